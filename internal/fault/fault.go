@@ -1,0 +1,72 @@
+// Package fault builds the failures and findings that voxkiln reports.
+package fault
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// New returns a failure with a formatted message. Quote users' text with %q.
+func New(reason, remedy, format string, args ...any) *voxkilnv1.Failure {
+	return &voxkilnv1.Failure{Reason: reason, Message: text(format, args), Remedy: remedy}
+}
+
+// Malformed refuses a file that breaks its format's rules.
+func Malformed(remedy, format string, args ...any) error {
+	return New(voxkilnv1.ReasonMalformed, remedy, format, args...)
+}
+
+// Unsupported refuses a sound file that uses something voxkiln cannot read.
+func Unsupported(remedy, format string, args ...any) error {
+	return New(voxkilnv1.ReasonUnsupported, remedy, format, args...)
+}
+
+// Limit refuses an input before allocating for it; what names the figure, such
+// as "the width of image 3 in pixels".
+func Limit(what string, figure, limit int64, remedy string) error {
+	f := New(voxkilnv1.ReasonLimitExceeded, remedy, "%s is %s, over the limit of %s",
+		what, humanize.Comma(figure), humanize.Comma(limit))
+	f.Figure, f.Limit = new(float64(figure)), new(float64(limit))
+	return f
+}
+
+// Findings collects what was dropped, repaired or relaxed, in order and without repeats.
+type Findings []*voxkilnv1.Finding
+
+// Info records a change that leaves the asset looking and behaving the same.
+func (f *Findings) Info(code, format string, args ...any) {
+	f.add(code, voxkilnv1.SeverityInfo, text(format, args))
+}
+
+// Warn records a change that an artist should look at.
+func (f *Findings) Warn(code, format string, args ...any) {
+	f.add(code, voxkilnv1.SeverityWarning, text(format, args))
+}
+
+// mostPerCode keeps a manifest small when every node of a scene has the same fault.
+const mostPerCode = 20
+
+func (f *Findings) add(code, severity, message string) {
+	alike := 0
+	for _, old := range *f {
+		if old.Code != code {
+			continue
+		}
+		if alike++; old.Message == message || alike > mostPerCode {
+			return
+		}
+	}
+	if alike == mostPerCode {
+		message = fmt.Sprintf("there are more findings of this kind than the %d listed", mostPerCode)
+	}
+	*f = append(*f, &voxkilnv1.Finding{Code: code, Severity: severity, Message: message})
+}
+
+// text formats a message as valid UTF-8, which protobuf strings must be.
+func text(format string, args []any) string {
+	return strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")
+}

@@ -1,0 +1,89 @@
+package mesh
+
+import "math"
+
+// A Vec3 is a point or a direction. It is a struct and not an array so that the
+// compiler keeps it in registers.
+type Vec3 struct{ X, Y, Z float32 }
+
+// Add returns a + b.
+func (a Vec3) Add(b Vec3) Vec3 { return Vec3{a.X + b.X, a.Y + b.Y, a.Z + b.Z} }
+
+// Sub returns a - b.
+func (a Vec3) Sub(b Vec3) Vec3 { return Vec3{a.X - b.X, a.Y - b.Y, a.Z - b.Z} }
+
+// Scale returns s times a.
+func (a Vec3) Scale(s float32) Vec3 { return Vec3{a.X * s, a.Y * s, a.Z * s} }
+
+// Dot returns the scalar product.
+func (a Vec3) Dot(b Vec3) float32 { return a.X*b.X + a.Y*b.Y + a.Z*b.Z }
+
+// Cross returns the right-handed vector product.
+func (a Vec3) Cross(b Vec3) Vec3 {
+	return Vec3{a.Y*b.Z - a.Z*b.Y, a.Z*b.X - a.X*b.Z, a.X*b.Y - a.Y*b.X}
+}
+
+// Len returns the length. It does not overflow or underflow on the way.
+func (a Vec3) Len() float32 {
+	x, y, z := float64(a.X), float64(a.Y), float64(a.Z)
+	return float32(math.Sqrt(x*x + y*y + z*z))
+}
+
+// Unit returns a at length 1, or the zero vector when a has no direction.
+func (a Vec3) Unit() Vec3 {
+	if l := a.Len(); l > 1e-37 {
+		return a.Scale(1 / l)
+	}
+	return Vec3{}
+}
+
+// A Box is an axis-aligned bounding box.
+type Box struct{ Min, Max Vec3 }
+
+// EmptyBox returns the box that holds nothing, for Extend to grow.
+func EmptyBox() Box {
+	const far = math.MaxFloat32
+	return Box{Vec3{far, far, far}, Vec3{-far, -far, -far}}
+}
+
+// Bounds returns the smallest box around points.
+func Bounds(points []Vec3) Box {
+	b := EmptyBox()
+	for _, p := range points {
+		if !b.holds(p) {
+			b = b.Extend(p)
+		}
+	}
+	return b
+}
+
+func (b *Box) holds(p Vec3) bool {
+	return p.X >= b.Min.X && p.X <= b.Max.X && p.Y >= b.Min.Y && p.Y <= b.Max.Y && p.Z >= b.Min.Z && p.Z <= b.Max.Z
+}
+
+// Extend returns the smallest box that holds b and p.
+func (b Box) Extend(p Vec3) Box {
+	return Box{
+		Vec3{min(b.Min.X, p.X), min(b.Min.Y, p.Y), min(b.Min.Z, p.Z)},
+		Vec3{max(b.Max.X, p.X), max(b.Max.Y, p.Y), max(b.Max.Z, p.Z)},
+	}
+}
+
+// Union returns the smallest box that holds both.
+func (b Box) Union(c Box) Box {
+	if c.Min.X > c.Max.X {
+		return b
+	}
+	return b.Extend(c.Min).Extend(c.Max)
+}
+
+// Size returns the lengths of the sides, which are zero for an empty box.
+func (b Box) Size() Vec3 {
+	if b.Min.X > b.Max.X {
+		return Vec3{}
+	}
+	return b.Max.Sub(b.Min)
+}
+
+// Center returns the middle of the box.
+func (b Box) Center() Vec3 { return b.Min.Scale(0.5).Add(b.Max.Scale(0.5)) }
