@@ -1,0 +1,58 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+const (
+	exitDone        = 0
+	exitRefused     = 1
+	exitUsage       = 2
+	exitEnvironment = 3
+)
+
+// An exitError gives an error its exit code. With no cause, it has been printed already.
+type exitError struct {
+	code  int
+	cause error
+}
+
+func (e *exitError) Error() string {
+	if e.cause == nil {
+		return fmt.Sprintf("exit status %d", e.code)
+	}
+	return e.cause.Error()
+}
+
+func (e *exitError) Unwrap() error { return e.cause }
+
+func usagef(format string, args ...any) error {
+	return &exitError{exitUsage, fmt.Errorf(format, args...)}
+}
+
+// exitWith ends a command whose errors have all been printed.
+func exitWith(code int) error {
+	if code == exitDone {
+		return nil
+	}
+	return &exitError{code: code}
+}
+
+func exitCode(err error) int {
+	if exit, ok := errors.AsType[*exitError](err); ok {
+		return exit.code
+	}
+	if _, ok := errors.AsType[*pipeline.RecipeError](err); ok {
+		return exitUsage
+	}
+	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
+		if failure.Reason != voxkilnv1.ReasonInternal && failure.Reason != voxkilnv1.ReasonWorkerLost {
+			return exitRefused
+		}
+	}
+	return exitEnvironment
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+
+	"google.golang.org/protobuf/proto"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// output sends results to stdout, and progress and errors to stderr.
+type output struct {
+	stdout, stderr io.Writer
+	json           bool
+}
+
+// printf writes part of a result. Pass users' text through plain first.
+func (o *output) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(o.stdout, format, args...)
+}
+
+// notef writes a line for the person watching, which is no part of the result.
+func (o *output) notef(format string, args ...any) {
+	_, _ = fmt.Fprintf(o.stderr, format+"\n", args...)
+}
+
+// printJSON writes a protobuf message, or any other value, as one line.
+func (o *output) printJSON(value any) error {
+	var line []byte
+	var err error
+	if message, ok := value.(proto.Message); ok {
+		line, err = voxkilnv1.EncodeJSON(message)
+	} else {
+		line, err = json.Marshal(value)
+	}
+	if err == nil {
+		_, err = o.stdout.Write(append(line, '\n'))
+	}
+	return err
+}
+
+// table writes rows in aligned columns, as plain text.
+func (o *output) table(indent string, rows [][]string) {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = plain(cell)
+		}
+		_, _ = fmt.Fprintln(columns, indent+strings.Join(cells, "\t"))
+	}
+	_ = columns.Flush()
+	for line := range strings.Lines(text.String()) {
+		o.printf("%s\n", strings.TrimRight(line, " \n"))
+	}
+}
+
+// fail reports err, about input unless that is empty, and returns its exit code.
+// With --json it also writes {"input", "failure"} as that input's result.
+func (o *output) fail(input string, err error) int {
+	code := exitCode(err)
+	if exit, ok := errors.AsType[*exitError](err); ok && exit.cause == nil {
+		return code
+	}
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	about := "voxkiln"
+	if input != "" {
+		about += ": " + input
+	}
+	o.notef("%s", plain(about+": "+err.Error()))
+	if o.json {
+		failure, ok := errors.AsType[*voxkilnv1.Failure](err)
+		if !ok {
+			failure = &voxkilnv1.Failure{Message: strings.ToValidUTF8(err.Error(), "\uFFFD")}
+		}
+		encoded, _ := voxkilnv1.EncodeJSON(failure)
+		_ = o.printJSON(struct {
+			Input   string          `json:"input,omitempty"`
+			Failure json.RawMessage `json:"failure"`
+		}{input, encoded})
+	}
+	return code
+}
+
+// plain escapes the characters with which text could drive a terminal.
+func plain(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// settingFlags are the recipe's settings that have a flag. A word in backquotes
+// names the value in the help; a flag without one is a switch.
+var settingFlags = []struct{ name, help string }{
+	{"profile", "the `NAME` of the budgets: game (the default), hero, mobile or your own"},
+	{"faces", "at most `N` triangles over the whole asset"},
+	{"max-bytes", "the largest `SIZE` of each file, such as 150KB or 2MB"},
+	{"max-gpu-bytes", "the largest `SIZE` of the mesh and its textures once decoded"},
+	{"outputs", "the `LIST` of what to write (default mesh,voxels)"},
+	{"textures", "`MODE`: auto (the default), keep for the source's UVs, or none for vertex colours"},
+	{"keep-hidden", "keep surfaces that cannot be seen from outside"},
+	{"resolution", "`N` voxels along the longest side (default 64)"},
+	{"vpm", "`N` voxels a metre, in place of --resolution"},
+}
+
+// recipeFlags are the options that bake, validate and upload share.
+type recipeFlags struct {
+	flags *pflag.FlagSet
+	file  string
+}
+
+func addRecipeFlags(flags *pflag.FlagSet) *recipeFlags {
+	r := &recipeFlags{flags: flags}
+	flags.StringVar(&r.file, "recipe", "", "a YAML or JSON `FILE` of settings, which flags override")
+	for _, s := range settingFlags {
+		if !strings.Contains(s.help, "`") {
+			flags.Bool(s.name, false, s.help)
+		} else {
+			flags.String(s.name, "", s.help)
+		}
+	}
+	return r
+}
+
+// recipe returns the user's settings, not yet resolved against a profile.
+func (r *recipeFlags) recipe() (*voxkilnv1.Recipe, error) {
+	var base *voxkilnv1.Recipe
+	if r.flags.Changed("recipe") {
+		var err error
+		if base, err = parseFile("recipe", r.file, pipeline.ParseRecipe); err != nil {
+			return nil, err
+		}
+	}
+	settings := map[string]string{}
+	for _, s := range settingFlags {
+		if flag := r.flags.Lookup(s.name); flag.Changed {
+			settings[s.name] = flag.Value.String()
+		}
+	}
+	return pipeline.Override(base, settings)
+}
+
+// addProfilesFlag adds --profiles, and returns the function that loads them.
+func addProfilesFlag(flags *pflag.FlagSet) func() (pipeline.Profiles, error) {
+	path := flags.String("profiles", "", "a YAML or JSON `FILE` of your own profiles")
+	fromEnvironment(flags, "profiles")
+	return func() (pipeline.Profiles, error) {
+		if *path == "" {
+			return pipeline.Profiles{}, nil
+		}
+		return parseFile("profiles", *path, pipeline.ParseProfiles)
+	}
+}
+
+func parseFile[T any](flag, path string, parse func([]byte) (T, error)) (value T, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return value, usagef("--%s: %w", flag, err)
+	}
+	if value, err = parse(data); err != nil {
+		return value, usagef("%s: %w", path, err)
+	}
+	return value, nil
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+func newRoot(out *output) *cobra.Command {
+	root := &cobra.Command{
+		Use:           "voxkiln",
+		Short:         "Bake game assets to face and byte budgets",
+		Long:          "voxkiln turns raw models into assets that a game can afford, with a manifest of what each costs.\n\nExit codes: 0 done, 1 the asset was refused, 2 wrong usage, 3 the environment failed.",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().BoolVar(&out.json, "json", false, "print results as JSON, one object a line")
+	root.AddCommand(
+	// commands
+	)
+	return root
+}
+
+// run executes one command line and returns its exit code.
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	out := &output{stdout: stdout, stderr: stderr}
+	root := newRoot(out)
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	// Whatever fails before a command's own code starts is wrong usage.
+	started := false
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		for _, check := range []func() error{
+			func() error { return readEnvironment(cmd.Flags()) }, cmd.ValidateRequiredFlags, cmd.ValidateFlagGroups,
+		} {
+			if err := check(); err != nil {
+				return err
+			}
+		}
+		started = true
+		return nil
+	}
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitDone
+	}
+	if !started {
+		err = usagef("%s; see '%s --help'", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
+	}
+	return out.fail("", err)
+}
+
+const variableKey = "variable"
+
+// fromEnvironment lets each named flag take its value from a VOXKILN_* variable:
+// --no-worker from VOXKILN_NO_WORKER. The command line wins.
+func fromEnvironment(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		flag := flags.Lookup(name)
+		variable := "VOXKILN_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
+		flag.Usage += " [$" + variable + "]"
+		_ = flags.SetAnnotation(name, variableKey, []string{variable}) // fails only for an unknown flag
+	}
+}
+
+func readEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		for _, variable := range flag.Annotations[variableKey] {
+			value := os.Getenv(variable)
+			if value == "" || flag.Changed || err != nil {
+				continue
+			}
+			if err = flags.Set(flag.Name, value); err != nil {
+				err = fmt.Errorf("%s: %w", variable, err)
+			}
+		}
+	})
+	return err
+}

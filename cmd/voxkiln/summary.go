@@ -1,0 +1,55 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// summary writes a manifest as a before-and-after table, with its findings.
+func (o *output) summary(m *voxkilnv1.Manifest) {
+	source := m.GetSource()
+	rows := [][]string{
+		{"", "", "size", "triangles", "vertices", "GPU memory", "draw calls"},
+		{"before", source.GetName(), size(source.GetSizeBytes()), count(source.GetTriangles()),
+			count(source.GetVertices()), size(source.GetGpuBytes()), count(source.GetDrawCalls())},
+	}
+	when := "after"
+	for _, a := range m.GetArtifacts() {
+		row := []string{when, a.GetName(), size(a.GetSizeBytes())}
+		switch a.GetKind() {
+		case voxkilnv1.KindMesh:
+			row = append(row, count(a.GetTriangles()), count(a.GetVertices()), size(a.GetGpuBytes()), count(a.GetDrawCalls()))
+		case voxkilnv1.KindVoxels:
+			grid := strings.ReplaceAll(strings.Trim(fmt.Sprint(a.GetGrid()), "[]"), " ", " x ")
+			row = append(row, fmt.Sprintf("%s voxels in %s", count(a.GetVoxels()), grid))
+		}
+		rows, when = append(rows, row), ""
+	}
+	o.table("  ", rows)
+	o.findings(m.GetFindings())
+}
+
+func (o *output) findings(findings []*voxkilnv1.Finding) {
+	for _, f := range findings {
+		o.printf("  %s\n", plain(f.GetSeverity()+" "+f.GetCode()+": "+f.GetMessage()))
+	}
+}
+
+func count[N uint32 | float64](n N) string { return humanize.Comma(int64(math.Round(float64(n)))) }
+
+// size prints bytes in powers of 1,000, as budgets are given.
+func size[N uint32 | float64](n N) string {
+	switch bytes := float64(n); {
+	case bytes < 1e3:
+		return fmt.Sprintf("%.0f B", bytes)
+	case bytes < 1e6:
+		return fmt.Sprintf("%.1f KB", bytes/1e3)
+	default:
+		return fmt.Sprintf("%.1f MB", bytes/1e6)
+	}
+}

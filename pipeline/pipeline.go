@@ -1,0 +1,45 @@
+// Package pipeline turns a source model into artifacts that fit a recipe's
+// budgets, and a manifest that says what each costs. It touches no network.
+//
+// A refused asset is reported as a *voxkilnv1.Failure and a wrong setting as a
+// *RecipeError. Any other error comes from the environment.
+package pipeline
+
+import (
+	"io"
+	"io/fs"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// Version changes whenever an equal source and recipe may give other bytes.
+const Version = "1"
+
+// A Source is a model to read.
+type Source struct {
+	// Name is the file's name, for the manifest. The format is told by content.
+	Name string
+	Data io.ReaderAt
+	Size int64
+	// Files holds the side files that the model names. It may be nil.
+	Files fs.FS
+}
+
+// Options say what to make of a source. The zero value bakes for the "game" profile.
+type Options struct {
+	// Asset is the manifest's id. The default is the source's name without its extension.
+	Asset string
+	// Recipe is resolved against the built-in profiles, unless it is resolved already.
+	Recipe *voxkilnv1.Recipe
+	Limits Limits
+	// Progress hears the stage's name and the share of the whole job that is
+	// done. Calls never overlap.
+	Progress func(stage string, done float64)
+}
+
+// A Result is a baked asset, within its budgets.
+type Result struct {
+	Manifest *voxkilnv1.Manifest
+	// Files holds each artifact's bytes by its name.
+	Files map[string][]byte
+}

@@ -1,0 +1,125 @@
+package pipeline
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// ParseRecipe reads a recipe in YAML or JSON. A manifest's "recipe" is one.
+func ParseRecipe(data []byte) (*voxkilnv1.Recipe, error) {
+	entries, err := parseDocument(data, "faces: 6000")
+	if err != nil {
+		return nil, err
+	}
+	return recipeOf(entries)
+}
+
+// ParseProfiles reads a studio's profiles in YAML or JSON: recipes by name. Each
+// starts from the profile that its "extends" names, which is built in or
+// earlier in the file; the default is "game".
+func ParseProfiles(data []byte) (Profiles, error) {
+	entries, err := parseDocument(data, "console: {targetFaces: 20000}")
+	if err != nil {
+		return Profiles{}, err
+	}
+	p := Profiles{own: map[string]*voxkilnv1.Recipe{}}
+	for _, profile := range entries {
+		name := strings.TrimSpace(profile.key)
+		if _, ok := p.own[name]; ok {
+			return Profiles{}, recipeErrorf("line %d: profile %q is given twice: keep one", profile.line, name)
+		}
+		settings, err := entriesOf(profile.value, "targetFaces: 20000")
+		if err != nil {
+			return Profiles{}, err
+		}
+		for i := range settings {
+			if fold(settings[i].key) == "extends" {
+				settings[i].key = "profile"
+			}
+		}
+		recipe, err := recipeOf(settings)
+		if err != nil {
+			return Profiles{}, err
+		}
+		if _, ok := builtIn[name]; ok && recipe.Profile == nil {
+			recipe.Profile = &name
+		}
+		if p.own[name], err = p.Resolve(recipe); err != nil {
+			return Profiles{}, recipeErrorf("line %d: profile %q: %v", profile.line, name, err)
+		}
+	}
+	return p, nil
+}
+
+type entry struct {
+	key   string
+	value *yaml.Node
+	line  int
+}
+
+func parseDocument(data []byte, example string) ([]entry, error) {
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	err := decoder.Decode(&document)
+	if errors.Is(err, io.EOF) {
+		return nil, recipeErrorf("the file is empty: write settings such as %q", example)
+	}
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, recipeErrorf("%s: the file must be YAML or JSON, in UTF-8", strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if len(second.Content) > 0 && second.Content[0].Tag != "!!null" {
+		return nil, recipeErrorf("line %d: a second document starts: keep one in a file", second.Line)
+	}
+	return entriesOf(document.Content[0], example)
+}
+
+func entriesOf(node *yaml.Node, example string) ([]entry, error) {
+	if node = unalias(node); node.Kind != yaml.MappingNode {
+		return nil, recipeErrorf("line %d: expected names with values, such as %q", node.Line, example)
+	}
+	var entries []entry
+	for i := 0; i < len(node.Content); i += 2 {
+		entries = append(entries, entry{node.Content[i].Value, unalias(node.Content[i+1]), node.Content[i].Line})
+	}
+	return entries, nil
+}
+
+func unalias(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+// recipeOf takes each value as it was typed, so that a file and a flag read alike.
+func recipeOf(entries []entry) (*voxkilnv1.Recipe, error) {
+	recipe := &voxkilnv1.Recipe{}
+	for _, e := range entries {
+		items := []*yaml.Node{e.value}
+		if e.value.Kind == yaml.SequenceNode {
+			items = e.value.Content
+		}
+		words := make([]string, len(items))
+		for i, item := range items {
+			if item = unalias(item); item.Kind != yaml.ScalarNode {
+				return nil, recipeErrorf("line %d: %q holds further settings: give it a single value or a list", e.line, e.key)
+			}
+			if item.Tag != "!!null" {
+				words[i] = item.Value
+			}
+		}
+		if err := set(recipe, e.key, strings.Join(words, ", ")); err != nil {
+			return nil, recipeErrorf("line %d: %v", e.line, err)
+		}
+	}
+	return recipe, nil
+}

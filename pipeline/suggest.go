@@ -1,0 +1,40 @@
+package pipeline
+
+import (
+	"fmt"
+	"strings"
+)
+
+// suggest returns the remedy for a word that is none of the choices.
+func suggest(word string, choices []string) string {
+	word = fold(word)
+	best, fewest := "", min(len(word)/3, 3)+2
+	for _, choice := range choices {
+		if n := edits(word, fold(choice)); n < fewest {
+			best, fewest = choice, n
+		}
+	}
+	if best != "" {
+		return fmt.Sprintf("did you mean %q?", best)
+	}
+	return "use one of " + strings.Join(choices, ", ")
+}
+
+// edits returns the Levenshtein distance between a and b.
+func edits(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}
