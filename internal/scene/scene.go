@@ -20,20 +20,52 @@ type Scene struct {
 	Label
 	// Roots are the top nodes of what is drawn.
 	Roots []*Node
-	Clips []*Clip
+	// Others are the file's other scenes, which a viewer draws only on request.
+	// They may share roots with this one.
+	Others []*Alternate
+	Clips  []*Clip
+	// Variants name the sets of materials that a viewer can switch between.
+	Variants []*Variant
+
+	Copyright string
+	// AssetExtras and FileExtras belong to the file's header and to the file.
+	AssetExtras, FileExtras json.RawMessage
 }
 
-// A Node places its mesh and its children relative to its parent.
+// An Alternate is a scene that is not the default.
+type Alternate struct {
+	Label
+	Roots []*Node
+}
+
+// A Node places its mesh and its children relative to its parent. It has at
+// most one parent.
 type Node struct {
 	Label
+	Transform
 	Children []*Node
 	Mesh     *Mesh
+	Skin     *Skin
+	// Weights, when present, replace the mesh's morph weights.
+	Weights []float32
+	// Instancing, when present, draws the mesh many times.
+	Instancing *Instancing
+	Camera     *Camera
+	Light      *Light
 }
+
+// A Camera is a glTF camera object.
+type Camera struct{ JSON json.RawMessage }
+
+// A Light is a KHR_lights_punctual light object.
+type Light struct{ JSON json.RawMessage }
 
 // A Mesh is a set of primitives that move together. Nodes may share one.
 type Mesh struct {
 	Label
 	Primitives []*Primitive
+	// Weights holds the resting weight of each morph target, zeros included.
+	Weights []float32
 }
 
 // Topology says how a primitive's indices are grouped.
@@ -46,6 +78,9 @@ const (
 	Points
 )
 
+// Corners returns the number of indices in one triangle, line or point.
+func (t Topology) Corners() int { return 3 - int(t) }
+
 // A Primitive is one draw call.
 type Primitive struct {
 	Label
@@ -54,14 +89,17 @@ type Primitive struct {
 	Geometry *mesh.Mesh
 	// Material is nil for the format's default material.
 	Material *Material
+	// Variants replace Material while a variant is chosen.
+	Variants []VariantMaterial
 }
 
-// A Material is a metallic-roughness surface.
-type Material struct {
+// A Variant names one look of the asset.
+type Variant struct {
 	Label
 }
 
-// A Clip is one animation.
-type Clip struct {
-	Label
+// A VariantMaterial is a primitive's material in one variant.
+type VariantMaterial struct {
+	Variant  *Variant
+	Material *Material
 }

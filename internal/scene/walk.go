@@ -1,0 +1,74 @@
+package scene
+
+// A set collects distinct pointers in the order in which they were first added.
+type set[T any] struct {
+	seen map[*T]bool
+	list []*T
+}
+
+// add reports whether p is new. It ignores nil.
+func (s *set[T]) add(p *T) bool {
+	if p == nil || s.seen[p] {
+		return false
+	}
+	if s.seen == nil {
+		s.seen = map[*T]bool{}
+	}
+	s.seen[p] = true
+	s.list = append(s.list, p)
+	return true
+}
+
+// Nodes returns the nodes of every scene, once each, parents before children.
+func (s *Scene) Nodes() []*Node {
+	var (
+		nodes set[Node]
+		visit func([]*Node)
+	)
+	visit = func(siblings []*Node) {
+		for _, n := range siblings {
+			if nodes.add(n) {
+				visit(n.Children)
+			}
+		}
+	}
+	visit(s.Roots)
+	for _, other := range s.Others {
+		visit(other.Roots)
+	}
+	return nodes.list
+}
+
+// Meshes returns the meshes of every scene, once each, in the order of Nodes.
+func (s *Scene) Meshes() []*Mesh {
+	var meshes set[Mesh]
+	for _, n := range s.Nodes() {
+		meshes.add(n.Mesh)
+	}
+	return meshes.list
+}
+
+// Materials returns the materials of Meshes, variants included, once each.
+func (s *Scene) Materials() []*Material {
+	var materials set[Material]
+	for _, m := range s.Meshes() {
+		for _, p := range m.Primitives {
+			materials.add(p.Material)
+			for _, v := range p.Variants {
+				materials.add(v.Material)
+			}
+		}
+	}
+	return materials.list
+}
+
+// Images returns the images of Materials, once each.
+func (s *Scene) Images() []*Image {
+	var images set[Image]
+	for _, m := range s.Materials() {
+		for i := range m.Textures {
+			images.add(m.Textures[i].Image)
+		}
+	}
+	return images.list
+}
