@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+)
+
+var errStalled = fmt.Errorf("the S3 server stopped sending: %w", context.DeadlineExceeded)
+
+func (s *s3Store) Open(ctx context.Context, key string) (_ io.ReadSeekCloser, _ Info, err error) {
+	defer annotate(&err, "open", key)
+	if err := checkKey(key); err != nil {
+		return nil, Info{}, err
+	}
+	r := &s3Reader{store: s}
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	defer r.watch().Stop()
+	r.body, r.object, _, err = s.core.GetObject(r.ctx, s.bucket, key, minio.GetObjectOptions{})
+	if err != nil {
+		defer r.cancel(nil)
+		return nil, Info{}, s.readError(r.ctx, err)
+	}
+	return r, infoOf(r.object), nil
+}
+
+// An s3Reader streams one version of an object. Its deadline runs only while it
+// waits for the server, so a slow consumer may take as long as it likes.
+type s3Reader struct {
+	store  *s3Store
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	object minio.ObjectInfo
+
+	body       io.ReadCloser
+	bodyOffset int64 // of the next byte of body
+	offset     int64 // of the next byte that Read returns
+}
+
+func (r *s3Reader) watch() *time.Timer {
+	return time.AfterFunc(r.store.timeout, func() { r.cancel(errStalled) })
+}
+
+func (r *s3Reader) Read(p []byte) (int, error) {
+	if err := context.Cause(r.ctx); err != nil {
+		return 0, err
+	}
+	if r.offset >= r.object.Size {
+		return 0, io.EOF
+	}
+	defer r.watch().Stop()
+	if r.offset != r.bodyOffset {
+		if err := r.reopen(); err != nil {
+			return 0, fmt.Errorf("read %q from byte %d: %w", r.object.Key, r.offset, err)
+		}
+	}
+	n, err := r.body.Read(p)
+	r.offset += int64(n)
+	r.bodyOffset = r.offset
+	return n, err
+}
+
+// reopen requests the rest of the object from offset, unless it has been replaced.
+func (r *s3Reader) reopen() error {
+	var options minio.GetObjectOptions
+	options.Set("Range", fmt.Sprintf("bytes=%d-", r.offset))
+	if err := options.SetMatchETag(r.object.ETag); err != nil {
+		return err
+	}
+	body, _, _, err := r.store.core.GetObject(r.ctx, r.store.bucket, r.object.Key, options)
+	if err != nil {
+		return err
+	}
+	r.body.Close()
+	r.body, r.bodyOffset = body, r.offset
+	return nil
+}
+
+// Seek makes no request, so finding the size and seeking back costs nothing.
+func (r *s3Reader) Seek(offset int64, whence int) (int64, error) {
+	switch whence {
+	case io.SeekCurrent:
+		offset += r.offset
+	case io.SeekEnd:
+		offset += r.object.Size
+	}
+	if offset < 0 {
+		return 0, fmt.Errorf("seek in %q: the offset %d is negative", r.object.Key, offset)
+	}
+	r.offset = offset
+	return offset, nil
+}
+
+func (r *s3Reader) Close() error {
+	defer r.cancel(nil)
+	return r.body.Close()
+}

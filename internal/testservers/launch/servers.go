@@ -1,0 +1,110 @@
+package launch
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Server is Redis or MinIO on a free loopback port, with generated credentials.
+type Server struct {
+	*Process
+	// URL is redis://:PASSWORD@HOST:PORT/0 or http://HOST:PORT.
+	URL string
+	// AccessKey and SecretKey are MinIO's.
+	AccessKey, SecretKey string
+}
+
+// Redis starts an empty Redis or Valkey that keeps nothing on disk.
+func Redis() (*Server, error) {
+	program, err := find("redis-server", "valkey-server")
+	if err != nil {
+		return nil, err
+	}
+	password := rand.Text()
+	return onFreePort(func(port int) (*Server, error) {
+		// Settings go through stdin, since other users can read a command line.
+		cmd := exec.Command(program, "-")
+		cmd.Stdin = strings.NewReader(fmt.Sprintf(`bind 127.0.0.1
+port %d
+requirepass %s
+save ""
+dbfilename never-written.rdb
+maxmemory-policy noeviction
+`, port, password))
+		process, err := Start(cmd, "Ready to accept connections")
+		return &Server{Process: process, URL: fmt.Sprintf("redis://:%s@127.0.0.1:%d/0", password, port)}, err
+	})
+}
+
+// MinIO starts a MinIO that keeps its data under dir, and contacts no other host.
+func MinIO(dir string) (*Server, error) {
+	program, err := find("minio")
+	if err != nil {
+		return nil, err
+	}
+	accessKey, secretKey := rand.Text()[:20], rand.Text()
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "MINIO_") })
+	env = append(env, "MINIO_ROOT_USER="+accessKey, "MINIO_ROOT_PASSWORD="+secretKey,
+		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off")
+	return onFreePort(func(port int) (*Server, error) {
+		address := fmt.Sprintf("127.0.0.1:%d", port)
+		cmd := exec.Command(program, "server", "--address", address,
+			"--certs-dir", filepath.Join(dir, "certs"), filepath.Join(dir, "data"))
+		cmd.Env = env
+		process, err := Start(cmd, "API: http://"+address)
+		return &Server{Process: process, URL: "http://" + address, AccessKey: accessKey, SecretKey: secretKey}, err
+	})
+}
+
+// onFreePort tries a few ports, since another process can take one before the server binds it.
+func onFreePort(start func(port int) (*Server, error)) (*Server, error) {
+	for tries := 1; ; tries++ {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, fmt.Errorf("find a free port: %w", err)
+		}
+		port := listener.Addr().(*net.TCPAddr).Port
+		listener.Close()
+		server, err := start(port)
+		if err == nil {
+			return server, nil
+		}
+		if tries == 3 || !errors.Is(err, errExited) {
+			return nil, err
+		}
+	}
+}
+
+// find returns the first of the programs that is on PATH or in the checkout's .tools folder.
+func find(names ...string) (string, error) {
+	candidates := slices.Clone(names)
+	if root, ok := checkout(); ok {
+		for _, name := range names {
+			candidates = append(candidates, filepath.Join(root, ".tools", "bin", name))
+		}
+	}
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not on PATH or in .tools/bin: run `make tools` to install it", strings.Join(names, " or "))
+}
+
+// checkout returns the nearest folder with a go.mod, from the working directory up.
+func checkout() (string, bool) {
+	dir, err := os.Getwd()
+	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir, true
+		}
+	}
+	return "", false
+}
