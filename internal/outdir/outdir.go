@@ -1,0 +1,158 @@
+// Package outdir writes an asset's artifacts and manifest into a folder, whole
+// or not at all.
+package outdir
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// ManifestName is the file beside the artifacts that lists them.
+const ManifestName = "manifest.json"
+
+// Write puts the manifest's artifacts into dir, which it creates if need be,
+// and then the manifest. It reads each artifact through open, and changes
+// nothing in dir until all have the size and hash that the manifest gives. A
+// failure leaves dir as it was.
+//
+// It removes the artifacts of an earlier manifest in dir, unless they have been
+// edited since. It leaves other files alone, and follows no link out of dir.
+func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) (err error) {
+	var paths []string
+	for _, artifact := range manifest.GetArtifacts() {
+		path, err := localPath(artifact.GetName())
+		if err != nil {
+			return err
+		}
+		paths = append(paths, path)
+	}
+
+	unmake, err := makeDir(dir)
+	defer func() {
+		if err != nil {
+			unmake()
+		}
+	}()
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	c := &change{root: root, work: ".voxkiln-" + rand.Text()}
+	defer c.discard()
+
+	for i, artifact := range manifest.GetArtifacts() {
+		if err := c.stage(paths[i], func(w io.Writer) error { return transfer(w, artifact, open) }); err != nil {
+			return fmt.Errorf("write %q: %w", artifact.GetName(), err)
+		}
+	}
+	if err := c.stage(ManifestName, func(w io.Writer) error { return encode(w, manifest) }); err != nil {
+		return fmt.Errorf("write %q: %w", ManifestName, err)
+	}
+	if err := c.apply(earlierArtifacts(root), paths); err != nil {
+		return fmt.Errorf("write into %s: %w", dir, err)
+	}
+	return nil
+}
+
+func localPath(name string) (string, error) {
+	path, err := filepath.Localize(name)
+	if err != nil || name == "." || strings.ContainsAny(name, `\:`) {
+		return "", fmt.Errorf("the artifact name %q is not a relative path inside the output folder", name)
+	}
+	return path, nil
+}
+
+// makeDir creates dir, and returns a function that removes the folders it created.
+func makeDir(dir string) (unmake func(), err error) {
+	var created []string
+	for path := filepath.Clean(dir); path != filepath.Dir(path); path = filepath.Dir(path) {
+		if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		created = append(created, path)
+	}
+	return func() {
+		for _, path := range created {
+			os.Remove(path)
+		}
+	}, os.MkdirAll(dir, 0o777)
+}
+
+func transfer(w io.Writer, artifact *voxkilnv1.Artifact, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) error {
+	body, err := open(artifact)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return copyChecked(w, body, artifact)
+}
+
+// copyChecked stops one byte past the artifact's size, however long r is.
+func copyChecked(w io.Writer, r io.Reader, artifact *voxkilnv1.Artifact) error {
+	size, hash := int64(artifact.GetSizeBytes()), sha256.New()
+	n, err := io.Copy(io.MultiWriter(w, hash), io.LimitReader(r, size+1))
+	switch sum := hex.EncodeToString(hash.Sum(nil)); {
+	case err != nil:
+		return err
+	case n > size:
+		return fmt.Errorf("it has more than the %d bytes that the manifest gives", size)
+	case n < size:
+		return fmt.Errorf("it has %d bytes, but the manifest gives %d", n, size)
+	case sum != artifact.GetSha256():
+		return fmt.Errorf("its SHA-256 is %s, but the manifest gives %q", sum, artifact.GetSha256())
+	}
+	return nil
+}
+
+func encode(w io.Writer, manifest *voxkilnv1.Manifest) error {
+	line, err := voxkilnv1.EncodeJSON(manifest)
+	if err != nil {
+		return err
+	}
+	var text bytes.Buffer
+	if err := json.Indent(&text, line, "", "  "); err != nil {
+		return err
+	}
+	text.WriteByte('\n')
+	_, err = text.WriteTo(w)
+	return err
+}
+
+// earlierArtifacts returns the files that are still as root's manifest lists them.
+func earlierArtifacts(root *os.Root) []string {
+	var earlier voxkilnv1.Manifest
+	if data, err := root.ReadFile(ManifestName); err != nil || voxkilnv1.DecodeJSON(data, &earlier) != nil {
+		return nil
+	}
+	var paths []string
+	for _, artifact := range earlier.GetArtifacts() {
+		path, err := localPath(artifact.GetName())
+		if err != nil {
+			continue
+		}
+		if stat, err := root.Lstat(path); err != nil || !stat.Mode().IsRegular() {
+			continue
+		}
+		open := func(*voxkilnv1.Artifact) (io.ReadCloser, error) { return root.Open(path) }
+		if transfer(io.Discard, artifact, open) == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
