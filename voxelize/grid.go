@@ -1,0 +1,170 @@
+// Package voxelize turns triangle meshes into sparse grids of coloured voxels.
+// It does no I/O. It uses all cores, and gives identical output for equal input
+// at any thread count.
+package voxelize
+
+import (
+	"fmt"
+	"image/color"
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+// MaxSide is the most cells that a grid has along any axis.
+const MaxSide = 2048
+
+// A Cell is a place in a grid, counted from its lowest corner.
+type Cell struct{ X, Y, Z int }
+
+// A Grid is a box of cells, each empty or holding a palette index from 1 to 255.
+// It stores only the bricks of 8 x 8 x 8 cells that are in use, at about a
+// hundred bytes a brick and one a voxel. Any number of goroutines may read a
+// grid that none is changing.
+type Grid struct {
+	// Palette holds the sRGB colour of index i at i-1: index 0 is empty space.
+	Palette []color.NRGBA
+	// Origin is where the lowest corner of the grid lies, and CellSize the side
+	// of a cell, in the units of the source. The axes are the source's.
+	Origin   [3]float64
+	CellSize float64
+
+	size   [3]int
+	count  int
+	bricks []brick
+	lookup map[brickKey]int32
+}
+
+// A brickKey is a brick's place in a grid, in bricks along X, Y and Z.
+type brickKey [3]uint8
+
+// A mask has a bit for each cell of a brick: a word for each Z, a byte for each Y.
+type mask [8]uint64
+
+type brick struct {
+	key  brickKey
+	mask mask
+	// indices holds a palette index for each set bit, in order.
+	indices []uint8
+}
+
+// NewGrid returns an empty grid of unit cells. It panics unless each side is
+// from 1 to MaxSide.
+func NewGrid(size [3]int) *Grid {
+	if min(size[0], size[1], size[2]) < 1 || max(size[0], size[1], size[2]) > MaxSide {
+		panic(fmt.Sprintf("voxelize: grid size %v is out of range", size))
+	}
+	return &Grid{CellSize: 1, size: size, lookup: map[brickKey]int32{}}
+}
+
+// Size returns the number of cells along X, Y and Z.
+func (g *Grid) Size() [3]int { return g.size }
+
+// Count returns the number of voxels, which are the cells that are not empty.
+func (g *Grid) Count() int { return g.count }
+
+// Bricks returns the number of blocks of 8 x 8 x 8 cells, counted from the lowest
+// corner, that hold a voxel.
+func (g *Grid) Bricks() int {
+	n := 0
+	for i := range g.bricks {
+		n += min(1, len(g.bricks[i].indices))
+	}
+	return n
+}
+
+// At returns the palette index of c, or 0 when c is empty or outside the grid.
+func (g *Grid) At(c Cell) uint8 {
+	if !g.holds(c) {
+		return 0
+	}
+	key, word, bit := locate(c)
+	i, found := g.lookup[key]
+	if !found || g.bricks[i].mask[word]&bit == 0 {
+		return 0
+	}
+	b := &g.bricks[i]
+	return b.indices[b.mask.rank(word, bit)]
+}
+
+// Set gives c a palette index, or empties it when index is 0. It reports
+// whether the grid changed, which it does not for a cell outside it.
+func (g *Grid) Set(c Cell, index uint8) bool {
+	if !g.holds(c) {
+		return false
+	}
+	key, word, bit := locate(c)
+	i, found := g.lookup[key]
+	if !found {
+		if index == 0 {
+			return false
+		}
+		i = int32(len(g.bricks))
+		g.add(brick{key: key})
+	}
+	b := &g.bricks[i]
+	at, old := b.mask.rank(word, bit), uint8(0)
+	if b.mask[word]&bit != 0 {
+		old = b.indices[at]
+	}
+	switch {
+	case old == index:
+		return false
+	case old == 0:
+		b.mask[word] |= bit
+		b.indices = slices.Insert(b.indices, at, index)
+		g.count++
+	case index == 0:
+		b.mask[word] &^= bit
+		b.indices = slices.Delete(b.indices, at, at+1)
+		g.count--
+	default:
+		b.indices[at] = index
+	}
+	return true
+}
+
+// Voxels yields each voxel and its palette index, a brick at a time, in an order
+// that depends only on how the grid was built.
+func (g *Grid) Voxels() iter.Seq2[Cell, uint8] {
+	return func(yield func(Cell, uint8) bool) {
+		for i := range g.bricks {
+			b := &g.bricks[i]
+			x, y, z, next := 8*int(b.key[0]), 8*int(b.key[1]), 8*int(b.key[2]), 0
+			for dz, word := range &b.mask {
+				for ; word != 0; word &= word - 1 {
+					bit := bits.TrailingZeros64(word)
+					if !yield(Cell{x + bit&7, y + bit>>3, z + dz}, b.indices[next]) {
+						return
+					}
+					next++
+				}
+			}
+		}
+	}
+}
+
+func (g *Grid) add(b brick) {
+	g.lookup[b.key] = int32(len(g.bricks))
+	g.bricks = append(g.bricks, b)
+	g.count += len(b.indices)
+}
+
+func (g *Grid) holds(c Cell) bool {
+	return min(c.X, c.Y, c.Z) >= 0 && c.X < g.size[0] && c.Y < g.size[1] && c.Z < g.size[2]
+}
+
+func locate(c Cell) (key brickKey, word int, bit uint64) {
+	return brickKey{uint8(c.X >> 3), uint8(c.Y >> 3), uint8(c.Z >> 3)}, c.Z & 7, 1 << (c.Y&7<<3 | c.X&7)
+}
+
+// rank counts the set bits that come before the given one.
+func (m *mask) rank(word int, bit uint64) int {
+	n := bits.OnesCount64(m[word] & (bit - 1))
+	for _, w := range m[:word] {
+		n += bits.OnesCount64(w)
+	}
+	return n
+}
+
+func (m *mask) count() int { return m.rank(7, 1<<63) + int(m[7]>>63) }

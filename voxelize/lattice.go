@@ -1,0 +1,79 @@
+package voxelize
+
+import (
+	"errors"
+	"math"
+
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// snap is the distance, in cells, within which a vertex counts as lying on a
+// boundary between cells. It covers the rounding of a float32 across MaxSide cells.
+const snap = 1.0 / 4096
+
+// A point is a position in cells from the lowest corner of the grid.
+type point [3]float64
+
+// A lattice places cells in the world.
+type lattice struct {
+	origin [3]float64
+	// cell is the side of a cell, and scale its inverse.
+	cell, scale float64
+	size        [3]int
+}
+
+func newLattice(box mesh.Box, opt Options) (*lattice, error) {
+	byCount := opt.Resolution > 0 && opt.CellSize == 0
+	bySize := opt.Resolution == 0 && opt.CellSize > 0 && !math.IsInf(opt.CellSize, 0)
+	if !byCount && !bySize {
+		return nil, errors.New("voxelize: exactly one of Resolution and CellSize must be set, and be positive")
+	}
+	low := point{float64(box.Min.X), float64(box.Min.Y), float64(box.Min.Z)}
+	extent := point{float64(box.Max.X) - low[0], float64(box.Max.Y) - low[1], float64(box.Max.Z) - low[2]}
+	longest := max(extent[0], extent[1], extent[2])
+	if math.IsNaN(longest) || math.IsInf(longest, 0) {
+		return nil, errors.New("voxelize: a position is not finite")
+	}
+	if longest <= 0 {
+		return nil, ErrEmpty
+	}
+	l := &lattice{cell: opt.CellSize, scale: 1 / opt.CellSize}
+	if byCount {
+		l.cell, l.scale = longest/float64(opt.Resolution), float64(opt.Resolution)/longest
+	}
+	if side := math.Ceil(longest*l.scale - snap); side > MaxSide {
+		return nil, &SideError{Side: int64(min(side, 1<<53))}
+	}
+	for axis := range 3 {
+		cells := max(1, math.Ceil(extent[axis]*l.scale-snap))
+		l.size[axis] = int(cells)
+		l.origin[axis] = low[axis] - (cells*l.cell-extent[axis])/2
+	}
+	return l, nil
+}
+
+func (l *lattice) longest() int { return max(l.size[0], l.size[1], l.size[2]) }
+
+// place returns a world coordinate in cells.
+func (l *lattice) place(x float32, axis int) float64 {
+	return (float64(x) - l.origin[axis]) * l.scale
+}
+
+func (l *lattice) placePoint(p *point, at *mesh.Vec3) {
+	p[0], p[1], p[2] = l.place(at.X, 0), l.place(at.Y, 1), l.place(at.Z, 2)
+}
+
+// span returns the lowest and highest of the cells that hold three coordinates.
+// The top of the grid belongs to its last cell.
+func (l *lattice) span(a, b, c float64, axis int) (low, high int) {
+	i, j, k, top := int(a+snap), int(b+snap), int(c+snap), l.size[axis]-1
+	return min(i, j, k, top), min(max(i, j, k), top)
+}
+
+// snapped moves a coordinate on to a boundary that is within snap of it.
+func snapped(x float64) float64 {
+	if boundary := float64(int(x + snap)); x-boundary < snap {
+		return boundary
+	}
+	return x
+}

@@ -1,0 +1,146 @@
+package voxelize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// A Mesh is a list of triangles in world space, with the means to colour them.
+// Positions must be finite and indices in range. Winding does not matter.
+type Mesh struct {
+	Positions []mesh.Vec3
+	// Indices holds three vertices a triangle.
+	Indices []uint32
+	// Color returns the linear red, green and blue of a triangle abc at the point
+	// a + u(b-a) + v(c-a), and false where the surface is masked out. It is called
+	// from many goroutines at once. Nil means white.
+	Color func(triangle int, u, v float32) (r, g, b float32, visible bool)
+	// Texels returns how many texels a triangle covers, which decides how often
+	// Color is called in each cell. Nil suits a colour that is linear across
+	// each triangle, for which one call is exact.
+	Texels func(triangle int) float32
+}
+
+// Options size a grid. Set exactly one of Resolution and CellSize.
+type Options struct {
+	// Resolution is the number of cells along the longest side.
+	Resolution int
+	// CellSize is the side of a cell, in the units of the meshes.
+	CellSize float64
+	// MaxVoxels bounds the result, and with it the memory used. It is required.
+	MaxVoxels int
+}
+
+// ErrEmpty says that no triangle has a visible area.
+var ErrEmpty = errors.New("voxelize: there is no visible surface")
+
+// A SideError refuses a grid of more than MaxSide cells a side.
+type SideError struct {
+	// Side is the number of cells that the longest side would have.
+	Side int64
+}
+
+func (e *SideError) Error() string {
+	return fmt.Sprintf("voxelize: the grid is %d cells a side, over the limit of %d: use larger cells", e.Side, MaxSide)
+}
+
+// A CountError says that the work stopped on passing Options.MaxVoxels.
+type CountError struct {
+	Limit int
+}
+
+func (e *CountError) Error() string {
+	return fmt.Sprintf("voxelize: the surface has more than the limit of %d voxels: use larger cells", e.Limit)
+}
+
+// Surface marks every cell that holds some visible area of a triangle: the
+// conservative voxelisation of Schwarz and Seidel (2010), found by clipping so
+// that a triangle costs its area and each piece has a known weight.
+//
+// The grid is centred on the triangles' bounding box. Cells are half-open: a
+// face that lies between two cells belongs to the higher one, except at the top
+// of the grid, and touching a cell at an edge or a point does not mark it.
+//
+// A voxel's colour is the area-weighted mean in linear light. Up to 255 colours
+// are kept exactly, and more are clustered in Oklab.
+//
+// It fails with ErrEmpty, a *SideError, a *CountError or the error of ctx, and
+// leaves the meshes unchanged.
+func Surface(ctx context.Context, meshes []Mesh, opt Options) (*Grid, error) {
+	if opt.MaxVoxels < 1 {
+		return nil, errors.New("voxelize: MaxVoxels must be at least 1")
+	}
+	all := newSoup(meshes)
+	lat, err := newLattice(all.bounds(), opt)
+	if err != nil {
+		return nil, err
+	}
+	bins := newBins(all, lat)
+	beams := make([]painted, bins.beams())
+	var total atomic.Int64
+	over := func() bool { return total.Load() > int64(opt.MaxVoxels) }
+	parallel.With(len(beams), func() *rasteriser { return newRasteriser(lat, bins.shift) }, func(r *rasteriser, i int) {
+		if over() || ctx.Err() != nil {
+			return
+		}
+		r.start(bins.corner(i))
+		for m, triangle := range bins.triangles(i) {
+			r.draw(m, triangle)
+			if r.checkpoint() && ctx.Err() != nil {
+				return
+			}
+		}
+		beams[i] = r.finish()
+		total.Add(int64(len(beams[i].colors)))
+	})
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case over():
+		return nil, &CountError{Limit: opt.MaxVoxels}
+	case total.Load() == 0:
+		return nil, ErrEmpty
+	}
+	return assemble(lat, beams), nil
+}
+
+// Bounds returns the box around the triangles, on which Surface centres its grid.
+func Bounds(meshes []Mesh) mesh.Box { return newSoup(meshes).bounds() }
+
+// painted holds bricks that await a palette, and the colours of their voxels in order.
+type painted struct {
+	bricks []brick
+	colors []rgb
+}
+
+func assemble(lat *lattice, beams []painted) *Grid {
+	colors, bricks := make([][]rgb, len(beams)), 0
+	for i := range beams {
+		colors[i] = beams[i].colors
+		bricks += len(beams[i].bricks)
+	}
+	pal := newPalette(colors)
+	parallel.Each(len(beams), func(i int) {
+		indices := pal.indices(colors[i])
+		for k := range beams[i].bricks {
+			b := &beams[i].bricks[k]
+			n := b.mask.count()
+			b.indices, indices = indices[:n:n], indices[n:]
+		}
+	})
+	g := &Grid{
+		Palette: pal.entries, Origin: lat.origin, CellSize: lat.cell, size: lat.size,
+		bricks: make([]brick, 0, bricks), lookup: make(map[brickKey]int32, bricks),
+	}
+	for i := range beams {
+		for _, b := range beams[i].bricks {
+			g.add(b)
+		}
+	}
+	return g
+}
