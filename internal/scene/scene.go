@@ -103,3 +103,13 @@ type VariantMaterial struct {
 	Variant  *Variant
 	Material *Material
 }
+
+// Materials returns those that the primitive can be drawn with, less the default one.
+func (p *Primitive) Materials() []*Material {
+	var materials set[Material]
+	materials.add(p.Material)
+	for _, v := range p.Variants {
+		materials.add(v.Material)
+	}
+	return materials.list
+}

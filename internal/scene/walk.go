@@ -53,9 +53,8 @@ func (s *Scene) Materials() []*Material {
 	var materials set[Material]
 	for _, m := range s.Meshes() {
 		for _, p := range m.Primitives {
-			materials.add(p.Material)
-			for _, v := range p.Variants {
-				materials.add(v.Material)
+			for _, material := range p.Materials() {
+				materials.add(material)
 			}
 		}
 	}

@@ -1,0 +1,199 @@
+package gltf
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"sync/atomic"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+)
+
+// A run is a sequence of equal elements in a buffer.
+type run struct {
+	data          *io.SectionReader
+	count, width  int
+	stride        int64
+	componentType whole
+}
+
+// mostElements keeps products of counts far from overflowing.
+const mostElements = math.MaxInt32
+
+func (r *reader) accessor(index whole) (*accessorDef, error) {
+	a, err := pick(r.doc.Accessors, index, "accessor")
+	if err != nil {
+		return nil, err
+	}
+	if typeWidths[a.Type] == 0 || componentBytes[a.ComponentType] == 0 || a.Count > mostElements {
+		return nil, malformed("accessor %d cannot hold %d of %q with component type %d", index, a.Count, a.Type, a.ComponentType)
+	}
+	return a, nil
+}
+
+// locate checks that a run lies inside its buffer view.
+func (r *reader) locate(view, offset whole, shape run) (run, error) {
+	data, def, err := r.view(view)
+	if err != nil {
+		return run{}, err
+	}
+	element := int64(shape.width) * componentBytes[shape.componentType]
+	if shape.stride = int64(def.ByteStride); shape.stride == 0 {
+		shape.stride = element
+	}
+	const longestStride = 1 << 12
+	if shape.stride < element || shape.stride > longestStride {
+		return run{}, malformed("buffer view %d has a stride of %d bytes for elements of %d", view, shape.stride, element)
+	}
+	length := max(0, int64(shape.count-1)*shape.stride+element)
+	if end := int64(offset) + length; end > data.Size() {
+		return run{}, malformed("it needs %d bytes of buffer view %d, which has %d", end, view, data.Size())
+	}
+	shape.data = io.NewSectionReader(data, int64(offset), length)
+	return shape, nil
+}
+
+// decode fills out from the run, a block at a time on all cores, so that a
+// buffer is never held in memory whole.
+func decode[T float32 | uint32](from run, out []T) error {
+	const blockBytes = 256 << 10
+	var failure atomic.Pointer[error]
+	block := int(blockBytes / from.stride)
+	parallel.With(parallel.Count(from.count, block),
+		func() []byte { return make([]byte, min(blockBytes, from.data.Size())) },
+		func(raw []byte, i int) {
+			lo, hi := i*block, min(from.count, (i+1)*block)
+			start := int64(lo) * from.stride
+			raw = raw[:min(int64(hi-lo)*from.stride, from.data.Size()-start)]
+			if n, err := from.data.ReadAt(raw, start); n < len(raw) {
+				failure.Store(new(errors.Join(io.ErrUnexpectedEOF, err)))
+				return
+			}
+			convert(from, raw, out[lo*from.width:hi*from.width])
+		})
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+func convert[T float32 | uint32](from run, raw []byte, out []T) {
+	for at := 0; len(out) > 0; at, out = at+int(from.stride), out[from.width:] {
+		element, values := raw[at:], out[:from.width]
+		for k := range values {
+			switch from.componentType {
+			case typeFloat32:
+				values[k] = T(math.Float32frombits(le.Uint32(element[4*k:])))
+			case typeUint32:
+				values[k] = T(le.Uint32(element[4*k:]))
+			case typeUint16:
+				values[k] = T(le.Uint16(element[2*k:]))
+			case typeInt16:
+				values[k] = T(int16(le.Uint16(element[2*k:])))
+			case typeUint8:
+				values[k] = T(element[k])
+			case typeInt8:
+				values[k] = T(int8(element[k]))
+			}
+		}
+	}
+}
+
+// values decodes an accessor, sparse substitutions included, without normalising.
+func values[T float32 | uint32](r *reader, index whole) (out []T, err error) {
+	a, err := r.accessor(index)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = within(err, "accessor %d", index) }()
+	dense := run{count: int(a.Count), width: typeWidths[a.Type], componentType: a.ComponentType}
+	if a.BufferView != nil {
+		if dense, err = r.locate(*a.BufferView, a.ByteOffset, dense); err != nil {
+			return nil, err
+		}
+	}
+	if err := errors.Join(r.ctx.Err(), r.charge(4*int64(dense.count)*int64(dense.width))); err != nil {
+		return nil, err
+	}
+	out = make([]T, dense.count*dense.width)
+	if dense.data != nil {
+		err = decode(dense, out)
+	}
+	if err == nil && a.Sparse != nil {
+		err = substitute(r, a, out)
+	}
+	return out, err
+}
+
+func substitute[T float32 | uint32](r *reader, a *accessorDef, out []T) error {
+	s, width := a.Sparse, typeWidths[a.Type]
+	if s.Count > a.Count || componentBytes[s.Indices.ComponentType] == 0 {
+		return malformed("it replaces %d of its %d elements, by indices of type %d", s.Count, a.Count, s.Indices.ComponentType)
+	}
+	placeRun, err := r.locate(s.Indices.BufferView, s.Indices.ByteOffset, run{count: int(s.Count), width: 1, componentType: s.Indices.ComponentType})
+	if err != nil {
+		return err
+	}
+	valueRun, err := r.locate(s.Values.BufferView, s.Values.ByteOffset, run{count: int(s.Count), width: width, componentType: a.ComponentType})
+	if err != nil {
+		return err
+	}
+	places, replacements := make([]uint32, s.Count), make([]T, int(s.Count)*width)
+	if err := errors.Join(decode(placeRun, places), decode(valueRun, replacements)); err != nil {
+		return err
+	}
+	for i, place := range places {
+		if whole(place) >= a.Count {
+			return malformed("it replaces element %d of %d", place, a.Count)
+		}
+		copy(out[int(place)*width:], replacements[i*width:][:width])
+	}
+	return nil
+}
+
+// fullScale is the integer that stands for 1 in a normalised accessor.
+var fullScale = map[whole]float32{typeInt8: 127, typeUint8: 255, typeInt16: 32767, typeUint16: 65535}
+
+// floats decodes an accessor to numbers. With fraction set, integers are
+// normalised even if the file forgets to say so.
+func (r *reader) floats(index whole, fraction bool) ([]float32, error) {
+	out, err := values[float32](r, index)
+	if err != nil {
+		return nil, err
+	}
+	if a := &r.doc.Accessors[index]; (a.Normalized || fraction) && fullScale[a.ComponentType] != 0 {
+		full := fullScale[a.ComponentType]
+		for i, x := range out {
+			out[i] = max(x/full, -1)
+		}
+	}
+	return out, nil
+}
+
+// finiteFloats decodes an accessor of the given type in which nothing can be repaired.
+func (r *reader) finiteFloats(index whole, kind string) ([]float32, error) {
+	a, err := r.accessor(index)
+	if err != nil {
+		return nil, err
+	}
+	if a.Type != kind {
+		return nil, malformed("accessor %d holds %s where %s is needed", index, a.Type, kind)
+	}
+	if out, found := r.finite[index]; found {
+		return out, nil
+	}
+	out, err := r.floats(index, false)
+	if err != nil {
+		return nil, err
+	}
+	for i, x := range out {
+		if !finite(x) {
+			return nil, malformed("element %d of accessor %d is %s", i/typeWidths[kind], index, fmt.Sprint(x))
+		}
+	}
+	r.finite[index] = out
+	return out, nil
+}
+
+func finite(x float32) bool { return x-x == 0 } //nolint:staticcheck // It is NaN for NaN and the infinities.

@@ -1,0 +1,158 @@
+package gltf
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+)
+
+const (
+	glbMagic    = "glTF"
+	chunkJSON   = "JSON"
+	chunkBinary = "BIN\x00"
+	glbHeader   = 12
+	chunkHeader = 8
+)
+
+var le = binary.LittleEndian
+
+// Sniff reports whether a file that starts with head is a GLB, or JSON that may be a glTF.
+func Sniff(head []byte) bool {
+	return bytes.HasPrefix(head, []byte(glbMagic)) || bytes.HasPrefix(bytes.TrimSpace(toUTF8(head)), []byte("{"))
+}
+
+// toUTF8 follows a byte-order mark, and replaces what is not text.
+func toUTF8(text []byte) []byte {
+	out, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
+	return out
+}
+
+func readAll(from *io.SectionReader) ([]byte, error) {
+	data := make([]byte, from.Size())
+	_, err := io.ReadFull(io.NewSectionReader(from, 0, from.Size()), data)
+	return data, err
+}
+
+func truncated(what string, has, wants int64) error {
+	return fault.Malformed("copy or export the file again", "%s is cut short: it has %s bytes of %s",
+		what, humanize.Comma(has), humanize.Comma(wants))
+}
+
+// split finds the JSON of a file, and the binary chunk if it is a GLB that has one.
+func split(file *io.SectionReader) (text, bin *io.SectionReader, err error) {
+	var head [glbHeader]byte
+	n, err := file.ReadAt(head[:], 0)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, nil, err
+	}
+	if string(head[:4]) != glbMagic {
+		return file, nil, nil
+	}
+	if n < glbHeader {
+		return nil, nil, truncated("the GLB's header", int64(n), glbHeader)
+	}
+	if version := le.Uint32(head[4:]); version != 2 {
+		return nil, nil, fault.Unsupported("export it as glTF 2.0", "the file is a GLB of version %d", version)
+	}
+	length := int64(le.Uint32(head[8:]))
+	if length > file.Size() {
+		return nil, nil, truncated("the file", file.Size(), length)
+	}
+	for at := int64(glbHeader); at+chunkHeader <= length && bin == nil; {
+		if _, err := io.ReadFull(io.NewSectionReader(file, at, chunkHeader), head[:chunkHeader]); err != nil {
+			return nil, nil, err
+		}
+		size := int64(le.Uint32(head[:]))
+		if at += chunkHeader; at+size > file.Size() {
+			return nil, nil, truncated("the file", file.Size(), at+size)
+		}
+		switch kind := string(head[4:8]); {
+		case text == nil && kind == chunkJSON:
+			text = io.NewSectionReader(file, at, size)
+		case text != nil && kind == chunkBinary:
+			bin = io.NewSectionReader(file, at, size)
+		default: // The format puts these two first.
+			length = 0
+		}
+		at += size
+	}
+	if text == nil {
+		return nil, nil, malformed("the GLB does not start with a JSON chunk")
+	}
+	return text, bin, nil
+}
+
+// parse reads the container and its JSON.
+func (r *reader) parse() error {
+	section, bin, err := split(io.NewSectionReader(r.in.Data, 0, r.in.Size))
+	if err != nil {
+		return err
+	}
+	text, err := readAll(section)
+	if err != nil {
+		return err
+	}
+	r.bin, text = bin, bytes.TrimRight(toUTF8(text), "\x00")
+	if err := r.checkShape(text); err != nil {
+		return err
+	}
+	err = json.Unmarshal(text, &r.doc)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		if syntax.Offset >= int64(len(text)) {
+			return fault.Malformed("copy or export the file again", "the file is cut short: its JSON does not end")
+		}
+		return malformed("the JSON is broken on line %d: %v", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
+	}
+	switch version := r.doc.Asset.Version; {
+	case strings.HasPrefix(version, "1"):
+		return fault.Unsupported("export it as glTF 2.0", "the file is glTF %q", version)
+	case version == "" && r.doc.Meshes == nil:
+		return fault.Unsupported("give a GLB or glTF 2.0 model", "the file is JSON, but not a glTF model")
+	case version != "" && !strings.HasPrefix(version, "2"):
+		return fault.Unsupported("export it as glTF 2.0", "the file is glTF %q", version)
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return malformed("%q cannot be %s", strings.ReplaceAll(wrong.Field, "label.", ""), wrong.Value)
+	}
+	return err
+}
+
+// checkShape bounds the nesting and the number of values, which decide the
+// memory that parsing takes.
+func (r *reader) checkShape(text []byte) error {
+	var depth, deepest, values int64
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '"':
+			for i++; i < len(text) && text[i] != '"'; i++ {
+				if text[i] == '\\' {
+					i++
+				}
+			}
+		case '{', '[':
+			depth++
+			values++
+			deepest = max(deepest, depth)
+		case '}', ']':
+			depth--
+		case ',':
+			values++
+		}
+	}
+	if limit := r.in.Limits.JSONDepth; deepest > limit {
+		return fault.Limit("the nesting of the JSON", deepest, limit, "flatten the file's extras, or raise --limit-json-depth")
+	}
+	if limit := r.in.Limits.JSONValues; values > limit {
+		return fault.Limit("the number of JSON values", values, limit, "split the model, or raise --limit-json-values")
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+// Package gltf reads glTF 2.0 and GLB files into scenes, and writes scenes as
+// GLB. It is written from the Khronos specification.
+package gltf
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// An Input is a file to read.
+type Input struct {
+	Data io.ReaderAt
+	Size int64
+	// Files holds the side files, and may be nil.
+	Files  fs.FS
+	Limits scene.Limits
+}
+
+type reader struct {
+	ctx      context.Context
+	in       Input
+	findings *fault.Findings
+	doc      document
+	bin      *io.SectionReader
+
+	sourceBytes, decodedBytes, pixels int64
+	opened                            []io.Closer
+	sideFiles                         map[string]*io.SectionReader
+
+	// parents holds each node's parent, or -1.
+	parents  []whole
+	variants []*scene.Variant
+	// These hold what has been read, by its index in the file.
+	buffers   map[whole]*io.SectionReader
+	nodes     map[whole]*scene.Node
+	meshes    map[whole]*scene.Mesh
+	materials map[whole]*scene.Material
+	images    map[whole]*scene.Image
+	skins     map[whole]*scene.Skin
+	cameras   map[whole]*scene.Camera
+	lights    map[whole]*scene.Light
+	finite    map[whole][]float32
+	shared    sharedVertices
+}
+
+// Read decodes a file and measures it. Whatever no scene uses is left out, and
+// each repair is added to findings. A file that cannot be read is refused with
+// a *voxkilnv1.Failure.
+func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene, scene.Cost, error) {
+	r := &reader{
+		ctx: ctx, in: in, findings: findings, sourceBytes: in.Size,
+		sideFiles: map[string]*io.SectionReader{}, buffers: map[whole]*io.SectionReader{},
+		nodes: map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
+		images: map[whole]*scene.Image{}, skins: map[whole]*scene.Skin{}, cameras: map[whole]*scene.Camera{},
+		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{},
+	}
+	defer func() {
+		for _, file := range r.opened {
+			_ = file.Close() // It was only read.
+		}
+	}()
+	var cost scene.Cost
+	s := &scene.Scene{}
+	for _, step := range []func() error{
+		r.parse, r.checkExtensions, r.checkTree,
+		func() error { return r.count(&cost) },
+		func() error { return r.readScenes(s) },
+		func() error { return r.readSkins(s) },
+		func() error { return r.readClips(s) },
+	} {
+		if err := step(); err != nil {
+			return nil, scene.Cost{}, err
+		}
+	}
+	for _, image := range r.images {
+		cost.GPUBytes += image.GPUBytes()
+		cost.TextureSize = max(cost.TextureSize, int64(image.Width), int64(image.Height))
+	}
+	cost.FileBytes = r.sourceBytes
+	r.reportUnused()
+	return s, cost, nil
+}
+
+func (r *reader) reportUnused() {
+	for _, kind := range []struct {
+		name         string
+		stored, used int
+	}{
+		{"nodes", len(r.doc.Nodes), len(r.nodes)},
+		{"meshes", len(r.doc.Meshes), len(r.meshes)},
+		{"materials", len(r.doc.Materials), len(r.materials)},
+		{"images", len(r.doc.Images), len(r.images)},
+		{"skins", len(r.doc.Skins), len(r.skins)},
+		{"cameras", len(r.doc.Cameras), len(r.cameras)},
+	} {
+		if kind.used < kind.stored {
+			r.findings.Info("UNUSED_DATA", "no scene uses %d of the %d %s; they were left out", kind.stored-kind.used, kind.stored, kind.name)
+		}
+	}
+}
+
+func malformed(format string, args ...any) error {
+	return fault.Malformed("export the model again, or check it with the Khronos glTF validator", format, args...)
+}
+
+// within says where in the file a failure is.
+func within(err error, format string, args ...any) error {
+	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
+		failure.Message = fmt.Sprintf(format, args...) + ": " + failure.Message
+		return failure
+	}
+	return err
+}
+
+// pick follows a reference.
+func pick[D any](list []D, index whole, kind string) (*D, error) {
+	if index >= whole(len(list)) {
+		return nil, malformed("there is no %s %d", kind, index)
+	}
+	return &list[index], nil
+}
+
+// once follows a reference, and reads its target the first time.
+func once[D, T any](read map[whole]*T, list []D, index whole, kind string, build func(*D) (*T, error)) (*T, error) {
+	if made := read[index]; made != nil {
+		return made, nil
+	}
+	def, err := pick(list, index, kind)
+	if err != nil {
+		return nil, err
+	}
+	made, err := build(def)
+	if err != nil {
+		return nil, within(err, "%s %d", kind, index)
+	}
+	read[index] = made
+	return made, nil
+}
+
+// optional is once for a reference that may be absent.
+func optional[D, T any](read map[whole]*T, list []D, index *whole, kind string, build func(*D) (*T, error)) (*T, error) {
+	if index == nil {
+		return nil, nil
+	}
+	return once(read, list, *index, kind, build)
+}
+
+func valueOr[T any](p *T, absent T) T {
+	if p == nil {
+		return absent
+	}
+	return *p
+}

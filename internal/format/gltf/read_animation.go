@@ -1,0 +1,128 @@
+package gltf
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// readSkins runs once the scenes are read, because a skin points across the tree.
+func (r *reader) readSkins(s *scene.Scene) (err error) {
+	for i := range r.doc.Nodes {
+		if n := r.nodes[whole(i)]; n != nil && n.Mesh != nil {
+			read := func(def *skinDef) (*scene.Skin, error) { return r.skin(def, s) }
+			if n.Skin, err = optional(r.skins, r.doc.Skins, r.doc.Nodes[i].Skin, "skin", read); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *reader) skin(def *skinDef, s *scene.Scene) (*scene.Skin, error) {
+	if len(def.Joints) == 0 {
+		return nil, malformed("it has no joints")
+	}
+	skin := &scene.Skin{Label: def.scene()}
+	for _, joint := range def.Joints {
+		if _, err := pick(r.doc.Nodes, joint, "node"); err != nil {
+			return nil, err
+		}
+		if r.nodes[joint] == nil {
+			if err := r.adopt(r.top(joint), s); err != nil {
+				return nil, err
+			}
+		}
+		skin.Joints = append(skin.Joints, r.nodes[joint])
+	}
+	if def.Skeleton != nil {
+		skin.Skeleton = r.nodes[*def.Skeleton]
+	}
+	if def.InverseBinds == nil {
+		return skin, nil
+	}
+	numbers, err := r.finiteFloats(*def.InverseBinds, "MAT4")
+	if err != nil {
+		return nil, err
+	}
+	if len(numbers) < 16*len(def.Joints) {
+		return nil, malformed("it has %d inverse bind matrices for %d joints", len(numbers)/16, len(def.Joints))
+	}
+	skin.InverseBinds = make([]mesh.Matrix, len(def.Joints))
+	for i, x := range numbers[:16*len(def.Joints)] {
+		skin.InverseBinds[i/16][i%16] = float64(x)
+	}
+	return skin, nil
+}
+
+// adopt adds a skeleton that is in no scene to the default one, with nothing drawn.
+func (r *reader) adopt(root whole, s *scene.Scene) error {
+	for pending := []whole{root}; len(pending) > 0; {
+		def := &r.doc.Nodes[pending[0]]
+		def.Mesh, def.Extensions.Light.Light = nil, nil
+		pending = append(pending[1:], def.Children...)
+	}
+	roots, err := r.trees([]whole{root})
+	s.Roots = append(s.Roots, roots...)
+	r.findings.Info("SKIN_REPAIRED", "the skeleton under node %d was in no scene, and was added to the default one", root)
+	return err
+}
+
+func (r *reader) readClips(s *scene.Scene) error {
+	for i := range r.doc.Animations {
+		def := &r.doc.Animations[i]
+		clip := &scene.Clip{Label: def.scene()}
+		for k := range def.Channels {
+			channel, err := r.channel(def, &def.Channels[k])
+			if err != nil {
+				return within(err, "animation %d: channel %d", i, k)
+			}
+			if channel == nil {
+				r.findings.Warn("CHANNEL_DROPPED", "clip %q has channels that move nothing in a scene; they were left out", def.Name)
+			} else {
+				clip.Channels = append(clip.Channels, channel)
+			}
+		}
+		s.Clips = append(s.Clips, clip)
+	}
+	return nil
+}
+
+// channel returns nil for a channel that has no effect.
+func (r *reader) channel(clip *animationDef, def *channelDef) (*scene.Channel, error) {
+	c := &scene.Channel{Label: scene.Label{Extras: def.Extras}, Node: r.nodes[valueOr(def.Target.Node, -1)], Path: scene.Path(def.Target.Path)}
+	kind, width := "VEC3", 3
+	switch {
+	case c.Node == nil:
+		return nil, nil
+	case c.Path == scene.PathRotation:
+		kind, width = "VEC4", 4
+	case c.Path == scene.PathWeights && c.Node.Mesh != nil && len(c.Node.Mesh.Weights) > 0:
+		kind, width = "SCALAR", len(c.Node.Mesh.Weights)
+	case c.Path != scene.PathTranslation && c.Path != scene.PathScale:
+		return nil, nil
+	}
+	sampler, err := pick(clip.Samplers, def.Sampler, "sampler")
+	if err != nil {
+		return nil, err
+	}
+	keys := &scene.Keyframes{
+		Label:         scene.Label{Extras: sampler.Extras},
+		Interpolation: scene.Interpolation(max(0, slices.Index(interpolations, sampler.Interpolation))),
+	}
+	if keys.Times, err = r.finiteFloats(sampler.Input, "SCALAR"); err != nil || len(keys.Times) == 0 {
+		return nil, err
+	}
+	if keys.Values, err = r.finiteFloats(sampler.Output, kind); err != nil {
+		return nil, err
+	}
+	if keys.Interpolation == scene.CubicSpline {
+		width *= 3
+	}
+	if len(keys.Values) != width*len(keys.Times) {
+		return nil, malformed("it has %d numbers for %d keyframes of %d", len(keys.Values), len(keys.Times), width)
+	}
+	c.Sampler = keys
+	return c, nil
+}

@@ -1,0 +1,190 @@
+package gltf
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+func (r *reader) mesh(def *meshDef) (*scene.Mesh, error) {
+	m, targets := &scene.Mesh{Label: def.scene()}, 0
+	for i := range def.Primitives {
+		p := &def.Primitives[i]
+		if _, found := p.Attributes[mesh.Position]; !found {
+			r.findings.Info("UNUSED_DATA", "a primitive of mesh %q has no positions, and was left out", def.Name)
+			continue
+		}
+		primitive, err := r.primitive(p)
+		if err != nil {
+			return nil, within(err, "primitive %d", i)
+		}
+		m.Primitives, targets = append(m.Primitives, primitive), max(targets, len(p.Targets))
+	}
+	m.Weights = resized(def.Weights, targets)
+	return m, nil
+}
+
+func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
+	p = &scene.Primitive{Label: scene.Label{Extras: def.Extras}, Geometry: &mesh.Mesh{}}
+	if p.Material, err = optional(r.materials, r.doc.Materials, def.Material, "material", r.material); err != nil {
+		return nil, err
+	}
+	for _, mapping := range def.Extensions.Variants.Mappings {
+		material, err := once(r.materials, r.doc.Materials, mapping.Material, "material", r.material)
+		if err != nil {
+			return nil, err
+		}
+		for _, index := range mapping.Variants {
+			variant, err := pick(r.variants, index, "variant")
+			if err != nil {
+				return nil, err
+			}
+			p.Variants = append(p.Variants, scene.VariantMaterial{Variant: *variant, Material: material})
+		}
+	}
+	positions, err := r.accessor(def.Attributes[mesh.Position])
+	if err != nil {
+		return nil, err
+	}
+	if positions.Type != "VEC3" {
+		return nil, malformed("its positions are %s, not VEC3", positions.Type)
+	}
+	if err := r.corners(def, int(positions.Count), p); err != nil {
+		return nil, err
+	}
+	return p, r.vertices(def, int(positions.Count), p.Geometry)
+}
+
+// corners reads the indices, as a list of separate points, lines or triangles.
+func (r *reader) corners(def *primitiveDef, vertices int, p *scene.Primitive) (err error) {
+	var list []uint32
+	if def.Indices == nil {
+		if err := r.charge(4 * int64(vertices)); err != nil {
+			return err
+		}
+		list = make([]uint32, vertices)
+		for i := range list {
+			list[i] = uint32(i)
+		}
+	} else {
+		if list, err = values[uint32](r, *def.Indices); err != nil {
+			return err
+		}
+		if kind := r.doc.Accessors[*def.Indices].Type; kind != "SCALAR" {
+			return malformed("its indices are %s, not SCALAR", kind)
+		}
+		if at := slices.IndexFunc(list, func(v uint32) bool { return int(v) >= vertices }); at >= 0 {
+			return malformed("index %d names vertex %d, but there are %d", at, list[at], vertices)
+		}
+	}
+
+	mode := valueOr(def.Mode, modeTriangles)
+	switch {
+	case mode > modeTriangleFan:
+		return malformed("its mode is %d", mode)
+	case mode == modePoints:
+		p.Topology = scene.Points
+	case mode < modeTriangles:
+		p.Topology = scene.Lines
+	}
+	if mode == modePoints || mode == modeLines || mode == modeTriangles {
+		p.Geometry.Indices = list[:len(list)-len(list)%p.Topology.Corners()]
+		return nil
+	}
+	if err := r.charge(12 * int64(len(list))); err != nil {
+		return err
+	}
+	p.Geometry.Indices = unroll(mode, list)
+	return nil
+}
+
+func unroll(mode whole, list []uint32) []uint32 {
+	out := make([]uint32, 0, 3*len(list))
+	for i := 1; i < len(list); i++ {
+		switch {
+		case mode < modeTriangles:
+			out = append(out, list[i-1], list[i])
+		case i < 2:
+		case mode == modeTriangleFan:
+			out = append(out, list[0], list[i-1], list[i])
+		case i%2 == 0:
+			out = append(out, list[i-2], list[i-1], list[i])
+		default:
+			out = append(out, list[i-2], list[i], list[i-1])
+		}
+	}
+	if mode == modeLineLoop && len(list) > 1 {
+		out = append(out, list[len(list)-1], list[0])
+	}
+	return out
+}
+
+var numbered = regexp.MustCompile(`^(TEXCOORD|COLOR|JOINTS|WEIGHTS)_(0|[1-9]\d?)$`)
+
+// allowed reports whether the format allows an attribute of that name and type.
+func allowed(name, kind string, target bool) bool {
+	if parts := numbered.FindStringSubmatch(name); parts != nil {
+		switch parts[1] {
+		case "TEXCOORD":
+			return kind == "VEC2"
+		case "COLOR":
+			return kind == "VEC3" || kind == "VEC4"
+		}
+		return kind == "VEC4" && !target
+	}
+	switch {
+	case name == mesh.Tangent && !target:
+		return kind == "VEC4"
+	case name == mesh.Position || name == mesh.Normal || name == mesh.Tangent:
+		return kind == "VEC3"
+	}
+	return strings.HasPrefix(name, "_") && !strings.HasPrefix(kind, "MAT")
+}
+
+// vertices reads the attributes and the morph targets.
+func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
+	var kept []uint32
+	shared := r.shared.any(def)
+	if shared {
+		if err := r.charge(r.shared.growth(count)); err != nil {
+			return err
+		}
+		kept = r.shared.renumber(g.Indices, count)
+	}
+	for target, set := range slices.Concat([]map[string]whole{def.Attributes}, def.Targets) {
+		for _, name := range slices.Sorted(maps.Keys(set)) {
+			a, err := r.accessor(set[name])
+			if err != nil {
+				return err
+			}
+			if _, based := def.Attributes[name]; !based || !allowed(name, a.Type, target > 0) {
+				r.findings.Warn("ATTRIBUTE_DROPPED", "the attribute %q of type %s is not one that glTF allows, and was left out", name, a.Type)
+				continue
+			}
+			if int(a.Count) < count {
+				return malformed("%q has %d values for %d vertices", name, a.Count, count)
+			}
+			attribute := mesh.Attribute{Name: name, Target: target, Width: typeWidths[a.Type]}
+			fraction := strings.HasPrefix(name, "COLOR_") || strings.HasPrefix(name, "WEIGHTS_")
+			if shared {
+				attribute.Values, err = r.gather(set[name], fraction, kept)
+			} else if attribute.Values, err = r.floats(set[name], fraction); err == nil {
+				attribute.Values = attribute.Values[:count*attribute.Width]
+			}
+			if err != nil {
+				return err
+			}
+			if target == 0 && name == mesh.Position {
+				g.Positions = unsafe.Slice((*mesh.Vec3)(unsafe.Pointer(unsafe.SliceData(attribute.Values))), len(attribute.Values)/3)
+			} else {
+				g.Attributes = append(g.Attributes, attribute)
+			}
+		}
+	}
+	return nil
+}

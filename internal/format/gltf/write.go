@@ -1,0 +1,172 @@
+package gltf
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+)
+
+type writer struct {
+	doc document
+	bin []byte
+	err error
+	// extensions says of each one in use whether a loader needs it.
+	extensions map[string]bool
+	// indices holds the place in the file of each object, by its pointer or value.
+	indices map[any]whole
+	// loose collects the accessors that are not vertex data, in one buffer view.
+	loose     []byte
+	looseView *whole
+}
+
+// Write encodes a scene as a GLB. Equal scenes give equal bytes. Empty
+// primitives, meshes and clips are left out, since the format forbids them.
+func Write(s *scene.Scene) ([]byte, error) {
+	w := &writer{extensions: map[string]bool{}, indices: map[any]whole{}}
+	doc := &w.doc
+	doc.Asset.Version, doc.Asset.Generator = "2.0", "voxkiln"
+	doc.Asset.Copyright, doc.Asset.Extras, doc.Extras = s.Copyright, s.AssetExtras, s.FileExtras
+
+	nodes := s.Nodes()
+	for i, n := range nodes {
+		w.indices[n] = whole(i)
+	}
+	for _, v := range s.Variants {
+		w.extensions[extVariants] = false
+		place(w, &doc.Extensions.Variants.Variants, v, func() label { return label(v.Label) })
+	}
+	for _, n := range nodes {
+		doc.Nodes = append(doc.Nodes, w.node(n))
+	}
+	doc.Scene, doc.Scenes = new(whole), []sceneDef{{label(s.Label), w.nodeList(s.Roots)}}
+	for _, other := range s.Others {
+		doc.Scenes = append(doc.Scenes, sceneDef{label(other.Label), w.nodeList(other.Roots)})
+	}
+	for _, clip := range s.Clips {
+		if def := w.clip(clip); len(def.Channels) > 0 {
+			doc.Animations = append(doc.Animations, def)
+		}
+	}
+	return w.finish()
+}
+
+// place returns the index of key in list, and appends what build makes the first time.
+func place[D any](w *writer, list *[]D, key any, build func() D) *whole {
+	index, found := w.indices[key]
+	if !found {
+		def := build()
+		index, *list = whole(len(*list)), append(*list, def)
+		w.indices[key] = index
+	}
+	return &index
+}
+
+func (w *writer) nodeList(nodes []*scene.Node) []whole {
+	var list []whole
+	for _, n := range nodes {
+		index, found := w.indices[n]
+		if !found {
+			w.err = errors.New("gltf: a skin or a clip refers to a node that is in no scene")
+		}
+		list = append(list, index)
+	}
+	return list
+}
+
+func (w *writer) node(n *scene.Node) nodeDef {
+	def := nodeDef{label: label(n.Label), Children: w.nodeList(n.Children)}
+	if n.Matrix != nil {
+		def.Matrix = n.Matrix[:]
+	} else {
+		if n.Translation != nil {
+			def.Translation = n.Translation[:]
+		}
+		if n.Rotation != nil {
+			def.Rotation = n.Rotation[:]
+		}
+		if n.Scale != nil {
+			def.Scale = n.Scale[:]
+		}
+	}
+	if n.Camera != nil {
+		def.Camera = place(w, &w.doc.Cameras, n.Camera, func() json.RawMessage { return n.Camera.JSON })
+	}
+	if n.Light != nil {
+		w.extensions[extLights] = false
+		def.Extensions.Light.Light = place(w, &w.doc.Extensions.Lights.Lights, n.Light, func() json.RawMessage { return n.Light.JSON })
+	}
+	if !drawn(n.Mesh) {
+		return def
+	}
+	def.Mesh, def.Weights = place(w, &w.doc.Meshes, n.Mesh, func() meshDef { return w.mesh(n.Mesh) }), n.Weights
+	if n.Skin != nil {
+		def.Skin = place(w, &w.doc.Skins, n.Skin, func() skinDef { return w.skin(n.Skin) })
+	}
+	if n.Instancing != nil {
+		w.extensions[extInstancing] = true
+		def.Extensions.Instancing.Attributes = map[string]whole{}
+		for _, a := range n.Instancing.Attributes {
+			def.Extensions.Instancing.Attributes[a.Name] = w.looseAccessor(a.Values, a.Width, false)
+		}
+	}
+	return def
+}
+
+// view appends data to the binary chunk.
+func (w *writer) view(data []byte, stride, target whole) *whole {
+	w.doc.BufferViews = append(w.doc.BufferViews, viewDef{
+		ByteOffset: whole(len(w.bin)), ByteLength: whole(len(data)), ByteStride: stride, Target: target,
+	})
+	w.bin = padded(append(w.bin, data...), 0)
+	return new(whole(len(w.doc.BufferViews) - 1))
+}
+
+func padded(data []byte, filler byte) []byte {
+	for len(data)%4 != 0 {
+		data = append(data, filler)
+	}
+	return data
+}
+
+func (w *writer) marshal(value any) json.RawMessage {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	w.err = errors.Join(w.err, encoder.Encode(value))
+	return bytes.TrimSpace(text.Bytes())
+}
+
+func (w *writer) finish() ([]byte, error) {
+	if w.looseView != nil {
+		*w.looseView = *w.view(w.loose, 0, 0)
+	}
+	if len(w.bin) > 0 {
+		w.doc.Buffers = []bufferDef{{ByteLength: whole(len(w.bin))}}
+	}
+	w.doc.ExtensionsUsed = slices.Sorted(maps.Keys(w.extensions))
+	w.doc.ExtensionsRequired = slices.DeleteFunc(slices.Clone(w.doc.ExtensionsUsed), func(name string) bool { return !w.extensions[name] })
+	text := padded(w.marshal(&w.doc), ' ')
+
+	length := glbHeader + chunkHeader + len(text)
+	if len(w.bin) > 0 {
+		length += chunkHeader + len(w.bin)
+	}
+	if int64(length) > math.MaxUint32 {
+		w.err = errors.New("gltf: a GLB cannot hold 4 GiB")
+	}
+	if w.err != nil {
+		return nil, w.err
+	}
+	out := append(make([]byte, 0, length), glbMagic...)
+	out = le.AppendUint32(le.AppendUint32(out, 2), uint32(length))
+	out = append(append(le.AppendUint32(out, uint32(len(text))), chunkJSON...), text...)
+	if len(w.bin) > 0 {
+		out = append(append(le.AppendUint32(out, uint32(len(w.bin))), chunkBinary...), w.bin...)
+	}
+	return out, nil
+}

@@ -1,0 +1,81 @@
+package gltf
+
+import (
+	"math"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+)
+
+// looseAccessor stores numbers that are not vertex data, once however often they recur.
+func (w *writer) looseAccessor(values []float32, width int, bounded bool) whole {
+	data := make([]byte, 0, 4*len(values))
+	for _, x := range values {
+		data = le.AppendUint32(data, math.Float32bits(x))
+	}
+	type content struct {
+		data    string
+		width   int
+		bounded bool
+	}
+	return *place(w, &w.doc.Accessors, content{string(data), width, bounded}, func() accessorDef {
+		if w.looseView == nil {
+			w.looseView = new(whole)
+		}
+		a := accessorDef{
+			BufferView: w.looseView, ByteOffset: whole(len(w.loose)),
+			ComponentType: typeFloat32, Count: whole(len(values) / width), Type: widthTypes[width],
+		}
+		if bounded {
+			a.Min, a.Max = extremes(values, width)
+		}
+		w.loose = append(w.loose, data...)
+		return a
+	})
+}
+
+func (w *writer) skin(skin *scene.Skin) skinDef {
+	def := skinDef{label: label(skin.Label), Joints: w.nodeList(skin.Joints)}
+	if skin.Skeleton != nil {
+		def.Skeleton = &w.nodeList([]*scene.Node{skin.Skeleton})[0]
+	}
+	if skin.InverseBinds != nil {
+		numbers := make([]float32, 16*len(skin.InverseBinds))
+		for i := range numbers {
+			numbers[i] = float32(skin.InverseBinds[i/16][i%16])
+		}
+		def.InverseBinds = new(w.looseAccessor(numbers, 16, false))
+	}
+	return def
+}
+
+func (w *writer) clip(clip *scene.Clip) animationDef {
+	def := animationDef{label: label(clip.Label)}
+	for _, c := range clip.Channels {
+		width := 3
+		switch c.Path {
+		case scene.PathRotation:
+			width = 4
+		case scene.PathWeights:
+			if width = 1; !drawn(c.Node.Mesh) {
+				continue
+			}
+		}
+		keys := keyframesDef{
+			Input: w.looseAccessor(c.Sampler.Times, 1, true), Output: w.looseAccessor(c.Sampler.Values, width, false),
+			Extras: c.Sampler.Extras,
+		}
+		if c.Sampler.Interpolation != scene.Linear {
+			keys.Interpolation = interpolations[c.Sampler.Interpolation]
+		}
+		type use struct {
+			clip          *scene.Clip
+			input, output whole
+			rest          string
+		}
+		key := use{clip, keys.Input, keys.Output, keys.Interpolation + string(keys.Extras)}
+		channel := channelDef{Sampler: *place(w, &def.Samplers, key, func() keyframesDef { return keys }), Extras: c.Extras}
+		channel.Target.Node, channel.Target.Path = &w.nodeList([]*scene.Node{c.Node})[0], string(c.Path)
+		def.Channels = append(def.Channels, channel)
+	}
+	return def
+}

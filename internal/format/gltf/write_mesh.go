@@ -1,0 +1,149 @@
+package gltf
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// The values of a buffer view's target.
+const (
+	targetVertices whole = 34962
+	targetIndices  whole = 34963
+)
+
+func drawn(m *scene.Mesh) bool {
+	return m != nil && slices.ContainsFunc(m.Primitives, func(p *scene.Primitive) bool { return len(p.Geometry.Indices) > 0 })
+}
+
+func (w *writer) mesh(m *scene.Mesh) meshDef {
+	def := meshDef{label: label(m.Label), Weights: m.Weights}
+	for _, p := range m.Primitives {
+		if len(p.Geometry.Indices) > 0 {
+			def.Primitives = append(def.Primitives, w.primitive(p, len(m.Weights)))
+		}
+	}
+	return def
+}
+
+func (w *writer) primitive(p *scene.Primitive, targets int) primitiveDef {
+	g := p.Geometry
+	def := primitiveDef{Extras: p.Extras, Material: w.material(p.Material), Indices: w.indexAccessor(g)}
+	def.Mode = map[scene.Topology]*whole{scene.Lines: new(modeLines), scene.Points: new(modePoints)}[p.Topology]
+
+	positions := mesh.Attribute{Name: mesh.Position, Width: 3, Values: make([]float32, 0, 3*len(g.Positions))}
+	for _, at := range g.Positions {
+		positions.Values = append(positions.Values, at.X, at.Y, at.Z)
+	}
+	sets := make([]map[string]whole, 1+targets)
+	for _, a := range slices.Concat([]mesh.Attribute{positions}, g.Attributes) {
+		if sets[a.Target] == nil {
+			sets[a.Target] = map[string]whole{}
+		}
+		sets[a.Target][a.Name] = w.vertexAccessor(&a)
+	}
+	for i := range sets { // Every primitive of a mesh has every target, and none is empty.
+		if sets[i] == nil {
+			sets[i] = map[string]whole{mesh.Position: *w.add(accessorDef{
+				ComponentType: typeFloat32, Count: whole(len(g.Positions)), Type: "VEC3", Min: bounds{0, 0, 0}, Max: bounds{0, 0, 0},
+			})}
+		}
+	}
+	def.Attributes, def.Targets = sets[0], sets[1:]
+
+	mappings := &def.Extensions.Variants.Mappings
+	for _, v := range p.Variants {
+		material := *w.material(v.Material)
+		at := slices.IndexFunc(*mappings, func(m mappingDef) bool { return m.Material == material })
+		if at < 0 {
+			at, *mappings = len(*mappings), append(*mappings, mappingDef{Material: material})
+		}
+		(*mappings)[at].Variants = append((*mappings)[at].Variants, w.indices[v.Variant])
+	}
+	return def
+}
+
+func (w *writer) add(a accessorDef) *whole {
+	w.doc.Accessors = append(w.doc.Accessors, a)
+	return new(whole(len(w.doc.Accessors) - 1))
+}
+
+func (w *writer) indexAccessor(g *mesh.Mesh) *whole {
+	a := accessorDef{ComponentType: typeUint32, Count: whole(len(g.Indices)), Type: "SCALAR"}
+	if len(g.Positions) <= math.MaxUint16 { // The index 65,535 itself restarts a strip.
+		a.ComponentType = typeUint16
+	}
+	data := make([]byte, 0, len(g.Indices)*int(componentBytes[a.ComponentType]))
+	for _, v := range g.Indices {
+		if a.ComponentType == typeUint16 {
+			data = le.AppendUint16(data, uint16(v))
+		} else {
+			data = le.AppendUint32(data, v)
+		}
+	}
+	a.BufferView = w.view(data, 0, targetIndices)
+	return w.add(a)
+}
+
+// encoding picks the smallest form of core glTF in which no loss can be seen.
+func encoding(a *mesh.Attribute) (componentType whole, normalized bool) {
+	switch {
+	case a.Target > 0:
+	case strings.HasPrefix(a.Name, "JOINTS_") && slices.Max(a.Values) <= math.MaxUint8:
+		return typeUint8, false
+	case strings.HasPrefix(a.Name, "JOINTS_"):
+		return typeUint16, false
+	case strings.HasPrefix(a.Name, "COLOR_"):
+		if slices.ContainsFunc(a.Values, func(x float32) bool { return math.Abs(math.Remainder(float64(x)*255, 1)) > 1e-3 }) {
+			return typeUint16, true
+		}
+		return typeUint8, true
+	}
+	return typeFloat32, false
+}
+
+func (w *writer) vertexAccessor(from *mesh.Attribute) whole {
+	a := accessorDef{Count: whole(len(from.Values) / from.Width), Type: widthTypes[from.Width]}
+	a.ComponentType, a.Normalized = encoding(from)
+	if from.Name == mesh.Position {
+		a.Min, a.Max = extremes(from.Values, from.Width)
+	}
+	scale := float32(1)
+	if a.Normalized {
+		scale = fullScale[a.ComponentType]
+	}
+	element := whole(from.Width) * whole(componentBytes[a.ComponentType])
+	stride := (element + 3) &^ 3
+	data := make([]byte, 0, a.Count*stride)
+	for vertex := range slices.Chunk(from.Values, from.Width) {
+		for _, x := range vertex {
+			switch a.ComponentType {
+			case typeFloat32:
+				data = le.AppendUint32(data, math.Float32bits(x))
+			case typeUint16:
+				data = le.AppendUint16(data, uint16(x*scale+0.5))
+			default:
+				data = append(data, uint8(x*scale+0.5))
+			}
+		}
+		data = padded(data, 0)
+	}
+	if stride == element {
+		stride = 0
+	}
+	a.BufferView = w.view(data, stride, targetVertices)
+	return *w.add(a)
+}
+
+func extremes(values []float32, width int) (low, high bounds) {
+	low, high = slices.Clone(values[:width]), slices.Clone(values[:width])
+	for element := range slices.Chunk(values, width) {
+		for k, x := range element {
+			low[k], high[k] = min(low[k], x), max(high[k], x)
+		}
+	}
+	return low, high
+}

@@ -1,0 +1,88 @@
+// Package shade finds the colour of a scene's surfaces: it decodes images,
+// samples them as a viewer would, and combines them with materials and vertex
+// colours. Results are in linear light.
+package shade
+
+import (
+	"bytes"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"image/png"
+	"sync"
+
+	"golang.org/x/image/webp"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
+)
+
+// Images decodes each image once, and keeps it at four bytes a pixel. It is
+// safe for concurrent use. It trusts the reader to have checked the images'
+// headers against the input limits.
+type Images struct {
+	mu      sync.Mutex
+	decoded map[*scene.Image]func() (*image.NRGBA, error)
+}
+
+// NewImages returns an empty cache.
+func NewImages() *Images {
+	return &Images{decoded: map[*scene.Image]func() (*image.NRGBA, error){}}
+}
+
+// Decode returns the pixels of img, which the caller must not change. Colours
+// are as stored, even where alpha is zero. A damaged image is a MALFORMED
+// failure, and a KTX2 one is UNSUPPORTED.
+func (c *Images) Decode(img *scene.Image) (*image.NRGBA, error) {
+	c.mu.Lock()
+	get := c.decoded[img]
+	if get == nil {
+		get = sync.OnceValues(func() (*image.NRGBA, error) { return decode(img) })
+		c.decoded[img] = get
+	}
+	c.mu.Unlock()
+	return get()
+}
+
+// Forget frees the pixels of img.
+func (c *Images) Forget(img *scene.Image) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.decoded, img)
+}
+
+func decode(img *scene.Image) (*image.NRGBA, error) {
+	var (
+		picture image.Image
+		err     error
+	)
+	switch r := bytes.NewReader(img.Data); img.MIME {
+	case scene.MIMEPNG:
+		picture, err = png.Decode(r)
+	case scene.MIMEJPEG:
+		picture, err = jpeg.Decode(r)
+	case scene.MIMEWebP:
+		picture, err = webp.Decode(r)
+	default:
+		return nil, fault.Unsupported("export the textures as PNG, JPEG or WebP, or bake with --outputs mesh --textures keep",
+			"%s is %s, whose pixels voxkiln cannot read", describe(img), img.MIME)
+	}
+	if _, sound := err.(jpeg.UnsupportedError); sound { //nolint:errorlint // The decoder returns it bare.
+		return nil, fault.Unsupported("save it as a PNG or a baseline JPEG", "%s cannot be read: %v", describe(img), err)
+	}
+	const remedy = "save the image again, and export the model again"
+	if err != nil {
+		return nil, fault.Malformed(remedy, "%s is damaged: %v", describe(img), err)
+	}
+	if size := picture.Bounds().Size(); size != image.Pt(img.Width, img.Height) {
+		return nil, fault.Malformed(remedy, "%s holds %d x %d pixels, which is not what its header says", describe(img), size.X, size.Y)
+	}
+	return toNRGBA(picture, img.MIME == scene.MIMEWebP), nil
+}
+
+func describe(img *scene.Image) string {
+	if img.Name != "" {
+		return fmt.Sprintf("image %q (%d x %d)", img.Name, img.Width, img.Height)
+	}
+	return fmt.Sprintf("an image of %d x %d pixels", img.Width, img.Height)
+}

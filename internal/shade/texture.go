@@ -1,0 +1,102 @@
+package shade
+
+import (
+	"image"
+	"math"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/srgb"
+)
+
+// A Texture is a decoded image with its sampler and UV transform. It is safe
+// for concurrent use.
+type Texture struct {
+	pixels  *image.NRGBA
+	sampler scene.Sampler
+	// x and y take (u, v, 1) to texels from the image's top left corner.
+	x, y [3]float64
+}
+
+// Texture prepares use for sampling. It fails as Decode does.
+func (c *Images) Texture(use *scene.TextureUse) (*Texture, error) {
+	pixels, err := c.Decode(use.Image)
+	if err != nil {
+		return nil, err
+	}
+	var (
+		offset [2]float32
+		turn   *scene.UVTransform
+	)
+	if t := use.Transform; t != nil {
+		offset, turn = t.Offset, &scene.UVTransform{Rotation: t.Rotation, Scale: t.Scale}
+	}
+	ux, uy := turn.Apply(1, 0)
+	vx, vy := turn.Apply(0, 1)
+	w, h := float64(pixels.Rect.Dx()), float64(pixels.Rect.Dy())
+	return &Texture{
+		pixels: pixels, sampler: use.Sampler,
+		x: [3]float64{w * float64(ux), w * float64(vx), w * float64(offset[0])},
+		y: [3]float64{h * float64(uy), h * float64(vy), h * float64(offset[1])},
+	}, nil
+}
+
+// Color returns the colour at a vertex's UV, taking the image as sRGB. It blends
+// the four nearest texels in linear light, unless the sampler magnifies with
+// the nearest alone.
+func (t *Texture) Color(u, v float32) Color { return t.at(t.place(u, v)) }
+
+// A spot is a place in an image, in texels, before wrapping.
+type spot struct{ x, y float64 }
+
+func (t *Texture) place(u, v float32) spot {
+	a, b := float64(u), float64(v)
+	return spot{t.x[0]*a + t.x[1]*b + t.x[2], t.y[0]*a + t.y[1]*b + t.y[2]}
+}
+
+func (t *Texture) at(p spot) Color {
+	w, h := t.pixels.Rect.Max.X, t.pixels.Rect.Max.Y
+	if t.sampler.MagFilter == scene.FilterNearest {
+		x, _ := split(p.x)
+		y, _ := split(p.y)
+		return t.texel(wrap(x, w, t.sampler.WrapU), wrap(y, h, t.sampler.WrapV))
+	}
+	x, across := split(p.x - 0.5)
+	y, down := split(p.y - 0.5)
+	left, right := wrap(x, w, t.sampler.WrapU), wrap(x+1, w, t.sampler.WrapU)
+	top, bottom := wrap(y, h, t.sampler.WrapV), wrap(y+1, h, t.sampler.WrapV)
+	above := t.texel(left, top).mix(t.texel(right, top), across)
+	below := t.texel(left, bottom).mix(t.texel(right, bottom), across)
+	return above.mix(below, down)
+}
+
+func (t *Texture) texel(x, y int) Color {
+	p := t.pixels.Pix[y*t.pixels.Stride+4*x:][:4]
+	return Color{srgb.Decode(p[0]), srgb.Decode(p[1]), srgb.Decode(p[2]), float32(p[3]) / 255}
+}
+
+// split returns the whole and fractional parts of a coordinate, whatever its size.
+func split(x float64) (int, float32) {
+	const far = 1 << 30
+	switch {
+	case x > -far && x < far:
+		whole := math.Floor(x)
+		return int(whole), float32(x - whole)
+	case x > 0:
+		return far, 0
+	}
+	return -far, 0
+}
+
+// wrap brings texel i into a row of n.
+func wrap(i, n int, mode scene.Wrap) int {
+	switch {
+	case i >= 0 && i < n:
+		return i
+	case mode == scene.WrapClamp:
+		return min(max(i, 0), n-1)
+	case mode == scene.WrapMirror:
+		i = (i%(2*n) + 2*n) % (2 * n)
+		return min(i, 2*n-1-i)
+	}
+	return (i%n + n) % n
+}
