@@ -71,7 +71,7 @@ func (o *output) fail(input string, err error) int {
 	if exit, ok := errors.AsType[*exitError](err); ok && exit.cause == nil {
 		return code
 	}
-	if errors.Is(err, context.Canceled) {
+	if interrupted(err) {
 		err = errors.New("interrupted")
 	}
 	about := "voxkiln"
@@ -92,6 +92,8 @@ func (o *output) fail(input string, err error) int {
 	}
 	return code
 }
+
+func interrupted(err error) bool { return errors.Is(err, context.Canceled) }
 
 // plain escapes the characters with which text could drive a terminal.
 func plain(text string) string {

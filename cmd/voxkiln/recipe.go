@@ -17,6 +17,7 @@ var settingFlags = []struct{ name, help string }{
 	{"faces", "at most `N` triangles over the whole asset"},
 	{"max-bytes", "the largest `SIZE` of each file, such as 150KB or 2MB"},
 	{"max-gpu-bytes", "the largest `SIZE` of the mesh and its textures once decoded"},
+	{"max-texture-size", "shrink textures to at most `N` pixels a side"},
 	{"outputs", "the `LIST` of what to write (default mesh,voxels)"},
 	{"textures", "`MODE`: auto (the default), keep for the source's UVs, or none for vertex colours"},
 	{"keep-hidden", "keep surfaces that cannot be seen from outside"},

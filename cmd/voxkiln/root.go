@@ -21,7 +21,7 @@ func newRoot(out *output) *cobra.Command {
 	}
 	root.PersistentFlags().BoolVar(&out.json, "json", false, "print results as JSON, one object a line")
 	root.AddCommand(
-	// commands
+		bakeCommand(out), validateCommand(out),
 	)
 	return root
 }

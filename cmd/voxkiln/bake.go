@@ -1,0 +1,121 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/voxkiln/voxkiln/internal/filename"
+	"github.com/voxkiln/voxkiln/internal/outdir"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// addPipelineFlags adds what bake and validate share, and returns the function that reads it.
+func addPipelineFlags(flags *pflag.FlagSet) func() (pipeline.Options, error) {
+	settings, loadProfiles, limits := addRecipeFlags(flags), addProfilesFlag(flags), addLimitFlags(flags)
+	return func() (opt pipeline.Options, err error) {
+		profiles, err := loadProfiles()
+		if err != nil {
+			return opt, err
+		}
+		recipe, err := settings.recipe()
+		if err != nil {
+			return opt, err
+		}
+		opt.Limits = *limits
+		opt.Recipe, err = profiles.Resolve(recipe)
+		return opt, err
+	}
+}
+
+func bakeCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "bake INPUT... -o DIR",
+		Short:   "Bake models to their budgets, on this machine",
+		Long:    "Bake writes each model's artifacts and manifest.json: one input into DIR, several into DIR/<asset>/.\nA model that fails leaves its folder as it was.",
+		Example: "  voxkiln bake chair.glb -o baked\n  voxkiln bake art/*.glb -o baked --profile mobile --textures none",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	dir := addOutputFlag(cmd)
+	options := addPipelineFlags(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		opt, err := options()
+		if err != nil {
+			return err
+		}
+		ids, err := assetIDs(paths)
+		if err != nil {
+			return err
+		}
+		folders := []string{""}
+		if len(paths) > 1 {
+			folders = filename.EscapeAll(ids)
+		}
+		return out.eachInput(paths, func(i int) error {
+			opt.Asset = ids[i]
+			return bakeOne(cmd.Context(), out, paths[i], filepath.Join(string(*dir), folders[i]), opt)
+		})
+	}
+	return cmd
+}
+
+func bakeOne(ctx context.Context, out *output, path, dir string, opt pipeline.Options) error {
+	start, bar := time.Now(), out.startProgress(opt.Asset)
+	opt.Progress = bar.update
+	result, err := withSource(path, func(source pipeline.Source) (*pipeline.Result, error) { return pipeline.Bake(ctx, source, opt) })
+	bar.finish()
+	if err != nil {
+		return err
+	}
+	for name := range result.Files {
+		if sameFile(path, filepath.Join(dir, name)) {
+			return usagef("the result would replace this source: give -o another folder")
+		}
+	}
+	err = outdir.Write(dir, result.Manifest, func(a *voxkilnv1.Artifact) (io.ReadCloser, error) {
+		return io.NopCloser(bytes.NewReader(result.Files[a.Name])), nil
+	})
+	if err != nil {
+		return err
+	}
+	if out.json {
+		return out.printJSON(result.Manifest)
+	}
+	out.printf("%s: baked into %s in %.1f s\n", plain(opt.Asset), plain(dir), time.Since(start).Seconds())
+	out.summary(result.Manifest)
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+// A folderValue is a path that cannot be empty, as it is when a shell variable is unset.
+type folderValue string
+
+func (v *folderValue) String() string { return string(*v) }
+func (v *folderValue) Type() string   { return "folder" }
+
+func (v *folderValue) Set(path string) error {
+	if path == "" {
+		return usagef("name a folder, or . for this one")
+	}
+	*v = folderValue(path)
+	return nil
+}
+
+func addOutputFlag(cmd *cobra.Command) *folderValue {
+	dir := new(folderValue)
+	cmd.Flags().VarP(dir, "output", "o", "the `DIR` to write into")
+	_ = cmd.MarkFlagRequired("output") // fails only for an unknown flag
+	return dir
+}

@@ -1,0 +1,83 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func validateCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "validate FILE...",
+		Short:   "Measure models against a profile, and estimate their bakes",
+		Long:    "Validate measures each model as it is, and changes nothing. It exits 1 if any is over budget or cannot be read.",
+		Example: "  voxkiln validate assets/*.glb --profile mobile",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	options := addPipelineFlags(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		opt, err := options()
+		if err != nil {
+			return err
+		}
+		return out.eachInput(paths, func(i int) error {
+			bar := out.startProgress(paths[i])
+			opt.Progress = bar.update
+			report, err := withSource(paths[i], func(source pipeline.Source) (*voxkilnv1.Report, error) {
+				return pipeline.Validate(cmd.Context(), source, opt)
+			})
+			bar.finish()
+			if err != nil {
+				return err
+			}
+			if out.json {
+				err = out.printJSON(report)
+			} else {
+				out.report(paths[i], report)
+			}
+			if err == nil && !report.GetWithinBudget() {
+				return exitWith(exitRefused)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+var checkTitles = map[string]string{
+	"faces": "faces", "fileBytes": "file size", "gpuBytes": "GPU memory", "textureSize": "largest texture", "drawCalls": "draw calls",
+}
+
+func (o *output) report(title string, r *voxkilnv1.Report) {
+	verdict := "within"
+	if !r.GetWithinBudget() {
+		verdict = "OVER"
+	}
+	o.printf("%s: %s the budgets of profile %s\n", plain(title), verdict, plain(r.GetRecipe().GetProfile()))
+	rows := [][]string{{"", "measured", "budget"}}
+	for _, c := range r.GetChecks() {
+		show := count[float64]
+		if strings.HasSuffix(c.GetName(), "Bytes") {
+			show = size[float64]
+		}
+		row := []string{checkTitles[c.GetName()], show(c.GetFigure()), show(c.GetLimit())}
+		if !c.GetPassed() {
+			row = append(row, "OVER")
+		}
+		rows = append(rows, row)
+	}
+	o.table("  ", rows)
+
+	var expected []string
+	if e := r.GetEstimate(); e.GetTriangles() > 0 {
+		expected = append(expected, count(e.GetTriangles())+" triangles", size(e.GetMeshSizeBytes())+" on disk", size(e.GetGpuBytes())+" of GPU memory")
+	}
+	if voxels := r.GetEstimate().GetVoxels(); voxels > 0 {
+		expected = append(expected, count(voxels)+" voxels")
+	}
+	o.printf("  a bake would give about %s\n", strings.Join(expected, ", "))
+	o.findings(r.GetFindings())
+}

@@ -1,0 +1,169 @@
+package mesh
+
+import (
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+)
+
+var (
+	// volumeWeight keeps the enclosed volume, so that curved surfaces do not shrink.
+	volumeWeight = tune("WV", 4)
+	// lengthWeight makes short edges go first where the error cannot choose,
+	// which keeps flat regions free of slivers.
+	lengthWeight = tune("WL", 1e-6)
+	// placementDamping, a share of a quadric's trace, keeps the new point near
+	// the edge's middle in the directions where it hardly matters.
+	placementDamping = tune("PD", 1e-4)
+	roughAttr        = tune("RA", 0.25)
+)
+
+// An edge is a collapse under consideration: u and v become one point.
+type edge struct {
+	u, v uint32
+	// span is v's position less u's.
+	span Vec3
+	// pairs are the wedges of u and of v that share a face, and so merge.
+	pairs [][2]uint32
+}
+
+// price gives every edge its cost, and returns how many can collapse.
+func (r *reducer) price() int {
+	parallel.With(len(r.edges), func() *edge { return &edge{} }, func(e *edge, patch int) {
+		kept := r.edges[patch][:0]
+		for _, key := range r.edges[patch] {
+			r.load(e, corner(key))
+			if r.lockBorders && r.points[e.u].locked && r.points[e.v].locked {
+				continue
+			}
+			var cost float32
+			if r.rough {
+				cost = r.estimate(e)
+			} else {
+				cost = r.cost(e, r.place(e))
+			}
+			if !(cost < math.MaxFloat32) {
+				cost = math.MaxFloat32
+			}
+			kept = append(kept, uint64(math.Float32bits(cost)&^(1<<31))<<32|key)
+		}
+		r.edges[patch] = kept
+	})
+	total := 0
+	for _, patch := range r.edges {
+		total += len(patch)
+	}
+	return total
+}
+
+// load sets e to the edge that leaves a corner.
+func (r *reducer) load(e *edge, c corner) {
+	f := &r.faces[c.face()]
+	e.u, e.v = f.point[c.place()], f.point[c.next()]
+	e.span = r.positions[e.v].Sub(r.positions[e.u])
+	e.pairs = append(e.pairs[:0], [2]uint32{f.wedge[c.place()], f.wedge[c.next()]})
+	if r.quadrics[e.u].wedge == none || r.quadrics[e.v].wedge == none {
+		r.loadSeamPairs(e)
+	}
+}
+
+func (r *reducer) loadSeamPairs(e *edge) {
+	ring := r.ring(e.u)
+	if other := r.ring(e.v); len(other) < len(ring) {
+		ring = other
+	}
+	for _, c := range ring {
+		f := &r.faces[c.face()]
+		if i, j := slices.Index(f.point[:], e.u), slices.Index(f.point[:], e.v); i >= 0 && j >= 0 && !f.dead() {
+			if pair := [2]uint32{f.wedge[i], f.wedge[j]}; !slices.Contains(e.pairs, pair) {
+				e.pairs = append(e.pairs, pair)
+			}
+		}
+	}
+}
+
+// harmonic is the least of a t² + b (1-t)².
+func harmonic(a, b float32) float32 { return a * b / (a + b + 1e-37) }
+
+// estimate returns the cost of the best point along the edge, taking any
+// difference in attributes for an error.
+func (r *reducer) estimate(e *edge) float32 {
+	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
+	cost := harmonic(qu.form.form(e.span), qv.form.form(e.span)) + lengthWeight*(qu.area+qv.area)*e.span.Dot(e.span)
+	for _, pair := range e.pairs {
+		a, b := pair[0], pair[1]
+		cost += roughAttr * harmonic(r.areas[a], r.areas[b]) * distance2(r.value(a), r.value(b))
+	}
+	return cost
+}
+
+// volume returns the plane n·x = offset on which the new point keeps the volume
+// (Lindstrom and Turk, 1998), and the weight of leaving it.
+func (r *reducer) volume(e *edge) (n Vec3, offset, weight float32) {
+	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
+	// The two faces on the edge are in both sums, and count once.
+	once := 1 - 2/(float32(qu.faces)+float32(qv.faces)+2)
+	return qu.normal.Add(qv.normal).Scale(once), qv.normal.Dot(e.span), volumeWeight / (qu.area + qv.area + 1e-30)
+}
+
+// place returns the offset from u at which the collapse costs least.
+func (r *reducer) place(e *edge) Vec3 {
+	if r.lockBorders {
+		if r.points[e.u].locked {
+			return Vec3{}
+		} else if r.points[e.v].locked {
+			return e.span
+		}
+	}
+	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
+	form, pull := qu.form, qv.form.apply(e.span)
+	form.add(&qv.form)
+	damping := placementDamping * form.trace()
+	n, offset, weight := r.volume(e)
+	form.addOuter(n, weight)
+	pull = pull.Add(n.Scale(weight * offset))
+	for i := 0; !r.rough && i < len(e.pairs); i++ {
+		a, b := e.pairs[i][0], e.pairs[i][1]
+		weight := harmonic(r.areas[a], r.areas[b])
+		va, vb, ga, gb := r.value(a), r.value(b), r.gradient(a), r.gradient(b)
+		for j, slope := range gb {
+			apart := ga[j].Sub(slope)
+			form.addOuter(apart, weight)
+			pull = pull.Sub(apart.Scale(weight * (va[j] - vb[j] + slope.Dot(e.span))))
+		}
+	}
+	middle := e.span.Scale(0.5)
+	step := form.solve(pull.Sub(form.apply(middle)), damping, 2)
+	// Far from the edge, the planes say little about the surface.
+	reach := e.span.Dot(e.span) + 0.25*(qu.area+qv.area)
+	if far := step.Dot(step); far > reach {
+		step = step.Scale(sqrt(reach / far))
+	} else if math.IsNaN(float64(far)) {
+		return middle
+	}
+	return middle.Add(step)
+}
+
+// cost returns the error of collapsing e to an offset x from u.
+func (r *reducer) cost(e *edge, x Vec3) float32 {
+	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
+	y := x.Sub(e.span)
+	n, offset, weight := r.volume(e)
+	swept := n.Dot(x) - offset
+	cost := qu.form.form(x) + qv.form.form(y) + weight*swept*swept
+	for i := 0; !r.rough && i < len(e.pairs); i++ {
+		a, b := e.pairs[i][0], e.pairs[i][1]
+		va, vb, ga, gb := r.value(a), r.value(b), r.gradient(a), r.gradient(b)
+		var sum float32
+		for j, slope := range gb {
+			apart := va[j] + ga[j].Dot(x) - vb[j] - slope.Dot(y)
+			sum += apart * apart
+		}
+		cost += harmonic(r.areas[a], r.areas[b]) * sum
+	}
+	if cost < 0 { // by rounding
+		cost = 0
+	}
+	return cost + lengthWeight*(qu.area+qv.area)*e.span.Dot(e.span)
+}

@@ -1,0 +1,79 @@
+package mesh
+
+import (
+	"context"
+	"fmt"
+	"math"
+)
+
+// A Part is a set of primitives that move as one. Where they meet, they stay joined.
+type Part struct {
+	Primitives []*Mesh
+	// Transform takes the part to the space in which errors are compared. Its
+	// translation is ignored, and the zero value is the identity.
+	Transform Matrix
+	// Instances is how many times the part is drawn; 0 counts as 1.
+	Instances int
+}
+
+func (p *Part) copies() int { return max(1, p.Instances) }
+
+// DecimateOptions say how far to reduce.
+type DecimateOptions struct {
+	// Triangles is the most to draw, over all parts and instances. It is at least 1.
+	Triangles int
+	// LockBorders keeps every point of an open edge, so that tiles still meet.
+	LockBorders bool
+	// Progress, if set, hears the share of the work that is done.
+	Progress func(done float64)
+}
+
+// Decimate collapses edges, cheapest first over all the parts, until they draw at
+// most opt.Triangles. The cost is a quadric error in position, normal, colour and
+// UV (Garland and Heckbert, 1997; Hoppe, 1999), and the result is fitted back to
+// the source by least squares.
+//
+// A closed surface stays closed, but handles and pieces too small to deserve a
+// face vanish, so a primitive can come back empty. Only locked borders can keep
+// the result over the target. Flat-shaded primitives that lose half their faces
+// or more get smooth normals, with their sharp edges kept.
+//
+// The parts should be welded. They are left unchanged, and primitives that lose
+// nothing are returned as they are.
+func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, error) {
+	if opt.Triangles < 1 {
+		return nil, fmt.Errorf("decimate to %d triangles: the target must be at least 1", opt.Triangles)
+	}
+	before := Drawn(parts)
+	if before <= opt.Triangles {
+		return parts, nil
+	}
+	src := newSource(parts, before, opt.Triangles)
+	original := src.surface(parts)
+	src.makeWedges(original)
+
+	r := newReducer(src, original, opt)
+	for r.drawn > opt.Triangles && r.pass() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if opt.Progress != nil {
+			// A pass takes time in proportion to the faces left, but late ones remove fewer.
+			left := float64(max(0, r.drawn-opt.Triangles)) / float64(before-opt.Triangles)
+			opt.Progress(0.9 * (1 - math.Sqrt(left)))
+		}
+	}
+	fit(src, original, &r.surface, r.descendants())
+	return src.extract(parts, &r.surface), ctx.Err()
+}
+
+// Drawn returns the triangles that parts draw, instances counted.
+func Drawn(parts []Part) int {
+	total := 0
+	for _, part := range parts {
+		for _, m := range part.Primitives {
+			total += m.Triangles() * part.copies()
+		}
+	}
+	return total
+}

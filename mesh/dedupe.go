@@ -1,0 +1,177 @@
+package mesh
+
+import (
+	"math"
+	"math/bits"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+)
+
+const (
+	none = math.MaxUint32
+	// runLength is the items that one task of a plain loop takes.
+	runLength = 1 << 14
+)
+
+// keyed is a list of items that can be compared.
+type keyed interface {
+	// hash fills out with the hashes of the items from first on.
+	hash(first int, out []uint32)
+	equal(a, b uint32) bool
+}
+
+// dedupe numbers the distinct items in order of first appearance. It returns
+// each item's number, and the first item with each number.
+//
+// Copies usually lie close together, so each run is reduced alone, in cache and
+// in parallel, and only the survivors meet in one table.
+func dedupe(n int, items keyed) (ids, firsts []uint32) {
+	ids = make([]uint32, n)
+	survivors := make([][]entry, parallel.Count(n, runLength))
+	type scratch struct {
+		hashes []uint32
+		table  table
+	}
+	parallel.With(len(survivors), func() *scratch {
+		return &scratch{make([]uint32, min(n, runLength)), newTable(min(n, runLength))}
+	}, func(s *scratch, run int) {
+		lo := run * runLength
+		hashes := s.hashes[:min(runLength, n-lo)]
+		items.hash(lo, hashes)
+		s.table.reset()
+		for i, h := range hashes {
+			ids[lo+i] = s.table.number(entry{h, uint32(lo + i)}, items)
+		}
+		survivors[run] = append([]entry(nil), s.table.entries...)
+	})
+
+	total := 0
+	for _, run := range survivors {
+		total += len(run)
+	}
+	all := newTable(total)
+	for _, run := range survivors {
+		for i, e := range run {
+			run[i].item = all.number(e, items)
+		}
+	}
+	parallel.Ranges(n, runLength, func(lo, hi int) {
+		run := survivors[lo/runLength]
+		for i := lo; i < hi; i++ {
+			ids[i] = run[ids[i]].item
+		}
+	})
+	firsts = make([]uint32, len(all.entries))
+	for i, e := range all.entries {
+		firsts[i] = e.item
+	}
+	return ids, firsts
+}
+
+type entry struct{ hash, item uint32 }
+
+// A table is an open-addressed set of items.
+type table struct {
+	slots   []uint32 // an index into entries, plus one
+	entries []entry
+}
+
+func newTable(capacity int) table {
+	return table{make([]uint32, 2<<bits.Len(uint(capacity))), make([]entry, 0, capacity)}
+}
+
+func (t *table) reset() {
+	clear(t.slots)
+	t.entries = t.entries[:0]
+}
+
+// number returns the index of the entry equal to e, adding it if there is none.
+func (t *table) number(e entry, items keyed) uint32 {
+	mask := uint32(len(t.slots) - 1)
+	for at := e.hash & mask; ; at = (at + 1) & mask {
+		slot := t.slots[at]
+		if slot == 0 {
+			t.entries = append(t.entries, e)
+			t.slots[at] = uint32(len(t.entries))
+			return uint32(len(t.entries) - 1)
+		}
+		if old := t.entries[slot-1]; old.hash == e.hash && items.equal(old.item, e.item) {
+			return slot - 1
+		}
+	}
+}
+
+func mix(h, x uint32) uint32 {
+	wide := uint64(h^x) * 0x9E3779B97F4A7C15
+	return uint32(wide >> 32)
+}
+
+// floatKey gives the two zeros, which compare equal, the same bits.
+func floatKey(x float32) uint32 {
+	if b := math.Float32bits(x); b != 1<<31 {
+		return b
+	}
+	return 0
+}
+
+func hashVec(p Vec3) uint32 { return mix(mix(mix(1, floatKey(p.X)), floatKey(p.Y)), floatKey(p.Z)) }
+
+// vertexKeys compares vertices by position, if they have one, and by attributes.
+type vertexKeys Mesh
+
+func (m *vertexKeys) hash(first int, out []uint32) {
+	clear(out)
+	if m.Positions != nil {
+		for i, p := range m.Positions[first : first+len(out)] {
+			out[i] = hashVec(p)
+		}
+	}
+	for _, a := range m.Attributes {
+		values := a.Values[first*a.Width:]
+		for i, h := range out {
+			var sum uint32
+			for _, x := range values[i*a.Width : (i+1)*a.Width] {
+				sum = bits.RotateLeft32(sum, 11)*5 + floatKey(x)
+			}
+			out[i] = mix(h, sum)
+		}
+	}
+}
+
+func (m *vertexKeys) equal(a, b uint32) bool {
+	if m.Positions != nil && m.Positions[a] != m.Positions[b] {
+		return false
+	}
+	for i := range m.Attributes {
+		x, y := m.Attributes[i].At(a), m.Attributes[i].At(b)
+		for k := range x {
+			if x[k] != y[k] {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// faceKeys compares triangles, whichever corner they start at.
+type faceKeys []uint32
+
+func (f faceKeys) lowestFirst(face int) [3]uint32 {
+	a, b, c := f[3*face], f[3*face+1], f[3*face+2]
+	switch min(a, b, c) {
+	case a:
+		return [3]uint32{a, b, c}
+	case b:
+		return [3]uint32{b, c, a}
+	}
+	return [3]uint32{c, a, b}
+}
+
+func (f faceKeys) hash(first int, out []uint32) {
+	for i := range out {
+		t := f.lowestFirst(first + i)
+		out[i] = mix(mix(mix(1, t[0]), t[1]), t[2])
+	}
+}
+
+func (f faceKeys) equal(a, b uint32) bool { return f.lowestFirst(int(a)) == f.lowestFirst(int(b)) }

@@ -1,0 +1,122 @@
+package mesh
+
+import (
+	"math"
+	"slices"
+)
+
+// extract turns a reduced surface back into parts.
+func (src *source) extract(parts []Part, s *surface) []Part {
+	faces := make([][]*face, len(src.primitives))
+	for i := range s.faces {
+		p, _ := src.primitiveOf(s.origins[s.faces[i].wedge[0]])
+		faces[p] = append(faces[p], &s.faces[i])
+	}
+	out := slices.Clone(parts)
+	for i := range out {
+		out[i].Primitives = nil
+	}
+	for i := range src.primitives {
+		p := &src.primitives[i]
+		m := p.Mesh
+		if len(faces[i]) != m.Triangles() || slices.ContainsFunc(faces[i], s.changed) {
+			m = src.build(p, s, faces[i])
+		}
+		out[p.part].Primitives = append(out[p.part].Primitives, m)
+	}
+	return out
+}
+
+func (s *surface) changed(f *face) bool {
+	return s.points[f.point[0]].touched || s.points[f.point[1]].touched || s.points[f.point[2]].touched
+}
+
+// build writes a vertex for each corner, and then merges the equal ones.
+func (src *source) build(p *primitive, s *surface, faces []*face) *Mesh {
+	m := p.blank(3 * len(faces))
+	if p.faceted && m.Attribute(Normal) == nil {
+		m.Attributes = append(m.Attributes, Attribute{Name: Normal, Width: 3, Values: make([]float32, 9*len(faces))})
+	}
+	for _, f := range faces {
+		for k := range 3 {
+			v := uint32(len(m.Indices))
+			m.Indices = append(m.Indices, v)
+			src.writePoint(m, v, s, f.point[k])
+			src.writeWedge(m, v, s, f.wedge[k])
+			if p.faceted && !s.changed(f) { // it was flat, and still is
+				setVec3(m.Attribute(Normal).At(v), p.ownNormal(s.cross(f)))
+			}
+			mendFrame(m, v, p.ownNormal(s.cross(f)))
+		}
+	}
+	merged := mergeEqual(m)
+	dropDuplicates(merged)
+	return merged
+}
+
+// writePoint sets the position of vertex v, and all that moves it. Every wedge
+// of a point gets the same, or seams would open in a pose.
+func (src *source) writePoint(m *Mesh, v uint32, s *surface, point uint32) {
+	i, origin := src.primitiveOf(s.points[point].origin)
+	p := &src.primitives[i]
+	m.Positions[v] = p.Positions[origin]
+	if at := s.positions[point]; at != p.toWork.Point(m.Positions[v]) {
+		m.Positions[v] = p.fromWork.Point(at)
+	}
+	for k := range m.Attributes {
+		if to := &m.Attributes[k]; to.moves() {
+			if from := p.find(to.Name, to.Target); from != nil {
+				copy(to.At(v), from.At(origin))
+			}
+		}
+	}
+}
+
+// writeWedge sets the other attributes of vertex v.
+func (src *source) writeWedge(m *Mesh, v uint32, s *surface, wedge uint32) {
+	i, origin := src.primitiveOf(s.origins[wedge])
+	p := &src.primitives[i]
+	for k := range p.Attributes {
+		if from := &p.Attributes[k]; !from.moves() {
+			copy(m.Attributes[k].At(v), from.At(origin))
+		}
+	}
+	values := s.value(wedge)
+	for g, group := range src.layout {
+		a := m.Attribute(group.name)
+		for k := 0; a != nil && k < min(a.Width, group.width); k++ {
+			to, x := &a.At(v)[k], values[group.at+k]
+			if x == *to*p.weights[g] || math.IsNaN(float64(x-x)) { // unchanged, or overflowed
+				continue
+			}
+			if *to = x / p.weights[g]; group.name == Color {
+				*to = min(1, max(0, *to))
+			}
+		}
+	}
+}
+
+// mendFrame makes the normal of vertex v a unit vector, and its tangent one at right angles.
+func mendFrame(m *Mesh, v uint32, facing Vec3) {
+	normals := m.Attribute(Normal)
+	if normals == nil {
+		return
+	}
+	n := firstDirection(normals.Vec3(v), facing, Vec3{0, 1, 0})
+	setVec3(normals.At(v), n)
+	if tangents := m.Attribute(Tangent); tangents != nil {
+		setVec3(tangents.At(v), firstDirection(n.Cross(tangents.Vec3(v)).Cross(n), n.Cross(Vec3{0, 0, 1}), Vec3{1, 0, 0}))
+	}
+}
+
+// firstDirection returns the first of the vectors that has a direction, at length 1.
+func firstDirection(vectors ...Vec3) Vec3 {
+	for _, v := range vectors {
+		if v.Len() > 1e-4 {
+			return v.Unit()
+		}
+	}
+	return Vec3{}
+}
+
+func setVec3(to []float32, v Vec3) { to[0], to[1], to[2] = v.X, v.Y, v.Z }

@@ -1,0 +1,234 @@
+package mesh
+
+import "slices"
+
+var (
+	fitRounds = int(tune("FR", 3))
+	// fitDamping holds each unknown to its last value, as a share of its samples' weight.
+	fitDamping   = tune("FD", 0.01)
+	valueDamping = tune("VD", 0.03)
+	fitL1        = tune("L1", 0)
+)
+
+const fitSweeps = 6
+
+// fit moves the result's points, and then its wedges' values, to where they
+// are nearest the source in the least-squares sense (Hoppe et al., 1993).
+// Collapses judge only their own step, so this is what removes their drift.
+func fit(src *source, original, result *surface, became []uint32) {
+	samples := drawSamples(original, result, became)
+	for round := 0; ; round++ {
+		frames := result.frames()
+		result.pair(samples, frames)
+		if round == fitRounds {
+			break
+		}
+		fitPositions(result, samples, frames)
+	}
+	if result.channels > 0 {
+		fitValues(src, original, result, samples)
+	}
+}
+
+// A mass sums, over a face's samples, the products of its corners' weights.
+type mass [3][3]float32
+
+func (m *mass) add(w [3]float32, weight float32) {
+	for i := range m {
+		wi := w[i] * weight
+		m[i][0], m[i][1], m[i][2] = m[i][0]+wi*w[0], m[i][1]+wi*w[1], m[i][2]+wi*w[2]
+	}
+}
+
+// fitPositions minimises the samples' distances to the planes of their faces.
+func fitPositions(s *surface, samples []sample, frames []frame) {
+	type faceSums struct {
+		mass   mass
+		height [3]float32
+	}
+	// A sample beyond the rim of its face pulls the corners straight toward it.
+	type pointSums struct {
+		form sym3
+		pull Vec3
+	}
+	faces, points := make([]faceSums, len(s.faces)), make([]pointSums, len(s.points))
+	for i := range samples {
+		x := &samples[i]
+		if x.to.face == none {
+			continue
+		}
+		f, w := &frames[x.to.face], x.to.weights()
+		off := x.position.Sub(f.origin).Sub(f.u.Scale(x.to.u)).Sub(f.v.Scale(x.to.v))
+		height, off2 := off.Dot(f.normal), off.Dot(off)
+		weight := x.weight
+		if fitL1 > 0 {
+			weight /= sqrt(off2 + fitL1*fitL1)
+		}
+		if height*height >= 0.5*off2 || off2 < 1e-10 {
+			sums := &faces[x.to.face]
+			sums.mass.add(w, weight)
+			for k := range w {
+				sums.height[k] += weight * w[k] * height
+			}
+			continue
+		}
+		for k, p := range &s.faces[x.to.face].point {
+			points[p].form.addOuter(off, weight*w[k]/off2)
+			points[p].pull = points[p].pull.Add(off.Scale(weight * w[k]))
+		}
+	}
+
+	moves, dampings := make([]Vec3, len(s.points)), make([]float32, len(s.points))
+	for p := range points {
+		form := &points[p].form
+		for _, c := range s.ring(uint32(p)) {
+			form.addOuter(frames[c.face()].normal, faces[c.face()].mass[c.place()][c.place()])
+		}
+		dampings[p] = s.freedom(uint32(p)) * form.trace()
+	}
+	for range fitSweeps {
+		for p := range points {
+			if dampings[p] == 0 {
+				continue
+			}
+			pull := points[p].pull
+			for _, c := range s.ring(uint32(p)) {
+				n, f, sums := frames[c.face()].normal, &s.faces[c.face()], &faces[c.face()]
+				row := &sums.mass[c.place()]
+				pull = pull.Add(n.Scale(sums.height[c.place()] -
+					row[c.next()]*n.Dot(moves[f.point[c.next()]]) - row[c.prev()]*n.Dot(moves[f.point[c.prev()]])))
+			}
+			moves[p] = points[p].form.solve(pull, dampings[p], 1)
+		}
+	}
+	for p, move := range moves {
+		s.nudge(uint32(p), move)
+	}
+}
+
+// freedom returns the damping of a point's moves, or 0 if it must stay. Samples
+// cannot tell that a border or a seam has slid outward, so those are held.
+func (s *surface) freedom(p uint32) float32 {
+	if s.points[p].locked || !s.points[p].touched {
+		return 0
+	}
+	var balance uint32
+	ring, seam := s.ring(p), false
+	for _, c := range ring {
+		f := &s.faces[c.face()]
+		balance += scramble(f.point[c.next()]) - scramble(f.point[c.prev()])
+		seam = seam || f.wedge[c.place()] != s.faces[ring[0].face()].wedge[ring[0].place()]
+	}
+	switch {
+	case balance != 0:
+		return 1
+	case seam:
+		return 10 * fitDamping
+	}
+	return fitDamping
+}
+
+// nudge moves p by as much of move as turns none of its faces far.
+func (s *surface) nudge(p uint32, move Vec3) {
+	from := s.positions[p]
+	for tries := 0; tries < 3 && move.Dot(move) > 1e-8; tries++ {
+		to := from.Add(move)
+		turns := func(c corner) bool {
+			f := &s.faces[c.face()]
+			a, b := s.positions[f.point[c.next()]], s.positions[f.point[c.prev()]]
+			before, after := a.Sub(from).Cross(b.Sub(from)), a.Sub(to).Cross(b.Sub(to))
+			was, will := before.Len(), after.Len()
+			return !(before.Dot(after) >= 0.9*was*will && will >= 0.5*was)
+		}
+		if !slices.ContainsFunc(s.ring(p), turns) {
+			s.positions[p] = to
+			return
+		}
+		move = move.Scale(0.5)
+	}
+}
+
+// fitValues minimises the differences between the samples' attributes and the result's.
+func fitValues(src *source, original, s *surface, samples []sample) {
+	n := s.channels
+	masses := make([]mass, len(s.faces))
+	pulls := make([]float32, len(s.values)) // by wedge, as are changes
+	miss := make([]float32, n)
+	for i := range samples {
+		x := &samples[i]
+		if x.to.face == none {
+			continue
+		}
+		from, to := &original.faces[x.from.face], &s.faces[x.to.face]
+		if !src.sameMaterial(original.origins[from.wedge[0]], s.origins[to.wedge[0]]) {
+			continue
+		}
+		clear(miss)
+		original.addValues(miss, x.from, 1)
+		s.addValues(miss, x.to, -1)
+		var slid float32
+		for _, d := range miss[src.uvFrom:] {
+			slid += d * d
+		}
+		if slid > 0 && slid > tune3*uvWeight*uvWeight*s.cross(to).Len() { // it lies in another chart
+			continue
+		}
+		w := x.to.weights()
+		masses[x.to.face].add(w, x.weight)
+		for k, wedge := range &to.wedge {
+			pull, share := pulls[int(wedge)*n:][:n], x.weight*w[k]
+			for j, d := range miss {
+				pull[j] += share * d
+			}
+		}
+	}
+
+	own := make([]float32, len(s.origins))
+	for i := range s.faces {
+		f := &s.faces[i]
+		area := s.cross(f).Len() / 2
+		for k, wedge := range &f.wedge {
+			own[wedge] += masses[i][k][k] + valueDamping*area/6
+		}
+	}
+	// Each step settles one wedge, and hands what that changes on to its neighbours.
+	for range fitSweeps {
+		for p := range s.points {
+			if !s.points[p].touched {
+				continue
+			}
+			ring := s.ring(uint32(p))
+			for _, first := range ring[:min(len(ring), walkFaces)] {
+				wedge := s.faces[first.face()].wedge[first.place()]
+				pull, moved := pulls[int(wedge)*n:][:n], false
+				for j, values := 0, s.value(wedge); j < n && own[wedge] > 0; j++ {
+					miss[j] = pull[j] / own[wedge]
+					values[j] += miss[j]
+					moved, pull[j] = moved || pull[j] != 0, 0
+				}
+				for i := 0; moved && i < len(ring); i++ {
+					c := ring[i]
+					if f := &s.faces[c.face()]; f.wedge[c.place()] == wedge {
+						row := &masses[c.face()][c.place()]
+						next, prev := pulls[int(f.wedge[c.next()])*n:][:n], pulls[int(f.wedge[c.prev()])*n:][:n]
+						for j, step := range miss {
+							next[j] -= row[c.next()] * step
+							prev[j] -= row[c.prev()] * step
+						}
+					}
+				}
+			}
+		}
+	}
+}
+
+var tune3 = tune("SLID", 0.25)
+
+// addValues adds the values at a spot, times scale, to sum.
+func (s *surface) addValues(sum []float32, where spot, scale float32) {
+	wedges, w := &s.faces[where.face].wedge, where.weights()
+	a, b, c := s.value(wedges[0]), s.value(wedges[1]), s.value(wedges[2])
+	for j := range sum {
+		sum[j] += scale * (w[0]*a[j] + w[1]*b[j] + w[2]*c[j])
+	}
+}

@@ -1,0 +1,119 @@
+package mesh
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A pointSet finds where the vertices of some primitives meet. A point is a
+// place on the surface: its vertices have the same position in every pose.
+type pointSet struct {
+	// start holds the number of each primitive's first vertex, counting through
+	// all of them, and then the total.
+	start []uint32
+	// of holds each vertex's point, and first each point's first vertex.
+	of, first []uint32
+	// positions and poses are by vertex. poses is nil when nothing deforms.
+	positions []Vec3
+	poses     []uint32
+}
+
+func findPoints(primitives []*Mesh) *pointSet {
+	s := &pointSet{start: make([]uint32, len(primitives)+1)}
+	for i, m := range primitives {
+		s.start[i+1] = s.start[i] + uint32(len(m.Positions))
+		if len(primitives) == 1 {
+			s.positions = m.Positions
+		} else {
+			s.positions = append(s.positions, m.Positions...)
+		}
+	}
+	s.poses = numberPoses(primitives, s.start)
+	s.of, s.first = dedupe(len(s.positions), s)
+	return s
+}
+
+func (s *pointSet) hash(first int, out []uint32) {
+	for i := range out {
+		out[i] = mix(hashVec(s.positions[first+i]), s.pose(uint32(first+i)))
+	}
+}
+
+func (s *pointSet) equal(a, b uint32) bool {
+	return s.positions[a] == s.positions[b] && s.pose(a) == s.pose(b)
+}
+
+func (s *pointSet) pose(vertex uint32) uint32 {
+	if s.poses == nil {
+		return 0
+	}
+	return s.poses[vertex]
+}
+
+// within returns the points of one primitive's vertices.
+func (s *pointSet) within(primitive int) []uint32 {
+	return s.of[s.start[primitive]:s.start[primitive+1]]
+}
+
+// numberPoses gives equal numbers to vertices that skins and morphs move alike.
+func numberPoses(primitives []*Mesh, start []uint32) []uint32 {
+	influences, targets := 0, 0
+	for _, m := range primitives {
+		joints := 0
+		for _, a := range m.Attributes {
+			if a.Name == Position {
+				targets = max(targets, a.Target)
+			} else if strings.HasPrefix(a.Name, "JOINTS_") {
+				joints += a.Width
+			}
+		}
+		influences = max(influences, joints)
+	}
+	key := Attribute{Width: 2*influences + 3*targets}
+	if key.Width == 0 {
+		return nil
+	}
+	total := int(start[len(primitives)])
+	key.Values = make([]float32, total*key.Width)
+	for i, m := range primitives {
+		own := Attribute{Width: key.Width, Values: key.Values[int(start[i])*key.Width:]}
+		writeSkinKeys(m, &own)
+		for _, a := range m.Attributes {
+			for v := 0; a.Name == Position && a.Target > 0 && v < len(m.Positions); v++ {
+				copy(own.At(uint32(v))[2*influences+3*(a.Target-1):][:3], a.At(uint32(v)))
+			}
+		}
+	}
+	poses, _ := dedupe(total, &vertexKeys{Attributes: []Attribute{key}})
+	return poses
+}
+
+// writeSkinKeys lists each vertex's joints and weights in one form, since
+// exporters vary the order, the rounding and the joints of unused slots.
+func writeSkinKeys(m *Mesh, key *Attribute) {
+	var sets [][2]*Attribute
+	for i, a := range m.Attributes {
+		if set, ok := strings.CutPrefix(a.Name, "JOINTS_"); ok {
+			if weights := m.Attribute("WEIGHTS_" + set); weights != nil && weights.Width == a.Width {
+				sets = append(sets, [2]*Attribute{&m.Attributes[i], weights})
+			}
+		}
+	}
+	var pairs [][2]float32
+	for v := uint32(0); len(sets) > 0 && int(v) < len(m.Positions); v++ {
+		pairs = pairs[:0]
+		for _, set := range sets {
+			for k, weight := range set[1].At(v) {
+				if steps := float32(math.Round(float64(weight) * 1021)); steps > 0 {
+					pairs = append(pairs, [2]float32{set[0].At(v)[k], steps})
+				}
+			}
+		}
+		slices.SortFunc(pairs, func(a, b [2]float32) int { return cmp.Compare(a[0], b[0]) })
+		for k, pair := range pairs {
+			copy(key.At(v)[2*k:], pair[:])
+		}
+	}
+}

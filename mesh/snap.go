@@ -1,0 +1,137 @@
+package mesh
+
+import (
+	"math"
+	"math/bits"
+)
+
+const (
+	// snapDiagonal is the widest crack that welding closes, as a share of the
+	// bounding box's diagonal.
+	snapDiagonal = 1e-5
+	// snapEdge narrows that to a share of the edges nearby, so that a small
+	// detail on a huge mesh is not taken for a crack.
+	snapEdge = 0.05
+	// snapProbes bounds the work where very many points share a cell.
+	snapProbes = 96
+)
+
+// snapCracks joins the points on open edges that almost coincide. It returns the
+// point that each one joins, or nil if there are no cracks.
+func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
+	open, reach := openPoints(primitives, points)
+	widest := snapDiagonal * Bounds(points.positions).Size().Len()
+	if len(open) == 0 || widest == 0 || math.IsInf(float64(widest), 0) {
+		return nil
+	}
+	at := func(p uint32) Vec3 { return points.positions[points.first[p]] }
+	origin, perCell := at(open[0]), 1/(8*float64(widest))
+	cell := func(x, from, margin float32) int32 {
+		return int32(math.Floor((float64(x) - float64(from) + float64(margin)) * perCell))
+	}
+
+	// Joining is transitive: were it not, the copies of one corner could be
+	// shared out between two clusters, and leave a crack.
+	sets := newDisjointSets(len(points.first))
+	heads := make([]uint32, 2<<bits.Len(uint(len(open)))) // an index into open, plus one
+	next := make([]uint32, len(open))
+	head := func(x, y, z int32) *uint32 {
+		return &heads[mix(mix(mix(1, uint32(x)), uint32(y)), uint32(z))&uint32(len(heads)-1)]
+	}
+	joined := false
+	for i, p := range open {
+		here, pose := at(p), points.pose(points.first[p])
+		for x := cell(here.X, origin.X, -widest); x <= cell(here.X, origin.X, widest); x++ {
+			for y := cell(here.Y, origin.Y, -widest); y <= cell(here.Y, origin.Y, widest); y++ {
+				for z := cell(here.Z, origin.Z, -widest); z <= cell(here.Z, origin.Z, widest); z++ {
+					for j, probes := *head(x, y, z), 0; j != 0 && probes < snapProbes; j, probes = next[j-1], probes+1 {
+						q := open[j-1]
+						near := at(q).Sub(here).Len() <= min(widest, snapEdge*max(reach[p], reach[q]))
+						if near && points.pose(points.first[q]) == pose {
+							sets.join(p, q)
+							joined = true
+						}
+					}
+				}
+			}
+		}
+		own := head(cell(here.X, origin.X, 0), cell(here.Y, origin.Y, 0), cell(here.Z, origin.Z, 0))
+		next[i], *own = *own, uint32(i+1)
+	}
+	if !joined {
+		return nil
+	}
+	for p := range sets {
+		sets[p] = sets.root(uint32(p))
+	}
+	return sets
+}
+
+// openPoints lists the points on open edges, and gives each its longest edge.
+func openPoints(primitives []*Mesh, points *pointSet) (open []uint32, reach []float32) {
+	eachFace := func(do func(a, b, c uint32)) {
+		for i, m := range primitives {
+			of := points.within(i)
+			for f := 0; f+2 < len(m.Indices); f += 3 {
+				do(of[m.Indices[f]], of[m.Indices[f+1]], of[m.Indices[f+2]])
+			}
+		}
+	}
+	// Around a closed point every neighbour comes once before it and once after,
+	// so their hashes cancel.
+	balance := make([]uint32, len(points.first))
+	eachFace(func(a, b, c uint32) {
+		ha, hb, hc := scramble(a), scramble(b), scramble(c)
+		balance[a] += hb - hc
+		balance[b] += hc - ha
+		balance[c] += ha - hb
+	})
+	for p, sum := range balance {
+		if sum != 0 {
+			open = append(open, uint32(p))
+		}
+	}
+	if open == nil {
+		return nil, nil
+	}
+	reach = make([]float32, len(balance))
+	eachFace(func(a, b, c uint32) {
+		if balance[a]|balance[b]|balance[c] == 0 {
+			return
+		}
+		pa, pb, pc := points.positions[points.first[a]], points.positions[points.first[b]], points.positions[points.first[c]]
+		ab, bc, ca := pa.Sub(pb).Len(), pb.Sub(pc).Len(), pc.Sub(pa).Len()
+		reach[a], reach[b], reach[c] = max(reach[a], ab, ca), max(reach[b], ab, bc), max(reach[c], bc, ca)
+	})
+	return open, reach
+}
+
+// scramble is a hash whose sums are unlikely to agree by chance.
+func scramble(x uint32) uint32 {
+	x = (x + 1) * 0x9E3779B1
+	return (x ^ x>>15) * 0x85EBCA6B
+}
+
+// disjointSets holds each item's parent. A set's root is its lowest item.
+type disjointSets []uint32
+
+func newDisjointSets(n int) disjointSets {
+	s := make(disjointSets, n)
+	for i := range s {
+		s[i] = uint32(i)
+	}
+	return s
+}
+
+func (s disjointSets) root(x uint32) uint32 {
+	for s[x] != x {
+		s[x] = s[s[x]]
+		x = s[x]
+	}
+	return x
+}
+
+func (s disjointSets) join(a, b uint32) {
+	a, b = s.root(a), s.root(b)
+	s[max(a, b)] = min(a, b)
+}

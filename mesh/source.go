@@ -1,0 +1,240 @@
+package mesh
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+)
+
+// How much a difference of 1 in an attribute matters, as a distance on a
+// surface whose faces have an area of 1. A difference in UVs is first turned
+// into the distance that the picture slides.
+var (
+	normalWeight = tune("WN", 0.15)
+	colorWeight  = tune("WC", 0.6)
+	uvWeight     = tune("WU", 0.5)
+)
+
+// A source is the decimator's input, with the vertices of all its primitives
+// numbered in one sequence.
+type source struct {
+	primitives []primitive
+	// start holds the number of each primitive's first vertex.
+	start  []uint32
+	layout []channelGroup
+	// channels is the width of the layout, and uvFrom its first UV channel.
+	channels, uvFrom int
+}
+
+type primitive struct {
+	*Mesh
+	part int
+	// toWork maps the part into the surface's space, and fromWork back.
+	toWork, fromWork Matrix
+	// faceted is set when the primitive is shaded flat only because it is dense
+	// enough to look smooth. Its normals are then made anew.
+	faceted bool
+	// weighed holds the attribute for each group of the layout, or nil, and
+	// weights what its values are multiplied by.
+	weighed []*Attribute
+	weights []float32
+}
+
+// A channelGroup places one attribute among a wedge's values.
+type channelGroup struct {
+	name      string
+	at, width int
+}
+
+// primitiveOf returns a source vertex's primitive, and its number there.
+func (src *source) primitiveOf(vertex uint32) (int, uint32) {
+	i, _ := slices.BinarySearch(src.start, vertex+1)
+	return i - 1, vertex - src.start[i-1]
+}
+
+func newSource(parts []Part, before, target int) *source {
+	src := &source{}
+	var vertices uint32
+	var area float64
+	for i, part := range parts {
+		toWork := centred(part)
+		for _, m := range part.Primitives {
+			src.primitives = append(src.primitives, primitive{Mesh: m, part: i, toWork: toWork, faceted: before >= 2*target && isFaceted(m)})
+			src.start = append(src.start, vertices)
+			vertices += uint32(len(m.Positions))
+			area += float64(part.copies()) * areaOf(m, func(v uint32) Vec3 { return toWork.Point(m.Positions[v]) })
+		}
+	}
+	scale := 1.0
+	if area > 0 && !math.IsInf(area, 0) {
+		scale = math.Sqrt(float64(target) / area)
+	}
+	src.layOut()
+	for i := range src.primitives {
+		p := &src.primitives[i]
+		p.toWork = (&Matrix{0: scale, 5: scale, 10: scale, 15: 1}).Mul(&p.toWork)
+		p.fromWork, _ = p.toWork.Inverse()
+		p.weigh(src.layout)
+	}
+	return src
+}
+
+// centred returns the part's transform, moved so that its middle is at the
+// origin, where floats are finest.
+func centred(part Part) Matrix {
+	m := part.Transform
+	// A transform that flattens the part could not be undone.
+	size := math.Sqrt(m[0]*m[0] + m[1]*m[1] + m[2]*m[2] + m[4]*m[4] + m[5]*m[5] + m[6]*m[6] + m[8]*m[8] + m[9]*m[9] + m[10]*m[10])
+	if !(math.Abs(m.Determinant()) > 1e-9*size*size*size) {
+		m = Identity()
+	}
+	m[3], m[7], m[11], m[12], m[13], m[14], m[15] = 0, 0, 0, 0, 0, 0, 1
+	box := EmptyBox()
+	for _, p := range part.Primitives {
+		box = box.Union(Bounds(p.Positions))
+	}
+	shift, c := Identity(), box.Center()
+	shift[12], shift[13], shift[14] = -float64(c.X), -float64(c.Y), -float64(c.Z)
+	return m.Mul(&shift)
+}
+
+// areaOf sums the areas of m's triangles, with their vertices placed by at.
+func areaOf(m *Mesh, at func(v uint32) Vec3) float64 {
+	sums := make([]float64, parallel.Count(m.Triangles(), runLength))
+	parallel.Ranges(m.Triangles(), runLength, func(lo, hi int) {
+		var sum float64
+		for f := 3 * lo; f < 3*hi; f += 3 {
+			a := at(m.Indices[f])
+			u, v := at(m.Indices[f+1]).Sub(a), at(m.Indices[f+2]).Sub(a)
+			ux, uy, uz, vx, vy, vz := float64(u.X), float64(u.Y), float64(u.Z), float64(v.X), float64(v.Y), float64(v.Z)
+			x, y, z := uy*vz-uz*vy, uz*vx-ux*vz, ux*vy-uy*vx
+			sum += math.Sqrt(x*x + y*y + z*z)
+		}
+		sums[lo/runLength] = sum
+	})
+	var total float64
+	for _, sum := range sums {
+		total += sum / 2
+	}
+	return total
+}
+
+// isFaceted reports whether nearly every triangle of m is shaded flat.
+func isFaceted(m *Mesh) bool {
+	normals := m.Attribute(Normal)
+	if normals == nil {
+		// New normals would not follow the morph targets.
+		return !slices.ContainsFunc(m.Attributes, func(a Attribute) bool { return a.Target > 0 })
+	}
+	smooth := 0
+	for f := 0; f < len(m.Indices) && smooth*10 <= m.Triangles(); f += 3 {
+		a := normals.Vec3(m.Indices[f])
+		if a.Dot(normals.Vec3(m.Indices[f+1])) < 0.99999 || a.Dot(normals.Vec3(m.Indices[f+2])) < 0.99999 {
+			smooth++
+		}
+	}
+	return smooth*10 <= m.Triangles()
+}
+
+// layOut chooses the attributes that enter the error: normals, colours, then UVs.
+func (src *source) layOut() {
+	add := func(name string, width int) {
+		if width > 0 && !slices.ContainsFunc(src.layout, func(g channelGroup) bool { return g.name == name }) {
+			src.layout = append(src.layout, channelGroup{name, src.channels, width})
+			src.channels += width
+		}
+	}
+	colors := 0
+	for _, p := range src.primitives {
+		if p.faceted || p.Attribute(Normal) != nil {
+			add(Normal, 3)
+		}
+		if a := p.Attribute(Color); a != nil {
+			colors = max(colors, varyingWidth(a))
+		}
+	}
+	add(Color, colors)
+	src.uvFrom = src.channels
+	for _, p := range src.primitives {
+		for _, a := range p.Attributes {
+			if a.Target == 0 && strings.HasPrefix(a.Name, "TEXCOORD_") {
+				add(a.Name, 2)
+			}
+		}
+	}
+}
+
+// varyingWidth returns how many of a's leading components hold all its variation.
+func varyingWidth(a *Attribute) int {
+	for k := a.Width - 1; k >= 0; k-- {
+		for i := k; i < len(a.Values); i += a.Width {
+			if a.Values[i] != a.Values[k] {
+				return k + 1
+			}
+		}
+	}
+	return 0
+}
+
+func (p *primitive) weigh(layout []channelGroup) {
+	for _, group := range layout {
+		a, weight := p.Attribute(group.name), uvWeight
+		switch {
+		case group.name == Normal:
+			weight = normalWeight
+		case group.name == Color:
+			weight = colorWeight
+		case a != nil:
+			inSpace := areaOf(p.Mesh, func(v uint32) Vec3 { return p.toWork.Point(p.Positions[v]) })
+			inImage := areaOf(p.Mesh, func(v uint32) Vec3 { return Vec3{a.At(v)[0], a.At(v)[1], 0} })
+			// UVs that point into a palette have no area to speak of.
+			weight *= float32(max(1e-6, math.Sqrt(inSpace/max(inImage, 0.01))))
+		}
+		p.weighed, p.weights = append(p.weighed, a), append(p.weights, weight)
+	}
+}
+
+// surface builds the points and faces. Each corner's wedge is still its source vertex.
+func (src *source) surface(parts []Part) *surface {
+	triangles := 0
+	for _, p := range src.primitives {
+		triangles += p.Triangles()
+	}
+	s := &surface{faces: make([]face, 0, triangles)}
+	first := 0
+	for _, part := range parts {
+		if len(part.Primitives) == 0 {
+			continue
+		}
+		set, base, toWork := findPoints(part.Primitives), uint32(len(s.points)), &src.primitives[first].toWork
+		s.positions, s.points = slices.Grow(s.positions, len(set.first)), slices.Grow(s.points, len(set.first))
+		for _, v := range set.first {
+			s.positions = append(s.positions, toWork.Point(set.positions[v]))
+			s.points = append(s.points, point{origin: src.start[first] + v, copies: uint32(part.copies())})
+		}
+		for i, m := range part.Primitives {
+			of, offset := set.within(i), src.start[first+i]
+			for f := 0; f+2 < len(m.Indices); f += 3 {
+				a, b, c := m.Indices[f], m.Indices[f+1], m.Indices[f+2]
+				if pa, pb, pc := of[a], of[b], of[c]; pa != pb && pb != pc && pc != pa {
+					s.faces = append(s.faces, face{[3]uint32{base + pa, base + pb, base + pc}, [3]uint32{offset + a, offset + b, offset + c}})
+				}
+			}
+		}
+		first += len(part.Primitives)
+	}
+	s.sortInSpace()
+	s.link()
+	return s
+}
+
+// sameMaterial reports whether two source vertices belong to one primitive.
+func (src *source) sameMaterial(a, b uint32) bool {
+	if len(src.primitives) == 1 {
+		return true
+	}
+	i, _ := src.primitiveOf(a)
+	return b-src.start[i] < uint32(len(src.primitives[i].Positions))
+}

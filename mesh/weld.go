@@ -1,0 +1,143 @@
+package mesh
+
+import "github.com/voxkiln/voxkiln/internal/parallel"
+
+// WeldStats count what Weld changed.
+type WeldStats struct {
+	// Snapped is the points that moved to close a crack.
+	Snapped int
+	// Degenerate is the triangles removed for having two corners at one point.
+	Degenerate int
+	// Duplicate is the triangles removed for repeating another's vertices in the same order.
+	Duplicate int
+}
+
+// Weld merges equal vertices, and removes degenerate triangles, duplicate
+// triangles and unused vertices. It leaves its arguments unchanged, and returns a
+// mesh for each, which may be empty.
+//
+// The primitives are one surface. Points on its open edges that lie within 1e-5
+// of the diagonal of each other move together, unless a skin or a morph target
+// moves them differently. No other value changes, so hard edges and UV seams stay.
+// A triangle of three distinct points in a line stays too: it seals a T-junction.
+func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
+	var stats WeldStats
+	welded := make([]*Mesh, len(primitives))
+	for i, m := range primitives {
+		welded[i] = mergeEqual(m)
+	}
+	points := findPoints(welded)
+	if joins := snapCracks(welded, points); joins != nil {
+		for p, q := range joins {
+			if uint32(p) != q {
+				stats.Snapped++
+			}
+		}
+		for i, m := range welded {
+			for v, p := range points.within(i) {
+				m.Positions[v] = points.positions[points.first[joins[p]]]
+			}
+			welded[i] = mergeEqual(m)
+		}
+		points = findPoints(welded)
+	}
+	for i, m := range welded {
+		stats.Degenerate += dropDegenerate(m, points.within(i))
+		stats.Duplicate += dropDuplicates(m)
+		welded[i] = dropUnused(m)
+	}
+	return welded, stats
+}
+
+// mergeEqual returns a copy of m in which no two vertices are equal.
+func mergeEqual(m *Mesh) *Mesh {
+	ids, firsts := dedupe(len(m.Positions), (*vertexKeys)(m))
+	return m.renumber(ids, firsts)
+}
+
+// renumber returns a mesh of the vertices in kept, where vertex v has become ids[v].
+func (m *Mesh) renumber(ids, kept []uint32) *Mesh {
+	out := m.blank(len(kept))
+	out.Indices = make([]uint32, len(m.Indices))
+	parallel.Ranges(len(m.Indices), runLength, func(lo, hi int) {
+		for i, v := range m.Indices[lo:hi] {
+			out.Indices[lo+i] = ids[v]
+		}
+	})
+	parallel.Ranges(len(kept), runLength, func(lo, hi int) {
+		for i, v := range kept[lo:hi] {
+			out.Positions[lo+i] = m.Positions[v]
+		}
+		for k := range m.Attributes {
+			from, to := &m.Attributes[k], &out.Attributes[k]
+			for i, v := range kept[lo:hi] {
+				copy(to.At(uint32(lo+i)), from.At(v))
+			}
+		}
+	})
+	return out
+}
+
+// blank returns zeroed vertices with m's attributes.
+func (m *Mesh) blank(vertices int) *Mesh {
+	out := &Mesh{Positions: make([]Vec3, vertices)}
+	for _, a := range m.Attributes {
+		a.Values = make([]float32, vertices*a.Width)
+		out.Attributes = append(out.Attributes, a)
+	}
+	return out
+}
+
+func dropDegenerate(m *Mesh, pointOf []uint32) int {
+	before, kept := m.Triangles(), 0
+	for f := 0; f < 3*before; f += 3 {
+		a, b, c := m.Indices[f], m.Indices[f+1], m.Indices[f+2]
+		if pa, pb, pc := pointOf[a], pointOf[b], pointOf[c]; pa != pb && pb != pc && pc != pa {
+			m.Indices[kept], m.Indices[kept+1], m.Indices[kept+2] = a, b, c
+			kept += 3
+		}
+	}
+	m.Indices = m.Indices[:kept]
+	return before - m.Triangles()
+}
+
+// dropDuplicates keeps a triangle's reverse, which is how a sheet gets two sides.
+func dropDuplicates(m *Mesh) int {
+	before := m.Triangles()
+	_, firsts := dedupe(before, faceKeys(m.Indices))
+	for to, from := range firsts {
+		if uint32(to) != from {
+			copy(m.Indices[3*to:], m.Indices[3*from:3*from+3])
+		}
+	}
+	m.Indices = m.Indices[:3*len(firsts)]
+	return before - m.Triangles()
+}
+
+func dropUnused(m *Mesh) *Mesh {
+	if ids, kept := firstUses(m); len(kept) < len(m.Positions) {
+		return m.renumber(ids, kept)
+	}
+	return m
+}
+
+// firstUses numbers the vertices in the order that the triangles reach them.
+func firstUses(m *Mesh) (ids, kept []uint32) {
+	ids = filled(len(m.Positions), none)
+	kept = make([]uint32, 0, len(m.Positions))
+	for _, v := range m.Indices {
+		if ids[v] == none {
+			ids[v] = uint32(len(kept))
+			kept = append(kept, v)
+		}
+	}
+	return ids, kept
+}
+
+func filled(n int, value uint32) []uint32 {
+	s := make([]uint32, n)
+	for i := range s {
+		s[i] = value
+	}
+	return s
+}

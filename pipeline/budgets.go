@@ -1,0 +1,60 @@
+package pipeline
+
+import (
+	"github.com/dustin/go-humanize"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func comma[N int | int64 | uint32 | float64](n N) string { return humanize.Comma(int64(n)) }
+
+// A budget is one figure of a file and its limit.
+type budget struct {
+	// name is the check's, and unit is for messages.
+	name, unit    string
+	figure, limit float64
+	remedy        string
+	// advice is a budget that only warns.
+	advice bool
+}
+
+func (b *budget) holds() bool { return b.figure <= b.limit }
+
+func (b *budget) failure(file string) error {
+	f := fault.New(voxkilnv1.ReasonOverBudget, b.remedy, "%s has %s %s, over the budget of %s", file, comma(b.figure), b.unit, comma(b.limit))
+	f.Figure, f.Limit = &b.figure, &b.limit
+	return f
+}
+
+func (j *job) meshBudgets(cost scene.Cost) []budget {
+	r, shrink := j.recipe, "lower --faces"
+	if cost.TextureSize > 0 {
+		shrink = "lower --max-texture-size or --faces, use --textures none"
+	}
+	return []budget{
+		{"faces", "faces", float64(cost.Triangles), float64(r.GetMaxFaces()), "raise --faces", false},
+		{"fileBytes", "bytes", float64(cost.FileBytes), float64(r.GetMaxBytes()), shrink + ", or raise --max-bytes", false},
+		{"gpuBytes", "bytes in GPU memory", float64(cost.GPUBytes), r.GetMaxGpuBytes(), shrink + ", or raise --max-gpu-bytes", false},
+		{"textureSize", "pixels along a texture", float64(cost.TextureSize), float64(r.GetMaxTextureSize()), "raise --max-texture-size", false},
+		{
+			"drawCalls", "draw calls", float64(cost.DrawCalls), float64(r.GetMaxDrawCalls()),
+			"join meshes and share materials, or raise max-draw-calls in the recipe", !r.GetStrict(),
+		},
+	}
+}
+
+// enforce fails on the first budget that is broken, and records broken advice.
+func (j *job) enforce(file string, budgets []budget) error {
+	for _, b := range budgets {
+		switch {
+		case b.holds():
+		case b.advice:
+			j.findings.Warn("MANY_DRAW_CALLS", "%s has %s %s, more than the %s advised", file, comma(b.figure), b.unit, comma(b.limit))
+		default:
+			return b.failure(file)
+		}
+	}
+	return nil
+}

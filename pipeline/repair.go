@@ -1,0 +1,102 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// repair makes the scene one that can be drawn and written, and drops what
+// nothing shows, so that it cannot keep vertices from welding.
+func (j *job) repair(context.Context) error {
+	stripped := map[withoutUVs]*scene.Material{}
+	for _, m := range j.scene.Meshes() {
+		for _, p := range m.Primitives {
+			p.Material = j.withUVs(p.Material, p.Geometry, stripped)
+			for i := range p.Variants {
+				p.Variants[i].Material = j.withUVs(p.Variants[i].Material, p.Geometry, stripped)
+			}
+			j.dropUnusedAttributes(m, p)
+			j.repairValues(m, p)
+		}
+	}
+	return j.repairSkins()
+}
+
+// called names an object in a message.
+func called(kind, name string) string {
+	if name == "" {
+		return "an unnamed " + kind
+	}
+	return fmt.Sprintf("%s %q", kind, name)
+}
+
+type withoutUVs struct {
+	material *scene.Material
+	slots    string
+}
+
+// withUVs returns m, or a copy without the textures that g has no UVs for.
+func (j *job) withUVs(m *scene.Material, g *mesh.Mesh, made map[withoutUVs]*scene.Material) *scene.Material {
+	if m == nil {
+		return nil
+	}
+	lost := slices.DeleteFunc(slices.Clone(m.Textures), func(t scene.TextureUse) bool { return g.Attribute(t.UVAttribute()) != nil })
+	if len(lost) == 0 {
+		return m
+	}
+	key := withoutUVs{material: m}
+	for _, t := range lost {
+		key.slots += string(t.Slot)
+	}
+	if made[key] != nil {
+		return made[key]
+	}
+	repaired := m.Clone()
+	for _, t := range lost {
+		repaired.RemoveTexture(t.Slot)
+		j.findings.Warn("TEXTURE_WITHOUT_UV", "%s has a %s, but its mesh has no %s to place it; the texture was removed",
+			called("material", m.Name), t.Slot[strings.LastIndexByte(string(t.Slot), '/')+1:], t.UVAttribute())
+		switch t.Slot {
+		case scene.SlotBaseColor: // An image of one colour needs no UVs.
+			if c, flat := j.images.Flat(t.Image); flat {
+				multiply(repaired.BaseColor[:], c)
+			}
+		case scene.SlotEmissive: // The factor alone would make everything glow.
+			c, _ := j.images.Flat(t.Image)
+			multiply(repaired.Emissive[:], c)
+		}
+	}
+	made[key] = repaired
+	return repaired
+}
+
+// dropUnusedAttributes removes the UV sets above the highest in use, and
+// tangents that no map needs. A game may have its own use for them, so
+// "--textures keep" keeps them.
+func (j *job) dropUnusedAttributes(m *scene.Mesh, p *scene.Primitive) {
+	if j.recipe.GetTextures() == texturesKeep {
+		return
+	}
+	sets, tangents := 0, false
+	for _, material := range p.Materials() {
+		for _, t := range material.Textures {
+			sets = max(sets, t.UVSet+1)
+			tangents = tangents || strings.HasSuffix(strings.ToLower(string(t.Slot)), "normaltexture")
+		}
+		tangents = tangents || material.Extensions["KHR_materials_anisotropy"] != nil
+	}
+	p.Geometry.Attributes = slices.DeleteFunc(p.Geometry.Attributes, func(a mesh.Attribute) bool {
+		var set int
+		_, err := fmt.Sscanf(a.Name, "TEXCOORD_%d", &set)
+		unused := err == nil && set >= sets || a.Name == mesh.Tangent && !tangents
+		if unused {
+			j.findings.Info("UNUSED_DATA", "no texture uses the %s of %s; it was left out", a.Name, called("mesh", m.Name))
+		}
+		return unused
+	})
+}

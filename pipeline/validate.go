@@ -1,0 +1,83 @@
+package pipeline
+
+import (
+	"context"
+	"math"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// Validate measures a source, as it is, against a recipe's budgets, and
+// estimates what baking it would give. A source that is over budget is no error.
+func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Report, error) {
+	j, err := run(ctx, source, opt, preparing)
+	if err != nil {
+		return nil, err
+	}
+	report := &voxkilnv1.Report{Source: j.described, Recipe: j.recipe, WithinBudget: true, Estimate: &voxkilnv1.Estimate{}}
+	for _, b := range j.meshBudgets(j.cost) {
+		passed := j.enforce("the model", []budget{b}) == nil
+		report.Checks = append(report.Checks, &voxkilnv1.Check{Name: b.name, Figure: b.figure, Limit: b.limit, Passed: passed})
+		report.WithinBudget = report.WithinBudget && passed
+	}
+	report.Findings = j.findings
+	if j.wants(outputMesh) {
+		j.estimateMesh(report.Estimate)
+	}
+	if j.wants(outputVoxels) {
+		meshes, _ := placedMeshes(j.scene)
+		opt, _ := j.voxelOptions(meshes)
+		report.Estimate.Voxels = new(estimateVoxels(meshes, opt))
+	}
+	return report, nil
+}
+
+// estimateMesh scales the welded geometry by the share of its faces that would stay.
+func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
+	// The JSON of a node, a primitive and a channel takes about this many bytes.
+	const nodeText, primitiveText, channelText = 150, 700, 200
+	drawn := drawnTriangles(j.scene)
+	triangles := min(drawn, int(j.recipe.GetTargetFaces()))
+	textured := j.recipe.GetTextures() != texturesNone
+
+	var data float64
+	text := float64(nodeText * len(j.scene.Nodes()))
+	for _, m := range j.scene.Meshes() {
+		for _, p := range m.Primitives {
+			data += float64(geometryBytes(p, textured)) * float64(triangles) / float64(drawn)
+			text += primitiveText
+		}
+	}
+	for _, clip := range j.scene.Clips {
+		for _, c := range clip.Channels {
+			data, text = data+float64(4*len(c.Sampler.Values)), text+channelText
+		}
+	}
+	file, gpu := data+text, data
+	for _, image := range j.scene.Images() {
+		if scale := min(1, float64(j.recipe.GetMaxTextureSize())/float64(max(image.Width, image.Height))); textured {
+			file += float64(len(image.Data)) * scale * scale
+			gpu += float64(image.GPUBytes()) * scale * scale
+		}
+	}
+	e.Triangles, e.MeshSizeBytes, e.GpuBytes = new(uint32(triangles)), new(math.Round(file)), new(math.Round(gpu))
+}
+
+func geometryBytes(p *scene.Primitive, textured bool) int {
+	vertex := 12
+	for _, a := range p.Geometry.Attributes {
+		switch {
+		case strings.HasPrefix(a.Name, "JOINTS_"):
+			vertex += a.Width
+		case strings.HasPrefix(a.Name, "COLOR_"):
+			vertex += 2 * a.Width
+		case strings.HasPrefix(a.Name, "TEXCOORD_") && !textured: // A colour takes its place.
+			vertex += 6
+		default:
+			vertex += 4 * a.Width
+		}
+	}
+	return vertex*len(p.Geometry.Positions) + 2*len(p.Geometry.Indices)
+}
