@@ -11,15 +11,13 @@ const (
 	spent = 6
 	// snapShare is how near to an end, as a share of the edge, a new point lands exactly on it.
 	snapShare = 1e-3
-)
 
-var (
 	// pinchPenalty multiplies the cost of a collapse that changes the topology.
-	pinchPenalty = tune("PP", 16)
+	pinchPenalty = 16
 	// turnCosine is the furthest that a collapse may turn a face.
-	turnCosine = tune("TC", 0.2)
+	turnCosine = 0.2
 	// thinnest is the least height, over its longest side, to which a collapse may squeeze a face.
-	thinnest = tune("TH", 0.02)
+	thinnest = 0.02
 )
 
 // A collapser is one thread's scratch space for collapsing edges, with its tally.

@@ -7,16 +7,17 @@ import (
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
-var (
+const (
 	// volumeWeight keeps the enclosed volume, so that curved surfaces do not shrink.
-	volumeWeight = tune("WV", 4)
+	volumeWeight = 2
 	// lengthWeight makes short edges go first where the error cannot choose,
 	// which keeps flat regions free of slivers.
-	lengthWeight = tune("WL", 1e-6)
+	lengthWeight = 1e-6
 	// placementDamping, a share of a quadric's trace, keeps the new point near
 	// the edge's middle in the directions where it hardly matters.
-	placementDamping = tune("PD", 1e-4)
-	roughAttr        = tune("RA", 0.25)
+	placementDamping = 1e-4
+	// roughAttributes is the share of a difference in attributes that a rough pass takes for error.
+	roughAttributes = 0.25
 )
 
 // An edge is a collapse under consideration: u and v become one point.
@@ -93,7 +94,7 @@ func (r *reducer) estimate(e *edge) float32 {
 	cost := harmonic(qu.form.form(e.span), qv.form.form(e.span)) + lengthWeight*(qu.area+qv.area)*e.span.Dot(e.span)
 	for _, pair := range e.pairs {
 		a, b := pair[0], pair[1]
-		cost += roughAttr * harmonic(r.areas[a], r.areas[b]) * distance2(r.value(a), r.value(b))
+		cost += roughAttributes * harmonic(r.areas[a], r.areas[b]) * distance2(r.value(a), r.value(b))
 	}
 	return cost
 }

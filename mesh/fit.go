@@ -2,15 +2,17 @@ package mesh
 
 import "slices"
 
-var (
-	fitRounds = int(tune("FR", 3))
-	// fitDamping holds each unknown to its last value, as a share of its samples' weight.
-	fitDamping   = tune("FD", 0.01)
-	valueDamping = tune("VD", 0.03)
-	fitL1        = tune("L1", 0)
+const (
+	fitRounds, fitSweeps = 2, 6
+	// fitDamping and valueDamping hold each position and each value to its last
+	// state, as a share of its samples' weight.
+	fitDamping, valueDamping = 0.01, 0.03
+	// nearMiss is the distance beyond which a sample pulls no harder, so that a
+	// feature which has gone does not drag the surface after it.
+	nearMiss = 0.02
+	// chartGap is the squared difference in UVs, over a face's area, that means another chart.
+	chartGap = 0.25
 )
-
-const fitSweeps = 6
 
 // fit moves the result's points, and then its wedges' values, to where they
 // are nearest the source in the least-squares sense (Hoppe et al., 1993).
@@ -60,10 +62,7 @@ func fitPositions(s *surface, samples []sample, frames []frame) {
 		f, w := &frames[x.to.face], x.to.weights()
 		off := x.position.Sub(f.origin).Sub(f.u.Scale(x.to.u)).Sub(f.v.Scale(x.to.v))
 		height, off2 := off.Dot(f.normal), off.Dot(off)
-		weight := x.weight
-		if fitL1 > 0 {
-			weight /= sqrt(off2 + fitL1*fitL1)
-		}
+		weight := x.weight / sqrt(off2+nearMiss*nearMiss)
 		if height*height >= 0.5*off2 || off2 < 1e-10 {
 			sums := &faces[x.to.face]
 			sums.mass.add(w, weight)
@@ -170,7 +169,7 @@ func fitValues(src *source, original, s *surface, samples []sample) {
 		for _, d := range miss[src.uvFrom:] {
 			slid += d * d
 		}
-		if slid > 0 && slid > tune3*uvWeight*uvWeight*s.cross(to).Len() { // it lies in another chart
+		if slid > 0 && slid > chartGap*uvWeight*uvWeight*s.cross(to).Len() { // it lies in another chart
 			continue
 		}
 		w := x.to.weights()
@@ -221,8 +220,6 @@ func fitValues(src *source, original, s *surface, samples []sample) {
 		}
 	}
 }
-
-var tune3 = tune("SLID", 0.25)
 
 // addValues adds the values at a spot, times scale, to sum.
 func (s *surface) addValues(sum []float32, where spot, scale float32) {

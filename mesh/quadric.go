@@ -10,12 +10,14 @@ import (
 
 // How firmly a point is held to the edges that outline something, beside the
 // planes of its faces.
-var (
-	borderWeight = tune("WB", 2)
-	foldWeight   = tune("WF", 0.5)
-	seamWeight   = tune("WS", 0.25)
-	sliverDamp   = tune("SD", 1e-4)
+const (
+	borderWeight = 2
+	foldWeight   = 0.5
+	seamWeight   = 0.25
 )
+
+// sliverDamp is the squared thinness under which a face's gradients fade.
+const sliverDamp = 1e-4
 
 // foldCosine marks an edge as the rim of a thin plate, where the faces' planes
 // alone would let it shrink.
@@ -292,10 +294,8 @@ func (m *meter) jump(a, b uint32) float32 {
 	if !m.src.sameMaterial(m.origins[a], m.origins[b]) {
 		return 1
 	}
-	return min(1, tune2*distance2(m.value(a), m.value(b)))
+	return min(1, 2*distance2(m.value(a), m.value(b)))
 }
-
-var tune2 = tune("JUMP", 2)
 
 // holdTo adds the plane that stands on a face along the edge from p to far.
 func (m *meter) holdTo(p, far uint32, normal Vec3, weight float32) {

@@ -14,14 +14,12 @@ const (
 	regionPoints = 1 << 14
 	// costSamples is about how many costs are sorted to choose a pass's limit.
 	costSamples = 1 << 11
-)
 
-var (
 	// roughAbove is the multiple of the target above which costs are only estimated.
-	roughAbove = tune("ROUGH", 8)
+	roughAbove = 12
 	// The shares of all edges that a pass considers, far from the target and near it.
-	roughShare   = tune("RS", 0.45)
-	carefulShare = tune("CS", 0.08)
+	roughShare   = 0.45
+	carefulShare = 0.08
 )
 
 // A reducer collapses a surface's edges in passes. Each pass measures the
@@ -100,7 +98,7 @@ func (r *reducer) pass() bool {
 // strictly cheapest first, which matters most for the last collapses.
 func (r *reducer) wanted(edges int) int {
 	ratio := float32(r.drawn) / float32(r.target)
-	share := min(roughShare, carefulShare*max(1, ratio*tune("RG", 0.5)))
+	share := min(roughShare, carefulShare*max(1, ratio/2))
 	share = min(share, 0.5*(1-1/ratio))
 	return max(1, int(share*float32(edges))) + r.blocked
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // samplesPerPoint is how many samples of the source each point of the result answers for.
-var samplesPerPoint = tune("SPP", 32)
+const samplesPerPoint = 32
 
 // A sample is a spot on the source, paired with the nearest spot on the result.
 type sample struct {

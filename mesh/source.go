@@ -11,10 +11,10 @@ import (
 // How much a difference of 1 in an attribute matters, as a distance on a
 // surface whose faces have an area of 1. A difference in UVs is first turned
 // into the distance that the picture slides.
-var (
-	normalWeight = tune("WN", 0.15)
-	colorWeight  = tune("WC", 0.6)
-	uvWeight     = tune("WU", 0.5)
+const (
+	normalWeight = 0.25
+	colorWeight  = 0.9
+	uvWeight     = 0.5
 )
 
 // A source is the decimator's input, with the vertices of all its primitives
@@ -180,7 +180,7 @@ func varyingWidth(a *Attribute) int {
 
 func (p *primitive) weigh(layout []channelGroup) {
 	for _, group := range layout {
-		a, weight := p.Attribute(group.name), uvWeight
+		a, weight := p.Attribute(group.name), float32(uvWeight)
 		switch {
 		case group.name == Normal:
 			weight = normalWeight

@@ -6,12 +6,10 @@ import (
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
-var (
-	// creaseCosine separates the hard edges of a faceted primitive from its curves.
-	creaseCosine = tune("CREASE", 0.6)
-)
-
 const (
+	// creaseCosine separates the hard edges of a faceted primitive from its curves.
+	creaseCosine = 0.8
+
 	// Corners whose attributes differ by less than these share a wedge.
 	sameNormalCosine = 0.9995
 	sameColor        = 0.03

@@ -20,7 +20,7 @@ func (j *job) repair(context.Context) error {
 			for i := range p.Variants {
 				p.Variants[i].Material = j.withUVs(p.Variants[i].Material, p.Geometry, stripped)
 			}
-			j.dropUnusedAttributes(m, p)
+			j.dropUnusedAttributes(p)
 			j.repairValues(m, p)
 		}
 	}
@@ -78,7 +78,7 @@ func (j *job) withUVs(m *scene.Material, g *mesh.Mesh, made map[withoutUVs]*scen
 // dropUnusedAttributes removes the UV sets above the highest in use, and
 // tangents that no map needs. A game may have its own use for them, so
 // "--textures keep" keeps them.
-func (j *job) dropUnusedAttributes(m *scene.Mesh, p *scene.Primitive) {
+func (j *job) dropUnusedAttributes(p *scene.Primitive) {
 	if j.recipe.GetTextures() == texturesKeep {
 		return
 	}
@@ -95,7 +95,7 @@ func (j *job) dropUnusedAttributes(m *scene.Mesh, p *scene.Primitive) {
 		_, err := fmt.Sscanf(a.Name, "TEXCOORD_%d", &set)
 		unused := err == nil && set >= sets || a.Name == mesh.Tangent && !tangents
 		if unused {
-			j.findings.Info("UNUSED_DATA", "no texture uses the %s of %s; it was left out", a.Name, called("mesh", m.Name))
+			j.findings.Info("UNUSED_DATA", "%s was left out where no texture uses it; --textures keep keeps it", a.Name)
 		}
 		return unused
 	})

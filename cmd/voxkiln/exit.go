@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -54,5 +57,16 @@ func exitCode(err error) int {
 			return exitRefused
 		}
 	}
+	if code := status.Code(err); code == codes.InvalidArgument || code == codes.NotFound {
+		return exitUsage
+	}
 	return exitEnvironment
+}
+
+// worse returns whichever has the higher exit code.
+func worse(a, b error) error {
+	if a == nil || b != nil && exitCode(b) > exitCode(a) {
+		return b
+	}
+	return a
 }

@@ -74,6 +74,7 @@ func (o *output) fail(input string, err error) int {
 	if interrupted(err) {
 		err = errors.New("interrupted")
 	}
+	err = withRemedy(err)
 	about := "voxkiln"
 	if input != "" {
 		about += ": " + input

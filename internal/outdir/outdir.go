@@ -61,7 +61,7 @@ func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifa
 			return fmt.Errorf("write %q: %w", artifact.GetName(), err)
 		}
 	}
-	if err := c.stage(ManifestName, func(w io.Writer) error { return encode(w, manifest) }); err != nil {
+	if err := c.stage(ManifestName, func(w io.Writer) error { return EncodeManifest(w, manifest) }); err != nil {
 		return fmt.Errorf("write %q: %w", ManifestName, err)
 	}
 	if err := c.apply(earlierArtifacts(root), paths); err != nil {
@@ -120,7 +120,8 @@ func copyChecked(w io.Writer, r io.Reader, artifact *voxkilnv1.Artifact) error {
 	return nil
 }
 
-func encode(w io.Writer, manifest *voxkilnv1.Manifest) error {
+// EncodeManifest writes a manifest as its file holds it: indented JSON.
+func EncodeManifest(w io.Writer, manifest *voxkilnv1.Manifest) error {
 	line, err := voxkilnv1.EncodeJSON(manifest)
 	if err != nil {
 		return err

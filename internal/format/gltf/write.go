@@ -19,9 +19,8 @@ type writer struct {
 	extensions map[string]bool
 	// indices holds the place in the file of each object, by its pointer or value.
 	indices map[any]whole
-	// loose collects the accessors that are not vertex data, in one buffer view.
-	loose     []byte
-	looseView *whole
+	// The format wants a buffer view for each use of accessors that are not vertex data.
+	keyframes, inverseBinds, instances pool
 }
 
 // Write encodes a scene as a GLB. Equal scenes give equal bytes. Empty
@@ -111,7 +110,7 @@ func (w *writer) node(n *scene.Node) nodeDef {
 		w.extensions[extInstancing] = true
 		def.Extensions.Instancing.Attributes = map[string]whole{}
 		for _, a := range n.Instancing.Attributes {
-			def.Extensions.Instancing.Attributes[a.Name] = w.looseAccessor(a.Values, a.Width, false)
+			def.Extensions.Instancing.Attributes[a.Name] = w.pooled(&w.instances, a.Values, a.Width, false)
 		}
 	}
 	return def
@@ -142,8 +141,10 @@ func (w *writer) marshal(value any) json.RawMessage {
 }
 
 func (w *writer) finish() ([]byte, error) {
-	if w.looseView != nil {
-		*w.looseView = *w.view(w.loose, 0, 0)
+	for _, p := range []*pool{&w.keyframes, &w.inverseBinds, &w.instances} {
+		if len(p.data) > 0 {
+			p.view = *w.view(p.data, 0, 0)
+		}
 	}
 	if len(w.bin) > 0 {
 		w.doc.Buffers = []bufferDef{{ByteLength: whole(len(w.bin))}}

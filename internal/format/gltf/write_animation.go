@@ -6,29 +6,33 @@ import (
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
-// looseAccessor stores numbers that are not vertex data, once however often they recur.
-func (w *writer) looseAccessor(values []float32, width int, bounded bool) whole {
+// A pool is a buffer view that many accessors share.
+type pool struct {
+	data []byte
+	view whole
+}
+
+// pooled stores numbers in a pool, once however often they recur.
+func (w *writer) pooled(in *pool, values []float32, width int, bounded bool) whole {
 	data := make([]byte, 0, 4*len(values))
 	for _, x := range values {
 		data = le.AppendUint32(data, math.Float32bits(x))
 	}
 	type content struct {
+		pool    *pool
 		data    string
 		width   int
 		bounded bool
 	}
-	return *place(w, &w.doc.Accessors, content{string(data), width, bounded}, func() accessorDef {
-		if w.looseView == nil {
-			w.looseView = new(whole)
-		}
+	return *place(w, &w.doc.Accessors, content{in, string(data), width, bounded}, func() accessorDef {
 		a := accessorDef{
-			BufferView: w.looseView, ByteOffset: whole(len(w.loose)),
+			BufferView: &in.view, ByteOffset: whole(len(in.data)),
 			ComponentType: typeFloat32, Count: whole(len(values) / width), Type: widthTypes[width],
 		}
 		if bounded {
 			a.Min, a.Max = extremes(values, width)
 		}
-		w.loose = append(w.loose, data...)
+		in.data = append(in.data, data...)
 		return a
 	})
 }
@@ -43,7 +47,7 @@ func (w *writer) skin(skin *scene.Skin) skinDef {
 		for i := range numbers {
 			numbers[i] = float32(skin.InverseBinds[i/16][i%16])
 		}
-		def.InverseBinds = new(w.looseAccessor(numbers, 16, false))
+		def.InverseBinds = new(w.pooled(&w.inverseBinds, numbers, 16, false))
 	}
 	return def
 }
@@ -61,7 +65,7 @@ func (w *writer) clip(clip *scene.Clip) animationDef {
 			}
 		}
 		keys := keyframesDef{
-			Input: w.looseAccessor(c.Sampler.Times, 1, true), Output: w.looseAccessor(c.Sampler.Values, width, false),
+			Input: w.pooled(&w.keyframes, c.Sampler.Times, 1, true), Output: w.pooled(&w.keyframes, c.Sampler.Values, width, false),
 			Extras: c.Sampler.Extras,
 		}
 		if c.Sampler.Interpolation != scene.Linear {

@@ -23,12 +23,18 @@ const (
 	keptBytes = 64 << 10
 )
 
+// What `voxkiln serve` and `voxkiln worker` print when they are ready.
+const (
+	Serving     = "voxkiln is serving on "
+	WorkerReady = "voxkiln worker is ready"
+)
+
 var errExited = errors.New("it exited")
 
 // A Process is a server that has said it is ready.
 type Process struct {
-	// ReadyLine is the line of output in which it said so.
-	ReadyLine string
+	// Announced is the rest of the line in which it said so, such as an address.
+	Announced string
 
 	cmd    *exec.Cmd
 	output *output
@@ -66,7 +72,7 @@ func Start(cmd *exec.Cmd, ready string) (*Process, error) {
 	}
 
 	select {
-	case p.ReadyLine = <-p.output.ready:
+	case p.Announced = <-p.output.ready:
 		return p, nil
 	case <-p.done:
 		return nil, fmt.Errorf("start %s: %w (%s) after printing:\n%s", name, errExited, cmd.ProcessState, p.Output())
@@ -108,7 +114,7 @@ func (p *Process) Output() string {
 	return string(p.output.tail)
 }
 
-// An output keeps the end of a stream, and sends its first line that holds marker.
+// An output keeps the end of a stream, and sends what follows the first marker on its line.
 type output struct {
 	echo   io.Writer
 	marker string
@@ -125,8 +131,8 @@ func (o *output) Write(p []byte) (int, error) {
 	o.tail = append(o.tail, p...)
 	if !o.sent {
 		for line := range strings.Lines(string(o.tail)) {
-			if strings.HasSuffix(line, "\n") && strings.Contains(line, o.marker) {
-				o.ready <- strings.TrimSpace(line)
+			if _, rest, found := strings.Cut(line, o.marker); found && strings.HasSuffix(line, "\n") {
+				o.ready <- strings.TrimSpace(rest)
 				o.sent = true
 				break
 			}

@@ -1,0 +1,30 @@
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+export CGO_ENABLED := 0
+
+# These packages share state between goroutines, so they run under the race detector.
+CONCURRENT := ./client/... ./internal/catalog/... ./internal/parallel/... ./internal/server/... \
+	./internal/store/... ./internal/testservers/... ./workers/...
+
+.PHONY: test build lint generate tools cluster
+
+test: tools lint
+	scripts/test.sh $(CONCURRENT)
+
+build:
+	go build -o bin/ ./cmd/voxkiln
+
+lint:
+	@scripts/tools.sh buf golangci-lint
+	scripts/lint.sh
+
+generate:
+	@scripts/tools.sh buf
+	scripts/generate.sh
+
+tools:
+	@scripts/tools.sh redis minio buf golangci-lint
+
+cluster: build
+	@scripts/tools.sh redis minio
+	go build -o bin/ ./deploy/cluster
+	@exec bin/cluster $(CLUSTER_FLAGS)

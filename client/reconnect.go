@@ -1,0 +1,44 @@
+package client
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+const (
+	firstPause   = 100 * time.Millisecond
+	longestPause = 2 * time.Second
+)
+
+// An outage paces the attempts to reopen a stream. Its zero value is no outage.
+type outage struct {
+	start time.Time
+	pause time.Duration
+}
+
+// await pauses after err, and returns nil if the stream is worth reopening.
+func (c *Client) await(ctx context.Context, o *outage, err error) error {
+	if o.start.IsZero() {
+		*o = outage{start: time.Now(), pause: firstPause}
+	}
+	if !dropped(err) || !c.reached.Load() || time.Since(o.start) >= c.reconnectTime {
+		return err
+	}
+	select {
+	case <-time.After(o.pause):
+		o.pause = min(2*o.pause, longestPause)
+		return nil
+	case <-ctx.Done():
+		return explain(ctx, err)
+	}
+}
+
+func dropped(err error) bool {
+	// gRPC reports a stream that a proxy has reset as Internal.
+	code := status.Code(err)
+	return code == codes.Unavailable || code == codes.Internal && strings.Contains(err.Error(), "RST_STREAM")
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/sample"
+	"github.com/voxkiln/voxkiln/internal/server"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+const (
+	demoAsset     = "toadstool"
+	demoTriangles = 138_000
+)
+
+func demoCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Start a throwaway service, and bake a generated model on it",
+		Long:  "Demo keeps its data in a temporary folder, which it removes when it ends. Use serve to keep assets.",
+		Args:  cobra.NoArgs,
+	}
+	once := cmd.Flags().Bool("once", false, "exit after the bake")
+	address := cmd.Flags().String("listen", defaultAddress, "the `HOST:PORT` for gRPC and HTTP; by default a free port if that one is taken")
+	fromEnvironment(cmd.Flags(), "listen")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		listener, err := listen(*address, false)
+		if err != nil && !cmd.Flags().Changed("listen") {
+			listener, err = listen("127.0.0.1:0", false)
+		}
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		dir, err := os.MkdirTemp("", "voxkiln-demo-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		b, err := openEmbedded(cmd.Context(), dir, out.logger(slog.LevelWarn))
+		if err != nil {
+			return err
+		}
+		defer b.close()
+
+		ctx, stop := context.WithCancel(cmd.Context())
+		defer stop()
+		limits := pipeline.DefaultLimits()
+		return b.run(ctx,
+			b.frontEnd(listener, server.Config{SourceBytes: limits.SourceBytes}), b.worker(defaultConcurrency(), limits),
+			func(ctx context.Context) error {
+				err := demonstrate(ctx, out, listener.Addr().String(), *once)
+				if err == nil && *once {
+					stop()
+				}
+				return err
+			})
+	}
+	return cmd
+}
+
+func demonstrate(ctx context.Context, out *output, address string, once bool) error {
+	out.notef("Generating a raw export of a toadstool, and uploading it to %s", address)
+	source, err := sample.RawExport(demoTriangles)
+	if err != nil {
+		return err
+	}
+	c, err := client.Dial(address)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	header := &voxkilnv1.SourceHeader{Asset: demoAsset, Filename: demoAsset + ".glb", SizeBytes: new(uint32(len(source)))}
+	job, err := out.send(ctx, c, header, bytes.NewReader(source))
+	if err != nil {
+		return err
+	}
+	if err := out.follow(ctx, c, job.GetId(), demoAsset); err != nil || once {
+		return err
+	}
+	out.notef(`
+voxkiln is serving on %[1]s
+Press Ctrl-C to stop it and remove its data. Until then, in another terminal:
+  curl http://%[1]s/v1/assets/%[2]s/manifest
+  go run ./cmd/voxkiln fetch %[2]s -o baked --server %[1]s
+  go run ./cmd/voxkiln upload MODEL.glb --server %[1]s`, address, demoAsset)
+	return nil
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxkiln/voxkiln/client"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// patience is how long a job may wait before the user hears why nothing moves.
+const patience = 10 * time.Second
+
+func jobsCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{Use: "jobs", Short: "List the service's jobs, newest first", Args: cobra.NoArgs}
+	filter := &voxkilnv1.ListJobsRequest{}
+	cmd.Flags().StringVar(&filter.Asset, "asset", "", "only the jobs of the asset `ID`")
+	cmd.Flags().StringVar(&filter.State, "state", "", "only jobs in a `STATE`: queued, running, succeeded, failed, cancelled or superseded")
+	limit := cmd.Flags().Int("limit", 50, "list at most `N` jobs")
+	return remote(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
+		if *limit < 1 {
+			return usagef("--limit is %d: give at least 1", *limit)
+		}
+		rows := [][]string{{"job", "asset", "created", "state", ""}}
+		for job, err := range c.Jobs(ctx, filter) {
+			if err == nil && out.json {
+				err = out.printJSON(job)
+			}
+			if err != nil {
+				return err
+			}
+			if rows = append(rows, jobRow(job)); len(rows) > *limit {
+				break
+			}
+		}
+		out.listing(rows, "There are no such jobs.")
+		return nil
+	})
+}
+
+func jobRow(job *voxkilnv1.Job) []string {
+	var detail string
+	switch {
+	case job.GetFailure() != nil:
+		detail = job.GetFailure().GetReason() + ": " + job.GetFailure().GetMessage()
+	case job.GetState() == voxkilnv1.StateRunning:
+		detail = fmt.Sprintf("%s, %.0f%%", job.GetStage(), 100*job.GetProgress())
+	case job.GetManifest() != nil:
+		detail = fmt.Sprint("revision ", job.GetRevision())
+	}
+	name := cmp.Or(job.GetAsset(), "(validating "+job.GetFilename()+")")
+	return []string{job.GetId(), name, job.GetCreateTime().AsTime().Local().Format(time.DateTime), job.GetState(), detail}
+}
+
+// listing prints rows under their heading, unless they have been printed as JSON.
+func (o *output) listing(rows [][]string, none string) {
+	switch {
+	case o.json:
+	case len(rows) == 1:
+		o.notef("%s", none)
+	default:
+		o.table("", rows)
+	}
+}
+
+func watchCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{Use: "watch JOB...", Short: "Follow jobs to their end", Args: cobra.MinimumNArgs(1)}
+	return remote(cmd, func(ctx context.Context, c *client.Client, ids []string) error {
+		return out.eachInput(ids, func(i int) error { return out.follow(ctx, c, ids[i], ids[i]) })
+	})
+}
+
+// follow shows a job's progress, and then its result.
+func (o *output) follow(ctx context.Context, c *client.Client, id, title string) (err error) {
+	var job *voxkilnv1.Job
+	bar := o.startProgress(title)
+	hint := time.AfterFunc(patience, func() {
+		o.notef("\njob %s is still queued: every worker is busy, or none is running", plain(id))
+	})
+	for job, err = range c.Watch(ctx, id) {
+		if job.GetState() != voxkilnv1.StateQueued {
+			hint.Stop()
+		}
+		bar.update(cmp.Or(job.GetStage(), job.GetState()), job.GetProgress())
+	}
+	hint.Stop()
+	bar.finish()
+	if interrupted(err) {
+		o.notef("the job goes on; to follow it again, run: voxkiln watch %s", plain(id))
+	}
+	if err != nil {
+		return err
+	}
+
+	switch {
+	case o.json:
+		if err := o.printJSON(job); err != nil {
+			return err
+		}
+	case job.GetManifest() != nil:
+		took := job.GetEndTime().AsTime().Sub(job.GetCreateTime().AsTime())
+		o.printf("%s: published as revision %d in %.1f s\n", plain(job.GetAsset()), job.GetRevision(), took.Seconds())
+		o.summary(job.GetManifest())
+	case job.GetReport() != nil:
+		o.report(job.GetFilename(), job.GetReport())
+	}
+	if failure := job.GetFailure(); failure != nil {
+		o.notef("%s", plain("voxkiln: "+title+": "+failure.Error()))
+		return exitWith(exitCode(failure))
+	}
+	if job.GetReport() != nil && !job.GetReport().GetWithinBudget() {
+		return exitWith(exitRefused)
+	}
+	return nil
+}

@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxkiln/voxkiln/internal/server"
+	"github.com/voxkiln/voxkiln/workers"
+)
+
+const (
+	defaultAddress = "127.0.0.1:7420"
+	childName      = "run-job"
+)
+
+func (o *output) logger(level slog.Level) *slog.Logger {
+	options := &slog.HandlerOptions{Level: level}
+	if o.json {
+		return slog.New(slog.NewJSONHandler(o.stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(o.stderr, options))
+}
+
+// listen refuses an address that other machines could reach, unless open is set.
+func listen(address string, open bool) (net.Listener, error) {
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, usagef("--listen is %q: give HOST:PORT", address)
+	}
+	if !open && !server.IsLoopback(host) {
+		return nil, usagef("anyone who reaches %s could upload and download: listen on 127.0.0.1, or serve with --allow-unauthenticated", address)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, fmt.Errorf("%w; give --listen another address", err)
+	}
+	return listener, nil
+}
+
+// frontEnd returns the task that serves the backend.
+func (b *backend) frontEnd(listener net.Listener, config server.Config) func(context.Context) error {
+	config.Catalog, config.Jobs, config.Queue, config.Logger = b.catalog, b.jobs, b.queue, b.logger
+	return func(ctx context.Context) error { return server.Serve(ctx, listener, config) }
+}
+
+func serveCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "serve",
+		Short:   "Run the service, alone or as a cluster's front end",
+		Example: "  voxkiln serve --data voxkiln-data\n  voxkiln serve --redis redis://localhost:6379 --s3 http://localhost:9000/assets --no-worker",
+		Args:    cobra.NoArgs,
+	}
+	flags := cmd.Flags()
+	f, loadProfiles := addBackendFlags(flags), addProfilesFlag(flags)
+	data := folderValue("voxkiln-data")
+	flags.Var(&data, "data", "the `DIR` that holds everything, when there is no --redis and --s3")
+	address := flags.String("listen", defaultAddress, "the `HOST:PORT` for gRPC and HTTP")
+	noWorker := flags.Bool("no-worker", false, "leave the jobs to 'voxkiln worker'")
+	open := flags.Bool("allow-unauthenticated", false, "listen beyond loopback, where anyone who connects can upload and download")
+	fromEnvironment(flags, "data", "listen", "no-worker", "allow-unauthenticated")
+
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		clustered := f.redis != "" || f.s3 != ""
+		switch {
+		case clustered && flags.Changed("data"):
+			return usagef("--data is for a service on its own, and --redis and --s3 for a cluster: give one kind")
+		case !clustered && *noWorker:
+			return usagef("with --no-worker nothing would run the jobs: leave it out, or give --redis and --s3")
+		}
+		if err := f.check(); err != nil {
+			return err
+		}
+		profiles, err := loadProfiles()
+		if err != nil {
+			return err
+		}
+		listener, err := listen(*address, *open)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		var b *backend
+		if clustered {
+			b, err = f.openCluster(cmd.Context(), out.logger(slog.LevelInfo))
+		} else {
+			b, err = openEmbedded(cmd.Context(), string(data), out.logger(slog.LevelInfo))
+		}
+		if err != nil {
+			return err
+		}
+		defer b.close()
+
+		tasks := []func(context.Context) error{
+			b.frontEnd(listener, server.Config{Profiles: profiles, SourceBytes: f.limits.SourceBytes, AnyHost: *open}),
+		}
+		if !*noWorker {
+			tasks = append(tasks, b.worker(f.concurrency, *f.limits))
+		}
+		if !out.json {
+			out.printf("voxkiln is serving on %s\n", listener.Addr())
+		} else if err := out.printJSON(map[string]string{"address": listener.Addr().String()}); err != nil {
+			return err
+		}
+		return b.run(cmd.Context(), tasks...)
+	}
+	return cmd
+}
+
+func workerCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "worker --redis URL --s3 URL",
+		Short:   "Run a cluster's jobs",
+		Example: "  voxkiln worker --redis redis://localhost:6379 --s3 http://localhost:9000/assets",
+		Args:    cobra.NoArgs,
+	}
+	f := addBackendFlags(cmd.Flags())
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := f.check(); err != nil {
+			return err
+		}
+		b, err := f.openCluster(cmd.Context(), out.logger(slog.LevelInfo))
+		if err != nil {
+			return err
+		}
+		defer b.close()
+		if !out.json {
+			out.printf("voxkiln worker is ready\n")
+		} else if err := out.printJSON(map[string]int{"concurrency": f.concurrency}); err != nil {
+			return err
+		}
+		return b.run(cmd.Context(), b.worker(f.concurrency, *f.limits))
+	}
+	return cmd
+}
+
+// childCommand is what a worker starts for each job.
+func childCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: childName, Hidden: true, Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return workers.RunChild() },
+	}
+}

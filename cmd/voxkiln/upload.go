@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"io"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func uploadCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "upload FILE...",
+		Short:   "Send models to the service, and wait for their bakes",
+		Example: "  voxkiln upload chair.glb\n  voxkiln upload main.glb --id 'Game: Main Building' --profile hero",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	flags := cmd.Flags()
+	settings := addRecipeFlags(flags)
+	id := flags.String("id", "", "the asset's `ID` (default: the file's name without its extension)")
+	tags := flags.StringArray("tag", nil, "a `TAG` to store with the asset; give it again for more")
+	noWait := flags.Bool("no-wait", false, "print each job's id once it is queued")
+	return remote(cmd, func(ctx context.Context, c *client.Client, paths []string) error {
+		recipe, err := settings.recipe()
+		if err != nil {
+			return err
+		}
+		ids, err := assetIDs(paths)
+		if flags.Changed("id") {
+			if ids = []string{*id}; len(paths) > 1 {
+				return usagef("--id names one asset, but there are %d files: upload them one at a time", len(paths))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		// All are queued before any is awaited, so that a cluster bakes them together.
+		jobs := make([]*voxkilnv1.Job, len(paths))
+		sending := out.eachInput(paths, func(i int) (err error) {
+			header := &voxkilnv1.SourceHeader{Asset: ids[i], Recipe: recipe, Tags: *tags}
+			if jobs[i], err = uploadFile(ctx, out, c, paths[i], header); err != nil || !*noWait {
+				return err
+			}
+			if out.json {
+				return out.printJSON(jobs[i])
+			}
+			out.printf("%s: queued as job %s\n", plain(ids[i]), plain(jobs[i].GetId()))
+			return nil
+		})
+		return worse(sending, out.eachInput(paths, func(i int) error {
+			if jobs[i] == nil || *noWait {
+				return nil
+			}
+			return out.follow(ctx, c, jobs[i].GetId(), ids[i])
+		}))
+	})
+}
+
+func uploadFile(ctx context.Context, out *output, c *client.Client, path string, header *voxkilnv1.SourceHeader) (*voxkilnv1.Job, error) {
+	if err := voxkilnv1.CheckAssetID(header.Asset); err != nil {
+		return nil, usagef("%w", err)
+	}
+	file, info, err := openInput(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info.Size() > math.MaxUint32 {
+		return nil, fault.Limit("the size of the source in bytes", info.Size(), math.MaxUint32, "split the model")
+	}
+	header.Filename, header.SizeBytes = strings.ToValidUTF8(filepath.Base(path), "\uFFFD"), new(uint32(info.Size()))
+	return out.send(ctx, c, header, file)
+}
+
+func (o *output) send(ctx context.Context, c *client.Client, header *voxkilnv1.SourceHeader, body io.Reader) (*voxkilnv1.Job, error) {
+	bar := o.startProgress(header.Asset)
+	defer bar.finish()
+	return c.Upload(ctx, header, body, func(sent int64) { bar.update("upload", float64(sent)/float64(max(1, header.GetSizeBytes()))) })
+}

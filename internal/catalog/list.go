@@ -1,0 +1,105 @@
+package catalog
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"regexp"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/voxkiln/voxkiln/internal/store"
+)
+
+const (
+	defaultPageSize = 50
+	maxPageSize     = 500
+	// maxPageBytes keeps a page under the 4 MiB that gRPC clients accept by default.
+	maxPageBytes = 3 << 20
+	// maxScanned bounds the work of one call when a filter rejects most records.
+	maxScanned    = 2000
+	parallelReads = 8
+)
+
+// ErrPageToken refuses a token that the same listing did not give.
+var ErrPageToken = errors.New("the page token is not from this listing: pass on the previous page's token unchanged")
+
+var recordKeyPattern = regexp.MustCompile(`^[a-z0-9_~/-]{1,1000}\.json$`)
+
+// A Page selects part of a listing. A page may be short without being the last,
+// which is the one whose next token is empty.
+type Page struct {
+	// Size is 50 when zero, and at most 500.
+	Size int
+	// Token is empty for the first page.
+	Token string
+}
+
+func (p Page) size() int {
+	if p.Size <= 0 {
+		return defaultPageSize
+	}
+	return min(p.Size, maxPageSize)
+}
+
+// after returns the last key of the previous page.
+func (p Page) after(prefix string) (string, error) {
+	if p.Token == "" {
+		return "", nil
+	}
+	key, err := base64.RawURLEncoding.DecodeString(p.Token)
+	if err != nil || !recordKeyPattern.Match(key) || !strings.HasPrefix(string(key), prefix) {
+		return "", ErrPageToken
+	}
+	return string(key), nil
+}
+
+// list returns a page of the records under prefix that keep accepts.
+func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string, page Page, keep func(R) bool) ([]R, string, error) {
+	after, err := page.after(prefix)
+	if err != nil {
+		return nil, "", err
+	}
+	var kept []R
+	var keptBytes int64
+	scanned, batch := 0, max(page.size(), parallelReads)+1 // One more shows whether a page follows.
+	for {
+		infos, err := s.List(ctx, prefix, after, batch)
+		if err != nil {
+			return nil, "", storeError(err)
+		}
+		records, err := readAll[T, R](ctx, s, infos)
+		if err != nil {
+			return nil, "", err
+		}
+		for i, r := range records {
+			if len(kept) == page.size() || scanned == maxScanned || len(kept) > 0 && keptBytes+infos[i].Size > maxPageBytes {
+				return kept, base64.RawURLEncoding.EncodeToString([]byte(after)), nil
+			}
+			if r != nil && keep(r) {
+				kept, keptBytes = append(kept, r), keptBytes+infos[i].Size
+			}
+			scanned, after = scanned+1, infos[i].Key
+		}
+		if len(infos) < batch {
+			return kept, "", nil
+		}
+	}
+}
+
+// readAll leaves nil for a record that has gone since it was listed.
+func readAll[T any, R record[T]](ctx context.Context, s store.Store, infos []store.Info) ([]R, error) {
+	records := make([]R, len(infos))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelReads)
+	for i, info := range infos {
+		group.Go(func() (err error) {
+			if records[i], _, err = read[T, R](ctx, s, info.Key); errors.Is(err, ErrNotFound) {
+				return nil
+			}
+			return err
+		})
+	}
+	return records, group.Wait()
+}

@@ -1,0 +1,193 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/voxkiln/voxkiln/internal/catalog"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+const (
+	chunkBytes = 256 << 10
+	// watchInterval is how often a watched job's record is read.
+	watchInterval = 100 * time.Millisecond
+)
+
+var states = []string{
+	voxkilnv1.StateQueued, voxkilnv1.StateRunning, voxkilnv1.StateSucceeded,
+	voxkilnv1.StateFailed, voxkilnv1.StateCancelled, voxkilnv1.StateSuperseded,
+}
+
+// A sourcePart is a message of an upload or a validation.
+type sourcePart interface {
+	GetHeader() *voxkilnv1.SourceHeader
+	GetChunk() []byte
+}
+
+// A chunkReader reads the messages after the header as a stream of bytes.
+type chunkReader[P sourcePart] struct {
+	next   func() (P, error)
+	unread []byte
+}
+
+func (r *chunkReader[P]) Read(p []byte) (int, error) {
+	for len(r.unread) == 0 {
+		part, err := r.next()
+		if err != nil {
+			return 0, err
+		}
+		if part.GetHeader() != nil {
+			return 0, errors.New("it has a second header")
+		}
+		r.unread = part.GetChunk()
+	}
+	n := copy(p, r.unread)
+	r.unread = r.unread[n:]
+	return n, nil
+}
+
+func receiveStream[P sourcePart](ctx context.Context, s *service, kind string, next func() (P, error)) (*voxkilnv1.Job, error) {
+	first, err := next()
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if first.GetHeader() == nil {
+		return nil, invalid("the first message must be the header")
+	}
+	return s.receive(ctx, kind, first.GetHeader(), &chunkReader[P]{next: next})
+}
+
+func (s *service) Upload(stream grpc.ClientStreamingServer[voxkilnv1.UploadRequest, voxkilnv1.UploadResponse]) error {
+	job, err := receiveStream(stream.Context(), s, voxkilnv1.JobBake, stream.Recv)
+	if err != nil {
+		return err
+	}
+	return stream.SendAndClose(&voxkilnv1.UploadResponse{Job: job})
+}
+
+func (s *service) Validate(stream grpc.ClientStreamingServer[voxkilnv1.ValidateRequest, voxkilnv1.ValidateResponse]) error {
+	job, err := receiveStream(stream.Context(), s, voxkilnv1.JobValidate, stream.Recv)
+	if err != nil {
+		return err
+	}
+	return stream.SendAndClose(&voxkilnv1.ValidateResponse{Job: job})
+}
+
+func (s *service) job(ctx context.Context, id string) (*voxkilnv1.Job, error) {
+	job, err := s.Catalog.Job(ctx, id)
+	if err != nil {
+		return nil, missing(err, "there is no job %.64q: list the jobs to find its id", id)
+	}
+	return job.Job, nil
+}
+
+func (s *service) GetJob(ctx context.Context, request *voxkilnv1.GetJobRequest) (*voxkilnv1.GetJobResponse, error) {
+	job, err := s.job(ctx, request.Id)
+	return &voxkilnv1.GetJobResponse{Job: job}, err
+}
+
+func (s *service) ListJobs(ctx context.Context, request *voxkilnv1.ListJobsRequest) (*voxkilnv1.ListJobsResponse, error) {
+	if request.State != "" && !slices.Contains(states, request.State) {
+		return nil, invalid("there is no state %.64q: use one of %s", request.State, strings.Join(states, ", "))
+	}
+	jobs, next, err := s.Catalog.ListJobs(ctx, catalog.Page{Size: int(request.PageSize), Token: request.PageToken}, func(job *catalog.Job) bool {
+		return (request.Asset == "" || job.Asset == request.Asset) && (request.State == "" || job.State == request.State)
+	})
+	response := &voxkilnv1.ListJobsResponse{NextPageToken: next}
+	for _, job := range jobs {
+		response.Jobs = append(response.Jobs, job.Job)
+	}
+	return response, err
+}
+
+func (s *service) WatchJob(request *voxkilnv1.WatchJobRequest, stream grpc.ServerStreamingServer[voxkilnv1.WatchJobResponse]) error {
+	return s.watch(stream.Context(), request.Id, func(job *voxkilnv1.Job) error {
+		return stream.Send(&voxkilnv1.WatchJobResponse{Job: job})
+	})
+}
+
+// watch sends a job now and at each change, until it ends.
+func (s *service) watch(ctx context.Context, id string, send func(*voxkilnv1.Job) error) error {
+	var last *voxkilnv1.Job
+	for {
+		job, err := s.job(ctx, id)
+		if err == nil && !proto.Equal(job, last) {
+			last, err = job, send(job)
+		}
+		if err != nil || job.Ended() {
+			return err
+		}
+		select {
+		case <-time.After(watchInterval):
+		case <-ctx.Done():
+			return status.FromContextError(ctx.Err()).Err()
+		case <-s.stopping:
+			return status.Error(codes.Unavailable, "the server is stopping, and the job is safe: watch it again")
+		}
+	}
+}
+
+func (s *service) GetManifest(ctx context.Context, request *voxkilnv1.GetManifestRequest) (*voxkilnv1.GetManifestResponse, error) {
+	if err := voxkilnv1.CheckAssetID(request.Asset); err != nil {
+		return nil, invalid("%v", err)
+	}
+	current, err := s.Catalog.Current(ctx, request.Asset)
+	if err != nil {
+		return nil, missing(err, "no asset %q is published: check the id and its case, and that its job has succeeded", request.Asset)
+	}
+	return &voxkilnv1.GetManifestResponse{Manifest: current.Manifest}, nil
+}
+
+func (s *service) ListAssets(ctx context.Context, request *voxkilnv1.ListAssetsRequest) (*voxkilnv1.ListAssetsResponse, error) {
+	if request.Prefix != "" {
+		if err := voxkilnv1.CheckAssetID(request.Prefix); err != nil {
+			return nil, invalid("%v", err)
+		}
+	}
+	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, catalog.Page{Size: int(request.PageSize), Token: request.PageToken})
+	response := &voxkilnv1.ListAssetsResponse{NextPageToken: next}
+	for _, revision := range revisions {
+		response.Manifests = append(response.Manifests, revision.Manifest)
+	}
+	return response, err
+}
+
+func (s *service) openArtifact(ctx context.Context, sha256 string) (io.ReadSeekCloser, int64, error) {
+	body, size, err := s.Catalog.OpenArtifact(ctx, sha256)
+	return body, size, missing(err, "there is no artifact %.80q: take its sha256 from a manifest", sha256)
+}
+
+func (s *service) Download(request *voxkilnv1.DownloadRequest, stream grpc.ServerStreamingServer[voxkilnv1.DownloadResponse]) error {
+	body, size, err := s.openArtifact(stream.Context(), request.Sha256)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	left := size - int64(request.Offset)
+	if left < 0 {
+		return status.Errorf(codes.OutOfRange, "the offset is %d, but the artifact has %d bytes", request.Offset, size)
+	}
+	for _, err = body.Seek(int64(request.Offset), io.SeekStart); err == nil && left > 0; left -= chunkBytes {
+		chunk := make([]byte, min(left, chunkBytes)) // gRPC may read a message after Send returns.
+		if _, err = io.ReadFull(body, chunk); err == nil {
+			if err := stream.Send(&voxkilnv1.DownloadResponse{Chunk: chunk}); err != nil {
+				return err
+			}
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", catalog.ErrUnavailable, err)
+	}
+	return nil
+}

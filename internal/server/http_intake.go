@@ -1,0 +1,108 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+const longestRecipe = 64 << 10
+
+// intake takes a source as a raw body, or as a form that may also hold a recipe.
+func (s *service) intake(kind string) route {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		query, err := url.ParseQuery(r.URL.RawQuery)
+		if err != nil {
+			return invalid("the query is malformed (%v): percent-encode its values", err)
+		}
+		header := &voxkilnv1.SourceHeader{Asset: r.PathValue("id"), Filename: query.Get("filename"), Tags: query["tag"]}
+		settings := map[string]string{}
+		for name, values := range query {
+			if name != "filename" && name != "tag" {
+				if len(values) > 1 {
+					return invalid("%.64q is given twice: keep one", name)
+				}
+				settings[name] = values[0]
+			}
+		}
+		if header.Recipe, err = pipeline.Override(nil, settings); err != nil {
+			return err
+		}
+
+		var job *voxkilnv1.Job
+		if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") {
+			job, err = s.receiveForm(r, kind, header, settings)
+		} else if err = s.checkSize(r.ContentLength); err == nil {
+			job, err = s.receive(r.Context(), kind, header, r.Body)
+		}
+		if err != nil {
+			return err
+		}
+		w.Header().Set("Location", "/v1/jobs/"+job.Id)
+		return writeMessage(w, http.StatusAccepted, job)
+	}
+}
+
+// receiveForm reads the parts "source" and "recipe", in either order. The query's settings override the recipe's.
+func (s *service) receiveForm(r *http.Request, kind string, header *voxkilnv1.SourceHeader, settings map[string]string) (*voxkilnv1.Job, error) {
+	form, err := r.MultipartReader()
+	if err != nil {
+		return nil, invalid("the form is malformed: %v", err)
+	}
+	var source *spool
+	defer func() {
+		if source != nil {
+			source.discard()
+		}
+	}()
+	for hasRecipe := false; ; {
+		part, err := form.NextPart()
+		switch {
+		case errors.Is(err, io.EOF) && errors.Unwrap(err) == nil: // A wrapped one is a form that was cut short.
+			return s.submitForm(r.Context(), kind, header, source)
+		case err != nil:
+			err = invalid("the form is malformed: %v", err)
+		case part.FormName() == "recipe" && !hasRecipe:
+			hasRecipe = true
+			header.Recipe, err = readRecipe(part, settings)
+		case source == nil && (part.FormName() == "source" || part.FileName() != ""):
+			header.Filename = cmp.Or(header.Filename, part.FileName())
+			source, err = s.spool(part)
+		default:
+			err = invalid(`the form has an extra part %.64q: send one "source", and at most one "recipe"`, part.FormName())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (s *service) submitForm(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, source *spool) (*voxkilnv1.Job, error) {
+	if source == nil {
+		return nil, invalid(`the form has no model: send it as the part "source"`)
+	}
+	return s.submit(ctx, kind, header, source)
+}
+
+func readRecipe(part *multipart.Part, settings map[string]string) (*voxkilnv1.Recipe, error) {
+	text, err := io.ReadAll(io.LimitReader(part, longestRecipe+1))
+	if err != nil {
+		return nil, invalid("the form is malformed: %v", err)
+	}
+	if len(text) > longestRecipe {
+		return nil, invalid("the recipe is over %d bytes: check that the parts are not swapped", longestRecipe)
+	}
+	recipe, err := pipeline.ParseRecipe(text)
+	if err != nil {
+		return nil, err
+	}
+	return pipeline.Override(recipe, settings)
+}

@@ -1,0 +1,125 @@
+package server
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/catalog"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/workers"
+)
+
+const (
+	mostTags          = 32
+	longestFilename   = 255
+	anonymousFilename = "source"
+)
+
+// check refuses what it can before the body has arrived, and resolves the recipe.
+func (s *service) check(kind string, header *voxkilnv1.SourceHeader) (*voxkilnv1.Recipe, error) {
+	if kind == voxkilnv1.JobBake {
+		if err := voxkilnv1.CheckAssetID(header.Asset); err != nil {
+			return nil, invalid("%v", err)
+		}
+	}
+	if len(header.Tags) > mostTags {
+		return nil, invalid("there are %d tags: give at most %d", len(header.Tags), mostTags)
+	}
+	for _, tag := range header.Tags {
+		if voxkilnv1.CheckAssetID(tag) != nil {
+			return nil, invalid("the tag %.220q is not printable text of 1 to 200 bytes", tag)
+		}
+	}
+	if err := s.checkSize(int64(header.GetSizeBytes())); err != nil {
+		return nil, err
+	}
+	return s.Profiles.Resolve(header.Recipe)
+}
+
+func (s *service) largestSource() int64 { return min(s.SourceBytes, math.MaxUint32) }
+
+func (s *service) checkSize(size int64) error {
+	if size > s.largestSource() {
+		return fault.Limit("the size of the upload in bytes", size, s.largestSource(), "split the model, or raise the server's --limit-source-bytes")
+	}
+	return nil
+}
+
+// A spool is an upload on disk.
+type spool struct {
+	file *os.File
+	blob catalog.Blob
+}
+
+func (s *service) spool(body io.Reader) (*spool, error) {
+	file, err := os.CreateTemp("", "voxkiln-upload-")
+	if err != nil {
+		return nil, fmt.Errorf("spool the upload: %w", err)
+	}
+	_ = os.Remove(file.Name()) // Where an open file can be removed, a crash then leaves nothing.
+	sp, hash := &spool{file: file}, sha256.New()
+	sp.blob.Size, err = io.Copy(io.MultiWriter(file, hash), io.LimitReader(body, s.largestSource()+1))
+	if _, ours := errors.AsType[*fs.PathError](err); ours {
+		err = fmt.Errorf("spool the upload: %w", err)
+	} else if err != nil {
+		err = invalid("the upload broke off after %d bytes (%v): send it again", sp.blob.Size, err)
+	} else {
+		err = s.checkSize(sp.blob.Size)
+	}
+	if err != nil {
+		sp.discard()
+		return nil, err
+	}
+	sp.blob.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	return sp, nil
+}
+
+func (sp *spool) discard() {
+	_ = sp.file.Close()
+	_ = os.Remove(sp.file.Name())
+}
+
+// receive checks a header, spools its body and queues the job.
+func (s *service) receive(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, body io.Reader) (*voxkilnv1.Job, error) {
+	if _, err := s.check(kind, header); err != nil {
+		return nil, err
+	}
+	sp, err := s.spool(body)
+	if err != nil {
+		return nil, err
+	}
+	defer sp.discard()
+	return s.submit(ctx, kind, header, sp)
+}
+
+func (s *service) submit(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, sp *spool) (*voxkilnv1.Job, error) {
+	resolved, err := s.check(kind, header)
+	if err != nil {
+		return nil, err
+	}
+	if header.SizeBytes != nil && int64(*header.SizeBytes) != sp.blob.Size {
+		return nil, invalid("the upload has %d bytes, but its header announced %d: send it again", sp.blob.Size, *header.SizeBytes)
+	}
+	return s.Jobs.Accept(ctx, workers.Submission{
+		Kind: kind, Asset: header.Asset, Resolved: resolved, Body: sp.file,
+		Input: catalog.Input{Source: sp.blob, Filename: baseName(header.Filename), Recipe: header.Recipe, Tags: header.Tags},
+	})
+}
+
+// baseName keeps the folders of the uploader's machine out of manifests.
+func baseName(name string) string {
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	if name == "" {
+		return anonymousFilename
+	}
+	return strings.ToValidUTF8(name[max(0, len(name)-longestFilename):], "\uFFFD")
+}

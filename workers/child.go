@@ -1,0 +1,113 @@
+package workers
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// A worker and its child exchange files in the job's folder. None is named by a user.
+func sourcePath(dir string) string          { return filepath.Join(dir, "source") }
+func resultPath(dir string) string          { return filepath.Join(dir, "result.json") }
+func artifactPath(dir string, i int) string { return filepath.Join(dir, fmt.Sprint("artifact-", i)) }
+
+// A childRequest is all that a worker writes to its child's standard input.
+type childRequest struct {
+	Dir, Kind, Asset, Filename string
+	Recipe                     json.RawMessage
+	Limits                     pipeline.Limits
+}
+
+// A childProgress is one line of a child's standard output.
+type childProgress struct {
+	Stage string
+	Done  float64
+}
+
+// RunChild is the whole life of a job's child process. It speaks to the worker
+// on standard input and output, and exits the process if the worker dies. A
+// refused asset is a result, not an error.
+func RunChild() error {
+	return runChild(runPipeline)
+}
+
+// An engine does a job's work. It returns a result or a report.
+type engine func(kind string, source pipeline.Source, options pipeline.Options) (*pipeline.Result, *voxkilnv1.Report, error)
+
+func runPipeline(kind string, source pipeline.Source, options pipeline.Options) (*pipeline.Result, *voxkilnv1.Report, error) {
+	if kind == voxkilnv1.JobValidate {
+		report, err := pipeline.Validate(context.Background(), source, options)
+		return nil, report, err
+	}
+	result, err := pipeline.Bake(context.Background(), source, options)
+	return result, nil, err
+}
+
+func runChild(work engine) error {
+	// A service manager signals every process of a service. The worker must be
+	// the one to stop its child, or a restart would look like a crash.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM)
+
+	var request childRequest
+	if err := json.NewDecoder(os.Stdin).Decode(&request); err != nil {
+		return fmt.Errorf("read the worker's request: %w", err)
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin) // It ends when the worker does.
+		os.Exit(1)
+	}()
+
+	result, err := request.run(work)
+	if err != nil {
+		failure, ok := errors.AsType[*voxkilnv1.Failure](err)
+		if !ok {
+			failure = internalFailure(err)
+		}
+		result = &voxkilnv1.Job{Failure: failure}
+	}
+	data, err := voxkilnv1.EncodeJSON(result)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(resultPath(request.Dir), data, 0o600)
+}
+
+// run writes the job's artifacts, and returns its manifest or report in a Job.
+func (r childRequest) run(work engine) (*voxkilnv1.Job, error) {
+	recipe := &voxkilnv1.Recipe{}
+	if err := voxkilnv1.DecodeJSON(r.Recipe, recipe); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(sourcePath(r.Dir))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	pipe := json.NewEncoder(os.Stdout)
+	result, report, err := work(r.Kind, pipeline.Source{Name: r.Filename, Data: file, Size: info.Size()}, pipeline.Options{
+		Asset: r.Asset, Recipe: recipe, Limits: r.Limits,
+		Progress: func(stage string, done float64) { _ = pipe.Encode(childProgress{stage, done}) },
+	})
+	if err != nil || result == nil {
+		return &voxkilnv1.Job{Report: report}, err
+	}
+	for i, artifact := range result.Manifest.Artifacts {
+		if err := os.WriteFile(artifactPath(r.Dir, i), result.Files[artifact.Name], 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return &voxkilnv1.Job{Manifest: result.Manifest}, nil
+}

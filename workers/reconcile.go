@@ -1,0 +1,139 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/voxkiln/voxkiln/internal/catalog"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// maxLosses is how many workers a job may outlive before it is blamed for them.
+const maxLosses = 3
+
+// Reconcile repairs what lost notices and dead workers leave behind, until ctx
+// ends. Every process runs it, so none is special.
+func (m *Manager) Reconcile(ctx context.Context) {
+	r := reconciler{Manager: m, stall: m.timing.stall}
+	for outage := false; ctx.Err() == nil; sleep(ctx, m.timing.sweep) {
+		err := r.sweep(ctx)
+		switch {
+		case err != nil && !outage && ctx.Err() == nil:
+			m.logger.Warn("jobs wait for the store to return", "error", err)
+		case err == nil && outage:
+			m.logger.Info("the store has returned")
+		}
+		outage = err != nil
+	}
+}
+
+// Recover queues every job that has not ended, without waiting to see whether a
+// running one is alive. Call it before Work, and only when no other process can
+// have the store open.
+func (m *Manager) Recover(ctx context.Context) error {
+	r := reconciler{Manager: m}
+	return r.sweep(ctx)
+}
+
+// A reconciler times records on its own clock, so machines' clocks need not agree.
+type reconciler struct {
+	*Manager
+	stall     time.Duration
+	seen      map[string]sighting
+	queueDown bool
+}
+
+// A sighting says since when a record has had a serial, which is 0 for no record.
+type sighting struct {
+	serial uint64
+	since  time.Time
+}
+
+// sweep visits every open job. An outage of the store ends it and resets its
+// timers, because no worker could have written a heartbeat either.
+func (r *reconciler) sweep(ctx context.Context) error {
+	earlier := r.seen
+	r.seen, r.queueDown = map[string]sighting{}, false
+	ids, err := r.catalog.OpenJobs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		switch err := r.visit(ctx, id, earlier[id]); {
+		case errors.Is(err, catalog.ErrUnavailable):
+			r.seen = nil
+			return err
+		case err != nil && !errors.Is(err, errNotHeld):
+			r.logger.Error("the job cannot be reconciled", "job", id, "error", err)
+		}
+	}
+	return nil
+}
+
+func (r *reconciler) visit(ctx context.Context, id string, last sighting) error {
+	asked := time.Now()
+	// unchanged returns the least time for which the record has had this serial.
+	unchanged := func(serial uint64) time.Duration {
+		if last.since.IsZero() || last.serial != serial {
+			last = sighting{serial, time.Now()}
+		}
+		r.seen[id] = last
+		return max(asked.Sub(last.since), 0)
+	}
+	job, err := r.catalog.Job(ctx, id)
+	switch {
+	case errors.Is(err, catalog.ErrNotFound):
+		if unchanged(0) >= r.timing.litter {
+			return r.catalog.CloseJob(ctx, id)
+		}
+	case err != nil:
+		return err
+	case job.Ended():
+		return r.catalog.CloseJob(ctx, id)
+	case job.State == voxkilnv1.StateQueued:
+		r.wake(ctx, id)
+	case unchanged(job.Serial()) >= r.stall:
+		return r.rescue(ctx, job)
+	}
+	return nil
+}
+
+// wake tries a queue that is down only once a sweep.
+func (r *reconciler) wake(ctx context.Context, id string) {
+	r.queueDown = r.queueDown || !notify(ctx, r.queue, r.logger, id)
+}
+
+// rescue takes a job from a worker that has gone silent.
+func (r *reconciler) rescue(ctx context.Context, stalled *catalog.Job) error {
+	if stalled.Publishing != nil {
+		o, err := r.publish(ctx, stalled)
+		if err != nil {
+			return err
+		}
+		return r.finish(ctx, stalled, o)
+	}
+	job, err := r.catalog.UpdateJob(ctx, stalled.Id, func(job *catalog.Job) error {
+		if job.Serial() != stalled.Serial() {
+			return errNotHeld
+		}
+		if job.Losses++; job.Losses < maxLosses {
+			requeue(job)
+			return nil
+		}
+		outcome{failure: fault.New(voxkilnv1.ReasonWorkerLost, "check the workers' logs and memory, then upload again",
+			"%d workers went silent while running this job, the last in the stage %q", job.Losses, job.Stage)}.end(job)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if job.Ended() {
+		r.retire(ctx, job)
+		return nil
+	}
+	r.logger.Warn("job requeued, because its worker went silent", "job", job.Id, "losses", job.Losses)
+	r.wake(ctx, job.Id)
+	return nil
+}

@@ -1,0 +1,62 @@
+package workers
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	scratchPrefix = "voxkiln-job-"
+	scratchLock   = "lock"
+	// scratchGrace covers the moment between making a folder and locking it.
+	scratchGrace = 5 * time.Second
+)
+
+// A scratch is an attempt's temporary folder. Its lock tells other workers on
+// the machine that it is in use.
+type scratch struct {
+	path string
+	lock *flock.Flock
+}
+
+func newScratch() (*scratch, error) {
+	path, err := os.MkdirTemp("", scratchPrefix)
+	if err != nil {
+		return nil, fmt.Errorf("make the job's folder: %w", err)
+	}
+	s := &scratch{path: path, lock: flock.New(filepath.Join(path, scratchLock))}
+	if err := s.lock.Lock(); err != nil {
+		s.remove()
+		return nil, fmt.Errorf("lock the job's folder: %w", err)
+	}
+	return s, nil
+}
+
+func (s *scratch) remove() {
+	_ = s.lock.Close()
+	_ = os.RemoveAll(s.path)
+}
+
+// removeAbandonedScratch removes the folders of workers that were killed, each
+// of which may hold a whole source.
+func removeAbandonedScratch() {
+	entries, _ := os.ReadDir(os.TempDir()) // newScratch reports an unusable folder.
+	for _, entry := range entries {
+		if !entry.IsDir() || !strings.HasPrefix(entry.Name(), scratchPrefix) {
+			continue
+		}
+		path := filepath.Join(os.TempDir(), entry.Name())
+		s := &scratch{path: path, lock: flock.New(filepath.Join(path, scratchLock))}
+		if info, err := os.Lstat(s.lock.Path()); err != nil || time.Since(info.ModTime()) < scratchGrace {
+			continue
+		}
+		if locked, _ := s.lock.TryLock(); locked {
+			s.remove()
+		}
+	}
+}
