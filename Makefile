@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 export CGO_ENABLED := 0
 
 # These packages share state between goroutines, so they run under the race detector.
-CONCURRENT := ./client/... ./internal/catalog/... ./internal/parallel/... ./internal/server/... \
+CONCURRENT := ./client/... ./internal/catalog/... ./mesh/... \
 	./internal/store/... ./internal/testservers/... ./workers/...
 
 .PHONY: test build lint generate tools cluster

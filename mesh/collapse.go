@@ -9,8 +9,9 @@ const (
 	// spent is the value of tries at a point that can do no more in this pass.
 	// A few refusals reach it, which bounds the work at the hub of a large fan.
 	spent = 6
-	// snapShare is how near to an end, as a share of the edge, a new point lands exactly on it.
-	snapShare = 1e-3
+	// A new point within snapShare of an end of its edge lands exactly on it, unless
+	// that costs over snapSlack times as much. This keeps corners where they were.
+	snapShare, snapSlack = 0.1, 1.05
 
 	// pinchPenalty multiplies the cost of a collapse that changes the topology.
 	pinchPenalty = 16
@@ -124,10 +125,11 @@ func (c *collapser) choose(price float32) (Vec3, bool) {
 		}
 	}
 	best := c.place(&c.edge)
-	if near := snapShare * snapShare * c.span.Dot(c.span); best.Dot(best) <= near {
-		best = Vec3{}
-	} else if y := best.Sub(c.span); y.Dot(y) <= near {
-		best = c.span
+	for _, end := range [2]Vec3{{}, c.span} {
+		off := best.Sub(end)
+		if off.Dot(off) <= snapShare*snapShare*c.span.Dot(c.span) && c.cost(&c.edge, end) <= snapSlack*c.cost(&c.edge, best) {
+			best = end
+		}
 	}
 	if c.forced || c.keepsFaces(best) {
 		return best, true

@@ -103,9 +103,11 @@ func (r *reducer) estimate(e *edge) float32 {
 // (Lindstrom and Turk, 1998), and the weight of leaving it.
 func (r *reducer) volume(e *edge) (n Vec3, offset, weight float32) {
 	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
-	// The two faces on the edge are in both sums, and count once.
-	once := 1 - 2/(float32(qu.faces)+float32(qv.faces)+2)
-	return qu.normal.Add(qv.normal).Scale(once), qv.normal.Dot(e.span), volumeWeight / (qu.area + qv.area + 1e-30)
+	// The faces on the edge are in both sums, and count once. Their normals are
+	// at right angles to the edge, so only that part of the sum is cut.
+	n = qu.normal.Add(qv.normal)
+	across := n.Sub(e.span.Scale(n.Dot(e.span) / (e.span.Dot(e.span) + 1e-37)))
+	return n.Sub(across.Scale(2 / (float32(qu.faces) + float32(qv.faces) + 2))), qv.normal.Dot(e.span), volumeWeight / (qu.area + qv.area + 1e-30)
 }
 
 // place returns the offset from u at which the collapse costs least.

@@ -162,7 +162,7 @@ func (m *meter) addFace(f *face, lo, hi uint32) {
 func (m *meter) findSlopes(f *face, u, v, n Vec3, area float32, form *sym3) {
 	// A sliver's gradients are mostly noise, so they are damped.
 	size := u.Dot(u) + v.Dot(v)
-	scale := 0.5 / (area + sliverDamp*size*size/area)
+	scale := 0.5 / max(area, sliverDamp*size*size/area)
 	alongU, alongV := v.Cross(n).Scale(scale), n.Cross(u).Scale(scale)
 	at0, at1, at2 := m.value(f.wedge[0]), m.value(f.wedge[1]), m.value(f.wedge[2])
 	var uu, uv, vv float32

@@ -39,6 +39,12 @@ func (s *service) routes() http.Handler {
 		},
 	} {
 		mux.Handle(pattern, s.guard(handle))
+		if strings.Contains(pattern, "/assets/{id}/") { // A wildcard never matches the id "/".
+			mux.Handle(strings.Replace(pattern, "{id}", "%2F", 1), s.guard(func(w http.ResponseWriter, r *http.Request) error {
+				r.SetPathValue("id", "/")
+				return handle(w, r)
+			}))
+		}
 	}
 	return mux
 }

@@ -1,0 +1,82 @@
+package e2e_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func TestDemo(t *testing.T) {
+	stdout, _ := voxkiln(t, 0, "demo", "--once", "--listen", "127.0.0.1:0")
+	contains(t, stdout, "before", "137,812", "after", "6,000", "voxels.vox", "TEXTURE_WITHOUT_UV")
+}
+
+func TestBadInputGetsAClearErrorAndWritesNothing(t *testing.T) {
+	whole := model(500)
+	good, dir := writeFile(t, "good.glb", whole), filepath.Join(t.TempDir(), "out")
+	for _, c := range []struct {
+		code int
+		says string
+		args []string
+	}{
+		{1, "cut short", []string{writeFile(t, "short.glb", whole[:len(whole)/2])}},
+		{1, "empty", []string{writeFile(t, "empty.glb", nil)}},
+		{1, "not a model", []string{writeFile(t, "notes.glb", []byte("Dear team,"))}},
+		{1, "OVER_BUDGET", []string{good, "--max-bytes", "1KB"}},
+		{1, "LIMIT_EXCEEDED", []string{good, "--limit-triangles", "100"}},
+		{2, "faces is 0", []string{good, "--faces", "0"}},
+		{2, "no such file", []string{good + ".missing"}},
+		{2, "unknown flag", []string{good, "--facse", "1"}},
+		{2, "both be the asset", []string{good, good}},
+	} {
+		stdout, stderr := voxkiln(t, c.code, append([]string{"bake", "-o", dir}, c.args...)...)
+		if _, err := os.Stat(dir); err == nil || stdout != "" {
+			t.Errorf("%v left output", c.args)
+		}
+		contains(t, stderr, c.says)
+	}
+	voxkiln(t, 3, "bake", good, "-o", filepath.Join(good, "under-a-file"))
+}
+
+func TestABatchGoesOnPastABadFile(t *testing.T) {
+	dir := t.TempDir()
+	stdout, _ := voxkiln(t, 1, "bake", writeFile(t, "bad.glb", nil), writeFile(t, "old oak.v2.GLB", model(500)), "-o", dir, "--json")
+	lines := strings.Split(stdout, "\n")
+	contains(t, lines[0], `"reason":"MALFORMED"`)
+	m := decode(t, lines[1], &voxkilnv1.Manifest{})
+	if data := must(os.ReadFile(filepath.Join(dir, "old oak.v2", "model.glb"))); m.Asset != "old oak.v2" || len(data) != int(m.GetMeshSizeBytes()) {
+		t.Errorf("%d bytes were written for %v", len(data), m)
+	}
+}
+
+func TestASourceIsNeverOverwritten(t *testing.T) {
+	source := model(500)
+	path := writeFile(t, "model.glb", source)
+	voxkiln(t, 2, "bake", path, "-o", filepath.Dir(path))
+	if !bytes.Equal(must(os.ReadFile(path)), source) {
+		t.Error("the source changed")
+	}
+}
+
+func TestValidateExitsByTheBudget(t *testing.T) {
+	path := writeFile(t, "a.glb", model(2000))
+	voxkiln(t, 0, "validate", path)
+	stdout, _ := voxkiln(t, 1, "validate", path, "--recipe", writeFile(t, "r.yaml", []byte("faces: 100")), "--json")
+	if report := decode(t, stdout, &voxkilnv1.Report{}); report.WithinBudget || report.Estimate.GetTriangles() != 100 {
+		t.Errorf("got %v", report)
+	}
+}
+
+func TestServeRefusesUnsafeOrUselessSettings(t *testing.T) {
+	for says, args := range map[string][]string{
+		"--allow-unauthenticated": {"--listen", ":0"}, "nothing would run": {"--no-worker"}, "at least 1": {"--concurrency", "0"},
+		"both --redis and --s3": {"--listen", "127.0.0.1:0", "--redis", "redis://unused.test"},
+	} {
+		_, stderr := voxkiln(t, 2, append([]string{"serve"}, args...)...)
+		contains(t, stderr, says)
+	}
+}

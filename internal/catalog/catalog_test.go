@@ -1,0 +1,130 @@
+package catalog_test
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/voxkiln/voxkiln/internal/catalog"
+	"github.com/voxkiln/voxkiln/internal/store"
+	"github.com/voxkiln/voxkiln/internal/testservers"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func onBothStores(t *testing.T, test func(*testing.T, *catalog.Catalog)) {
+	for name, s := range map[string]store.Store{
+		"dir": must(store.OpenDir(t.TempDir())), "s3": must(store.OpenS3(t.Context(), testservers.S3(t))),
+	} {
+		t.Run(name, func(t *testing.T) { test(t, catalog.New(s)) })
+		s.Close()
+	}
+}
+
+func revision(asset string, number uint32) catalog.Revision {
+	return catalog.Revision{Manifest: &voxkilnv1.Manifest{Asset: asset, Revision: number}}
+}
+
+func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
+	ids := []string{"v2", "V2", "v2.json", "Game: Main Building", "../../up", "a/b", "a", ".", "con", "%2F", "é", "e\u0301", strings.Repeat("鍵", 66)}
+	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
+		for _, id := range ids {
+			if err := c.Publish(t.Context(), revision(id, 1)); err != nil {
+				t.Fatalf("%q: %v", id, err)
+			}
+		}
+		list := func(prefix string) (found []string) {
+			for page := (catalog.Page{Size: 4}); ; {
+				revisions, next, err := c.ListAssets(t.Context(), prefix, page)
+				if err != nil {
+					t.Fatal(err)
+				}
+				for _, r := range revisions {
+					found = append(found, r.Manifest.Asset)
+				}
+				if page.Token = next; next == "" {
+					return found
+				}
+			}
+		}
+		if got := list(""); !slices.Equal(got, slices.Sorted(slices.Values(ids))) {
+			t.Errorf("the assets are %q", got)
+		}
+		if got := list("v"); !slices.Equal(got, []string{"v2", "v2.json"}) {
+			t.Errorf("those that start with v are %q", got)
+		}
+		if _, _, err := c.ListAssets(t.Context(), "", catalog.Page{Token: "../x"}); !errors.Is(err, catalog.ErrPageToken) {
+			t.Errorf("a made-up token gives %v", err)
+		}
+	})
+}
+
+func TestAManifestNeverGoesBack(t *testing.T) {
+	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
+		for _, step := range []struct {
+			number uint32
+			late   bool
+		}{{1, false}, {3, false}, {2, true}, {3, false}, {1, false}} {
+			err := c.Publish(t.Context(), revision("a", step.number))
+			if _, late := errors.AsType[*catalog.SupersededError](err); late != step.late || err != nil && !late {
+				t.Errorf("publishing revision %d gives %v", step.number, err)
+			}
+		}
+		if current := must(c.Current(t.Context(), "a")); current.Manifest.Revision != 3 {
+			t.Errorf("revision %d is current", current.Manifest.Revision)
+		}
+		if _, err := c.Revision(t.Context(), "a", 2); !errors.Is(err, catalog.ErrNotFound) {
+			t.Errorf("the superseded revision is in the history: %v", err)
+		}
+	})
+}
+
+func TestRacingUploadsGetDistinctRevisions(t *testing.T) {
+	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
+		numbers := make([]uint32, 6)
+		var uploads sync.WaitGroup
+		for i := range numbers {
+			uploads.Go(func() {
+				numbers[i] = must(c.CreateJob(t.Context(), voxkilnv1.JobBake, "a", catalog.Input{}, nil)).Revision
+			})
+		}
+		uploads.Wait()
+		if slices.Sort(numbers); !slices.Equal(numbers, []uint32{1, 2, 3, 4, 5, 6}) {
+			t.Errorf("the revisions are %v", numbers)
+		}
+		last := must(c.CreateJob(t.Context(), voxkilnv1.JobValidate, "", catalog.Input{}, nil))
+		jobs, _, err := c.ListJobs(t.Context(), catalog.Page{}, func(*catalog.Job) bool { return true })
+		if open := must(c.OpenJobs(t.Context())); err != nil || len(jobs) != 7 || jobs[0].Id != last.Id || open[6] != last.Id {
+			t.Errorf("%d jobs are listed and %v are open: %v", len(jobs), open, err)
+		}
+	})
+}
+
+func TestRecordsOfLaterBuilds(t *testing.T) {
+	s := must(store.OpenDir(t.TempDir()))
+	defer s.Close()
+	c := catalog.New(s)
+	id := must(c.CreateJob(t.Context(), voxkilnv1.JobBake, "a", catalog.Input{}, nil)).Id
+	key := must(s.List(t.Context(), "jobs/", "", 1))[0].Key
+	edit := func(from, to string) string {
+		data, version, _ := s.Get(t.Context(), key)
+		must(s.Swap(t.Context(), key, []byte(strings.Replace(string(data), from, to, 1)), version))
+		return string(data)
+	}
+	edit("{", `{"lane":"batch",`)
+	must(c.UpdateJob(t.Context(), id, func(job *catalog.Job) error { job.Stage = "weld"; return nil }))
+	if record := edit(`"formatVersion":1`, `"formatVersion":99`); !strings.Contains(record, `"lane":"batch"`) {
+		t.Errorf("a rewrite lost an unknown field: %s", record)
+	}
+	if _, err := c.Job(t.Context(), id); err == nil || !strings.Contains(err.Error(), "upgrade") {
+		t.Errorf("a later format gives %v", err)
+	}
+}

@@ -1,0 +1,46 @@
+package pipeline_test
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func TestTheCorpusBakes(t *testing.T) {
+	corpus := os.Getenv("VOXKILN_CORPUS")
+	if corpus == "" {
+		t.Skip("VOXKILN_CORPUS is not set")
+	}
+	models := 0
+	err := fs.WalkDir(os.DirFS(corpus), ".", func(name string, _ fs.DirEntry, err error) error {
+		if ext := filepath.Ext(name); ext != ".glb" && ext != ".gltf" {
+			return err
+		}
+		models++
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			source := sourceOf(must(os.ReadFile(filepath.Join(corpus, name))))
+			source.Files = os.DirFS(filepath.Join(corpus, filepath.Dir(name)))
+			result, err := pipeline.Bake(t.Context(), source, options("max-texture-size=1024"))
+			if failure, _ := errors.AsType[*voxkilnv1.Failure](err); strings.Contains(failure.GetMessage(), "is compressed with") {
+				return // Mesh compression is refused by name.
+			} else if err != nil {
+				t.Fatal(err)
+			}
+			b := baked{result}
+			if faces := b.artifact("model.glb").GetTriangles(); faces == 0 || faces > 6000 || b.voxels().Count() == 0 {
+				t.Errorf("%d faces and %d voxels", faces, b.voxels().Count())
+			}
+		})
+		return nil
+	})
+	if err != nil || models == 0 {
+		t.Fatalf("%d models were found: %v", models, err)
+	}
+}

@@ -1,0 +1,114 @@
+package pipeline_test
+
+import (
+	"bytes"
+	"errors"
+	"image"
+	"image/color"
+	"image/png"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/format/vox"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/voxelize"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func node(g *mesh.Mesh, m *scene.Material) *scene.Node {
+	return &scene.Node{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g, Material: m}}}}
+}
+
+func glb(nodes ...*scene.Node) []byte { return must(gltf.Write(&scene.Scene{Roots: nodes})) }
+
+func picture(side int, at func(x, y int) color.NRGBA) *scene.Image {
+	pixels := image.NewNRGBA(image.Rect(0, 0, side, side))
+	for i := range side * side {
+		pixels.SetNRGBA(i%side, i/side, at(i%side, i/side))
+	}
+	var encoded bytes.Buffer
+	_ = png.Encode(&encoded, pixels)
+	return must(scene.NewImage(encoded.Bytes()))
+}
+
+func plain(side int, c color.NRGBA) *scene.Image {
+	return picture(side, func(_, _ int) color.NRGBA { return c })
+}
+
+func painted(slot scene.Slot, img *scene.Image) *scene.Material {
+	m := scene.DefaultMaterial()
+	m.Textures = []scene.TextureUse{{Slot: slot, Image: img}}
+	return m
+}
+
+func sourceOf(data []byte) pipeline.Source {
+	return pipeline.Source{Name: "test.glb", Data: bytes.NewReader(data), Size: int64(len(data))}
+}
+
+// options takes settings as "name=value".
+func options(settings ...string) pipeline.Options {
+	values := map[string]string{}
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		values[name] = value
+	}
+	return pipeline.Options{Recipe: must(pipeline.Override(nil, values))}
+}
+
+type baked struct{ *pipeline.Result }
+
+func bake(t testing.TB, data []byte, settings ...string) baked {
+	t.Helper()
+	result, err := pipeline.Bake(t.Context(), sourceOf(data), options(settings...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return baked{result}
+}
+
+func refusal(t *testing.T, reason string, data []byte, settings ...string) *voxkilnv1.Failure {
+	t.Helper()
+	result, err := pipeline.Bake(t.Context(), sourceOf(data), options(settings...))
+	failure, _ := errors.AsType[*voxkilnv1.Failure](err)
+	if result != nil || failure.GetReason() != reason || failure.GetRemedy() == "" {
+		t.Fatalf("got %v, want %s with a remedy and no result", err, reason)
+	}
+	return failure
+}
+
+func readGLB(t testing.TB, data []byte) *scene.Scene {
+	t.Helper()
+	in := gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: scene.DefaultLimits()}
+	s, _, err := gltf.Read(t.Context(), in, &fault.Findings{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func (b baked) scene(t testing.TB) *scene.Scene { return readGLB(t, b.Files["model.glb"]) }
+
+func (b baked) primitive(t testing.TB) *scene.Primitive { return b.scene(t).Meshes()[0].Primitives[0] }
+
+func (b baked) voxels() *voxelize.Grid { return must(vox.Read(b.Files["voxels.vox"], 1<<24)) }
+
+func (b baked) artifact(name string) *voxkilnv1.Artifact {
+	all := b.Manifest.Artifacts
+	return all[slices.IndexFunc(all, func(a *voxkilnv1.Artifact) bool { return a.Name == name })]
+}
+
+func (b baked) found(code string) bool {
+	return slices.ContainsFunc(b.Manifest.Findings, func(f *voxkilnv1.Finding) bool { return f.Code == code })
+}

@@ -1,0 +1,126 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/voxkiln/voxkiln/internal/testservers"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// background runs task until the test ends or stop is called, which waits for it.
+func background(t *testing.T, task func(context.Context) error) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var done sync.WaitGroup
+	done.Go(func() {
+		if err := task(ctx); err != nil {
+			t.Error(err)
+		}
+	})
+	stop = func() { cancel(); done.Wait() }
+	t.Cleanup(stop)
+	return stop
+}
+
+func consume(t *testing.T, q Queue, concurrency int, handle func(string)) (stop func()) {
+	return background(t, func(ctx context.Context) error { return q.Consume(ctx, concurrency, handle) })
+}
+
+var queueRules = map[string]func(*testing.T, Queue){
+	"the oldest comes first, and a waiting notice is not repeated": func(t *testing.T, q Queue) {
+		for _, id := range []string{"b", "a", "b", "c"} {
+			check(t, q.Notify(t.Context(), id))
+		}
+		heard := make(chan string, 9)
+		consume(t, q, 1, func(id string) { heard <- id })
+		if got := []string{<-heard, <-heard, <-heard}; !slices.Equal(got, []string{"b", "a", "c"}) {
+			t.Errorf("got %v", got)
+		}
+	},
+	"a notice gets through while an earlier one is stuck in a handler": func(t *testing.T, q Queue) {
+		var calls atomic.Int32
+		heard := make(chan int32)
+		consume(t, q, 2, func(string) { heard <- calls.Add(1); <-t.Context().Done() })
+		for want := int32(1); want <= 2; want++ {
+			check(t, q.Notify(t.Context(), "a"))
+			if got := <-heard; got != want {
+				t.Errorf("call %d came in place of %d", got, want)
+			}
+		}
+	},
+	"concurrency is reached and never passed": func(t *testing.T, q Queue) {
+		var running atomic.Int32
+		entered, leave := make(chan int32), make(chan struct{})
+		consume(t, q, 3, func(string) { entered <- running.Add(1); <-leave; running.Add(-1) })
+		for i := range 9 {
+			check(t, q.Notify(t.Context(), fmt.Sprint(i)))
+		}
+		most := max(<-entered, <-entered, <-entered)
+		for range 6 {
+			leave <- struct{}{}
+			most = max(most, <-entered)
+		}
+		close(leave)
+		if most != 3 {
+			t.Errorf("%d handlers ran at once", most)
+		}
+	},
+	"stopping waits for handlers and keeps other notices": func(t *testing.T, q Queue) {
+		check(t, errors.Join(q.Ping(t.Context()), q.Notify(t.Context(), "a"), q.Notify(t.Context(), "b")))
+		ctx, cancel := context.WithCancel(t.Context())
+		var finished atomic.Bool
+		check(t, q.Consume(ctx, 1, func(string) { cancel(); sleep(t.Context(), pollInterval); finished.Store(true) }))
+		heard := make(chan string, 1)
+		consume(t, q, 1, func(id string) { heard <- id })
+		if id := <-heard; id != "b" || !finished.Load() {
+			t.Errorf("the next consumer got %q, and the first had finished = %t", id, finished.Load())
+		}
+	},
+}
+
+func TestQueueConformance(t *testing.T) {
+	for kind, open := range map[string]func(*testing.T) Queue{
+		"local": func(*testing.T) Queue { return NewLocalQueue() },
+		"redis": func(t *testing.T) Queue { return must(OpenRedisQueue(t.Context(), testservers.Redis(t), quiet)) },
+	} {
+		for name, rule := range queueRules {
+			t.Run(kind+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				q := open(t)
+				t.Cleanup(func() { q.Close() })
+				rule(t, q)
+			})
+		}
+	}
+}
+
+func TestRedisErrorsKeepThePasswordSecret(t *testing.T) {
+	_, host, _ := strings.Cut(testservers.Redis(t), "@")
+	for _, url := range []string{"redis://:hunter2@" + host, "redis://:hunter2%@" + host} {
+		if _, err := OpenRedisQueue(t.Context(), url, quiet); err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
