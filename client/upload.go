@@ -52,7 +52,8 @@ func send[Request, Response any](
 	for err = stream.Send(first); err == nil; {
 		// gRPC may read a message after Send returns, so each has its own buffer.
 		chunk, readErr := readChunk(body)
-		if readErr != nil && readErr != io.EOF {
+		ended := readErr == io.EOF //nolint:errorlint // A wrapped one means that the body was cut off.
+		if readErr != nil && !ended {
 			return nil, fmt.Errorf("read the source: %w", readErr)
 		}
 		if len(chunk) > 0 {
@@ -61,7 +62,7 @@ func send[Request, Response any](
 				progress(sent)
 			}
 		}
-		if readErr == io.EOF {
+		if ended {
 			break
 		}
 	}

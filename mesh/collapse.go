@@ -251,8 +251,8 @@ func (c *collapser) keepsFaces(x Vec3) bool {
 func (c *collapser) commit(x Vec3) {
 	u, v := c.u, c.v
 	along := min(1, max(0, x.Dot(c.span)/(c.span.Dot(c.span)+1e-37)))
-	c.slide(u, x)
-	c.slide(v, x.Sub(c.span))
+	c.slide(0, x)
+	c.slide(1, x.Sub(c.span))
 	for i := range c.pairs {
 		c.mergePair(i, along)
 	}
@@ -277,9 +277,15 @@ func (c *collapser) commit(x Vec3) {
 	c.tries[u], c.tries[v] = spent, spent
 }
 
-// slide carries the values of p's wedges along their gradients.
-func (c *collapser) slide(p uint32, by Vec3) {
+// slide carries the values at one end of the edge along their gradients. An end
+// that has none borrows the other's, so that the two can be averaged.
+func (c *collapser) slide(side int, by Vec3) {
+	ends := [2]uint32{c.u, c.v}
+	p := ends[side]
 	if !c.quadrics[p].sloped {
+		if c.quadrics[ends[1-side]].sloped {
+			c.slideWedge(c.pairs[0][side], c.pairs[0][1-side], by)
+		}
 		return
 	}
 	c.seen = c.seen[:0]
@@ -289,10 +295,14 @@ func (c *collapser) slide(p uint32, by Vec3) {
 			continue
 		}
 		c.seen = append(c.seen, w)
-		values := c.value(w)
-		for j, slope := range c.gradient(w) {
-			values[j] += slope.Dot(by)
-		}
+		c.slideWedge(w, w, by)
+	}
+}
+
+func (c *collapser) slideWedge(wedge, slopesOf uint32, by Vec3) {
+	values := c.value(wedge)
+	for j, slope := range c.gradient(slopesOf) {
+		values[j] += slope.Dot(by)
 	}
 }
 

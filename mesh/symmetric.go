@@ -23,12 +23,6 @@ func (a *sym3) add(b *sym3) {
 	a.zz += b.zz
 }
 
-func (a *sym3) addDiagonal(w float32) {
-	a.xx += w
-	a.yy += w
-	a.zz += w
-}
-
 func (a *sym3) trace() float32 { return a.xx + a.yy + a.zz }
 
 func (a *sym3) apply(v Vec3) Vec3 {

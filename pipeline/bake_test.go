@@ -155,7 +155,7 @@ func TestOverBudgetIsAFailureWithFigures(t *testing.T) {
 	for _, settings := range [][]string{
 		{"max-bytes=100", "outputs=mesh"}, {"max-gpu-bytes=100"}, {"max-voxels=100", "resolution=64"}, {"max-bytes=100", "outputs=voxels"},
 	} {
-		if f := refusal(t, voxkilnv1.ReasonOverBudget, source, settings...); f.GetLimit() != 100 || f.GetFigure() <= 100 {
+		if f := refusal(t, voxkilnv1.ReasonOverBudget, source, settings...); f.limit != 100 || f.figure <= 100 {
 			t.Errorf("%v: %v", settings, f)
 		}
 	}
@@ -186,7 +186,7 @@ func TestWhatIsNoModelIsRefused(t *testing.T) {
 		{glb(dots), voxkilnv1.ReasonEmptyResult, "no triangles"},
 		{glb(node(shapes.Cube(1), painted(scene.SlotEmissive, damaged))), voxkilnv1.ReasonMalformed, "damaged"},
 	} {
-		if f := refusal(t, c.reason, c.data); !strings.Contains(f.Message, c.says) {
+		if f := refusal(t, c.reason, c.data); !strings.Contains(f.message, c.says) {
 			t.Errorf("got %v, want %q", f, c.says)
 		}
 	}

@@ -78,14 +78,19 @@ func bake(t testing.TB, data []byte, settings ...string) baked {
 	return baked{result}
 }
 
-func refusal(t *testing.T, reason string, data []byte, settings ...string) *voxkilnv1.Failure {
+type figures struct {
+	message       string
+	figure, limit float64
+}
+
+func refusal(t *testing.T, reason string, data []byte, settings ...string) figures {
 	t.Helper()
 	result, err := pipeline.Bake(t.Context(), sourceOf(data), options(settings...))
 	failure, _ := errors.AsType[*voxkilnv1.Failure](err)
 	if result != nil || failure.GetReason() != reason || failure.GetRemedy() == "" {
 		t.Fatalf("got %v, want %s with a remedy and no result", err, reason)
 	}
-	return failure
+	return figures{failure.Message, failure.GetFigure(), failure.GetLimit()}
 }
 
 func readGLB(t testing.TB, data []byte) *scene.Scene {

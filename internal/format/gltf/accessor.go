@@ -2,7 +2,6 @@ package gltf
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"sync/atomic"
@@ -189,11 +188,11 @@ func (r *reader) finiteFloats(index whole, kind string) ([]float32, error) {
 	}
 	for i, x := range out {
 		if !finite(x) {
-			return nil, malformed("element %d of accessor %d is %s", i/typeWidths[kind], index, fmt.Sprint(x))
+			return nil, malformed("element %d of accessor %d is %v", i/typeWidths[kind], index, x)
 		}
 	}
 	r.finite[index] = out
 	return out, nil
 }
 
-func finite(x float32) bool { return x-x == 0 } //nolint:staticcheck // It is NaN for NaN and the infinities.
+func finite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }
