@@ -138,6 +138,9 @@ func (c *collapser) choose(price float32) (Vec3, bool) {
 		return Vec3{}, false
 	}
 	lowest, found := c.limit, false
+	if c.rough { // Its limit overrates attributes, and so would let the shape drift.
+		lowest = min(lowest, 4*c.cost(&c.edge, best))
+	}
 	for _, x := range [3]Vec3{{}, c.span, c.span.Scale(0.5)} {
 		if cost := c.cost(&c.edge, x); cost <= lowest && c.keepsFaces(x) {
 			best, lowest, found = x, cost, true
