@@ -120,7 +120,7 @@ func (c *collapser) choose(price float32) (Vec3, bool) {
 	if c.pinches() {
 		// What the twins enclosed is lost with them.
 		lost := c.findTwins()
-		if !c.forced && pinchPenalty*(price+lost) > c.limit {
+		if !c.forced && pinchPenalty*(price+lost*c.importance(&c.edge)) > c.limit {
 			return Vec3{}, false
 		}
 	}
@@ -137,7 +137,7 @@ func (c *collapser) choose(price float32) (Vec3, bool) {
 	if c.points[c.u].locked || c.points[c.v].locked {
 		return Vec3{}, false
 	}
-	lowest, found := c.limit, false
+	lowest, found := c.limit/c.importance(&c.edge), false
 	if c.rough { // Its limit overrates attributes, and so would let the shape drift.
 		lowest = min(lowest, 4*c.cost(&c.edge, best))
 	}
@@ -267,9 +267,11 @@ func (c *collapser) commit(x Vec3) {
 	}
 	c.removed += (len(c.shared) + len(c.twins)) * int(c.points[u].copies)
 
+	importance := c.importance(&c.edge)
 	if along > 0.5 || c.points[v].locked {
 		c.points[u] = c.points[v]
 	}
+	c.points[u].importance = importance
 	if x == c.span {
 		c.positions[u] = c.positions[v]
 	} else {

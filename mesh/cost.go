@@ -44,7 +44,7 @@ func (r *reducer) price() int {
 			} else {
 				cost = r.cost(e, r.place(e))
 			}
-			if !(cost < math.MaxFloat32) {
+			if cost *= r.importance(e); !(cost < math.MaxFloat32) {
 				cost = math.MaxFloat32
 			}
 			kept = append(kept, uint64(math.Float32bits(cost)&^(1<<31))<<32|key)
@@ -82,6 +82,10 @@ func (r *reducer) loadSeamPairs(e *edge) {
 			}
 		}
 	}
+}
+
+func (r *reducer) importance(e *edge) float32 {
+	return (r.points[e.u].importance + r.points[e.v].importance) / 2
 }
 
 // harmonic is the least of a t² + b (1-t)².

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 )
 
 // A Part is a set of primitives that move as one. Where they meet, they stay joined.
@@ -24,6 +25,8 @@ type DecimateOptions struct {
 	Triangles int
 	// LockBorders keeps every point of an open edge, so that tiles still meet.
 	LockBorders bool
+	// ShapeOnly makes no normals for primitives that lack them, and so weighs none.
+	ShapeOnly bool
 	// Progress, if set, hears the share of the work that is done.
 	Progress func(done float64)
 }
@@ -48,7 +51,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	if before <= opt.Triangles {
 		return parts, nil
 	}
-	src := newSource(parts, before, opt.Triangles)
+	src := newSource(parts, opt.Triangles, before >= 2*opt.Triangles && !opt.ShapeOnly)
 	original := src.surface(parts)
 	src.makeWedges(original)
 
@@ -64,7 +67,26 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 		}
 	}
 	fit(src, original, &r.surface, r.descendants())
-	return src.extract(parts, &r.surface), ctx.Err()
+	reduced := src.extract(parts, &r.surface)
+	if rest := survivors(parts, reduced); rest != nil && 10*Drawn(reduced) < 9*opt.Triangles {
+		// A part with many instances went last, after the others had been crushed to make room for it.
+		opt.Progress = nil
+		return Decimate(ctx, rest, opt)
+	}
+	return reduced, ctx.Err()
+}
+
+// survivors returns the parts with those that vanished emptied, or nil if none did.
+func survivors(parts, reduced []Part) (rest []Part) {
+	for i := range parts {
+		if Drawn(reduced[i:i+1]) == 0 && Drawn(parts[i:i+1]) > 0 {
+			if rest == nil {
+				rest = slices.Clone(parts)
+			}
+			rest[i] = reduced[i]
+		}
+	}
+	return rest
 }
 
 // Drawn returns the triangles that parts draw, instances counted.

@@ -139,7 +139,7 @@ func TestCoincidentBoxesOnDifferentBonesStayApart(t *testing.T) {
 		m := shapes.With(shapes.Bare(shapes.Cube(6)), "JOINTS_0", func(mesh.Vec3) []float32 { return []float32{joint, 0, 0, 0} })
 		return shapes.With(m, "WEIGHTS_0", func(mesh.Vec3) []float32 { return []float32{1, 0, 0, 0} })
 	}
-	m := decimate(t, shapes.Join(bound(0), bound(1)), 24)
+	m := decimate(t, mesh.Join(bound(0), bound(1)), 24)
 	for v := range m.Positions {
 		m.Positions[v].X += 5 * m.Attribute("JOINTS_0").At(uint32(v))[0]
 	}

@@ -32,6 +32,9 @@ const (
 	Normal   = "NORMAL"
 	Tangent  = "TANGENT"
 	Color    = "COLOR_0"
+	// Importance is one number a vertex, above 0, by which Decimate multiplies the
+	// error there. It is no glTF attribute.
+	Importance = "IMPORTANCE"
 )
 
 // Triangles returns the number of faces.
@@ -65,4 +68,19 @@ func (a *Attribute) Vec3(v uint32) Vec3 {
 // Vertices that differ in one are different points, even at the same place.
 func (a *Attribute) moves() bool {
 	return a.Name == Position || strings.HasPrefix(a.Name, "JOINTS_") || strings.HasPrefix(a.Name, "WEIGHTS_")
+}
+
+// Join puts one or more meshes with the same attributes, in the same order, into a new one.
+func Join(meshes ...*Mesh) *Mesh {
+	out := meshes[0].blank(0)
+	for _, m := range meshes {
+		for _, v := range m.Indices {
+			out.Indices = append(out.Indices, v+uint32(len(out.Positions)))
+		}
+		out.Positions = append(out.Positions, m.Positions...)
+		for i, a := range m.Attributes {
+			out.Attributes[i].Values = append(out.Attributes[i].Values, a.Values...)
+		}
+	}
+	return out
 }

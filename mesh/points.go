@@ -117,3 +117,24 @@ func writeSkinKeys(m *Mesh, key *Attribute) {
 		}
 	}
 }
+
+// Border returns the points of the primitives, taken as one surface, that lie on open edges.
+func Border(primitives ...*Mesh) []Vec3 {
+	points := findPoints(primitives)
+	balances := make([]uint32, len(points.first))
+	for i, m := range primitives {
+		of := points.within(i)
+		for f := range slices.Chunk(m.Indices, 3) {
+			for k, v := range f {
+				balances[of[v]] += scramble(of[f[(k+1)%3]]) - scramble(of[f[(k+2)%3]])
+			}
+		}
+	}
+	var border []Vec3
+	for p, balance := range balances {
+		if balance != 0 {
+			border = append(border, points.positions[points.first[p]])
+		}
+	}
+	return border
+}

@@ -15,7 +15,11 @@ const (
 	normalWeight = 0.25
 	colorWeight  = 0.9
 	uvWeight     = 0.5
+	morphWeight  = 1
 )
+
+// morphs names the channels that stand for all the morph targets. No attribute has the name.
+const morphs = "morphs"
 
 // A source is the decimator's input, with the vertices of all its primitives
 // numbered in one sequence.
@@ -54,14 +58,14 @@ func (src *source) primitiveOf(vertex uint32) (int, uint32) {
 	return i - 1, vertex - src.start[i-1]
 }
 
-func newSource(parts []Part, before, target int) *source {
+func newSource(parts []Part, target int, smooth bool) *source {
 	src := &source{}
 	var vertices uint32
 	var area float64
 	for i, part := range parts {
 		toWork := centred(part)
 		for _, m := range part.Primitives {
-			src.primitives = append(src.primitives, primitive{Mesh: m, part: i, toWork: toWork, faceted: before >= 2*target && isFaceted(m)})
+			src.primitives = append(src.primitives, primitive{Mesh: m, part: i, toWork: toWork, faceted: smooth && isFaceted(m)})
 			src.start = append(src.start, vertices)
 			vertices += uint32(len(m.Positions))
 			area += float64(part.copies()) * areaOf(m, func(v uint32) Vec3 { return toWork.Point(m.Positions[v]) })
@@ -138,7 +142,7 @@ func isFaceted(m *Mesh) bool {
 	return smooth*10 <= m.Triangles()
 }
 
-// layOut chooses the attributes that enter the error: normals, colours, then UVs.
+// layOut chooses the attributes that enter the error: normals, colours, morphs, then UVs.
 func (src *source) layOut() {
 	add := func(name string, width int) {
 		if width > 0 && !slices.ContainsFunc(src.layout, func(g channelGroup) bool { return g.name == name }) {
@@ -156,6 +160,9 @@ func (src *source) layOut() {
 		}
 	}
 	add(Color, colors)
+	if slices.ContainsFunc(src.primitives, func(p primitive) bool { return p.find(Position, 1) != nil }) {
+		add(morphs, 3)
+	}
 	src.uvFrom = src.channels
 	for _, p := range src.primitives {
 		for _, a := range p.Attributes {
@@ -186,6 +193,8 @@ func (p *primitive) weigh(layout []channelGroup) {
 			weight = normalWeight
 		case group.name == Color:
 			weight = colorWeight
+		case group.name == morphs:
+			a, weight = p.morphSum(), morphWeight
 		case a != nil:
 			inSpace := areaOf(p.Mesh, func(v uint32) Vec3 { return p.toWork.Point(p.Positions[v]) })
 			inImage := areaOf(p.Mesh, func(v uint32) Vec3 { return Vec3{a.At(v)[0], a.At(v)[1], 0} })
@@ -194,6 +203,21 @@ func (p *primitive) weigh(layout []channelGroup) {
 		}
 		p.weighed, p.weights = append(p.weighed, a), append(p.weights, weight)
 	}
+}
+
+// morphSum adds up how the morph targets move each vertex. Each target has its
+// own share, so that two opposite ones do not cancel.
+func (p *primitive) morphSum() *Attribute {
+	sum, origin := &Attribute{Width: 3, Values: make([]float32, 3*len(p.Positions))}, p.toWork.Point(Vec3{})
+	for _, a := range p.Attributes {
+		if a.Name == Position {
+			share := float32(0.5 + math.Mod(float64(a.Target)/math.Phi, 1))
+			for v := range uint32(len(p.Positions)) {
+				setVec3(sum.At(v), sum.Vec3(v).Add(p.toWork.Point(a.Vec3(v)).Sub(origin).Scale(share)))
+			}
+		}
+	}
+	return sum
 }
 
 // surface builds the points and faces. Each corner's wedge is still its source vertex.
@@ -212,7 +236,14 @@ func (src *source) surface(parts []Part) *surface {
 		s.positions, s.points = slices.Grow(s.positions, len(set.first)), slices.Grow(s.points, len(set.first))
 		for _, v := range set.first {
 			s.positions = append(s.positions, toWork.Point(set.positions[v]))
-			s.points = append(s.points, point{origin: src.start[first] + v, copies: uint32(part.copies())})
+			s.points = append(s.points, point{origin: src.start[first] + v, copies: uint32(part.copies()), importance: 1})
+		}
+		for i, m := range part.Primitives {
+			if a := m.Attribute(Importance); a != nil {
+				for v, p := range set.within(i) {
+					s.points[base+p].importance = a.Values[v]
+				}
+			}
 		}
 		for i, m := range part.Primitives {
 			of, offset := set.within(i), src.start[first+i]

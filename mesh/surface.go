@@ -29,7 +29,8 @@ type point struct {
 	// origin is the source vertex that gives the point its skin and morphs.
 	origin uint32
 	// copies is how many times the point's part is drawn.
-	copies uint32
+	copies     uint32
+	importance float32
 	// touched is set once the point has taken part in a collapse.
 	touched bool
 	// locked points never move.

@@ -57,20 +57,26 @@ func mergeEqual(m *Mesh) *Mesh {
 
 // renumber returns a mesh of the vertices in kept, where vertex v has become ids[v].
 func (m *Mesh) renumber(ids, kept []uint32) *Mesh {
-	out := m.blank(len(kept))
+	out := m.Pick(kept)
 	out.Indices = make([]uint32, len(m.Indices))
 	parallel.Ranges(len(m.Indices), runLength, func(lo, hi int) {
 		for i, v := range m.Indices[lo:hi] {
 			out.Indices[lo+i] = ids[v]
 		}
 	})
-	parallel.Ranges(len(kept), runLength, func(lo, hi int) {
-		for i, v := range kept[lo:hi] {
+	return out
+}
+
+// Pick returns a mesh with no faces, and a copy of each vertex in the list.
+func (m *Mesh) Pick(vertices []uint32) *Mesh {
+	out := m.blank(len(vertices))
+	parallel.Ranges(len(vertices), runLength, func(lo, hi int) {
+		for i, v := range vertices[lo:hi] {
 			out.Positions[lo+i] = m.Positions[v]
 		}
 		for k := range m.Attributes {
 			from, to := &m.Attributes[k], &out.Attributes[k]
-			for i, v := range kept[lo:hi] {
+			for i, v := range vertices[lo:hi] {
 				copy(to.At(uint32(lo+i)), from.At(v))
 			}
 		}

@@ -24,7 +24,7 @@ func jitter(m *mesh.Mesh, by float64) *mesh.Mesh {
 
 func TestWeldJoinsEqualAndNearCorners(t *testing.T) {
 	for name, source := range map[string]*mesh.Mesh{"equal": shapes.Icosphere(3), "near": jitter(shapes.Icosphere(3), 3e-6)} {
-		before := shapes.Join(source)
+		before := mesh.Join(source)
 		m := weld(source)
 		if len(m.Positions) != 642 || m.Triangles() != 1280 || len(shapes.OpenEdges(m)) != 0 {
 			t.Errorf("%s: %d vertices, %d faces, %d open edges", name, len(m.Positions), m.Triangles(), len(shapes.OpenEdges(m)))
@@ -40,7 +40,7 @@ func TestWeldKeepsHardEdgesAndRealGaps(t *testing.T) {
 		t.Errorf("a hard cube has %d vertices, want 24", len(m.Positions))
 	}
 	tile := shapes.Bare(shapes.Ground(1, func(_, _ float64) float64 { return 0 }))
-	if m := weld(shapes.Join(tile, shapes.Place(tile, 1, shapes.V(1.001, 0, 0)))); len(m.Positions) != 8 {
+	if m := weld(mesh.Join(tile, shapes.Place(tile, 1, shapes.V(1.001, 0, 0)))); len(m.Positions) != 8 {
 		t.Errorf("tiles a millimetre apart have %d vertices, want 8", len(m.Positions))
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/quality"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -29,6 +30,13 @@ type job struct {
 	// cost and described are the source's, before any change.
 	cost      scene.Cost
 	described *voxkilnv1.Source
+
+	// reference is the source as the gate sees it.
+	reference *quality.Reference
+	// detail is what reductions start from: no finer than they can use, and without what is hidden.
+	detail *draft
+	// model is model.glb as it was read back.
+	model *scene.Scene
 
 	artifacts []*voxkilnv1.Artifact
 	files     map[string][]byte
@@ -51,9 +59,9 @@ var (
 	}
 	baking = slices.Concat(preparing, []stage{
 		{"voxelise", 2, outputVoxels, (*job).voxelise},
-		{"textures", 1, outputMesh, (*job).fitTextures},
-		{"decimate", 8, outputMesh, (*job).decimate},
-		{"encode", 0.5, outputMesh, (*job).encode},
+		{"survey", 4, outputMesh, (*job).survey},
+		{"reduce", 20, outputMesh, (*job).reduceAll},
+		{"preview", 0.5, outputPreview, (*job).preview},
 	})
 )
 
@@ -64,7 +72,9 @@ func Bake(ctx context.Context, source Source, opt Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(j.artifacts, func(a, b *voxkilnv1.Artifact) int { return strings.Compare(a.Kind, b.Kind) })
+	slices.SortStableFunc(j.artifacts, func(a, b *voxkilnv1.Artifact) int {
+		return slices.Index(allOutputs, a.Kind) - slices.Index(allOutputs, b.Kind)
+	})
 	name := j.described.Name
 	manifest := &voxkilnv1.Manifest{
 		FormatVersion: voxkilnv1.ManifestFormatVersion, PipelineVersion: Version,
@@ -72,7 +82,7 @@ func Bake(ctx context.Context, source Source, opt Options) (*Result, error) {
 		Source: j.described, Recipe: j.recipe, Artifacts: j.artifacts, Findings: j.findings,
 	}
 	if model, found := j.files[modelName]; found {
-		manifest.MeshSizeBytes = new(uint32(len(model)))
+		manifest.MeshSizeBytes, manifest.Quality = new(uint32(len(model))), j.artifacts[0].Quality
 	}
 	return &Result{Manifest: manifest, Files: j.files}, nil
 }

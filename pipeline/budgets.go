@@ -29,14 +29,14 @@ func (b *budget) failure(file string) error {
 }
 
 func (j *job) meshBudgets(cost scene.Cost) []budget {
-	r, shrink := j.recipe, "lower --faces"
-	if cost.TextureSize > 0 {
-		shrink = "lower --max-texture-size or --faces, use --textures none"
+	r, larger := j.recipe, "raise --max-bytes"
+	if r.GetCompress() == compressNone {
+		larger += ", or add --compress meshopt"
 	}
 	return []budget{
 		{"faces", "faces", float64(cost.Triangles), float64(r.GetMaxFaces()), "raise --faces", false},
-		{"fileBytes", "bytes", float64(cost.FileBytes), float64(r.GetMaxBytes()), shrink + ", or raise --max-bytes", false},
-		{"gpuBytes", "bytes in GPU memory", float64(cost.GPUBytes), r.GetMaxGpuBytes(), shrink + ", or raise --max-gpu-bytes", false},
+		{"fileBytes", "bytes", float64(cost.FileBytes), float64(r.GetMaxBytes()), larger, false},
+		{"gpuBytes", "bytes in GPU memory", float64(cost.GPUBytes), r.GetMaxGpuBytes(), "raise --max-gpu-bytes", false},
 		{"textureSize", "pixels along a texture", float64(cost.TextureSize), float64(r.GetMaxTextureSize()), "raise --max-texture-size", false},
 		{
 			"drawCalls", "draw calls", float64(cost.DrawCalls), float64(r.GetMaxDrawCalls()),

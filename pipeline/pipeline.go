@@ -32,6 +32,8 @@ type Options struct {
 	// Recipe is resolved against the built-in profiles, unless it is resolved already.
 	Recipe *voxkilnv1.Recipe
 	Limits Limits
+	// Against, for Validate alone, is the source that the model was made from, to compare it with.
+	Against *Source
 	// Progress hears the stage's name and the share of the whole job that is
 	// done. Calls never overlap.
 	Progress func(stage string, done float64)

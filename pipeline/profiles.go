@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -17,17 +16,25 @@ const (
 	defaultProfile = "game"
 	megabyte       = 1_000_000
 
-	outputMesh   = "mesh"
-	outputVoxels = "voxels"
+	outputMesh    = "mesh"
+	outputVoxels  = "voxels"
+	outputPreview = "preview"
 
 	texturesAuto = "auto"
 	texturesKeep = "keep"
+	texturesBake = "bake"
 	texturesNone = "none"
+
+	compressNone    = "none"
+	compressMeshopt = "meshopt"
+
+	mostLODs = 8
 )
 
 var (
-	allOutputs   = []string{outputMesh, outputVoxels}
-	textureModes = []string{texturesAuto, texturesKeep, texturesNone}
+	allOutputs   = []string{outputMesh, outputVoxels, outputPreview}
+	textureModes = []string{texturesAuto, texturesKeep, texturesBake, texturesNone}
+	compressions = []string{compressNone, compressMeshopt}
 )
 
 var builtIn = map[string]*voxkilnv1.Recipe{
@@ -44,8 +51,8 @@ func profile(b budgets) *voxkilnv1.Recipe {
 		MaxBytes: &b.bytes, MaxGpuBytes: new(float64(b.gpu)),
 		MaxTextureSize: &b.texture, MaxVoxels: &b.voxels,
 		MaxDrawCalls: new(uint32(16)), Strict: new(false),
-		Outputs:  []string{outputMesh, outputVoxels},
-		Textures: new(texturesAuto), KeepHidden: new(false),
+		Outputs:  []string{outputMesh, outputVoxels, outputPreview},
+		Textures: new(texturesAuto), KeepHidden: new(false), LockBorders: new(false), Compress: new(compressNone),
 		Resolution: new(uint32(64)), FitResolution: new(true),
 	}
 }
@@ -83,17 +90,32 @@ func (p Profiles) Resolve(recipe *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 		return nil, recipeErrorf("target-faces is %d, over max-faces of %d: lower it, or set both with faces", r.GetTargetFaces(), r.GetMaxFaces())
 	}
 	r.FitResolution = new(r.GetFitResolution())
-	r.Textures = new(strings.ToLower(r.GetTextures()))
+	r.Textures, r.Compress = new(strings.ToLower(r.GetTextures())), new(strings.ToLower(r.GetCompress()))
+	if err := orderLODs(r); err != nil {
+		return nil, err
+	}
 	wanted := r.Outputs
 	r.Outputs = slices.DeleteFunc(slices.Clone(allOutputs), func(o string) bool { return !containsFold(wanted, o) })
 	return r, nil
 }
 
+// orderLODs puts the levels in falling order, under the model's own faces.
+func orderLODs(r *voxkilnv1.Recipe) error {
+	r.Lods = slices.Compact(slices.Sorted(slices.Values(r.Lods)))
+	slices.Reverse(r.Lods)
+	switch {
+	case len(r.Lods) > mostLODs:
+		return recipeErrorf("lods has %d levels: give at most %d", len(r.Lods), mostLODs)
+	case len(r.Lods) > 0 && r.Lods[0] >= r.GetTargetFaces():
+		return recipeErrorf("lods has a level of %d faces, but the model itself aims at %d: give fewer, or raise faces", r.Lods[0], r.GetTargetFaces())
+	}
+	return nil
+}
+
 // complete reports whether r was resolved already, perhaps against profiles
 // that only the front end has.
 func complete(r *voxkilnv1.Recipe) bool {
-	probe := overlay(builtIn[defaultProfile], r)
-	return proto.Equal(probe, r)
+	return r.TargetFaces != nil && r.MaxFaces != nil && r.MaxBytes != nil && r.MaxGpuBytes != nil && r.MaxTextureSize != nil && r.MaxVoxels != nil
 }
 
 func checkSettings(r *voxkilnv1.Recipe) error {
@@ -114,6 +136,9 @@ func checkSettings(r *voxkilnv1.Recipe) error {
 		return recipeErrorf("resolution and vpm both set the voxel size: give one")
 	case r.Textures != nil && !containsFold(textureModes, r.GetTextures()):
 		return recipeErrorf("textures is %q: %s", r.GetTextures(), suggest(r.GetTextures(), textureModes))
+	}
+	if r.Compress != nil && !containsFold(compressions, r.GetCompress()) {
+		return recipeErrorf("compress is %q: %s", r.GetCompress(), suggest(r.GetCompress(), compressions))
 	}
 	for _, output := range r.Outputs {
 		if !containsFold(allOutputs, output) {

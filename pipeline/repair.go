@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -69,6 +70,11 @@ func (j *job) withUVs(m *scene.Material, g *mesh.Mesh, made map[withoutUVs]*scen
 		case scene.SlotEmissive: // The factor alone would make everything glow.
 			c, _ := j.images.Flat(t.Image)
 			multiply(repaired.Emissive[:], c)
+		case scene.SlotNormal, scene.SlotOcclusion:
+		default: // Factors are mostly 1, which alone is bare metal or clear glass.
+			if c, err := j.images.Overall(t.Image, shade.Data); err == nil {
+				foldIn(repaired, t.Slot, c)
+			}
 		}
 	}
 	made[key] = repaired

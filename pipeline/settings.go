@@ -55,6 +55,9 @@ func overlay(base, top *voxkilnv1.Recipe) *voxkilnv1.Recipe {
 	if len(top.Outputs) > 0 {
 		out.Outputs = nil
 	}
+	if len(top.Lods) > 0 {
+		out.Lods = nil
+	}
 	proto.Merge(out, top)
 	return out
 }
@@ -80,6 +83,9 @@ func set(r *voxkilnv1.Recipe, name, text string) error {
 		return err
 	}
 	for item := range strings.SplitSeq(text, ",") {
+		if strings.HasPrefix(item, "0") && len(item) == 3 {
+			return recipeErrorf("%s is %q: commas part the items, so write numbers without them", flagName(field), text)
+		}
 		value, err := parseValue(field, strings.TrimSpace(item))
 		if err != nil {
 			return err
@@ -139,6 +145,8 @@ func parseValue(field protoreflect.FieldDescriptor, text string) (protoreflect.V
 		return protoreflect.Value{}, recipeErrorf("%s is %q: give %s", name, text, example)
 	case n <= 0:
 		return protoreflect.Value{}, notPositive(name, n)
+	case n < 1e-30:
+		return protoreflect.Value{}, recipeErrorf("%s is %q, which is too small: give %s", name, text, example)
 	case field.Kind() == protoreflect.DoubleKind:
 		return protoreflect.ValueOfFloat64(n), nil
 	case n != math.Trunc(n) || pointGrouped.MatchString(text):

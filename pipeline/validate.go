@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
 	"strings"
 
@@ -17,7 +19,14 @@ func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Repor
 		return nil, err
 	}
 	report := &voxkilnv1.Report{Source: j.described, Recipe: j.recipe, WithinBudget: true, Estimate: &voxkilnv1.Estimate{}}
-	for _, b := range j.meshBudgets(j.cost) {
+	budgets := j.meshBudgets(j.cost)
+	if opt.Against != nil {
+		if report.Quality, err = j.compareWith(ctx, opt); err != nil {
+			return nil, err
+		}
+		budgets = append(budgets, damageLimits(report.Quality, true)...)
+	}
+	for _, b := range budgets {
 		passed := j.enforce("the model", []budget{b}) == nil
 		report.Checks = append(report.Checks, &voxkilnv1.Check{Name: b.name, Figure: b.figure, Limit: b.limit, Passed: passed})
 		report.WithinBudget = report.WithinBudget && passed
@@ -32,6 +41,22 @@ func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Repor
 		report.Estimate.Voxels = new(estimateVoxels(meshes, opt))
 	}
 	return report, nil
+}
+
+// compareWith runs the quality gate on the job's own source, as the result of another.
+func (j *job) compareWith(ctx context.Context, opt Options) (*voxkilnv1.Quality, error) {
+	opt.Progress = nil
+	original, err := run(ctx, *opt.Against, opt, preparing)
+	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
+		failure.Message = fmt.Sprintf("the source %q: %s", opt.Against.Name, failure.Message)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := original.takeReference(); err != nil {
+		return nil, err
+	}
+	return original.judge(j.scene, true)
 }
 
 // estimateMesh scales the welded geometry by the share of its faces that would stay.
@@ -56,6 +81,14 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 		}
 	}
 	file, gpu := data+text, data
+	if mode := j.recipe.GetTextures(); mode == texturesBake || mode == texturesAuto && drawn > triangles {
+		// Seams add vertices, and two maps take about two bits a texel each.
+		const bakedFace, texelBytes = 44, 0.5
+		side := j.largestAtlas(triangles)
+		maps := 2 * float64(scene.ImageHeader{Width: side, Height: side}.GPUBytes())
+		file, gpu = text+bakedFace*float64(triangles)+texelBytes*float64(side*side), bakedFace*float64(triangles)+maps
+		file, gpu, textured = min(file, float64(j.recipe.GetMaxBytes())), min(gpu, j.recipe.GetMaxGpuBytes()), false
+	}
 	for _, image := range j.scene.Images() {
 		if scale := min(1, float64(j.recipe.GetMaxTextureSize())/float64(max(image.Width, image.Height))); textured {
 			file += float64(len(image.Data)) * scale * scale

@@ -38,6 +38,9 @@ func (j *job) voxelise(ctx context.Context) error {
 		}
 		cells := math.Floor(cellsAlong(longest, opt))
 		if !j.recipe.GetFitResolution() || cells <= 1 {
+			if cells <= 1 {
+				broken.remedy = "raise --max-bytes, or leave voxels out of --outputs"
+			}
 			return broken.failure(voxelsName)
 		}
 		// A surface has voxels in proportion to the square of its resolution.

@@ -109,6 +109,9 @@ func (v *folderValue) Set(path string) error {
 	if path == "" {
 		return usagef("name a folder, or . for this one")
 	}
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		return usagef("it is a file: name a folder")
+	}
 	*v = folderValue(path)
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -27,8 +28,8 @@ func (o *output) logger(level slog.Level) *slog.Logger {
 
 // listen refuses an address that other machines could reach, unless open is set.
 func listen(address string, open bool) (net.Listener, error) {
-	host, _, err := net.SplitHostPort(address)
-	if err != nil {
+	host, port, err := net.SplitHostPort(address)
+	if _, wrongPort := strconv.ParseUint(port, 10, 16); err != nil || wrongPort != nil {
 		return nil, usagef("--listen is %q: give HOST:PORT", address)
 	}
 	if !open && !server.IsLoopback(host) {

@@ -31,6 +31,10 @@ func (o *output) summary(m *voxkilnv1.Manifest) {
 		rows, when = append(rows, row), ""
 	}
 	o.table("  ", rows)
+	if q := m.GetQuality(); q != nil {
+		look := map[string]string{"keep": "the source's materials", "bake": "baked maps", "none": "vertex colours"}[m.GetArtifacts()[0].GetTextures()]
+		o.printf("  with %s, it matches the source to %.1f dB, and its surface to %.3f%% of its size\n", look, q.GetLitDb(), q.GetMeanGapPercent())
+	}
 	o.findings(m.GetFindings())
 }
 

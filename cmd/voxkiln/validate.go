@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,16 +20,26 @@ func validateCommand(out *output) *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 	}
 	options := addPipelineFlags(cmd.Flags())
+	against := cmd.Flags().String("against", "", "also check for damage, by comparing with the `SOURCE` that the model was made from")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		opt, err := options()
 		if err != nil {
 			return err
 		}
+		if _, err := os.Stat(*against); err != nil && cmd.Flags().Changed("against") {
+			return usagef("--against: %w", err)
+		}
 		return out.eachInput(paths, func(i int) error {
 			bar := out.startProgress(paths[i])
 			opt.Progress = bar.update
 			report, err := withSource(paths[i], func(source pipeline.Source) (*voxkilnv1.Report, error) {
-				return pipeline.Validate(cmd.Context(), source, opt)
+				if !cmd.Flags().Changed("against") {
+					return pipeline.Validate(cmd.Context(), source, opt)
+				}
+				return withSource(*against, func(original pipeline.Source) (*voxkilnv1.Report, error) {
+					opt.Against = &original
+					return pipeline.Validate(cmd.Context(), source, opt)
+				})
 			})
 			bar.finish()
 			if err != nil {
@@ -49,6 +61,7 @@ func validateCommand(out *output) *cobra.Command {
 
 var checkTitles = map[string]string{
 	"faces": "faces", "fileBytes": "file size", "gpuBytes": "GPU memory", "textureSize": "largest texture", "drawCalls": "draw calls",
+	"holePercent": "holes", "strayPercent": "lost or stray surface", "outlinePercent": "outline error", "meanGapPercent": "mean gap", "colourError": "colour error",
 }
 
 func (o *output) report(title string, r *voxkilnv1.Report) {
@@ -56,12 +69,18 @@ func (o *output) report(title string, r *voxkilnv1.Report) {
 	if !r.GetWithinBudget() {
 		verdict = "OVER"
 	}
-	o.printf("%s: %s the budgets of profile %s\n", plain(title), verdict, plain(r.GetRecipe().GetProfile()))
+	if q := r.GetQuality(); q != nil && !q.GetPassed() {
+		o.printf("%s: DAMAGED, compared with its source\n", plain(title))
+	} else {
+		o.printf("%s: %s the budgets of profile %s\n", plain(title), verdict, plain(r.GetRecipe().GetProfile()))
+	}
 	rows := [][]string{{"", "measured", "budget"}}
 	for _, c := range r.GetChecks() {
 		show := count[float64]
 		if strings.HasSuffix(c.GetName(), "Bytes") {
 			show = size[float64]
+		} else if strings.HasSuffix(c.GetName(), "Percent") {
+			show = func(x float64) string { return fmt.Sprintf("%.2f%%", x) }
 		}
 		row := []string{checkTitles[c.GetName()], show(c.GetFigure()), show(c.GetLimit())}
 		if !c.GetPassed() {

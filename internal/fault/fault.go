@@ -70,3 +70,10 @@ func (f *Findings) add(code, severity, message string) {
 func text(format string, args []any) string {
 	return strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")
 }
+
+// Take records the findings of another list.
+func (f *Findings) Take(other Findings) {
+	for _, finding := range other {
+		f.add(finding.Code, finding.Severity, finding.Message)
+	}
+}

@@ -158,3 +158,6 @@ func (i *Instance) place(at mesh.Vec3, v uint32, bindings []binding) mesh.Vec3 {
 	}
 	return sum.Scale(1 / total)
 }
+
+// Deforms reports whether a skin or a morph target can change the instance's shape.
+func (i Instance) Deforms() bool { return i.Node.Skin != nil || len(i.Mesh.Weights) > 0 }

@@ -31,6 +31,8 @@ type Material struct {
 	DoubleSided bool
 	// Textures holds every texture, those of Extensions too, one to a slot.
 	Textures []TextureUse
+	// PBRExtras belong to the metallic-roughness part.
+	PBRExtras json.RawMessage
 	// Extensions holds KHR_materials_* objects by name, without their textures.
 	Extensions map[string]json.RawMessage
 }
@@ -99,6 +101,9 @@ type TextureUse struct {
 	Transform *UVTransform
 	// Scale is a normal map's scale or an occlusion map's strength; nil means 1.
 	Scale *float32
+	// Label is the texture's. These belong to its sampler, and to this use of it.
+	SamplerLabel Label
+	UseExtras    json.RawMessage
 }
 
 // UVAttribute returns the name of the attribute that places the image.

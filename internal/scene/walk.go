@@ -71,3 +71,22 @@ func (s *Scene) Images() []*Image {
 	}
 	return images.list
 }
+
+// Movers returns, for each node that a clip can move, the nearest of itself and
+// its ancestors that a clip drives. Nodes with the same mover, or with none, are one rigid body.
+func (s *Scene) Movers() map[*Node]*Node {
+	movers := map[*Node]*Node{}
+	for _, clip := range s.Clips {
+		for _, c := range clip.Channels {
+			movers[c.Node] = c.Node
+		}
+	}
+	for _, n := range s.Nodes() {
+		for _, child := range n.Children {
+			if movers[child] == nil && movers[n] != nil {
+				movers[child] = movers[n]
+			}
+		}
+	}
+	return movers
+}

@@ -10,6 +10,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"sync"
+	"unsafe"
 
 	"golang.org/x/image/webp"
 
@@ -21,13 +22,14 @@ import (
 // safe for concurrent use. It trusts the reader to have checked the images'
 // headers against the input limits.
 type Images struct {
-	mu      sync.Mutex
-	decoded map[*scene.Image]func() (*image.NRGBA, error)
+	mu sync.Mutex
+	// decoded is by the address of an image's bytes, which its clones share.
+	decoded map[*byte]func() (*image.NRGBA, error)
 }
 
 // NewImages returns an empty cache.
 func NewImages() *Images {
-	return &Images{decoded: map[*scene.Image]func() (*image.NRGBA, error){}}
+	return &Images{decoded: map[*byte]func() (*image.NRGBA, error){}}
 }
 
 // Decode returns the pixels of img, which the caller must not change. Colours
@@ -35,10 +37,11 @@ func NewImages() *Images {
 // failure, and a KTX2 one is UNSUPPORTED.
 func (c *Images) Decode(img *scene.Image) (*image.NRGBA, error) {
 	c.mu.Lock()
-	get := c.decoded[img]
+	get := c.decoded[unsafe.SliceData(img.Data)]
 	if get == nil {
-		get = sync.OnceValues(func() (*image.NRGBA, error) { return decode(img) })
-		c.decoded[img] = get
+		now := *img
+		get = sync.OnceValues(func() (*image.NRGBA, error) { return decode(&now) })
+		c.decoded[unsafe.SliceData(img.Data)] = get
 	}
 	c.mu.Unlock()
 	return get()
@@ -48,7 +51,7 @@ func (c *Images) Decode(img *scene.Image) (*image.NRGBA, error) {
 func (c *Images) Forget(img *scene.Image) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	delete(c.decoded, img)
+	delete(c.decoded, unsafe.SliceData(img.Data))
 }
 
 func decode(img *scene.Image) (*image.NRGBA, error) {

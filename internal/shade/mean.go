@@ -5,12 +5,11 @@ import (
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/srgb"
 )
 
 // Mean returns the mean by area of a texture over the triangles that show it,
 // or white if none does.
-func (c *Images) Mean(use *scene.TextureUse, content Content, primitives []*scene.Primitive) (Color, error) {
+func (c *Images) Mean(use *scene.TextureUse, primitives []*scene.Primitive) (Color, error) {
 	texture, err := c.Texture(use)
 	if err != nil {
 		return Color{}, err
@@ -27,11 +26,7 @@ func (c *Images) Mean(use *scene.TextureUse, content Content, primitives []*scen
 			origin := g.Positions[corners[0]]
 			area := float64(g.Positions[corners[1]].Sub(origin).Cross(g.Positions[corners[2]].Sub(origin)).Len())
 			for _, at := range [][2]float32{{1. / 6, 1. / 6}, {2. / 3, 1. / 6}, {1. / 6, 2. / 3}} {
-				texel := texture.at(f.at(at[0], at[1]))
-				if content == Data {
-					texel = Color{stored(texel.R), stored(texel.G), stored(texel.B), texel.A}
-				}
-				sum.add(texel, area)
+				sum.add(texture.at(f.at(at[0], at[1])), area)
 			}
 		}
 	}
@@ -40,9 +35,6 @@ func (c *Images) Mean(use *scene.TextureUse, content Content, primitives []*scen
 	}
 	return sum.mean, nil
 }
-
-// stored undoes the sRGB decoding of a sample.
-func stored(x float32) float32 { return Data.decode(srgb.Encode(x)) }
 
 // Flat returns the colour of an sRGB image whose pixels are all the same.
 func (c *Images) Flat(img *scene.Image) (Color, bool) {
@@ -55,5 +47,14 @@ func (c *Images) Flat(img *scene.Image) (Color, bool) {
 			return Color{}, false
 		}
 	}
-	return (&Texture{pixels: pixels}).texel(0, 0), true
+	return (&Texture{pixels: pixels, levels: &levels[Opaque]}).texel(0, 0), true
+}
+
+// Overall returns the mean of a whole image.
+func (c *Images) Overall(img *scene.Image, content Content) (Color, error) {
+	pixels, err := c.Decode(img)
+	if err != nil {
+		return Color{}, err
+	}
+	return (&Texture{pixels: Shrink(pixels, 1, 1, content), levels: &levels[content]}).texel(0, 0), nil
 }

@@ -4,20 +4,6 @@ import (
 	"image"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
-	"github.com/voxkiln/voxkiln/internal/srgb"
-)
-
-// Content says what an image's numbers mean, which decides how they average.
-type Content int
-
-// The kinds of content.
-const (
-	// Data is linear numbers, such as roughness or normals.
-	Data Content = iota
-	// Opaque is sRGB colour whose alpha hides nothing.
-	Opaque
-	// Translucent is sRGB colour that counts as much as its alpha.
-	Translucent
 )
 
 // Shrink returns a smaller picture, each pixel the mean of the area that it covers.
@@ -36,13 +22,13 @@ func Shrink(from *image.NRGBA, width, height int, content Content) *image.NRGBA 
 					}
 					total += weight
 					for k, level := range p[:3] {
-						sum[k] += weight * float64(content.decode(level))
+						sum[k] += weight * float64(levels[content][level])
 					}
 				})
 			})
 			p := out.Pix[y*out.Stride+4*x:][:4]
 			for k := range 3 {
-				p[k] = content.encode(float32(sum[k] / total))
+				p[k] = content.Encode(float32(sum[k] / total))
 			}
 			p[3] = uint8(sum[3]/area + 0.5)
 		}
@@ -56,18 +42,4 @@ func covered(i, fewer, more int, visit func(old int, share float64)) {
 	for old := start / fewer; old*fewer < end; old++ {
 		visit(old, float64(min(end, (old+1)*fewer)-max(start, old*fewer)))
 	}
-}
-
-func (c Content) decode(level uint8) float32 {
-	if c == Data {
-		return float32(level) / 255
-	}
-	return srgb.Decode(level)
-}
-
-func (c Content) encode(x float32) uint8 {
-	if c == Data {
-		return uint8(x*255 + 0.5)
-	}
-	return srgb.Encode(x)
 }

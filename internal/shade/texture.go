@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/srgb"
 )
 
 // A Texture is a decoded image with its sampler and UV transform. It is safe
@@ -13,6 +12,8 @@ import (
 type Texture struct {
 	pixels  *image.NRGBA
 	sampler scene.Sampler
+	// levels decodes a colour channel.
+	levels *[256]float32
 	// x and y take (u, v, 1) to texels from the image's top left corner.
 	x, y [3]float64
 }
@@ -34,15 +35,14 @@ func (c *Images) Texture(use *scene.TextureUse) (*Texture, error) {
 	vx, vy := turn.Apply(0, 1)
 	w, h := float64(pixels.Rect.Dx()), float64(pixels.Rect.Dy())
 	return &Texture{
-		pixels: pixels, sampler: use.Sampler,
+		pixels: pixels, sampler: use.Sampler, levels: &levels[ContentOf(use.Slot)],
 		x: [3]float64{w * float64(ux), w * float64(vx), w * float64(offset[0])},
 		y: [3]float64{h * float64(uy), h * float64(vy), h * float64(offset[1])},
 	}, nil
 }
 
-// Color returns the colour at a vertex's UV, taking the image as sRGB. It blends
-// the four nearest texels in linear light, unless the sampler magnifies with
-// the nearest alone.
+// Color returns the value at a vertex's UV. It blends the four nearest texels in
+// linear light, unless the sampler magnifies with the nearest alone.
 func (t *Texture) Color(u, v float32) Color { return t.at(t.place(u, v)) }
 
 // A spot is a place in an image, in texels, before wrapping.
@@ -71,7 +71,7 @@ func (t *Texture) at(p spot) Color {
 
 func (t *Texture) texel(x, y int) Color {
 	p := t.pixels.Pix[y*t.pixels.Stride+4*x:][:4]
-	return Color{srgb.Decode(p[0]), srgb.Decode(p[1]), srgb.Decode(p[2]), float32(p[3]) / 255}
+	return Color{t.levels[p[0]], t.levels[p[1]], t.levels[p[2]], float32(p[3]) / 255}
 }
 
 // split returns the whole and fractional parts of a coordinate, whatever its size.

@@ -49,7 +49,7 @@ func Cube(n int) *mesh.Mesh {
 		}
 		sides = append(sides, sheet)
 	}
-	return Join(sides...)
+	return mesh.Join(sides...)
 }
 
 // CubeSphere returns Cube(n) blown out to a radius of 1, with normals.
@@ -84,28 +84,9 @@ func Icosphere(level int) *mesh.Mesh {
 	return m
 }
 
-// Join puts meshes with the same attributes into one.
-func Join(meshes ...*mesh.Mesh) *mesh.Mesh {
-	out := &mesh.Mesh{}
-	for _, a := range meshes[0].Attributes {
-		a.Values = nil
-		out.Attributes = append(out.Attributes, a)
-	}
-	for _, m := range meshes {
-		for _, v := range m.Indices {
-			out.Indices = append(out.Indices, v+uint32(len(out.Positions)))
-		}
-		out.Positions = append(out.Positions, m.Positions...)
-		for i, a := range m.Attributes {
-			out.Attributes[i].Values = append(out.Attributes[i].Values, a.Values...)
-		}
-	}
-	return out
-}
-
 // Move returns a copy of m with each position changed.
 func Move(m *mesh.Mesh, to func(mesh.Vec3) mesh.Vec3) *mesh.Mesh {
-	out := Join(m)
+	out := mesh.Join(m)
 	for i, p := range out.Positions {
 		out.Positions[i] = to(p)
 	}
@@ -119,7 +100,7 @@ func Place(m *mesh.Mesh, scale float32, at mesh.Vec3) *mesh.Mesh {
 
 // With returns a copy of m with one more attribute.
 func With(m *mesh.Mesh, name string, value func(at mesh.Vec3) []float32) *mesh.Mesh {
-	out, a := Join(m), mesh.Attribute{Name: name}
+	out, a := mesh.Join(m), mesh.Attribute{Name: name}
 	for _, p := range m.Positions {
 		a.Values = append(a.Values, value(p)...)
 	}

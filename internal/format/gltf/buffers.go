@@ -20,14 +20,24 @@ func (r *reader) view(index whole) (*io.SectionReader, *viewDef, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	buffer, err := once(r.buffers, r.doc.Buffers, v.Buffer, "buffer", r.buffer)
+	var data *io.SectionReader
+	if v.Extensions.Meshopt != nil {
+		data, err = once(r.unpacked, r.doc.BufferViews, index, "buffer view", r.unpack)
+	} else {
+		data, err = r.section(v.Buffer, v.ByteOffset, v.ByteLength)
+	}
+	return data, v, err
+}
+
+func (r *reader) section(index, offset, length whole) (*io.SectionReader, error) {
+	buffer, err := once(r.buffers, r.doc.Buffers, index, "buffer", r.buffer)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if end := int64(v.ByteOffset + v.ByteLength); end > buffer.Size() {
-		return nil, nil, truncated(fmt.Sprintf("buffer %d", v.Buffer), buffer.Size(), end)
+	if end := int64(offset + length); end > buffer.Size() {
+		return nil, truncated(fmt.Sprintf("buffer %d", index), buffer.Size(), end)
 	}
-	return io.NewSectionReader(buffer, int64(v.ByteOffset), int64(v.ByteLength)), v, nil
+	return io.NewSectionReader(buffer, int64(offset), int64(length)), nil
 }
 
 func (r *reader) buffer(b *bufferDef) (*io.SectionReader, error) {
@@ -54,6 +64,10 @@ func (r *reader) fetch(uri string) (*io.SectionReader, error) {
 		return nil, fault.Unsupported("put the file beside the model, or export a GLB", "it is at %q, and voxkiln downloads nothing", uri)
 	}
 
+	if r.in.Files == nil {
+		return nil, fault.Unsupported("export a GLB, which holds everything", "it is in the side file %q, and only the model itself was given", uri)
+	}
+
 	// Exporters escape names, as the format asks, or else write them as they are.
 	names := []string{uri}
 	if unescaped, err := url.PathUnescape(uri); err == nil && unescaped != uri {
@@ -63,7 +77,7 @@ func (r *reader) fetch(uri string) (*io.SectionReader, error) {
 	for _, name := range names {
 		name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
 		if !fs.ValidPath(name) {
-			return nil, fault.Malformed(remedy, "the file %q is outside the model's folder", name)
+			return nil, fault.Unsupported(remedy, "the file %q is outside the model's folder", name)
 		}
 		data, err := r.sideFile(name)
 		if _, refused := errors.AsType[*fs.PathError](err); refused && !errors.Is(err, fs.ErrNotExist) {
@@ -97,9 +111,6 @@ func inMemory(data []byte) *io.SectionReader {
 }
 
 func (r *reader) sideFile(name string) (*io.SectionReader, error) {
-	if r.in.Files == nil {
-		return nil, fs.ErrNotExist
-	}
 	if data := r.sideFiles[name]; data != nil {
 		return data, nil
 	}

@@ -8,18 +8,20 @@ import (
 )
 
 const (
-	extLights     = "KHR_lights_punctual"
-	extVariants   = "KHR_materials_variants"
-	extTransform  = "KHR_texture_transform"
-	extInstancing = "EXT_mesh_gpu_instancing"
-	extWebP       = "EXT_texture_webp"
-	extKTX2       = "KHR_texture_basisu"
+	extLights       = "KHR_lights_punctual"
+	extVariants     = "KHR_materials_variants"
+	extTransform    = "KHR_texture_transform"
+	extInstancing   = "EXT_mesh_gpu_instancing"
+	extWebP         = "EXT_texture_webp"
+	extKTX2         = "KHR_texture_basisu"
+	extMeshopt      = "EXT_meshopt_compression"
+	extQuantization = "KHR_mesh_quantization"
 )
 
 var (
-	understood = []string{extLights, extVariants, extTransform, extInstancing, extWebP, extKTX2, "KHR_mesh_quantization"}
+	understood = []string{extLights, extVariants, extTransform, extInstancing, extWebP, extKTX2, extMeshopt, extQuantization}
 	// compressions are harmless when optional, because the file then holds plain data too.
-	compressions = []string{"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+	compressions = []string{"KHR_draco_mesh_compression", "KHR_meshopt_compression"}
 	// materialExtensions refer to nothing but textures, so they can be carried over.
 	materialExtensions = []string{
 		"KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission",

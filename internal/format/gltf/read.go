@@ -39,6 +39,7 @@ type reader struct {
 	variants []*scene.Variant
 	// These hold what has been read, by its index in the file.
 	buffers   map[whole]*io.SectionReader
+	unpacked  map[whole]*io.SectionReader
 	nodes     map[whole]*scene.Node
 	meshes    map[whole]*scene.Mesh
 	materials map[whole]*scene.Material
@@ -57,7 +58,8 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 	r := &reader{
 		ctx: ctx, in: in, findings: findings, sourceBytes: in.Size,
 		sideFiles: map[string]*io.SectionReader{}, buffers: map[whole]*io.SectionReader{},
-		nodes: map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
+		unpacked: map[whole]*io.SectionReader{},
+		nodes:    map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
 		images: map[whole]*scene.Image{}, skins: map[whole]*scene.Skin{}, cameras: map[whole]*scene.Camera{},
 		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{},
 	}

@@ -14,7 +14,7 @@ import (
 
 func (r *reader) material(def *materialDef) (*scene.Material, error) {
 	m := scene.DefaultMaterial()
-	m.Label, m.DoubleSided = def.scene(), def.DoubleSided
+	m.Label, m.PBRExtras, m.DoubleSided = def.scene(), def.PBR.Extras, def.DoubleSided
 	copy(m.BaseColor[:], def.PBR.BaseColor)
 	copy(m.Emissive[:], def.Emissive)
 	m.Metallic, m.Roughness = valueOr(def.PBR.Metallic, 1), valueOr(def.PBR.Roughness, 1)
@@ -79,6 +79,7 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 		return err
 	}
 	use := scene.TextureUse{Label: texture.scene(), Slot: slot, UVSet: int(def.TexCoord), Scale: cmp.Or(def.Scale, def.Strength)}
+	use.UseExtras = def.Extras
 	source := cmp.Or(texture.Source, texture.Extensions.WebP.Source, texture.Extensions.KTX2.Source)
 	if source == nil {
 		r.findings.Warn("TEXTURE_WITHOUT_IMAGE", "material %q names a texture that has no image; the texture was removed", m.Name)
@@ -92,7 +93,7 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 		if err != nil {
 			return err
 		}
-		use.Sampler = readSampler(sampler)
+		use.Sampler, use.SamplerLabel = readSampler(sampler), sampler.scene()
 	}
 	if t := def.Extensions.Transform; t != nil {
 		use.Transform = &scene.UVTransform{Offset: t.Offset, Rotation: t.Rotation, Scale: valueOr(t.Scale, [2]float32{1, 1})}

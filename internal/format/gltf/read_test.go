@@ -182,7 +182,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{quad(`"accessors":[{"bufferView":0,"componentType":5126,"count":5,"type":"VEC3"}]`), malformed, "needs 60 bytes"},
 		{quad(`"bufferViews":[{"buffer":0,"byteLength":64}]`), malformed, "buffer 0 is cut short"},
 		{textured("gone.png"), malformed, `"gone.png" is missing`},
-		{textured("../up.png"), malformed, "outside the model's folder"},
+		{textured("../up.png"), unsupported, "outside the model's folder"},
 		{textured("https://assets.test/a.png"), unsupported, "downloads nothing"},
 		{textured(dataURI([]byte("GIF89a"))), malformed, "not a PNG"},
 		{textured(dataURI(huge)), limit, "20,000"},

@@ -160,11 +160,12 @@ type keyframesDef struct {
 type materialDef struct {
 	label
 	PBR struct {
-		BaseColor                []float32 `json:"baseColorFactor,omitempty"`
-		Metallic                 *float32  `json:"metallicFactor,omitempty"`
-		Roughness                *float32  `json:"roughnessFactor,omitempty"`
-		BaseColorTexture         *useDef   `json:"baseColorTexture,omitempty"`
-		MetallicRoughnessTexture *useDef   `json:"metallicRoughnessTexture,omitempty"`
+		BaseColor                []float32       `json:"baseColorFactor,omitempty"`
+		Metallic                 *float32        `json:"metallicFactor,omitempty"`
+		Roughness                *float32        `json:"roughnessFactor,omitempty"`
+		BaseColorTexture         *useDef         `json:"baseColorTexture,omitempty"`
+		MetallicRoughnessTexture *useDef         `json:"metallicRoughnessTexture,omitempty"`
+		Extras                   json.RawMessage `json:"extras,omitempty"`
 	} `json:"pbrMetallicRoughness,omitzero"`
 	NormalTexture    *useDef                    `json:"normalTexture,omitempty"`
 	OcclusionTexture *useDef                    `json:"occlusionTexture,omitempty"`
@@ -225,6 +226,7 @@ type textureDef struct {
 }
 
 type samplerDef struct {
+	label
 	MagFilter whole `json:"magFilter,omitempty"`
 	MinFilter whole `json:"minFilter,omitempty"`
 	WrapS     whole `json:"wrapS,omitempty"`
@@ -284,11 +286,29 @@ type viewDef struct {
 	ByteLength whole `json:"byteLength"`
 	ByteStride whole `json:"byteStride,omitempty"`
 	Target     whole `json:"target,omitempty"`
+	Extensions struct {
+		Meshopt *packedDef `json:"EXT_meshopt_compression"`
+	} `json:"extensions,omitzero"`
+}
+
+type packedDef struct {
+	Buffer     whole  `json:"buffer"`
+	ByteOffset whole  `json:"byteOffset,omitempty"`
+	ByteLength whole  `json:"byteLength"`
+	ByteStride whole  `json:"byteStride"`
+	Count      whole  `json:"count"`
+	Mode       string `json:"mode"`
+	Filter     string `json:"filter,omitempty"`
 }
 
 type bufferDef struct {
 	URI        string `json:"uri,omitempty"`
 	ByteLength whole  `json:"byteLength"`
+	Extensions struct {
+		Meshopt struct {
+			Fallback bool `json:"fallback"`
+		} `json:"EXT_meshopt_compression"`
+	} `json:"extensions,omitzero"`
 }
 
 // Names and numbers that the format gives to the scene's enumerations.

@@ -11,7 +11,20 @@ import (
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
+// An Encoding says how geometry is stored. The zero value is core glTF.
+type Encoding struct {
+	// Meshopt quantises and compresses it.
+	Meshopt bool
+	// ExactPositions are not quantised, so that they still meet those of other files.
+	ExactPositions bool
+}
+
 type writer struct {
+	Encoding
+	// exponent quantises the current mesh's positions, and unpacked counts the bytes of compressed views.
+	exponent int
+	unpacked whole
+
 	doc document
 	bin []byte
 	err error
@@ -25,8 +38,11 @@ type writer struct {
 
 // Write encodes a scene as a GLB. Equal scenes give equal bytes. Empty
 // primitives, meshes and clips are left out, since the format forbids them.
-func Write(s *scene.Scene) ([]byte, error) {
-	w := &writer{extensions: map[string]bool{}, indices: map[any]whole{}}
+func Write(s *scene.Scene) ([]byte, error) { return Encoding{}.Write(s) }
+
+// Write encodes a scene as a GLB.
+func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
+	w := &writer{Encoding: e, extensions: map[string]bool{}, indices: map[any]whole{}}
 	doc := &w.doc
 	doc.Asset.Version, doc.Asset.Generator = "2.0", "voxkiln"
 	doc.Asset.Copyright, doc.Asset.Extras, doc.Extras = s.Copyright, s.AssetExtras, s.FileExtras
@@ -148,6 +164,10 @@ func (w *writer) finish() ([]byte, error) {
 	}
 	if len(w.bin) > 0 {
 		w.doc.Buffers = []bufferDef{{ByteLength: whole(len(w.bin))}}
+	}
+	if w.unpacked > 0 {
+		w.doc.Buffers = append(w.doc.Buffers, bufferDef{ByteLength: w.unpacked})
+		w.doc.Buffers[1].Extensions.Meshopt.Fallback = true
 	}
 	w.doc.ExtensionsUsed = slices.Sorted(maps.Keys(w.extensions))
 	w.doc.ExtensionsRequired = slices.DeleteFunc(slices.Clone(w.doc.ExtensionsUsed), func(name string) bool { return !w.extensions[name] })

@@ -15,6 +15,7 @@ func (w *writer) material(m *scene.Material) *whole {
 	}
 	return place(w, &w.doc.Materials, m, func() materialDef {
 		def := materialDef{label: label(m.Label), DoubleSided: m.DoubleSided, Extensions: maps.Clone(m.Extensions)}
+		def.PBR.Extras = m.PBRExtras
 		plain := scene.DefaultMaterial()
 		if m.BaseColor != plain.BaseColor {
 			def.PBR.BaseColor = m.BaseColor[:]
@@ -70,11 +71,12 @@ func (w *writer) extensionTexture(extensions map[string]json.RawMessage, use *sc
 func (w *writer) textureUse(use *scene.TextureUse) *useDef {
 	type texture struct {
 		image        *scene.Image
-		sampler      scene.Sampler
+		sampler      samplerKey
 		name, extras string
 	}
-	key := texture{use.Image, use.Sampler, use.Name, string(use.Extras)}
+	key := texture{use.Image, samplerOf(use), use.Name, string(use.Extras)}
 	def := &useDef{Index: *place(w, &w.doc.Textures, key, func() textureDef { return w.texture(use) }), TexCoord: whole(use.UVSet)}
+	def.Extras = use.UseExtras
 	if use.Slot == scene.SlotOcclusion {
 		def.Strength = use.Scale
 	} else if strings.HasSuffix(strings.ToLower(string(use.Slot)), "normaltexture") {
@@ -85,6 +87,15 @@ func (w *writer) textureUse(use *scene.TextureUse) *useDef {
 		def.Extensions.Transform = &transformDef{Offset: t.Offset, Rotation: t.Rotation, Scale: unless(t.Scale, [2]float32{1, 1})}
 	}
 	return def
+}
+
+type samplerKey struct {
+	scene.Sampler
+	name, extras string
+}
+
+func samplerOf(use *scene.TextureUse) samplerKey {
+	return samplerKey{use.Sampler, use.SamplerLabel.Name, string(use.SamplerLabel.Extras)}
 }
 
 func (w *writer) texture(use *scene.TextureUse) textureDef {
@@ -100,9 +111,9 @@ func (w *writer) texture(use *scene.TextureUse) textureDef {
 	default:
 		def.Source = source
 	}
-	if s := use.Sampler; s != (scene.Sampler{}) {
+	if s := samplerOf(use); s != (samplerKey{}) {
 		def.Sampler = place(w, &w.doc.Samplers, s, func() samplerDef {
-			return samplerDef{MagFilter: whole(s.MagFilter), MinFilter: whole(s.MinFilter), WrapS: wraps[s.WrapU], WrapT: wraps[s.WrapV]}
+			return samplerDef{label(use.SamplerLabel), whole(s.MagFilter), whole(s.MinFilter), wraps[s.WrapU], wraps[s.WrapV]}
 		})
 	}
 	return def

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/format/meshopt"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -21,6 +22,7 @@ func drawn(m *scene.Mesh) bool {
 
 func (w *writer) mesh(m *scene.Mesh) meshDef {
 	def := meshDef{label: label(m.Label), Weights: m.Weights}
+	w.exponent = positionExponent(m)
 	for _, p := range m.Primitives {
 		if len(p.Geometry.Indices) > 0 {
 			def.Primitives = append(def.Primitives, w.primitive(p, len(m.Weights)))
@@ -31,7 +33,7 @@ func (w *writer) mesh(m *scene.Mesh) meshDef {
 
 func (w *writer) primitive(p *scene.Primitive, targets int) primitiveDef {
 	g := p.Geometry
-	def := primitiveDef{Extras: p.Extras, Material: w.material(p.Material), Indices: w.indexAccessor(g)}
+	def := primitiveDef{Extras: p.Extras, Material: w.material(p.Material), Indices: w.indexAccessor(g, p.Topology)}
 	def.Mode = map[scene.Topology]*whole{scene.Lines: new(modeLines), scene.Points: new(modePoints)}[p.Topology]
 
 	positions := mesh.Attribute{Name: mesh.Position, Width: 3, Values: make([]float32, 0, 3*len(g.Positions))}
@@ -71,10 +73,15 @@ func (w *writer) add(a accessorDef) *whole {
 	return new(whole(len(w.doc.Accessors) - 1))
 }
 
-func (w *writer) indexAccessor(g *mesh.Mesh) *whole {
+func (w *writer) indexAccessor(g *mesh.Mesh, topology scene.Topology) *whole {
 	a := accessorDef{ComponentType: typeUint32, Count: whole(len(g.Indices)), Type: "SCALAR"}
 	if len(g.Positions) <= math.MaxUint16 { // The index 65,535 itself restarts a strip.
 		a.ComponentType = typeUint16
+	}
+	if w.Meshopt && topology == scene.Triangles {
+		packed := packedDef{ByteStride: whole(componentBytes[a.ComponentType]), Count: a.Count, Mode: packedTriangles}
+		a.BufferView = w.packedView(meshopt.EncodeTriangles(g.Indices), packed, targetIndices)
+		return w.add(a)
 	}
 	data := make([]byte, 0, len(g.Indices)*int(componentBytes[a.ComponentType]))
 	for _, v := range g.Indices {
@@ -108,16 +115,36 @@ func encoding(a *mesh.Attribute) (componentType whole, normalized bool) {
 func (w *writer) vertexAccessor(from *mesh.Attribute) whole {
 	a := accessorDef{Count: whole(len(from.Values) / from.Width), Type: widthTypes[from.Width]}
 	a.ComponentType, a.Normalized = encoding(from)
+	var data []byte
+	var filter string
+	if w.Meshopt {
+		data, filter = w.quantise(from, &a)
+	}
+	if filter == "" {
+		data = elements(from, &a)
+	}
 	if from.Name == mesh.Position {
 		a.Min, a.Max = extremes(from.Values, from.Width)
 	}
+	switch stride := whole(len(data)) / a.Count; {
+	case w.Meshopt:
+		packed := packedDef{ByteStride: stride, Count: a.Count, Mode: packedAttributes, Filter: filter}
+		a.BufferView = w.packedView(meshopt.EncodeAttributes(data, int(stride)), packed, targetVertices)
+	case stride == whole(from.Width)*whole(componentBytes[a.ComponentType]):
+		a.BufferView = w.view(data, 0, targetVertices)
+	default:
+		a.BufferView = w.view(data, stride, targetVertices)
+	}
+	return *w.add(a)
+}
+
+// elements returns an attribute's values as a says, each vertex padded to four bytes.
+func elements(from *mesh.Attribute, a *accessorDef) []byte {
 	scale := float32(1)
 	if a.Normalized {
 		scale = fullScale[a.ComponentType]
 	}
-	element := whole(from.Width) * whole(componentBytes[a.ComponentType])
-	stride := (element + 3) &^ 3
-	data := make([]byte, 0, a.Count*stride)
+	data := make([]byte, 0, 4*len(from.Values))
 	for vertex := range slices.Chunk(from.Values, from.Width) {
 		for _, x := range vertex {
 			switch a.ComponentType {
@@ -131,11 +158,7 @@ func (w *writer) vertexAccessor(from *mesh.Attribute) whole {
 		}
 		data = padded(data, 0)
 	}
-	if stride == element {
-		stride = 0
-	}
-	a.BufferView = w.view(data, stride, targetVertices)
-	return *w.add(a)
+	return data
 }
 
 func extremes(values []float32, width int) (low, high bounds) {

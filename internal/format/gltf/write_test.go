@@ -24,11 +24,12 @@ func everything() *scene.Scene {
 	img.Label = label("image")
 	paint := scene.DefaultMaterial()
 	paint.Label, paint.AlphaMode, paint.AlphaCutoff, paint.Metallic, paint.DoubleSided = label("paint"), scene.AlphaMask, 0.25, 0, true
+	paint.PBRExtras = json.RawMessage(`8`)
 	paint.Extensions = map[string]json.RawMessage{"KHR_materials_sheen": json.RawMessage(`{"sheenRoughnessFactor":0.5}`)}
 	paint.Textures = []scene.TextureUse{
-		{Slot: scene.SlotBaseColor, Image: img, Sampler: scene.Sampler{WrapU: scene.WrapClamp, MagFilter: scene.FilterNearest}},
+		{Slot: scene.SlotBaseColor, Image: img, Sampler: scene.Sampler{WrapU: scene.WrapClamp, MagFilter: scene.FilterNearest}, SamplerLabel: label("pixels")},
 		{Slot: scene.SlotOcclusion, Image: img, Scale: new(float32(0.5)), Transform: &scene.UVTransform{Rotation: 1, Scale: [2]float32{2, 1}}},
-		{Slot: "extensions/KHR_materials_sheen/sheenColorTexture", Image: img},
+		{Slot: "extensions/KHR_materials_sheen/sheenColorTexture", Image: img, UseExtras: json.RawMessage(`7`)},
 	}
 	g := &mesh.Mesh{Positions: []mesh.Vec3{{}, {X: 1}, {Y: 1}}, Indices: []uint32{0, 1, 2}, Attributes: []mesh.Attribute{
 		{Name: mesh.Color, Width: 3, Values: []float32{1, 0, 0, 0, 1, 0, 0, 0, 0.2}},

@@ -42,6 +42,8 @@ type Manifest struct {
 	MeshSizeBytes *uint32     `protobuf:"varint,7,opt,name=mesh_size_bytes,json=meshSizeBytes,proto3,oneof" json:"mesh_size_bytes,omitempty"`
 	Artifacts     []*Artifact `protobuf:"bytes,8,rep,name=artifacts,proto3" json:"artifacts,omitempty"`
 	Findings      []*Finding  `protobuf:"bytes,9,rep,name=findings,proto3" json:"findings,omitempty"`
+	// How model.glb compares with the source.
+	Quality       *Quality `protobuf:"bytes,10,opt,name=quality,proto3" json:"quality,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -135,6 +137,13 @@ func (x *Manifest) GetArtifacts() []*Artifact {
 func (x *Manifest) GetFindings() []*Finding {
 	if x != nil {
 		return x.Findings
+	}
+	return nil
+}
+
+func (x *Manifest) GetQuality() *Quality {
+	if x != nil {
+		return x.Quality
 	}
 	return nil
 }
@@ -239,7 +248,7 @@ type Artifact struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A relative path with forward slashes, such as "model.glb".
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// "mesh" or "voxels".
+	// "mesh", "voxels" or "preview".
 	Kind      string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
 	SizeBytes uint32 `protobuf:"varint,3,opt,name=size_bytes,json=sizeBytes,proto3" json:"size_bytes,omitempty"`
 	// Lower-case hexadecimal; also the artifact's address in the service.
@@ -262,7 +271,13 @@ type Artifact struct {
 	VoxelsPerMetre *float64 `protobuf:"fixed64,13,opt,name=voxels_per_metre,json=voxelsPerMetre,proto3,oneof" json:"voxels_per_metre,omitempty"`
 	// Voxels: maps the .vox file's world coordinates (Z up, one unit a cell) to
 	// the asset's metres (Y up). Sixteen numbers, column-major.
-	VoxelToAsset  []float64 `protobuf:"fixed64,14,rep,packed,name=voxel_to_asset,json=voxelToAsset,proto3" json:"voxel_to_asset,omitempty"`
+	VoxelToAsset []float64 `protobuf:"fixed64,14,rep,packed,name=voxel_to_asset,json=voxelToAsset,proto3" json:"voxel_to_asset,omitempty"`
+	// Meshes: the level of detail, which is 0 for model.glb.
+	Lod *uint32 `protobuf:"varint,15,opt,name=lod,proto3,oneof" json:"lod,omitempty"`
+	// Meshes: how the surface is coloured: "keep", "bake" or "none".
+	Textures *string `protobuf:"bytes,16,opt,name=textures,proto3,oneof" json:"textures,omitempty"`
+	// Meshes: how the file compares with the source.
+	Quality       *Quality `protobuf:"bytes,17,opt,name=quality,proto3" json:"quality,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -395,6 +410,135 @@ func (x *Artifact) GetVoxelToAsset() []float64 {
 	return nil
 }
 
+func (x *Artifact) GetLod() uint32 {
+	if x != nil && x.Lod != nil {
+		return *x.Lod
+	}
+	return 0
+}
+
+func (x *Artifact) GetTextures() string {
+	if x != nil && x.Textures != nil {
+		return *x.Textures
+	}
+	return ""
+}
+
+func (x *Artifact) GetQuality() *Quality {
+	if x != nil {
+		return x.Quality
+	}
+	return nil
+}
+
+// Quality compares a model with its source, in views from all around.
+type Quality struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// True when no figure shows damage.
+	Passed bool `protobuf:"varint,1,opt,name=passed,proto3" json:"passed,omitempty"`
+	// The PSNR of the lit views, over the pixels that either covers; at most 60.
+	LitDb float64 `protobuf:"fixed64,2,opt,name=lit_db,json=litDb,proto3" json:"lit_db,omitempty"`
+	// The root mean square difference of blurred base colour, in levels of 255.
+	ColourError float64 `protobuf:"fixed64,3,opt,name=colour_error,json=colourError,proto3" json:"colour_error,omitempty"`
+	// The share of covered pixels that only one of the two covers.
+	OutlinePercent float64 `protobuf:"fixed64,4,opt,name=outline_percent,json=outlinePercent,proto3" json:"outline_percent,omitempty"`
+	// The share of the source's pixels that now show a hole, or the inside.
+	HolePercent float64 `protobuf:"fixed64,5,opt,name=hole_percent,json=holePercent,proto3" json:"hole_percent,omitempty"`
+	// The distance between the visible surfaces, both ways, as a share of the diagonal.
+	MeanGapPercent float64 `protobuf:"fixed64,6,opt,name=mean_gap_percent,json=meanGapPercent,proto3" json:"mean_gap_percent,omitempty"`
+	MaxGapPercent  float64 `protobuf:"fixed64,7,opt,name=max_gap_percent,json=maxGapPercent,proto3" json:"max_gap_percent,omitempty"`
+	// The share of either visible surface that is far from the other, like a lost limb.
+	StrayPercent  float64 `protobuf:"fixed64,8,opt,name=stray_percent,json=strayPercent,proto3" json:"stray_percent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Quality) Reset() {
+	*x = Quality{}
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Quality) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Quality) ProtoMessage() {}
+
+func (x *Quality) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Quality.ProtoReflect.Descriptor instead.
+func (*Quality) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Quality) GetPassed() bool {
+	if x != nil {
+		return x.Passed
+	}
+	return false
+}
+
+func (x *Quality) GetLitDb() float64 {
+	if x != nil {
+		return x.LitDb
+	}
+	return 0
+}
+
+func (x *Quality) GetColourError() float64 {
+	if x != nil {
+		return x.ColourError
+	}
+	return 0
+}
+
+func (x *Quality) GetOutlinePercent() float64 {
+	if x != nil {
+		return x.OutlinePercent
+	}
+	return 0
+}
+
+func (x *Quality) GetHolePercent() float64 {
+	if x != nil {
+		return x.HolePercent
+	}
+	return 0
+}
+
+func (x *Quality) GetMeanGapPercent() float64 {
+	if x != nil {
+		return x.MeanGapPercent
+	}
+	return 0
+}
+
+func (x *Quality) GetMaxGapPercent() float64 {
+	if x != nil {
+		return x.MaxGapPercent
+	}
+	return 0
+}
+
+func (x *Quality) GetStrayPercent() float64 {
+	if x != nil {
+		return x.StrayPercent
+	}
+	return 0
+}
+
 // A Finding reports something that was dropped, repaired or relaxed.
 type Finding struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -409,7 +553,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -421,7 +565,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -434,7 +578,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{3}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Finding) GetCode() string {
@@ -477,7 +621,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -489,7 +633,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -502,7 +646,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{4}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Failure) GetReason() string {
@@ -550,15 +694,17 @@ type Report struct {
 	WithinBudget bool     `protobuf:"varint,3,opt,name=within_budget,json=withinBudget,proto3" json:"within_budget,omitempty"`
 	Checks       []*Check `protobuf:"bytes,4,rep,name=checks,proto3" json:"checks,omitempty"`
 	// What a bake would repair or drop.
-	Findings      []*Finding `protobuf:"bytes,5,rep,name=findings,proto3" json:"findings,omitempty"`
-	Estimate      *Estimate  `protobuf:"bytes,6,opt,name=estimate,proto3" json:"estimate,omitempty"`
+	Findings []*Finding `protobuf:"bytes,5,rep,name=findings,proto3" json:"findings,omitempty"`
+	Estimate *Estimate  `protobuf:"bytes,6,opt,name=estimate,proto3" json:"estimate,omitempty"`
+	// How the file compares with the source that it was checked against, if any.
+	Quality       *Quality `protobuf:"bytes,7,opt,name=quality,proto3" json:"quality,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +716,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +729,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{5}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Report) GetSource() *Source {
@@ -628,10 +774,18 @@ func (x *Report) GetEstimate() *Estimate {
 	return nil
 }
 
+func (x *Report) GetQuality() *Quality {
+	if x != nil {
+		return x.Quality
+	}
+	return nil
+}
+
 // A Check compares one figure with its budget.
 type Check struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "faces", "fileBytes", "gpuBytes", "textureSize" or "drawCalls".
+	// "faces", "fileBytes", "gpuBytes", "textureSize" or "drawCalls", and against
+	// a source "holePercent", "strayPercent", "outlinePercent", "meanGapPercent" and "colourError".
 	Name          string  `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Figure        float64 `protobuf:"fixed64,2,opt,name=figure,proto3" json:"figure,omitempty"`
 	Limit         float64 `protobuf:"fixed64,3,opt,name=limit,proto3" json:"limit,omitempty"`
@@ -642,7 +796,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -654,7 +808,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -667,7 +821,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{6}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Check) GetName() string {
@@ -711,7 +865,7 @@ type Estimate struct {
 
 func (x *Estimate) Reset() {
 	*x = Estimate{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -723,7 +877,7 @@ func (x *Estimate) String() string {
 func (*Estimate) ProtoMessage() {}
 
 func (x *Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -736,7 +890,7 @@ func (x *Estimate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
 func (*Estimate) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{7}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Estimate) GetTriangles() uint32 {
@@ -772,7 +926,7 @@ var File_voxkiln_v1_manifest_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\n" +
 	"\x19voxkiln/v1/manifest.proto\x12\n" +
-	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\x8c\x03\n" +
+	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\xbb\x03\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\rR\rformatVersion\x12\x14\n" +
 	"\x05asset\x18\x02 \x01(\tR\x05asset\x12\x1a\n" +
@@ -782,7 +936,9 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\x06recipe\x18\x06 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\x12+\n" +
 	"\x0fmesh_size_bytes\x18\a \x01(\rH\x00R\rmeshSizeBytes\x88\x01\x01\x122\n" +
 	"\tartifacts\x18\b \x03(\v2\x14.voxkiln.v1.ArtifactR\tartifacts\x12/\n" +
-	"\bfindings\x18\t \x03(\v2\x13.voxkiln.v1.FindingR\bfindingsB\x12\n" +
+	"\bfindings\x18\t \x03(\v2\x13.voxkiln.v1.FindingR\bfindings\x12-\n" +
+	"\aquality\x18\n" +
+	" \x01(\v2\x13.voxkiln.v1.QualityR\aqualityB\x12\n" +
 	"\x10_mesh_size_bytes\"\xc9\x01\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
@@ -793,7 +949,7 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\bvertices\x18\x05 \x01(\rR\bvertices\x12\x1b\n" +
 	"\tgpu_bytes\x18\x06 \x01(\x01R\bgpuBytes\x12\x1d\n" +
 	"\n" +
-	"draw_calls\x18\a \x01(\rR\tdrawCalls\"\x95\x04\n" +
+	"draw_calls\x18\a \x01(\rR\tdrawCalls\"\x91\x05\n" +
 	"\bArtifact\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1d\n" +
@@ -811,7 +967,10 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\x04grid\x18\v \x03(\rR\x04grid\x12\x1b\n" +
 	"\x06bricks\x18\f \x01(\rH\x05R\x06bricks\x88\x01\x01\x12-\n" +
 	"\x10voxels_per_metre\x18\r \x01(\x01H\x06R\x0evoxelsPerMetre\x88\x01\x01\x12$\n" +
-	"\x0evoxel_to_asset\x18\x0e \x03(\x01R\fvoxelToAssetB\f\n" +
+	"\x0evoxel_to_asset\x18\x0e \x03(\x01R\fvoxelToAsset\x12\x15\n" +
+	"\x03lod\x18\x0f \x01(\rH\aR\x03lod\x88\x01\x01\x12\x1f\n" +
+	"\btextures\x18\x10 \x01(\tH\bR\btextures\x88\x01\x01\x12-\n" +
+	"\aquality\x18\x11 \x01(\v2\x13.voxkiln.v1.QualityR\aqualityB\f\n" +
 	"\n" +
 	"_trianglesB\v\n" +
 	"\t_verticesB\f\n" +
@@ -820,7 +979,18 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\v_draw_callsB\t\n" +
 	"\a_voxelsB\t\n" +
 	"\a_bricksB\x13\n" +
-	"\x11_voxels_per_metre\"S\n" +
+	"\x11_voxels_per_metreB\x06\n" +
+	"\x04_lodB\v\n" +
+	"\t_textures\"\x9e\x02\n" +
+	"\aQuality\x12\x16\n" +
+	"\x06passed\x18\x01 \x01(\bR\x06passed\x12\x15\n" +
+	"\x06lit_db\x18\x02 \x01(\x01R\x05litDb\x12!\n" +
+	"\fcolour_error\x18\x03 \x01(\x01R\vcolourError\x12'\n" +
+	"\x0foutline_percent\x18\x04 \x01(\x01R\x0eoutlinePercent\x12!\n" +
+	"\fhole_percent\x18\x05 \x01(\x01R\vholePercent\x12(\n" +
+	"\x10mean_gap_percent\x18\x06 \x01(\x01R\x0emeanGapPercent\x12&\n" +
+	"\x0fmax_gap_percent\x18\a \x01(\x01R\rmaxGapPercent\x12#\n" +
+	"\rstray_percent\x18\b \x01(\x01R\fstrayPercent\"S\n" +
 	"\aFinding\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x1a\n" +
 	"\bseverity\x18\x02 \x01(\tR\bseverity\x12\x18\n" +
@@ -832,14 +1002,15 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\x06figure\x18\x04 \x01(\x01H\x00R\x06figure\x88\x01\x01\x12\x19\n" +
 	"\x05limit\x18\x05 \x01(\x01H\x01R\x05limit\x88\x01\x01B\t\n" +
 	"\a_figureB\b\n" +
-	"\x06_limit\"\x93\x02\n" +
+	"\x06_limit\"\xc2\x02\n" +
 	"\x06Report\x12*\n" +
 	"\x06source\x18\x01 \x01(\v2\x12.voxkiln.v1.SourceR\x06source\x12*\n" +
 	"\x06recipe\x18\x02 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\x12#\n" +
 	"\rwithin_budget\x18\x03 \x01(\bR\fwithinBudget\x12)\n" +
 	"\x06checks\x18\x04 \x03(\v2\x11.voxkiln.v1.CheckR\x06checks\x12/\n" +
 	"\bfindings\x18\x05 \x03(\v2\x13.voxkiln.v1.FindingR\bfindings\x120\n" +
-	"\bestimate\x18\x06 \x01(\v2\x14.voxkiln.v1.EstimateR\bestimate\"a\n" +
+	"\bestimate\x18\x06 \x01(\v2\x14.voxkiln.v1.EstimateR\bestimate\x12-\n" +
+	"\aquality\x18\a \x01(\v2\x13.voxkiln.v1.QualityR\aquality\"a\n" +
 	"\x05Check\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06figure\x18\x02 \x01(\x01R\x06figure\x12\x14\n" +
@@ -869,33 +1040,37 @@ func file_voxkiln_v1_manifest_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_manifest_proto_rawDescData
 }
 
-var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_voxkiln_v1_manifest_proto_goTypes = []any{
 	(*Manifest)(nil), // 0: voxkiln.v1.Manifest
 	(*Source)(nil),   // 1: voxkiln.v1.Source
 	(*Artifact)(nil), // 2: voxkiln.v1.Artifact
-	(*Finding)(nil),  // 3: voxkiln.v1.Finding
-	(*Failure)(nil),  // 4: voxkiln.v1.Failure
-	(*Report)(nil),   // 5: voxkiln.v1.Report
-	(*Check)(nil),    // 6: voxkiln.v1.Check
-	(*Estimate)(nil), // 7: voxkiln.v1.Estimate
-	(*Recipe)(nil),   // 8: voxkiln.v1.Recipe
+	(*Quality)(nil),  // 3: voxkiln.v1.Quality
+	(*Finding)(nil),  // 4: voxkiln.v1.Finding
+	(*Failure)(nil),  // 5: voxkiln.v1.Failure
+	(*Report)(nil),   // 6: voxkiln.v1.Report
+	(*Check)(nil),    // 7: voxkiln.v1.Check
+	(*Estimate)(nil), // 8: voxkiln.v1.Estimate
+	(*Recipe)(nil),   // 9: voxkiln.v1.Recipe
 }
 var file_voxkiln_v1_manifest_proto_depIdxs = []int32{
-	1, // 0: voxkiln.v1.Manifest.source:type_name -> voxkiln.v1.Source
-	8, // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
-	2, // 2: voxkiln.v1.Manifest.artifacts:type_name -> voxkiln.v1.Artifact
-	3, // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
-	1, // 4: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
-	8, // 5: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
-	6, // 6: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
-	3, // 7: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
-	7, // 8: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	1,  // 0: voxkiln.v1.Manifest.source:type_name -> voxkiln.v1.Source
+	9,  // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
+	2,  // 2: voxkiln.v1.Manifest.artifacts:type_name -> voxkiln.v1.Artifact
+	4,  // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
+	3,  // 4: voxkiln.v1.Manifest.quality:type_name -> voxkiln.v1.Quality
+	3,  // 5: voxkiln.v1.Artifact.quality:type_name -> voxkiln.v1.Quality
+	1,  // 6: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
+	9,  // 7: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
+	7,  // 8: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
+	4,  // 9: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
+	8,  // 10: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
+	3,  // 11: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
+	12, // [12:12] is the sub-list for method output_type
+	12, // [12:12] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_manifest_proto_init() }
@@ -906,15 +1081,15 @@ func file_voxkiln_v1_manifest_proto_init() {
 	file_voxkiln_v1_recipe_proto_init()
 	file_voxkiln_v1_manifest_proto_msgTypes[0].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[2].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[4].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[7].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[5].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[8].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_manifest_proto_rawDesc), len(file_voxkiln_v1_manifest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -45,9 +45,10 @@ type Recipe struct {
 	MaxDrawCalls *uint32 `protobuf:"varint,9,opt,name=max_draw_calls,json=maxDrawCalls,proto3,oneof" json:"max_draw_calls,omitempty"`
 	// Turns the draw call warning into a failure.
 	Strict *bool `protobuf:"varint,10,opt,name=strict,proto3,oneof" json:"strict,omitempty"`
-	// What to write: "mesh", "voxels".
+	// What to write: "mesh", "voxels", "preview".
 	Outputs []string `protobuf:"bytes,11,rep,name=outputs,proto3" json:"outputs,omitempty"`
-	// "auto", "keep" (the source's UVs and images) or "none" (vertex colours).
+	// "keep" (the source's UVs and images), "bake" (new ones), "none" (vertex
+	// colours), or "auto" for whichever looks most like the source.
 	Textures *string `protobuf:"bytes,12,opt,name=textures,proto3,oneof" json:"textures,omitempty"`
 	// Keeps surfaces that cannot be seen from outside.
 	KeepHidden *bool `protobuf:"varint,13,opt,name=keep_hidden,json=keepHidden,proto3,oneof" json:"keep_hidden,omitempty"`
@@ -58,6 +59,12 @@ type Recipe struct {
 	// Lets the resolution drop until the voxels fit their budgets. It defaults to
 	// true when neither resolution nor vpm is given.
 	FitResolution *bool `protobuf:"varint,16,opt,name=fit_resolution,json=fitResolution,proto3,oneof" json:"fit_resolution,omitempty"`
+	// The faces of each further level of detail, in falling order.
+	Lods []uint32 `protobuf:"varint,17,rep,packed,name=lods,proto3" json:"lods,omitempty"`
+	// "none" or "meshopt".
+	Compress *string `protobuf:"bytes,18,opt,name=compress,proto3,oneof" json:"compress,omitempty"`
+	// Keeps every point of an open edge, so that tiles baked apart still meet.
+	LockBorders   *bool `protobuf:"varint,19,opt,name=lock_borders,json=lockBorders,proto3,oneof" json:"lock_borders,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -204,12 +211,33 @@ func (x *Recipe) GetFitResolution() bool {
 	return false
 }
 
+func (x *Recipe) GetLods() []uint32 {
+	if x != nil {
+		return x.Lods
+	}
+	return nil
+}
+
+func (x *Recipe) GetCompress() string {
+	if x != nil && x.Compress != nil {
+		return *x.Compress
+	}
+	return ""
+}
+
+func (x *Recipe) GetLockBorders() bool {
+	if x != nil && x.LockBorders != nil {
+		return *x.LockBorders
+	}
+	return false
+}
+
 var File_voxkiln_v1_recipe_proto protoreflect.FileDescriptor
 
 const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\n" +
 	"\x17voxkiln/v1/recipe.proto\x12\n" +
-	"voxkiln.v1\"\x99\x06\n" +
+	"voxkiln.v1\"\x94\a\n" +
 	"\x06Recipe\x12\x1d\n" +
 	"\aprofile\x18\x01 \x01(\tH\x00R\aprofile\x88\x01\x01\x12\x19\n" +
 	"\x05faces\x18\x02 \x01(\rH\x01R\x05faces\x88\x01\x01\x12&\n" +
@@ -232,7 +260,10 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"resolution\x18\x0e \x01(\rH\fR\n" +
 	"resolution\x88\x01\x01\x12\x15\n" +
 	"\x03vpm\x18\x0f \x01(\x01H\rR\x03vpm\x88\x01\x01\x12*\n" +
-	"\x0efit_resolution\x18\x10 \x01(\bH\x0eR\rfitResolution\x88\x01\x01B\n" +
+	"\x0efit_resolution\x18\x10 \x01(\bH\x0eR\rfitResolution\x88\x01\x01\x12\x12\n" +
+	"\x04lods\x18\x11 \x03(\rR\x04lods\x12\x1f\n" +
+	"\bcompress\x18\x12 \x01(\tH\x0fR\bcompress\x88\x01\x01\x12&\n" +
+	"\flock_borders\x18\x13 \x01(\bH\x10R\vlockBorders\x88\x01\x01B\n" +
 	"\n" +
 	"\b_profileB\b\n" +
 	"\x06_facesB\x0f\n" +
@@ -250,7 +281,9 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\f_keep_hiddenB\r\n" +
 	"\v_resolutionB\x06\n" +
 	"\x04_vpmB\x11\n" +
-	"\x0f_fit_resolutionB7Z5github.com/voxkiln/voxkiln/proto/voxkiln/v1;voxkilnv1b\x06proto3"
+	"\x0f_fit_resolutionB\v\n" +
+	"\t_compressB\x0f\n" +
+	"\r_lock_bordersB7Z5github.com/voxkiln/voxkiln/proto/voxkiln/v1;voxkilnv1b\x06proto3"
 
 var (
 	file_voxkiln_v1_recipe_proto_rawDescOnce sync.Once

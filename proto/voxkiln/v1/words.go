@@ -28,8 +28,9 @@ const (
 
 // Values of Artifact.Kind.
 const (
-	KindMesh   = "mesh"
-	KindVoxels = "voxels"
+	KindMesh    = "mesh"
+	KindVoxels  = "voxels"
+	KindPreview = "preview"
 )
 
 // Values of Job.Kind.

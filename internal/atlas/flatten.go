@@ -1,0 +1,256 @@
+package atlas
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+const (
+	// mostStrain bounds the mean square, by area, of a chart's stretch.
+	mostStrain = 0.035
+	// A face may be squeezed to squeezed of its length, and one of a crumb to crushed.
+	squeezed, crushed = 0.5, 0.2
+	// leastFacing is the cosine between a face and the shared normal at any of its corners.
+	leastFacing = 0.2
+	sweeps      = 12
+)
+
+// A flattener is one thread's scratch space for joining charts.
+type flattener struct {
+	*cutter
+	// local holds each point's number in the chart being made, or none.
+	local   []uint32
+	pulls   []vec2
+	weights []float64
+	loads   []float64
+	sums    []mesh.Vec3
+	edges   []segment
+}
+
+func (c *cutter) newFlattener() *flattener {
+	return &flattener{cutter: c, local: slices.Repeat([]uint32{none}, len(c.Points))}
+}
+
+// join returns two charts as one, or nil if they cannot lie flat together.
+func (f *flattener) join(b *border) *chart {
+	big, small := f.charts[b.charts[0]], f.charts[b.charts[1]]
+	if big.area < small.area {
+		big, small = small, big
+	}
+	ch := f.attach(big, small)
+	ch.perimeter = big.perimeter + small.perimeter - 2*b.length
+	if !f.foldsLittle(ch) {
+		return nil
+	}
+	f.weights = f.weights[:0]
+	for _, face := range ch.faces {
+		f.weights = append(f.weights, f.shapes[face].stiffness)
+	}
+	for round := range 3 {
+		strain, sound := f.judge(ch)
+		switch {
+		case sound && (round > 0 || strain < 1e-6) && strain <= mostStrain:
+			if f.overlaps(ch, b.charts) {
+				return nil
+			}
+			return ch
+		case round == 2 || round == 1 && strain > 2*mostStrain:
+			return nil
+		}
+		for range sweeps {
+			f.relax(ch)
+		}
+	}
+	return nil
+}
+
+// attach moves small, as a whole, to where its shared points best meet those of big.
+func (f *flattener) attach(big, small *chart) *chart {
+	area := big.area + small.area
+	ch := &chart{
+		faces: slices.Concat(big.faces, small.faces), corners: slices.Concat(big.corners, small.corners),
+		points: slices.Clone(big.points), places: slices.Clone(big.places),
+		area: area, weight: (big.weight*big.area + small.weight*small.area) / area,
+	}
+	for i, p := range big.points {
+		f.local[p] = uint32(i)
+	}
+	var from, to, turn vec2
+	shared := 0.0
+	for i, p := range small.points {
+		if at := f.local[p]; at != none {
+			from, to, shared = from.add(small.places[i]), to.add(big.places[at]), shared+1
+		}
+	}
+	from, to = from.scale(1/shared), to.scale(1/shared)
+	for i, p := range small.points {
+		if at := f.local[p]; at != none {
+			a, b := small.places[i].sub(from), big.places[at].sub(to)
+			turn = turn.add(vec2{a.dot(b), a.cross(b)})
+		}
+	}
+	turn = turn.unit()
+	for i, p := range small.points {
+		place := small.places[i].sub(from).turn(turn).add(to)
+		if at := f.local[p]; at != none {
+			ch.places[at] = ch.places[at].add(place).scale(0.5)
+		} else {
+			f.local[p], ch.points, ch.places = uint32(len(ch.points)), append(ch.points, p), append(ch.places, place)
+		}
+	}
+	for i := len(big.corners); i < len(ch.corners); i++ {
+		for k, at := range ch.corners[i] {
+			ch.corners[i][k] = f.local[small.points[at]]
+		}
+	}
+	for _, p := range ch.points {
+		f.local[p] = none
+	}
+	return ch
+}
+
+// foldsLittle reports whether one normal at each point can serve all its faces.
+func (f *flattener) foldsLittle(ch *chart) bool {
+	f.sums = zeroed(f.sums, len(ch.points))
+	for i, face := range ch.faces {
+		for _, at := range ch.corners[i] {
+			f.sums[at] = f.sums[at].Add(f.normals[face])
+		}
+	}
+	for i, face := range ch.faces {
+		for _, at := range ch.corners[i] {
+			if n := f.normals[face]; n.Dot(f.sums[at]) < leastFacing*f.sums[at].Len() && n != (mesh.Vec3{}) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func zeroed[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}
+
+// slopes returns the gradients of x and of y across a chart's ith face.
+func (f *flattener) slopes(ch *chart, i int) (x, y vec2) {
+	s, c := &f.shapes[ch.faces[i]], &ch.corners[i]
+	p, q := ch.places[c[1]].sub(ch.places[c[0]]), ch.places[c[2]].sub(ch.places[c[0]])
+	return s.slopes[1].scale(p.x).add(s.slopes[2].scale(q.x)), s.slopes[1].scale(p.y).add(s.slopes[2].scale(q.y))
+}
+
+// relax takes one step toward every face being only rotated (Liu et al., 2008).
+func (f *flattener) relax(ch *chart) {
+	const step = 0.9
+	f.pulls, f.loads = zeroed(f.pulls, len(ch.points)), zeroed(f.loads, len(ch.points))
+	for i, face := range ch.faces {
+		x, y := f.slopes(ch, i)
+		turn := vec2{x.x + y.y, y.x - x.y}.unit()
+		x, y = vec2{turn.x, -turn.y}.sub(x), vec2{turn.y, turn.x}.sub(y)
+		for k, slope := range &f.shapes[face].slopes {
+			at, w := ch.corners[i][k], f.weights[i]
+			f.pulls[at] = f.pulls[at].add(vec2{w * x.dot(slope), w * y.dot(slope)})
+			f.loads[at] += w * slope.dot(slope)
+		}
+	}
+	for at, pull := range f.pulls {
+		ch.places[at] = ch.places[at].add(pull.scale(step / f.loads[at]))
+	}
+}
+
+// judge returns a chart's strain, and whether no face is squeezed too far or
+// flipped. It stiffens those that are.
+func (f *flattener) judge(ch *chart) (strain float64, sound bool) {
+	sound = true
+	for i, face := range ch.faces {
+		x, y := f.slopes(ch, i)
+		mean, spread := vec2{x.x + y.y, y.x - x.y}.length()/2, vec2{x.x - y.y, y.x + x.y}.length()/2
+		longer, shorter, area := mean+spread, mean-spread, f.shapes[face].area
+		strain += area * ((longer-1)*(longer-1) + (shorter-1)*(shorter-1))
+		if !(shorter >= squeezed || shorter >= crushed && area < crumbShare*f.totalArea/4) {
+			sound = false
+			f.weights[i] *= 3
+		}
+	}
+	return strain / ch.area, sound
+}
+
+type segment struct {
+	from, to    uint32
+	left, right float64
+}
+
+// overlaps reports whether the outline of a chart, made of the pair, crosses
+// itself. With no face flipped, that is how faces come to overlap.
+func (f *flattener) overlaps(ch *chart, pair [2]uint32) bool {
+	f.edges, f.loads = f.edges[:0], zeroed(f.loads, len(ch.points))
+	for i, face := range ch.faces {
+		for k, other := range f.across[face] {
+			if other == none || f.chartOf[other] != pair[0] && f.chartOf[other] != pair[1] {
+				from, to := ch.corners[i][k], ch.corners[i][(k+1)%3]
+				a, b := ch.places[from].x, ch.places[to].x
+				f.edges = append(f.edges, segment{from, to, min(a, b), max(a, b)})
+				f.loads[from] = math.SmallestNonzeroFloat64
+			}
+		}
+	}
+	// Faces can also wind past a full turn about a point of the outline.
+	for _, c := range ch.corners {
+		for k, at := range c {
+			if f.loads[at] > 0 {
+				a, b := ch.places[c[(k+1)%3]].sub(ch.places[at]), ch.places[c[(k+2)%3]].sub(ch.places[at])
+				if f.loads[at] += math.Atan2(a.cross(b), a.dot(b)); f.loads[at] > 2*math.Pi {
+					return true
+				}
+			}
+		}
+	}
+	slices.SortFunc(f.edges, func(a, b segment) int { return cmp.Compare(a.left, b.left) })
+	parts := func(s, t segment) bool {
+		a := ch.places[s.from]
+		along := ch.places[s.to].sub(a)
+		return along.cross(ch.places[t.from].sub(a))*along.cross(ch.places[t.to].sub(a)) < 0
+	}
+	for i, s := range f.edges {
+		for _, t := range f.edges[i+1:] {
+			if t.left > s.right {
+				break
+			}
+			if s.from != t.from && s.from != t.to && s.to != t.from && s.to != t.to && parts(s, t) && parts(t, s) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// straighten turns a chart to fit its smallest box, with that box's corner at
+// the origin, and scales it by its weight.
+func (ch *chart) straighten() {
+	const angles = 45
+	box := func(turn vec2) (low, high vec2) {
+		low, high = vec2{math.Inf(1), math.Inf(1)}, vec2{math.Inf(-1), math.Inf(-1)}
+		for _, p := range ch.places {
+			p = p.turn(turn)
+			low, high = vec2{min(low.x, p.x), min(low.y, p.y)}, vec2{max(high.x, p.x), max(high.y, p.y)}
+		}
+		return low, high
+	}
+	best, least := vec2{1, 0}, math.Inf(1)
+	for i := range angles {
+		sin, cos := math.Sincos(float64(i) * math.Pi / 2 / angles)
+		if low, high := box(vec2{cos, sin}); (high.x-low.x)*(high.y-low.y) < least {
+			best, least = vec2{cos, sin}, (high.x-low.x)*(high.y-low.y)
+		}
+	}
+	low, _ := box(best)
+	places := make([]vec2, len(ch.places))
+	for i, p := range ch.places {
+		places[i] = p.turn(best).sub(low).scale(math.Sqrt(ch.weight))
+	}
+	ch.places = places
+}

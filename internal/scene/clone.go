@@ -1,0 +1,62 @@
+package scene
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// copies makes one copy of each object, however often it is reached.
+type copies[T any] map[*T]*T
+
+func (c copies[T]) of(old *T, relink func(*T)) *T {
+	if old == nil || c[old] != nil {
+		return c[old]
+	}
+	c[old] = new(*old)
+	relink(c[old])
+	return c[old]
+}
+
+func each[T any](list []T, change func(T) T) []T {
+	list = slices.Clone(list)
+	for i, item := range list {
+		list[i] = change(item)
+	}
+	return list
+}
+
+// Clone returns a scene whose objects can be changed freely. It shares the
+// arrays of numbers and the bytes of images, so replace those and never write into them.
+func (s *Scene) Clone() *Scene {
+	nodes, meshes, skins, materials, images := copies[Node]{}, copies[Mesh]{}, copies[Skin]{}, copies[Material]{}, copies[Image]{}
+	material := func(old *Material) *Material {
+		return materials.of(old, func(m *Material) {
+			*m = *old.Clone()
+			for i := range m.Textures {
+				m.Textures[i].Image = images.of(m.Textures[i].Image, func(*Image) {})
+			}
+		})
+	}
+	primitive := func(old *Primitive) *Primitive {
+		p, g := *old, old.Geometry
+		p.Geometry, p.Material = &mesh.Mesh{Positions: g.Positions, Indices: g.Indices, Attributes: slices.Clone(g.Attributes)}, material(p.Material)
+		p.Variants = each(p.Variants, func(v VariantMaterial) VariantMaterial { return VariantMaterial{v.Variant, material(v.Material)} })
+		return &p
+	}
+	var node func(*Node) *Node
+	node = func(old *Node) *Node {
+		return nodes.of(old, func(n *Node) {
+			n.Children = each(n.Children, node)
+			n.Mesh = meshes.of(n.Mesh, func(m *Mesh) { m.Primitives = each(m.Primitives, primitive) })
+			n.Skin = skins.of(n.Skin, func(k *Skin) { k.Joints, k.Skeleton = each(k.Joints, node), node(k.Skeleton) })
+		})
+	}
+	out := *s
+	out.Roots = each(s.Roots, node)
+	out.Others = each(s.Others, func(a *Alternate) *Alternate { return &Alternate{a.Label, each(a.Roots, node)} })
+	out.Clips = each(s.Clips, func(clip *Clip) *Clip {
+		return &Clip{clip.Label, each(clip.Channels, func(c *Channel) *Channel { return &Channel{c.Label, node(c.Node), c.Path, c.Sampler} })}
+	})
+	return &out
+}

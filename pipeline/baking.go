@@ -1,0 +1,165 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/remesh"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/shade"
+	"github.com/voxkiln/voxkiln/internal/texbake"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// bakeable reports whether core glTF's maps can hold a primitive's look.
+func bakeable(p *scene.Primitive) bool {
+	if p.Topology != scene.Triangles || len(p.Variants) > 0 {
+		return false
+	}
+	m := p.Material
+	return m == nil || m.Extensions["KHR_materials_anisotropy"] == nil && m.Extensions["KHR_materials_pbrSpecularGlossiness"] == nil &&
+		!slices.ContainsFunc(m.Textures, func(t scene.TextureUse) bool {
+			return t.Image.MIME == scene.MIMEKTX2 || strings.HasPrefix(string(t.Slot), "extensions/")
+		})
+}
+
+// isBaked reports whether maps take the place of an attribute.
+func isBaked(attribute string) bool {
+	return isMapping(attribute) || attribute == mesh.Normal || attribute == mesh.Color
+}
+
+// behaviour is equal for materials that differ only in what maps can hold.
+func behaviour(m *scene.Material) string {
+	if m == nil {
+		m = scene.DefaultMaterial()
+	}
+	cutoff := m.AlphaCutoff
+	if m.AlphaMode != scene.AlphaMask {
+		cutoff = 0
+	}
+	extensions, _ := json.Marshal(m.Extensions) // They were read as JSON.
+	if len(m.Extensions) == 0 {
+		extensions = nil
+	}
+	return fmt.Sprint(m.AlphaMode, cutoff, m.DoubleSided, string(extensions), string(m.Extras))
+}
+
+// drawCall is equal for primitives that can be drawn as one once they are baked.
+func drawCall(p *scene.Primitive) string {
+	key := behaviour(p.Material) + string(p.Extras)
+	for _, a := range p.Geometry.Attributes {
+		if !isBaked(a.Name) && a.Name != mesh.Importance {
+			key += fmt.Sprint(" ", a.Name, a.Target, a.Width)
+		}
+	}
+	return key
+}
+
+// baking reduces the model by its shape alone, and unwraps it to take new maps.
+func (j *job) baking(ctx context.Context, faces int) (*draft, error) {
+	d, originals := j.start(faces, texturesBake), j.scene.Meshes()
+	sources, own := map[*scene.Primitive][]*scene.Primitive{}, false
+	for i, m := range d.Meshes() {
+		var kept []*scene.Primitive
+		merged, pieces := map[string]*scene.Primitive{}, map[*scene.Primitive][]*mesh.Mesh{}
+		for k, p := range m.Primitives {
+			original := originals[i].Primitives[k]
+			if !bakeable(p) || len(p.Geometry.Indices) == 0 {
+				if kept = append(kept, p); p.Topology == scene.Triangles && !bakeable(p) {
+					own = true
+				}
+				continue
+			}
+			key := drawCall(p)
+			if merged[key] == nil {
+				merged[key], kept = p, append(kept, p)
+			}
+			into := merged[key]
+			dropAttributes(p.Geometry, isBaked)
+			sources[into], pieces[into] = append(sources[into], original), append(pieces[into], p.Geometry)
+		}
+		for p, geometry := range pieces {
+			p.Geometry = mesh.Join(geometry...)
+		}
+		m.Primitives = kept
+	}
+	if len(sources) == 0 {
+		return nil, nil
+	}
+	if own {
+		d.findings.Info("MATERIAL_KEPT", "materials with variants, KTX2 images or extension maps keep their own textures")
+	}
+	weldAll(d.Scene)
+	opt := j.decimation(faces)
+	opt.ShapeOnly = true
+	if err := d.decimate(ctx, opt); err != nil {
+		return nil, err
+	}
+
+	var slots []bakedPrimitive
+	var targets []texbake.Target
+	for _, u := range d.everyUse() {
+		for _, p := range u.largest.Mesh.Primitives {
+			if sources[p] == nil || len(p.Geometry.Indices) == 0 {
+				continue
+			}
+			source, err := j.localModel(sources[p])
+			if err != nil {
+				return nil, err
+			}
+			slots = append(slots, bakedPrimitive{p, source})
+			targets = append(targets, texbake.Target{Mesh: p.Geometry, Source: source, Scale: float32(scaleOf(&u.largest.World))})
+		}
+	}
+	return d, j.unwrap(ctx, d, slots, targets)
+}
+
+// everyUse returns the uses of the meshes of every scene.
+func (d *draft) everyUse() []use {
+	var instances []scene.Instance
+	for _, shown := range d.scenes() {
+		instances = append(instances, shown.Instances()...)
+	}
+	return usesOf(instances)
+}
+
+// localModel returns some of the source's primitives in their own space. It is
+// the gate's model where that is the same, whose tree is built already.
+func (j *job) localModel(primitives []*scene.Primitive) (*shade.Model, error) {
+	whole, instances := j.reference.Model(), j.scene.Instances()
+	if len(instances) == 1 && instances[0].World == mesh.Identity() && !instances[0].Deforms() && slices.Equal(primitives, instances[0].Mesh.Primitives) {
+		return whole, nil
+	}
+	return shade.NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: primitives}, World: mesh.Identity()}}, j.images)
+}
+
+// remeshing replaces a rigid model with one skin around it all, and bakes that.
+func (j *job) remeshing(ctx context.Context, faces int) (*draft, error) {
+	source, s := j.reference.Model(), j.scene
+	unlike := func(p shade.Piece) bool {
+		return !bakeable(p.Primitive) || behaviour(p.Material) != behaviour(source.Pieces[0].Material)
+	}
+	if faces >= source.Faces() || len(s.Clips)+len(s.Others) > 0 || j.recipe.GetLockBorders() || j.recipe.GetKeepHidden() ||
+		slices.ContainsFunc(s.Instances(), scene.Instance.Deforms) || slices.ContainsFunc(source.Pieces, unlike) {
+		return nil, nil
+	}
+	skin, err := remesh.Wrap(ctx, source.Positions, source.Indices, source.Tree(), min(max(int(1.2*math.Sqrt(float64(faces))), 16), 160))
+	if err != nil {
+		return nil, err
+	}
+	d := (&draft{Scene: s}).clone(faces, texturesBake)
+	for _, m := range d.Meshes() {
+		m.Primitives = slices.DeleteFunc(m.Primitives, func(p *scene.Primitive) bool { return p.Topology == scene.Triangles })
+	}
+	p, name := &scene.Primitive{Geometry: skin}, scene.Label{Name: "remeshed"}
+	d.Roots = append(d.Roots, &scene.Node{Label: name, Mesh: &scene.Mesh{Label: name, Primitives: []*scene.Primitive{p}}})
+	d.findings.Warn("REMESHED", "the model has too many pieces for %s faces, so one new mesh wraps them all; its own nodes stay, empty", comma(faces))
+	if err := d.decimate(ctx, mesh.DecimateOptions{Triangles: faces, ShapeOnly: true}); err != nil || p.Geometry.Triangles() == 0 {
+		return nil, err
+	}
+	return d, j.unwrap(ctx, d, []bakedPrimitive{{p, source}}, []texbake.Target{{Mesh: p.Geometry, Source: source, Scale: 1}})
+}

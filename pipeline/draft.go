@@ -1,0 +1,76 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// A draft is one way to make a mesh artifact. Its findings count only if it is the one published.
+type draft struct {
+	*scene.Scene
+	findings fault.Findings
+	// textures is the mode that it follows.
+	textures string
+	// faces is the most that it may draw.
+	faces int
+	// atlas is set when it has baked maps, which are made anew for each size.
+	atlas *bakedAtlas
+}
+
+func (d *draft) clone(faces int, textures string) *draft {
+	return &draft{Scene: d.Clone(), findings: slices.Clone(d.findings), faces: faces, textures: textures}
+}
+
+// scenes returns the default scene, and then each of the others as if it were.
+func (d *draft) scenes() []*scene.Scene {
+	all := []*scene.Scene{d.Scene}
+	for _, other := range d.Others {
+		all = append(all, &scene.Scene{Label: other.Label, Roots: other.Roots})
+	}
+	return all
+}
+
+func dropAttributes(g *mesh.Mesh, unwanted func(name string) bool) {
+	g.Attributes = slices.DeleteFunc(slices.Clone(g.Attributes), func(a mesh.Attribute) bool { return unwanted(a.Name) })
+}
+
+// tidy readies the geometry for writing.
+func (d *draft) tidy() {
+	meshes := d.Meshes()
+	parallel.Each(len(meshes), func(i int) {
+		primitives, _ := surfaces(meshes[i])
+		for _, p := range primitives {
+			dropAttributes(p.Geometry, func(name string) bool { return name == mesh.Importance })
+			// The order of translucent faces is part of their look.
+			if !slices.ContainsFunc(p.Materials(), func(m *scene.Material) bool { return m.AlphaMode == scene.AlphaBlend }) {
+				p.Geometry = mesh.Order(p.Geometry)
+			}
+		}
+	})
+}
+
+func (j *job) decimation(faces int) mesh.DecimateOptions {
+	return mesh.DecimateOptions{Triangles: faces, LockBorders: j.recipe.GetLockBorders()}
+}
+
+// A drafter makes a draft of at most that many faces, or nil where its method does not apply.
+type drafter func(ctx context.Context, faces int) (*draft, error)
+
+// keeping reduces the model under its own materials.
+func (j *job) keeping(ctx context.Context, faces int) (*draft, error) {
+	d := j.start(faces, texturesKeep)
+	return d, d.decimate(ctx, j.decimation(faces))
+}
+
+// start returns a copy of what a reduction to that many faces begins with.
+func (j *job) start(faces int, textures string) *draft {
+	if faces >= drawnTriangles(j.scene) {
+		return (&draft{Scene: j.scene}).clone(faces, textures)
+	}
+	return j.detail.clone(faces, textures)
+}

@@ -1,0 +1,228 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/shade"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+var errCrowded = errors.New("the charts do not fit the atlas")
+
+const (
+	smallestTexture = 32
+	// fairStep is the coarsest rounding worth having before textures shrink instead.
+	fairStep = 18
+)
+
+// A candidate is a draft, encoded and read back.
+type candidate struct {
+	data     []byte
+	scene    *scene.Scene
+	cost     scene.Cost
+	textures string
+	findings fault.Findings
+	// over is the byte budget that it breaks even with its textures at their smallest, if any.
+	over *budget
+	// squeezed is set when a byte budget cost it some quality.
+	squeezed bool
+	quality  *voxkilnv1.Quality
+}
+
+// A fitter searches for the best textures with which a draft fits its byte budgets.
+type fitter struct {
+	*job
+	draft    *draft
+	maxBytes int
+	relief   bool
+	kept     []*kept
+	// maps are the baked pictures, at mapSide.
+	maps    []*picture
+	mapSide int
+}
+
+// fit lowers the quality of the textures, and then their size.
+func (f *fitter) fit(ctx context.Context) (*candidate, error) {
+	full := 0
+	for _, k := range f.kept {
+		full = max(full, k.original.Width, k.original.Height)
+	}
+	if full = min(full, int(f.recipe.GetMaxTextureSize())); f.draft.atlas != nil {
+		full = max(full, f.draft.atlas.side)
+	}
+	first := float64(fineStep)
+	if f.draft.faces >= drawnTriangles(f.scene) && f.draft.atlas == nil || f.recipe.GetTextures() == texturesKeep {
+		first = exact
+	}
+	var c *candidate
+	for side := full; ; {
+		pictures, err := f.picturesAt(ctx, side)
+		if errors.Is(err, errCrowded) {
+			return c, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if c, err = f.encode(ctx, pictures, first); err != nil || c.over == nil || len(pictures) == 0 {
+			return f.finish(c, side < full), err
+		}
+		// Whatever is not a picture stays the same size.
+		var pictureBytes, pictureMemory float64
+		for _, p := range pictures {
+			pictureBytes, pictureMemory = pictureBytes+float64(len(p.image.Data)), pictureMemory+float64(p.image.GPUBytes())
+		}
+		room := float64(f.maxBytes) - (float64(len(c.data)) - pictureBytes) - 16*float64(len(pictures))
+		share := (f.recipe.GetMaxGpuBytes() - (float64(c.cost.GPUBytes) - pictureMemory)) / pictureMemory
+		if share >= 1 {
+			step, size, err := f.stepWithin(pictures, room, side <= smallestTexture)
+			if err != nil {
+				return nil, err
+			}
+			if size <= room || side <= smallestTexture {
+				c, err = f.encode(ctx, pictures, step)
+				return f.finish(c, true), err
+			}
+			// Smaller pictures take more bytes for each pixel.
+			share = math.Pow(max(room, 0)/size, 1.25)
+		}
+		if side <= smallestTexture {
+			return f.finish(c, true), nil
+		}
+		side = max(smallestTexture, smallerSide(side, max(share, 0)))
+	}
+}
+
+// smallerSide returns a round size with at most that share of the pixels.
+func smallerSide(side int, share float64) int {
+	most := min(float64(side-1), float64(side)*math.Sqrt(share))
+	grain := max(8, powerOfTwo(most)/8)
+	return int(most) / grain * grain
+}
+
+// stepWithin returns the finest step at which the pictures take at most room bytes, or else the coarsest allowed.
+func (f *fitter) stepWithin(pictures []*picture, room float64, last bool) (step, size float64, err error) {
+	sizeAt := func(step float64) (total float64) {
+		err = errors.Join(err, encodeAll(pictures, step))
+		for _, p := range pictures {
+			total += float64(len(p.image.Data))
+		}
+		return total
+	}
+	if step = fairStep; last {
+		step = coarsestStep
+	}
+	if size = sizeAt(step); size > room {
+		return step, size, err
+	}
+	for fine, tries := float64(fineStep), 0; tries < 4; tries++ {
+		middle := math.Sqrt(fine * step)
+		if n := sizeAt(middle); n <= room {
+			step, size = middle, n
+		} else {
+			fine = middle
+		}
+	}
+	return step, size, err
+}
+
+func encodeAll(pictures []*picture, step float64) error {
+	errs := make([]error, len(pictures))
+	parallel.Each(len(pictures), func(i int) {
+		own := step
+		if pictures[i].content == shade.Data && step > fineStep { // An error in a normal shows less than one in colour.
+			own *= 2
+		}
+		errs[i] = pictures[i].encode(own)
+	})
+	return errors.Join(errs...)
+}
+
+func (f *fitter) picturesAt(ctx context.Context, side int) ([]*picture, error) {
+	if a := f.draft.atlas; a != nil && min(side, a.side) != f.mapSide {
+		var err error
+		if f.maps, err = a.bake(ctx, min(side, a.side), f.relief); err != nil {
+			return nil, err
+		}
+		f.mapSide = min(side, a.side)
+	}
+	f.draft.tidy()
+	pictures, errs := make([]*picture, len(f.kept)), make([]error, len(f.kept))
+	parallel.Each(len(f.kept), func(i int) { pictures[i], errs[i] = f.kept[i].picture(f.images, side) })
+	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
+		return nil, errs[at]
+	}
+	return append(pictures, f.maps...), nil
+}
+
+// encode writes the draft, and measures it as a loader would find it.
+func (f *fitter) encode(ctx context.Context, pictures []*picture, step float64) (*candidate, error) {
+	if err := encodeAll(pictures, step); err != nil {
+		return nil, err
+	}
+	encoding := gltf.Encoding{Meshopt: f.recipe.GetCompress() == compressMeshopt, ExactPositions: f.recipe.GetLockBorders()}
+	data, err := encoding.Write(f.draft.Scene)
+	if err != nil {
+		return nil, unsound(ctx, modelName, err)
+	}
+	c := &candidate{data: data, textures: f.draft.textures}
+	if c.scene, c.cost, err = gltf.Read(ctx, gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: f.limits}, &fault.Findings{}); err != nil {
+		return nil, unsound(ctx, modelName, err)
+	}
+	for _, b := range f.meshBudgets(c.cost) {
+		if b.name == "fileBytes" {
+			b.limit = float64(f.maxBytes)
+		}
+		if (b.name == "fileBytes" || b.name == "gpuBytes") && !b.holds() && c.over == nil {
+			c.over = &b
+		}
+	}
+	return c, nil
+}
+
+// finish records what became of the textures.
+func (f *fitter) finish(c *candidate, squeezed bool) *candidate {
+	if c == nil {
+		return nil
+	}
+	c.squeezed, c.findings = squeezed || c.over != nil, slices.Clone(f.draft.findings)
+	for _, k := range f.kept {
+		was, now, name := &k.original, k.image, called("image", k.image.Name)
+		if now.Width != was.Width || now.Height != was.Height {
+			c.findings.Warn("TEXTURE_RESIZED", "%s was shrunk from %d x %d to %d x %d pixels", name, was.Width, was.Height, now.Width, now.Height)
+		} else if !bytes.Equal(now.Data, was.Data) {
+			c.findings.Info("TEXTURE_RECOMPRESSED", "%s was encoded again, from %s to %s bytes", name, comma(len(was.Data)), comma(len(now.Data)))
+		}
+	}
+	if len(f.maps) > 0 {
+		c.findings.Info("TEXTURES_BAKED", "the look was baked into %d new maps of %d x %d pixels", len(f.maps), f.mapSide, f.mapSide)
+	}
+	return c
+}
+
+// unsound reports a file that voxkiln wrote and cannot read, which is never the source's fault.
+func unsound(ctx context.Context, file string, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return fault.New(voxkilnv1.ReasonInternal, "report this as a bug, with the source file", "%s could not be written and read back: %v", file, err)
+}
+
+// beats prefers a candidate that fits, then one that is sound, then the better look for its size.
+func (c *candidate) beats(other *candidate) bool {
+	switch {
+	case c.over != nil && other.over != nil:
+		return c.over.figure/c.over.limit < other.over.figure/other.over.limit
+	case c.over != nil || other.over != nil:
+		return c.over == nil
+	case c.quality.Passed != other.quality.Passed:
+		return c.quality.Passed
+	}
+	return c.quality.LitDb-other.quality.LitDb > worthwhileDb*math.Log2(float64(len(c.data))/float64(len(other.data)))
+}

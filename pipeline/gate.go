@@ -1,0 +1,65 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/quality"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/shade"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// damageLimits are far above what honest reduction gives. Lit quality has none,
+// because it depends more on the source's detail than on any damage.
+func damageLimits(q *voxkilnv1.Quality, colour bool) []budget {
+	limits := []budget{
+		{name: "holePercent", unit: "% of the picture shows holes or the inside", figure: q.HolePercent, limit: 2},
+		{name: "strayPercent", unit: "% of the visible surface is lost or out of place", figure: q.StrayPercent, limit: 1},
+		{name: "outlinePercent", unit: "% of the outline differs", figure: q.OutlinePercent, limit: 25},
+		{name: "meanGapPercent", unit: "% of the diagonal lies between the surfaces, on average", figure: q.MeanGapPercent, limit: 3},
+	}
+	if colour {
+		limits = append(limits, budget{name: "colourError", unit: " levels of 255 is the error in colour", figure: q.ColourError, limit: 14})
+	}
+	return limits
+}
+
+func (j *job) takeReference() error {
+	model, err := shade.NewModel(j.scene.Instances(), j.images)
+	if err == nil {
+		j.reference = quality.NewReference(model)
+	}
+	return err
+}
+
+// judge compares a scene with the job's source.
+func (j *job) judge(s *scene.Scene, colour bool) (*voxkilnv1.Quality, error) {
+	model, err := shade.NewModel(s.Instances(), shade.NewImages())
+	if err != nil {
+		return nil, err
+	}
+	q := j.reference.Compare(model)
+	q.Passed = damage(q, colour) == nil
+	return q, nil
+}
+
+// damage returns the first limit that is broken.
+func damage(q *voxkilnv1.Quality, colour bool) *budget {
+	limits := damageLimits(q, colour)
+	if at := slices.IndexFunc(limits, func(b budget) bool { return !b.holds() }); at >= 0 {
+		return &limits[at]
+	}
+	return nil
+}
+
+// judgesColour is false when the user has asked for vertex colours, which cannot hold a texture's detail.
+func (j *job) judgesColour() bool { return j.recipe.GetTextures() != texturesNone }
+
+func (j *job) tooLow(file string, c *candidate, remedy string) error {
+	b := damage(c.quality, j.judgesColour())
+	f := fault.New(voxkilnv1.ReasonQualityTooLow, remedy, "%s would be damaged at %s faces: %.1f%s, over the limit of %v",
+		file, comma(c.cost.Triangles), b.figure, b.unit, b.limit)
+	f.Figure, f.Limit = &b.figure, &b.limit
+	return f
+}

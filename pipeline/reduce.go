@@ -1,0 +1,247 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+const (
+	modelName = "model.glb"
+	// A source of far more than leastDetail faces, and than detailFactor times the
+	// target, is first reduced to that, once, for every later attempt to start from.
+	leastDetail, detailFactor = 100_000, 12
+	// worthwhileDb is how much better a candidate must look for each doubling of its size.
+	worthwhileDb = 0.25
+)
+
+// survey draws the source for the gate.
+func (j *job) survey(context.Context) error { return j.takeReference() }
+
+// prepareDetail makes j.detail, once some reduction needs it.
+func (j *job) prepareDetail(ctx context.Context) error {
+	if j.detail != nil {
+		return nil
+	}
+	j.detail = (&draft{Scene: j.scene}).clone(0, "")
+	if enough := max(leastDetail, detailFactor*int(j.recipe.GetTargetFaces()), int(j.recipe.GetMaxFaces())); drawnTriangles(j.scene) > 2*enough {
+		if err := j.detail.decimate(ctx, j.decimation(enough)); err != nil {
+			return err
+		}
+	}
+	if j.recipe.GetKeepHidden() {
+		return nil
+	}
+	return j.weighHidden(j.detail)
+}
+
+// reduceAll makes model.glb and each further level of detail.
+func (j *job) reduceAll(ctx context.Context) error {
+	levels := slices.Concat([]uint32{j.recipe.GetTargetFaces()}, j.recipe.Lods)
+	for lod, faces := range levels {
+		s := search{job: j, file: modelName, target: int(faces), most: int(j.recipe.GetMaxFaces())}
+		if lod > 0 {
+			s.file, s.most = fmt.Sprintf("model.lod%d.glb", lod), s.target
+		}
+		s.progress = func(share float64) { j.advance((float64(lod) + share) / float64(len(levels))) }
+		c, err := s.run(ctx)
+		if err != nil {
+			return err
+		}
+		j.findings.Take(c.findings)
+		if err := j.enforce(s.file, j.meshBudgets(c.cost)); err != nil {
+			return err
+		}
+		j.publish(&voxkilnv1.Artifact{
+			Name: s.file, Kind: voxkilnv1.KindMesh, Lod: new(uint32(lod)), Textures: &c.textures, Quality: c.quality,
+			Triangles: new(uint32(c.cost.Triangles)), Vertices: new(uint32(c.cost.Vertices)),
+			GpuBytes: new(float64(c.cost.GPUBytes)), DrawCalls: new(uint32(c.cost.DrawCalls)), Requires: c.cost.Requires,
+		}, c.data)
+		if lod == 0 {
+			j.model = c.scene
+		}
+	}
+	return nil
+}
+
+// A search looks for the best undamaged mesh artifact within the budgets.
+type search struct {
+	*job
+	file         string
+	target, most int
+	progress     func(share float64)
+	// steps counts the drafts so far, of which there is no telling the number.
+	steps float64
+	// leader is the best candidate so far at the current number of faces.
+	leader *candidate
+	// capped is set once the size of the source has cost some quality.
+	capped bool
+}
+
+func (s *search) run(ctx context.Context) (*candidate, error) {
+	// A reduced model should not outgrow its source, unless nothing smaller is sound.
+	limit := int(s.recipe.GetMaxBytes())
+	if size := int(s.cost.FileBytes); size < limit && drawnTriangles(s.scene) > s.target {
+		c, err := s.within(ctx, size, true)
+		if _, refused := errors.AsType[*voxkilnv1.Failure](err); !refused || !s.capped {
+			return c, err
+		}
+	}
+	return s.within(ctx, limit, false)
+}
+
+// within tries the target, and then fewer faces while bytes are short, or more while the gate fails.
+func (s *search) within(ctx context.Context, maxBytes int, bySource bool) (*candidate, error) {
+	source := drawnTriangles(s.scene)
+	first := min(s.target, source)
+	var smallest *budget
+	for faces := first; ; {
+		c, err := s.best(ctx, faces, maxBytes)
+		if err != nil {
+			return nil, err
+		}
+		s.capped = s.capped || bySource && c.squeezed
+		switch {
+		case c.over == nil && c.quality.Passed:
+			s.noteFaces(c, first, faces, bySource)
+			return c, nil
+		case c.over != nil && faces > first:
+			return nil, c.over.failure("the smallest undamaged " + s.file)
+		case c.over != nil:
+			shrunk := smallest == nil || c.over.figure < 0.98*smallest.figure
+			smallest = c.over
+			if faces = int(float64(c.cost.Triangles) * min(0.95, 0.97*c.over.limit/c.over.figure)); !shrunk || faces < 1 {
+				return nil, smallest.failure("the smallest " + s.file)
+			}
+		case smallest != nil:
+			return nil, smallest.failure("the smallest " + s.file + " short of damage")
+		case c.squeezed:
+			return nil, s.tooLow(s.file, c, "raise --max-bytes or --max-gpu-bytes")
+		case faces >= min(s.most, source):
+			return nil, s.tooLow(s.file, c, s.moreFaces(faces >= source))
+		default:
+			faces = min(2*faces, s.most, source)
+		}
+	}
+}
+
+func (s *search) moreFaces(allKept bool) string {
+	switch {
+	case allKept:
+		return "use another --textures mode, or raise --max-texture-size"
+	case s.file != modelName:
+		return "give --lods more faces"
+	}
+	return "raise --faces"
+}
+
+func (s *search) noteFaces(c *candidate, first, faces int, bySource bool) {
+	switch got := comma(c.cost.Triangles); {
+	case faces < first && bySource:
+		c.findings.Info("FACES_LOWERED", "%s has %s faces, so as to be no larger than its source", s.file, got)
+	case faces < first:
+		c.findings.Warn("FACES_LOWERED", "%s has %s faces, not %s, to fit its byte budgets", s.file, got, comma(first))
+	case faces > first:
+		c.findings.Warn("FACES_RAISED", "%s has %s faces, because at %s it would be damaged", s.file, got, comma(first))
+	case int(c.cost.Triangles) > first:
+		c.findings.Warn("FACES_RAISED", "%s has %s faces, not %s, because its borders are locked", s.file, got, comma(first))
+	}
+}
+
+// drafters returns the ways to try, in groups. A later group runs only if no earlier one is good enough.
+func (s *search) drafters(faces int) [][]drafter {
+	switch s.recipe.GetTextures() {
+	case texturesKeep:
+		return [][]drafter{{s.keeping}}
+	case texturesNone:
+		return [][]drafter{{s.colouring}}
+	case texturesBake:
+		return [][]drafter{{s.baking}, {s.remeshing}, {s.unbakeable}}
+	}
+	others := []drafter{s.baking}
+	if images := s.scene.Images(); len(images) > 0 && len(s.scene.Variants) == 0 && s.plainlyTextured() {
+		others = append(others, s.colouring)
+	}
+	if faces >= drawnTriangles(s.scene) {
+		return [][]drafter{{s.keeping}, others}
+	}
+	return [][]drafter{append([]drafter{s.keeping}, others...), {s.remeshing}}
+}
+
+// plainlyTextured reports whether the gate sees all that vertex colours would lose.
+func (s *search) plainlyTextured() bool {
+	return !slices.ContainsFunc(s.scene.Meshes(), func(m *scene.Mesh) bool {
+		primitives, _ := surfaces(m)
+		return slices.ContainsFunc(primitives, func(p *scene.Primitive) bool { return !bakeable(p) })
+	})
+}
+
+// unbakeable keeps the source's materials where baking has made nothing at all.
+func (s *search) unbakeable(ctx context.Context, faces int) (*draft, error) {
+	if s.leader != nil {
+		return nil, nil
+	}
+	d, err := s.keeping(ctx, faces)
+	d.findings.Warn("MATERIAL_KEPT", "no map could be baked, so the materials keep their own textures")
+	return d, err
+}
+
+// best returns the best candidate of that many faces, which may be damaged or over budget.
+func (s *search) best(ctx context.Context, faces, maxBytes int) (*candidate, error) {
+	whole := faces >= drawnTriangles(s.scene)
+	if !whole {
+		if err := s.prepareDetail(ctx); err != nil {
+			return nil, err
+		}
+	}
+	s.leader = nil
+	for _, group := range s.drafters(faces) {
+		if c := s.leader; c != nil && (c.over == nil && c.quality.Passed && !(whole && c.squeezed) || c.over != nil && !whole) {
+			break
+		}
+		for _, drafting := range group {
+			s.steps++
+			s.progress(s.steps / (s.steps + 2))
+			d, err := drafting(ctx, faces)
+			if err == nil && d != nil && drawnTriangles(d.Scene) > 0 {
+				err = s.consider(ctx, d, maxBytes)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	if s.leader == nil {
+		return nil, fault.New(voxkilnv1.ReasonEmptyResult, "raise --faces and --max-bytes, or add --keep-hidden", "nothing is left of the model at %s faces", comma(faces))
+	}
+	return s.leader, nil
+}
+
+// consider fits and judges a draft. Short of bytes, baked maps are tried without the normal map too.
+func (s *search) consider(ctx context.Context, d *draft, maxBytes int) error {
+	kept := d.keptImages()
+	for _, relief := range []bool{true, false} {
+		c, err := (&fitter{job: s.job, draft: d, maxBytes: maxBytes, relief: relief, kept: kept}).fit(ctx)
+		if err != nil || c == nil {
+			return err
+		}
+		if c.over == nil {
+			if c.quality, err = s.judge(c.scene, s.judgesColour()); err != nil {
+				return err
+			}
+		}
+		debugCandidate(d, c)
+		if s.leader == nil || c.beats(s.leader) {
+			s.leader = c
+		}
+		if d.atlas == nil || !c.squeezed {
+			break
+		}
+	}
+	return nil
+}
