@@ -25,7 +25,8 @@ type DecimateOptions struct {
 	Triangles int
 	// LockBorders keeps every point of an open edge, so that tiles still meet.
 	LockBorders bool
-	// ShapeOnly makes no normals for primitives that lack them, and so weighs none.
+	// ShapeOnly is for primitives without normals that will get a normal map. None
+	// are made for them, and their facing counts only enough to keep creases and avoid folds.
 	ShapeOnly bool
 	// Progress, if set, hears the share of the work that is done.
 	Progress func(done float64)
@@ -51,7 +52,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	if before <= opt.Triangles {
 		return parts, nil
 	}
-	src := newSource(parts, opt.Triangles, before >= 2*opt.Triangles && !opt.ShapeOnly)
+	src := newSource(parts, opt.Triangles, before >= 2*opt.Triangles, opt.ShapeOnly)
 	original := src.surface(parts)
 	src.makeWedges(original)
 

@@ -34,7 +34,7 @@ func (s *surface) changed(f *face) bool {
 // build writes a vertex for each corner, and then merges the equal ones.
 func (src *source) build(p *primitive, s *surface, faces []*face) *Mesh {
 	m := p.blank(3 * len(faces))
-	if p.faceted && m.Attribute(Normal) == nil {
+	if p.faceted && !p.unlit && m.Attribute(Normal) == nil {
 		m.Attributes = append(m.Attributes, Attribute{Name: Normal, Width: 3, Values: make([]float32, 9*len(faces))})
 	}
 	for _, f := range faces {
@@ -43,7 +43,7 @@ func (src *source) build(p *primitive, s *surface, faces []*face) *Mesh {
 			m.Indices = append(m.Indices, v)
 			src.writePoint(m, v, s, f.point[k])
 			src.writeWedge(m, v, s, f.wedge[k])
-			if p.faceted && !s.changed(f) { // it was flat, and still is
+			if p.faceted && !p.unlit && !s.changed(f) { // it was flat, and still is
 				setVec3(m.Attribute(Normal).At(v), p.ownNormal(s.cross(f)))
 			}
 			mendFrame(m, v, p.ownNormal(s.cross(f)))

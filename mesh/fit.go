@@ -3,7 +3,7 @@ package mesh
 import "slices"
 
 const (
-	fitRounds, fitSweeps = 2, 6
+	fitRounds, fitSweeps = 1, 6
 	// fitDamping and valueDamping hold each position and each value to its last
 	// state, as a share of its samples' weight.
 	fitDamping, valueDamping = 0.01, 0.03

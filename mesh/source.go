@@ -13,6 +13,7 @@ import (
 // into the distance that the picture slides.
 const (
 	normalWeight = 0.25
+	facingWeight = 0.08
 	colorWeight  = 0.9
 	uvWeight     = 0.5
 	morphWeight  = 1
@@ -40,6 +41,8 @@ type primitive struct {
 	// faceted is set when the primitive is shaded flat only because it is dense
 	// enough to look smooth. Its normals are then made anew.
 	faceted bool
+	// unlit is set when those normals only guide the reduction, and are not written.
+	unlit bool
 	// weighed holds the attribute for each group of the layout, or nil, and
 	// weights what its values are multiplied by.
 	weighed []*Attribute
@@ -58,7 +61,7 @@ func (src *source) primitiveOf(vertex uint32) (int, uint32) {
 	return i - 1, vertex - src.start[i-1]
 }
 
-func newSource(parts []Part, target int, smooth bool) *source {
+func newSource(parts []Part, target int, smooth, shapeOnly bool) *source {
 	src := &source{}
 	var vertices uint32
 	var area float64
@@ -81,6 +84,9 @@ func newSource(parts []Part, target int, smooth bool) *source {
 		p.toWork = (&Matrix{0: scale, 5: scale, 10: scale, 15: 1}).Mul(&p.toWork)
 		p.fromWork, _ = p.toWork.Inverse()
 		p.weigh(src.layout)
+		if p.unlit = shapeOnly && p.faceted && p.Attribute(Normal) == nil; p.unlit {
+			p.weights[0] = facingWeight
+		}
 	}
 	return src
 }

@@ -200,7 +200,7 @@ func TestProgressRisesAndCancellingStops(t *testing.T) {
 		if done < last || done > 1 {
 			t.Errorf("progress went from %v to %v", last, done)
 		}
-		if last = done; stage == "decimate" {
+		if last = done; stage == "reduce" {
 			cancel()
 		}
 	}})

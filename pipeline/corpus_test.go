@@ -27,7 +27,7 @@ func TestTheCorpusBakes(t *testing.T) {
 			t.Parallel()
 			source := sourceOf(must(os.ReadFile(filepath.Join(corpus, name))))
 			source.Files = os.DirFS(filepath.Join(corpus, filepath.Dir(name)))
-			result, err := pipeline.Bake(t.Context(), source, options("max-texture-size=1024"))
+			result, err := pipeline.Bake(t.Context(), source, options())
 			if failure, _ := errors.AsType[*voxkilnv1.Failure](err); strings.Contains(failure.GetMessage(), "is compressed with") {
 				return // Mesh compression is refused by name.
 			} else if err != nil {

@@ -136,7 +136,7 @@ func encodeAll(pictures []*picture, step float64) error {
 	errs := make([]error, len(pictures))
 	parallel.Each(len(pictures), func(i int) {
 		own := step
-		if pictures[i].content == shade.Data && step > fineStep { // An error in a normal shows less than one in colour.
+		if pictures[i].content == shade.Data { // An error in a normal shows less than one in colour.
 			own *= 2
 		}
 		errs[i] = pictures[i].encode(own)

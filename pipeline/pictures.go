@@ -40,7 +40,13 @@ func (p *picture) encode(step float64) error {
 		if p.transform == nil {
 			p.transform = jpeg.Transform(p.pixels)
 		}
-		header.MIME, data = scene.MIMEJPEG, p.transform.Encode(max(step, fineStep))
+		step := max(step, fineStep)
+		header.MIME, data = scene.MIMEJPEG, p.transform.Encode(step)
+		// A picture that needs more than this is so busy that coarser rounding does not show.
+		const bytesPerPixel = 0.42
+		if surplus := float64(len(data)) / (bytesPerPixel * float64(size.X*size.Y)); surplus > 1 && size.X*size.Y > few {
+			data = p.transform.Encode(min(step*surplus*surplus, max(step, fairStep)))
+		}
 	case data == nil:
 		var out bytes.Buffer
 		if err := png.Encode(&out, p.pixels); err != nil {

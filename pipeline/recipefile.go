@@ -108,6 +108,9 @@ func recipeOf(entries []entry) (*voxkilnv1.Recipe, error) {
 		if e.value.Kind == yaml.SequenceNode {
 			items = e.value.Content
 		}
+		if len(items) == 0 && fold(e.key) == "lods" { // as a manifest says that there are none
+			continue
+		}
 		words := make([]string, len(items))
 		for i, item := range items {
 			if item = unalias(item); item.Kind != yaml.ScalarNode {

@@ -102,11 +102,16 @@ func (s *search) within(ctx context.Context, maxBytes int, bySource bool) (*cand
 	var smallest *budget
 	for faces := first; ; {
 		c, err := s.best(ctx, faces, maxBytes)
-		if err != nil {
-			return nil, err
-		}
-		s.capped = s.capped || bySource && c.squeezed
+		s.capped = s.capped || bySource && c != nil && c.squeezed
 		switch {
+		case err != nil:
+			return nil, err
+		case c == nil && smallest != nil:
+			return nil, smallest.failure("the smallest " + s.file)
+		case c == nil && faces >= min(s.most, source):
+			return nil, fault.New(voxkilnv1.ReasonEmptyResult, s.moreFaces(faces >= source), "nothing is left of %s at %s faces", s.file, comma(faces))
+		case c == nil:
+			faces = min(2*faces, s.most, source)
 		case c.over == nil && c.quality.Passed:
 			s.noteFaces(c, first, faces, bySource)
 			return c, nil
@@ -191,7 +196,8 @@ func (s *search) unbakeable(ctx context.Context, faces int) (*draft, error) {
 	return d, err
 }
 
-// best returns the best candidate of that many faces, which may be damaged or over budget.
+// best returns the best candidate of that many faces, which may be damaged or over
+// budget, or nil if nothing is left.
 func (s *search) best(ctx context.Context, faces, maxBytes int) (*candidate, error) {
 	whole := faces >= drawnTriangles(s.scene)
 	if !whole {
@@ -216,9 +222,6 @@ func (s *search) best(ctx context.Context, faces, maxBytes int) (*candidate, err
 			}
 		}
 	}
-	if s.leader == nil {
-		return nil, fault.New(voxkilnv1.ReasonEmptyResult, "raise --faces and --max-bytes, or add --keep-hidden", "nothing is left of the model at %s faces", comma(faces))
-	}
 	return s.leader, nil
 }
 
@@ -235,7 +238,6 @@ func (s *search) consider(ctx context.Context, d *draft, maxBytes int) error {
 				return err
 			}
 		}
-		debugCandidate(d, c)
 		if s.leader == nil || c.beats(s.leader) {
 			s.leader = c
 		}

@@ -6,8 +6,11 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
+// leastFacing is a cosine, above 0 so that the side of a box is not taken for its top.
+const leastFacing = 0.05
+
 // Nearest returns the nearest point to p within a distance, on the faces that
-// do not look away from facing. A zero facing takes every face.
+// look somewhat along facing, a unit vector. A zero facing takes every face.
 func (t *Tree) Nearest(p, facing mesh.Vec3, within float32) (best Hit, found bool) {
 	if len(t.triangles) == 0 {
 		return best, false
@@ -34,7 +37,7 @@ func (t *Tree) Nearest(p, facing mesh.Vec3, within float32) (best Hit, found boo
 		}
 		for i := n.first; i < n.first+n.count; i++ {
 			tri := &t.triangles[i]
-			if tri.ab.Cross(tri.ac).Dot(facing) < 0 {
+			if n := tri.ab.Cross(tri.ac); facing != (mesh.Vec3{}) && !(n.Dot(facing) > leastFacing*n.Len()) {
 				continue
 			}
 			if u, v, d2 := Closest(p.Sub(tri.a), tri.ab, tri.ac); d2 < least {

@@ -122,3 +122,43 @@ func Flat(m *mesh.Mesh) *mesh.Mesh {
 	}
 	return out
 }
+
+// Lattice returns the walls of n x n x n cells, so that four faces meet at each inner edge.
+func Lattice(n int) *mesh.Mesh {
+	var walls []*mesh.Mesh
+	for i := range 3 * (n + 1) {
+		walls = append(walls, Bare(Sheet(n, func(u, v float64) mesh.Vec3 {
+			var p [3]float64
+			p[i%3], p[(i+1)%3], p[(i+2)%3] = float64(i/3), math.Round(u*float64(n)), math.Round(v*float64(n))
+			return V(p[0], p[1], p[2])
+		})))
+	}
+	return mesh.Join(walls...)
+}
+
+// Bumpy returns an Icosphere with bumps of that height, and of a wavelength of about 0.4.
+func Bumpy(level int, height float64) *mesh.Mesh {
+	return Move(Icosphere(level), func(p mesh.Vec3) mesh.Vec3 {
+		return p.Scale(float32(1 + height*math.Sin(15*float64(p.X))*math.Sin(15*float64(p.Y))*math.Sin(15*float64(p.Z))))
+	})
+}
+
+// Reversed returns m with every face turned over.
+func Reversed(m *mesh.Mesh) *mesh.Mesh {
+	out := mesh.Join(m)
+	slices.Reverse(out.Indices)
+	return out
+}
+
+// Where returns the faces of m whose number and middle keep accepts.
+func Where(m *mesh.Mesh, keep func(face int, middle mesh.Vec3) bool) *mesh.Mesh {
+	out := mesh.Join(m)
+	out.Indices = nil
+	for f := range m.Triangles() {
+		c := m.Indices[3*f:][:3]
+		if keep(f, m.Positions[c[0]].Add(m.Positions[c[1]]).Add(m.Positions[c[2]]).Scale(1./3)) {
+			out.Indices = append(out.Indices, c...)
+		}
+	}
+	return out
+}
