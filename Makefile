@@ -14,7 +14,7 @@ build:
 	go build -o bin/ ./cmd/voxkiln
 
 lint:
-	@scripts/tools.sh buf golangci-lint
+	@scripts/tools.sh buf golangci-lint npm
 	scripts/lint.sh
 
 generate:
@@ -22,7 +22,7 @@ generate:
 	scripts/generate.sh
 
 tools:
-	@scripts/tools.sh redis minio buf golangci-lint
+	@scripts/tools.sh redis minio buf golangci-lint chromium npm
 
 cluster: build
 	@scripts/tools.sh redis minio

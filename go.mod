@@ -2,6 +2,8 @@ module github.com/voxkiln/voxkiln
 
 go 1.26.0
 
+ignore node_modules
+
 require (
 	github.com/dustin/go-humanize v1.1.0
 	github.com/gofrs/flock v0.13.2

@@ -33,7 +33,7 @@ func TestTheServicePublishesWhatBakeWrites(t *testing.T) {
 		voxkiln(t, 0, "fetch", id, "-o", fetched, "--server", address)
 		stdout, _ = voxkiln(t, 0, "manifest", id, "--server", address)
 		m := decode(t, stdout, &voxkilnv1.Manifest{})
-		if m.Asset != id || len(m.Artifacts) != 2 || m.Artifacts[0].GetTriangles() > 6000 || job.State != voxkilnv1.StateSucceeded {
+		if m.Asset != id || len(m.Artifacts) != 3 || m.Artifacts[0].GetTriangles() > 6000 || job.State != voxkilnv1.StateSucceeded {
 			t.Fatalf("job %v published %v", job.State, m)
 		}
 		for _, a := range m.Artifacts {

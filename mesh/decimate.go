@@ -28,6 +28,9 @@ type DecimateOptions struct {
 	// ShapeOnly is for primitives without normals that will get a normal map. None
 	// are made for them, and their facing counts only enough to keep creases and avoid folds.
 	ShapeOnly bool
+	// Rough only estimates costs, fits nothing, and may stop a quarter over Triangles.
+	// It is for a first step that stays far above the final count.
+	Rough bool
 	// Progress, if set, hears the share of the work that is done.
 	Progress func(done float64)
 }
@@ -56,8 +59,11 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	original := src.surface(parts)
 	src.makeWedges(original)
 
-	r := newReducer(src, original, opt)
-	for r.drawn > opt.Triangles && r.pass() {
+	r, slack := newReducer(src, original, opt), 0
+	if opt.Rough {
+		slack = opt.Triangles / 4
+	}
+	for r.drawn > opt.Triangles+slack && r.pass() {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -67,7 +73,9 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 			opt.Progress(0.9 * (1 - math.Sqrt(left)))
 		}
 	}
-	fit(src, original, &r.surface, r.descendants())
+	if !opt.Rough {
+		fit(src, original, &r.surface, r.descendants())
+	}
 	reduced := src.extract(parts, &r.surface)
 	if rest := survivors(parts, reduced); rest != nil && 10*Drawn(reduced) < 9*opt.Triangles {
 		// A part with many instances went last, after the others had been crushed to make room for it.

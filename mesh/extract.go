@@ -12,7 +12,7 @@ func (src *source) extract(parts []Part, s *surface) []Part {
 		p, _ := src.primitiveOf(s.origins[s.faces[i].wedge[0]])
 		faces[p] = append(faces[p], &s.faces[i])
 	}
-	out := slices.Clone(parts)
+	out, ids := slices.Clone(parts), make([]uint32, len(s.origins))
 	for i := range out {
 		out[i].Primitives = nil
 	}
@@ -20,7 +20,7 @@ func (src *source) extract(parts []Part, s *surface) []Part {
 		p := &src.primitives[i]
 		m := p.Mesh
 		if len(faces[i]) != m.Triangles() || slices.ContainsFunc(faces[i], s.changed) {
-			m = src.build(p, s, faces[i])
+			m = src.build(p, s, faces[i], ids)
 		}
 		out[p.part].Primitives = append(out[p.part].Primitives, m)
 	}
@@ -31,22 +31,42 @@ func (s *surface) changed(f *face) bool {
 	return s.points[f.point[0]].touched || s.points[f.point[1]].touched || s.points[f.point[2]].touched
 }
 
-// build writes a vertex for each corner, and then merges the equal ones.
-func (src *source) build(p *primitive, s *surface, faces []*face) *Mesh {
-	m := p.blank(3 * len(faces))
-	if p.faceted && !p.unlit && m.Attribute(Normal) == nil {
-		m.Attributes = append(m.Attributes, Attribute{Name: Normal, Width: 3, Values: make([]float32, 9*len(faces))})
-	}
+// build writes a vertex for each wedge, and then merges the equal ones. A flat
+// face that has not changed stays flat, on vertices of its own. ids is zero for
+// each wedge, which belongs to no other primitive.
+func (src *source) build(p *primitive, s *surface, faces []*face, ids []uint32) *Mesh {
+	flat := func(f *face) bool { return p.faceted && !p.unlit && !s.changed(f) }
+	indices, vertices := make([]uint32, 0, 3*len(faces)), uint32(0)
 	for _, f := range faces {
+		for _, wedge := range f.wedge {
+			switch {
+			case flat(f):
+				indices, vertices = append(indices, vertices), vertices+1
+			case ids[wedge] == 0:
+				indices, vertices, ids[wedge] = append(indices, vertices), vertices+1, vertices+1
+			default:
+				indices = append(indices, ids[wedge]-1)
+			}
+		}
+	}
+	m := p.blank(int(vertices))
+	m.Indices = indices
+	if p.faceted && !p.unlit && m.Attribute(Normal) == nil {
+		m.Attributes = append(m.Attributes, Attribute{Name: Normal, Width: 3, Values: make([]float32, 3*vertices)})
+	}
+	v := uint32(0)
+	for i, f := range faces {
 		for k := range 3 {
-			v := uint32(len(m.Indices))
-			m.Indices = append(m.Indices, v)
+			if indices[3*i+k] != v {
+				continue
+			}
 			src.writePoint(m, v, s, f.point[k])
 			src.writeWedge(m, v, s, f.wedge[k])
-			if p.faceted && !p.unlit && !s.changed(f) { // it was flat, and still is
+			if flat(f) {
 				setVec3(m.Attribute(Normal).At(v), p.ownNormal(s.cross(f)))
 			}
 			mendFrame(m, v, p.ownNormal(s.cross(f)))
+			v++
 		}
 	}
 	merged := mergeEqual(m)

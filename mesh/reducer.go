@@ -28,9 +28,9 @@ const (
 // and splits over threads in a way that does not depend on their number.
 type reducer struct {
 	surface
-	src           *source
-	target, drawn int
-	lockBorders   bool
+	src                      *source
+	target, drawn            int
+	lockBorders, alwaysRough bool
 
 	// rough passes estimate costs, and find gradients only along seams.
 	rough bool
@@ -56,7 +56,7 @@ type reducer struct {
 }
 
 func newReducer(src *source, s *surface, opt DecimateOptions) *reducer {
-	r := &reducer{src: src, target: opt.Triangles, lockBorders: opt.LockBorders, surface: surface{
+	r := &reducer{src: src, target: opt.Triangles, lockBorders: opt.LockBorders, alwaysRough: opt.Rough, surface: surface{
 		positions: slices.Clone(s.positions), points: slices.Clone(s.points), faces: slices.Clone(s.faces),
 		channels: s.channels, values: slices.Clone(s.values), origins: slices.Clone(s.origins),
 		ringStart: s.ringStart, rings: s.rings,
@@ -70,7 +70,7 @@ func newReducer(src *source, s *surface, opt DecimateOptions) *reducer {
 
 // pass runs once over the surface, and reports whether another could do more.
 func (r *reducer) pass() bool {
-	r.rough = float32(r.drawn) > roughAbove*float32(r.target) && r.blocked < len(r.points)
+	r.rough = (r.alwaysRough || float32(r.drawn) > roughAbove*float32(r.target)) && r.blocked < len(r.points)
 	r.measure()
 	edges := r.price()
 	if edges == 0 {
@@ -99,6 +99,9 @@ func (r *reducer) pass() bool {
 func (r *reducer) wanted(edges int) int {
 	ratio := float32(r.drawn) / float32(r.target)
 	share := min(roughShare, carefulShare*max(1, ratio/2))
+	if r.alwaysRough {
+		share = roughShare
+	}
 	share = min(share, 0.5*(1-1/ratio))
 	return max(1, int(share*float32(edges))) + r.blocked
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/internal/texbake"
 	"github.com/voxkiln/voxkiln/mesh"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // bakeable reports whether core glTF's maps can hold a primitive's look.
@@ -90,6 +91,7 @@ func (j *job) baking(ctx context.Context, faces int) (*draft, error) {
 	if len(sources) == 0 {
 		return nil, nil
 	}
+	d.findings = slices.DeleteFunc(d.findings, func(f *voxkilnv1.Finding) bool { return f.Code == "NORMALS_ADDED" && !own })
 	if own {
 		d.findings.Info("MATERIAL_KEPT", "materials with variants, KTX2 images or extension maps keep their own textures")
 	}
@@ -101,13 +103,14 @@ func (j *job) baking(ctx context.Context, faces int) (*draft, error) {
 	}
 
 	var slots []bakedPrimitive
+	instances := j.scene.Instances()
 	var targets []texbake.Target
 	for _, u := range d.everyUse() {
 		for _, p := range u.largest.Mesh.Primitives {
 			if sources[p] == nil || len(p.Geometry.Indices) == 0 {
 				continue
 			}
-			source, err := j.localModel(sources[p])
+			source, err := j.localModel(sources[p], instances)
 			if err != nil {
 				return nil, err
 			}
@@ -129,10 +132,9 @@ func (d *draft) everyUse() []use {
 
 // localModel returns some of the source's primitives in their own space. It is
 // the gate's model where that is the same, whose tree is built already.
-func (j *job) localModel(primitives []*scene.Primitive) (*shade.Model, error) {
-	whole, instances := j.reference.Model(), j.scene.Instances()
+func (j *job) localModel(primitives []*scene.Primitive, instances []scene.Instance) (*shade.Model, error) {
 	if len(instances) == 1 && instances[0].World == mesh.Identity() && !instances[0].Deforms() && slices.Equal(primitives, instances[0].Mesh.Primitives) {
-		return whole, nil
+		return j.reference.Model(), nil
 	}
 	return shade.NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: primitives}, World: mesh.Identity()}}, j.images)
 }

@@ -127,6 +127,9 @@ func (d *draft) decimateInstances(ctx context.Context, groups [][]use, opt mesh.
 		for _, u := range group {
 			primitives, _ := surfaces(u.largest.Mesh)
 			for _, p := range primitives {
+				if p.Geometry.Attribute(mesh.Normal) == nil && reduced[0].Attribute(mesh.Normal) != nil {
+					d.findings.Info("NORMALS_ADDED", "meshes with no normals were given smooth ones, or their larger faces would show")
+				}
 				if p.Geometry, reduced = reduced[0], reduced[1:]; p.Geometry.Triangles() == 0 {
 					d.findings.Warn("PART_REMOVED", "a primitive of %s is too small to deserve any of %s faces, and was removed",
 						called("mesh", u.largest.Mesh.Name), comma(opt.Triangles))

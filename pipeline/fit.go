@@ -34,6 +34,8 @@ type candidate struct {
 	over *budget
 	// squeezed is set when a byte budget cost it some quality.
 	squeezed bool
+	// fewCalls is set when it is within the draw calls that the recipe advises.
+	fewCalls bool
 	quality  *voxkilnv1.Quality
 }
 
@@ -175,6 +177,7 @@ func (f *fitter) encode(ctx context.Context, pictures []*picture, step float64) 
 	if c.scene, c.cost, err = gltf.Read(ctx, gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: f.limits}, &fault.Findings{}); err != nil {
 		return nil, unsound(ctx, modelName, err)
 	}
+	c.fewCalls = c.cost.DrawCalls <= int64(f.recipe.GetMaxDrawCalls())
 	for _, b := range f.meshBudgets(c.cost) {
 		if b.name == "fileBytes" {
 			b.limit = float64(f.maxBytes)
@@ -214,7 +217,8 @@ func unsound(ctx context.Context, file string, err error) error {
 	return fault.New(voxkilnv1.ReasonInternal, "report this as a bug, with the source file", "%s could not be written and read back: %v", file, err)
 }
 
-// beats prefers a candidate that fits, then one that is sound, then the better look for its size.
+// beats prefers a candidate that fits, then one that is sound, then one within
+// its draw calls, and then the better look for what it costs.
 func (c *candidate) beats(other *candidate) bool {
 	switch {
 	case c.over != nil && other.over != nil:
@@ -224,5 +228,11 @@ func (c *candidate) beats(other *candidate) bool {
 	case c.quality.Passed != other.quality.Passed:
 		return c.quality.Passed
 	}
-	return c.quality.LitDb-other.quality.LitDb > worthwhileDb*math.Log2(float64(len(c.data))/float64(len(other.data)))
+	if c.fewCalls != other.fewCalls {
+		return c.fewCalls
+	}
+	cost := func(c *candidate) float64 {
+		return math.Log2(float64(len(c.data))) + 2*math.Log2(float64(c.cost.DrawCalls))
+	}
+	return c.quality.LitDb-other.quality.LitDb > worthwhileDb*(cost(c)-cost(other))
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -15,8 +16,9 @@ const (
 	modelName = "model.glb"
 	// A source of far more than leastDetail faces, and than detailFactor times the
 	// target, is first reduced to that, once, for every later attempt to start from.
-	leastDetail, detailFactor = 100_000, 12
-	// worthwhileDb is how much better a candidate must look for each doubling of its size.
+	leastDetail, detailFactor = 80_000, 12
+	// worthwhileDb is how much better a candidate must look for each doubling of its
+	// size, and twice that for each doubling of its draw calls.
 	worthwhileDb = 0.25
 )
 
@@ -29,15 +31,23 @@ func (j *job) prepareDetail(ctx context.Context) error {
 		return nil
 	}
 	j.detail = (&draft{Scene: j.scene}).clone(0, "")
-	if enough := max(leastDetail, detailFactor*int(j.recipe.GetTargetFaces()), int(j.recipe.GetMaxFaces())); drawnTriangles(j.scene) > 2*enough {
-		if err := j.detail.decimate(ctx, j.decimation(enough)); err != nil {
+	if enough := max(leastDetail, detailFactor*int(j.recipe.GetTargetFaces()), int(j.recipe.GetMaxFaces())); drawnTriangles(j.scene) > 3*enough {
+		opt := j.decimation(enough)
+		opt.Rough = true
+		if err := j.detail.decimate(ctx, opt); err != nil {
 			return err
 		}
 	}
-	if j.recipe.GetKeepHidden() {
-		return nil
-	}
-	return j.weighHidden(j.detail)
+	// Each of these leaves a core idle for much of its time.
+	var err error
+	parallel.Each(2, func(task int) {
+		if task == 0 {
+			j.reference.Model().Tree()
+		} else if !j.recipe.GetKeepHidden() {
+			err = j.weighHidden(j.detail)
+		}
+	})
+	return err
 }
 
 // reduceAll makes model.glb and each further level of detail.
@@ -207,7 +217,7 @@ func (s *search) best(ctx context.Context, faces, maxBytes int) (*candidate, err
 	}
 	s.leader = nil
 	for _, group := range s.drafters(faces) {
-		if c := s.leader; c != nil && (c.over == nil && c.quality.Passed && !(whole && c.squeezed) || c.over != nil && !whole) {
+		if c := s.leader; c != nil && (c.over == nil && c.quality.Passed && s.settles(c, whole) || c.over != nil && !whole) {
 			break
 		}
 		for _, drafting := range group {
@@ -223,6 +233,12 @@ func (s *search) best(ctx context.Context, faces, maxBytes int) (*candidate, err
 		}
 	}
 	return s.leader, nil
+}
+
+// settles reports whether a sound candidate ends the search. A model that keeps
+// all its faces may still do better baked, if it is short of bytes or draw calls.
+func (s *search) settles(c *candidate, whole bool) bool {
+	return !whole || !c.squeezed && (c.fewCalls || !s.recipe.GetStrict())
 }
 
 // consider fits and judges a draft. Short of bytes, baked maps are tried without the normal map too.

@@ -95,6 +95,9 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 			gpu += float64(image.GPUBytes()) * scale * scale
 		}
 	}
+	if drawn > triangles {
+		file = min(file, float64(j.cost.FileBytes))
+	}
 	e.Triangles, e.MeshSizeBytes, e.GpuBytes = new(uint32(triangles)), new(math.Round(file)), new(math.Round(gpu))
 }
 

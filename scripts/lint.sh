@@ -19,6 +19,7 @@ check_format() {
 run buf lint
 run scripts/generate.sh --check
 run check_format
+run node_modules/.bin/eslint .
 run go mod tidy -diff
 run go vet ./...
 run env GOOS=windows GOARCH=amd64 go vet ./...

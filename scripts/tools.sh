@@ -1,18 +1,30 @@
 #!/bin/sh
 # Makes the named tools available: on PATH if a suitable one is there, and
-# otherwise from conda-forge in .tools/bin.
+# otherwise from conda-forge in .tools/bin. Chromium comes from Debian instead,
+# and the JavaScript packages from npm.
 #
-# Usage: scripts/tools.sh [redis] [minio] [buf] [golangci-lint]
+# Usage: scripts/tools.sh [redis] [minio] [buf] [golangci-lint] [chromium] [npm]
 set -eu
 
 buf_version=1.66.0
 golangci_lint_version=2.12.2
 
-tools=$(cd "$(dirname "$0")/.." && pwd)/.tools
+cd "$(dirname "$0")/.."
+tools=$(pwd)/.tools
 PATH=$tools/bin:$PATH
 
 has() { command -v "$1" >/dev/null 2>&1; }
 has_version() { has "$1" && "$1" --version 2>/dev/null | grep -qwF "$2"; }
+
+install_chromium() {
+	if ! has apt-get || [ "$(id -u)" != 0 ]; then
+		echo "Install Chromium and put it on PATH, or name a Chrome binary in CHROMIUM." >&2
+		exit 1
+	fi
+	echo "Installing chromium with apt-get" >&2
+	apt-get update -qq
+	DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium >/dev/null
+}
 
 missing=
 for tool; do
@@ -21,8 +33,10 @@ for tool; do
 	minio) has minio || missing="$missing minio-server" ;;
 	buf) has_version buf $buf_version || missing="$missing buf=$buf_version" ;;
 	golangci-lint) has_version golangci-lint $golangci_lint_version || missing="$missing golangci-lint=$golangci_lint_version" ;;
+	chromium) has "${CHROMIUM:-chromium}" || install_chromium ;;
+	npm) [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund ;;
 	*)
-		echo "$0: unknown tool $tool: name redis, minio, buf or golangci-lint" >&2
+		echo "$0: unknown tool $tool: name redis, minio, buf, golangci-lint, chromium or npm" >&2
 		exit 2
 		;;
 	esac

@@ -100,7 +100,7 @@ func TestABakeIsPublishedAndItsNeighboursFailuresSpareIt(t *testing.T) {
 			t.Errorf("%s ended as %v", name, job.Job)
 		}
 	}
-	if current := must(r.catalog.Current(t.Context(), "a")); current.Job != good || len(manifest.GetArtifacts()) != 2 {
+	if current := must(r.catalog.Current(t.Context(), "a")); current.Job != good || len(manifest.GetArtifacts()) != 3 {
 		t.Fatalf("job %s is published, with %v", current.Job, manifest)
 	}
 	for _, a := range manifest.Artifacts {

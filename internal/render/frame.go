@@ -2,6 +2,7 @@ package render
 
 import (
 	"math"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
@@ -38,7 +39,7 @@ func (f *Frame) Draw(m *shade.Model, c Camera) { f.draw(m, c, true) }
 
 // draw leaves out the surfaces that can be seen through, unless all is set.
 func (f *Frame) draw(m *shade.Model, c Camera, all bool) {
-	f.model, f.camera, f.screen = m, c, f.screen[:0]
+	f.model, f.camera, f.screen = m, c, slices.Grow(f.screen[:0], len(m.Positions))
 	for i := range f.Faces {
 		f.Faces[i], f.depths[i] = NoFace, farthest
 	}

@@ -1,6 +1,7 @@
 package shade
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/bvh"
@@ -66,6 +67,7 @@ func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
 		}
 	}
 	base, indices := uint32(len(m.Positions)), p.Geometry.Indices
+	m.Indices, m.pieceOf = slices.Grow(m.Indices, len(indices)), slices.Grow(m.pieceOf, len(indices)/3)
 	for at := 0; at < len(indices); at += 3 {
 		a, b, c := base+indices[at], base+indices[at+1], base+indices[at+2]
 		if piece.mirrored {

@@ -1,0 +1,35 @@
+// Usage: node inspect.js FILE.glb...
+// Prints a JSON list of what the Khronos validator, and three.js in Chromium, make of each file.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import validator from 'gltf-validator';
+import { chromium } from 'playwright-core';
+
+const root = path.join(import.meta.dirname, '../..');
+const imports = { three: '/node_modules/three/build/three.module.js', 'three/addons/': '/node_modules/three/examples/jsm/' };
+const files = process.argv.slice(2);
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
+  args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update'],
+});
+try {
+  const page = await browser.newPage();
+  // Every request is answered from disk, so there is no server.
+  await page.route('**/*', route => {
+    const [, first, second] = new URL(route.request().url()).pathname.split('/');
+    if (first === '') return route.fulfill({ contentType: 'text/html', body: `<script type="importmap">${JSON.stringify({ imports })}</script>` });
+    return route.fulfill({ path: first === 'models' ? files[second] : path.join(root, new URL(route.request().url()).pathname) });
+  });
+  await page.goto('http://localhost/');
+  const results = [];
+  for (const [index, file] of files.entries()) {
+    const { issues } = await validator.validateBytes(readFileSync(file));
+    const seen = await page.evaluate(async url => (await import('/e2e/browser/view.js')).view(url), `/models/${index}`);
+    results.push({ ...seen, errors: issues.messages.filter(m => m.severity === 0).map(m => `${m.code} at ${m.pointer}`) });
+  }
+  console.log(JSON.stringify(results));
+} finally {
+  await browser.close();
+}

@@ -1,0 +1,97 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+type inspection struct {
+	Errors           []string
+	Triangles        int
+	Normals, Colours []byte
+}
+
+// inspect loads files in three.js, and fails on any error of the Khronos validator.
+func inspect(t *testing.T, files ...string) []inspection {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "node", append([]string{"browser/inspect.js"}, files...)...)
+	cmd.Stderr = os.Stderr
+	output, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%v; 'make tools' installs Chromium and the npm packages", err)
+	}
+	var all []inspection
+	if err := json.Unmarshal(output, &all); err != nil {
+		t.Fatal(err)
+	}
+	for i, one := range all {
+		if len(one.Errors) > 0 {
+			t.Errorf("%s is not valid: %v", files[i], one.Errors)
+		}
+	}
+	return all
+}
+
+// difference returns the difference in levels that three quarters of the covered
+// pixels are within. The rest may lie on an edge, which a filtered map blurs.
+func difference(a, b []byte) int {
+	var all []int
+	for at := 0; at < len(a); at += 4 {
+		if a[at+3]|b[at+3] != 0 {
+			most := 0
+			for k := range 4 {
+				most = max(most, int(a[at+k])-int(b[at+k]), int(b[at+k])-int(a[at+k]))
+			}
+			all = append(all, most)
+		}
+	}
+	slices.Sort(all)
+	return all[len(all)*3/4]
+}
+
+func sourceFile(t *testing.T, g *mesh.Mesh) string {
+	return writeFile(t, "source.glb", must(gltf.Write(&scene.Scene{Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}}}})))
+}
+
+func baked(t *testing.T, source string, args ...string) string {
+	dir := t.TempDir()
+	voxkiln(t, 0, append([]string{"bake", source, "-o", dir, "--outputs", "mesh"}, args...)...)
+	return filepath.Join(dir, "model.glb")
+}
+
+func TestBakedModelsLookLikeTheirSourcesInThreeJS(t *testing.T) {
+	cube := sourceFile(t, shapes.Flat(shapes.Cube(12)))
+	// Its edges are too blunt to be seams, so its normals are smooth and only the map can make it flat.
+	gem := sourceFile(t, shapes.Flat(shapes.Icosphere(0)))
+	ball := sourceFile(t, shapes.With(shapes.Bumpy(6, 0.01), mesh.Color, func(p mesh.Vec3) []float32 {
+		return []float32{0.5 + 0.4*float32(math.Sin(12*float64(p.X))), 0.216, 0.5 + 0.4*p.Y}
+	}))
+	small := []string{"--faces", "600", "--max-texture-size", "256", "--textures"}
+	seen := inspect(t,
+		cube, baked(t, cube, "--textures", "bake", "--faces", "12"), gem, baked(t, gem, "--textures", "bake"),
+		ball, baked(t, ball, append(small, "bake")...), baked(t, ball, append(small, "bake", "--compress", "meshopt")...),
+		baked(t, ball, append(small, "none", "--compress", "meshopt")...))
+	for _, c := range []struct {
+		name                               string
+		source, result, faces, least, most int
+	}{
+		{"a hard cube", 0, 1, 12, 0, 2}, {"a cut gem", 2, 3, 20, 0, 5},
+		{"bumps", 4, 5, 600, 0, 6}, {"bumps with meshopt", 4, 6, 600, 0, 6}, {"bumps with no map", 4, 7, 600, 7, 20},
+	} {
+		source, result := seen[c.source], seen[c.result]
+		normals, colours := difference(source.Normals, result.Normals), difference(source.Colours, result.Colours)
+		if result.Triangles != c.faces || normals < c.least || normals > c.most || colours > 2*c.most {
+			t.Errorf("%s: %d faces, with normals off by %d and colours by %d", c.name, result.Triangles, normals, colours)
+		}
+	}
+}
