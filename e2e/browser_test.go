@@ -10,15 +10,18 @@ import (
 	"testing"
 
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/sample"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 type inspection struct {
-	Errors           []string
-	Triangles        int
-	Normals, Colours []byte
+	Errors            []string
+	Triangles, Voxels int
+	Size              [3]float64
+	Normals, Colours  []byte
 }
 
 // inspect loads files in three.js, and fails on any error of the Khronos validator.
@@ -93,5 +96,27 @@ func TestBakedModelsLookLikeTheirSourcesInThreeJS(t *testing.T) {
 		if result.Triangles != c.faces || normals < c.least || normals > c.most || colours > 2*c.most {
 			t.Errorf("%s: %d faces, with normals off by %d and colours by %d", c.name, result.Triangles, normals, colours)
 		}
+	}
+}
+
+func TestThreeJSReadsVoxelsAndBlocks(t *testing.T) {
+	rod := sourceFile(t, shapes.Move(shapes.Cube(1), func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 150 * p.X, Y: 2 * p.Y, Z: 3 * p.Z} }))
+	tiled, rig := t.TempDir(), t.TempDir()
+	voxkiln(t, 0, "voxelize", rod, "-o", tiled, "--vpm", "1")
+	stdout, _ := voxkiln(t, 0, "resample", writeFile(t, "rig.vox", sample.Rig()), "-o", rig, "--scale", "0.1926", "--vpm", "32", "--rig", "--json")
+	artifacts := decode(t, stdout, &voxkilnv1.Manifest{}).Artifacts
+	whole, blocks := artifacts[0], artifacts[len(artifacts)-2]
+	seen := inspect(t, filepath.Join(tiled, "voxels.vox"), filepath.Join(rig, whole.Name), filepath.Join(rig, blocks.Name))
+	if seen[0].Voxels != 300*4*6 || seen[0].Size != [3]float64{300, 4, 6} {
+		t.Errorf("the rod has %d voxels in %v", seen[0].Voxels, seen[0].Size)
+	}
+	// The loader centres each model, so one of odd size is half a cell off.
+	for axis, cells := range whole.Grid {
+		if math.Abs(seen[1].Size[axis]-float64(cells)) > 0.5 || seen[1].Voxels < int(whole.GetVoxels()) {
+			t.Errorf("the rig has %d voxels in %v, but the manifest says %v", seen[1].Voxels, seen[1].Size, whole)
+		}
+	}
+	if seen[2].Triangles != int(blocks.GetTriangles()) {
+		t.Errorf("%d triangles are drawn of %v", seen[2].Triangles, blocks)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func TestDemo(t *testing.T) {
 	stdout, _ := voxkiln(t, 0, "demo", "--once", "--listen", "127.0.0.1:0")
-	contains(t, stdout, "before", "137,812", "after", "6,000", "voxels.vox", "TEXTURE_WITHOUT_UV")
+	contains(t, stdout, "before", "137,812", "after", "6,000", "voxels.vox", "TEXTURE_WITHOUT_UV", "parts/blade.vox", "3 variants in 5 files")
 }
 
 func TestBadInputGetsAClearErrorAndWritesNothing(t *testing.T) {

@@ -119,22 +119,26 @@ func writeSkinKeys(m *Mesh, key *Attribute) {
 }
 
 // Border returns the points of the primitives, taken as one surface, that lie on open edges.
-func Border(primitives ...*Mesh) []Vec3 {
+func Border(primitives ...*Mesh) (border []Vec3) {
 	points := findPoints(primitives)
-	balances := make([]uint32, len(points.first))
+	for p, balance := range points.balances(primitives) {
+		if balance != 0 {
+			border = append(border, points.positions[points.first[p]])
+		}
+	}
+	return border
+}
+
+// balances returns a number for each point that is 0 if its edges all have partners.
+func (s *pointSet) balances(primitives []*Mesh) []uint32 {
+	balances := make([]uint32, len(s.first))
 	for i, m := range primitives {
-		of := points.within(i)
+		of := s.within(i)
 		for f := range slices.Chunk(m.Indices, 3) {
 			for k, v := range f {
 				balances[of[v]] += scramble(of[f[(k+1)%3]]) - scramble(of[f[(k+2)%3]])
 			}
 		}
 	}
-	var border []Vec3
-	for p, balance := range balances {
-		if balance != 0 {
-			border = append(border, points.positions[points.first[p]])
-		}
-	}
-	return border
+	return balances
 }

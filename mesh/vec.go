@@ -87,3 +87,13 @@ func (b Box) Size() Vec3 {
 
 // Center returns the middle of the box.
 func (b Box) Center() Vec3 { return b.Min.Scale(0.5).Add(b.Max.Scale(0.5)) }
+
+// Moved returns the smallest box that holds b under a transform.
+func (b Box) Moved(by *Matrix) Box {
+	out := EmptyBox()
+	for i := range 8 {
+		ends := [2]Vec3{b.Min, b.Max}
+		out = out.Extend(by.Point(Vec3{ends[i&1].X, ends[i>>1&1].Y, ends[i>>2].Z}))
+	}
+	return out
+}

@@ -78,6 +78,9 @@ func (a *bakedAtlas) bake(ctx context.Context, side int, relief bool) ([]*pictur
 		ranges[key].Include(&baked.Ranges[i])
 	}
 	maps, materials := bakedMaps{Baked: baked}, map[string]*scene.Material{}
+	for _, r := range ranges {
+		maps.translucent = maps.translucent || r.Varies(texbake.Base, 3)
+	}
 	for i, p := range a.primitives {
 		like := p.source.Pieces[0].Material
 		key := behaviour(like)
@@ -96,12 +99,20 @@ func (a *bakedAtlas) bake(ctx context.Context, side int, relief bool) ([]*pictur
 type bakedMaps struct {
 	*texbake.Baked
 	pictures [texbake.Maps]*picture
+	// translucent says that the base map holds alpha. Otherwise only the factors do.
+	translucent bool
 }
 
 func (b *bakedMaps) attach(m *scene.Material, slot scene.Slot, which texbake.Map) {
 	if b.pictures[which] == nil {
 		name := [...]string{"base colour", "normal", "occlusion, roughness, metalness", "emission"}[which]
-		b.pictures[which] = &picture{image: &scene.Image{Label: scene.Label{Name: name}}, pixels: b.Image(which), content: which.Content()}
+		p := &picture{image: &scene.Image{Label: scene.Label{Name: name}}, pixels: b.Image(which), content: which.Content()}
+		if b.pictures[which] = p; which == texbake.Base && b.translucent {
+			p.content = shade.Translucent
+		}
+		for alpha := 3; p.content != shade.Translucent && alpha < len(p.pixels.Pix); alpha += 4 {
+			p.pixels.Pix[alpha] = 255
+		}
 	}
 	clamped := scene.Sampler{WrapU: scene.WrapClamp, WrapV: scene.WrapClamp}
 	m.Textures = append(m.Textures, scene.TextureUse{Slot: slot, Image: b.pictures[which].image, Sampler: clamped})
@@ -114,10 +125,10 @@ func (b *bakedMaps) material(like *scene.Material, r *texbake.Range, relief bool
 	for k := range m.BaseColor {
 		m.BaseColor[k] = r.Middle(texbake.Base, k)
 	}
-	if fades := r.Varies(texbake.Base, 3); fades || r.Varies(texbake.Base, 0, 1, 2) {
+	if r.Varies(texbake.Base, 0, 1, 2, 3) {
 		b.attach(m, scene.SlotBaseColor, texbake.Base)
-		if m.BaseColor = [4]float32{1, 1, 1, m.BaseColor[3]}; fades || b.pictures[texbake.Base].content == shade.Translucent {
-			m.BaseColor[3], b.pictures[texbake.Base].content = 1, shade.Translucent
+		if m.BaseColor = [4]float32{1, 1, 1, m.BaseColor[3]}; b.translucent {
+			m.BaseColor[3] = 1
 		}
 	}
 	m.Roughness, m.Metallic = r.Middle(texbake.Surface, 1), r.Middle(texbake.Surface, 2)

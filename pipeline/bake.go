@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/internal/quality"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
@@ -20,11 +21,15 @@ import (
 type job struct {
 	source Source
 	recipe *voxkilnv1.Recipe
+	// limits are those that were given, with the defaults filled in.
+	given  Limits
 	limits scene.Limits
 	// advance hears the share of the current stage that is done.
 	advance func(done float64)
 
+	// One of scene and voxels is the source.
 	scene    *scene.Scene
+	voxels   *vox.Scene
 	images   *shade.Images
 	findings fault.Findings
 	// cost and described are the source's, before any change.
@@ -37,6 +42,7 @@ type job struct {
 	detail *draft
 	// model is model.glb as it was read back.
 	model *scene.Scene
+	built *voxelResult
 
 	artifacts []*voxkilnv1.Artifact
 	files     map[string][]byte
@@ -46,22 +52,30 @@ type stage struct {
 	name string
 	// weight is the stage's rough share of the time, for progress.
 	weight float64
-	// output names what the stage is for, or is empty if everything needs it.
-	output string
+	// needed says whether the job needs the stage, once the stages before it have run.
+	needed func(*job) bool
 	run    func(*job, context.Context) error
+}
+
+func always(*job) bool       { return true }
+func fromMesh(j *job) bool   { return j.voxels == nil }
+func reducing(j *job) bool   { return j.voxels == nil && j.wants(outputMesh) }
+func previewing(j *job) bool { return j.wants(outputPreview) }
+func voxelising(j *job) bool {
+	return j.voxels != nil || j.wants(outputVoxels) || j.wants(outputBlocks)
 }
 
 var (
 	preparing = []stage{
-		{"read", 2, "", (*job).read},
-		{"repair", 0.5, "", (*job).repair},
-		{"weld", 2, "", (*job).weld},
+		{"read", 2, always, (*job).read},
+		{"repair", 0.5, fromMesh, (*job).repair},
+		{"weld", 2, fromMesh, (*job).weld},
 	}
 	baking = slices.Concat(preparing, []stage{
-		{"voxelise", 2, outputVoxels, (*job).voxelise},
-		{"survey", 4, outputMesh, (*job).survey},
-		{"reduce", 20, outputMesh, (*job).reduceAll},
-		{"preview", 0.5, outputPreview, (*job).preview},
+		{"voxelise", 4, voxelising, (*job).voxelise},
+		{"survey", 4, reducing, (*job).survey},
+		{"reduce", 20, reducing, (*job).reduceAll},
+		{"preview", 1, previewing, (*job).preview},
 	})
 )
 
@@ -81,6 +95,9 @@ func Bake(ctx context.Context, source Source, opt Options) (*Result, error) {
 		Asset: cmp.Or(opt.Asset, strings.TrimSuffix(name, path.Ext(name)), name), Revision: 1,
 		Source: j.described, Recipe: j.recipe, Artifacts: j.artifacts, Findings: j.findings,
 	}
+	if j.built != nil {
+		manifest.Parts, manifest.Variants = j.built.described, j.built.variants
+	}
 	if model, found := j.files[modelName]; found {
 		manifest.MeshSizeBytes, manifest.Quality = new(uint32(len(model))), j.artifacts[0].Quality
 	}
@@ -88,26 +105,32 @@ func Bake(ctx context.Context, source Source, opt Options) (*Result, error) {
 }
 
 func run(ctx context.Context, source Source, opt Options, stages []stage) (j *job, err error) {
-	j = &job{source: source, limits: opt.Limits.resolve(), images: shade.NewImages(), files: map[string][]byte{}}
+	j = &job{source: source, given: opt.Limits, limits: opt.Limits.resolve(), images: shade.NewImages(), files: map[string][]byte{}}
 	if j.recipe, err = (Profiles{}).Resolve(opt.Recipe); err != nil {
 		return nil, err
 	}
-	stages = slices.DeleteFunc(slices.Clone(stages), func(s stage) bool { return s.output != "" && !j.wants(s.output) })
-	var total, done float64
-	for _, s := range stages {
-		total += s.weight
-	}
-	for _, s := range stages {
+	var done float64
+	for i, s := range stages {
+		if !s.needed(j) {
+			continue
+		}
+		var left float64
+		for _, later := range stages[i:] {
+			if later.needed(j) {
+				left += later.weight
+			}
+		}
+		span := (1 - done) * s.weight / left
 		j.advance = func(share float64) {
 			if opt.Progress != nil {
-				opt.Progress(s.name, (done+share*s.weight)/total)
+				opt.Progress(s.name, done+share*span)
 			}
 		}
 		j.advance(0)
 		if err := j.attempt(ctx, s); err != nil {
 			return nil, err
 		}
-		done += s.weight
+		done += span
 	}
 	return j, nil
 }

@@ -80,6 +80,9 @@ func (j *job) baking(ctx context.Context, faces int) (*draft, error) {
 				merged[key], kept = p, append(kept, p)
 			}
 			into := merged[key]
+			if p.Material != into.Material && p.Material != nil && p.Material.Name != "" {
+				d.findings.Info("MATERIALS_MERGED", "%s was baked into a shared material; --textures keep keeps materials apart", called("material", p.Material.Name))
+			}
 			dropAttributes(p.Geometry, isBaked)
 			sources[into], pieces[into] = append(sources[into], original), append(pieces[into], p.Geometry)
 		}
@@ -123,6 +126,7 @@ func (j *job) baking(ctx context.Context, faces int) (*draft, error) {
 
 // everyUse returns the uses of the meshes of every scene.
 func (d *draft) everyUse() []use {
+	defer d.enlarge()()
 	var instances []scene.Instance
 	for _, shown := range d.scenes() {
 		instances = append(instances, shown.Instances()...)
@@ -159,7 +163,7 @@ func (j *job) remeshing(ctx context.Context, faces int) (*draft, error) {
 	}
 	p, name := &scene.Primitive{Geometry: skin}, scene.Label{Name: "remeshed"}
 	d.Roots = append(d.Roots, &scene.Node{Label: name, Mesh: &scene.Mesh{Label: name, Primitives: []*scene.Primitive{p}}})
-	d.findings.Warn("REMESHED", "the model has too many pieces for %s faces, so one new mesh wraps them all; its own nodes stay, empty", comma(faces))
+	d.findings.Warn("REMESHED", "the model fell apart at %s faces, so one new mesh wraps it all; its own nodes stay, empty", comma(faces))
 	if err := d.decimate(ctx, mesh.DecimateOptions{Triangles: faces, ShapeOnly: true}); err != nil || p.Geometry.Triangles() == 0 {
 		return nil, err
 	}

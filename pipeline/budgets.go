@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"strconv"
+
 	"github.com/dustin/go-humanize"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -57,4 +59,17 @@ func (j *job) enforce(file string, budgets []budget) error {
 		}
 	}
 	return nil
+}
+
+func meshArtifact(name, kind string, cost scene.Cost) *voxkilnv1.Artifact {
+	return &voxkilnv1.Artifact{
+		Name: name, Kind: kind, Triangles: new(uint32(cost.Triangles)), Vertices: new(uint32(cost.Vertices)),
+		GpuBytes: new(float64(cost.GPUBytes)), DrawCalls: new(uint32(cost.DrawCalls)), Requires: cost.Requires,
+	}
+}
+
+// roundDigits removes the noise of a division, so that 32 is not 31.999999999999996.
+func roundDigits(x float64) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 14, 64), 64)
+	return rounded
 }

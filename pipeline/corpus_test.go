@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +20,7 @@ func TestTheCorpusBakes(t *testing.T) {
 	}
 	models := 0
 	err := fs.WalkDir(os.DirFS(corpus), ".", func(name string, _ fs.DirEntry, err error) error {
-		if ext := filepath.Ext(name); ext != ".glb" && ext != ".gltf" {
+		if ext := filepath.Ext(name); ext != ".glb" && ext != ".gltf" && ext != ".vox" {
 			return err
 		}
 		models++
@@ -34,6 +35,12 @@ func TestTheCorpusBakes(t *testing.T) {
 				t.Fatal(err)
 			}
 			b := baked{result}
+			if filepath.Ext(name) == ".vox" {
+				if !maps.Equal(world(b.voxels()), world(readVox(must(os.ReadFile(filepath.Join(corpus, name)))))) {
+					t.Error("the voxels moved or changed colour")
+				}
+				return
+			}
 			if faces := b.artifact("model.glb").GetTriangles(); faces == 0 || faces > 6000 || b.voxels().Count() == 0 {
 				t.Errorf("%d faces and %d voxels", faces, b.voxels().Count())
 			}

@@ -89,6 +89,7 @@ func joined(uses []use, movers map[*scene.Node]*scene.Node) (groups [][]use) {
 // decimate spends one face budget over the default scene. A game shows one scene
 // at a time, so each of the others has the same budget for the meshes that are its own.
 func (d *draft) decimate(ctx context.Context, opt mesh.DecimateOptions) error {
+	defer d.enlarge()()
 	done, movers := map[*scene.Mesh]bool{}, d.Movers()
 	for i, shown := range d.scenes() {
 		instances := shown.Instances()

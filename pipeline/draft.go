@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -73,4 +75,32 @@ func (j *job) start(faces int, textures string) *draft {
 		return (&draft{Scene: j.scene}).clone(faces, textures)
 	}
 	return j.detail.clone(faces, textures)
+}
+
+// enlarge gives each node the largest scale that a clip takes it to, until restore
+// is called. A part that grows from nothing is then judged at its full size.
+func (d *draft) enlarge() (restore func()) {
+	resting := map[*scene.Node]*[3]float64{}
+	volume := func(s *[3]float64) float64 { return math.Abs(s[0] * s[1] * s[2]) }
+	for _, clip := range d.Clips {
+		for _, c := range clip.Channels {
+			if c.Path != scene.PathScale {
+				continue
+			}
+			if _, noted := resting[c.Node]; !noted {
+				resting[c.Node] = c.Node.Scale
+			}
+			for i, key := range slices.Collect(slices.Chunk(c.Sampler.Values, 3)) {
+				scale, isValue := &[3]float64{float64(key[0]), float64(key[1]), float64(key[2])}, c.Sampler.Interpolation != scene.CubicSpline || i%3 == 1
+				if isValue && volume(scale) > volume(cmp.Or(c.Node.Scale, &[3]float64{1, 1, 1})) {
+					c.Node.Scale = scale
+				}
+			}
+		}
+	}
+	return func() {
+		for n, scale := range resting {
+			n.Scale = scale
+		}
+	}
 }

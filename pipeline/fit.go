@@ -42,10 +42,11 @@ type candidate struct {
 // A fitter searches for the best textures with which a draft fits its byte budgets.
 type fitter struct {
 	*job
-	draft    *draft
-	maxBytes int
-	relief   bool
-	kept     []*kept
+	draft  *draft
+	file   string
+	most   byteLimits
+	relief bool
+	kept   []*kept
 	// maps are the baked pictures, at mapSide.
 	maps    []*picture
 	mapSide int
@@ -80,8 +81,8 @@ func (f *fitter) fit(ctx context.Context) (*candidate, error) {
 		for _, p := range pictures {
 			pictureBytes, pictureMemory = pictureBytes+float64(len(p.image.Data)), pictureMemory+float64(p.image.GPUBytes())
 		}
-		room := float64(f.maxBytes) - (float64(len(c.data)) - pictureBytes) - 16*float64(len(pictures))
-		share := (f.recipe.GetMaxGpuBytes() - (float64(c.cost.GPUBytes) - pictureMemory)) / pictureMemory
+		room := float64(f.most.file) - (float64(len(c.data)) - pictureBytes) - 16*float64(len(pictures))
+		share := (f.most.gpu - (float64(c.cost.GPUBytes) - pictureMemory)) / pictureMemory
 		if share >= 1 {
 			step, size, err := f.stepWithin(pictures, room, side <= smallestTexture)
 			if err != nil {
@@ -179,10 +180,9 @@ func (f *fitter) encode(ctx context.Context, pictures []*picture, step float64) 
 	}
 	c.fewCalls = c.cost.DrawCalls <= int64(f.recipe.GetMaxDrawCalls())
 	for _, b := range f.meshBudgets(c.cost) {
-		if b.name == "fileBytes" {
-			b.limit = float64(f.maxBytes)
-		}
-		if (b.name == "fileBytes" || b.name == "gpuBytes") && !b.holds() && c.over == nil {
+		var counts bool
+		b.limit, counts = map[string]float64{"fileBytes": float64(f.most.file), "gpuBytes": f.most.gpu}[b.name]
+		if counts && !b.holds() && c.over == nil {
 			c.over = &b
 		}
 	}
@@ -196,7 +196,7 @@ func (f *fitter) finish(c *candidate, squeezed bool) *candidate {
 	}
 	c.squeezed, c.findings = squeezed || c.over != nil, slices.Clone(f.draft.findings)
 	for _, k := range f.kept {
-		was, now, name := &k.original, k.image, called("image", k.image.Name)
+		was, now, name := &k.original, k.image, called("image", k.image.Name)+" of "+f.file
 		if now.Width != was.Width || now.Height != was.Height {
 			c.findings.Warn("TEXTURE_RESIZED", "%s was shrunk from %d x %d to %d x %d pixels", name, was.Width, was.Height, now.Width, now.Height)
 		} else if !bytes.Equal(now.Data, was.Data) {
@@ -204,7 +204,7 @@ func (f *fitter) finish(c *candidate, squeezed bool) *candidate {
 		}
 	}
 	if len(f.maps) > 0 {
-		c.findings.Info("TEXTURES_BAKED", "the look was baked into %d new maps of %d x %d pixels", len(f.maps), f.mapSide, f.mapSide)
+		c.findings.Info("TEXTURES_BAKED", "%s has %d new maps of %d x %d pixels", f.file, len(f.maps), f.mapSide, f.mapSide)
 	}
 	return c
 }

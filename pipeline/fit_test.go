@@ -77,7 +77,8 @@ func TestEachLevelOfDetailHasItsOwnFigures(t *testing.T) {
 	for lod, faces := range []int{2000, 800, 300} {
 		a, finer := b.Manifest.Artifacts[lod], b.Manifest.Artifacts[max(0, lod-1)]
 		drawn := readGLB(t, b.Files[a.Name]).Meshes()[0].Primitives[0].Geometry.Triangles()
-		if drawn != faces || int(a.GetTriangles()) != faces || int(a.GetLod()) != lod || a.Quality.MeanGapPercent < finer.Quality.MeanGapPercent {
+		if drawn != faces || int(a.GetTriangles()) != faces || int(a.GetLod()) != lod || a.SizeBytes > finer.SizeBytes || a.GetGpuBytes() > finer.GetGpuBytes() ||
+			a.Quality.MeanGapPercent < finer.Quality.MeanGapPercent {
 			t.Errorf("%d faces are drawn by %v", drawn, a)
 		}
 	}

@@ -12,15 +12,15 @@ import (
 
 // damageLimits are far above what honest reduction gives. Lit quality has none,
 // because it depends more on the source's detail than on any damage.
-func damageLimits(q *voxkilnv1.Quality, colour bool) []budget {
+func damageLimits(q *voxkilnv1.Quality, colour float64) []budget {
 	limits := []budget{
 		{name: "holePercent", unit: "% of the picture shows holes or the inside", figure: q.HolePercent, limit: 2},
 		{name: "strayPercent", unit: "% of the visible surface is lost or out of place", figure: q.StrayPercent, limit: 1},
 		{name: "outlinePercent", unit: "% of the outline differs", figure: q.OutlinePercent, limit: 25},
 		{name: "meanGapPercent", unit: "% of the diagonal lies between the surfaces, on average", figure: q.MeanGapPercent, limit: 3},
 	}
-	if colour {
-		limits = append(limits, budget{name: "colourError", unit: " levels of 255 is the error in colour", figure: q.ColourError, limit: 14})
+	if colour > 0 {
+		limits = append(limits, budget{name: "colourError", unit: " levels of 255 is the error in colour", figure: q.ColourError, limit: colour})
 	}
 	return limits
 }
@@ -34,7 +34,7 @@ func (j *job) takeReference() error {
 }
 
 // judge compares a scene with the job's source.
-func (j *job) judge(s *scene.Scene, colour bool) (*voxkilnv1.Quality, error) {
+func (j *job) judge(s *scene.Scene, colour float64) (*voxkilnv1.Quality, error) {
 	model, err := shade.NewModel(s.Instances(), shade.NewImages())
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (j *job) judge(s *scene.Scene, colour bool) (*voxkilnv1.Quality, error) {
 }
 
 // damage returns the first limit that is broken.
-func damage(q *voxkilnv1.Quality, colour bool) *budget {
+func damage(q *voxkilnv1.Quality, colour float64) *budget {
 	limits := damageLimits(q, colour)
 	if at := slices.IndexFunc(limits, func(b budget) bool { return !b.holds() }); at >= 0 {
 		return &limits[at]
@@ -53,13 +53,25 @@ func damage(q *voxkilnv1.Quality, colour bool) *budget {
 	return nil
 }
 
-// judgesColour is false when the user has asked for vertex colours, which cannot hold a texture's detail.
-func (j *job) judgesColour() bool { return j.recipe.GetTextures() != texturesNone }
+// mostColourError is in levels of 255.
+const mostColourError = 14
 
-func (j *job) tooLow(file string, c *candidate, remedy string) error {
-	b := damage(c.quality, j.judgesColour())
+// colourLimit is 0, for none, when the user has asked for vertex colours, which
+// cannot hold a texture's detail. A level of detail is seen from further away.
+func (s *search) colourLimit() float64 {
+	switch {
+	case s.recipe.GetTextures() == texturesNone:
+		return 0
+	case s.file != modelName:
+		return 1.5 * mostColourError
+	}
+	return mostColourError
+}
+
+func (s *search) tooLow(c *candidate, remedy string) error {
+	b := damage(c.quality, s.colourLimit())
 	f := fault.New(voxkilnv1.ReasonQualityTooLow, remedy, "%s would be damaged at %s faces: %.1f%s, over the limit of %v",
-		file, comma(c.cost.Triangles), b.figure, b.unit, b.limit)
+		s.file, comma(c.cost.Triangles), b.figure, b.unit, b.limit)
 	f.Figure, f.Limit = &b.figure, &b.limit
 	return f
 }

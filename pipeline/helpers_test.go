@@ -64,7 +64,12 @@ func options(settings ...string) pipeline.Options {
 		name, value, _ := strings.Cut(setting, "=")
 		values[name] = value
 	}
-	return pipeline.Options{Recipe: must(pipeline.Override(nil, values))}
+	var base *voxkilnv1.Recipe
+	if text, given := values["recipe"]; given {
+		base = must(pipeline.ParseRecipe([]byte(text)))
+		delete(values, "recipe")
+	}
+	return pipeline.Options{Recipe: must(pipeline.Override(base, values))}
 }
 
 type baked struct{ *pipeline.Result }
@@ -79,8 +84,8 @@ func bake(t testing.TB, data []byte, settings ...string) baked {
 }
 
 type figures struct {
-	message       string
-	figure, limit float64
+	message, remedy string
+	figure, limit   float64
 }
 
 func refusal(t *testing.T, reason string, data []byte, settings ...string) figures {
@@ -90,7 +95,7 @@ func refusal(t *testing.T, reason string, data []byte, settings ...string) figur
 	if result != nil || failure.GetReason() != reason || failure.GetRemedy() == "" {
 		t.Fatalf("got %v, want %s with a remedy and no result", err, reason)
 	}
-	return figures{failure.Message, failure.GetFigure(), failure.GetLimit()}
+	return figures{failure.Message, failure.Remedy, failure.GetFigure(), failure.GetLimit()}
 }
 
 func readGLB(t testing.TB, data []byte) *scene.Scene {
@@ -107,7 +112,11 @@ func (b baked) scene(t testing.TB) *scene.Scene { return readGLB(t, b.Files["mod
 
 func (b baked) primitive(t testing.TB) *scene.Primitive { return b.scene(t).Meshes()[0].Primitives[0] }
 
-func (b baked) voxels() *voxelize.Grid { return must(vox.Read(b.Files["voxels.vox"], 1<<24)) }
+func readVox(data []byte) *voxelize.Grid {
+	return must(voxelize.Union(must(vox.Read(data, 1<<24)).Shown(0)...))
+}
+
+func (b baked) voxels() *voxelize.Grid { return readVox(b.Files["voxels.vox"]) }
 
 func (b baked) artifact(name string) *voxkilnv1.Artifact {
 	all := b.Manifest.Artifacts

@@ -43,6 +43,7 @@ func (e exposure) look(instances []scene.Instance, images *shade.Images) error {
 // the rest an importance by how much of them can. Only what moves with a surface
 // can hide it, and nothing hides a mesh that deforms or that another scene shows.
 func (j *job) weighHidden(d *draft) error {
+	defer d.enlarge()()
 	movers, exempt := d.Movers(), map[*scene.Mesh]bool{}
 	for _, other := range d.scenes()[1:] {
 		for _, m := range other.Meshes() {

@@ -13,6 +13,8 @@ type Limits struct {
 	// Triangles and Instances cap the triangles and the primitives that are
 	// drawn, with every copy counted.
 	Triangles, Instances int64
+	// Voxels caps those of a voxel source, with every copy and frame counted.
+	Voxels int64
 	// ImageSide caps an image's width and height, in pixels.
 	ImageSide int64
 	// Pixels caps all the images together.
@@ -32,7 +34,7 @@ func DefaultLimits() Limits {
 	d := scene.DefaultLimits()
 	return Limits{
 		SourceBytes: d.SourceBytes, Triangles: d.Triangles, Instances: d.Instances, ImageSide: d.ImageSide, Pixels: d.Pixels,
-		DecodedBytes: d.AccessorBytes, Expansion: d.Expansion, JSONValues: d.JSONValues, JSONDepth: d.JSONDepth, NodeDepth: d.NodeDepth,
+		Voxels: d.Voxels, DecodedBytes: d.AccessorBytes, Expansion: d.Expansion, JSONValues: d.JSONValues, JSONDepth: d.JSONDepth, NodeDepth: d.NodeDepth,
 	}
 }
 
@@ -43,6 +45,7 @@ func (l *Limits) resolve() scene.Limits {
 		SourceBytes:   cmp.Or(l.SourceBytes, d.SourceBytes),
 		Triangles:     cmp.Or(l.Triangles, d.Triangles),
 		Instances:     cmp.Or(l.Instances, d.Instances),
+		Voxels:        cmp.Or(l.Voxels, d.Voxels),
 		ImageSide:     cmp.Or(l.ImageSide, d.ImageSide),
 		Pixels:        cmp.Or(l.Pixels, d.Pixels),
 		AccessorBytes: cmp.Or(l.DecodedBytes, d.DecodedBytes),

@@ -171,3 +171,17 @@ func TestMapsThatGoLeaveTheirMeansBehind(t *testing.T) {
 		}
 	}
 }
+
+func TestAConstantAlphaIsAppliedOnce(t *testing.T) {
+	t.Parallel()
+	glass := painted(scene.SlotBaseColor, ramp(32))
+	glass.AlphaMode, glass.BaseColor[3] = scene.AlphaBlend, 0.5
+	masked := painted(scene.SlotBaseColor, picture(32, func(x, _ int) color.NRGBA { return color.NRGBA{A: uint8(x / 8 % 2 * 255)} }))
+	masked.AlphaMode = scene.AlphaMask
+	pane := node(shapes.Ground(1, func(_, _ float64) float64 { return 0 }), glass)
+	for _, source := range [][]byte{glb(pane), glb(pane, node(shapes.Place(shapes.Cube(1), 0.5, shapes.V(3, 0, 0)), masked))} {
+		if alpha := modelOf(bake(t, source, "textures=bake", "outputs=mesh").scene(t)).Alpha(0, 0.3, 0.3); math.Abs(float64(alpha)-0.5) > 0.01 {
+			t.Errorf("the glass has an alpha of %v", alpha)
+		}
+	}
+}

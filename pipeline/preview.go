@@ -5,10 +5,14 @@ import (
 	"cmp"
 	"context"
 	"image/png"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/render"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
+	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/voxelize"
 )
 
 const (
@@ -16,9 +20,31 @@ const (
 	previewSide, smallestPreview = 512, 16
 )
 
-// preview draws model.glb, or the source when no mesh was asked for.
-func (j *job) preview(context.Context) error {
-	model, err := shade.NewModel(cmp.Or(j.model, j.scene).Instances(), j.images)
+// subject returns model.glb if it was reduced, or else the voxels, or else the source.
+func (j *job) subject(ctx context.Context) (*scene.Scene, error) {
+	if j.model != nil || j.built == nil {
+		return cmp.Or(j.model, j.scene), nil
+	}
+	g, err := j.built.assembled()
+	if err != nil {
+		return nil, err
+	}
+	const finest = 256 // Smaller cells would not show.
+	if size := g.Size(); slices.Max(size[:]) > finest {
+		same := voxelize.Stretch{Scale: vector(nil, 1)}
+		if g, err = voxelize.Resample(ctx, g, same, g.CellSize*float64(slices.Max(size[:]))/finest, 2*finest*finest*finest); err != nil {
+			return nil, err
+		}
+	}
+	return (&rig{parts: []*part{{frame: mesh.Identity(), grid: g}}}).blocks()
+}
+
+func (j *job) preview(ctx context.Context) error {
+	subject, err := j.subject(ctx)
+	if err != nil {
+		return err
+	}
+	model, err := shade.NewModel(subject.Instances(), j.images)
 	if err != nil {
 		return err
 	}

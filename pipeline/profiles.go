@@ -18,6 +18,7 @@ const (
 
 	outputMesh    = "mesh"
 	outputVoxels  = "voxels"
+	outputBlocks  = "blocks"
 	outputPreview = "preview"
 
 	texturesAuto = "auto"
@@ -28,11 +29,15 @@ const (
 	compressNone    = "none"
 	compressMeshopt = "meshopt"
 
+	fillSolid   = "solid"
+	fillSurface = "surface"
+
 	mostLODs = 8
 )
 
 var (
-	allOutputs   = []string{outputMesh, outputVoxels, outputPreview}
+	allOutputs   = []string{outputMesh, outputVoxels, outputBlocks, outputPreview}
+	fills        = []string{fillSolid, fillSurface}
 	textureModes = []string{texturesAuto, texturesKeep, texturesBake, texturesNone}
 	compressions = []string{compressNone, compressMeshopt}
 )
@@ -54,6 +59,7 @@ func profile(b budgets) *voxkilnv1.Recipe {
 		Outputs:  []string{outputMesh, outputVoxels, outputPreview},
 		Textures: new(texturesAuto), KeepHidden: new(false), LockBorders: new(false), Compress: new(compressNone),
 		Resolution: new(uint32(64)), FitResolution: new(true),
+		Fill: new(fillSolid), SourceVpm: new(32.0), Rig: new(false), MaxParts: new(uint32(12)),
 	}
 }
 
@@ -94,7 +100,11 @@ func (p Profiles) Resolve(recipe *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 	if err := orderLODs(r); err != nil {
 		return nil, err
 	}
+	r.Fill = new(strings.ToLower(r.GetFill()))
 	wanted := r.Outputs
+	if r.GetRig() && len(recipe.Outputs) == 0 {
+		wanted = append(wanted, outputBlocks)
+	}
 	r.Outputs = slices.DeleteFunc(slices.Clone(allOutputs), func(o string) bool { return !containsFold(wanted, o) })
 	return r, nil
 }
@@ -137,6 +147,12 @@ func checkSettings(r *voxkilnv1.Recipe) error {
 	case r.Textures != nil && !containsFold(textureModes, r.GetTextures()):
 		return recipeErrorf("textures is %q: %s", r.GetTextures(), suggest(r.GetTextures(), textureModes))
 	}
+	if r.Fill != nil && !containsFold(fills, r.GetFill()) {
+		return recipeErrorf("fill is %q: %s", r.GetFill(), suggest(r.GetFill(), fills))
+	}
+	if err := checkRules(r); err != nil {
+		return err
+	}
 	if r.Compress != nil && !containsFold(compressions, r.GetCompress()) {
 		return recipeErrorf("compress is %q: %s", r.GetCompress(), suggest(r.GetCompress(), compressions))
 	}
@@ -151,7 +167,7 @@ func checkSettings(r *voxkilnv1.Recipe) error {
 // checkPositive guards every numeric setting, so that a new one cannot come to
 // mean "unlimited" at zero.
 func checkPositive(message protoreflect.Message, field protoreflect.FieldDescriptor) error {
-	if !message.Has(field) {
+	if !message.Has(field) || isVector(field) {
 		return nil
 	}
 	values := []protoreflect.Value{message.Get(field)}

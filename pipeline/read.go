@@ -7,13 +7,17 @@ import (
 	"encoding/hex"
 	"io"
 	"math"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/format/vox"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/voxelize"
 )
 
 func (j *job) read(ctx context.Context) error {
@@ -28,7 +32,10 @@ func (j *job) read(ctx context.Context) error {
 	if _, err := io.ReadFull(io.NewSectionReader(source.Data, 0, source.Size), head); err != nil {
 		return err
 	}
-	if !gltf.Sniff(head) {
+	decode := j.readMesh
+	if vox.Sniff(head) {
+		decode = j.readVoxels
+	} else if !gltf.Sniff(head) {
 		return unreadable(head)
 	}
 
@@ -40,9 +47,7 @@ func (j *job) read(ctx context.Context) error {
 		sum, err = hash(hashing, source)
 		return err
 	})
-	var err error
-	j.scene, j.cost, err = gltf.Read(ctx, gltf.Input{Data: source.Data, Size: source.Size, Files: source.Files, Limits: j.limits}, &j.findings)
-	if err != nil {
+	if err := decode(ctx); err != nil {
 		return err
 	}
 	if err := hasher.Wait(); err != nil {
@@ -52,6 +57,52 @@ func (j *job) read(ctx context.Context) error {
 		Name: strings.ToValidUTF8(source.Name, "\uFFFD"), SizeBytes: uint32(source.Size), Sha256: sum,
 		Triangles: uint32(j.cost.Triangles), Vertices: uint32(j.cost.Vertices),
 		GpuBytes: float64(j.cost.GPUBytes), DrawCalls: uint32(j.cost.DrawCalls),
+	}
+	if j.voxels != nil {
+		j.described.Voxels = new(uint32)
+		for _, g := range j.voxels.Shown(0) {
+			*j.described.Voxels += uint32(g.Count())
+		}
+	}
+	return nil
+}
+
+func (j *job) readMesh(ctx context.Context) (err error) {
+	in := gltf.Input{Data: j.source.Data, Size: j.source.Size, Files: j.source.Files, Limits: j.limits}
+	if j.scene, j.cost, err = gltf.Read(ctx, in, &j.findings); err != nil {
+		return err
+	}
+	if scale := vector(j.recipe.Scale, 1); scale != vector(nil, 1) {
+		j.scene.Roots = []*scene.Node{{Label: scene.Label{Name: "scaled"}, Transform: scene.Transform{Scale: &scale}, Children: j.scene.Roots}}
+		if len(j.scene.Others) > 0 { // They may share nodes with it, and a node has one parent.
+			j.scene.Others = nil
+			j.findings.Warn("UNUSED_DATA", "only the default scene can be scaled; the others were left out")
+			j.scene.Prune()
+		}
+	}
+	return nil
+}
+
+func (j *job) readVoxels(context.Context) error {
+	data := make([]byte, j.source.Size)
+	_, err := io.ReadFull(io.NewSectionReader(j.source.Data, 0, j.source.Size), data)
+	if err == nil {
+		j.voxels, err = vox.Read(data, j.limits.Voxels)
+	}
+	if err != nil {
+		return err
+	}
+	j.cost.FileBytes = j.source.Size
+	if !slices.ContainsFunc(j.voxels.Shown(0), func(g *voxelize.Grid) bool { return g.Count() > 0 }) {
+		return fault.New(voxkilnv1.ReasonEmptyResult, "save it from MagicaVoxel with a model shown", "the file shows no voxels")
+	}
+	for _, o := range j.voxels.Objects {
+		if o.Hidden {
+			j.findings.Info("HIDDEN_REMOVED", "%s is hidden in the source, and was left out", called("object", o.Name))
+		}
+	}
+	if frames := len(j.voxels.Objects[0].Frames); frames > 1 {
+		j.findings.Info("FIRST_FRAME", "%s has all %d frames of the animation, and the other files show the first", voxelsName, frames)
 	}
 	return nil
 }
@@ -69,7 +120,7 @@ func hash(ctx context.Context, source Source) (string, error) {
 
 // unreadable refuses a file, and says what it is where its first bytes tell.
 func unreadable(head []byte) error {
-	const export, model = "export it as a GLB", "give a GLB or glTF 2.0 model"
+	const export, model = "export it as a GLB", "give a GLB, glTF 2.0 or MagicaVoxel model"
 	for _, kind := range []struct{ start, name, remedy string }{
 		{"version https://git-lfs", "a Git LFS pointer", "run 'git lfs pull' to get the model itself"},
 		{"Kaydara FBX", "an FBX model", export},
@@ -79,7 +130,6 @@ func unreadable(head []byte) error {
 		{"BLENDER", "a Blender file", export},
 		{"ply", "a PLY model", export},
 		{"solid", "an STL model", export},
-		{"VOX ", "a MagicaVoxel model", export},
 		{"PK\x03\x04", "a zip archive", "unpack it, and give the model inside"},
 		{"\x89PNG", "a PNG image", model},
 		{"\xff\xd8\xff", "a JPEG image", model},

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -100,29 +101,85 @@ func unalias(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// recipeOf takes each value as it was typed, so that a file and a flag read alike.
 func recipeOf(entries []entry) (*voxkilnv1.Recipe, error) {
 	recipe := &voxkilnv1.Recipe{}
+	return recipe, fillIn(recipe.ProtoReflect(), entries)
+}
+
+// fillIn takes each value as it was typed, so that a file and a flag read alike.
+func fillIn(message protoreflect.Message, entries []entry) error {
 	for _, e := range entries {
-		items := []*yaml.Node{e.value}
-		if e.value.Kind == yaml.SequenceNode {
-			items = e.value.Content
-		}
-		if len(items) == 0 && fold(e.key) == "lods" { // as a manifest says that there are none
-			continue
-		}
-		words := make([]string, len(items))
-		for i, item := range items {
-			if item = unalias(item); item.Kind != yaml.ScalarNode {
-				return nil, recipeErrorf("line %d: %q holds further settings: give it a single value or a list", e.line, e.key)
+		field, err := fieldNamed(message.Descriptor().Fields(), e.key)
+		switch {
+		case err != nil:
+		case field.Message() != nil && !message.Has(field):
+			if err := fillList(message.Mutable(field).List(), e); err != nil {
+				return err
 			}
-			if item.Tag != "!!null" {
-				words[i] = item.Value
-			}
+		default:
+			err = setFrom(message, field, e)
 		}
-		if err := set(recipe, e.key, strings.Join(words, ", ")); err != nil {
-			return nil, recipeErrorf("line %d: %v", e.line, err)
+		if err != nil {
+			return recipeErrorf("line %d: %v", e.line, err)
 		}
 	}
-	return recipe, nil
+	return nil
+}
+
+// fillList reads a list of settings, or a map of them by name.
+func fillList(list protoreflect.List, e entry) error {
+	if e.value.Kind == yaml.ScalarNode {
+		return recipeErrorf("line %d: %q holds further settings: give them as a list", e.line, e.key)
+	}
+	for i := 0; i < len(e.value.Content); i++ {
+		var entries []entry
+		if item := e.value.Content[i]; e.value.Kind == yaml.MappingNode {
+			entries, i = []entry{{"name", item, item.Line}}, i+1
+		}
+		own, err := entriesOf(e.value.Content[i], "name: head")
+		if err == nil {
+			err = fillIn(list.AppendMutable().Message(), append(entries, own...))
+		}
+		if err != nil {
+			return err
+		}
+		if list.Len() > mostVariants {
+			return recipeErrorf("line %d: %q has over %d entries: split the recipe", e.line, e.key, mostVariants)
+		}
+	}
+	return nil
+}
+
+func setFrom(message protoreflect.Message, field protoreflect.FieldDescriptor, e entry) error {
+	items := []*yaml.Node{e.value}
+	if e.value.Kind == yaml.SequenceNode {
+		items = e.value.Content
+	}
+	if len(items) == 0 && field.IsList() && field.Name() != "outputs" { // as a manifest says that there are none
+		return nil
+	}
+	var words []string
+	for _, item := range items {
+		numbers := []*yaml.Node{unalias(item)}
+		if numbers[0].Kind == yaml.SequenceNode && isVector(field) { // a list of vectors
+			numbers = numbers[0].Content
+		}
+		for _, word := range numbers {
+			if word = unalias(word); word.Kind != yaml.ScalarNode {
+				return recipeErrorf("%q holds further settings: give it a single value or a list", e.key)
+			} else if word.Tag != "!!null" {
+				words = append(words, word.Value)
+			} else if field.Name() == "colour" {
+				return recipeErrorf(`colour has no value, as # starts a comment: put it in quotes, such as "#c0392b"`)
+			}
+		}
+	}
+	// The names of parts are kept exactly, commas and all.
+	if field.IsList() && field.Kind() == protoreflect.StringKind && field.Name() != "outputs" && !message.Has(field) {
+		for _, word := range words {
+			message.Mutable(field).List().Append(protoreflect.ValueOfString(word))
+		}
+		return nil
+	}
+	return set(message, e.key, strings.Join(words, ", "))
 }

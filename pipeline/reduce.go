@@ -20,6 +20,8 @@ const (
 	// worthwhileDb is how much better a candidate must look for each doubling of its
 	// size, and twice that for each doubling of its draw calls.
 	worthwhileDb = 0.25
+	// flawlessDb is the quality from which no other candidate is worth making.
+	flawlessDb = 50
 )
 
 // survey draws the source for the gate.
@@ -53,25 +55,25 @@ func (j *job) prepareDetail(ctx context.Context) error {
 // reduceAll makes model.glb and each further level of detail.
 func (j *job) reduceAll(ctx context.Context) error {
 	levels := slices.Concat([]uint32{j.recipe.GetTargetFaces()}, j.recipe.Lods)
+	above := byteLimits{int(j.cost.FileBytes), j.recipe.GetMaxGpuBytes()}
 	for lod, faces := range levels {
-		s := search{job: j, file: modelName, target: int(faces), most: int(j.recipe.GetMaxFaces())}
+		s := search{job: j, file: modelName, above: "its source", target: int(faces), most: int(j.recipe.GetMaxFaces())}
 		if lod > 0 {
-			s.file, s.most = fmt.Sprintf("model.lod%d.glb", lod), s.target
+			s.file, s.above, s.most = fmt.Sprintf("model.lod%d.glb", lod), "the level above", s.target
 		}
 		s.progress = func(share float64) { j.advance((float64(lod) + share) / float64(len(levels))) }
-		c, err := s.run(ctx)
+		c, err := s.run(ctx, above)
 		if err != nil {
 			return err
 		}
+		above = byteLimits{len(c.data), float64(c.cost.GPUBytes)}
 		j.findings.Take(c.findings)
 		if err := j.enforce(s.file, j.meshBudgets(c.cost)); err != nil {
 			return err
 		}
-		j.publish(&voxkilnv1.Artifact{
-			Name: s.file, Kind: voxkilnv1.KindMesh, Lod: new(uint32(lod)), Textures: &c.textures, Quality: c.quality,
-			Triangles: new(uint32(c.cost.Triangles)), Vertices: new(uint32(c.cost.Vertices)),
-			GpuBytes: new(float64(c.cost.GPUBytes)), DrawCalls: new(uint32(c.cost.DrawCalls)), Requires: c.cost.Requires,
-		}, c.data)
+		a := meshArtifact(s.file, voxkilnv1.KindMesh, c.cost)
+		a.Lod, a.Textures, a.Quality = new(uint32(lod)), &c.textures, c.quality
+		j.publish(a, c.data)
 		if lod == 0 {
 			j.model = c.scene
 		}
@@ -82,37 +84,48 @@ func (j *job) reduceAll(ctx context.Context) error {
 // A search looks for the best undamaged mesh artifact within the budgets.
 type search struct {
 	*job
-	file         string
+	// above says what the file should be no larger than.
+	file, above  string
 	target, most int
 	progress     func(share float64)
 	// steps counts the drafts so far, of which there is no telling the number.
 	steps float64
 	// leader is the best candidate so far at the current number of faces.
 	leader *candidate
-	// capped is set once the size of the source has cost some quality.
+	// capped is set once a limit on bytes has cost some quality.
 	capped bool
 }
 
-func (s *search) run(ctx context.Context) (*candidate, error) {
-	// A reduced model should not outgrow its source, unless nothing smaller is sound.
-	limit := int(s.recipe.GetMaxBytes())
-	if size := int(s.cost.FileBytes); size < limit && drawnTriangles(s.scene) > s.target {
-		c, err := s.within(ctx, size, true)
-		if _, refused := errors.AsType[*voxkilnv1.Failure](err); !refused || !s.capped {
-			return c, err
-		}
+type byteLimits struct {
+	file int
+	gpu  float64
+}
+
+// run keeps a reduced model within the bytes of what is above it, unless nothing that small is sound.
+func (s *search) run(ctx context.Context, above byteLimits) (*candidate, error) {
+	limits := byteLimits{int(s.recipe.GetMaxBytes()), s.recipe.GetMaxGpuBytes()}
+	capped := byteLimits{min(above.file, limits.file), min(above.gpu, limits.gpu)}
+	if capped == limits || drawnTriangles(s.scene) <= s.target {
+		return s.within(ctx, limits)
 	}
-	return s.within(ctx, limit, false)
+	c, err := s.within(ctx, capped)
+	if _, refused := errors.AsType[*voxkilnv1.Failure](err); !refused || !s.capped {
+		return c, err
+	}
+	if c, err = s.within(ctx, limits); err == nil && (len(c.data) > capped.file || float64(c.cost.GPUBytes) > capped.gpu) {
+		c.findings.Warn("LARGER_THAN_SOURCE", "%s is larger than %s, because nothing smaller was sound", s.file, s.above)
+	}
+	return c, err
 }
 
 // within tries the target, and then fewer faces while bytes are short, or more while the gate fails.
-func (s *search) within(ctx context.Context, maxBytes int, bySource bool) (*candidate, error) {
+func (s *search) within(ctx context.Context, limits byteLimits) (*candidate, error) {
 	source := drawnTriangles(s.scene)
 	first := min(s.target, source)
 	var smallest *budget
 	for faces := first; ; {
-		c, err := s.best(ctx, faces, maxBytes)
-		s.capped = s.capped || bySource && c != nil && c.squeezed
+		c, err := s.best(ctx, faces, limits)
+		s.capped = s.capped || c != nil && c.squeezed
 		switch {
 		case err != nil:
 			return nil, err
@@ -123,7 +136,7 @@ func (s *search) within(ctx context.Context, maxBytes int, bySource bool) (*cand
 		case c == nil:
 			faces = min(2*faces, s.most, source)
 		case c.over == nil && c.quality.Passed:
-			s.noteFaces(c, first, faces, bySource)
+			s.noteFaces(c, first, faces, smallest != nil && smallest.limit != float64(s.recipe.GetMaxBytes()) && smallest.limit != s.recipe.GetMaxGpuBytes())
 			return c, nil
 		case c.over != nil && faces > first:
 			return nil, c.over.failure("the smallest undamaged " + s.file)
@@ -136,9 +149,9 @@ func (s *search) within(ctx context.Context, maxBytes int, bySource bool) (*cand
 		case smallest != nil:
 			return nil, smallest.failure("the smallest " + s.file + " short of damage")
 		case c.squeezed:
-			return nil, s.tooLow(s.file, c, "raise --max-bytes or --max-gpu-bytes")
+			return nil, s.tooLow(c, "raise --max-bytes or --max-gpu-bytes")
 		case faces >= min(s.most, source):
-			return nil, s.tooLow(s.file, c, s.moreFaces(faces >= source))
+			return nil, s.tooLow(c, s.moreFaces(faces >= source))
 		default:
 			faces = min(2*faces, s.most, source)
 		}
@@ -155,10 +168,10 @@ func (s *search) moreFaces(allKept bool) string {
 	return "raise --faces"
 }
 
-func (s *search) noteFaces(c *candidate, first, faces int, bySource bool) {
+func (s *search) noteFaces(c *candidate, first, faces int, capped bool) {
 	switch got := comma(c.cost.Triangles); {
-	case faces < first && bySource:
-		c.findings.Info("FACES_LOWERED", "%s has %s faces, so as to be no larger than its source", s.file, got)
+	case faces < first && capped:
+		c.findings.Info("FACES_LOWERED", "%s has %s faces, so as to be no larger than %s", s.file, got, s.above)
 	case faces < first:
 		c.findings.Warn("FACES_LOWERED", "%s has %s faces, not %s, to fit its byte budgets", s.file, got, comma(first))
 	case faces > first:
@@ -208,7 +221,7 @@ func (s *search) unbakeable(ctx context.Context, faces int) (*draft, error) {
 
 // best returns the best candidate of that many faces, which may be damaged or over
 // budget, or nil if nothing is left.
-func (s *search) best(ctx context.Context, faces, maxBytes int) (*candidate, error) {
+func (s *search) best(ctx context.Context, faces int, limits byteLimits) (*candidate, error) {
 	whole := faces >= drawnTriangles(s.scene)
 	if !whole {
 		if err := s.prepareDetail(ctx); err != nil {
@@ -221,11 +234,14 @@ func (s *search) best(ctx context.Context, faces, maxBytes int) (*candidate, err
 			break
 		}
 		for _, drafting := range group {
+			if c := s.leader; c != nil && c.over == nil && c.quality.Passed && c.quality.LitDb >= flawlessDb && c.fewCalls && !c.squeezed {
+				break
+			}
 			s.steps++
 			s.progress(s.steps / (s.steps + 2))
 			d, err := drafting(ctx, faces)
 			if err == nil && d != nil && drawnTriangles(d.Scene) > 0 {
-				err = s.consider(ctx, d, maxBytes)
+				err = s.consider(ctx, d, limits)
 			}
 			if err != nil {
 				return nil, err
@@ -242,15 +258,15 @@ func (s *search) settles(c *candidate, whole bool) bool {
 }
 
 // consider fits and judges a draft. Short of bytes, baked maps are tried without the normal map too.
-func (s *search) consider(ctx context.Context, d *draft, maxBytes int) error {
+func (s *search) consider(ctx context.Context, d *draft, limits byteLimits) error {
 	kept := d.keptImages()
 	for _, relief := range []bool{true, false} {
-		c, err := (&fitter{job: s.job, draft: d, maxBytes: maxBytes, relief: relief, kept: kept}).fit(ctx)
+		c, err := (&fitter{job: s.job, draft: d, most: limits, file: s.file, relief: relief, kept: kept}).fit(ctx)
 		if err != nil || c == nil {
 			return err
 		}
 		if c.over == nil {
-			if c.quality, err = s.judge(c.scene, s.judgesColour()); err != nil {
+			if c.quality, err = s.judge(c.scene, s.colourLimit()); err != nil {
 				return err
 			}
 		}

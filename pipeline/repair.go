@@ -1,7 +1,9 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,7 +27,26 @@ func (j *job) repair(context.Context) error {
 			j.repairValues(m, p)
 		}
 	}
+	j.shareImages()
 	return j.repairSkins()
+}
+
+// shareImages keeps one of each set of equal images, since each would take its own GPU memory.
+func (j *job) shareImages() {
+	firsts, shared := map[[sha256.Size]byte]*scene.Image{}, map[*scene.Image]*scene.Image{}
+	for _, image := range j.scene.Images() {
+		sum := sha256.Sum256(image.Data)
+		firsts[sum] = cmp.Or(firsts[sum], image)
+		shared[image] = firsts[sum]
+	}
+	if copies := len(shared) - len(firsts); copies > 0 {
+		j.findings.Info("UNUSED_DATA", "%d images repeat another, and were left out", copies)
+	}
+	for _, m := range j.scene.Materials() {
+		for i := range m.Textures {
+			m.Textures[i].Image = shared[m.Textures[i].Image]
+		}
+	}
 }
 
 // called names an object in a message.

@@ -30,7 +30,7 @@ func recipeErrorf(format string, args ...any) error {
 func Override(base *voxkilnv1.Recipe, settings map[string]string) (*voxkilnv1.Recipe, error) {
 	top := &voxkilnv1.Recipe{}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		if err := set(top, name, settings[name]); err != nil {
+		if err := set(top.ProtoReflect(), name, settings[name]); err != nil {
 			return nil, err
 		}
 	}
@@ -52,25 +52,25 @@ func overlay(base, top *voxkilnv1.Recipe) *voxkilnv1.Recipe {
 	if top.Resolution != nil || top.Vpm != nil {
 		out.Resolution, out.Vpm, out.FitResolution = nil, nil, nil
 	}
-	if len(top.Outputs) > 0 {
-		out.Outputs = nil
-	}
-	if len(top.Lods) > 0 {
-		out.Lods = nil
-	}
+	top.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
+		out.ProtoReflect().Clear(field) // A list replaces the other, and does not extend it.
+		return true
+	})
 	proto.Merge(out, top)
 	return out
 }
 
 // set parses text into the field that name means.
-func set(r *voxkilnv1.Recipe, name, text string) error {
-	message := r.ProtoReflect()
+func set(message protoreflect.Message, name, text string) error {
 	field, err := fieldNamed(message.Descriptor().Fields(), name)
 	if err != nil {
 		return err
 	}
 	if message.Has(field) {
 		return recipeErrorf("%s is given twice: keep one", flagName(field))
+	}
+	if field.Message() != nil {
+		return recipeErrorf("%s holds further settings: give them as a list in a recipe file", flagName(field))
 	}
 	if text = strings.TrimSpace(text); text == "" {
 		return recipeErrorf("%s has no value: give one, or leave the setting out to take the profile's", flagName(field))
@@ -83,7 +83,7 @@ func set(r *voxkilnv1.Recipe, name, text string) error {
 		return err
 	}
 	for item := range strings.SplitSeq(text, ",") {
-		if strings.HasPrefix(item, "0") && len(item) == 3 {
+		if strings.HasPrefix(item, "0") && len(item) == 3 && field.Kind() == protoreflect.Uint32Kind {
 			return recipeErrorf("%s is %q: commas part the items, so write numbers without them", flagName(field), text)
 		}
 		value, err := parseValue(field, strings.TrimSpace(item))
@@ -95,6 +95,11 @@ func set(r *voxkilnv1.Recipe, name, text string) error {
 	return nil
 }
 
+// isVector reports whether a setting is numbers that may have any sign, such as a place.
+func isVector(field protoreflect.FieldDescriptor) bool {
+	return field.IsList() && field.Kind() == protoreflect.DoubleKind
+}
+
 func flagName(field protoreflect.FieldDescriptor) string {
 	return strings.ReplaceAll(string(field.Name()), "_", "-")
 }
@@ -104,10 +109,12 @@ func fold(name string) string {
 	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(strings.TrimSpace(name)))
 }
 
+var aliases = map[string]string{"color": "colour", "part": "parts"}
+
 func fieldNamed(fields protoreflect.FieldDescriptors, name string) (protoreflect.FieldDescriptor, error) {
 	names := make([]string, fields.Len())
 	for i := range names {
-		if names[i] = flagName(fields.Get(i)); fold(names[i]) == fold(name) {
+		if names[i] = flagName(fields.Get(i)); fold(names[i]) == fold(name) || aliases[fold(name)] == names[i] {
 			return fields.Get(i), nil
 		}
 	}
@@ -143,6 +150,8 @@ func parseValue(field protoreflect.FieldDescriptor, text string) (protoreflect.V
 	switch {
 	case !ok:
 		return protoreflect.Value{}, recipeErrorf("%s is %q: give %s", name, text, example)
+	case isVector(field):
+		return protoreflect.ValueOfFloat64(n), nil
 	case n <= 0:
 		return protoreflect.Value{}, notPositive(name, n)
 	case n < 1e-30:

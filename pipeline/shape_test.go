@@ -159,3 +159,17 @@ func TestInstancesThatCannotFitLeaveTheirFacesToTheRest(t *testing.T) {
 		t.Errorf("the body has %d faces, with %v", b.primitive(t).Geometry.Triangles(), b.Manifest.Findings)
 	}
 }
+
+func TestAPartThatAClipGrowsIsJudgedAtFullSize(t *testing.T) {
+	t.Parallel()
+	popup := node(shapes.Icosphere(3), nil)
+	popup.Scale, popup.Translation = &[3]float64{}, &[3]float64{3}
+	keys := &scene.Keyframes{Times: []float32{0, 1}, Values: []float32{0, 0, 0, 1, 1, 1}}
+	b := bake(t, must(gltf.Write(&scene.Scene{
+		Roots: []*scene.Node{node(shapes.Icosphere(3), nil), popup},
+		Clips: []*scene.Clip{{Channels: []*scene.Channel{{Node: popup, Path: scene.PathScale, Sampler: keys}}}},
+	})), "faces=600", "outputs=mesh")
+	if n := b.scene(t).Roots[1]; n.Mesh == nil || n.Mesh.Primitives[0].Geometry.Triangles() < 250 || *n.Scale != [3]float64{} {
+		t.Errorf("the part is now %+v, with %v", n, b.Manifest.Findings)
+	}
+}

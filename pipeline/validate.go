@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/voxelize"
 )
 
 // Validate measures a source, as it is, against a recipe's budgets, and
@@ -20,11 +21,14 @@ func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Repor
 	}
 	report := &voxkilnv1.Report{Source: j.described, Recipe: j.recipe, WithinBudget: true, Estimate: &voxkilnv1.Estimate{}}
 	budgets := j.meshBudgets(j.cost)
+	if j.voxels != nil {
+		budgets = []budget{budgets[1], j.voxelBudget(float64(j.described.GetVoxels()))}
+	}
 	if opt.Against != nil {
 		if report.Quality, err = j.compareWith(ctx, opt); err != nil {
 			return nil, err
 		}
-		budgets = append(budgets, damageLimits(report.Quality, true)...)
+		budgets = append(budgets, damageLimits(report.Quality, mostColourError)...)
 	}
 	for _, b := range budgets {
 		passed := j.enforce("the model", []budget{b}) == nil
@@ -32,15 +36,43 @@ func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Repor
 		report.WithinBudget = report.WithinBudget && passed
 	}
 	report.Findings = j.findings
-	if j.wants(outputMesh) {
+	if reducing(j) {
 		j.estimateMesh(report.Estimate)
 	}
-	if j.wants(outputVoxels) {
-		meshes, _ := placedMeshes(j.scene)
-		opt, _ := j.voxelOptions(meshes)
-		report.Estimate.Voxels = new(estimateVoxels(meshes, opt))
+	if voxelising(j) {
+		err = j.estimateVoxels(ctx, report.Estimate)
 	}
-	return report, nil
+	return report, err
+}
+
+func (j *job) estimateVoxels(ctx context.Context, e *voxkilnv1.Estimate) error {
+	// A file has a palette and a scene graph, and then four bytes a voxel.
+	const fileBytes, voxelBytes = 1250, 4
+	source, asked, _ := j.voxelSource(false)
+	voxels, err := source.estimate(ctx, asked)
+	if errors.Is(err, voxelize.ErrEmpty) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	size := fileBytes + voxelBytes*voxels
+	if j.inParts() {
+		// Each part is written again on its own, and a variant's is taken to be of average size.
+		parts := float64(max(1, source.parts()))
+		files := parts
+		for _, v := range j.recipe.Variants {
+			touched := map[string]bool{}
+			for _, op := range v.Operations {
+				for _, name := range op.Parts {
+					touched[name] = true
+				}
+			}
+			files += float64(len(touched))
+		}
+		size += files * (fileBytes + voxelBytes*voxels/parts)
+	}
+	e.Voxels, e.VoxelSizeBytes = &voxels, new(math.Round(size))
+	return nil
 }
 
 // compareWith runs the quality gate on the job's own source, as the result of another.
@@ -53,10 +85,13 @@ func (j *job) compareWith(ctx context.Context, opt Options) (*voxkilnv1.Quality,
 	if err != nil {
 		return nil, err
 	}
+	if j.voxels != nil || original.voxels != nil {
+		return nil, recipeErrorf("against compares two meshes: give model.glb or blocks.glb, and the mesh that it was made from")
+	}
 	if err := original.takeReference(); err != nil {
 		return nil, err
 	}
-	return original.judge(j.scene, true)
+	return original.judge(j.scene, mostColourError)
 }
 
 // estimateMesh scales the welded geometry by the share of its faces that would stay.

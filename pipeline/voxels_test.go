@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -28,10 +29,19 @@ func TestVoxelsLieWhereTheModelIs(t *testing.T) {
 
 func TestOnlyAResolutionThatTheUserDidNotSetDrops(t *testing.T) {
 	source := glb(node(shapes.Icosphere(3), nil))
-	b := bake(t, source, "max-voxels=2000")
+	b := bake(t, source, "max-voxels=2000", "outputs=voxels")
 	if n := b.artifact("voxels.vox").GetVoxels(); n > 2000 || n < 1500 || !b.found("RESOLUTION_LOWERED") {
 		t.Errorf("%d voxels, with %v", n, b.Manifest.Findings)
 	}
-	refusal(t, voxkilnv1.ReasonOverBudget, source, "max-voxels=2000", "vpm=32")
-	refusal(t, voxkilnv1.ReasonLimitExceeded, source, "vpm=5000")
+	for _, limit := range []string{"max-voxels=20000", "max-bytes=50KB", "faces=3000"} {
+		for _, asked := range []string{"vpm=32", "vpm=5000"} {
+			var highest int
+			remedy := refusal(t, voxkilnv1.ReasonOverBudget, source, limit, asked, "outputs=voxels,blocks").remedy
+			if _, err := fmt.Sscanf(remedy, "the highest that fits is --vpm %d", &highest); err != nil {
+				t.Fatalf("%s at %s: %q", limit, asked, remedy)
+			}
+			bake(t, source, limit, fmt.Sprint("vpm=", highest), "outputs=voxels,blocks")
+			refusal(t, voxkilnv1.ReasonOverBudget, source, limit, fmt.Sprint("vpm=", highest+1), "outputs=voxels,blocks")
+		}
+	}
 }

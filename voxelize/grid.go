@@ -1,5 +1,6 @@
-// Package voxelize turns triangle meshes into sparse grids of coloured voxels.
-// It does no I/O. It uses all cores, and gives identical output for equal input
+// Package voxelize turns triangle meshes into sparse grids of coloured voxels,
+// and resamples, edits and meshes those. It does no I/O.
+// It uses all cores, and gives identical output for equal input
 // at any thread count.
 package voxelize
 

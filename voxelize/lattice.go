@@ -46,8 +46,14 @@ func newLattice(box mesh.Box, opt Options) (*lattice, error) {
 	}
 	for axis := range 3 {
 		cells := max(1, math.Ceil(extent[axis]*l.scale-snap))
-		l.size[axis] = int(cells)
 		l.origin[axis] = low[axis] - (cells*l.cell-extent[axis])/2
+		if opt.Anchored {
+			first := math.Floor(low[axis]*l.scale + snap/2)
+			l.origin[axis], cells = first*l.cell, max(1, math.Ceil((low[axis]+extent[axis])*l.scale-snap)-first)
+		}
+		if l.size[axis] = int(cells); cells > MaxSide {
+			return nil, &SideError{Side: int64(cells)}
+		}
 	}
 	return l, nil
 }

@@ -12,7 +12,10 @@ import (
 type oklab [3]float64
 
 func toOklab(c color.NRGBA) oklab {
-	r, g, b := float64(srgb.Decode(c.R)), float64(srgb.Decode(c.G)), float64(srgb.Decode(c.B))
+	return linearOklab(float64(srgb.Decode(c.R)), float64(srgb.Decode(c.G)), float64(srgb.Decode(c.B)))
+}
+
+func linearOklab(r, g, b float64) oklab {
 	l := math.Cbrt(0.4122214708*r + 0.5363325363*g + 0.0514459929*b)
 	m := math.Cbrt(0.2119034982*r + 0.6806995451*g + 0.1073969566*b)
 	s := math.Cbrt(0.0883024619*r + 0.2817188376*g + 0.6299787005*b)

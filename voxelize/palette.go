@@ -35,7 +35,7 @@ func (c rgb) unpack() color.NRGBA {
 	return color.NRGBA{R: gather(c >> 1), G: gather(c >> 2), B: gather(c), A: 255}
 }
 
-// A palette stands for a set of colours with at most paletteSize of them.
+// A palette stands for a set of colours with at most 255 of them.
 type palette struct {
 	entries []color.NRGBA
 	// present has a bit for each colour of the set, and before counts the bits
@@ -47,7 +47,7 @@ type palette struct {
 }
 
 // newPalette chooses entries for lists of colours, in which each mention weighs the same.
-func newPalette(lists [][]rgb) *palette {
+func newPalette(lists [][]rgb, size int) *palette {
 	p := &palette{present: make([]uint64, 1<<24/64), before: make([]uint32, 1<<24/64)}
 	for _, list := range lists {
 		for _, c := range list {
@@ -64,7 +64,7 @@ func newPalette(lists [][]rgb) *palette {
 		}
 	}
 	p.index = make([]uint8, len(distinct))
-	if len(distinct) <= paletteSize {
+	if len(distinct) <= size {
 		for i, c := range distinct {
 			p.entries = append(p.entries, c.unpack())
 			p.index[i] = uint8(i + 1)
@@ -79,7 +79,7 @@ func newPalette(lists [][]rgb) *palette {
 		}
 	}
 	shades := mergeShades(distinct, counts)
-	for _, centre := range cluster(shades, paletteSize) {
+	for _, centre := range cluster(shades, size) {
 		p.entries = append(p.entries, centre.sRGB())
 	}
 	for _, s := range shades {

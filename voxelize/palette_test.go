@@ -31,7 +31,7 @@ func TestColourConversionsRoundTrip(t *testing.T) {
 
 func TestAPaletteKeeps255ColoursExactly(t *testing.T) {
 	colors := randomColours(255)
-	p := newPalette([][]rgb{colors[:100], colors})
+	p := newPalette([][]rgb{colors[:100], colors}, paletteSize)
 	for i, index := range p.indices(colors) {
 		if got, want := p.entries[index-1], colors[i].unpack(); got != want {
 			t.Errorf("%v became %v", want, got)
@@ -54,7 +54,7 @@ func TestClusteredColoursStayClose(t *testing.T) {
 		{"one red voxel among many greys", append(slices.Repeat(greys, 100), pack(255, 0, 0)), 0.0001, 0.004},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			p := newPalette([][]rgb{tt.colors})
+			p := newPalette([][]rgb{tt.colors}, paletteSize)
 			var mean, worst float64
 			for i, index := range p.indices(tt.colors) {
 				got, want := toOklab(p.entries[index-1]), toOklab(tt.colors[i].unpack())

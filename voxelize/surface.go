@@ -32,6 +32,9 @@ type Options struct {
 	Resolution int
 	// CellSize is the side of a cell, in the units of the meshes.
 	CellSize float64
+	// Anchored puts the corner of a cell at the origin, so that grids of one CellSize share
+	// a lattice. Otherwise the grid is centred on the triangles.
+	Anchored bool
 	// MaxVoxels bounds the result, and with it the memory used. It is required.
 	MaxVoxels int
 }
@@ -55,14 +58,14 @@ type CountError struct {
 }
 
 func (e *CountError) Error() string {
-	return fmt.Sprintf("voxelize: the surface has more than the limit of %d voxels: use larger cells", e.Limit)
+	return fmt.Sprintf("voxelize: the grid has more than the limit of %d voxels: use larger cells", e.Limit)
 }
 
 // Surface marks every cell that holds some visible area of a triangle: the
 // conservative voxelisation of Schwarz and Seidel (2010), found by clipping so
 // that a triangle costs its area and each piece has a known weight.
 //
-// The grid is centred on the triangles' bounding box. Cells are half-open: a
+// Cells are half-open: a
 // face that lies between two cells belongs to the higher one, except at the top
 // of the grid, and touching a cell at an edge or a point does not mark it.
 //
@@ -72,18 +75,25 @@ func (e *CountError) Error() string {
 // It fails with ErrEmpty, a *SideError, a *CountError or the error of ctx, and
 // leaves the meshes unchanged.
 func Surface(ctx context.Context, meshes []Mesh, opt Options) (*Grid, error) {
-	if opt.MaxVoxels < 1 {
-		return nil, errors.New("voxelize: MaxVoxels must be at least 1")
-	}
-	all := newSoup(meshes)
-	lat, err := newLattice(all.bounds(), opt)
+	lat, err := latticeFor(meshes, opt)
 	if err != nil {
 		return nil, err
 	}
-	bins := newBins(all, lat)
+	return draw(ctx, meshes, lat, opt.MaxVoxels)
+}
+
+func latticeFor(meshes []Mesh, opt Options) (*lattice, error) {
+	if opt.MaxVoxels < 1 {
+		return nil, errors.New("voxelize: MaxVoxels must be at least 1")
+	}
+	return newLattice(Bounds(meshes), opt)
+}
+
+func draw(ctx context.Context, meshes []Mesh, lat *lattice, maxVoxels int) (*Grid, error) {
+	bins := newBins(newSoup(meshes), lat)
 	beams := make([]painted, bins.beams())
 	var total atomic.Int64
-	over := func() bool { return total.Load() > int64(opt.MaxVoxels) }
+	over := func() bool { return total.Load() > int64(maxVoxels) }
 	parallel.With(len(beams), func() *rasteriser { return newRasteriser(lat, bins.shift) }, func(r *rasteriser, i int) {
 		if over() || ctx.Err() != nil {
 			return
@@ -102,7 +112,7 @@ func Surface(ctx context.Context, meshes []Mesh, opt Options) (*Grid, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case over():
-		return nil, &CountError{Limit: opt.MaxVoxels}
+		return nil, &CountError{Limit: maxVoxels}
 	case total.Load() == 0:
 		return nil, ErrEmpty
 	}
@@ -124,7 +134,7 @@ func assemble(lat *lattice, beams []painted) *Grid {
 		colors[i] = beams[i].colors
 		bricks += len(beams[i].bricks)
 	}
-	pal := newPalette(colors)
+	pal := newPalette(colors, paletteSize)
 	parallel.Each(len(beams), func(i int) {
 		indices := pal.indices(colors[i])
 		for k := range beams[i].bricks {

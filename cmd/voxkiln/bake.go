@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,7 @@ import (
 )
 
 // addPipelineFlags adds what bake and validate share, and returns the function that reads it.
-func addPipelineFlags(flags *pflag.FlagSet) func() (pipeline.Options, error) {
+func addPipelineFlags(flags *pflag.FlagSet, voxelsOnly bool) func() (pipeline.Options, error) {
 	settings, loadProfiles, limits := addRecipeFlags(flags), addProfilesFlag(flags), addLimitFlags(flags)
 	return func() (opt pipeline.Options, err error) {
 		profiles, err := loadProfiles()
@@ -31,11 +32,14 @@ func addPipelineFlags(flags *pflag.FlagSet) func() (pipeline.Options, error) {
 		}
 		opt.Limits = *limits
 		opt.Recipe, err = profiles.Resolve(recipe)
+		if err == nil && voxelsOnly && len(recipe.Outputs) == 0 {
+			opt.Recipe.Outputs = slices.DeleteFunc(opt.Recipe.Outputs, func(output string) bool { return output == voxkilnv1.KindMesh })
+		}
 		return opt, err
 	}
 }
 
-func bakeCommand(out *output) *cobra.Command {
+func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "bake INPUT... -o DIR",
 		Short:   "Bake models to their budgets, on this machine",
@@ -44,7 +48,7 @@ func bakeCommand(out *output) *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 	}
 	dir := addOutputFlag(cmd)
-	options := addPipelineFlags(cmd.Flags())
+	options := addPipelineFlags(cmd.Flags(), voxelsOnly)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		opt, err := options()
 		if err != nil {

@@ -23,11 +23,11 @@ const (
 func demoCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
-		Short: "Start a throwaway service, and bake a generated model on it",
+		Short: "Start a throwaway service, and bake a generated mesh and a voxel rig on it",
 		Long:  "Demo keeps its data in a temporary folder, which it removes when it ends. Use serve to keep assets.",
 		Args:  cobra.NoArgs,
 	}
-	once := cmd.Flags().Bool("once", false, "exit after the bake")
+	once := cmd.Flags().Bool("once", false, "exit after the bakes")
 	address := cmd.Flags().String("listen", defaultAddress, "the `HOST:PORT` for gRPC and HTTP; by default a free port if that one is taken")
 	fromEnvironment(cmd.Flags(), "listen")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -77,12 +77,16 @@ func demonstrate(ctx context.Context, out *output, address string, once bool) er
 		return err
 	}
 	defer c.Close()
-	header := &voxkilnv1.SourceHeader{Asset: demoAsset, Filename: demoAsset + ".glb", SizeBytes: new(uint32(len(source)))}
-	job, err := out.send(ctx, c, header, bytes.NewReader(source))
+	if err := bakeRemotely(ctx, out, c, demoAsset, ".glb", source, nil); err != nil {
+		return err
+	}
+
+	out.notef("\nGenerating a voxel rig that a game shows at scale %v, with variants", sample.RigScale)
+	recipe, err := pipeline.ParseRecipe([]byte(sample.RigRecipe))
 	if err != nil {
 		return err
 	}
-	if err := out.follow(ctx, c, job.GetId(), demoAsset); err != nil || once {
+	if err := bakeRemotely(ctx, out, c, "sentry", ".vox", sample.Rig(), recipe); err != nil || once {
 		return err
 	}
 	out.notef(`
@@ -92,4 +96,13 @@ Press Ctrl-C to stop it and remove its data. Until then, in another terminal:
   go run ./cmd/voxkiln fetch %[2]s -o baked --server %[1]s
   go run ./cmd/voxkiln upload MODEL.glb --server %[1]s`, address, demoAsset)
 	return nil
+}
+
+func bakeRemotely(ctx context.Context, out *output, c *client.Client, asset, extension string, source []byte, recipe *voxkilnv1.Recipe) error {
+	header := &voxkilnv1.SourceHeader{Asset: asset, Filename: asset + extension, Recipe: recipe, SizeBytes: new(uint32(len(source)))}
+	job, err := out.send(ctx, c, header, bytes.NewReader(source))
+	if err != nil {
+		return err
+	}
+	return out.follow(ctx, c, job.GetId(), asset)
 }

@@ -18,7 +18,7 @@ var settingFlags = []struct{ name, help string }{
 	{"max-bytes", "the largest `SIZE` of each file, such as 150KB or 2MB"},
 	{"max-gpu-bytes", "the largest `SIZE` of the mesh and its textures once decoded"},
 	{"max-texture-size", "shrink textures to at most `N` pixels a side"},
-	{"outputs", "the `LIST` of what to write (default mesh,voxels,preview)"},
+	{"outputs", "the `LIST` of what to write (default mesh,voxels,preview; also blocks)"},
 	{"textures", "`MODE`: auto (the default), keep for the source's UVs, bake for new maps, or none for vertex colours"},
 	{"compress", "`MODE`: none (the default), or meshopt for quantised, compressed geometry"},
 	{"lods", "a `LIST` of face counts for further levels of detail, such as 3000,1000"},
@@ -26,6 +26,10 @@ var settingFlags = []struct{ name, help string }{
 	{"keep-hidden", "keep surfaces that cannot be seen from outside"},
 	{"resolution", "`N` voxels along the longest side (default 64)"},
 	{"vpm", "`N` voxels a metre, in place of --resolution"},
+	{"fill", "`MODE`: solid (the default), or surface for hollow voxels"},
+	{"source-vpm", "a .vox source has `N` voxels a metre (default 32)"},
+	{"scale", "scale the source by `S`, or by X,Y,Z; a negative number mirrors"},
+	{"rig", "write each part as voxels of its own, and blocks.glb"},
 }
 
 // recipeFlags are the options that bake, validate and upload share.

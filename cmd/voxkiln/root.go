@@ -21,7 +21,7 @@ func newRoot(out *output) *cobra.Command {
 	}
 	root.PersistentFlags().BoolVar(&out.json, "json", false, "print results as JSON, one object a line")
 	root.AddCommand(
-		bakeCommand(out), validateCommand(out), demoCommand(out),
+		bakeCommand(out, false), voxelizeCommand(out), resampleCommand(out), validateCommand(out), demoCommand(out),
 		serveCommand(out), workerCommand(out), childCommand(),
 		uploadCommand(out), jobsCommand(out), watchCommand(out), assetsCommand(out), manifestCommand(out), fetchCommand(out),
 	)

@@ -18,17 +18,28 @@ func (o *output) summary(m *voxkilnv1.Manifest) {
 		{"before", source.GetName(), size(source.GetSizeBytes()), count(source.GetTriangles()),
 			count(source.GetVertices()), size(source.GetGpuBytes()), count(source.GetDrawCalls())},
 	}
+	if source.Voxels != nil {
+		rows[1] = append(rows[1][:3], count(source.GetVoxels())+" voxels")
+	}
 	when := "after"
+	var variantFiles, variantBytes float64
 	for _, a := range m.GetArtifacts() {
+		if strings.HasPrefix(a.GetName(), "variants/") {
+			variantFiles, variantBytes = variantFiles+1, variantBytes+float64(a.GetSizeBytes())
+			continue
+		}
 		row := []string{when, a.GetName(), size(a.GetSizeBytes())}
 		switch a.GetKind() {
-		case voxkilnv1.KindMesh:
+		case voxkilnv1.KindMesh, voxkilnv1.KindBlocks:
 			row = append(row, count(a.GetTriangles()), count(a.GetVertices()), size(a.GetGpuBytes()), count(a.GetDrawCalls()))
 		case voxkilnv1.KindVoxels:
 			grid := strings.ReplaceAll(strings.Trim(fmt.Sprint(a.GetGrid()), "[]"), " ", " x ")
 			row = append(row, fmt.Sprintf("%s voxels in %s", count(a.GetVoxels()), grid))
 		}
 		rows, when = append(rows, row), ""
+	}
+	if variants := len(m.GetVariants()); variants > 0 {
+		rows = append(rows, []string{"", "variants/", size(variantBytes), fmt.Sprintf("%d variants in %s files", variants, count(variantFiles))})
 	}
 	o.table("  ", rows)
 	if q := m.GetQuality(); q != nil {

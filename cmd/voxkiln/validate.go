@@ -19,7 +19,7 @@ func validateCommand(out *output) *cobra.Command {
 		Example: "  voxkiln validate assets/*.glb --profile mobile",
 		Args:    cobra.MinimumNArgs(1),
 	}
-	options := addPipelineFlags(cmd.Flags())
+	options := addPipelineFlags(cmd.Flags(), false)
 	against := cmd.Flags().String("against", "", "also check for damage, by comparing with the `SOURCE` that the model was made from")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		opt, err := options()
@@ -60,7 +60,7 @@ func validateCommand(out *output) *cobra.Command {
 }
 
 var checkTitles = map[string]string{
-	"faces": "faces", "fileBytes": "file size", "gpuBytes": "GPU memory", "textureSize": "largest texture", "drawCalls": "draw calls",
+	"faces": "faces", "fileBytes": "file size", "gpuBytes": "GPU memory", "textureSize": "largest texture", "drawCalls": "draw calls", "voxels": "voxels",
 	"holePercent": "holes", "strayPercent": "lost or stray surface", "outlinePercent": "outline error", "meanGapPercent": "mean gap", "colourError": "colour error",
 }
 
@@ -95,7 +95,7 @@ func (o *output) report(title string, r *voxkilnv1.Report) {
 		expected = append(expected, count(e.GetTriangles())+" triangles", size(e.GetMeshSizeBytes())+" on disk", size(e.GetGpuBytes())+" of GPU memory")
 	}
 	if voxels := r.GetEstimate().GetVoxels(); voxels > 0 {
-		expected = append(expected, count(voxels)+" voxels")
+		expected = append(expected, count(voxels)+" voxels in "+size(r.GetEstimate().GetVoxelSizeBytes()))
 	}
 	o.printf("  a bake would give about %s\n", strings.Join(expected, ", "))
 	o.findings(r.GetFindings())

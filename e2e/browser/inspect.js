@@ -1,4 +1,4 @@
-// Usage: node inspect.js FILE.glb...
+// Usage: node inspect.js FILE...
 // Prints a JSON list of what the Khronos validator, and three.js in Chromium, make of each file.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
@@ -25,6 +25,10 @@ try {
   await page.goto('http://localhost/');
   const results = [];
   for (const [index, file] of files.entries()) {
+    if (file.endsWith('.vox')) {
+      results.push(await page.evaluate(async url => (await import('/e2e/browser/view.js')).viewVoxels(url), `/models/${index}`));
+      continue;
+    }
     const { issues } = await validator.validateBytes(readFileSync(file));
     const seen = await page.evaluate(async url => (await import('/e2e/browser/view.js')).view(url), `/models/${index}`);
     results.push({ ...seen, errors: issues.messages.filter(m => m.severity === 0).map(m => `${m.code} at ${m.pointer}`) });

@@ -2,6 +2,7 @@
 import * as THREE from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
+import { VOXLoader } from 'three/addons/loaders/VOXLoader.js';
 
 const side = 128;
 const renderer = new THREE.WebGLRenderer({ alpha: true });
@@ -17,6 +18,13 @@ function draw(scene, materials, restyle) {
   const pixels = new Uint8Array(4 * side * side);
   gl.readPixels(0, 0, side, side, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
   return btoa(Array.from(pixels, level => String.fromCharCode(level)).join(''));
+}
+
+// Returns the number of voxels and the size of a .vox file.
+export async function viewVoxels(url) {
+  const { chunks, scene } = await new VOXLoader().loadAsync(url);
+  const box = new THREE.Box3().setFromObject(scene);
+  return { voxels: chunks.reduce((sum, chunk) => sum + chunk.data.length / 4, 0), size: box.getSize(new THREE.Vector3()).toArray() };
 }
 
 // Returns the shading normals and the base colours, as RGBA in base64.

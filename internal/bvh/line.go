@@ -9,6 +9,10 @@ type Line struct {
 	Behind, Ahead float32
 }
 
+// patience is how many more leaves are searched for a nearer hit. Only a fan of
+// slivers, whose boxes all overlap, has that many on one short line.
+const patience = 48
+
 // slack widens each triangle, so that no line slips between two.
 const slack = 1e-4
 
@@ -62,7 +66,7 @@ func (t *Tree) Cross(l Line, guess uint32) (best Hit, found bool) {
 	inverse := mesh.Vec3{X: reciprocal(l.Direction.X), Y: reciprocal(l.Direction.Y), Z: reciprocal(l.Direction.Z)}
 	reach := l.bounds()
 	var stack [stackSize]uint32
-	for top := 1; top > 0; {
+	for top, spare := 1, patience; top > 0 && spare > 0; {
 		top--
 		n := &t.nodes[stack[top]]
 		switch {
@@ -71,6 +75,9 @@ func (t *Tree) Cross(l Line, guess uint32) (best Hit, found bool) {
 			stack[top], stack[top+1] = n.first, n.first+1
 			top += 2
 		default:
+			if found {
+				spare--
+			}
 			for i := n.first; i < n.first+n.count; i++ {
 				if hit, ok := l.cross(&t.triangles[i]); ok {
 					best, found = hit, true

@@ -25,7 +25,7 @@ type Instance struct {
 // Nodes, with one entry for each copy of an instanced node.
 func (s *Scene) Instances() []Instance {
 	var out []Instance
-	worlds := s.worlds()
+	worlds := s.Worlds()
 	poses := map[*Skin][]mesh.Matrix{}
 	for _, n := range (&Scene{Roots: s.Roots}).Nodes() {
 		world := worlds[n]
@@ -47,8 +47,8 @@ func (s *Scene) Instances() []Instance {
 	return out
 }
 
-// worlds returns the transform from each node to its scene.
-func (s *Scene) worlds() map[*Node]mesh.Matrix {
+// Worlds returns the transform from each node to its scene.
+func (s *Scene) Worlds() map[*Node]mesh.Matrix {
 	worlds := map[*Node]mesh.Matrix{}
 	for _, n := range s.Nodes() {
 		world, placed := worlds[n]

@@ -9,6 +9,8 @@ type Limits struct {
 	Triangles int64
 	// Instances bounds the primitives that a scene draws, instances counted.
 	Instances int64
+	// Voxels bounds those of a voxel source, instances and frames counted.
+	Voxels int64
 	// ImageSide bounds the width and the height of each image, in pixels.
 	ImageSide int64
 	// Pixels bounds the pixels of all images together.
@@ -33,6 +35,7 @@ func DefaultLimits() Limits {
 		SourceBytes:   1 << 30,
 		Triangles:     20_000_000,
 		Instances:     1_000_000,
+		Voxels:        64_000_000,
 		ImageSide:     16_384,
 		Pixels:        1 << 30,
 		JSONDepth:     64,

@@ -1,5 +1,7 @@
 package scene
 
+import "slices"
+
 // A set collects distinct pointers in the order in which they were first added.
 type set[T any] struct {
 	seen map[*T]bool
@@ -89,4 +91,12 @@ func (s *Scene) Movers() map[*Node]*Node {
 		}
 	}
 	return movers
+}
+
+// Prune drops the channels that drive nodes which are no longer in any scene.
+func (s *Scene) Prune() {
+	worlds := s.Worlds()
+	for _, clip := range s.Clips {
+		clip.Channels = slices.DeleteFunc(clip.Channels, func(c *Channel) bool { _, placed := worlds[c.Node]; return !placed })
+	}
 }

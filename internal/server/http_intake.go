@@ -14,7 +14,7 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-const longestRecipe = 64 << 10
+const longestRecipe = 1 << 20
 
 // intake takes a source as a raw body, or as a form that may also hold a recipe.
 func (s *service) intake(kind string) route {

@@ -2,6 +2,8 @@ package vox
 
 import (
 	"image/color"
+	"strconv"
+	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 )
@@ -13,6 +15,9 @@ type file struct {
 	nodes        map[int]*node
 	hiddenLayers map[int]bool
 	palette      []color.NRGBA
+	materials    map[uint8]map[string]string
+	// frames is the length of the animation.
+	frames int
 }
 
 type model struct {
@@ -23,12 +28,30 @@ type model struct {
 
 // A node is a transform, a group or a shape.
 type node struct {
-	hidden                bool
-	layer                 int
+	name     string
+	hidden   bool
+	layer    int
+	children []int
+	// A transform has poses, and a shape has models.
+	poses, models []key
+}
+
+// A key holds from its frame until the next key's.
+type key struct {
+	frame                 int
 	rotation, translation string
-	children              []int
-	// model is -1 unless the node is a shape.
-	model int
+	model                 int
+}
+
+// at returns the key in force at a frame.
+func at(keys []key, frame int) key {
+	current := keys[0]
+	for _, k := range keys {
+		if k.frame <= frame && (k.frame > current.frame || current.frame > frame) {
+			current = k
+		}
+	}
+	return current
 }
 
 func malformed(format string, args ...any) error {
@@ -72,7 +95,10 @@ func parse(data []byte) (*file, error) {
 	if string(c.bytes(4)) != magic {
 		return nil, malformed("the file does not start with %q", magic)
 	}
-	f := &file{version: c.int(), nodes: map[int]*node{}, hiddenLayers: map[int]bool{}}
+	f := &file{version: c.int(), nodes: map[int]*node{}, hiddenLayers: map[int]bool{}, materials: map[uint8]map[string]string{}, frames: 1}
+	if len(c.rest) == 0 {
+		return nil, fault.Malformed("copy or save the file again", "the file is cut short in its header")
+	}
 	var size [3]int
 	for end := len(data); len(c.rest) > len(data)-end; {
 		id, length, nested := string(c.bytes(4)), c.int(), c.int()
@@ -94,7 +120,13 @@ func parse(data []byte) (*file, error) {
 			f.hiddenLayers[layer] = body.dict()["_hidden"] == "1"
 		case "nTRN", "nGRP", "nSHP":
 			number := body.int()
-			f.nodes[number] = parseNode(id, body)
+			f.nodes[number] = f.parseNode(id, body)
+		case "MATL":
+			if index, properties := body.int(), body.dict(); index >= 1 && index <= 255 {
+				f.materials[uint8(index)] = properties
+			}
+		case "TDCZ":
+			return nil, fault.Unsupported("open it in MagicaVoxel and save it again", "the file is Teardown's compressed variant of .vox")
 		}
 		if c.short || body.short {
 			return nil, fault.Malformed("copy or save the file again", "the file is cut short in its %q chunk", id)
@@ -103,24 +135,34 @@ func parse(data []byte) (*file, error) {
 	return f, nil
 }
 
-// parseNode keeps the first frame of an animation.
-func parseNode(id string, c *cursor) *node {
-	n := &node{hidden: c.dict()["_hidden"] == "1", layer: -1, model: -1}
-	switch id {
-	case "nTRN":
+func (f *file) parseNode(id string, c *cursor) *node {
+	attributes := c.dict()
+	n := &node{name: strings.ToValidUTF8(attributes["_name"], "\uFFFD"), hidden: attributes["_hidden"] == "1", layer: -1}
+	if id == "nTRN" {
 		n.children = []int{c.int()}
 		c.int() // reserved
-		if n.layer = c.int(); c.int() > 0 {
-			frame := c.dict()
-			n.rotation, n.translation = frame["_r"], frame["_t"]
+		n.layer = c.int()
+	}
+	for i, count := 0, c.int(); i < count && !c.short; i++ {
+		k := key{frame: i}
+		if id != "nTRN" {
+			k.model = c.int()
 		}
-	case "nGRP":
-		for count := c.int(); count > 0 && !c.short; count-- {
-			n.children = append(n.children, c.int())
+		if id == "nGRP" {
+			n.children = append(n.children, k.model)
+			continue
 		}
-	case "nSHP":
-		if c.int() > 0 {
-			n.model = c.int()
+		attributes := c.dict()
+		if frame, err := strconv.ParseUint(attributes["_f"], 10, 31); err == nil {
+			k.frame = int(frame)
+		}
+		if k.rotation, k.translation = attributes["_r"], attributes["_t"]; id == "nTRN" {
+			n.poses = append(n.poses, k)
+		} else {
+			n.models = append(n.models, k)
+		}
+		if count > 1 {
+			f.frames = max(f.frames, k.frame+1)
 		}
 	}
 	return n

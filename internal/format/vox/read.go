@@ -1,13 +1,12 @@
 package vox
 
 import (
+	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
 
@@ -26,7 +25,7 @@ func (p pose) then(outer pose) (out pose) {
 	return out
 }
 
-func (n *node) pose() (pose, error) {
+func (n key) pose() (pose, error) {
 	p := unmoved
 	if n.translation != "" {
 		var x, y, z int32
@@ -52,6 +51,9 @@ func (n *node) pose() (pose, error) {
 type instance struct {
 	*model
 	pose
+	// owner is the transform that names it, or else the one just above it.
+	owner  *owner
+	hidden bool
 }
 
 // cell returns where a model's cell lies, in a grid's axes.
@@ -66,102 +68,165 @@ func (in *instance) cell(v [3]int) [3]int {
 	return [3]int{world[0], world[2], -1 - world[1]}
 }
 
-// instances walks the graph. A file without one shows its first model.
-func (f *file) instances() ([]instance, error) {
-	if f.nodes[0] == nil {
-		return []instance{{&f.models[0], unmoved}}, nil
-	}
-	const mostVisits, deepest = 1 << 20, 1 << 10
-	var (
-		found  []instance
-		visits int
-		visit  func(id, depth int, outer pose) error
-	)
-	visit = func(id, depth int, outer pose) error {
-		n := f.nodes[id]
-		switch visits++; {
-		case n == nil:
-			return malformed("there is no node %d", id)
-		case visits > mostVisits || depth > deepest:
-			return malformed("the scene graph has a cycle, or no end, at node %d", id)
-		case n.model >= len(f.models):
-			return malformed("node %d shows model %d of %d", id, n.model, len(f.models))
-		case n.hidden || f.hiddenLayers[n.layer]:
-			return nil
-		case n.model >= 0:
-			found = append(found, instance{&f.models[n.model], outer})
-		}
-		own, err := n.pose()
-		for _, child := range n.children {
-			if err == nil {
-				err = visit(child, depth+1, own.then(outer))
-			}
-		}
-		return err
-	}
-	err := visit(0, 0, unmoved)
-	return found, err
+// An owner is one visit to a transform.
+type owner struct {
+	visit  int
+	name   string
+	at     [3]int
+	parent *owner
 }
 
-// Read places the visible models of a file in one grid of unit cells, whose
-// Origin is where the file has it. It refuses more than maxVoxels, instances counted.
-func Read(data []byte, maxVoxels int64) (*voxelize.Grid, error) {
+// A walk lists the instances of one frame.
+type walk struct {
+	*file
+	frame, visits int
+	found         []instance
+}
+
+func (w *walk) visit(id, depth int, in instance) error {
+	const mostVisits, deepest = 1 << 20, 1 << 10
+	n := w.nodes[id]
+	if w.visits++; n == nil {
+		return malformed("there is no node %d", id)
+	} else if w.visits > mostVisits || depth > deepest {
+		return malformed("the scene graph has a cycle, or no end, at node %d", id)
+	}
+	in.hidden = in.hidden || n.hidden || w.hiddenLayers[n.layer]
+	if len(n.poses) > 0 {
+		own, err := at(n.poses, w.frame).pose()
+		if err != nil {
+			return err
+		}
+		if in.pose = own.then(in.pose); n.name != "" || in.owner.name == "" {
+			in.owner = &owner{w.visits, n.name, in.shift, in.owner}
+		}
+	}
+	if len(n.models) > 0 {
+		number := at(n.models, w.frame).model
+		if number < 0 || number >= len(w.models) {
+			return malformed("node %d shows model %d of %d", id, number, len(w.models))
+		}
+		in.model = &w.models[number]
+		w.found = append(w.found, in)
+	}
+	for _, child := range n.children {
+		if err := w.visit(child, depth+1, in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// instances returns those of a frame, the one that shows where they overlap last.
+func (f *file) instances(frame int) ([]instance, error) {
+	root := instance{pose: unmoved, owner: &owner{}}
+	if f.nodes[0] == nil { // In a file with no graph, each model is a frame.
+		root.model = &f.models[frame]
+		return []instance{root}, nil
+	}
+	w := &walk{file: f, frame: frame}
+	err := w.visit(0, 0, root)
+	if f.version >= 200 {
+		slices.Reverse(w.found)
+	}
+	return w.found, err
+}
+
+// mostFrames bounds an animation.
+const mostFrames = 1024
+
+// Read places each object's models in a grid of unit cells, where the file has
+// them. It refuses more than maxVoxels, instances and frames counted.
+func Read(data []byte, maxVoxels int64) (*Scene, error) {
 	f, err := parse(data)
 	if err != nil {
 		return nil, err
 	}
-	var instances []instance
-	if len(f.models) > 0 {
-		if instances, err = f.instances(); err != nil {
+	if f.nodes[0] == nil {
+		f.frames = len(f.models)
+	}
+	if f.frames > mostFrames {
+		return nil, fault.Limit("the number of frames", int64(f.frames), mostFrames, "split the animation")
+	}
+	a := assembly{Scene: &Scene{Palette: f.palette, Materials: f.materials}, objects: map[identity]*Object{}, owners: map[*Object]*owner{}, left: maxVoxels, limit: maxVoxels}
+	if len(a.Palette) == 0 {
+		a.Palette = defaultPalette()
+	}
+	for frame := range f.frames {
+		instances, err := f.instances(frame)
+		if err == nil {
+			err = a.addFrame(instances)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
-	if len(instances) == 0 {
-		return nil, fault.New(voxkilnv1.ReasonEmptyResult, "save it from MagicaVoxel with a model shown", "the file shows no model")
-	}
-	low, size, err := extent(instances, maxVoxels)
-	if err != nil {
-		return nil, err
-	}
-
-	g := voxelize.NewGrid(size)
-	g.Origin = [3]float64{float64(low[0]), float64(low[1]), float64(low[2])}
-	if g.Palette = f.palette; g.Palette == nil {
-		g.Palette = defaultPalette()
-	}
-	if f.version >= 200 { // Where instances overlap, the earlier one then wins.
-		slices.Reverse(instances)
-	}
-	for _, in := range instances {
-		for v := range slices.Chunk(in.voxels, 4) {
-			if c := in.cell([3]int{int(v[0]), int(v[1]), int(v[2])}); v[3] != 0 {
-				g.Set(voxelize.Cell{X: c[0] - low[0], Y: c[1] - low[1], Z: c[2] - low[2]}, v[3])
+	a.Objects = slices.DeleteFunc(a.Objects, func(o *Object) bool {
+		return !slices.ContainsFunc(o.Frames, func(g *voxelize.Grid) bool { return g.Count() > 0 })
+	})
+	for _, o := range a.Objects {
+		for above := a.owners[o].parent; above != nil && o.Parent == nil; above = above.parent {
+			if parent := a.objects[identity{above.visit, false}]; above.name != "" && slices.Contains(a.Objects, parent) {
+				o.Parent = parent
 			}
 		}
 	}
-	return g, nil
+	return a.Scene, nil
 }
 
-// extent returns the box around the instances, if it and they are within the limits.
-func extent(instances []instance, maxVoxels int64) (low, size [3]int, err error) {
-	low, high := [3]int{math.MaxInt, math.MaxInt, math.MaxInt}, [3]int{math.MinInt, math.MinInt, math.MinInt}
-	var voxels int64
+// An identity tells an object from frame to frame.
+type identity struct {
+	visit  int
+	hidden bool
+}
+
+type assembly struct {
+	*Scene
+	objects     map[identity]*Object
+	owners      map[*Object]*owner
+	left, limit int64
+}
+
+func (a *assembly) addFrame(instances []instance) error {
+	const leastCharge = 64 // for an instance, however few voxels it has
 	for _, in := range instances {
 		if s := in.size; min(s[0], s[1], s[2]) < 1 || max(s[0], s[1], s[2]) > tileSide {
-			return low, size, malformed("a model is %d x %d x %d, where each side must be from 1 to %d", s[0], s[1], s[2], tileSide)
+			return malformed("a model is %d x %d x %d, where each side must be from 1 to %d", s[0], s[1], s[2], tileSide)
 		}
-		voxels += int64(len(in.voxels) / 4)
-		a, b := in.cell([3]int{}), in.cell([3]int{in.size[0] - 1, in.size[1] - 1, in.size[2] - 1})
-		for axis := range low {
-			low[axis], high[axis] = min(low[axis], a[axis], b[axis]), max(high[axis], a[axis], b[axis])
-			size[axis] = high[axis] - low[axis] + 1
+		a.left -= max(int64(len(in.voxels)/4), min(leastCharge, int64(len(instances)-1)))
+	}
+	if a.left < 0 {
+		return fault.Limit("the number of voxels, instances and frames counted,", a.limit-a.left, a.limit, "split the scene, or raise --limit-voxels")
+	}
+	builders := map[*Object]*voxelize.Builder{}
+	for _, in := range instances {
+		o := a.object(in)
+		if builders[o] == nil {
+			builders[o] = voxelize.NewBuilder()
+		}
+		b := builders[o]
+		for v := range slices.Chunk(in.voxels, 4) {
+			if c := in.cell([3]int{int(v[0]), int(v[1]), int(v[2])}); v[3] != 0 {
+				b.Set(voxelize.Cell{X: c[0], Y: c[1], Z: c[2]}, v[3])
+			}
 		}
 	}
-	if side := slices.Max(size[:]); side > voxelize.MaxSide {
-		return low, size, fault.Limit("the longest side in voxels", int64(side), voxelize.MaxSide, "split the scene")
+	for _, o := range a.Objects {
+		g, err := builders[o].Grid(1, a.Palette)
+		if side, ok := errors.AsType[*voxelize.SideError](err); ok {
+			return fault.Limit("the longest side in voxels", side.Side, voxelize.MaxSide, "split the scene")
+		}
+		o.Frames = append(o.Frames, g)
 	}
-	if voxels > maxVoxels {
-		return low, size, fault.Limit("the number of voxels, instances counted,", voxels, maxVoxels, "split the scene")
+	return nil
+}
+
+func (a *assembly) object(in instance) *Object {
+	id := identity{in.owner.visit, in.hidden}
+	if a.objects[id] == nil {
+		at := in.owner.at
+		o := &Object{Name: in.owner.name, Hidden: in.hidden, Pivot: [3]float64{float64(at[0]), float64(at[2]), float64(-at[1])}}
+		a.objects[id], a.owners[o], a.Objects = o, in.owner, append(a.Objects, o)
 	}
-	return low, size, nil
+	return a.objects[id]
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -20,11 +21,32 @@ const plenty = 1 << 24
 
 func mustRead(t *testing.T, data []byte) *voxelize.Grid {
 	t.Helper()
-	g, err := Read(data, plenty)
+	g, err := flat(data)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return g
+}
+
+func flat(data []byte) (*voxelize.Grid, error) {
+	s, err := Read(data, plenty)
+	if err != nil {
+		return nil, err
+	}
+	return voxelize.Union(s.Shown(0)...)
+}
+
+func write(g *voxelize.Grid) ([]byte, mesh.Matrix) {
+	return Write(&Scene{Objects: []*Object{{Frames: []*voxelize.Grid{g}}}, Palette: g.Palette}, [3]float64{})
+}
+
+// world returns the colour of each cell, where the file puts it.
+func world(g *voxelize.Grid) map[voxelize.Cell]color.NRGBA {
+	cells := map[voxelize.Cell]color.NRGBA{}
+	for c, index := range g.Voxels() {
+		cells[c.Add(g.Low())] = g.Palette[index-1]
+	}
+	return cells
 }
 
 // arms has arms of 2, 3 and 4 voxels along X, Y and Z, each in its own colour.
@@ -54,7 +76,7 @@ func TestGridsComeBackWholeAndInPlace(t *testing.T) {
 		}
 	}
 	for name, g := range grids {
-		data, toSource := Write(g)
+		data, toSource := write(g)
 		back := mustRead(t, data)
 		if back.Size() != g.Size() || !maps.Equal(maps.Collect(back.Voxels()), maps.Collect(g.Voxels())) || !slices.Equal(back.Palette, g.Palette) {
 			t.Errorf("%s came back as %v with %d of %d voxels", name, back.Size(), back.Count(), g.Count())
@@ -67,7 +89,7 @@ func TestGridsComeBackWholeAndInPlace(t *testing.T) {
 }
 
 func TestUpIsZInTheFile(t *testing.T) {
-	data, _ := Write(arms())
+	data, _ := write(arms())
 	f, err := parse(data)
 	if err != nil {
 		t.Fatal(err)
@@ -91,7 +113,7 @@ func TestEveryRotationPlacesCellsByTheirCentres(t *testing.T) {
 	for bits := range 128 {
 		body := chunk(chunk(nil, "SIZE", ints(size[:]...)), "XYZI", ints(1), []byte{2, 0, 0, 9})
 		body = chunk(body, "nTRN", ints(0, 0, 1, -1, -1, 1, 2), text("_r"), text(fmt.Sprint(bits)), text("_t"), text("10 -3 7"))
-		g, err := Read(wrap(chunk(body, "nSHP", ints(1, 0, 1, 0, 0))), plenty)
+		g, err := flat(wrap(chunk(body, "nSHP", ints(1, 0, 1, 0, 0))))
 		if err != nil {
 			continue
 		}
@@ -122,7 +144,7 @@ func TestTheDefaultPalette(t *testing.T) {
 }
 
 func TestBrokenFilesAreRefused(t *testing.T) {
-	whole, _ := Write(arms())
+	whole, _ := write(arms())
 	model := chunk(chunk(nil, "SIZE", ints(1, 1, 1)), "XYZI", ints(1), []byte{0, 0, 0, 1})
 	files := [][]byte{wrap(chunk(model, "nGRP", ints(0, 0, 2, 0, 0))), wrap(chunk(nil, "XYZI", ints(1), []byte{0, 0, 0, 1}))}
 	for n := range len(whole) {
@@ -154,9 +176,47 @@ func TestCorpusFilesSurviveARewrite(t *testing.T) {
 			t.Fatal(err)
 		}
 		g := mustRead(t, data)
-		data, _ = Write(g)
-		if back := mustRead(t, data); g.Count() == 0 || back.Count() != g.Count() {
-			t.Errorf("%s has %d voxels, and %d once rewritten", path, g.Count(), back.Count())
+		data, _ = write(g)
+		if g.Count() == 0 || !maps.Equal(world(mustRead(t, data)), world(g)) {
+			t.Errorf("%s changed", path)
+		}
+	}
+}
+
+func TestNamesParentsPivotsFramesAndMaterialsComeBack(t *testing.T) {
+	dot := func(x int, index uint8) *voxelize.Grid {
+		b := voxelize.NewBuilder()
+		b.Set(voxelize.Cell{X: x, Y: -3, Z: 400}, index)
+		g, _ := b.Grid(1, defaultPalette())
+		return g
+	}
+	body := &Object{Name: "körper, 1", Pivot: [3]float64{1, -2, 3}, Frames: []*voxelize.Grid{dot(0, 1), dot(300, 2)}}
+	want := &Scene{Palette: defaultPalette(), Materials: map[uint8]map[string]string{255: {"_type": "_emit", "_emit": "0.5"}}, Objects: []*Object{
+		body,
+		{Name: "hand", Parent: body, Pivot: [3]float64{9, 9, -9}, Frames: []*voxelize.Grid{dot(5, 255), dot(5, 255)}},
+		{Name: "spare", Hidden: true, Pivot: [3]float64{0, 0, 1}, Frames: []*voxelize.Grid{dot(7, 3), dot(8, 3)}},
+	}}
+	data, _ := Write(want, [3]float64{})
+	if got, err := Read(data, plenty); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v and %v", got, err)
+	}
+}
+
+func TestLayersOverlapsAndDisplayOrder(t *testing.T) {
+	var body []byte
+	for index := range byte(3) {
+		body = chunk(chunk(body, "SIZE", ints(1, 1, 1)), "XYZI", ints(1), []byte{0, 0, 0, 1 + index})
+	}
+	body = chunk(chunk(body, "nTRN", ints(0, 0, 1, -1, -1, 1, 0)), "nGRP", ints(1, 0, 3, 2, 4, 6))
+	for i := range 3 {
+		body = chunk(chunk(body, "nTRN", ints(2+2*i, 0, 3+2*i, -1, i, 1, 0)), "nSHP", ints(3+2*i, 0, 1, i, 0))
+	}
+	body = chunk(body, "LAYR", ints(2), dict(map[string]string{"_hidden": "1"}), ints(-1))
+	data := wrap(chunk(body, "IMAP", slices.Repeat([]byte{7, 200}, 128)))
+	for version, index := range map[byte]uint8{150: 2, 200: 1} {
+		data[4] = version
+		if g := mustRead(t, data); g.At(voxelize.Cell{}) != index || !slices.Equal(g.Palette, defaultPalette()) {
+			t.Errorf("version %d shows index %d, want %d", version, g.At(voxelize.Cell{}), index)
 		}
 	}
 }

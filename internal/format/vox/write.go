@@ -1,91 +1,161 @@
-// Package vox reads and writes MagicaVoxel files. They are right-handed with Z
-// up, so a file's (x, y, z) is a grid's (x, z, -y).
 package vox
 
 import (
-	"encoding/binary"
 	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
 
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
 
-const (
-	magic = "VOX "
-	// tileSide is the most cells that a model has along an axis.
-	tileSide = 256
-	// worldHalf is how far the editor's world reaches from its origin.
-	worldHalf = 1000
-)
+// worldHalf is how far the editor's world reaches from its origin.
+const worldHalf = 1000
 
-var le = binary.LittleEndian
+type writer struct {
+	anchor        [3]float64
+	cellSize      float64
+	children      map[*Object][]*Object
+	models, graph []byte
+	count, nodes  int
+	used          [256]bool
+}
 
-// Write encodes a grid, centred on the origin and standing on the ground, in as
-// many models as it needs. toSource takes the file's coordinates to those of
-// the grid's source.
-func Write(g *voxelize.Grid) (file []byte, toSource mesh.Matrix) {
-	size := [3]int{g.Size()[0], g.Size()[2], g.Size()[1]}
-	low := [3]int{-size[0] / 2, -size[1] / 2, min(0, worldHalf-size[2])}
-	var tiles [3]int
-	for axis := range tiles {
-		tiles[axis] = (size[axis] + tileSide - 1) / tileSide
-	}
-	cells := make([][]byte, tiles[0]*tiles[1]*tiles[2])
-	for c, index := range g.Voxels() {
-		x, y, z := c.X, size[1]-1-c.Z, c.Y
-		t := x/tileSide + tiles[0]*(y/tileSide+tiles[1]*(z/tileSide))
-		cells[t] = append(cells[t], byte(x), byte(y), byte(z), index)
-	}
-
-	var models, placements []byte
-	var children []int
-	for t, voxels := range cells {
-		if len(voxels) == 0 && len(cells) > 1 {
-			continue
+// Write encodes a scene, with each object in as many models as it needs. The
+// file's origin is the corner of a cell that is nearest to anchor, or the middle
+// of the scene if that would leave the editor's world. toSource takes the file's
+// coordinates to those of the grids.
+func Write(s *Scene, anchor [3]float64) (file []byte, toSource mesh.Matrix) {
+	first := s.Objects[0].Frames[0]
+	w := &writer{cellSize: first.CellSize, children: map[*Object][]*Object{}, nodes: 2}
+	box := mesh.EmptyBox()
+	for _, o := range s.Objects {
+		w.children[o.Parent] = append(w.children[o.Parent], o)
+		for _, g := range o.Frames {
+			box = box.Union(g.Bounds())
 		}
-		var side, at [3]int
-		for axis, n := range [3]int{t % tiles[0], t / tiles[0] % tiles[1], t / tiles[0] / tiles[1]} {
-			side[axis] = min(tileSide, size[axis]-n*tileSide)
-			at[axis] = low[axis] + n*tileSide + side[axis]/2
-		}
-		models = chunk(models, "SIZE", ints(side[:]...))
-		models = chunk(models, "XYZI", ints(len(voxels)/4), voxels)
-		model, node := len(children), 2+2*len(children)
-		translation := fmt.Sprintf("%d %d %d", at[0], at[1], at[2])
-		placements = chunk(placements, "nTRN", ints(node, 0, node+1, -1, 0, 1, 1), text("_t"), text(translation))
-		placements = chunk(placements, "nSHP", ints(node+1, 0, 1, model, 0))
-		children = append(children, node)
 	}
-	body := chunk(models, "nTRN", ints(0, 0, 1, -1, -1, 1, 0))
-	body = append(chunk(body, "nGRP", ints(1, 0, len(children)), ints(children...)), placements...)
+	for axis, ends := range [3][2]float32{{box.Min.X, box.Max.X}, {box.Min.Y, box.Max.Y}, {box.Min.Z, box.Max.Z}} {
+		low, high, at := float64(ends[0]), float64(ends[1]), anchor[axis]
+		if max(at-low, high-at) > worldHalf*w.cellSize {
+			at = (low + high) / 2
+		}
+		w.anchor[axis] = first.Origin[axis] + w.cellSize*math.Round((at-first.Origin[axis])/w.cellSize)
+	}
+	tops := w.objects(nil, [3]int{})
+	body := chunk(w.models, "nTRN", ints(0, 0, 1, -1, -1, 1, 0))
+	body = append(chunk(body, "nGRP", ints(1, 0, len(tops)), ints(tops...)), w.graph...)
 	body = chunk(body, "LAYR", ints(0, 0, -1))
 	palette := make([]byte, 4*256)
-	for i, c := range g.Palette {
+	for i, c := range s.Palette {
 		copy(palette[4*i:], []byte{c.R, c.G, c.B, c.A})
 	}
 	body = chunk(body, "RGBA", palette)
-
-	file = append(append([]byte(magic), ints(150)...), "MAIN"...)
-	file = append(append(file, ints(0, len(body))...), body...)
-	s := g.CellSize
-	return file, mesh.Matrix{
-		s, 0, 0, 0,
-		0, 0, -s, 0,
-		0, s, 0, 0,
-		g.Origin[0] - s*float64(low[0]), g.Origin[1] - s*float64(low[2]), g.Origin[2] + s*float64(size[1]+low[1]), 1,
+	for _, index := range slices.Sorted(maps.Keys(s.Materials)) {
+		if w.used[index] {
+			body = chunk(body, "MATL", ints(int(index)), dict(s.Materials[index]))
+		}
 	}
+	file = append(append([]byte(magic), ints(150)...), "MAIN"...)
+	c := w.cellSize
+	return append(append(file, ints(0, len(body))...), body...), mesh.Matrix{c, 0, 0, 0, 0, 0, -c, 0, 0, c, 0, 0, w.anchor[0], w.anchor[1], w.anchor[2], 1}
+}
+
+// corner returns the file's coordinates of the nearest corner of a cell.
+func (w *writer) corner(at [3]float64) [3]int {
+	along := func(axis int) int { return int(math.Round((at[axis] - w.anchor[axis]) / w.cellSize)) }
+	return [3]int{along(0), -along(2), along(1)}
+}
+
+// transform writes a transform whose child is the next node, and returns its own number.
+func (w *writer) transform(attributes map[string]string, at, parent [3]int) int {
+	id, shift := w.nodes, fmt.Sprintf("%d %d %d", at[0]-parent[0], at[1]-parent[1], at[2]-parent[2])
+	w.nodes += 2
+	w.graph = chunk(w.graph, "nTRN", ints(id), dict(attributes), ints(id+1, -1, 0, 1), dict(map[string]string{"_t": shift}))
+	return id
+}
+
+// objects writes the children of an object, each as a group at its pivot.
+func (w *writer) objects(parent *Object, parentAt [3]int) (ids []int) {
+	for _, o := range w.children[parent] {
+		attributes, at := map[string]string{}, w.corner(o.Pivot)
+		if o.Name != "" {
+			attributes["_name"] = o.Name
+		}
+		if o.Hidden {
+			attributes["_hidden"] = "1"
+		}
+		if len(attributes) == 0 && len(w.children[o]) == 0 {
+			ids = append(ids, w.tiles(o.Frames, parentAt)...)
+			continue
+		}
+		id := w.transform(attributes, at, parentAt)
+		// Readers expect nodes in order, and a group's members are numbered after it.
+		before := w.graph
+		w.graph = nil
+		members := append(w.tiles(o.Frames, at), w.objects(o, at)...)
+		w.graph = append(chunk(before, "nGRP", ints(id+1, 0, len(members)), ints(members...)), w.graph...)
+		ids = append(ids, id)
+	}
+	return ids
+}
+
+// tiles cuts the box around some frames into shapes, each with a model for every frame.
+func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
+	low, high := [3]int{math.MaxInt, math.MaxInt, math.MaxInt}, [3]int{math.MinInt, math.MinInt, math.MinInt}
+	for _, g := range frames {
+		for axis, at := range w.corner(g.Origin) {
+			end := at + [3]int{g.Size()[0], -g.Size()[2], g.Size()[1]}[axis]
+			if g.Count() > 0 || len(frames) == 1 {
+				low[axis], high[axis] = min(low[axis], at, end), max(high[axis], at, end)
+			}
+		}
+	}
+	cells := map[[3]int][][]byte{}
+	for frame, g := range frames {
+		origin := w.corner(g.Origin)
+		var last [3]int
+		var models [][]byte
+		for c, index := range g.Voxels() {
+			x, y, z := origin[0]+c.X-low[0], origin[1]-1-c.Z-low[1], origin[2]+c.Y-low[2]
+			if tile := [3]int{x / tileSide, y / tileSide, z / tileSide}; tile != last || models == nil {
+				if last, models = tile, cells[tile]; models == nil {
+					models = make([][]byte, len(frames))
+					cells[tile] = models
+				}
+			}
+			models[frame], w.used[index] = append(models[frame], byte(x), byte(y), byte(z), index), true
+		}
+	}
+	if len(cells) == 0 { // A file needs a model, even an empty one.
+		cells[[3]int{}], low, high = [][]byte{nil}, [3]int{}, [3]int{1, 1, 1}
+	}
+	for _, tile := range slices.SortedFunc(maps.Keys(cells), func(a, b [3]int) int { return slices.Compare(a[:], b[:]) }) {
+		var side, at [3]int
+		for axis, n := range tile {
+			side[axis] = min(tileSide, high[axis]-low[axis]-n*tileSide)
+			at[axis] = low[axis] + n*tileSide + side[axis]/2
+		}
+		id := w.transform(nil, at, parentAt)
+		shape := ints(id+1, 0, len(cells[tile]))
+		for frame, voxels := range cells[tile] {
+			w.models = chunk(chunk(w.models, "SIZE", ints(side[:]...)), "XYZI", ints(len(voxels)/4), voxels)
+			attributes := map[string]string{}
+			if len(frames) > 1 {
+				attributes["_f"] = strconv.Itoa(frame)
+			}
+			shape, w.count = slices.Concat(shape, ints(w.count), dict(attributes)), w.count+1
+		}
+		w.graph, ids = chunk(w.graph, "nSHP", shape), append(ids, id)
+	}
+	return ids
 }
 
 func chunk(to []byte, id string, parts ...[]byte) []byte {
-	length := 0
-	for _, part := range parts {
-		length += len(part)
-	}
-	to = append(append(to, id...), ints(length, 0)...)
-	for _, part := range parts {
-		to = append(to, part...)
-	}
-	return to
+	body := slices.Concat(parts...)
+	return append(append(append(to, id...), ints(len(body), 0)...), body...)
 }
 
 func ints(values ...int) []byte {
@@ -97,3 +167,11 @@ func ints(values ...int) []byte {
 }
 
 func text(s string) []byte { return append(ints(len(s)), s...) }
+
+func dict(pairs map[string]string) []byte {
+	out := ints(len(pairs))
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		out = slices.Concat(out, text(key), text(pairs[key]))
+	}
+	return out
+}

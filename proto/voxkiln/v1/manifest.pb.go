@@ -43,7 +43,10 @@ type Manifest struct {
 	Artifacts     []*Artifact `protobuf:"bytes,8,rep,name=artifacts,proto3" json:"artifacts,omitempty"`
 	Findings      []*Finding  `protobuf:"bytes,9,rep,name=findings,proto3" json:"findings,omitempty"`
 	// How model.glb compares with the source.
-	Quality       *Quality `protobuf:"bytes,10,opt,name=quality,proto3" json:"quality,omitempty"`
+	Quality *Quality `protobuf:"bytes,10,opt,name=quality,proto3" json:"quality,omitempty"`
+	// The parts of a rig.
+	Parts         []*Part         `protobuf:"bytes,11,rep,name=parts,proto3" json:"parts,omitempty"`
+	Variants      []*BakedVariant `protobuf:"bytes,12,rep,name=variants,proto3" json:"variants,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -148,6 +151,249 @@ func (x *Manifest) GetQuality() *Quality {
 	return nil
 }
 
+func (x *Manifest) GetParts() []*Part {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *Manifest) GetVariants() []*BakedVariant {
+	if x != nil {
+		return x.Variants
+	}
+	return nil
+}
+
+// A Part is one rigid piece of a voxel rig, at scale 1. Places are in the asset's metres.
+type Part struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Absent for a root.
+	Parent *string `protobuf:"bytes,2,opt,name=parent,proto3,oneof" json:"parent,omitempty"`
+	// The name of its file.
+	Artifact string    `protobuf:"bytes,3,opt,name=artifact,proto3" json:"artifact,omitempty"`
+	Pivot    []float64 `protobuf:"fixed64,4,rep,packed,name=pivot,proto3" json:"pivot,omitempty"`
+	// The lowest X, Y and Z, and then the highest.
+	Bounds []float64 `protobuf:"fixed64,5,rep,packed,name=bounds,proto3" json:"bounds,omitempty"`
+	Voxels uint32    `protobuf:"varint,6,opt,name=voxels,proto3" json:"voxels,omitempty"`
+	Bricks uint32    `protobuf:"varint,7,opt,name=bricks,proto3" json:"bricks,omitempty"`
+	// As its artifact's.
+	VoxelToAsset  []float64 `protobuf:"fixed64,8,rep,packed,name=voxel_to_asset,json=voxelToAsset,proto3" json:"voxel_to_asset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Part) Reset() {
+	*x = Part{}
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Part) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Part) ProtoMessage() {}
+
+func (x *Part) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Part.ProtoReflect.Descriptor instead.
+func (*Part) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Part) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Part) GetParent() string {
+	if x != nil && x.Parent != nil {
+		return *x.Parent
+	}
+	return ""
+}
+
+func (x *Part) GetArtifact() string {
+	if x != nil {
+		return x.Artifact
+	}
+	return ""
+}
+
+func (x *Part) GetPivot() []float64 {
+	if x != nil {
+		return x.Pivot
+	}
+	return nil
+}
+
+func (x *Part) GetBounds() []float64 {
+	if x != nil {
+		return x.Bounds
+	}
+	return nil
+}
+
+func (x *Part) GetVoxels() uint32 {
+	if x != nil {
+		return x.Voxels
+	}
+	return 0
+}
+
+func (x *Part) GetBricks() uint32 {
+	if x != nil {
+		return x.Bricks
+	}
+	return 0
+}
+
+func (x *Part) GetVoxelToAsset() []float64 {
+	if x != nil {
+		return x.VoxelToAsset
+	}
+	return nil
+}
+
+// A BakedVariant lists the parts that a variant changes. The others are the rig's own.
+type BakedVariant struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Parts []*VariantPart         `protobuf:"bytes,2,rep,name=parts,proto3" json:"parts,omitempty"`
+	// For each operation of the recipe.
+	ChangedVoxels []uint32 `protobuf:"varint,3,rep,packed,name=changed_voxels,json=changedVoxels,proto3" json:"changed_voxels,omitempty"`
+	// True when the files hold only what is added or painted, to draw over the rig's own parts.
+	Shell         bool `protobuf:"varint,4,opt,name=shell,proto3" json:"shell,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *BakedVariant) Reset() {
+	*x = BakedVariant{}
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BakedVariant) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BakedVariant) ProtoMessage() {}
+
+func (x *BakedVariant) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BakedVariant.ProtoReflect.Descriptor instead.
+func (*BakedVariant) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *BakedVariant) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *BakedVariant) GetParts() []*VariantPart {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *BakedVariant) GetChangedVoxels() []uint32 {
+	if x != nil {
+		return x.ChangedVoxels
+	}
+	return nil
+}
+
+func (x *BakedVariant) GetShell() bool {
+	if x != nil {
+		return x.Shell
+	}
+	return false
+}
+
+type VariantPart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Part  string                 `protobuf:"bytes,1,opt,name=part,proto3" json:"part,omitempty"`
+	// Variants whose part comes out the same name one file.
+	Artifact      string `protobuf:"bytes,2,opt,name=artifact,proto3" json:"artifact,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VariantPart) Reset() {
+	*x = VariantPart{}
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VariantPart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VariantPart) ProtoMessage() {}
+
+func (x *VariantPart) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VariantPart.ProtoReflect.Descriptor instead.
+func (*VariantPart) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *VariantPart) GetPart() string {
+	if x != nil {
+		return x.Part
+	}
+	return ""
+}
+
+func (x *VariantPart) GetArtifact() string {
+	if x != nil {
+		return x.Artifact
+	}
+	return ""
+}
+
 // A Source describes the file that was uploaded, before any repair.
 type Source struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -157,16 +403,18 @@ type Source struct {
 	// Drawn triangles, instances counted.
 	Triangles uint32 `protobuf:"varint,4,opt,name=triangles,proto3" json:"triangles,omitempty"`
 	// Stored vertices.
-	Vertices      uint32  `protobuf:"varint,5,opt,name=vertices,proto3" json:"vertices,omitempty"`
-	GpuBytes      float64 `protobuf:"fixed64,6,opt,name=gpu_bytes,json=gpuBytes,proto3" json:"gpu_bytes,omitempty"`
-	DrawCalls     uint32  `protobuf:"varint,7,opt,name=draw_calls,json=drawCalls,proto3" json:"draw_calls,omitempty"`
+	Vertices  uint32  `protobuf:"varint,5,opt,name=vertices,proto3" json:"vertices,omitempty"`
+	GpuBytes  float64 `protobuf:"fixed64,6,opt,name=gpu_bytes,json=gpuBytes,proto3" json:"gpu_bytes,omitempty"`
+	DrawCalls uint32  `protobuf:"varint,7,opt,name=draw_calls,json=drawCalls,proto3" json:"draw_calls,omitempty"`
+	// Those of a voxel source.
+	Voxels        *uint32 `protobuf:"varint,8,opt,name=voxels,proto3,oneof" json:"voxels,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Source) Reset() {
 	*x = Source{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[1]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -178,7 +426,7 @@ func (x *Source) String() string {
 func (*Source) ProtoMessage() {}
 
 func (x *Source) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[1]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -191,7 +439,7 @@ func (x *Source) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Source.ProtoReflect.Descriptor instead.
 func (*Source) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{1}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Source) GetName() string {
@@ -243,12 +491,19 @@ func (x *Source) GetDrawCalls() uint32 {
 	return 0
 }
 
+func (x *Source) GetVoxels() uint32 {
+	if x != nil && x.Voxels != nil {
+		return *x.Voxels
+	}
+	return 0
+}
+
 // An Artifact is one published file.
 type Artifact struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A relative path with forward slashes, such as "model.glb".
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// "mesh", "voxels" or "preview".
+	// "mesh", "voxels", "blocks" (a mesh of the voxels) or "preview".
 	Kind      string `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
 	SizeBytes uint32 `protobuf:"varint,3,opt,name=size_bytes,json=sizeBytes,proto3" json:"size_bytes,omitempty"`
 	// Lower-case hexadecimal; also the artifact's address in the service.
@@ -284,7 +539,7 @@ type Artifact struct {
 
 func (x *Artifact) Reset() {
 	*x = Artifact{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[2]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -296,7 +551,7 @@ func (x *Artifact) String() string {
 func (*Artifact) ProtoMessage() {}
 
 func (x *Artifact) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[2]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -309,7 +564,7 @@ func (x *Artifact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Artifact.ProtoReflect.Descriptor instead.
 func (*Artifact) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{2}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Artifact) GetName() string {
@@ -455,7 +710,7 @@ type Quality struct {
 
 func (x *Quality) Reset() {
 	*x = Quality{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +722,7 @@ func (x *Quality) String() string {
 func (*Quality) ProtoMessage() {}
 
 func (x *Quality) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,7 +735,7 @@ func (x *Quality) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quality.ProtoReflect.Descriptor instead.
 func (*Quality) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{3}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Quality) GetPassed() bool {
@@ -553,7 +808,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -565,7 +820,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -578,7 +833,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{4}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Finding) GetCode() string {
@@ -621,7 +876,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -633,7 +888,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -646,7 +901,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{5}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Failure) GetReason() string {
@@ -704,7 +959,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -716,7 +971,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -729,7 +984,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{6}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Report) GetSource() *Source {
@@ -784,7 +1039,7 @@ func (x *Report) GetQuality() *Quality {
 // A Check compares one figure with its budget.
 type Check struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// "faces", "fileBytes", "gpuBytes", "textureSize" or "drawCalls", and against
+	// "faces", "fileBytes", "gpuBytes", "textureSize", "drawCalls" or "voxels", and against
 	// a source "holePercent", "strayPercent", "outlinePercent", "meanGapPercent" and "colourError".
 	Name          string  `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Figure        float64 `protobuf:"fixed64,2,opt,name=figure,proto3" json:"figure,omitempty"`
@@ -796,7 +1051,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -808,7 +1063,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -821,7 +1076,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{7}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Check) GetName() string {
@@ -859,13 +1114,15 @@ type Estimate struct {
 	MeshSizeBytes *float64               `protobuf:"fixed64,2,opt,name=mesh_size_bytes,json=meshSizeBytes,proto3,oneof" json:"mesh_size_bytes,omitempty"`
 	GpuBytes      *float64               `protobuf:"fixed64,3,opt,name=gpu_bytes,json=gpuBytes,proto3,oneof" json:"gpu_bytes,omitempty"`
 	Voxels        *float64               `protobuf:"fixed64,4,opt,name=voxels,proto3,oneof" json:"voxels,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// All the .vox files together.
+	VoxelSizeBytes *float64 `protobuf:"fixed64,5,opt,name=voxel_size_bytes,json=voxelSizeBytes,proto3,oneof" json:"voxel_size_bytes,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Estimate) Reset() {
 	*x = Estimate{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +1134,7 @@ func (x *Estimate) String() string {
 func (*Estimate) ProtoMessage() {}
 
 func (x *Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +1147,7 @@ func (x *Estimate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
 func (*Estimate) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{8}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Estimate) GetTriangles() uint32 {
@@ -921,12 +1178,19 @@ func (x *Estimate) GetVoxels() float64 {
 	return 0
 }
 
+func (x *Estimate) GetVoxelSizeBytes() float64 {
+	if x != nil && x.VoxelSizeBytes != nil {
+		return *x.VoxelSizeBytes
+	}
+	return 0
+}
+
 var File_voxkiln_v1_manifest_proto protoreflect.FileDescriptor
 
 const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\n" +
 	"\x19voxkiln/v1/manifest.proto\x12\n" +
-	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\xbb\x03\n" +
+	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\x99\x04\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\rR\rformatVersion\x12\x14\n" +
 	"\x05asset\x18\x02 \x01(\tR\x05asset\x12\x1a\n" +
@@ -938,8 +1202,28 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\tartifacts\x18\b \x03(\v2\x14.voxkiln.v1.ArtifactR\tartifacts\x12/\n" +
 	"\bfindings\x18\t \x03(\v2\x13.voxkiln.v1.FindingR\bfindings\x12-\n" +
 	"\aquality\x18\n" +
-	" \x01(\v2\x13.voxkiln.v1.QualityR\aqualityB\x12\n" +
-	"\x10_mesh_size_bytes\"\xc9\x01\n" +
+	" \x01(\v2\x13.voxkiln.v1.QualityR\aquality\x12&\n" +
+	"\x05parts\x18\v \x03(\v2\x10.voxkiln.v1.PartR\x05parts\x124\n" +
+	"\bvariants\x18\f \x03(\v2\x18.voxkiln.v1.BakedVariantR\bvariantsB\x12\n" +
+	"\x10_mesh_size_bytes\"\xe2\x01\n" +
+	"\x04Part\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
+	"\x06parent\x18\x02 \x01(\tH\x00R\x06parent\x88\x01\x01\x12\x1a\n" +
+	"\bartifact\x18\x03 \x01(\tR\bartifact\x12\x14\n" +
+	"\x05pivot\x18\x04 \x03(\x01R\x05pivot\x12\x16\n" +
+	"\x06bounds\x18\x05 \x03(\x01R\x06bounds\x12\x16\n" +
+	"\x06voxels\x18\x06 \x01(\rR\x06voxels\x12\x16\n" +
+	"\x06bricks\x18\a \x01(\rR\x06bricks\x12$\n" +
+	"\x0evoxel_to_asset\x18\b \x03(\x01R\fvoxelToAssetB\t\n" +
+	"\a_parent\"\x8e\x01\n" +
+	"\fBakedVariant\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12-\n" +
+	"\x05parts\x18\x02 \x03(\v2\x17.voxkiln.v1.VariantPartR\x05parts\x12%\n" +
+	"\x0echanged_voxels\x18\x03 \x03(\rR\rchangedVoxels\x12\x14\n" +
+	"\x05shell\x18\x04 \x01(\bR\x05shell\"=\n" +
+	"\vVariantPart\x12\x12\n" +
+	"\x04part\x18\x01 \x01(\tR\x04part\x12\x1a\n" +
+	"\bartifact\x18\x02 \x01(\tR\bartifact\"\xf1\x01\n" +
 	"\x06Source\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
@@ -949,7 +1233,9 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\bvertices\x18\x05 \x01(\rR\bvertices\x12\x1b\n" +
 	"\tgpu_bytes\x18\x06 \x01(\x01R\bgpuBytes\x12\x1d\n" +
 	"\n" +
-	"draw_calls\x18\a \x01(\rR\tdrawCalls\"\x91\x05\n" +
+	"draw_calls\x18\a \x01(\rR\tdrawCalls\x12\x1b\n" +
+	"\x06voxels\x18\b \x01(\rH\x00R\x06voxels\x88\x01\x01B\t\n" +
+	"\a_voxels\"\x91\x05\n" +
 	"\bArtifact\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x1d\n" +
@@ -1015,18 +1301,20 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06figure\x18\x02 \x01(\x01R\x06figure\x12\x14\n" +
 	"\x05limit\x18\x03 \x01(\x01R\x05limit\x12\x16\n" +
-	"\x06passed\x18\x04 \x01(\bR\x06passed\"\xd4\x01\n" +
+	"\x06passed\x18\x04 \x01(\bR\x06passed\"\x98\x02\n" +
 	"\bEstimate\x12!\n" +
 	"\ttriangles\x18\x01 \x01(\rH\x00R\ttriangles\x88\x01\x01\x12+\n" +
 	"\x0fmesh_size_bytes\x18\x02 \x01(\x01H\x01R\rmeshSizeBytes\x88\x01\x01\x12 \n" +
 	"\tgpu_bytes\x18\x03 \x01(\x01H\x02R\bgpuBytes\x88\x01\x01\x12\x1b\n" +
-	"\x06voxels\x18\x04 \x01(\x01H\x03R\x06voxels\x88\x01\x01B\f\n" +
+	"\x06voxels\x18\x04 \x01(\x01H\x03R\x06voxels\x88\x01\x01\x12-\n" +
+	"\x10voxel_size_bytes\x18\x05 \x01(\x01H\x04R\x0evoxelSizeBytes\x88\x01\x01B\f\n" +
 	"\n" +
 	"_trianglesB\x12\n" +
 	"\x10_mesh_size_bytesB\f\n" +
 	"\n" +
 	"_gpu_bytesB\t\n" +
-	"\a_voxelsB7Z5github.com/voxkiln/voxkiln/proto/voxkiln/v1;voxkilnv1b\x06proto3"
+	"\a_voxelsB\x13\n" +
+	"\x11_voxel_size_bytesB7Z5github.com/voxkiln/voxkiln/proto/voxkiln/v1;voxkilnv1b\x06proto3"
 
 var (
 	file_voxkiln_v1_manifest_proto_rawDescOnce sync.Once
@@ -1040,37 +1328,43 @@ func file_voxkiln_v1_manifest_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_manifest_proto_rawDescData
 }
 
-var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_voxkiln_v1_manifest_proto_goTypes = []any{
-	(*Manifest)(nil), // 0: voxkiln.v1.Manifest
-	(*Source)(nil),   // 1: voxkiln.v1.Source
-	(*Artifact)(nil), // 2: voxkiln.v1.Artifact
-	(*Quality)(nil),  // 3: voxkiln.v1.Quality
-	(*Finding)(nil),  // 4: voxkiln.v1.Finding
-	(*Failure)(nil),  // 5: voxkiln.v1.Failure
-	(*Report)(nil),   // 6: voxkiln.v1.Report
-	(*Check)(nil),    // 7: voxkiln.v1.Check
-	(*Estimate)(nil), // 8: voxkiln.v1.Estimate
-	(*Recipe)(nil),   // 9: voxkiln.v1.Recipe
+	(*Manifest)(nil),     // 0: voxkiln.v1.Manifest
+	(*Part)(nil),         // 1: voxkiln.v1.Part
+	(*BakedVariant)(nil), // 2: voxkiln.v1.BakedVariant
+	(*VariantPart)(nil),  // 3: voxkiln.v1.VariantPart
+	(*Source)(nil),       // 4: voxkiln.v1.Source
+	(*Artifact)(nil),     // 5: voxkiln.v1.Artifact
+	(*Quality)(nil),      // 6: voxkiln.v1.Quality
+	(*Finding)(nil),      // 7: voxkiln.v1.Finding
+	(*Failure)(nil),      // 8: voxkiln.v1.Failure
+	(*Report)(nil),       // 9: voxkiln.v1.Report
+	(*Check)(nil),        // 10: voxkiln.v1.Check
+	(*Estimate)(nil),     // 11: voxkiln.v1.Estimate
+	(*Recipe)(nil),       // 12: voxkiln.v1.Recipe
 }
 var file_voxkiln_v1_manifest_proto_depIdxs = []int32{
-	1,  // 0: voxkiln.v1.Manifest.source:type_name -> voxkiln.v1.Source
-	9,  // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
-	2,  // 2: voxkiln.v1.Manifest.artifacts:type_name -> voxkiln.v1.Artifact
-	4,  // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
-	3,  // 4: voxkiln.v1.Manifest.quality:type_name -> voxkiln.v1.Quality
-	3,  // 5: voxkiln.v1.Artifact.quality:type_name -> voxkiln.v1.Quality
-	1,  // 6: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
-	9,  // 7: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
-	7,  // 8: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
-	4,  // 9: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
-	8,  // 10: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
-	3,  // 11: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	4,  // 0: voxkiln.v1.Manifest.source:type_name -> voxkiln.v1.Source
+	12, // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
+	5,  // 2: voxkiln.v1.Manifest.artifacts:type_name -> voxkiln.v1.Artifact
+	7,  // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
+	6,  // 4: voxkiln.v1.Manifest.quality:type_name -> voxkiln.v1.Quality
+	1,  // 5: voxkiln.v1.Manifest.parts:type_name -> voxkiln.v1.Part
+	2,  // 6: voxkiln.v1.Manifest.variants:type_name -> voxkiln.v1.BakedVariant
+	3,  // 7: voxkiln.v1.BakedVariant.parts:type_name -> voxkiln.v1.VariantPart
+	6,  // 8: voxkiln.v1.Artifact.quality:type_name -> voxkiln.v1.Quality
+	4,  // 9: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
+	12, // 10: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
+	10, // 11: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
+	7,  // 12: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
+	11, // 13: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
+	6,  // 14: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_manifest_proto_init() }
@@ -1080,16 +1374,18 @@ func file_voxkiln_v1_manifest_proto_init() {
 	}
 	file_voxkiln_v1_recipe_proto_init()
 	file_voxkiln_v1_manifest_proto_msgTypes[0].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[2].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[1].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[4].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[5].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[8].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_manifest_proto_rawDesc), len(file_voxkiln_v1_manifest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -43,9 +43,9 @@ type Recipe struct {
 	MaxVoxels *uint32 `protobuf:"varint,8,opt,name=max_voxels,json=maxVoxels,proto3,oneof" json:"max_voxels,omitempty"`
 	// More draw calls than this is a warning, or a failure when strict is set.
 	MaxDrawCalls *uint32 `protobuf:"varint,9,opt,name=max_draw_calls,json=maxDrawCalls,proto3,oneof" json:"max_draw_calls,omitempty"`
-	// Turns the draw call warning into a failure.
+	// Turns the warnings about draw calls and parts into failures.
 	Strict *bool `protobuf:"varint,10,opt,name=strict,proto3,oneof" json:"strict,omitempty"`
-	// What to write: "mesh", "voxels", "preview".
+	// What to write: "mesh", "voxels", "blocks", "preview".
 	Outputs []string `protobuf:"bytes,11,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	// "keep" (the source's UVs and images), "bake" (new ones), "none" (vertex
 	// colours), or "auto" for whichever looks most like the source.
@@ -64,7 +64,19 @@ type Recipe struct {
 	// "none" or "meshopt".
 	Compress *string `protobuf:"bytes,18,opt,name=compress,proto3,oneof" json:"compress,omitempty"`
 	// Keeps every point of an open edge, so that tiles baked apart still meet.
-	LockBorders   *bool `protobuf:"varint,19,opt,name=lock_borders,json=lockBorders,proto3,oneof" json:"lock_borders,omitempty"`
+	LockBorders *bool `protobuf:"varint,19,opt,name=lock_borders,json=lockBorders,proto3,oneof" json:"lock_borders,omitempty"`
+	// How a mesh is voxelised: "solid" or "surface".
+	Fill *string `protobuf:"bytes,20,opt,name=fill,proto3,oneof" json:"fill,omitempty"`
+	// The voxels a metre of a voxel source, before scale.
+	SourceVpm *float64 `protobuf:"fixed64,21,opt,name=source_vpm,json=sourceVpm,proto3,oneof" json:"source_vpm,omitempty"`
+	// Scales the source about its origin: one number, or one for each axis. A negative one mirrors.
+	Scale []float64 `protobuf:"fixed64,22,rep,packed,name=scale,proto3" json:"scale,omitempty"`
+	// Writes each part of the source as voxels of its own.
+	Rig *bool `protobuf:"varint,23,opt,name=rig,proto3,oneof" json:"rig,omitempty"`
+	// More parts than this is a warning, or a failure when strict is set.
+	MaxParts      *uint32     `protobuf:"varint,24,opt,name=max_parts,json=maxParts,proto3,oneof" json:"max_parts,omitempty"`
+	Parts         []*PartRule `protobuf:"bytes,25,rep,name=parts,proto3" json:"parts,omitempty"`
+	Variants      []*Variant  `protobuf:"bytes,26,rep,name=variants,proto3" json:"variants,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -232,12 +244,354 @@ func (x *Recipe) GetLockBorders() bool {
 	return false
 }
 
+func (x *Recipe) GetFill() string {
+	if x != nil && x.Fill != nil {
+		return *x.Fill
+	}
+	return ""
+}
+
+func (x *Recipe) GetSourceVpm() float64 {
+	if x != nil && x.SourceVpm != nil {
+		return *x.SourceVpm
+	}
+	return 0
+}
+
+func (x *Recipe) GetScale() []float64 {
+	if x != nil {
+		return x.Scale
+	}
+	return nil
+}
+
+func (x *Recipe) GetRig() bool {
+	if x != nil && x.Rig != nil {
+		return *x.Rig
+	}
+	return false
+}
+
+func (x *Recipe) GetMaxParts() uint32 {
+	if x != nil && x.MaxParts != nil {
+		return *x.MaxParts
+	}
+	return 0
+}
+
+func (x *Recipe) GetParts() []*PartRule {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *Recipe) GetVariants() []*Variant {
+	if x != nil {
+		return x.Variants
+	}
+	return nil
+}
+
+// A PartRule changes one part of a rig. Places are in the asset's metres, after the recipe's scale.
+type PartRule struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// Scales the part about its pivot: one number, or one for each axis.
+	Scale  []float64 `protobuf:"fixed64,2,rep,packed,name=scale,proto3" json:"scale,omitempty"`
+	Pivot  []float64 `protobuf:"fixed64,3,rep,packed,name=pivot,proto3" json:"pivot,omitempty"`
+	Parent *string   `protobuf:"bytes,4,opt,name=parent,proto3,oneof" json:"parent,omitempty"`
+	// Other parts that become part of this one.
+	Merge         []string `protobuf:"bytes,5,rep,name=merge,proto3" json:"merge,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PartRule) Reset() {
+	*x = PartRule{}
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PartRule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PartRule) ProtoMessage() {}
+
+func (x *PartRule) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PartRule.ProtoReflect.Descriptor instead.
+func (*PartRule) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *PartRule) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PartRule) GetScale() []float64 {
+	if x != nil {
+		return x.Scale
+	}
+	return nil
+}
+
+func (x *PartRule) GetPivot() []float64 {
+	if x != nil {
+		return x.Pivot
+	}
+	return nil
+}
+
+func (x *PartRule) GetParent() string {
+	if x != nil && x.Parent != nil {
+		return *x.Parent
+	}
+	return ""
+}
+
+func (x *PartRule) GetMerge() []string {
+	if x != nil {
+		return x.Merge
+	}
+	return nil
+}
+
+// A Variant is a set of changes to a rig's parts.
+type Variant struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Name       string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Operations []*Operation           `protobuf:"bytes,2,rep,name=operations,proto3" json:"operations,omitempty"`
+	// Writes only the voxels that the variant adds or paints.
+	Shell         *bool `protobuf:"varint,3,opt,name=shell,proto3,oneof" json:"shell,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Variant) Reset() {
+	*x = Variant{}
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Variant) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Variant) ProtoMessage() {}
+
+func (x *Variant) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Variant.ProtoReflect.Descriptor instead.
+func (*Variant) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Variant) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Variant) GetOperations() []*Operation {
+	if x != nil {
+		return x.Operations
+	}
+	return nil
+}
+
+func (x *Variant) GetShell() bool {
+	if x != nil && x.Shell != nil {
+		return *x.Shell
+	}
+	return false
+}
+
+// An Operation stamps a shape on some parts, in the asset's metres.
+type Operation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "add" fills empty cells, "remove" empties full ones, and "paint" recolours them.
+	Action string `protobuf:"bytes,1,opt,name=action,proto3" json:"action,omitempty"`
+	// "sphere", "box", "cylinder", "parallelepiped" or "model".
+	Shape string   `protobuf:"bytes,2,opt,name=shape,proto3" json:"shape,omitempty"`
+	Parts []string `protobuf:"bytes,3,rep,name=parts,proto3" json:"parts,omitempty"`
+	// sRGB, such as "#c0392b". A model may keep its own colours.
+	Colour *string `protobuf:"bytes,4,opt,name=colour,proto3,oneof" json:"colour,omitempty"`
+	// The centre of a sphere, box or parallelepiped, or where a model's pivot goes.
+	At []float64 `protobuf:"fixed64,5,rep,packed,name=at,proto3" json:"at,omitempty"`
+	// Of a sphere or a cylinder.
+	Radius *float64 `protobuf:"fixed64,6,opt,name=radius,proto3,oneof" json:"radius,omitempty"`
+	// A box's sides.
+	Size []float64 `protobuf:"fixed64,7,rep,packed,name=size,proto3" json:"size,omitempty"`
+	// The middles of a cylinder's ends.
+	From []float64 `protobuf:"fixed64,8,rep,packed,name=from,proto3" json:"from,omitempty"`
+	To   []float64 `protobuf:"fixed64,9,rep,packed,name=to,proto3" json:"to,omitempty"`
+	// A parallelepiped's three edges, in nine numbers.
+	Axes []float64 `protobuf:"fixed64,10,rep,packed,name=axes,proto3" json:"axes,omitempty"`
+	// A part of the source, which may be hidden there, or a file beside the source.
+	Model *string `protobuf:"bytes,11,opt,name=model,proto3,oneof" json:"model,omitempty"`
+	// Scales a model about its pivot.
+	Scale []float64 `protobuf:"fixed64,12,rep,packed,name=scale,proto3" json:"scale,omitempty"`
+	// Accepts an operation that changes no voxel.
+	AllowEmpty    *bool `protobuf:"varint,13,opt,name=allow_empty,json=allowEmpty,proto3,oneof" json:"allow_empty,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Operation) Reset() {
+	*x = Operation{}
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Operation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Operation) ProtoMessage() {}
+
+func (x *Operation) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Operation.ProtoReflect.Descriptor instead.
+func (*Operation) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Operation) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *Operation) GetShape() string {
+	if x != nil {
+		return x.Shape
+	}
+	return ""
+}
+
+func (x *Operation) GetParts() []string {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+func (x *Operation) GetColour() string {
+	if x != nil && x.Colour != nil {
+		return *x.Colour
+	}
+	return ""
+}
+
+func (x *Operation) GetAt() []float64 {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Operation) GetRadius() float64 {
+	if x != nil && x.Radius != nil {
+		return *x.Radius
+	}
+	return 0
+}
+
+func (x *Operation) GetSize() []float64 {
+	if x != nil {
+		return x.Size
+	}
+	return nil
+}
+
+func (x *Operation) GetFrom() []float64 {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *Operation) GetTo() []float64 {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
+func (x *Operation) GetAxes() []float64 {
+	if x != nil {
+		return x.Axes
+	}
+	return nil
+}
+
+func (x *Operation) GetModel() string {
+	if x != nil && x.Model != nil {
+		return *x.Model
+	}
+	return ""
+}
+
+func (x *Operation) GetScale() []float64 {
+	if x != nil {
+		return x.Scale
+	}
+	return nil
+}
+
+func (x *Operation) GetAllowEmpty() bool {
+	if x != nil && x.AllowEmpty != nil {
+		return *x.AllowEmpty
+	}
+	return false
+}
+
 var File_voxkiln_v1_recipe_proto protoreflect.FileDescriptor
 
 const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\n" +
 	"\x17voxkiln/v1/recipe.proto\x12\n" +
-	"voxkiln.v1\"\x94\a\n" +
+	"voxkiln.v1\"\xab\t\n" +
 	"\x06Recipe\x12\x1d\n" +
 	"\aprofile\x18\x01 \x01(\tH\x00R\aprofile\x88\x01\x01\x12\x19\n" +
 	"\x05faces\x18\x02 \x01(\rH\x01R\x05faces\x88\x01\x01\x12&\n" +
@@ -263,7 +617,15 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x0efit_resolution\x18\x10 \x01(\bH\x0eR\rfitResolution\x88\x01\x01\x12\x12\n" +
 	"\x04lods\x18\x11 \x03(\rR\x04lods\x12\x1f\n" +
 	"\bcompress\x18\x12 \x01(\tH\x0fR\bcompress\x88\x01\x01\x12&\n" +
-	"\flock_borders\x18\x13 \x01(\bH\x10R\vlockBorders\x88\x01\x01B\n" +
+	"\flock_borders\x18\x13 \x01(\bH\x10R\vlockBorders\x88\x01\x01\x12\x17\n" +
+	"\x04fill\x18\x14 \x01(\tH\x11R\x04fill\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"source_vpm\x18\x15 \x01(\x01H\x12R\tsourceVpm\x88\x01\x01\x12\x14\n" +
+	"\x05scale\x18\x16 \x03(\x01R\x05scale\x12\x15\n" +
+	"\x03rig\x18\x17 \x01(\bH\x13R\x03rig\x88\x01\x01\x12 \n" +
+	"\tmax_parts\x18\x18 \x01(\rH\x14R\bmaxParts\x88\x01\x01\x12*\n" +
+	"\x05parts\x18\x19 \x03(\v2\x14.voxkiln.v1.PartRuleR\x05parts\x12/\n" +
+	"\bvariants\x18\x1a \x03(\v2\x13.voxkiln.v1.VariantR\bvariantsB\n" +
 	"\n" +
 	"\b_profileB\b\n" +
 	"\x06_facesB\x0f\n" +
@@ -283,7 +645,46 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x04_vpmB\x11\n" +
 	"\x0f_fit_resolutionB\v\n" +
 	"\t_compressB\x0f\n" +
-	"\r_lock_bordersB7Z5github.com/voxkiln/voxkiln/proto/voxkiln/v1;voxkilnv1b\x06proto3"
+	"\r_lock_bordersB\a\n" +
+	"\x05_fillB\r\n" +
+	"\v_source_vpmB\x06\n" +
+	"\x04_rigB\f\n" +
+	"\n" +
+	"_max_parts\"\x88\x01\n" +
+	"\bPartRule\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05scale\x18\x02 \x03(\x01R\x05scale\x12\x14\n" +
+	"\x05pivot\x18\x03 \x03(\x01R\x05pivot\x12\x1b\n" +
+	"\x06parent\x18\x04 \x01(\tH\x00R\x06parent\x88\x01\x01\x12\x14\n" +
+	"\x05merge\x18\x05 \x03(\tR\x05mergeB\t\n" +
+	"\a_parent\"y\n" +
+	"\aVariant\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x125\n" +
+	"\n" +
+	"operations\x18\x02 \x03(\v2\x15.voxkiln.v1.OperationR\n" +
+	"operations\x12\x19\n" +
+	"\x05shell\x18\x03 \x01(\bH\x00R\x05shell\x88\x01\x01B\b\n" +
+	"\x06_shell\"\xec\x02\n" +
+	"\tOperation\x12\x16\n" +
+	"\x06action\x18\x01 \x01(\tR\x06action\x12\x14\n" +
+	"\x05shape\x18\x02 \x01(\tR\x05shape\x12\x14\n" +
+	"\x05parts\x18\x03 \x03(\tR\x05parts\x12\x1b\n" +
+	"\x06colour\x18\x04 \x01(\tH\x00R\x06colour\x88\x01\x01\x12\x0e\n" +
+	"\x02at\x18\x05 \x03(\x01R\x02at\x12\x1b\n" +
+	"\x06radius\x18\x06 \x01(\x01H\x01R\x06radius\x88\x01\x01\x12\x12\n" +
+	"\x04size\x18\a \x03(\x01R\x04size\x12\x12\n" +
+	"\x04from\x18\b \x03(\x01R\x04from\x12\x0e\n" +
+	"\x02to\x18\t \x03(\x01R\x02to\x12\x12\n" +
+	"\x04axes\x18\n" +
+	" \x03(\x01R\x04axes\x12\x19\n" +
+	"\x05model\x18\v \x01(\tH\x02R\x05model\x88\x01\x01\x12\x14\n" +
+	"\x05scale\x18\f \x03(\x01R\x05scale\x12$\n" +
+	"\vallow_empty\x18\r \x01(\bH\x03R\n" +
+	"allowEmpty\x88\x01\x01B\t\n" +
+	"\a_colourB\t\n" +
+	"\a_radiusB\b\n" +
+	"\x06_modelB\x0e\n" +
+	"\f_allow_emptyB7Z5github.com/voxkiln/voxkiln/proto/voxkiln/v1;voxkilnv1b\x06proto3"
 
 var (
 	file_voxkiln_v1_recipe_proto_rawDescOnce sync.Once
@@ -297,16 +698,22 @@ func file_voxkiln_v1_recipe_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_recipe_proto_rawDescData
 }
 
-var file_voxkiln_v1_recipe_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_voxkiln_v1_recipe_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_voxkiln_v1_recipe_proto_goTypes = []any{
-	(*Recipe)(nil), // 0: voxkiln.v1.Recipe
+	(*Recipe)(nil),    // 0: voxkiln.v1.Recipe
+	(*PartRule)(nil),  // 1: voxkiln.v1.PartRule
+	(*Variant)(nil),   // 2: voxkiln.v1.Variant
+	(*Operation)(nil), // 3: voxkiln.v1.Operation
 }
 var file_voxkiln_v1_recipe_proto_depIdxs = []int32{
-	0, // [0:0] is the sub-list for method output_type
-	0, // [0:0] is the sub-list for method input_type
-	0, // [0:0] is the sub-list for extension type_name
-	0, // [0:0] is the sub-list for extension extendee
-	0, // [0:0] is the sub-list for field type_name
+	1, // 0: voxkiln.v1.Recipe.parts:type_name -> voxkiln.v1.PartRule
+	2, // 1: voxkiln.v1.Recipe.variants:type_name -> voxkiln.v1.Variant
+	3, // 2: voxkiln.v1.Variant.operations:type_name -> voxkiln.v1.Operation
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_recipe_proto_init() }
@@ -315,13 +722,16 @@ func file_voxkiln_v1_recipe_proto_init() {
 		return
 	}
 	file_voxkiln_v1_recipe_proto_msgTypes[0].OneofWrappers = []any{}
+	file_voxkiln_v1_recipe_proto_msgTypes[1].OneofWrappers = []any{}
+	file_voxkiln_v1_recipe_proto_msgTypes[2].OneofWrappers = []any{}
+	file_voxkiln_v1_recipe_proto_msgTypes[3].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_recipe_proto_rawDesc), len(file_voxkiln_v1_recipe_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -30,6 +30,7 @@ const (
 const (
 	KindMesh    = "mesh"
 	KindVoxels  = "voxels"
+	KindBlocks  = "blocks"
 	KindPreview = "preview"
 )
 

@@ -1,0 +1,116 @@
+// Package blocks makes meshes of voxel grids. Faces merge across colours, which
+// go into one texture of a texel a face.
+package blocks
+
+import (
+	"bytes"
+	"cmp"
+	"image"
+	"image/color"
+	"image/png"
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/voxelize"
+)
+
+// A patch is the texels of a quad, or the one texel of all the quads of a colour.
+type patch struct {
+	width, height int
+	indices       []uint8
+	x, y          int
+}
+
+// Primitives returns one for each of the grids, in its own space. They share a palette, and so get one material.
+func Primitives(grids []*voxelize.Grid) ([]*scene.Primitive, error) {
+	quads, patchOf := make([][]voxelize.Quad, len(grids)), make([][]*patch, len(grids))
+	var patches []*patch
+	var plain [256]*patch
+	for i, g := range grids {
+		quads[i] = voxelize.Quads(g)
+		for _, q := range quads[i] {
+			p := &patch{width: q.Width, height: q.Height, indices: q.Indices}
+			if first := q.Indices[0]; bytes.Count(q.Indices, q.Indices[:1]) == len(q.Indices) {
+				if plain[first] == nil {
+					plain[first] = &patch{width: 1, height: 1, indices: q.Indices[:1]}
+					patches = append(patches, plain[first])
+				}
+				p = plain[first]
+			} else {
+				patches = append(patches, p)
+			}
+			patchOf[i] = append(patchOf[i], p)
+		}
+	}
+	texture, err := paint(patches, grids[0].Palette)
+	if err != nil {
+		return nil, err
+	}
+	m := scene.DefaultMaterial()
+	m.Name, m.Metallic = "voxels", 0
+	crisp := scene.Sampler{WrapU: scene.WrapClamp, WrapV: scene.WrapClamp, MagFilter: scene.FilterNearest, MinFilter: scene.FilterNearest}
+	m.Textures = []scene.TextureUse{{Slot: scene.SlotBaseColor, Image: texture, Sampler: crisp}}
+	primitives := make([]*scene.Primitive, len(grids))
+	for i, g := range grids {
+		primitives[i] = &scene.Primitive{Geometry: geometry(g, quads[i], patchOf[i], texture.ImageHeader), Material: m}
+	}
+	return primitives, nil
+}
+
+// paint places the patches on shelves, each with a border of its own colours, which antialiasing may sample.
+func paint(patches []*patch, palette []color.NRGBA) (*scene.Image, error) {
+	slices.SortStableFunc(patches, func(a, b *patch) int { return cmp.Compare(b.height, a.height) })
+	area, width := 0, 1
+	for _, p := range patches {
+		area, width = area+(p.width+2)*(p.height+2), max(width, p.width+2)
+	}
+	width = max(width, int(1.05*math.Sqrt(float64(area))))
+	x, y, height := 0, 0, 1
+	for _, p := range patches {
+		if x+p.width+2 > width {
+			x, y = 0, height
+		}
+		p.x, p.y, x, height = x+1, y+1, x+p.width+2, max(height, y+p.height+2)
+	}
+	colours := color.Palette{color.Black}
+	for _, c := range palette {
+		colours = append(colours, color.NRGBA{R: c.R, G: c.G, B: c.B, A: 255})
+	}
+	pixels := image.NewPaletted(image.Rect(0, 0, width, height), colours)
+	for _, p := range patches {
+		for v := -1; v <= p.height; v++ {
+			for u := -1; u <= p.width; u++ {
+				pixels.SetColorIndex(p.x+u, p.y+v, p.indices[min(max(v, 0), p.height-1)*p.width+min(max(u, 0), p.width-1)])
+			}
+		}
+	}
+	var encoded bytes.Buffer
+	if err := png.Encode(&encoded, pixels); err != nil {
+		return nil, err
+	}
+	return scene.NewImage(encoded.Bytes())
+}
+
+func geometry(g *voxelize.Grid, quads []voxelize.Quad, patches []*patch, size scene.ImageHeader) *mesh.Mesh {
+	m, normals, uvs := &mesh.Mesh{}, mesh.Attribute{Name: mesh.Normal, Width: 3}, mesh.Attribute{Name: "TEXCOORD_0", Width: 2}
+	along := func(axis, cell int) float32 { return float32(g.Origin[axis] + g.CellSize*float64(cell)) }
+	voxelize.Triangulate(quads, func(i int, vertices [][2]int, triangles []uint32) {
+		q, p := &quads[i], patches[i]
+		for _, v := range triangles {
+			m.Indices = append(m.Indices, uint32(len(m.Positions))+v)
+		}
+		for _, steps := range vertices {
+			at, u, v := q.Point(steps[0], steps[1]), float32(steps[0]), float32(steps[1])
+			if len(p.indices) == 1 {
+				u, v = 0.5, 0.5
+			}
+			m.Positions = append(m.Positions, mesh.Vec3{X: along(0, at.X), Y: along(1, at.Y), Z: along(2, at.Z)})
+			normals.Values = append(normals.Values, float32(q.Normal.X), float32(q.Normal.Y), float32(q.Normal.Z))
+			uvs.Values = append(uvs.Values, (float32(p.x)+u)/float32(size.Width), (float32(p.y)+v)/float32(size.Height))
+		}
+	})
+	m.Attributes = []mesh.Attribute{normals, uvs}
+	return m
+}

@@ -1,0 +1,180 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"image/color"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/voxelize"
+)
+
+// A rig is an asset as voxels of one size and palette. One that was not asked
+// for in parts has a single part.
+type rig struct {
+	parts []*part
+	// props are hidden in the source, and serve only as shapes for variants.
+	props     []*part
+	palette   []color.NRGBA
+	materials map[uint8]map[string]string
+	// source is the scene whose nodes the parts hang on, if there is one.
+	source   *scene.Scene
+	findings fault.Findings
+}
+
+type part struct {
+	name   string
+	parent *part
+	// pivot is in the asset's metres, and frame takes the part's own there without scaling.
+	pivot [3]float64
+	frame mesh.Matrix
+	// grid is in the part's own frame. placed is the same on the asset's lattice,
+	// for each frame of a .vox animation.
+	grid   *voxelize.Grid
+	placed []*voxelize.Grid
+	node   *scene.Node
+	// scale is the recipe's for this part, about its pivot.
+	scale [3]float64
+	// into is the part that this one is merged into, if any.
+	into *part
+}
+
+// A density says how fine voxels are. One field is set.
+type density struct {
+	resolution int
+	perMetre   float64
+}
+
+// A voxelSource can give an asset at any density.
+type voxelSource interface {
+	// longest is the asset's longest side in metres.
+	longest() float64
+	// parts counts those of the source, before any are merged.
+	parts() int
+	rig(ctx context.Context, d density) (*rig, error)
+	// estimate predicts the number of voxels cheaply.
+	estimate(ctx context.Context, d density) (float64, error)
+}
+
+func (d density) cellSize(longest float64) float64 {
+	if d.resolution > 0 {
+		return longest / float64(d.resolution)
+	}
+	return 1 / d.perMetre
+}
+
+func vector(numbers []float64, absent float64) [3]float64 {
+	switch len(numbers) {
+	case 0:
+		return [3]float64{absent, absent, absent}
+	case 1:
+		return [3]float64{numbers[0], numbers[0], numbers[0]}
+	}
+	return [3]float64(numbers)
+}
+
+func vec3(v [3]float64) mesh.Vec3 {
+	return mesh.Vec3{X: float32(v[0]), Y: float32(v[1]), Z: float32(v[2])}
+}
+
+// nameParts gives every part a name of its own.
+func nameParts(parts []*part) {
+	taken := map[string]bool{}
+	for i, p := range parts {
+		base := cmp.Or(p.name, fmt.Sprint("part ", i+1))
+		p.name = base
+		for n := 2; taken[p.name]; n++ {
+			p.name = fmt.Sprint(base, " ", n)
+		}
+		taken[p.name] = true
+	}
+}
+
+// findPart refuses the asset, and not the recipe, because only the source can show a name to be wrong.
+func findPart(parts []*part, name string) (*part, error) {
+	names := make([]string, len(parts))
+	for i, p := range parts {
+		if names[i] = p.name; p.name == name {
+			return p, nil
+		}
+	}
+	return nil, fault.New(voxkilnv1.ReasonEmptyResult, strings.TrimSuffix(suggest(name, names[:min(len(names), 100)]), "?"),
+		"the recipe names the part %q, which the source does not have", name)
+}
+
+// leader returns the part that p ends up in.
+func (p *part) leader() *part {
+	for p != nil && p.into != nil {
+		p = p.into
+	}
+	return p
+}
+
+// applyRules sets the recipe's scales, pivots, merges and parents, and returns the parts that are left.
+func applyRules(parts []*part, rules []*voxkilnv1.PartRule) ([]*part, error) {
+	for _, p := range parts {
+		p.scale = vector(nil, 1)
+	}
+	for _, rule := range rules {
+		p, err := findPart(parts, rule.Name)
+		if err != nil {
+			return nil, err
+		}
+		if p.scale = vector(rule.Scale, 1); len(rule.Pivot) > 0 {
+			p.pivot = [3]float64(rule.Pivot)
+		}
+		if rule.Parent != nil {
+			if p.parent, err = findPart(parts, *rule.Parent); err != nil {
+				return nil, err
+			}
+		}
+		for _, name := range rule.Merge {
+			other, err := findPart(parts, name)
+			if err != nil {
+				return nil, err
+			}
+			if other.leader() != p.leader() {
+				other.leader().into = p.leader()
+			}
+		}
+	}
+	left := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.into != nil })
+	parents := make([]*part, len(left))
+	for i, p := range left {
+		above := p.parent
+		for steps := 0; above.leader() == p && above != p && steps < len(parts); steps++ {
+			above = above.parent
+		}
+		parents[i] = above.leader()
+	}
+	for i, p := range left {
+		p.parent = parents[i]
+	}
+	for _, p := range left {
+		for above, steps := p, 0; above != nil; above, steps = above.parent, steps+1 {
+			if steps > len(left) {
+				return nil, fault.Malformed("give one of them another parent in the recipe", "the parents of the part %q form a cycle", p.name)
+			}
+		}
+	}
+	return left, nil
+}
+
+// stretch returns a part's own scale about its pivot.
+func (p *part) stretch() (s voxelize.Stretch) {
+	for axis, scale := range p.scale {
+		s.Scale[axis], s.Shift[axis] = scale, p.pivot[axis]*(1-scale)
+	}
+	return s
+}
+
+// inParts reports whether the recipe asks for a file for each part.
+func (j *job) inParts() bool {
+	return j.recipe.GetRig() || len(j.recipe.Parts)+len(j.recipe.Variants) > 0 || j.voxels != nil && namedObjects(j.voxels) > 1
+}

@@ -1,0 +1,172 @@
+package pipeline
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/format/vox"
+	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/voxelize"
+)
+
+func namedObjects(s *vox.Scene) (n int) {
+	for _, o := range s.Objects {
+		if o.Name != "" && !o.Hidden {
+			n++
+		}
+	}
+	return n
+}
+
+// A resampler is the voxelSource of a .vox file.
+type resampler struct {
+	*job
+	// cell is the size in the asset's metres of a cell of the file, along each axis.
+	cell [3]float64
+}
+
+func (j *job) newResampler() *resampler {
+	r := &resampler{j, vector(j.recipe.Scale, 1)}
+	for axis := range r.cell {
+		r.cell[axis] /= j.recipe.GetSourceVpm()
+	}
+	return r
+}
+
+// own is the density at which the source loses nothing.
+func (r *resampler) own() density {
+	return density{perMetre: 1 / min(math.Abs(r.cell[0]), math.Abs(r.cell[1]), math.Abs(r.cell[2]))}
+}
+
+func (r *resampler) longest() float64 {
+	box := mesh.EmptyBox()
+	for _, g := range r.voxels.Shown(0) {
+		box = box.Union(g.Bounds())
+	}
+	size := box.Size()
+	return max(math.Abs(float64(size.X)*r.cell[0]), math.Abs(float64(size.Y)*r.cell[1]), math.Abs(float64(size.Z)*r.cell[2]))
+}
+
+// pieces returns the parts and props at the source's own density, each with its frames in placed.
+func (r *resampler) pieces() (all, props []*part, err error) {
+	if !r.inParts() {
+		whole, frames := &part{frame: mesh.Identity()}, len(r.voxels.Objects[0].Frames)
+		for frame := 0; frame < frames && err == nil; frame++ {
+			var g *voxelize.Grid
+			g, err = voxelize.Union(r.voxels.Shown(frame)...)
+			whole.placed = append(whole.placed, g)
+		}
+		return []*part{whole}, nil, err
+	}
+	made := map[*vox.Object]*part{}
+	for _, o := range r.voxels.Objects {
+		p := &part{name: o.Name, frame: mesh.Identity(), placed: o.Frames, scale: vector(nil, 1)}
+		for axis := range p.pivot {
+			p.pivot[axis] = o.Pivot[axis]*r.cell[axis] + 0
+		}
+		if o.Hidden {
+			props = append(props, p)
+		} else {
+			made[o], all = p, append(all, p)
+		}
+	}
+	for o, p := range made {
+		p.parent = made[o.Parent]
+	}
+	nameParts(slices.Concat(all, props))
+	return all, props, nil
+}
+
+func (r *resampler) stretchOf(p *part) voxelize.Stretch {
+	s := p.stretch()
+	for axis := range s.Scale {
+		s.Scale[axis] *= r.cell[axis]
+	}
+	return s
+}
+
+func (r *resampler) estimate(_ context.Context, d density) (voxels float64, err error) {
+	all, _, err := r.pieces()
+	if err == nil {
+		_, err = applyRules(all, r.recipe.Parts)
+	}
+	for i := 0; i < len(all) && err == nil; i++ {
+		s := r.stretchOf(all[i]).Scale
+		voxels += math.Ceil(float64(all[i].placed[0].Count()) * math.Abs(s[0]*s[1]*s[2]) / math.Pow(d.cellSize(r.longest()), 3))
+	}
+	return voxels, err
+}
+
+func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
+	all, props, err := r.pieces()
+	if err != nil {
+		return nil, err
+	}
+	out := &rig{palette: slices.Clone(r.voxels.Palette), materials: maps.Clone(r.voxels.Materials)}
+	if out.parts, err = applyRules(all, r.recipe.Parts); err != nil {
+		return nil, err
+	}
+	if len(r.recipe.Variants) > 0 {
+		out.props = props
+	}
+	cellSize, sources, left := d.cellSize(r.longest()), make([]*voxelize.Grid, len(all)), 2*int(r.recipe.GetMaxVoxels())
+	for i, p := range slices.Concat(all, out.props) {
+		if i < len(all) {
+			sources[i] = p.placed[0]
+		}
+		p.placed = slices.Clone(p.placed)
+		for frame, g := range p.placed {
+			if p.placed[frame], err = voxelize.Resample(ctx, g, r.stretchOf(p), cellSize, min(left, int(r.recipe.GetMaxVoxels()))); err != nil {
+				return nil, err
+			}
+			left -= p.placed[frame].Count()
+		}
+	}
+	if err := r.keepContacts(all, sources); err != nil {
+		return nil, err
+	}
+	for _, p := range all {
+		for frame := 0; p.into != nil && frame < len(p.placed); frame++ {
+			into := &p.leader().placed[frame]
+			if *into, err = voxelize.Union(p.placed[frame], *into); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, p := range slices.Concat(out.parts, out.props) {
+		p.grid = p.placed[0]
+	}
+	return out, nil
+}
+
+// keepContacts bridges the parts that touched in the source, and that rounding alone has parted.
+func (r *resampler) keepContacts(parts []*part, sources []*voxelize.Grid) (err error) {
+	for i, a := range parts {
+		for k, b := range parts[:i] {
+			cell, touched := voxelize.Contact(sources[i], sources[k])
+			if !touched {
+				continue
+			}
+			if _, touch := voxelize.Contact(a.placed[0], b.placed[0]); touch {
+				continue
+			}
+			var places [2]mesh.Vec3
+			for side, s := range [2]voxelize.Stretch{r.stretchOf(a), r.stretchOf(b)} {
+				along := func(axis, cell int) float32 {
+					return float32(math.Floor(((float64(cell)+0.5)*s.Scale[axis] + s.Shift[axis]) / a.placed[0].CellSize))
+				}
+				places[side] = mesh.Vec3{X: along(0, cell.X), Y: along(1, cell.Y), Z: along(2, cell.Z)}
+			}
+			if at := places[0]; at.Sub(places[1]).Len() < 2 { // Otherwise their own scales have drawn them apart.
+				if a.placed[0], err = voxelize.Bridge(a.placed[0], b.placed[0], voxelize.Cell{X: int(at.X), Y: int(at.Y), Z: int(at.Z)}); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (r *resampler) parts() int { return len(r.voxels.Shown(0)) }

@@ -1,0 +1,113 @@
+package voxelize
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+)
+
+// A Quad is a rectangle of the faces of voxels that can be seen.
+type Quad struct {
+	// Corner is a point of the grid. U and V are the unit steps along the sides,
+	// which are counter-clockwise from outside, and Normal points out.
+	Corner, U, V, Normal Cell
+	Width, Height        int
+	// Indices holds the palette index of each face, a row along U at a time.
+	Indices []uint8
+}
+
+// Quads covers the exposed faces greedily, whatever their colours.
+func Quads(g *Grid) []Quad {
+	var bySide [len(sides)][]Quad
+	parallel.Each(len(sides), func(side int) { bySide[side] = quadsFacing(g, side) })
+	return slices.Concat(bySide[:]...)
+}
+
+func (c Cell) times(n int) Cell { return Cell{c.X * n, c.Y * n, c.Z * n} }
+
+func quadsFacing(g *Grid, side int) (quads []Quad) {
+	axis, first, second := side/2, (side/2+1)%3, (side/2+2)%3
+	if side%2 == 1 {
+		first, second = second, first
+	}
+	// A face is its layer, row, column and index in one number, so that sorting lays out each layer in rows.
+	var faces []uint64
+	neighbours := g.peek()
+	for c, index := range g.Voxels() {
+		if at := c.axes(); !neighbours.has(c.Add(sides[side])) {
+			faces = append(faces, uint64(at[axis])<<40|uint64(at[second])<<24|uint64(at[first])<<8|uint64(index))
+		}
+	}
+	slices.Sort(faces)
+	const column, row = 1, 1 << 16
+	place := func(i int) uint64 { return faces[i] >> 8 }
+	used := make([]bool, len(faces))
+	for i := range faces {
+		if used[i] {
+			continue
+		}
+		width := 1
+		for i+width < len(faces) && place(i+width) == place(i)+uint64(width)*column && !used[i+width] {
+			width++
+		}
+		q := Quad{U: sides[2*first], V: sides[2*second], Normal: sides[side], Width: width}
+		q.Corner = sides[2*axis].times(int(place(i)>>32) + 1 - side%2).Add(q.U.times(int(place(i) % row))).Add(q.V.times(int(place(i) / row % row)))
+		for at := i; ; q.Height++ {
+			want := place(i) + uint64(q.Height)*row
+			skip, _ := slices.BinarySearch(faces[at:], want<<8)
+			if at += skip; at+width > len(faces) || place(at+width-1) != want+uint64(width-1) || slices.Contains(used[at:at+width], true) {
+				break
+			}
+			for k := range width {
+				used[at+k], q.Indices = true, append(q.Indices, uint8(faces[at+k]))
+			}
+		}
+		quads = append(quads, q)
+	}
+	return quads
+}
+
+// Point returns the place that many steps along each side.
+func (q *Quad) Point(u, v int) Cell { return q.Corner.Add(q.U.times(u)).Add(q.V.times(v)) }
+
+// Triangulate cuts quads into triangles with no T-junction: a side has a vertex
+// wherever another quad has a corner. It calls emit for each quad with its
+// vertices, as steps along U and V, and three of those for each triangle. It reuses both slices.
+func Triangulate(quads []Quad, emit func(quad int, vertices [][2]int, triangles []uint32)) {
+	corners := make(map[Cell]struct{}, len(quads))
+	for i := range quads {
+		for k := range 4 {
+			corners[quads[i].Point(k%2*quads[i].Width, k/2*quads[i].Height)] = struct{}{}
+		}
+	}
+	var vertices [][2]int
+	var triangles []uint32
+	for i := range quads {
+		// Two chains lead from the first corner to the opposite one, and are zipped together.
+		q := &quads[i]
+		vertices = append(vertices[:0], [2]int{}, [2]int{q.Width, q.Height})
+		var ends [2]uint32
+		for chain := range ends {
+			for steps := 1; steps < q.Width+q.Height; steps++ {
+				at := [2]int{min(steps, q.Width), max(0, steps-q.Width)}
+				if chain == 1 {
+					at = [2]int{max(0, steps-q.Height), min(steps, q.Height)}
+				}
+				if _, found := corners[q.Point(at[0], at[1])]; found {
+					vertices = append(vertices, at)
+				}
+			}
+			ends[chain] = uint32(len(vertices))
+		}
+		along := func(v uint32) int { return vertices[v][0] + vertices[v][1] }
+		a, b := uint32(2), ends[0]
+		for triangles = append(triangles[:0], 0, a, b); a+1 < ends[0] || b+1 < ends[1]; {
+			if b+1 == ends[1] || a+1 < ends[0] && along(a+1) <= along(b+1) {
+				triangles, a = append(triangles, a, a+1, b), a+1
+			} else {
+				triangles, b = append(triangles, a, b+1, b), b+1
+			}
+		}
+		emit(i, vertices, append(triangles, a, 1, b))
+	}
+}

@@ -1,0 +1,132 @@
+package voxelize
+
+import "slices"
+
+// chooseThin adds the cells of features that are thinner than a cell: those
+// that are not merely the fringe of the bulk. One that straddles two cells gets the fuller.
+func (s *samples) chooseThin() {
+	var thin []int
+	for i := range s.all {
+		if own := &s.all[i]; !own.chosen && !s.fringes(own.cell) && !s.yields(own) {
+			thin = append(thin, i)
+		}
+	}
+	for _, i := range thin {
+		s.all[i].chosen = true
+	}
+}
+
+func (s *samples) fringes(c Cell) bool {
+	for i := range 27 {
+		if other := s.find(c.Add(Cell{i%3 - 1, i/3%3 - 1, i/9 - 1}), false); other >= 0 && s.all[other].chosen && s.all[other].coverage >= 0.4 {
+			return true
+		}
+	}
+	return false
+}
+
+// yields reports whether what is in a cell lies against a fuller neighbour's, as two halves of one sheet.
+func (s *samples) yields(own *sample) bool {
+	const against = 0.2
+	for k, step := range &sides {
+		at, toward := s.find(own.cell.Add(step), false), float32(1-2*(k%2))
+		if at < 0 {
+			continue
+		}
+		other := &s.all[at]
+		if toward*own.moment[k/2] > against*own.coverage && -toward*other.moment[k/2] > against*other.coverage &&
+			other.coverage*(1+1e-3*toward) > own.coverage {
+			return true
+		}
+	}
+	return false
+}
+
+// connect joins the chosen pieces by the shortest ways along which the source runs from cell to cell.
+func (s *samples) connect() {
+	pieces := newSets(len(s.all))
+	// from holds the cell by which each was reached, or -1; that of a chosen cell is itself.
+	from, owners := slices.Repeat([]int32{-1}, len(s.all)), make([]int32, len(s.all))
+	var pending []int32
+	for i := range int32(len(s.all)) {
+		if !s.all[i].chosen {
+			continue
+		}
+		from[i], owners[i] = i, i
+		edge := false
+		for _, step := range &sides {
+			if other := s.find(s.all[i].cell.Add(step), false); other >= 0 && s.all[other].chosen {
+				pieces.join(i, other)
+			} else {
+				edge = edge || other >= 0
+			}
+		}
+		if edge {
+			pending = append(pending, i)
+		}
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		i := pending[0]
+		for k, step := range &sides {
+			switch other := s.find(s.all[i].cell.Add(step), false); {
+			case other < 0 || s.all[i].reaches>>k&(s.all[other].reaches>>(k^1))&1 == 0:
+			case from[other] < 0:
+				from[other], owners[other], pending = i, owners[i], append(pending, other)
+			case pieces.join(owners[i], owners[other]):
+				for _, at := range [2]int32{i, other} {
+					for ; !s.all[at].chosen; at = from[at] {
+						s.all[at].chosen = true
+					}
+				}
+			}
+		}
+	}
+}
+
+// Contact returns a cell of a, on the grids' shared lattice, that overlaps b or shares a face with it.
+func Contact(a, b *Grid) (Cell, bool) {
+	offset, other := a.Low().Sub(b.Low()), b.peek()
+	for axis, d := range offset.axes() {
+		if d > b.size[axis] || d+a.size[axis] < 0 {
+			return Cell{}, false
+		}
+	}
+	for c := range a.Voxels() {
+		if at := c.Add(offset); other.has(at) || other.exposed(at) < len(sides) {
+			return c.Add(a.Low()), true
+		}
+	}
+	return Cell{}, false
+}
+
+// Bridge returns a with a line of voxels that makes it touch b, between their voxels nearest to a cell of the lattice.
+func Bridge(a, b *Grid, near Cell) (*Grid, error) {
+	nearest := func(g *Grid) (best Cell, index uint8) {
+		least, low := -1, g.Low()
+		for c, own := range g.Voxels() {
+			if d := c.Add(low).Sub(near); least < 0 || d.X*d.X+d.Y*d.Y+d.Z*d.Z < least {
+				best, index, least = c.Add(low), own, d.X*d.X+d.Y*d.Y+d.Z*d.Z
+			}
+		}
+		return best, index
+	}
+	at, index := nearest(a)
+	end, _ := nearest(b)
+	line := NewBuilder()
+	for at != end {
+		line.Set(at, index)
+		left, longest := end.Sub(at).axes(), 0
+		for axis, d := range left {
+			if d*d > left[longest]*left[longest] {
+				longest = axis
+			}
+		}
+		if left[longest] > 0 {
+			at = at.Add(sides[2*longest])
+		} else {
+			at = at.Add(sides[2*longest+1])
+		}
+	}
+	line.Paste(a)
+	return line.Grid(a.CellSize, a.Palette)
+}
