@@ -1,16 +1,13 @@
 package pipeline_test
 
 import (
-	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/voxkiln/voxkiln/pipeline"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 func TestTheCorpusBakes(t *testing.T) {
@@ -29,9 +26,7 @@ func TestTheCorpusBakes(t *testing.T) {
 			source := sourceOf(must(os.ReadFile(filepath.Join(corpus, name))))
 			source.Files = os.DirFS(filepath.Join(corpus, filepath.Dir(name)))
 			result, err := pipeline.Bake(t.Context(), source, options())
-			if failure, _ := errors.AsType[*voxkilnv1.Failure](err); strings.Contains(failure.GetMessage(), "is compressed with") {
-				return // Mesh compression is refused by name.
-			} else if err != nil {
+			if err != nil {
 				t.Fatal(err)
 			}
 			b := baked{result}

@@ -68,7 +68,7 @@ func TestAScaledRigComesOutAtTheWorldsDensity(t *testing.T) {
 	}
 	for i, source := range must(vox.Read(sentry(), 1<<24)).Objects {
 		p := b.Manifest.Parts[i]
-		g, ratio := readVox(b.Files[p.Artifact]), float64(p.Voxels)/float64(source.Frames[0].Count())/math.Pow(0.1926, 3)
+		g, ratio := readVox(b.Files[p.Artifact]), float64(p.Voxels)/float64(source.Frames[0].Count())/(0.1926*0.1926*0.1926)
 		if t.Logf("%s has %.3f of its volume", p.Name, ratio); p.Name != source.Name || g.Count() != int(p.Voxels) || p.Name != "blade" && math.Abs(ratio-1) > 0.05 {
 			t.Errorf("%q became %v", source.Name, p)
 		}

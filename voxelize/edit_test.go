@@ -157,7 +157,7 @@ func TestBulkKeepsItsVolumeAndThinThingsStayWhole(t *testing.T) {
 		} {
 			g := grid(cell{X: 60, Y: 60, Z: 60}, func(at cell) uint8 { return when(c.at(at)) })
 			out := resample(t, g, [3]float64{scale, scale, scale}, 1)
-			ratio := float64(out.Count()) / float64(g.Count()) / math.Pow(scale, 3)
+			ratio := float64(out.Count()) / float64(g.Count()) / (scale * scale * scale)
 			if pieces(out) != 1 || c.bulky && math.Abs(ratio-1) > 0.04 || float64(out.Size()[2]) < float64(g.Size()[2])*scale-1.5 {
 				t.Errorf("%s at %v is %v, in %d pieces with %.3f of its volume", name, scale, out.Size(), pieces(out), ratio)
 			}

@@ -48,8 +48,8 @@ func (f *Frame) Shade(pixel int) (lit, base mesh.Vec3) {
 			specular += lamp.power * facing * width * width / (4 * d * d)
 		}
 	}
-	clear := 0.04 * (1 - look.Metallic) * specular
-	lit = base.Scale((1-look.Metallic)*diffuse + look.Metallic*specular).Add(mesh.Vec3{X: clear, Y: clear, Z: clear})
+	sheen := 0.04 * (1 - look.Metallic) * specular
+	lit = base.Scale((1-look.Metallic)*diffuse + look.Metallic*specular).Add(mesh.Vec3{X: sheen, Y: sheen, Z: sheen})
 	return lit.Add(look.Emissive), base
 }
 

@@ -105,6 +105,9 @@ func values[T float32 | uint32](r *reader, index whole) (out []T, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if inflated, found := r.inflated[index].([]T); found {
+		return inflated, nil
+	}
 	defer func() { err = within(err, "accessor %d", index) }()
 	dense := run{count: int(a.Count), width: typeWidths[a.Type], componentType: a.ComponentType}
 	if a.BufferView != nil {

@@ -19,9 +19,9 @@ const (
 )
 
 var (
-	understood = []string{extLights, extVariants, extTransform, extInstancing, extWebP, extKTX2, extMeshopt, extQuantization}
+	understood = []string{extLights, extVariants, extTransform, extInstancing, extWebP, extKTX2, extMeshopt, extQuantization, "KHR_draco_mesh_compression"}
 	// compressions are harmless when optional, because the file then holds plain data too.
-	compressions = []string{"KHR_draco_mesh_compression", "KHR_meshopt_compression"}
+	compressions = []string{"KHR_meshopt_compression"}
 	// materialExtensions refer to nothing but textures, so they can be carried over.
 	materialExtensions = []string{
 		"KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission",

@@ -48,7 +48,9 @@ type reader struct {
 	cameras   map[whole]*scene.Camera
 	lights    map[whole]*scene.Light
 	finite    map[whole][]float32
-	shared    sharedVertices
+	// inflated holds the values of the accessors that were made for Draco data.
+	inflated map[whole]any
+	shared   sharedVertices
 }
 
 // Read decodes a file and measures it. Whatever no scene uses is left out, and
@@ -59,6 +61,7 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 		ctx: ctx, in: in, findings: findings, sourceBytes: in.Size,
 		sideFiles: map[string]*io.SectionReader{}, buffers: map[whole]*io.SectionReader{},
 		unpacked: map[whole]*io.SectionReader{},
+		inflated: map[whole]any{},
 		nodes:    map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
 		images: map[whole]*scene.Image{}, skins: map[whole]*scene.Skin{}, cameras: map[whole]*scene.Camera{},
 		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{},

@@ -47,6 +47,11 @@ func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
 			p.Variants = append(p.Variants, scene.VariantMaterial{Variant: *variant, Material: material})
 		}
 	}
+	if def.Extensions.Draco != nil {
+		if err := r.undraco(def); err != nil {
+			return nil, err
+		}
+	}
 	positions, err := r.accessor(def.Attributes[mesh.Position])
 	if err != nil {
 		return nil, err

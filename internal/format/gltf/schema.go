@@ -120,6 +120,10 @@ type primitiveDef struct {
 		Variants struct {
 			Mappings []mappingDef `json:"mappings"`
 		} `json:"KHR_materials_variants,omitzero"`
+		Draco *struct {
+			BufferView whole            `json:"bufferView"`
+			Attributes map[string]whole `json:"attributes"`
+		} `json:"KHR_draco_mesh_compression,omitempty"`
 	} `json:"extensions,omitzero"`
 }
 

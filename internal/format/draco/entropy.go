@@ -1,0 +1,142 @@
+package draco
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+type stream struct{ rest []byte }
+
+func (s *stream) take(n int) []byte {
+	require(n <= len(s.rest))
+	taken := s.rest[:n:n]
+	s.rest = s.rest[n:]
+	return taken
+}
+
+func (s *stream) byte() byte { return s.take(1)[0] }
+
+func little(bytes []byte) (v uint32) {
+	for i, b := range bytes {
+		v |= uint32(b) << (8 * i)
+	}
+	return v
+}
+
+func (s *stream) little(bytes int) uint32 { return little(s.take(bytes)) }
+func (s *stream) float() float32          { return math.Float32frombits(s.little(4)) }
+
+// count reads a varint.
+func (s *stream) count() int {
+	v, n := binary.Uvarint(s.rest)
+	require(n > 0 && v < 1<<29)
+	s.rest = s.rest[n:]
+	return int(v)
+}
+
+// A bitReader reads plain bits, the lowest of each byte first.
+type bitReader struct {
+	data []byte
+	at   int
+}
+
+func (b *bitReader) read(n int) (v uint32) {
+	for i := range n {
+		v |= uint32(b.data[b.at>>3]>>(b.at&7)&1) << i
+		b.at++
+	}
+	return v
+}
+
+// A coder is the state of an asymmetric numeral system, which reads its bytes backward.
+type coder struct {
+	data         []byte
+	state, floor uint32
+}
+
+func (s *stream) coder(floor uint32) coder {
+	data := s.take(s.count())
+	n := 1 + int(data[len(data)-1]>>6)
+	return coder{data[:len(data)-n], floor + little(data[len(data)-n:])&(1<<(8*n-2)-1), floor}
+}
+
+func (c *coder) refill() {
+	for c.state < c.floor && len(c.data) > 0 {
+		c.state, c.data = c.state<<8|uint32(c.data[len(c.data)-1]), c.data[:len(c.data)-1]
+	}
+}
+
+// flags reads the header of a run of coded bits, and returns their source.
+func (s *stream) flags() func() bool {
+	ones := 256 - uint32(s.byte())
+	c := s.coder(4096)
+	return func() bool {
+		c.refill()
+		whole, part := c.state>>8*ones, c.state&255
+		if part < ones {
+			c.state = whole + part
+		} else {
+			c.state -= whole + ones
+		}
+		return part < ones
+	}
+}
+
+// alphabet reads the frequencies of symbols of up to that many bits, and returns their source.
+func (d *decoder) alphabet(bits int) func() uint32 {
+	precision := min(max(3*bits/2, 12), 20)
+	count := d.count()
+	d.reserve(count+1<<precision/2, 8)
+	starts, slots := make([]uint32, 1, count+1), make([]uint32, 0, 1<<precision)
+	for len(starts) <= count {
+		first := d.byte()
+		if first&3 == 3 { // a run of symbols that never occur
+			for range first>>2 + 1 {
+				starts = append(starts, uint32(len(slots)))
+			}
+			continue
+		}
+		frequency := int(first>>2) | int(d.little(int(first&3)))<<6
+		require(len(slots)+frequency <= 1<<precision)
+		for range frequency {
+			slots = append(slots, uint32(len(starts)-1))
+		}
+		starts = append(starts, uint32(len(slots)))
+	}
+	c := d.coder(4 << precision)
+	return func() uint32 {
+		c.refill()
+		slot := c.state & (1<<precision - 1)
+		symbol := slots[slot]
+		c.state = c.state>>precision*(starts[symbol+1]-starts[symbol]) + slot - starts[symbol]
+		return symbol
+	}
+}
+
+// symbols reads count numbers, in groups of width.
+func (d *decoder) symbols(count, width int) []uint32 {
+	d.reserve(count, 4)
+	out := make([]uint32, count)
+	if count == 0 {
+		return out
+	}
+	if tagged := d.byte() == 0; !tagged {
+		next := d.alphabet(int(d.byte()))
+		for i := range out {
+			out[i] = next()
+		}
+		return out
+	}
+	// Each group has a coded length, and then that many plain bits for each number.
+	nextLength := d.alphabet(5)
+	plain, length := bitReader{data: d.rest}, 0
+	for i := range out {
+		if i%width == 0 {
+			length = int(nextLength())
+			require(length <= 32)
+		}
+		out[i] = plain.read(length)
+	}
+	d.take((plain.at + 7) / 8)
+	return out
+}
