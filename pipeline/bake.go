@@ -28,8 +28,10 @@ type job struct {
 	advance func(done float64)
 
 	// One of scene and voxels is the source.
-	scene    *scene.Scene
-	voxels   *vox.Scene
+	scene  *scene.Scene
+	voxels *vox.Scene
+	// fromGLTF says that a game could have loaded the source, so that its size is worth keeping under.
+	fromGLTF bool
 	images   *shade.Images
 	findings fault.Findings
 	// cost and described are the source's, before any change.

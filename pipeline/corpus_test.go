@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/voxkiln/voxkiln/pipeline"
@@ -17,7 +18,7 @@ func TestTheCorpusBakes(t *testing.T) {
 	}
 	models := 0
 	err := fs.WalkDir(os.DirFS(corpus), ".", func(name string, _ fs.DirEntry, err error) error {
-		if ext := filepath.Ext(name); ext != ".glb" && ext != ".gltf" && ext != ".vox" {
+		if !slices.Contains([]string{".glb", ".gltf", ".vox", ".obj", ".ply", ".stl"}, filepath.Ext(name)) {
 			return err
 		}
 		models++

@@ -15,6 +15,8 @@ type Limits struct {
 	Triangles, Instances int64
 	// Voxels caps those of a voxel source, with every copy and frame counted.
 	Voxels int64
+	// ArchiveEntries caps the files and folders of a zip.
+	ArchiveEntries int64
 	// ImageSide caps an image's width and height, in pixels.
 	ImageSide int64
 	// Pixels caps all the images together.
@@ -34,7 +36,8 @@ func DefaultLimits() Limits {
 	d := scene.DefaultLimits()
 	return Limits{
 		SourceBytes: d.SourceBytes, Triangles: d.Triangles, Instances: d.Instances, ImageSide: d.ImageSide, Pixels: d.Pixels,
-		Voxels: d.Voxels, DecodedBytes: d.AccessorBytes, Expansion: d.Expansion, JSONValues: d.JSONValues, JSONDepth: d.JSONDepth, NodeDepth: d.NodeDepth,
+		Voxels: d.Voxels, ArchiveEntries: d.ArchiveEntries,
+		DecodedBytes: d.AccessorBytes, Expansion: d.Expansion, JSONValues: d.JSONValues, JSONDepth: d.JSONDepth, NodeDepth: d.NodeDepth,
 	}
 }
 
@@ -42,16 +45,17 @@ func DefaultLimits() Limits {
 func (l *Limits) resolve() scene.Limits {
 	d := DefaultLimits()
 	return scene.Limits{
-		SourceBytes:   cmp.Or(l.SourceBytes, d.SourceBytes),
-		Triangles:     cmp.Or(l.Triangles, d.Triangles),
-		Instances:     cmp.Or(l.Instances, d.Instances),
-		Voxels:        cmp.Or(l.Voxels, d.Voxels),
-		ImageSide:     cmp.Or(l.ImageSide, d.ImageSide),
-		Pixels:        cmp.Or(l.Pixels, d.Pixels),
-		AccessorBytes: cmp.Or(l.DecodedBytes, d.DecodedBytes),
-		Expansion:     cmp.Or(l.Expansion, d.Expansion),
-		JSONValues:    cmp.Or(l.JSONValues, d.JSONValues),
-		JSONDepth:     cmp.Or(l.JSONDepth, d.JSONDepth),
-		NodeDepth:     cmp.Or(l.NodeDepth, d.NodeDepth),
+		SourceBytes:    cmp.Or(l.SourceBytes, d.SourceBytes),
+		Triangles:      cmp.Or(l.Triangles, d.Triangles),
+		Instances:      cmp.Or(l.Instances, d.Instances),
+		Voxels:         cmp.Or(l.Voxels, d.Voxels),
+		ArchiveEntries: cmp.Or(l.ArchiveEntries, d.ArchiveEntries),
+		ImageSide:      cmp.Or(l.ImageSide, d.ImageSide),
+		Pixels:         cmp.Or(l.Pixels, d.Pixels),
+		AccessorBytes:  cmp.Or(l.DecodedBytes, d.DecodedBytes),
+		Expansion:      cmp.Or(l.Expansion, d.Expansion),
+		JSONValues:     cmp.Or(l.JSONValues, d.JSONValues),
+		JSONDepth:      cmp.Or(l.JSONDepth, d.JSONDepth),
+		NodeDepth:      cmp.Or(l.NodeDepth, d.NodeDepth),
 	}
 }

@@ -7,17 +7,21 @@ import (
 	"encoding/hex"
 	"io"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/format/obj"
+	"github.com/voxkiln/voxkiln/internal/format/ply"
+	"github.com/voxkiln/voxkiln/internal/format/stl"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
-	"github.com/voxkiln/voxkiln/voxelize"
 )
 
 func (j *job) read(ctx context.Context) error {
@@ -28,16 +32,6 @@ func (j *job) read(ctx context.Context) error {
 	if limit := min(j.limits.SourceBytes, math.MaxUint32); source.Size > limit {
 		return fault.Limit("the size of the source in bytes", source.Size, limit, "split the model, or raise --limit-source-bytes")
 	}
-	head := make([]byte, min(source.Size, 1024))
-	if _, err := io.ReadFull(io.NewSectionReader(source.Data, 0, source.Size), head); err != nil {
-		return err
-	}
-	decode := j.readMesh
-	if vox.Sniff(head) {
-		decode = j.readVoxels
-	} else if !gltf.Sniff(head) {
-		return unreadable(head)
-	}
 
 	hashing, stop := context.WithCancel(ctx)
 	var hasher errgroup.Group
@@ -47,7 +41,7 @@ func (j *job) read(ctx context.Context) error {
 		sum, err = hash(hashing, source)
 		return err
 	})
-	if err := decode(ctx); err != nil {
+	if err := j.decode(ctx, format.Input{Data: source.Data, Size: source.Size, Files: source.Files, Limits: j.limits}, source.Name, true); err != nil {
 		return err
 	}
 	if err := hasher.Wait(); err != nil {
@@ -67,9 +61,32 @@ func (j *job) read(ctx context.Context) error {
 	return nil
 }
 
-func (j *job) readMesh(ctx context.Context) (err error) {
-	in := gltf.Input{Data: j.source.Data, Size: j.source.Size, Files: j.source.Files, Limits: j.limits}
-	if j.scene, j.cost, err = gltf.Read(ctx, in, &j.findings); err != nil {
+// decode tells a file's format by its content. Only a binary STL that is cut short has nothing but its name to go by.
+func (j *job) decode(ctx context.Context, in format.Input, name string, outermost bool) (err error) {
+	head, err := format.ReadAll(io.NewSectionReader(in.Data, 0, min(in.Size, 1<<16)))
+	if err != nil {
+		return err
+	}
+	var read func(context.Context, format.Input, *fault.Findings) (*scene.Scene, scene.Cost, error)
+	switch {
+	case outermost && !strings.EqualFold(path.Ext(name), ".usdz") && (bytes.HasPrefix(head, []byte(zipMagic)) || bytes.HasPrefix(head, []byte("PK\x05\x06"))):
+		return j.readArchive(ctx, in)
+	case vox.Sniff(head):
+		return j.readVoxels(in)
+	case stl.Sniff(head, in.Size) && !bytes.HasPrefix(head, []byte("glTF")):
+		read = stl.Read
+	case gltf.Sniff(head):
+		read, j.fromGLTF = gltf.Read, true
+	case ply.Sniff(head):
+		read = ply.Read
+	case obj.Sniff(head):
+		read = obj.Read
+	case strings.EqualFold(path.Ext(name), ".stl") && bytes.ContainsRune(head, 0):
+		read = stl.Read
+	default:
+		return unreadable(head, name)
+	}
+	if j.scene, j.cost, err = read(ctx, in, &j.findings); err != nil {
 		return err
 	}
 	if scale := vector(j.recipe.Scale, 1); scale != vector(nil, 1) {
@@ -83,22 +100,28 @@ func (j *job) readMesh(ctx context.Context) (err error) {
 	return nil
 }
 
-func (j *job) readVoxels(context.Context) error {
-	data := make([]byte, j.source.Size)
-	_, err := io.ReadFull(io.NewSectionReader(j.source.Data, 0, j.source.Size), data)
+func showsVoxels(s *vox.Scene) error {
+	if !slices.ContainsFunc(s.Objects, func(o *vox.Object) bool { return !o.Hidden }) {
+		return fault.New(voxkilnv1.ReasonEmptyResult, "save it from MagicaVoxel with a model shown", "the file shows no voxels")
+	}
+	return nil
+}
+
+func (j *job) readVoxels(in format.Input) error {
+	data, err := format.ReadAll(io.NewSectionReader(in.Data, 0, in.Size))
 	if err == nil {
 		j.voxels, err = vox.Read(data, j.limits.Voxels)
+	}
+	if err == nil {
+		err = showsVoxels(j.voxels)
 	}
 	if err != nil {
 		return err
 	}
-	j.cost.FileBytes = j.source.Size
-	if !slices.ContainsFunc(j.voxels.Shown(0), func(g *voxelize.Grid) bool { return g.Count() > 0 }) {
-		return fault.New(voxkilnv1.ReasonEmptyResult, "save it from MagicaVoxel with a model shown", "the file shows no voxels")
-	}
+	j.cost.FileBytes = in.Size
 	for _, o := range j.voxels.Objects {
 		if o.Hidden {
-			j.findings.Info("HIDDEN_REMOVED", "%s is hidden in the source, and was left out", called("object", o.Name))
+			j.findings.Info("HIDDEN_REMOVED", "%s is hidden in the source, so it is no part of the asset", called("object", o.Name))
 		}
 	}
 	if frames := len(j.voxels.Objects[0].Frames); frames > 1 {
@@ -119,8 +142,12 @@ func hash(ctx context.Context, source Source) (string, error) {
 }
 
 // unreadable refuses a file, and says what it is where its first bytes tell.
-func unreadable(head []byte) error {
-	const export, model = "export it as a GLB", "give a GLB, glTF 2.0 or MagicaVoxel model"
+func unreadable(head []byte, name string) error {
+	const export, model = "export it as a GLB", "give a GLB, glTF, OBJ, PLY, STL or .vox model, or a zip of one"
+	// These may be compressed or of no known layout, so that only the name tells.
+	if kind, known := map[string]string{".blend": "a Blender file", ".am": "an Atomontage file", ".usdz": "a USD model"}[strings.ToLower(path.Ext(name))]; known && !bytes.HasPrefix(head, []byte("version ")) {
+		return fault.Unsupported(export, "the file is %s, which voxkiln does not read", kind)
+	}
 	for _, kind := range []struct{ start, name, remedy string }{
 		{"version https://git-lfs", "a Git LFS pointer", "run 'git lfs pull' to get the model itself"},
 		{"Kaydara FBX", "an FBX model", export},
@@ -128,9 +155,7 @@ func unreadable(head []byte) error {
 		{"PXR-USDC", "a USD model", export},
 		{"#usda", "a USD model", export},
 		{"BLENDER", "a Blender file", export},
-		{"ply", "a PLY model", export},
-		{"solid", "an STL model", export},
-		{"PK\x03\x04", "a zip archive", "unpack it, and give the model inside"},
+		{zipMagic, "a zip inside a zip", "unpack it, and give the model inside"},
 		{"\x89PNG", "a PNG image", model},
 		{"\xff\xd8\xff", "a JPEG image", model},
 		{"<", "an HTML or XML page", model},

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/parallel"
@@ -56,6 +57,9 @@ func (j *job) prepareDetail(ctx context.Context) error {
 func (j *job) reduceAll(ctx context.Context) error {
 	levels := slices.Concat([]uint32{j.recipe.GetTargetFaces()}, j.recipe.Lods)
 	above := byteLimits{int(j.cost.FileBytes), j.recipe.GetMaxGpuBytes()}
+	if !j.fromGLTF || slices.ContainsFunc(j.cost.Requires, isCompression) {
+		above.file = int(j.recipe.GetMaxBytes())
+	}
 	for lod, faces := range levels {
 		s := search{job: j, file: modelName, above: "its source", target: int(faces), most: int(j.recipe.GetMaxFaces())}
 		if lod > 0 {
@@ -80,6 +84,8 @@ func (j *job) reduceAll(ctx context.Context) error {
 	}
 	return nil
 }
+
+func isCompression(extension string) bool { return strings.HasSuffix(extension, "_compression") }
 
 // A search looks for the best undamaged mesh artifact within the budgets.
 type search struct {

@@ -39,10 +39,18 @@ type part struct {
 	grid   *voxelize.Grid
 	placed []*voxelize.Grid
 	node   *scene.Node
+	// original is the part as a .vox source has it, unless others are merged into it.
+	original     *voxelize.Grid
+	fromOriginal voxelize.Stretch
 	// scale is the recipe's for this part, about its pivot.
 	scale [3]float64
 	// into is the part that this one is merged into, if any.
 	into *part
+}
+
+// firstFilled returns the frame that stands for an animated part, which may appear late.
+func firstFilled(frames []*voxelize.Grid) *voxelize.Grid {
+	return frames[max(0, slices.IndexFunc(frames, func(g *voxelize.Grid) bool { return g.Count() > 0 }))]
 }
 
 // A density says how fine voxels are. One field is set.
@@ -108,6 +116,18 @@ func findPart(parts []*part, name string) (*part, error) {
 		"the recipe names the part %q, which the source does not have", name)
 }
 
+// variantPart finds a part that a variant names. A merged one stands for the part that it joined.
+func (j *job) variantPart(parts []*part, name string) (*part, error) {
+	p, err := findPart(parts, name)
+	for steps := 0; p == nil && steps < len(j.recipe.Parts); steps++ {
+		if i := slices.IndexFunc(j.recipe.Parts, func(rule *voxkilnv1.PartRule) bool { return slices.Contains(rule.Merge, name) }); i >= 0 {
+			name = j.recipe.Parts[i].Name
+			p, err = findPart(parts, name)
+		}
+	}
+	return p, err
+}
+
 // leader returns the part that p ends up in.
 func (p *part) leader() *part {
 	for p != nil && p.into != nil {
@@ -147,11 +167,13 @@ func applyRules(parts []*part, rules []*voxkilnv1.PartRule) ([]*part, error) {
 	left := slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.into != nil })
 	parents := make([]*part, len(left))
 	for i, p := range left {
-		above := p.parent
-		for steps := 0; above.leader() == p && above != p && steps < len(parts); steps++ {
-			above = above.parent
+		highest := p
+		for above, steps := p.parent, 0; above != nil && above != p && steps < len(parts); above, steps = above.parent, steps+1 {
+			if above.leader() == p {
+				highest = above
+			}
 		}
-		parents[i] = above.leader()
+		parents[i] = highest.parent.leader()
 	}
 	for i, p := range left {
 		p.parent = parents[i]

@@ -233,3 +233,59 @@ func TestASkinnedMeshIsCutIntoSolidPartsThatStillMove(t *testing.T) {
 		t.Errorf("at the end of the clip, %d parts reach %v", len(b.Manifest.Parts), box.Max)
 	}
 }
+
+// boxes is a .vox file of one object, with a box of each size as a frame.
+func boxes(sizes ...[3]int) []byte {
+	s := &vox.Scene{Palette: []color.NRGBA{{R: 200, A: 255}}, Objects: []*vox.Object{{Name: "box"}}}
+	for _, size := range sizes {
+		b := voxelize.NewBuilder()
+		for k := range size[0] * size[1] * size[2] {
+			b.Set(voxelize.Cell{X: k % size[0], Y: k / size[0] % size[1], Z: k / size[0] / size[1]}, 1)
+		}
+		s.Objects[0].Frames = append(s.Objects[0].Frames, must(b.Grid(1, s.Palette)))
+	}
+	data, _ := vox.Write(s, [3]float64{})
+	return data
+}
+
+func TestAResampledPlateStaysFlat(t *testing.T) {
+	t.Parallel()
+	if n := bake(t, boxes([3]int{40, 5, 40}), "vpm=16").voxels().Count(); n != 20*3*20 {
+		t.Errorf("got %d voxels", n)
+	}
+}
+
+func TestAPartMayAppearLate(t *testing.T) {
+	t.Parallel()
+	b := bake(t, boxes([3]int{}, [3]int{4, 4, 4}), "rig=yes", "source-vpm=4")
+	if p := b.Manifest.Parts[0]; !slices.Equal(p.Bounds, []float64{0, 0, 0, 1, 1, 1}) || p.Voxels != 64 {
+		t.Errorf("got %v", p)
+	}
+}
+
+func TestAStampedPartIsResampledOnce(t *testing.T) {
+	t.Parallel()
+	b := bake(t, twoBoxes(), "scale=0.25", "vpm=32", "recipe=variants: {v: {operations: [{action: add, shape: model, model: stud, part: left, at: [0, 1, 0], scale: 4}]}}")
+	if changed := b.Manifest.Variants[0].ChangedVoxels[0]; changed != 8 {
+		t.Errorf("the stud of 8 voxels added %d", changed)
+	}
+}
+
+func TestVariantsOfMergedPartsAndVariantsThatAreLost(t *testing.T) {
+	t.Parallel()
+	const cut = `operations: [{action: remove, shape: sphere, part: "../right: 2", at: [0.25, 0, 0], radius: 0.1}]`
+	if v := bake(t, twoBoxes(), `recipe={parts: [{name: left, merge: ["../right: 2"]}], variants: {v: {`+cut+`}}}`).Manifest.Variants[0]; v.Parts[0].Part != "left" {
+		t.Errorf("got %v", v)
+	}
+	for code, recipe := range map[string]string{
+		"SHELL_CANNOT_REMOVE":  "variants: {v: {shell: true, " + cut + "}}",
+		"VARIANTS_NOT_WRITTEN": "{outputs: [mesh], variants: {v: {" + cut + "}}}",
+	} {
+		if m := bake(t, twoBoxes(), "recipe="+recipe).Manifest; !strings.Contains(fmt.Sprint(m.Findings), code) {
+			t.Errorf("no %s in %v", code, m.Findings)
+		}
+	}
+	if _, err := pipeline.Validate(t.Context(), sourceOf(twoBoxes()), options("recipe=variants: {v: {"+strings.Replace(cut, "right", "wrong", 1)+"}}")); err == nil {
+		t.Error("a variant of no part was passed")
+	}
+}

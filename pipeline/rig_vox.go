@@ -42,8 +42,10 @@ func (r *resampler) own() density {
 
 func (r *resampler) longest() float64 {
 	box := mesh.EmptyBox()
-	for _, g := range r.voxels.Shown(0) {
-		box = box.Union(g.Bounds())
+	for _, o := range r.voxels.Objects {
+		if !o.Hidden {
+			box = box.Union(firstFilled(o.Frames).Bounds())
+		}
 	}
 	size := box.Size()
 	return max(math.Abs(float64(size.X)*r.cell[0]), math.Abs(float64(size.Y)*r.cell[1]), math.Abs(float64(size.Z)*r.cell[2]))
@@ -92,9 +94,12 @@ func (r *resampler) estimate(_ context.Context, d density) (voxels float64, err 
 	if err == nil {
 		_, err = applyRules(all, r.recipe.Parts)
 	}
+	cellSize := d.cellSize(r.longest())
 	for i := 0; i < len(all) && err == nil; i++ {
 		s := r.stretchOf(all[i]).Scale
-		voxels += math.Ceil(float64(all[i].placed[0].Count()) * math.Abs(s[0]*s[1]*s[2]) / math.Pow(d.cellSize(r.longest()), 3))
+		for _, frame := range all[i].placed {
+			voxels += math.Ceil(float64(frame.Count()) * math.Abs(s[0]*s[1]*s[2]) / math.Pow(cellSize, 3))
+		}
 	}
 	return voxels, err
 }
@@ -116,6 +121,7 @@ func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
 		if i < len(all) {
 			sources[i] = p.placed[0]
 		}
+		p.original, p.fromOriginal = firstFilled(p.placed), r.stretchOf(p)
 		p.placed = slices.Clone(p.placed)
 		for frame, g := range p.placed {
 			if p.placed[frame], err = voxelize.Resample(ctx, g, r.stretchOf(p), cellSize, min(left, int(r.recipe.GetMaxVoxels()))); err != nil {
@@ -130,13 +136,14 @@ func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
 	for _, p := range all {
 		for frame := 0; p.into != nil && frame < len(p.placed); frame++ {
 			into := &p.leader().placed[frame]
+			p.leader().original = nil
 			if *into, err = voxelize.Union(p.placed[frame], *into); err != nil {
 				return nil, err
 			}
 		}
 	}
 	for _, p := range slices.Concat(out.parts, out.props) {
-		p.grid = p.placed[0]
+		p.grid = firstFilled(p.placed)
 	}
 	return out, nil
 }

@@ -62,6 +62,8 @@ func (j *job) writeRig(ctx context.Context, r *rig) (*voxelResult, error) {
 		if err := j.writeVoxels(ctx, out, changes); err != nil {
 			return nil, err
 		}
+	} else if len(changes) > 0 {
+		r.findings.Warn("VARIANTS_NOT_WRITTEN", "variants are .vox files: add voxels to the outputs to get them")
 	}
 	if j.wants(outputBlocks) || j.voxels != nil && j.wants(outputMesh) {
 		if err := j.writeBlocks(ctx, out); err != nil {
@@ -162,7 +164,7 @@ func (j *job) writeVoxels(ctx context.Context, out *voxelResult, changes [][]cha
 }
 
 func (r *rig) describe(p *part, a *voxkilnv1.Artifact) *voxkilnv1.Part {
-	box := p.placed[0].Bounds()
+	box := firstFilled(p.placed).Bounds()
 	described := &voxkilnv1.Part{
 		Name: p.name, Artifact: a.Name, Pivot: p.pivot[:], Voxels: a.GetVoxels(), Bricks: a.GetBricks(), VoxelToAsset: a.VoxelToAsset,
 		Bounds: []float64{float64(box.Min.X), float64(box.Min.Y), float64(box.Min.Z), float64(box.Max.X), float64(box.Max.Y), float64(box.Max.Z)},

@@ -35,20 +35,26 @@ func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Repor
 		report.Checks = append(report.Checks, &voxkilnv1.Check{Name: b.name, Figure: b.figure, Limit: b.limit, Passed: passed})
 		report.WithinBudget = report.WithinBudget && passed
 	}
-	report.Findings = j.findings
 	if reducing(j) {
 		j.estimateMesh(report.Estimate)
 	}
 	if voxelising(j) {
 		err = j.estimateVoxels(ctx, report.Estimate)
 	}
+	if voxels := report.Estimate.GetVoxels(); voxels > float64(j.recipe.GetMaxVoxels()) && !j.recipe.GetFitResolution() {
+		j.findings.Warn("DENSITY_TOO_HIGH", "a bake would make about %.3g voxels, and fail at %d: lower the density, or set fit-resolution", voxels, j.recipe.GetMaxVoxels())
+	}
+	report.Findings = j.findings
 	return report, err
 }
 
 func (j *job) estimateVoxels(ctx context.Context, e *voxkilnv1.Estimate) error {
 	// A file has a palette and a scene graph, and then four bytes a voxel.
 	const fileBytes, voxelBytes = 1250, 4
-	source, asked, _ := j.voxelSource(false)
+	source, asked, err := j.voxelSource(len(j.recipe.Variants) > 0)
+	if err != nil {
+		return err
+	}
 	voxels, err := source.estimate(ctx, asked)
 	if errors.Is(err, voxelize.ErrEmpty) {
 		return nil
@@ -58,6 +64,9 @@ func (j *job) estimateVoxels(ctx context.Context, e *voxkilnv1.Estimate) error {
 	size := fileBytes + voxelBytes*voxels
 	if j.inParts() {
 		// Each part is written again on its own, and a variant's is taken to be of average size.
+		if err := j.checkVariantParts(ctx, source); err != nil {
+			return err
+		}
 		parts := float64(max(1, source.parts()))
 		files := parts
 		for _, v := range j.recipe.Variants {
@@ -72,6 +81,27 @@ func (j *job) estimateVoxels(ctx context.Context, e *voxkilnv1.Estimate) error {
 		size += files * (fileBytes + voxelBytes*voxels/parts)
 	}
 	e.Voxels, e.VoxelSizeBytes = &voxels, new(math.Round(size))
+	return nil
+}
+
+// checkVariantParts makes a coarse rig, to see that it has the parts that the variants change.
+func (j *job) checkVariantParts(ctx context.Context, source voxelSource) error {
+	if len(j.recipe.Variants) == 0 {
+		return nil
+	}
+	r, err := source.rig(ctx, density{resolution: 8})
+	if err != nil {
+		return err
+	}
+	for _, v := range j.recipe.Variants {
+		for _, op := range v.Operations {
+			for _, name := range op.Parts {
+				if _, err := j.variantPart(r.parts, name); err != nil {
+					return err
+				}
+			}
+		}
+	}
 	return nil
 }
 

@@ -92,7 +92,7 @@ func (s *stamper) bake(ctx context.Context, v *voxkilnv1.Variant) (changed []cha
 		}
 		total := 0
 		for _, name := range op.Parts {
-			p, err := findPart(s.parts, name)
+			p, err := s.variantPart(s.rig.parts, name)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -104,10 +104,10 @@ func (s *stamper) bake(ctx context.Context, v *voxkilnv1.Variant) (changed []cha
 			grids[p], total = g, total+n
 		}
 		if counts = append(counts, uint32(total)); total == 0 && !op.GetAllowEmpty() {
-			first, _ := findPart(s.parts, op.Parts[0])
+			first, _ := s.variantPart(s.rig.parts, op.Parts[0])
 			return nil, nil, fault.New(voxkilnv1.ReasonEmptyResult, "move or enlarge the shape, which is in the asset's metres, or set allow-empty",
 				"operation %d of the variant %q changes no voxel: its %s spans %s, the part %q spans %s, and a voxel is %.3g m",
-				i+1, v.Name, op.Shape, spanOf(shape.Bounds), first.name, spanOf(first.placed[0].Bounds()), first.grid.CellSize)
+				i+1, v.Name, op.Shape, spanOf(shape.Bounds), first.name, spanOf(firstFilled(first.placed).Bounds()), first.grid.CellSize)
 		}
 	}
 	for _, p := range s.parts {
@@ -120,7 +120,12 @@ func (s *stamper) bake(ctx context.Context, v *voxkilnv1.Variant) (changed []cha
 			continue
 		}
 		if v.GetShell() {
-			g = added
+			if both, err := voxelize.Union(g, p.grid); err == nil && both.Count() > g.Count() {
+				s.rig.findings.Warn("SHELL_CANNOT_REMOVE", "the variant %q is a shell, drawn over the part %q, so what it removes from that stays: unset shell", v.Name, p.name)
+			}
+			if g = added; g.Count() == 0 {
+				continue
+			}
 		}
 		changed = append(changed, changedPart{p, g})
 	}
@@ -181,7 +186,15 @@ func (s *stamper) model(ctx context.Context, op *voxkilnv1.Operation) (g *voxeli
 	p, noPart := findPart(slices.Concat(s.parts, s.props), name)
 	if noPart == nil {
 		scaled := part{pivot: p.pivot, scale: vector(op.Scale, 1)}
-		g, err = voxelize.Resample(ctx, p.placed[0], scaled.stretch(), cellSize, int(s.recipe.GetMaxVoxels()))
+		from, stretch := firstFilled(p.placed), scaled.stretch()
+		if p.original != nil && len(op.Scale) > 0 { // Resampling once keeps more than twice.
+			from = p.original
+			for axis, scale := range scaled.scale {
+				stretch.Scale[axis] *= p.fromOriginal.Scale[axis]
+				stretch.Shift[axis] += scale * p.fromOriginal.Shift[axis]
+			}
+		}
+		g, err = voxelize.Resample(ctx, from, stretch, cellSize, int(s.recipe.GetMaxVoxels()))
 		return g, p.pivot, true, err
 	}
 	key := fmt.Sprint(op.Scale, name)

@@ -85,6 +85,9 @@ func (j *job) highestDensity(ctx context.Context, source voxelSource, asked dens
 	for over-under > 1 {
 		// Faces and hollow grids grow with the square of the density, and solid ones with the cube.
 		guess := math.Floor(over * math.Pow(broken.limit/broken.figure, 1/2.6))
+		if broken.figure <= broken.limit+1 { // The count stopped at the limit, so the figure says nothing.
+			guess = math.Floor(over / 2)
+		}
 		if under > 0 {
 			guess, climb = min(under+climb, math.Floor((under+over)/2)), 3*climb
 		}

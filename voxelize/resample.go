@@ -181,9 +181,24 @@ func (s *sample) add(coverage float32, middle [3]float32, seen float32, light *[
 	}
 }
 
+// isPlate reports whether some cells lie in a box that is a third as thick as it is wide, or less.
+func (s *samples) isPlate(cells []int32) bool {
+	low, high := [3]int{math.MaxInt32, math.MaxInt32, math.MaxInt32}, [3]int{math.MinInt32, math.MinInt32, math.MinInt32}
+	for _, i := range cells {
+		c := s.all[i].cell
+		for axis, at := range [3]int{c.X, c.Y, c.Z} {
+			low[axis], high[axis] = min(low[axis], at), max(high[axis], at+1)
+		}
+	}
+	sides := []int{high[0] - low[0], high[1] - low[1], high[2] - low[2]}
+	slices.Sort(sides)
+	return 3*sides[0] <= sides[1]
+}
+
 // chooseBulk takes the cells that are at least half covered. Where a flat side
 // falls so that this would be off in volume, it moves that threshold, and only
-// if it must does it stop partway through cells that are covered alike.
+// if it must does it stop partway through cells that are covered alike. It never
+// does so in a plate, where the step would show more than the volume.
 func (s *samples) chooseBulk(volume float64) {
 	const tolerance, faintest = 0.03, 0.2
 	level := func(i int32) int { return int(s.all[i].coverage*256 + 0.5) }
@@ -204,6 +219,9 @@ func (s *samples) chooseBulk(volume float64) {
 		return n
 	}
 	taken := min(len(order), int(volume+0.5))
+	if s.isPlate(order) {
+		taken = atLeast(128)
+	}
 	for step := range 128 {
 		if n := atLeast(128 + (step+1)/2*(1-2*(step%2))); math.Abs(float64(n)-volume) <= tolerance*volume {
 			taken = n

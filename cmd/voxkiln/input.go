@@ -1,50 +1,93 @@
 package main
 
 import (
+	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/pipeline"
 )
 
-// openInput opens a model that the user named.
-func openInput(path string) (*os.File, fs.FileInfo, error) {
+// withSource calls use with a model, whose side files are those of its folder and
+// below. A folder is packed into a zip. So is a model with side files if alone is set.
+func withSource[T any](ctx context.Context, path string, alone bool, use func(pipeline.Source) (T, error)) (result T, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil, usagef("there is no such file: check the path")
+		return result, usagef("there is no such file: check the path")
 	case err != nil:
-		return nil, nil, err
+		return result, err
+	case info.IsDir():
+		return withPacked(path, nil, use)
 	case !info.Mode().IsRegular():
-		return nil, nil, usagef("it is not a file: name the model itself")
+		return result, usagef("it is not a file: name the model itself")
 	}
 	file, err := os.Open(path)
-	return file, info, err
-}
-
-// withSource calls use with a model, whose side files are those of its folder and below.
-func withSource[T any](path string, use func(pipeline.Source) (T, error)) (result T, err error) {
-	file, info, err := openInput(path)
 	if err != nil {
 		return result, err
 	}
-	defer func() { _ = file.Close() }()
+	defer file.Close()
 	source := pipeline.Source{Name: filepath.Base(path), Data: file, Size: info.Size()}
 	if folder, err := os.OpenRoot(filepath.Dir(path)); err == nil { // A GLB needs none.
-		defer func() { _ = folder.Close() }()
+		defer folder.Close()
 		source.Files = folder.FS()
 	}
+	if alone && !slices.Contains([]string{".glb", ".vox", ".stl", ".zip"}, strings.ToLower(filepath.Ext(path))) {
+		names, err := pipeline.SideFiles(ctx, source)
+		if err != nil {
+			return result, err
+		}
+		if len(names) > 0 {
+			return withPacked(filepath.Dir(path), append(names, source.Name), use)
+		}
+	}
 	return use(source)
+}
+
+func withPacked[T any](dir string, names []string, use func(pipeline.Source) (T, error)) (result T, err error) {
+	folder, err := os.OpenRoot(dir)
+	if err != nil {
+		return result, err
+	}
+	defer folder.Close()
+	packed, err := os.CreateTemp("", "voxkiln-source-")
+	if err != nil {
+		return result, err
+	}
+	defer os.Remove(packed.Name())
+	defer packed.Close()
+	if err := pipeline.Pack(packed, folder.FS(), names...); err != nil {
+		return result, err
+	}
+	size, err := packed.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return result, err
+	}
+	name := baseName(dir)
+	if len(names) > 0 {
+		name = names[len(names)-1]
+	}
+	return use(pipeline.Source{Name: name + ".zip", Data: packed, Size: size})
+}
+
+// baseName gives "." the name of its folder.
+func baseName(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		path = whole
+	}
+	return strings.ToValidUTF8(filepath.Base(path), "\uFFFD")
 }
 
 // assetIDs names each input after its file, and refuses two with one name.
 func assetIDs(paths []string) ([]string, error) {
 	ids, owners := make([]string, len(paths)), map[string]string{}
 	for i, path := range paths {
-		name := strings.ToValidUTF8(filepath.Base(path), "\uFFFD")
+		name := baseName(path)
 		if ids[i] = strings.TrimSuffix(name, filepath.Ext(name)); ids[i] == "" {
 			ids[i] = name
 		}

@@ -24,6 +24,7 @@ func addLimitFlags(flags *pflag.FlagSet) *pipeline.Limits {
 		{"limit-triangles", &limits.Triangles, "refuse a source that draws over `N` triangles"},
 		{"limit-instances", &limits.Instances, "refuse a source that draws over `N` primitives"},
 		{"limit-voxels", &limits.Voxels, "refuse a source of over `N` voxels"},
+		{"limit-archive-entries", &limits.ArchiveEntries, "refuse a zip of over `N` entries"},
 		{"limit-expansion", &limits.Expansion, "refuse a source that decodes to over `N` times its size, beyond 64 MiB"},
 		{"limit-json-values", &limits.JSONValues, "refuse JSON of over `N` values"},
 		{"limit-image-side", &limits.ImageSide, "refuse an image over `N` pixels a side"},

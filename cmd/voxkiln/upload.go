@@ -4,13 +4,13 @@ import (
 	"context"
 	"io"
 	"math"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/voxkiln/voxkiln/client"
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -66,16 +66,13 @@ func uploadFile(ctx context.Context, out *output, c *client.Client, path string,
 	if err := voxkilnv1.CheckAssetID(header.Asset); err != nil {
 		return nil, usagef("%w", err)
 	}
-	file, info, err := openInput(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	if info.Size() > math.MaxUint32 {
-		return nil, fault.Limit("the size of the source in bytes", info.Size(), math.MaxUint32, "split the model")
-	}
-	header.Filename, header.SizeBytes = strings.ToValidUTF8(filepath.Base(path), "\uFFFD"), new(uint32(info.Size()))
-	return out.send(ctx, c, header, file)
+	return withSource(ctx, path, true, func(source pipeline.Source) (*voxkilnv1.Job, error) {
+		if source.Size > math.MaxUint32 {
+			return nil, fault.Limit("the size of the source in bytes", source.Size, math.MaxUint32, "split the model")
+		}
+		header.Filename, header.SizeBytes = strings.ToValidUTF8(source.Name, "\uFFFD"), new(uint32(source.Size))
+		return out.send(ctx, c, header, io.NewSectionReader(source.Data, 0, source.Size))
+	})
 }
 
 func (o *output) send(ctx context.Context, c *client.Client, header *voxkilnv1.SourceHeader, body io.Reader) (*voxkilnv1.Job, error) {

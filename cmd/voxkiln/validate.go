@@ -32,11 +32,11 @@ func validateCommand(out *output) *cobra.Command {
 		return out.eachInput(paths, func(i int) error {
 			bar := out.startProgress(paths[i])
 			opt.Progress = bar.update
-			report, err := withSource(paths[i], func(source pipeline.Source) (*voxkilnv1.Report, error) {
+			report, err := withSource(cmd.Context(), paths[i], false, func(source pipeline.Source) (*voxkilnv1.Report, error) {
 				if !cmd.Flags().Changed("against") {
 					return pipeline.Validate(cmd.Context(), source, opt)
 				}
-				return withSource(*against, func(original pipeline.Source) (*voxkilnv1.Report, error) {
+				return withSource(cmd.Context(), *against, false, func(original pipeline.Source) (*voxkilnv1.Report, error) {
 					opt.Against = &original
 					return pipeline.Validate(cmd.Context(), source, opt)
 				})

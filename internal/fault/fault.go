@@ -2,6 +2,7 @@
 package fault
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -76,4 +77,13 @@ func (f *Findings) Take(other Findings) {
 	for _, finding := range other {
 		f.add(finding.Code, finding.Severity, finding.Message)
 	}
+}
+
+// Within says where in a file a failure is. It passes any other error on.
+func Within(err error, format string, args ...any) error {
+	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
+		failure.Message = text(format, args) + ": " + failure.Message
+		return failure
+	}
+	return err
 }

@@ -11,6 +11,8 @@ type Limits struct {
 	Instances int64
 	// Voxels bounds those of a voxel source, instances and frames counted.
 	Voxels int64
+	// ArchiveEntries bounds the files and folders of a zip.
+	ArchiveEntries int64
 	// ImageSide bounds the width and the height of each image, in pixels.
 	ImageSide int64
 	// Pixels bounds the pixels of all images together.
@@ -32,17 +34,18 @@ type Limits struct {
 // DefaultLimits returns the limits that apply unless a deployment sets its own.
 func DefaultLimits() Limits {
 	return Limits{
-		SourceBytes:   1 << 30,
-		Triangles:     20_000_000,
-		Instances:     1_000_000,
-		Voxels:        64_000_000,
-		ImageSide:     16_384,
-		Pixels:        1 << 30,
-		JSONDepth:     64,
-		JSONValues:    10_000_000,
-		NodeDepth:     1024,
-		AccessorBytes: 2 << 30,
-		Expansion:     256,
+		SourceBytes:    1 << 30,
+		Triangles:      20_000_000,
+		Instances:      1_000_000,
+		Voxels:         64_000_000,
+		ArchiveEntries: 10_000,
+		ImageSide:      16_384,
+		Pixels:         1 << 30,
+		JSONDepth:      64,
+		JSONValues:     10_000_000,
+		NodeDepth:      1024,
+		AccessorBytes:  2 << 30,
+		Expansion:      256,
 	}
 }
 

@@ -53,7 +53,8 @@ func (d *decoder) readIntegers(a *attribute, o *order, count int) []int32 {
 		return p.values
 	}
 
-	guess, correct := p.guesser(method), (func(value []int32, guess []int64))(nil)
+	guess := p.guesser(method)
+	var correct func(value []int32, guess []int64)
 	if transform == wrapped {
 		correct = d.readWrap()
 	} else {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
@@ -108,7 +109,7 @@ func values[T float32 | uint32](r *reader, index whole) (out []T, err error) {
 	if inflated, found := r.inflated[index].([]T); found {
 		return inflated, nil
 	}
-	defer func() { err = within(err, "accessor %d", index) }()
+	defer func() { err = fault.Within(err, "accessor %d", index) }()
 	dense := run{count: int(a.Count), width: typeWidths[a.Type], componentType: a.ComponentType}
 	if a.BufferView != nil {
 		if dense, err = r.locate(*a.BufferView, a.ByteOffset, dense); err != nil {

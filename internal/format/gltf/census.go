@@ -23,7 +23,7 @@ func (r *reader) checkTree() error {
 		for _, child := range doc.Nodes[i].Children {
 			parent, err := pick(r.parents, child, "node")
 			if err != nil {
-				return within(err, "node %d", i)
+				return fault.Within(err, "node %d", i)
 			}
 			if *parent >= 0 {
 				return malformed("node %d is a child of both node %d and node %d", child, *parent, i)
@@ -58,7 +58,7 @@ func (r *reader) checkTree() error {
 	doc.Scene = new(valueOr(doc.Scene, 0))
 	for i := range doc.Scenes {
 		if err := r.checkRoots(&doc.Scenes[i]); err != nil {
-			return within(err, "scene %d", i)
+			return fault.Within(err, "scene %d", i)
 		}
 	}
 	_, err := pick(doc.Scenes, *doc.Scene, "scene")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/format/meshopt"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -34,7 +35,7 @@ func (r *reader) unpack(v *viewDef) (*io.SectionReader, error) {
 	if err := r.charge(int64(p.Count*p.ByteStride) + section.Size()); err != nil {
 		return nil, err
 	}
-	stream, err := readAll(section)
+	stream, err := format.ReadAll(section)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func (r *reader) unpack(v *viewDef) (*io.SectionReader, error) {
 	if decode(data, stream, int(p.ByteStride)) != nil || meshopt.Unfilter(p.Filter, data, int(p.ByteStride)) != nil {
 		return nil, malformed("%v", meshopt.ErrDamaged)
 	}
-	return inMemory(data), nil
+	return format.InMemory(data), nil
 }
 
 // packedView appends a compressed stream. Its view lies in a second buffer, which holds nothing.

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format"
 )
 
 const (
@@ -34,12 +35,6 @@ func Sniff(head []byte) bool {
 func toUTF8(text []byte) []byte {
 	out, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), text)
 	return out
-}
-
-func readAll(from *io.SectionReader) ([]byte, error) {
-	data := make([]byte, from.Size())
-	_, err := io.ReadFull(io.NewSectionReader(from, 0, from.Size()), data)
-	return data, err
 }
 
 func truncated(what string, has, wants int64) error {
@@ -97,7 +92,7 @@ func (r *reader) parse() error {
 	if err != nil {
 		return err
 	}
-	text, err := readAll(section)
+	text, err := format.ReadAll(section)
 	if err != nil {
 		return err
 	}

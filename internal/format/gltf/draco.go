@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/format/draco"
 )
 
@@ -20,7 +21,7 @@ func (r *reader) undraco(def *primitiveDef) error {
 	if err := r.charge(view.Size()); err != nil {
 		return err
 	}
-	data, err := readAll(view)
+	data, err := format.ReadAll(view)
 	if err != nil {
 		return err
 	}

@@ -4,24 +4,15 @@ package gltf
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"io/fs"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // An Input is a file to read.
-type Input struct {
-	Data io.ReaderAt
-	Size int64
-	// Files holds the side files, and may be nil.
-	Files  fs.FS
-	Limits scene.Limits
-}
+type Input = format.Input
 
 type reader struct {
 	ctx      context.Context
@@ -30,9 +21,8 @@ type reader struct {
 	doc      document
 	bin      *io.SectionReader
 
-	sourceBytes, decodedBytes, pixels int64
-	opened                            []io.Closer
-	sideFiles                         map[string]*io.SectionReader
+	assets       *format.Assets
+	decodedBytes int64
 
 	// parents holds each node's parent, or -1.
 	parents  []whole
@@ -58,19 +48,15 @@ type reader struct {
 // a *voxkilnv1.Failure.
 func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene, scene.Cost, error) {
 	r := &reader{
-		ctx: ctx, in: in, findings: findings, sourceBytes: in.Size,
-		sideFiles: map[string]*io.SectionReader{}, buffers: map[whole]*io.SectionReader{},
+		ctx: ctx, in: in, findings: findings, assets: format.NewAssets(in, findings),
+		buffers:  map[whole]*io.SectionReader{},
 		unpacked: map[whole]*io.SectionReader{},
 		inflated: map[whole]any{},
 		nodes:    map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
 		images: map[whole]*scene.Image{}, skins: map[whole]*scene.Skin{}, cameras: map[whole]*scene.Camera{},
 		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{},
 	}
-	defer func() {
-		for _, file := range r.opened {
-			_ = file.Close() // It was only read.
-		}
-	}()
+	defer r.assets.Close()
 	var cost scene.Cost
 	s := &scene.Scene{}
 	for _, step := range []func() error{
@@ -88,7 +74,7 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 		cost.GPUBytes += image.GPUBytes()
 		cost.TextureSize = max(cost.TextureSize, int64(image.Width), int64(image.Height))
 	}
-	cost.FileBytes = r.sourceBytes
+	cost.FileBytes = r.assets.Bytes
 	r.reportUnused()
 	return s, cost, nil
 }
@@ -115,15 +101,6 @@ func malformed(format string, args ...any) error {
 	return fault.Malformed("export the model again, or check it with the Khronos glTF validator", format, args...)
 }
 
-// within says where in the file a failure is.
-func within(err error, format string, args ...any) error {
-	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
-		failure.Message = fmt.Sprintf(format, args...) + ": " + failure.Message
-		return failure
-	}
-	return err
-}
-
 // pick follows a reference.
 func pick[D any](list []D, index whole, kind string) (*D, error) {
 	if index >= whole(len(list)) {
@@ -143,7 +120,7 @@ func once[D, T any](read map[whole]*T, list []D, index whole, kind string, build
 	}
 	made, err := build(def)
 	if err != nil {
-		return nil, within(err, "%s %d", kind, index)
+		return nil, fault.Within(err, "%s %d", kind, index)
 	}
 	read[index] = made
 	return made, nil

@@ -3,6 +3,7 @@ package gltf
 import (
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -76,7 +77,7 @@ func (r *reader) readClips(s *scene.Scene) error {
 		for k := range def.Channels {
 			channel, err := r.channel(def, &def.Channels[k])
 			if err != nil {
-				return within(err, "animation %d: channel %d", i, k)
+				return fault.Within(err, "animation %d: channel %d", i, k)
 			}
 			if channel == nil {
 				r.findings.Warn("CHANNEL_DROPPED", "clip %q has channels that move nothing in a scene; they were left out", def.Name)

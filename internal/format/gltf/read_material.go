@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -135,20 +134,12 @@ func (r *reader) image(def *imageDef) (*scene.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	header, err := scene.ReadImageHeader(data)
-	if err != nil {
-		return nil, fault.Malformed("save the texture as a PNG or JPEG, and export the model again", "%v", err)
-	}
-	if side, limit := int64(max(header.Width, header.Height)), r.in.Limits.ImageSide; side > limit {
-		return nil, fault.Limit("its longest side in pixels", side, limit, "shrink the texture, or raise --limit-image-side")
-	}
-	if r.pixels += int64(header.Width) * int64(header.Height); r.pixels > r.in.Limits.Pixels {
-		return nil, fault.Limit("the number of pixels in all images", r.pixels, r.in.Limits.Pixels, "shrink the textures, or raise --limit-pixels")
-	}
 	if err := r.charge(data.Size()); err != nil {
 		return nil, err
 	}
-	image := &scene.Image{Label: def.scene(), ImageHeader: header}
-	image.Data, err = readAll(data)
+	image, err := r.assets.Image(data)
+	if err == nil {
+		image.Label = def.scene()
+	}
 	return image, err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -21,7 +22,7 @@ func (r *reader) mesh(def *meshDef) (*scene.Mesh, error) {
 		}
 		primitive, err := r.primitive(p)
 		if err != nil {
-			return nil, within(err, "primitive %d", i)
+			return nil, fault.Within(err, "primitive %d", i)
 		}
 		m.Primitives, targets = append(m.Primitives, primitive), max(targets, len(p.Targets))
 	}

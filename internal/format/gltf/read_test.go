@@ -149,7 +149,7 @@ func textured(uri string) []byte {
 
 func TestSideFilesAreFoundHoweverTheyAreSpelt(t *testing.T) {
 	files := fstest.MapFS{"maps/old oak.png": {Data: blankPNG(4, 2)}, "100%.png": {Data: blankPNG(4, 2)}, "a%20b.png": {Data: blankPNG(4, 2)}}
-	for _, uri := range []string{"maps/old%20oak.png", "./maps/old oak.png", `maps\old oak.png`, "100%.png", "100%25.png", "a%20b.png"} {
+	for _, uri := range []string{"maps/old%20oak.png", "./maps/old oak.png", `maps\old oak.png`, "100%.png", "100%25.png", "a%20b.png", `C:\Art\Maps\OLD OAK.PNG`, "../old oak.png"} {
 		data := textured(uri)
 		s, cost, _, err := try(t, data, files)
 		if err != nil {
@@ -182,7 +182,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{quad(`"accessors":[{"bufferView":0,"componentType":5126,"count":5,"type":"VEC3"}]`), malformed, "needs 60 bytes"},
 		{quad(`"bufferViews":[{"buffer":0,"byteLength":64}]`), malformed, "buffer 0 is cut short"},
 		{textured("gone.png"), malformed, `"gone.png" is missing`},
-		{textured("../up.png"), unsupported, "outside the model's folder"},
+		{textured("../up.png"), malformed, "is missing"},
 		{textured("https://assets.test/a.png"), unsupported, "downloads nothing"},
 		{textured(dataURI([]byte("GIF89a"))), malformed, "not a PNG"},
 		{textured(dataURI(huge)), limit, "20,000"},
