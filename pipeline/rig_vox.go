@@ -98,7 +98,7 @@ func (r *resampler) estimate(_ context.Context, d density) (voxels float64, err 
 	for i := 0; i < len(all) && err == nil; i++ {
 		s := r.stretchOf(all[i]).Scale
 		for _, frame := range all[i].placed {
-			voxels += math.Ceil(float64(frame.Count()) * math.Abs(s[0]*s[1]*s[2]) / math.Pow(cellSize, 3))
+			voxels += math.Ceil(float64(frame.Count()) * math.Abs(s[0]*s[1]*s[2]) / (cellSize * cellSize * cellSize))
 		}
 	}
 	return voxels, err

@@ -92,7 +92,7 @@ func (s *stamper) bake(ctx context.Context, v *voxkilnv1.Variant) (changed []cha
 		}
 		total := 0
 		for _, name := range op.Parts {
-			p, err := s.variantPart(s.rig.parts, name)
+			p, err := s.variantPart(s.parts, name)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -104,7 +104,7 @@ func (s *stamper) bake(ctx context.Context, v *voxkilnv1.Variant) (changed []cha
 			grids[p], total = g, total+n
 		}
 		if counts = append(counts, uint32(total)); total == 0 && !op.GetAllowEmpty() {
-			first, _ := s.variantPart(s.rig.parts, op.Parts[0])
+			first, _ := s.variantPart(s.parts, op.Parts[0])
 			return nil, nil, fault.New(voxkilnv1.ReasonEmptyResult, "move or enlarge the shape, which is in the asset's metres, or set allow-empty",
 				"operation %d of the variant %q changes no voxel: its %s spans %s, the part %q spans %s, and a voxel is %.3g m",
 				i+1, v.Name, op.Shape, spanOf(shape.Bounds), first.name, spanOf(firstFilled(first.placed).Bounds()), first.grid.CellSize)
