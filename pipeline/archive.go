@@ -102,13 +102,7 @@ func readPartFile(assets *format.Assets, name string, mostVoxels int64) (*voxeli
 	if err != nil {
 		return nil, err
 	}
-	var shown []*voxelize.Grid
-	for _, o := range s.Objects {
-		if !o.Hidden {
-			shown = append(shown, firstFilled(o.Frames))
-		}
-	}
-	g, err := voxelize.Union(shown...)
+	g, err := voxelize.Union(s.Opening()...)
 	if side, ok := errors.AsType[*voxelize.SideError](err); ok {
 		err = fault.Limit("the longest side in voxels", side.Side, voxelize.MaxSide, "split the part")
 	}

@@ -54,7 +54,7 @@ func (j *job) read(ctx context.Context) error {
 	}
 	if j.voxels != nil {
 		j.described.Voxels = new(uint32)
-		for _, g := range j.voxels.Shown(0) {
+		for _, g := range j.voxels.Opening() {
 			*j.described.Voxels += uint32(g.Count())
 		}
 	}

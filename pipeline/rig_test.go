@@ -258,8 +258,17 @@ func TestAResampledPlateStaysFlat(t *testing.T) {
 func TestAPartMayAppearLate(t *testing.T) {
 	t.Parallel()
 	b := bake(t, boxes([3]int{}, [3]int{4, 4, 4}), "rig=yes", "source-vpm=4")
-	if p := b.Manifest.Parts[0]; !slices.Equal(p.Bounds, []float64{0, 0, 0, 1, 1, 1}) || p.Voxels != 64 {
+	if p := b.Manifest.Parts[0]; !slices.Equal(p.Bounds, []float64{0, 0, 0, 1, 1, 1}) || p.Voxels != 64 || b.artifact("voxels.vox").GetVoxels() != 64 {
 		t.Errorf("got %v", p)
+	}
+}
+
+func TestEveryFrameIsResampled(t *testing.T) {
+	t.Parallel()
+	b := bake(t, boxes([3]int{4, 4, 4}, [3]int{4, 4, 4}, [3]int{8, 2, 4}), "vpm=16")
+	frames := must(vox.Read(b.Files["voxels.vox"], 1<<20)).Objects[0].Frames
+	if len(frames) != 3 || !frames[0].Equal(frames[1]) || frames[1].Equal(frames[2]) || frames[2].Size() != [3]int{4, 1, 2} {
+		t.Errorf("got %v", frames)
 	}
 }
 

@@ -122,9 +122,12 @@ func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
 			sources[i] = p.placed[0]
 		}
 		p.original, p.fromOriginal = firstFilled(p.placed), r.stretchOf(p)
-		p.placed = slices.Clone(p.placed)
-		for frame, g := range p.placed {
-			if p.placed[frame], err = voxelize.Resample(ctx, g, r.stretchOf(p), cellSize, min(left, int(r.recipe.GetMaxVoxels()))); err != nil {
+		frames := p.placed
+		p.placed = make([]*voxelize.Grid, len(frames))
+		for frame, g := range frames {
+			if frame > 0 && g.Equal(frames[frame-1]) && p.placed[frame-1].Count() <= left {
+				p.placed[frame] = p.placed[frame-1]
+			} else if p.placed[frame], err = voxelize.Resample(ctx, g, r.stretchOf(p), cellSize, min(left, int(r.recipe.GetMaxVoxels()))); err != nil {
 				return nil, err
 			}
 			left -= p.placed[frame].Count()

@@ -36,11 +36,11 @@ type voxelResult struct {
 }
 
 func (r *rig) assembled() (*voxelize.Grid, error) {
-	grids := make([]*voxelize.Grid, len(r.parts))
-	for i, p := range r.parts {
-		grids[i] = p.placed[0]
+	var s vox.Scene
+	for _, p := range r.parts {
+		s.Objects = append(s.Objects, &vox.Object{Frames: p.placed})
 	}
-	return voxelize.Union(grids...)
+	return voxelize.Union(s.Opening()...)
 }
 
 func (j *job) writeRig(ctx context.Context, r *rig) (*voxelResult, error) {
@@ -191,7 +191,7 @@ func (j *job) voxFile(ctx context.Context, r *rig, name string, objects []*vox.O
 	}
 	g := voxelize.NewGrid([3]int{1, 1, 1})
 	if len(read.Objects) > 0 { // A variant may remove all of a part.
-		if g, err = voxelize.Union(read.Shown(0)...); err != nil {
+		if g, err = voxelize.Union(read.Opening()...); err != nil {
 			return file{}, err
 		}
 	}

@@ -145,6 +145,20 @@ func (g *Grid) Voxels() iter.Seq2[Cell, uint8] {
 	}
 }
 
+// Equal reports whether two grids have the same palette indices in the same places.
+func (g *Grid) Equal(other *Grid) bool {
+	if g.Origin != other.Origin || g.CellSize != other.CellSize || g.size != other.size || g.count != other.count {
+		return false
+	}
+	for _, b := range g.bricks {
+		at, ok := other.lookup[b.key]
+		if len(b.indices) > 0 && (!ok || b.mask != other.bricks[at].mask || !slices.Equal(b.indices, other.bricks[at].indices)) {
+			return false
+		}
+	}
+	return true
+}
+
 func (g *Grid) add(b brick) {
 	g.lookup[b.key] = int32(len(g.bricks))
 	g.bricks = append(g.bricks, b)

@@ -48,5 +48,17 @@ func (s *Scene) Shown(frame int) (grids []*voxelize.Grid) {
 	return grids
 }
 
+// Opening returns what is shown in the first frame that shows anything.
+func (s *Scene) Opening() []*voxelize.Grid {
+	for frame := 0; len(s.Objects) > 0 && frame < len(s.Objects[0].Frames); frame++ {
+		for _, g := range s.Shown(frame) {
+			if g.Count() > 0 {
+				return s.Shown(frame)
+			}
+		}
+	}
+	return s.Shown(0)
+}
+
 // Sniff reports whether a file that starts with head is of this format.
 func Sniff(head []byte) bool { return len(head) >= len(magic) && string(head[:len(magic)]) == magic }
