@@ -154,3 +154,19 @@ func TestHealthAndReflection(t *testing.T) {
 	}
 	contains(t, must(stream.Recv()).String(), name)
 }
+
+func TestUploadGathersSideFiles(t *testing.T) {
+	path := writeFile(t, "sign.obj", []byte("mtllib Sign.MTL\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"))
+	if err := os.WriteFile(filepath.Join(filepath.Dir(path), "sign.mtl"), []byte("newmtl paint\nKd 1 0 0\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	address, local, fetched := embedded(t), t.TempDir(), t.TempDir()
+	voxkiln(t, 0, "bake", path, "-o", local)
+	voxkiln(t, 0, "upload", path, "--server", address)
+	voxkiln(t, 0, "fetch", "sign", "-o", fetched, "--server", address)
+	published := must(os.ReadFile(filepath.Join(fetched, "model.glb")))
+	contains(t, string(published), `"baseColorFactor":[1,0,0,1]`)
+	if !bytes.Equal(published, must(os.ReadFile(filepath.Join(local, "model.glb")))) {
+		t.Error("model.glb differs from the local bake")
+	}
+}
