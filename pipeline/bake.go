@@ -38,6 +38,8 @@ type job struct {
 	cost      scene.Cost
 	described *voxkilnv1.Source
 
+	sourceToAsset []float64
+
 	// reference is the source as the gate sees it.
 	reference *quality.Reference
 	// detail is what reductions start from: no finer than they can use, and without what is hidden.
@@ -72,6 +74,7 @@ var (
 		{"read", 2, always, (*job).read},
 		{"repair", 0.5, fromMesh, (*job).repair},
 		{"weld", 2, fromMesh, (*job).weld},
+		{"orient", 0.1, orienting, (*job).orient},
 	}
 	baking = slices.Concat(preparing, []stage{
 		{"voxelise", 4, voxelising, (*job).voxelise},
@@ -95,7 +98,7 @@ func Bake(ctx context.Context, source Source, opt Options) (*Result, error) {
 	manifest := &voxkilnv1.Manifest{
 		FormatVersion: voxkilnv1.ManifestFormatVersion, PipelineVersion: Version,
 		Asset: cmp.Or(opt.Asset, strings.TrimSuffix(name, path.Ext(name)), name), Revision: 1,
-		Source: j.described, Recipe: j.recipe, Artifacts: j.artifacts, Findings: j.findings,
+		Source: j.described, Recipe: j.recipe, Artifacts: j.artifacts, Findings: j.findings, SourceToAsset: j.sourceToAsset,
 	}
 	if j.built != nil {
 		manifest.Parts, manifest.Variants = j.built.described, j.built.variants

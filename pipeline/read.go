@@ -90,12 +90,7 @@ func (j *job) decode(ctx context.Context, in format.Input, name string, outermos
 		return err
 	}
 	if scale := vector(j.recipe.Scale, 1); scale != vector(nil, 1) {
-		j.scene.Roots = []*scene.Node{{Label: scene.Label{Name: "scaled"}, Transform: scene.Transform{Scale: &scale}, Children: j.scene.Roots}}
-		if len(j.scene.Others) > 0 { // They may share nodes with it, and a node has one parent.
-			j.scene.Others = nil
-			j.findings.Warn("UNUSED_DATA", "only the default scene can be scaled; the others were left out")
-			j.scene.Prune()
-		}
+		j.wrap("scaled", scene.Transform{Scale: &scale})
 	}
 	return nil
 }

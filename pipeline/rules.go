@@ -51,6 +51,12 @@ func checkRules(r *voxkilnv1.Recipe) error {
 	if err := checkNumbers("scale", r.Scale, 1, 3); err != nil {
 		return err
 	}
+	if _, err := uprightOf(r); err != nil {
+		return err
+	}
+	if height := r.GetHeight(); r.Height != nil && !(height >= 1e-6 && height <= 1e6) {
+		return recipeErrorf("height is %v: give metres, from a millionth to a million", height)
+	}
 	seen := map[string]bool{}
 	for _, p := range r.Parts {
 		if p.Name == "" || seen[p.Name] {

@@ -221,6 +221,7 @@ func (s *stamper) loadModel(ctx context.Context, op *voxkilnv1.Operation, cellSi
 	}
 	recipe := proto.CloneOf(s.recipe)
 	recipe.Scale, recipe.Parts, recipe.Variants, recipe.Rig = op.Scale, nil, nil, nil
+	recipe.Up, recipe.Forward, recipe.Height, recipe.Ground = nil, nil, nil, nil
 	other, err := run(ctx, Source{Name: name, Data: bytes.NewReader(data), Size: int64(len(data)), Files: files}, Options{Recipe: recipe, Limits: s.given}, preparing)
 	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
 		failure.Message = fmt.Sprintf("the variants' model %q: %s", name, failure.Message)

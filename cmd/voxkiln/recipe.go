@@ -29,6 +29,10 @@ var settingFlags = []struct{ name, help string }{
 	{"fill", "`MODE`: solid (the default), or surface for hollow voxels"},
 	{"source-vpm", "a .vox source has `N` voxels a metre (default 32)"},
 	{"scale", "scale the source by `S`, or by X,Y,Z; a negative number mirrors"},
+	{"up", "the source's `AXIS` that points up, such as z (default y)"},
+	{"forward", "the `AXIS` that the source faces (default z, or -y if z is up)"},
+	{"height", "scale the source to be this many `METRES` tall"},
+	{"ground", "put the origin in the middle of the model's base"},
 	{"rig", "write each part as voxels of its own, and blocks.glb"},
 }
 

@@ -45,8 +45,10 @@ type Manifest struct {
 	// How model.glb compares with the source.
 	Quality *Quality `protobuf:"bytes,10,opt,name=quality,proto3" json:"quality,omitempty"`
 	// The parts of a rig.
-	Parts         []*Part         `protobuf:"bytes,11,rep,name=parts,proto3" json:"parts,omitempty"`
-	Variants      []*BakedVariant `protobuf:"bytes,12,rep,name=variants,proto3" json:"variants,omitempty"`
+	Parts    []*Part         `protobuf:"bytes,11,rep,name=parts,proto3" json:"parts,omitempty"`
+	Variants []*BakedVariant `protobuf:"bytes,12,rep,name=variants,proto3" json:"variants,omitempty"`
+	// The column-major 4 x 4 matrix that the recipe applied to a mesh source, if it asked for any.
+	SourceToAsset []float64 `protobuf:"fixed64,13,rep,packed,name=source_to_asset,json=sourceToAsset,proto3" json:"source_to_asset,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -161,6 +163,13 @@ func (x *Manifest) GetParts() []*Part {
 func (x *Manifest) GetVariants() []*BakedVariant {
 	if x != nil {
 		return x.Variants
+	}
+	return nil
+}
+
+func (x *Manifest) GetSourceToAsset() []float64 {
+	if x != nil {
+		return x.SourceToAsset
 	}
 	return nil
 }
@@ -1190,7 +1199,7 @@ var File_voxkiln_v1_manifest_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\n" +
 	"\x19voxkiln/v1/manifest.proto\x12\n" +
-	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\x99\x04\n" +
+	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\xc1\x04\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\rR\rformatVersion\x12\x14\n" +
 	"\x05asset\x18\x02 \x01(\tR\x05asset\x12\x1a\n" +
@@ -1204,7 +1213,8 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\aquality\x18\n" +
 	" \x01(\v2\x13.voxkiln.v1.QualityR\aquality\x12&\n" +
 	"\x05parts\x18\v \x03(\v2\x10.voxkiln.v1.PartR\x05parts\x124\n" +
-	"\bvariants\x18\f \x03(\v2\x18.voxkiln.v1.BakedVariantR\bvariantsB\x12\n" +
+	"\bvariants\x18\f \x03(\v2\x18.voxkiln.v1.BakedVariantR\bvariants\x12&\n" +
+	"\x0fsource_to_asset\x18\r \x03(\x01R\rsourceToAssetB\x12\n" +
 	"\x10_mesh_size_bytes\"\xe2\x01\n" +
 	"\x04Part\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +

@@ -74,9 +74,16 @@ type Recipe struct {
 	// Writes each part of the source as voxels of its own.
 	Rig *bool `protobuf:"varint,23,opt,name=rig,proto3,oneof" json:"rig,omitempty"`
 	// More parts than this is a warning, or a failure when strict is set.
-	MaxParts      *uint32     `protobuf:"varint,24,opt,name=max_parts,json=maxParts,proto3,oneof" json:"max_parts,omitempty"`
-	Parts         []*PartRule `protobuf:"bytes,25,rep,name=parts,proto3" json:"parts,omitempty"`
-	Variants      []*Variant  `protobuf:"bytes,26,rep,name=variants,proto3" json:"variants,omitempty"`
+	MaxParts *uint32     `protobuf:"varint,24,opt,name=max_parts,json=maxParts,proto3,oneof" json:"max_parts,omitempty"`
+	Parts    []*PartRule `protobuf:"bytes,25,rep,name=parts,proto3" json:"parts,omitempty"`
+	Variants []*Variant  `protobuf:"bytes,26,rep,name=variants,proto3" json:"variants,omitempty"`
+	// The source's axes, such as "z" or "-y", that become +Y and +Z.
+	Up      *string `protobuf:"bytes,27,opt,name=up,proto3,oneof" json:"up,omitempty"`
+	Forward *string `protobuf:"bytes,28,opt,name=forward,proto3,oneof" json:"forward,omitempty"`
+	// Scales the source evenly to this many metres along Y.
+	Height *float64 `protobuf:"fixed64,29,opt,name=height,proto3,oneof" json:"height,omitempty"`
+	// Moves the middle of the base of the source's bounds to the origin.
+	Ground        *bool `protobuf:"varint,30,opt,name=ground,proto3,oneof" json:"ground,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -291,6 +298,34 @@ func (x *Recipe) GetVariants() []*Variant {
 		return x.Variants
 	}
 	return nil
+}
+
+func (x *Recipe) GetUp() string {
+	if x != nil && x.Up != nil {
+		return *x.Up
+	}
+	return ""
+}
+
+func (x *Recipe) GetForward() string {
+	if x != nil && x.Forward != nil {
+		return *x.Forward
+	}
+	return ""
+}
+
+func (x *Recipe) GetHeight() float64 {
+	if x != nil && x.Height != nil {
+		return *x.Height
+	}
+	return 0
+}
+
+func (x *Recipe) GetGround() bool {
+	if x != nil && x.Ground != nil {
+		return *x.Ground
+	}
+	return false
 }
 
 // A PartRule changes one part of a rig. Places are in the asset's metres, after the recipe's scale.
@@ -591,7 +626,8 @@ var File_voxkiln_v1_recipe_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\n" +
 	"\x17voxkiln/v1/recipe.proto\x12\n" +
-	"voxkiln.v1\"\xab\t\n" +
+	"voxkiln.v1\"\xc2\n" +
+	"\n" +
 	"\x06Recipe\x12\x1d\n" +
 	"\aprofile\x18\x01 \x01(\tH\x00R\aprofile\x88\x01\x01\x12\x19\n" +
 	"\x05faces\x18\x02 \x01(\rH\x01R\x05faces\x88\x01\x01\x12&\n" +
@@ -625,7 +661,11 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x03rig\x18\x17 \x01(\bH\x13R\x03rig\x88\x01\x01\x12 \n" +
 	"\tmax_parts\x18\x18 \x01(\rH\x14R\bmaxParts\x88\x01\x01\x12*\n" +
 	"\x05parts\x18\x19 \x03(\v2\x14.voxkiln.v1.PartRuleR\x05parts\x12/\n" +
-	"\bvariants\x18\x1a \x03(\v2\x13.voxkiln.v1.VariantR\bvariantsB\n" +
+	"\bvariants\x18\x1a \x03(\v2\x13.voxkiln.v1.VariantR\bvariants\x12\x13\n" +
+	"\x02up\x18\x1b \x01(\tH\x15R\x02up\x88\x01\x01\x12\x1d\n" +
+	"\aforward\x18\x1c \x01(\tH\x16R\aforward\x88\x01\x01\x12\x1b\n" +
+	"\x06height\x18\x1d \x01(\x01H\x17R\x06height\x88\x01\x01\x12\x1b\n" +
+	"\x06ground\x18\x1e \x01(\bH\x18R\x06ground\x88\x01\x01B\n" +
 	"\n" +
 	"\b_profileB\b\n" +
 	"\x06_facesB\x0f\n" +
@@ -650,7 +690,12 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\v_source_vpmB\x06\n" +
 	"\x04_rigB\f\n" +
 	"\n" +
-	"_max_parts\"\x88\x01\n" +
+	"_max_partsB\x05\n" +
+	"\x03_upB\n" +
+	"\n" +
+	"\b_forwardB\t\n" +
+	"\a_heightB\t\n" +
+	"\a_ground\"\x88\x01\n" +
 	"\bPartRule\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05scale\x18\x02 \x03(\x01R\x05scale\x12\x14\n" +

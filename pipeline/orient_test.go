@@ -1,0 +1,50 @@
+package pipeline_test
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// wedge spans (1, 1, 1) to (2, 3, 5).
+const wedge = "v 1 1 1\nv 2 1 1\nv 1 3 1\nv 1 1 5\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
+
+func TestAModelIsTurnedSizedAndGrounded(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		settings []string
+		// tip is where (1, 1, 5) goes.
+		low, high, tip mesh.Vec3
+	}{
+		{[]string{"up=z"}, shapes.V(1, 1, -3), shapes.V(2, 5, -1), shapes.V(1, 5, -1)},
+		{[]string{"forward=+X"}, shapes.V(-5, 1, 1), shapes.V(-1, 3, 2), shapes.V(-5, 1, 1)},
+		{[]string{"up=Z", "height=2", "ground=yes"}, shapes.V(-0.25, 0, -0.5), shapes.V(0.25, 2, 0.5), shapes.V(-0.25, 2, 0.5)},
+		{[]string{"scale=-1,1,1", "ground=yes"}, shapes.V(-0.5, 0, -2), shapes.V(0.5, 2, 2), shapes.V(0.5, 0, 2)},
+	} {
+		b := bake(t, []byte(wedge), c.settings...)
+		toAsset := mesh.Matrix(b.Manifest.SourceToAsset)
+		box, tip := mesh.Bounds(modelOf(b.scene(t)).Positions), toAsset.Point(shapes.V(1, 1, 5))
+		if box != (mesh.Box{Min: c.low, Max: c.high}) || tip != c.tip {
+			t.Errorf("%v gives %v, with the tip at %v", c.settings, box, tip)
+		}
+		if voxels := b.inAsset("voxels.vox"); voxels.Min.Sub(c.low).Len()+voxels.Max.Sub(c.high).Len() > 0.3 {
+			t.Errorf("%v gives voxels in %v", c.settings, voxels)
+		}
+	}
+}
+
+func TestAnOrientationThatCannotBeIsRefused(t *testing.T) {
+	t.Parallel()
+	refusal(t, voxkilnv1.ReasonEmptyResult, ells()["obj"], "up=z", "height=1")
+	refusal(t, voxkilnv1.ReasonUnsupported, twoBoxes(), "up=z")
+	for _, r := range []*voxkilnv1.Recipe{{Up: new("w")}, {Forward: new("-y")}, {Height: new(-1.0)}} {
+		_, err := pipeline.Bake(t.Context(), sourceOf([]byte(wedge)), pipeline.Options{Recipe: r})
+		if _, ok := errors.AsType[*pipeline.RecipeError](err); !ok {
+			t.Errorf("%v gives %v", r, err)
+		}
+	}
+}
