@@ -142,7 +142,7 @@ func encodeAll(pictures []*picture, step float64) error {
 		if pictures[i].content == shade.Data { // An error in a normal shows less than one in colour.
 			own *= 2
 		}
-		errs[i] = pictures[i].encode(own)
+		errs[i] = pictures[i].encode(own, step > fineStep)
 	})
 	return errors.Join(errs...)
 }

@@ -28,8 +28,9 @@ type picture struct {
 const exact, fineStep, coarsestStep = 0, 4, 40
 
 // encode sets the image's bytes. Pixels whose alpha counts, or that are too few
-// for JPEG to pay, are a PNG.
-func (p *picture) encode(step float64) error {
+// for JPEG to pay, are a PNG. A search needs finer steps to give more bytes, so
+// only outside one may a busy picture take a coarser step than it was given.
+func (p *picture) encode(step float64, searching bool) error {
 	size := p.pixels.Rect.Size()
 	header, data := scene.ImageHeader{MIME: scene.MIMEPNG, Width: size.X, Height: size.Y}, p.lossless
 	const few = 128 * 128
@@ -44,7 +45,7 @@ func (p *picture) encode(step float64) error {
 		header.MIME, data = scene.MIMEJPEG, p.transform.Encode(step)
 		// A picture that needs more than this is so busy that coarser rounding does not show.
 		const bytesPerPixel = 0.42
-		if surplus := float64(len(data)) / (bytesPerPixel * float64(size.X*size.Y)); surplus > 1 && size.X*size.Y > few {
+		if surplus := float64(len(data)) / (bytesPerPixel * float64(size.X*size.Y)); !searching && surplus > 1 && size.X*size.Y > few {
 			data = p.transform.Encode(min(step*surplus*surplus, max(step, fairStep)))
 		}
 	case data == nil:
