@@ -1,5 +1,5 @@
-// Package meshopt encodes and decodes the streams of EXT_meshopt_compression.
-// It is written from that extension's specification.
+// Package meshopt encodes and decodes the streams of EXT_meshopt_compression,
+// and decodes those of KHR_meshopt_compression. It is written from their specifications.
 package meshopt
 
 import (
@@ -122,46 +122,4 @@ func (s *source) finish() error {
 		return ErrDamaged
 	}
 	return nil
-}
-
-// DecodeAttributes fills out with elements of stride bytes.
-func DecodeAttributes(out, stream []byte, stride int) error {
-	tail := max(shortestTail, stride)
-	if stride <= 0 || stride > 256 || stride%4 != 0 || len(stream) < 1+tail || stream[0] != attributesHeader {
-		return ErrDamaged
-	}
-	s := source{rest: stream[1 : len(stream)-tail]}
-	last := append([]byte(nil), stream[len(stream)-stride:]...)
-	for start := 0; start < len(out) && !s.short; start += blockElements(stride) * stride {
-		count := min(blockElements(stride), (len(out)-start)/stride)
-		groups := (count + groupSize - 1) / groupSize
-		for k := range stride {
-			header := s.take((groups + 3) / 4)
-			for g := range groups {
-				deltas := s.group(header[g/4] >> (g % 4 * 2) & 3)
-				for i, d := range deltas[:min(groupSize, count-g*groupSize)] {
-					last[k] += d>>1 ^ -(d & 1)
-					out[start+(g*groupSize+i)*stride+k] = last[k]
-				}
-			}
-		}
-	}
-	return s.finish()
-}
-
-func (s *source) group(mode byte) (deltas [groupSize]byte) {
-	switch mode {
-	case 0:
-		return deltas
-	case 3:
-		return [groupSize]byte(s.take(groupSize))
-	}
-	width := 1 << mode
-	packed, escape := s.take(2*width), byte(1<<width-1)
-	for i := range deltas {
-		if deltas[i] = packed[i*width/8] >> (8 - width - i*width%8) & escape; deltas[i] == escape {
-			deltas[i] = s.take(1)[0]
-		}
-	}
-	return deltas
 }

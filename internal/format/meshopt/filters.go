@@ -1,12 +1,16 @@
 package meshopt
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // The filters, which turn decoded elements into what accessors read.
 const (
 	Octahedral  = "OCTAHEDRAL"
 	Quaternion  = "QUATERNION"
 	Exponential = "EXPONENTIAL"
+	Color       = "COLOR"
 )
 
 // Unfilter applies a filter in place to elements of stride bytes.
@@ -22,6 +26,8 @@ func Unfilter(filter string, data []byte, stride int) error {
 		eachQuad(data, stride, unfoldOctahedron)
 	case filter == Quaternion && stride == 8:
 		eachQuad(data, stride, completeQuaternion)
+	case filter == Color && (stride == 4 || stride == 8):
+		eachQuad(data, stride, restoreColor)
 	default:
 		return ErrDamaged
 	}
@@ -65,6 +71,16 @@ func completeQuaternion(in [4]float64, full float64) (out [4]float64) {
 	}
 	out[largest] = full * math.Sqrt(max(rest, 0))
 	return out
+}
+
+// restoreColor turns luma, two signed chromas and alpha into unsigned RGBA.
+func restoreColor(in [4]float64, full float64) [4]float64 {
+	white := 2*uint(full) + 1
+	luma, orange, green, alpha := float64(uint(int(in[0]))&white), in[1], in[2], uint(int(in[3]))&white
+	// Alpha's highest bit marks the precision of all four, so it has one bit fewer itself.
+	one := uint(1)<<bits.Len(alpha|1) - 1
+	scale := float64(white) / float64(one)
+	return [4]float64{(luma + orange - green) * scale, (luma + green) * scale, (luma - orange - green) * scale, float64(alpha<<1&one|alpha&1) * scale}
 }
 
 // AppendDirection appends a unit vector and a sign in four bytes, for the octahedral filter.

@@ -33,7 +33,7 @@ func TestAttributesComeBack(t *testing.T) {
 func TestAGroupDecodesAsSpecified(t *testing.T) {
 	s := source{rest: []byte{0x17, 0x5f, 0xf0, 0xbc, 0x77, 0xa9, 0x21, 0x00, 0x34, 0xb5}}
 	want := []int8{-1, -4, -3, 26, -91, 0, -6, 6, -4, -4, 5, -5, 1, -1, 0, 0}
-	for i, d := range s.group(2) {
+	for i, d := range s.group(4) {
 		if got := int8(d>>1 ^ -(d & 1)); got != want[i] {
 			t.Errorf("delta %d is %d, want %d", i, got, want[i])
 		}
