@@ -9,6 +9,8 @@ import (
 	"image"
 	"image/jpeg"
 	"image/png"
+	"io"
+	"math"
 	"sync"
 	"unsafe"
 
@@ -54,31 +56,45 @@ func (c *Images) Forget(img *scene.Image) {
 	delete(c.decoded, unsafe.SliceData(img.Data))
 }
 
+type codec struct {
+	config func(io.Reader) (image.Config, error)
+	decode func(io.Reader) (image.Image, error)
+	// densest is the most pixels that a byte can stand for.
+	densest float64
+}
+
+var codecs = map[string]codec{
+	scene.MIMEPNG:  {png.DecodeConfig, png.Decode, 8 * 1032},  // A bit a pixel, at deflate's best ratio.
+	scene.MIMEJPEG: {jpeg.DecodeConfig, jpeg.Decode, 8 * 256}, // A bit a block, of up to 256 pixels.
+	scene.MIMEWebP: {webp.DecodeConfig, webp.Decode, math.Inf(1)},
+}
+
+// read makes sure of an image's size first, because decoders allocate all of it at once.
+func (c codec) read(img *scene.Image) (image.Image, error) {
+	config, err := c.config(bytes.NewReader(img.Data))
+	switch {
+	case err != nil:
+		return nil, err
+	case config.Width != img.Width || config.Height != img.Height:
+		return nil, fmt.Errorf("it holds %d x %d pixels, which is not what its header says", config.Width, config.Height)
+	case float64(img.Width)*float64(img.Height) > c.densest*float64(len(img.Data)):
+		return nil, fmt.Errorf("%d bytes are too few for its pixels", len(img.Data))
+	}
+	return c.decode(bytes.NewReader(img.Data))
+}
+
 func decode(img *scene.Image) (*image.NRGBA, error) {
-	var (
-		picture image.Image
-		err     error
-	)
-	switch r := bytes.NewReader(img.Data); img.MIME {
-	case scene.MIMEPNG:
-		picture, err = png.Decode(r)
-	case scene.MIMEJPEG:
-		picture, err = jpeg.Decode(r)
-	case scene.MIMEWebP:
-		picture, err = webp.Decode(r)
-	default:
+	codec, readable := codecs[img.MIME]
+	if !readable {
 		return nil, fault.Unsupported("export the textures as PNG, JPEG or WebP, or bake with --outputs mesh --textures keep",
 			"%s is %s, whose pixels voxkiln cannot read", describe(img), img.MIME)
 	}
+	picture, err := codec.read(img)
 	if _, sound := err.(jpeg.UnsupportedError); sound { //nolint:errorlint // The decoder returns it bare.
 		return nil, fault.Unsupported("save it as a PNG or a baseline JPEG", "%s cannot be read: %v", describe(img), err)
 	}
-	const remedy = "save the image again, and export the model again"
 	if err != nil {
-		return nil, fault.Malformed(remedy, "%s is damaged: %v", describe(img), err)
-	}
-	if size := picture.Bounds().Size(); size != image.Pt(img.Width, img.Height) {
-		return nil, fault.Malformed(remedy, "%s holds %d x %d pixels, which is not what its header says", describe(img), size.X, size.Y)
+		return nil, fault.Malformed("save the image again, and export the model again", "%s is damaged: %v", describe(img), err)
 	}
 	return toNRGBA(picture, img.MIME == scene.MIMEWebP), nil
 }

@@ -4,14 +4,17 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"hash/crc32"
 	"image"
 	"image/color"
 	"image/jpeg"
 	"image/png"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/testheap"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -27,7 +30,7 @@ func painted(w, h int, at func(x, y int) color.NRGBA) *image.NRGBA {
 
 func flat(c color.NRGBA) *image.NRGBA { return painted(8, 8, func(_, _ int) color.NRGBA { return c }) }
 
-func wrapBytes(t *testing.T, data []byte) *scene.Image {
+func wrapBytes(t testing.TB, data []byte) *scene.Image {
 	t.Helper()
 	img, err := scene.NewImage(data)
 	if err != nil {
@@ -36,7 +39,7 @@ func wrapBytes(t *testing.T, data []byte) *scene.Image {
 	return img
 }
 
-func asPNG(t *testing.T, picture image.Image) *scene.Image {
+func asPNG(t testing.TB, picture image.Image) *scene.Image {
 	t.Helper()
 	var b bytes.Buffer
 	if err := png.Encode(&b, picture); err != nil {
@@ -45,7 +48,7 @@ func asPNG(t *testing.T, picture image.Image) *scene.Image {
 	return wrapBytes(t, b.Bytes())
 }
 
-func asJPEG(t *testing.T, picture image.Image) *scene.Image {
+func asJPEG(t testing.TB, picture image.Image) *scene.Image {
 	t.Helper()
 	var b bytes.Buffer
 	if err := jpeg.Encode(&b, picture, &jpeg.Options{Quality: 100}); err != nil {
@@ -55,7 +58,7 @@ func asJPEG(t *testing.T, picture image.Image) *scene.Image {
 }
 
 // flatWebP writes one lossless pixel, with a one-symbol code for each channel.
-func flatWebP(t *testing.T, c color.NRGBA) *scene.Image {
+func flatWebP(t testing.TB, c color.NRGBA) *scene.Image {
 	body, at := make([]byte, 14), 0
 	put := func(value, bits int) {
 		for i := range bits {
@@ -148,4 +151,55 @@ func TestAnImageIsDecodedOnce(t *testing.T) {
 			t.Fatalf("got %p and %p", pixels, got[0])
 		}
 	}
+}
+
+func TestAFewBytesCannotClaimManyPixels(t *testing.T) {
+	const side = 16000
+	large, photo := asPNG(t, flat(color.NRGBA{})).Data, asJPEG(t, flat(color.NRGBA{})).Data
+	binary.BigEndian.PutUint64(large[16:], side<<32|side)
+	binary.BigEndian.PutUint32(large[29:], crc32.ChecksumIEEE(large[12:29]))
+	binary.BigEndian.PutUint32(photo[bytes.Index(photo, []byte{0xff, 0xc0})+5:], side<<16|side)
+	for _, data := range [][]byte{large, photo} {
+		testheap.Within(t, 1<<20, func() {
+			if _, err := NewImages().Decode(wrapBytes(t, data)); reason(err) != voxkilnv1.ReasonMalformed {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	ramp := painted(9, 5, func(x, y int) color.NRGBA { return color.NRGBA{uint8(28 * x), uint8(60 * y), 9, uint8(255 - x)} })
+	lossless := flatWebP(f, color.NRGBA{1, 2, 3, 4})
+	for _, img := range []*scene.Image{
+		asPNG(f, ramp), asPNG(f, image.NewPaletted(ramp.Rect, color.Palette{color.NRGBA{}})), asPNG(f, image.NewGray16(ramp.Rect)),
+		asJPEG(f, ramp), asJPEG(f, image.NewGray(ramp.Rect)), lossless,
+	} {
+		f.Add(img.Data)
+	}
+	// A key frame of one pixel, whose partitions are all zeros.
+	lossy := append([]byte("VP8 \x4a\x00\x00\x00\x10\x04\x00\x9d\x01\x2a\x01\x00\x01\x00"), make([]byte, 64)...)
+	extended := append([]byte("VP8X\x0a\x00\x00\x00\x10"), make([]byte, 9)...)
+	for _, chunks := range [][]byte{lossy, slices.Concat(extended, lossless.Data[12:]), slices.Concat(extended, []byte("ALPH\x02\x00\x00\x00\x00\x80"), lossy)} {
+		data := slices.Concat(binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(4+len(chunks))), []byte("WEBP"), chunks)
+		if _, err := NewImages().Decode(wrapBytes(f, data)); err != nil {
+			f.Fatal(err)
+		}
+		f.Add(data)
+	}
+	f.Add([]byte("\xabKTX 20\xbb\r\n\x1a\n\x00\x00\x00\x00\x01\x00\x00\x00\x04\x00\x00\x00\x04\x00\x00\x00"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		img, err := scene.NewImage(data)
+		if err != nil || max(img.Width, img.Height) > 512 { // Readers apply the limits.
+			return
+		}
+		testheap.Within(t, 64<<20, func() {
+			switch pixels, err := NewImages().Decode(img); {
+			case err != nil && reason(err) == "":
+				t.Fatalf("%v is no failure", err)
+			case err == nil && (pixels.Rect != image.Rect(0, 0, img.Width, img.Height) || len(pixels.Pix) != 4*img.Width*img.Height):
+				t.Fatalf("%d bytes cover %v, where the header says %d x %d", len(pixels.Pix), pixels.Rect, img.Width, img.Height)
+			}
+		})
+	})
 }

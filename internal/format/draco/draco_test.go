@@ -14,6 +14,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/format/draco"
 	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/internal/testheap"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -99,9 +100,9 @@ func TestEveryLevelDecodesAsTheReferenceDoes(t *testing.T) {
 		"holes and pieces": shapes.Where(shapes.CubeSphere(14), func(face int, p mesh.Vec3) bool { return face%11 != 0 && (p.Y > 0.1 || p.Y < -0.1) }),
 	} {
 		for speed := range 11 {
-			jobs = append(jobs, job{name: fmt.Sprint(name, " at speed ", speed), Mesh: dressed(m), Speed: speed})
+			jobs = append(jobs, job{name: fmt.Sprint(name, " at speed ", speed), Mesh: dressed(m), Speed: speed},
+				job{name: fmt.Sprint(name, " in sequence at speed ", speed), Mesh: dressed(m), Speed: speed, Sequential: true})
 		}
-		jobs = append(jobs, job{name: name + " in sequence", Mesh: dressed(m), Speed: 3, Sequential: true})
 	}
 	compare(t, jobs)
 }
@@ -137,7 +138,9 @@ func FuzzDecode(f *testing.F) {
 		f.Add(j.Data[:len(j.Data)/2])
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		m, err := decode(data, 16<<20)
+		var m *draco.Mesh
+		var err error
+		testheap.Within(t, 64<<20, func() { m, err = decode(data, 4<<20) })
 		if err != nil {
 			return
 		}
