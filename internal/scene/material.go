@@ -33,7 +33,8 @@ type Material struct {
 	Textures []TextureUse
 	// PBRExtras belong to the metallic-roughness part.
 	PBRExtras json.RawMessage
-	// Extensions holds KHR_materials_* objects by name, without their textures.
+	// Extensions holds KHR_materials_* objects by name, without their textures,
+	// and those that are kept without being read.
 	Extensions map[string]json.RawMessage
 }
 

@@ -13,6 +13,8 @@ import (
 type Label struct {
 	Name   string
 	Extras json.RawMessage
+	// Foreign holds, by name, glTF extensions that are kept without being read.
+	Foreign map[string]json.RawMessage
 }
 
 // A Scene is a whole asset, in metres with Y up.
@@ -30,6 +32,8 @@ type Scene struct {
 	Copyright string
 	// AssetExtras and FileExtras belong to the file's header and to the file.
 	AssetExtras, FileExtras json.RawMessage
+	// AssetForeign and FileForeign are their extensions that are kept without being read.
+	AssetForeign, FileForeign map[string]json.RawMessage
 }
 
 // An Alternate is a scene that is not the default.

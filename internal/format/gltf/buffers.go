@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -19,7 +20,7 @@ func (r *reader) view(index whole) (*io.SectionReader, *viewDef, error) {
 		return nil, nil, err
 	}
 	var data *io.SectionReader
-	if v.Extensions.Meshopt != nil {
+	if v.packed() != nil {
 		data, err = once(r.unpacked, r.doc.BufferViews, index, "buffer view", r.unpack)
 	} else {
 		data, err = r.section(v.Buffer, v.ByteOffset, v.ByteLength)
@@ -63,6 +64,11 @@ func (r *reader) fetch(uri string) (*io.SectionReader, error) {
 	}
 
 	return r.assets.Open(uri)
+}
+
+func isSideFile(uri string) bool {
+	scheme, _, _ := strings.Cut(uri, ":")
+	return !slices.Contains([]string{"data", "http", "https"}, strings.ToLower(scheme))
 }
 
 func decodeData(uri string) ([]byte, error) {

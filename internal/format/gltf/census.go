@@ -20,15 +20,21 @@ func (r *reader) checkTree() error {
 	}
 	r.parents = slices.Repeat([]whole{-1}, len(doc.Nodes))
 	for i := range doc.Nodes {
-		for _, child := range doc.Nodes[i].Children {
+		listed := doc.Nodes[i].Children
+		doc.Nodes[i].Children = listed[:0]
+		for _, child := range listed {
 			parent, err := pick(r.parents, child, "node")
 			if err != nil {
 				return fault.Within(err, "node %d", i)
 			}
+			if *parent == whole(i) {
+				r.findings.Info("NODE_REPAIRED", "node %d lists node %d as a child twice; it is drawn once", i, child)
+				continue
+			}
 			if *parent >= 0 {
 				return malformed("node %d is a child of both node %d and node %d", child, *parent, i)
 			}
-			*parent = whole(i)
+			*parent, doc.Nodes[i].Children = whole(i), append(doc.Nodes[i].Children, child)
 		}
 	}
 	var tops []whole
@@ -57,8 +63,12 @@ func (r *reader) checkTree() error {
 	}
 	doc.Scene = new(valueOr(doc.Scene, 0))
 	for i := range doc.Scenes {
+		listed := len(doc.Scenes[i].Nodes)
 		if err := r.checkRoots(&doc.Scenes[i]); err != nil {
 			return fault.Within(err, "scene %d", i)
+		}
+		if len(doc.Scenes[i].Nodes) < listed {
+			r.findings.Info("NODE_REPAIRED", "scene %d lists some nodes twice, or beside their parents; each is drawn once", i)
 		}
 	}
 	_, err := pick(doc.Scenes, *doc.Scene, "scene")

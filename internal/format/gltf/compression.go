@@ -21,7 +21,7 @@ const (
 
 // unpack decodes a compressed buffer view.
 func (r *reader) unpack(v *viewDef) (*io.SectionReader, error) {
-	p := v.Extensions.Meshopt
+	p := v.packed()
 	decode := map[string]func(out, stream []byte, stride int) error{
 		packedAttributes: meshopt.DecodeAttributes, packedTriangles: meshopt.DecodeTriangles, packedIndices: meshopt.DecodeSequence,
 	}[p.Mode]

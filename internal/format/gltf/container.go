@@ -118,11 +118,17 @@ func (r *reader) parse() error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return malformed("%q cannot be %s", strings.ReplaceAll(wrong.Field, "label.", ""), wrong.Value)
 	}
+	if err == nil && bytes.Contains(text, []byte(`"extensions"`)) {
+		r.occurrences = findExtensions(text)
+	}
 	return err
 }
 
+// notNumbers are what some exporters write for a number that JSON cannot hold, each with a replacement of its length.
+var notNumbers = [][2]string{{"NaN", "0  "}, {"nan", "0  "}, {"-nan", "0   "}, {"Infinity", "null    "}, {"-Infinity", "null     "}}
+
 // checkShape bounds the nesting and the number of values, which decide the
-// memory that parsing takes.
+// memory that parsing takes. It also replaces notNumbers.
 func (r *reader) checkShape(text []byte) error {
 	var depth, deepest, values int64
 	for i := 0; i < len(text); i++ {
@@ -141,6 +147,13 @@ func (r *reader) checkShape(text []byte) error {
 			depth--
 		case ',':
 			values++
+		case 'N', 'n', 'I', '-':
+			for _, word := range notNumbers {
+				if bytes.HasPrefix(text[i:], []byte(word[0])) {
+					copy(text[i:], word[1])
+					r.findings.Warn("VALUES_REPAIRED", "the JSON has %s in place of numbers; zero or the default was used", word[0])
+				}
+			}
 		}
 	}
 	if limit := r.in.Limits.JSONDepth; deepest > limit {

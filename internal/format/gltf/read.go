@@ -20,6 +20,8 @@ type reader struct {
 	findings *fault.Findings
 	doc      document
 	bin      *io.SectionReader
+	// occurrences are the extensions that the objects have, whatever the file declares.
+	occurrences []occurrence
 
 	assets       *format.Assets
 	decodedBytes int64
@@ -38,6 +40,8 @@ type reader struct {
 	cameras   map[whole]*scene.Camera
 	lights    map[whole]*scene.Light
 	finite    map[whole][]float32
+	// missing holds the images whose files are not there.
+	missing map[whole]bool
 	// inflated holds the values of the accessors that were made for Draco data.
 	inflated map[whole]any
 	shared   sharedVertices
@@ -54,13 +58,13 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 		inflated: map[whole]any{},
 		nodes:    map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
 		images: map[whole]*scene.Image{}, skins: map[whole]*scene.Skin{}, cameras: map[whole]*scene.Camera{},
-		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{},
+		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{}, missing: map[whole]bool{},
 	}
 	defer r.assets.Close()
 	var cost scene.Cost
 	s := &scene.Scene{}
 	for _, step := range []func() error{
-		r.parse, r.checkExtensions, r.checkTree,
+		r.parse, r.checkExtensions, r.checkTree, r.applyVisibility, r.joinSkeletons,
 		func() error { return r.count(&cost) },
 		func() error { return r.readScenes(s) },
 		func() error { return r.readSkins(s) },

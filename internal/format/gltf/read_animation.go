@@ -1,7 +1,9 @@
 package gltf
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -40,6 +42,7 @@ func (r *reader) skin(def *skinDef, s *scene.Scene) (*scene.Skin, error) {
 	if def.Skeleton != nil {
 		skin.Skeleton = r.nodes[*def.Skeleton]
 	}
+	defer r.repairSkin(def, skin)
 	if def.InverseBinds == nil {
 		return skin, nil
 	}
@@ -59,11 +62,7 @@ func (r *reader) skin(def *skinDef, s *scene.Scene) (*scene.Skin, error) {
 
 // adopt adds a skeleton that is in no scene to the default one, with nothing drawn.
 func (r *reader) adopt(root whole, s *scene.Scene) error {
-	for pending := []whole{root}; len(pending) > 0; {
-		def := &r.doc.Nodes[pending[0]]
-		def.Mesh, def.Extensions.Light.Light = nil, nil
-		pending = append(pending[1:], def.Children...)
-	}
+	r.empty(root)
 	roots, err := r.trees([]whole{root})
 	s.Roots = append(s.Roots, roots...)
 	r.findings.Info("SKIN_REPAIRED", "the skeleton under node %d was in no scene, and was added to the default one", root)
@@ -74,24 +73,45 @@ func (r *reader) readClips(s *scene.Scene) error {
 	for i := range r.doc.Animations {
 		def := &r.doc.Animations[i]
 		clip := &scene.Clip{Label: def.scene()}
+		type target struct {
+			node *scene.Node
+			path scene.Path
+		}
+		driven := map[target]bool{}
 		for k := range def.Channels {
 			channel, err := r.channel(def, &def.Channels[k])
 			if err != nil {
 				return fault.Within(err, "animation %d: channel %d", i, k)
 			}
-			if channel == nil {
+			switch pointer := def.Channels[k].Target.Extensions.Pointer.Pointer; {
+			case channel == nil && pointer != "":
+				r.findings.Warn("CHANNEL_DROPPED", "clip %q animates %.80q by %s, which core glTF cannot; that was left out", def.Name, pointer, extPointer)
+			case channel == nil:
 				r.findings.Warn("CHANNEL_DROPPED", "clip %q has channels that move nothing in a scene; they were left out", def.Name)
-			} else {
-				clip.Channels = append(clip.Channels, channel)
+			case driven[target{channel.Node, channel.Path}]:
+				r.findings.Warn("CHANNEL_DROPPED", "clip %q drives the %s of node %q twice; the first channel was kept", def.Name, channel.Path, channel.Node.Name)
+			default:
+				driven[target{channel.Node, channel.Path}], clip.Channels = true, append(clip.Channels, channel)
 			}
 		}
+		r.repairClip(clip)
 		s.Clips = append(s.Clips, clip)
 	}
 	return nil
 }
 
+// corePointer matches the pointers that say no more than a core channel can.
+var corePointer = regexp.MustCompile(`^/nodes/(\d{1,9})/(translation|rotation|scale|weights)$`)
+
 // channel returns nil for a channel that has no effect.
 func (r *reader) channel(clip *animationDef, def *channelDef) (*scene.Channel, error) {
+	pointer := def.Target.Extensions.Pointer.Pointer
+	if parts := corePointer.FindStringSubmatch(pointer); parts != nil {
+		node, _ := strconv.Atoi(parts[1]) // They are digits.
+		def.Target.Node, def.Target.Path = new(whole(node)), parts[2]
+	} else if pointer != "" && slices.Contains(r.doc.ExtensionsRequired, extPointer) {
+		return nil, unsupportedExtension(extPointer)
+	}
 	c := &scene.Channel{Label: scene.Label{Extras: def.Extras}, Node: r.nodes[valueOr(def.Target.Node, -1)], Path: scene.Path(def.Target.Path)}
 	kind, width := "VEC3", 3
 	switch {
@@ -125,5 +145,5 @@ func (r *reader) channel(clip *animationDef, def *channelDef) (*scene.Channel, e
 		return nil, malformed("it has %d numbers for %d keyframes of %d", len(keys.Values), len(keys.Times), width)
 	}
 	c.Sampler = keys
-	return c, nil
+	return c, r.charge(4 * int64(len(keys.Times)+len(keys.Values))) // A repair copies them.
 }

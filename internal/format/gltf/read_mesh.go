@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unsafe"
 
@@ -35,6 +36,7 @@ func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
 	if p.Material, err = optional(r.materials, r.doc.Materials, def.Material, "material", r.material); err != nil {
 		return nil, err
 	}
+	mapped := map[whole]bool{}
 	for _, mapping := range def.Extensions.Variants.Mappings {
 		material, err := once(r.materials, r.doc.Materials, mapping.Material, "material", r.material)
 		if err != nil {
@@ -45,7 +47,11 @@ func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
 			if err != nil {
 				return nil, err
 			}
-			p.Variants = append(p.Variants, scene.VariantMaterial{Variant: *variant, Material: material})
+			if mapped[index] {
+				r.findings.Warn("VALUES_REPAIRED", "a primitive has two materials for variant %q; the first was kept", (*variant).Name)
+				continue
+			}
+			mapped[index], p.Variants = true, append(p.Variants, scene.VariantMaterial{Variant: *variant, Material: material})
 		}
 	}
 	if def.Extensions.Draco != nil {
@@ -63,7 +69,9 @@ func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
 	if err := r.corners(def, int(positions.Count), p); err != nil {
 		return nil, err
 	}
-	return p, r.vertices(def, int(positions.Count), p.Geometry)
+	err = r.vertices(def, int(positions.Count), p.Geometry)
+	r.checkSets(p.Geometry)
+	return p, err
 }
 
 // corners reads the indices, as a list of separate points, lines or triangles.
@@ -99,7 +107,10 @@ func (r *reader) corners(def *primitiveDef, vertices int, p *scene.Primitive) (e
 		p.Topology = scene.Lines
 	}
 	if mode == modePoints || mode == modeLines || mode == modeTriangles {
-		p.Geometry.Indices = list[:len(list)-len(list)%p.Topology.Corners()]
+		spare := len(list) % p.Topology.Corners()
+		if p.Geometry.Indices = list[:len(list)-spare]; spare > 0 {
+			r.findings.Info("UNUSED_DATA", "a primitive ends in %d indices that make no whole face or line; they were left out", spare)
+		}
 		return nil
 	}
 	if err := r.charge(12 * int64(len(list))); err != nil {
@@ -193,4 +204,24 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 		}
 	}
 	return nil
+}
+
+// checkSets holds numbered attributes to the format's rules: they count up from 0, and joints and weights come in pairs.
+func (r *reader) checkSets(g *mesh.Mesh) {
+	pairs := 0
+	for g.Attribute("JOINTS_"+strconv.Itoa(pairs)) != nil && g.Attribute("WEIGHTS_"+strconv.Itoa(pairs)) != nil {
+		pairs++
+	}
+	g.Attributes = slices.DeleteFunc(g.Attributes, func(a mesh.Attribute) bool {
+		kind, number, _ := strings.Cut(a.Name, "_")
+		set, _ := strconv.Atoi(number) // It is a number for the kinds that matter.
+		unpaired := (kind == "JOINTS" || kind == "WEIGHTS") && set >= pairs
+		if unpaired {
+			r.findings.Warn("ATTRIBUTE_DROPPED", "the attribute %q is not part of a complete set of joints and weights, and was left out", a.Name)
+		}
+		return unpaired
+	})
+	for _, blank := range gaps(g) {
+		r.findings.Info("VALUES_REPAIRED", "a primitive has higher sets but no %s; a blank one stands in wherever they are kept", blank.Name)
+	}
 }

@@ -1,10 +1,8 @@
 package gltf
 
 import (
-	"encoding/json"
-	"errors"
+	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -14,7 +12,12 @@ import (
 
 func (r *reader) readScenes(s *scene.Scene) error {
 	s.Copyright, s.AssetExtras, s.FileExtras = r.doc.Asset.Copyright, r.doc.Asset.Extras, r.doc.Extras
-	for _, v := range r.doc.Extensions.Variants.Variants {
+	s.AssetForeign, s.FileForeign = r.doc.Asset.Extensions, r.doc.Extensions.foreign
+	for i, v := range r.doc.Extensions.Variants.Variants {
+		if v.Name == "" {
+			v.Name = fmt.Sprint("variant ", i)
+			r.findings.Info("VALUES_REPAIRED", "a material variant has no name; it is now %q", v.Name)
+		}
 		r.variants = append(r.variants, &scene.Variant{Label: v.scene()})
 	}
 	s.Variants = r.variants
@@ -52,13 +55,13 @@ func (r *reader) trees(roots []whole) ([]*scene.Node, error) {
 
 func (r *reader) node(def *nodeDef) (n *scene.Node, err error) {
 	n = &scene.Node{Label: def.scene()}
-	if n.Transform, err = readTransform(def); err != nil {
+	if n.Transform, err = r.transform(def); err != nil {
 		return nil, err
 	}
-	if n.Camera, err = optional(r.cameras, r.doc.Cameras, def.Camera, "camera", carry[scene.Camera]); err != nil {
+	if n.Camera, err = optional(r.cameras, r.doc.Cameras, def.Camera, "camera", r.camera); err != nil {
 		return nil, err
 	}
-	if n.Light, err = optional(r.lights, r.doc.Extensions.Lights.Lights, def.Extensions.Light.Light, "light", carry[scene.Light]); err != nil {
+	if n.Light, err = optional(r.lights, r.doc.Extensions.Lights.Lights, def.Extensions.Light.Light, "light", r.light); err != nil {
 		return nil, err
 	}
 	if n.Mesh, err = optional(r.meshes, r.doc.Meshes, def.Mesh, "mesh", r.mesh); err != nil || n.Mesh == nil {
@@ -71,55 +74,11 @@ func (r *reader) node(def *nodeDef) (n *scene.Node, err error) {
 	return n, err
 }
 
-// carry keeps an object that refers to nothing else as JSON.
-func carry[T scene.Camera | scene.Light](raw *json.RawMessage) (*T, error) {
-	object, err := members(*raw, "it")
-	if err != nil {
-		return nil, err
-	}
-	text, err := json.Marshal(object)
-	return &T{JSON: text}, err
-}
-
 // resized cuts a list, or fills it out with zeros.
 func resized(list []float32, n int) []float32 {
 	out := make([]float32, n)
 	copy(out, list)
 	return out
-}
-
-func readTransform(def *nodeDef) (t scene.Transform, err error) {
-	// has reports whether a part is there and changes something.
-	has := func(name string, part, neutral []float64) bool {
-		if len(part) > 0 && len(part) != len(neutral) {
-			err = errors.Join(err, malformed("its %s has %d numbers, not %d", name, len(part), len(neutral)))
-		}
-		return len(part) == len(neutral) && !slices.Equal(part, neutral)
-	}
-	if identity := mesh.Identity(); has("matrix", def.Matrix, identity[:]) {
-		t.Matrix = (*mesh.Matrix)(def.Matrix)
-		return t, nil
-	}
-	if has("translation", def.Translation, []float64{0, 0, 0}) {
-		t.Translation = (*[3]float64)(def.Translation)
-	}
-	if has("scale", def.Scale, []float64{1, 1, 1}) {
-		t.Scale = (*[3]float64)(def.Scale)
-	}
-	if has("rotation", def.Rotation, []float64{0, 0, 0, 1}) {
-		q := (*[4]float64)(def.Rotation)
-		length := math.Hypot(math.Hypot(q[0], q[1]), math.Hypot(q[2], q[3]))
-		for i := range q { // Decimal text rarely has length 1 exactly.
-			if math.Abs(length-1) > 1e-6 {
-				q[i] /= length
-			}
-			q[i] = min(max(q[i], -1), 1)
-		}
-		if length > 0 && !math.IsInf(length, 0) {
-			t.Rotation = q
-		}
-	}
-	return t, err
 }
 
 func (r *reader) instancing(attributes map[string]whole) (*scene.Instancing, error) {

@@ -19,6 +19,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/testheap"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -177,12 +178,12 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{quad(`"nodes":[{"mesh":-1}]`), malformed, `"nodes.mesh" cannot be -1`},
 		{quad(`"nodes":[{"mesh":3}]`), malformed, "node 0: there is no mesh 3"},
 		{quad(`"nodes":[{"mesh":0},{"children":[2]},{"children":[1]}]`), malformed, "cycle"},
-		{quad(`"nodes":[{"children":[1,1]},{}]`), malformed, "child of both"},
+		{quad(`"nodes":[{"children":[1,2]},{"children":[2]},{}]`), malformed, "child of both"},
 		{quad(`"nodes":[{"mesh":0,"scale":[2]}]`), malformed, "scale has 1 numbers"},
 		{quad(`"accessors":[{"bufferView":0,"componentType":5126,"count":5,"type":"VEC3"}]`), malformed, "needs 60 bytes"},
 		{quad(`"bufferViews":[{"buffer":0,"byteLength":64}]`), malformed, "buffer 0 is cut short"},
-		{textured("gone.png"), malformed, `"gone.png" is missing`},
-		{textured("../up.png"), malformed, "is missing"},
+		{quad(`"buffers":[{"uri":"gone.bin"}]`), malformed, `"gone.bin" is missing`},
+		{quad(`"buffers":[{"uri":"../up.bin"}]`), malformed, "is missing"},
 		{textured("https://assets.test/a.png"), unsupported, "downloads nothing"},
 		{textured(dataURI([]byte("GIF89a"))), malformed, "not a PNG"},
 		{textured(dataURI(huge)), limit, "20,000"},
@@ -203,7 +204,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 
 func TestWhatIsLeftOutIsReported(t *testing.T) {
 	_, _, findings, err := try(t, quad(`"extensionsUsed":["ACME_hint"]`, `"materials":[{}]`,
-		`"meshes":[{"primitives":[{"attributes":{"POSITION":0,"HEAT":0}}]}]`), nil)
+		`"meshes":[{"primitives":[{"attributes":{"POSITION":0,"HEAT":0},"mode":5}]}]`), nil)
 	var codes []string
 	for _, f := range findings {
 		codes = append(codes, f.Code)
@@ -215,16 +216,28 @@ func TestWhatIsLeftOutIsReported(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	glb, _ := gltf.Write(everything())
-	for _, seed := range [][]byte{quad(), textured(dataURI(blankPNG(1, 1))), glb} {
+	packed, _ := gltf.Encoding{Meshopt: true}.Write(everything())
+	for _, seed := range [][]byte{
+		quad(), textured(dataURI(blankPNG(1, 1))), textured("gone.png"), glb, packed, packedQuad("KHR_meshopt_compression"), pointing("/nodes/0/scale"),
+		animated(`{"node":0,"path":"rotation"}`, []float32{1, -1, 1}, make([]float32, 12), `"nodes":[{"mesh":0,"matrix":[0,1,0,0,1,1,0,0,0,0,1,0,0,0,NaN,1]}]`),
+		quad(`"scenes":[{"nodes":[0,1]},{"nodes":[2]}]`, `"skins":[{"joints":[1,2,1],"skeleton":2}]`, `"extensions":{"A_b":{"c":[1.5,"d"]}}`,
+			`"nodes":[{"mesh":0,"skin":0},{"children":[3,3]},{},{"extensions":{"KHR_node_visibility":{"visible":false},"A_b":{}}}]`),
+		quad(`"accessors":[{"count":4,"type":"VEC3","componentType":5126,
+			"sparse":{"count":1,"indices":{"bufferView":0,"componentType":5121},"values":{"bufferView":0,"byteOffset":4}}}]`),
+	} {
 		f.Add(seed)
 	}
+	limits := scene.DefaultLimits()
+	limits.AccessorBytes, limits.Instances = 4<<20, 1000
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s, _, _, err := try(t, data, nil)
-		if _, refused := errors.AsType[*voxkilnv1.Failure](err); err != nil && !refused {
-			t.Fatalf("%v is no failure", err)
-		}
-		if err == nil {
-			s.Instances()
-		}
+		testheap.Within(t, 64<<20+4096*len(data), func() {
+			s, _, err := gltf.Read(t.Context(), gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: limits}, &fault.Findings{})
+			if _, refused := errors.AsType[*voxkilnv1.Failure](err); err != nil && !refused {
+				t.Fatalf("%v is no failure", err)
+			}
+			if err == nil {
+				s.Clone().Instances()
+			}
+		})
 	})
 }

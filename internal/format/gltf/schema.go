@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"reflect"
@@ -28,42 +29,55 @@ func (w *whole) UnmarshalJSON(text []byte) error {
 type label struct {
 	Name   string          `json:"name,omitempty"`
 	Extras json.RawMessage `json:"extras,omitempty"`
+	// An object with a field of its own for extensions hides this one from JSON.
+	Foreign foreign `json:"extensions,omitempty"`
 }
 
-func (l label) scene() scene.Label { return scene.Label(l) }
+func (l label) scene() scene.Label {
+	return scene.Label{Name: l.Name, Extras: l.Extras, Foreign: l.Foreign}
+}
 
 type document struct {
 	Asset struct {
-		Version   string          `json:"version"`
-		Generator string          `json:"generator,omitempty"`
-		Copyright string          `json:"copyright,omitempty"`
-		Extras    json.RawMessage `json:"extras,omitempty"`
+		Version    string          `json:"version"`
+		Generator  string          `json:"generator,omitempty"`
+		Copyright  string          `json:"copyright,omitempty"`
+		Extras     json.RawMessage `json:"extras,omitempty"`
+		Extensions foreign         `json:"extensions,omitempty"`
 	} `json:"asset"`
-	ExtensionsUsed     []string `json:"extensionsUsed,omitempty"`
-	ExtensionsRequired []string `json:"extensionsRequired,omitempty"`
-	Extensions         struct {
-		Lights struct {
-			Lights []json.RawMessage `json:"lights"`
-		} `json:"KHR_lights_punctual,omitzero"`
-		Variants struct {
-			Variants []label `json:"variants"`
-		} `json:"KHR_materials_variants,omitzero"`
-	} `json:"extensions,omitzero"`
-	Extras      json.RawMessage   `json:"extras,omitempty"`
-	Scene       *whole            `json:"scene,omitempty"`
-	Scenes      []sceneDef        `json:"scenes,omitempty"`
-	Nodes       []nodeDef         `json:"nodes,omitempty"`
-	Cameras     []json.RawMessage `json:"cameras,omitempty"`
-	Meshes      []meshDef         `json:"meshes,omitempty"`
-	Skins       []skinDef         `json:"skins,omitempty"`
-	Animations  []animationDef    `json:"animations,omitempty"`
-	Materials   []materialDef     `json:"materials,omitempty"`
-	Textures    []textureDef      `json:"textures,omitempty"`
-	Samplers    []samplerDef      `json:"samplers,omitempty"`
-	Images      []imageDef        `json:"images,omitempty"`
-	Accessors   []accessorDef     `json:"accessors,omitempty"`
-	BufferViews []viewDef         `json:"bufferViews,omitempty"`
-	Buffers     []bufferDef       `json:"buffers,omitempty"`
+	ExtensionsUsed     []string          `json:"extensionsUsed,omitempty"`
+	ExtensionsRequired []string          `json:"extensionsRequired,omitempty"`
+	Extensions         fileExtensions    `json:"extensions,omitzero"`
+	Extras             json.RawMessage   `json:"extras,omitempty"`
+	Scene              *whole            `json:"scene,omitempty"`
+	Scenes             []sceneDef        `json:"scenes,omitempty"`
+	Nodes              []nodeDef         `json:"nodes,omitempty"`
+	Cameras            []json.RawMessage `json:"cameras,omitempty"`
+	Meshes             []meshDef         `json:"meshes,omitempty"`
+	Skins              []skinDef         `json:"skins,omitempty"`
+	Animations         []animationDef    `json:"animations,omitempty"`
+	Materials          []materialDef     `json:"materials,omitempty"`
+	Textures           []textureDef      `json:"textures,omitempty"`
+	Samplers           []samplerDef      `json:"samplers,omitempty"`
+	Images             []imageDef        `json:"images,omitempty"`
+	Accessors          []accessorDef     `json:"accessors,omitempty"`
+	BufferViews        []viewDef         `json:"bufferViews,omitempty"`
+	Buffers            []bufferDef       `json:"buffers,omitempty"`
+}
+
+type fileExtensions struct {
+	Lights struct {
+		Lights []json.RawMessage `json:"lights"`
+	} `json:"KHR_lights_punctual,omitzero"`
+	Variants struct {
+		Variants []label `json:"variants"`
+	} `json:"KHR_materials_variants,omitzero"`
+	foreign foreign
+}
+
+func (e fileExtensions) MarshalJSON() ([]byte, error) {
+	type known fileExtensions
+	return e.foreign.beside(known(e))
 }
 
 type sceneDef struct {
@@ -73,23 +87,34 @@ type sceneDef struct {
 
 type nodeDef struct {
 	label
-	Children    []whole   `json:"children,omitempty"`
-	Matrix      []float64 `json:"matrix,omitempty"`
-	Translation []float64 `json:"translation,omitempty"`
-	Rotation    []float64 `json:"rotation,omitempty"`
-	Scale       []float64 `json:"scale,omitempty"`
-	Mesh        *whole    `json:"mesh,omitempty"`
-	Skin        *whole    `json:"skin,omitempty"`
-	Camera      *whole    `json:"camera,omitempty"`
-	Weights     []float32 `json:"weights,omitempty"`
-	Extensions  struct {
-		Light struct {
-			Light *whole `json:"light"`
-		} `json:"KHR_lights_punctual,omitzero"`
-		Instancing struct {
-			Attributes map[string]whole `json:"attributes"`
-		} `json:"EXT_mesh_gpu_instancing,omitzero"`
-	} `json:"extensions,omitzero"`
+	Children    []whole        `json:"children,omitempty"`
+	Matrix      []float64      `json:"matrix,omitempty"`
+	Translation []float64      `json:"translation,omitempty"`
+	Rotation    []float64      `json:"rotation,omitempty"`
+	Scale       []float64      `json:"scale,omitempty"`
+	Mesh        *whole         `json:"mesh,omitempty"`
+	Skin        *whole         `json:"skin,omitempty"`
+	Camera      *whole         `json:"camera,omitempty"`
+	Weights     []float32      `json:"weights,omitempty"`
+	Extensions  nodeExtensions `json:"extensions,omitzero"`
+}
+
+type nodeExtensions struct {
+	Light struct {
+		Light *whole `json:"light"`
+	} `json:"KHR_lights_punctual,omitzero"`
+	Instancing struct {
+		Attributes map[string]whole `json:"attributes"`
+	} `json:"EXT_mesh_gpu_instancing,omitzero"`
+	Visibility struct {
+		Visible *bool `json:"visible"`
+	} `json:"KHR_node_visibility,omitzero"`
+	foreign foreign
+}
+
+func (e nodeExtensions) MarshalJSON() ([]byte, error) {
+	type known nodeExtensions
+	return e.foreign.beside(known(e))
 }
 
 type meshDef struct {
@@ -148,8 +173,13 @@ type animationDef struct {
 type channelDef struct {
 	Sampler whole `json:"sampler"`
 	Target  struct {
-		Node *whole `json:"node"`
-		Path string `json:"path"`
+		Node       *whole `json:"node"`
+		Path       string `json:"path"`
+		Extensions struct {
+			Pointer struct {
+				Pointer string `json:"pointer"`
+			} `json:"KHR_animation_pointer"`
+		} `json:"extensions,omitzero"`
 	} `json:"target"`
 	Extras json.RawMessage `json:"extras,omitempty"`
 }
@@ -292,8 +322,12 @@ type viewDef struct {
 	Target     whole `json:"target,omitempty"`
 	Extensions struct {
 		Meshopt *packedDef `json:"EXT_meshopt_compression"`
+		Khronos *packedDef `json:"KHR_meshopt_compression,omitempty"`
 	} `json:"extensions,omitzero"`
 }
+
+// packed returns how the view is compressed, or nil.
+func (v *viewDef) packed() *packedDef { return cmp.Or(v.Extensions.Khronos, v.Extensions.Meshopt) }
 
 type packedDef struct {
 	Buffer     whole  `json:"buffer"`

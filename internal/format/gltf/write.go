@@ -46,6 +46,7 @@ func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
 	doc := &w.doc
 	doc.Asset.Version, doc.Asset.Generator = "2.0", "voxkiln"
 	doc.Asset.Copyright, doc.Asset.Extras, doc.Extras = s.Copyright, s.AssetExtras, s.FileExtras
+	doc.Asset.Extensions, doc.Extensions.foreign = w.foreign(s.AssetForeign), w.foreign(s.FileForeign)
 
 	nodes := s.Nodes()
 	for i, n := range nodes {
@@ -53,14 +54,14 @@ func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
 	}
 	for _, v := range s.Variants {
 		w.extensions[extVariants] = false
-		place(w, &doc.Extensions.Variants.Variants, v, func() label { return label(v.Label) })
+		place(w, &doc.Extensions.Variants.Variants, v, func() label { return w.label(v.Label) })
 	}
 	for _, n := range nodes {
 		doc.Nodes = append(doc.Nodes, w.node(n))
 	}
-	doc.Scene, doc.Scenes = new(whole), []sceneDef{{label(s.Label), w.nodeList(s.Roots)}}
+	doc.Scene, doc.Scenes = new(whole), []sceneDef{{w.label(s.Label), w.nodeList(s.Roots)}}
 	for _, other := range s.Others {
-		doc.Scenes = append(doc.Scenes, sceneDef{label(other.Label), w.nodeList(other.Roots)})
+		doc.Scenes = append(doc.Scenes, sceneDef{w.label(other.Label), w.nodeList(other.Roots)})
 	}
 	for _, clip := range s.Clips {
 		if def := w.clip(clip); len(def.Channels) > 0 {
@@ -68,6 +69,18 @@ func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
 		}
 	}
 	return w.finish()
+}
+
+func (w *writer) label(l scene.Label) label { return label{l.Name, l.Extras, w.foreign(l.Foreign)} }
+
+func (w *writer) foreign(extensions map[string]json.RawMessage) foreign {
+	for name := range extensions {
+		w.extensions[name] = false
+	}
+	if len(extensions) == 0 {
+		return nil
+	}
+	return extensions
 }
 
 // place returns the index of key in list, and appends what build makes the first time.
@@ -94,7 +107,8 @@ func (w *writer) nodeList(nodes []*scene.Node) []whole {
 }
 
 func (w *writer) node(n *scene.Node) nodeDef {
-	def := nodeDef{label: label(n.Label), Children: w.nodeList(n.Children)}
+	def := nodeDef{label: w.label(n.Label), Children: w.nodeList(n.Children)}
+	def.Extensions.foreign = def.Foreign
 	if n.Matrix != nil {
 		def.Matrix = n.Matrix[:]
 	} else {
@@ -148,12 +162,18 @@ func padded(data []byte, filler byte) []byte {
 	return data
 }
 
-func (w *writer) marshal(value any) json.RawMessage {
+func encode(value any) (json.RawMessage, error) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	w.err = errors.Join(w.err, encoder.Encode(value))
-	return bytes.TrimSpace(text.Bytes())
+	err := encoder.Encode(value)
+	return bytes.TrimSpace(text.Bytes()), err
+}
+
+func (w *writer) marshal(value any) json.RawMessage {
+	text, err := encode(value)
+	w.err = errors.Join(w.err, err)
+	return text
 }
 
 func (w *writer) finish() ([]byte, error) {

@@ -38,7 +38,7 @@ func (w *writer) pooled(in *pool, values []float32, width int, bounded bool) who
 }
 
 func (w *writer) skin(skin *scene.Skin) skinDef {
-	def := skinDef{label: label(skin.Label), Joints: w.nodeList(skin.Joints)}
+	def := skinDef{label: w.label(skin.Label), Joints: w.nodeList(skin.Joints)}
 	if skin.Skeleton != nil {
 		def.Skeleton = &w.nodeList([]*scene.Node{skin.Skeleton})[0]
 	}
@@ -53,7 +53,7 @@ func (w *writer) skin(skin *scene.Skin) skinDef {
 }
 
 func (w *writer) clip(clip *scene.Clip) animationDef {
-	def := animationDef{label: label(clip.Label)}
+	def := animationDef{label: w.label(clip.Label)}
 	for _, c := range clip.Channels {
 		width := 3
 		switch c.Path {

@@ -14,7 +14,7 @@ func (w *writer) material(m *scene.Material) *whole {
 		return nil
 	}
 	return place(w, &w.doc.Materials, m, func() materialDef {
-		def := materialDef{label: label(m.Label), DoubleSided: m.DoubleSided, Extensions: maps.Clone(m.Extensions)}
+		def := materialDef{label: w.label(m.Label), DoubleSided: m.DoubleSided, Extensions: maps.Clone(m.Extensions)}
 		def.PBR.Extras = m.PBRExtras
 		plain := scene.DefaultMaterial()
 		if m.BaseColor != plain.BaseColor {
@@ -59,13 +59,13 @@ func (w *writer) extensionTexture(extensions map[string]json.RawMessage, use *sc
 	if path[0] != "extensions" {
 		return
 	}
-	object, err := members(extensions[path[1]], path[1])
+	o, err := parseObject(extensions[path[1]], path[1])
 	if err != nil {
 		w.err = errors.Join(w.err, err)
 		return
 	}
-	object[path[2]] = w.marshal(w.textureUse(use))
-	extensions[path[1]] = w.marshal(object)
+	o.members[path[2]] = w.marshal(w.textureUse(use))
+	extensions[path[1]] = o.json()
 }
 
 func (w *writer) textureUse(use *scene.TextureUse) *useDef {
@@ -99,9 +99,9 @@ func samplerOf(use *scene.TextureUse) samplerKey {
 }
 
 func (w *writer) texture(use *scene.TextureUse) textureDef {
-	def, image := textureDef{label: label(use.Label)}, use.Image
+	def, image := textureDef{label: w.label(use.Label)}, use.Image
 	source := place(w, &w.doc.Images, image, func() imageDef {
-		return imageDef{label: label(image.Label), MIME: image.MIME, BufferView: w.view(image.Data, 0, 0)}
+		return imageDef{label: w.label(image.Label), MIME: image.MIME, BufferView: w.view(image.Data, 0, 0)}
 	})
 	switch image.MIME {
 	case scene.MIMEWebP:
@@ -113,7 +113,7 @@ func (w *writer) texture(use *scene.TextureUse) textureDef {
 	}
 	if s := samplerOf(use); s != (samplerKey{}) {
 		def.Sampler = place(w, &w.doc.Samplers, s, func() samplerDef {
-			return samplerDef{label(use.SamplerLabel), whole(s.MagFilter), whole(s.MinFilter), wraps[s.WrapU], wraps[s.WrapV]}
+			return samplerDef{w.label(use.SamplerLabel), whole(s.MagFilter), whole(s.MinFilter), wraps[s.WrapU], wraps[s.WrapV]}
 		})
 	}
 	return def

@@ -3,6 +3,7 @@ package gltf
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/format/meshopt"
@@ -21,7 +22,7 @@ func drawn(m *scene.Mesh) bool {
 }
 
 func (w *writer) mesh(m *scene.Mesh) meshDef {
-	def := meshDef{label: label(m.Label), Weights: m.Weights}
+	def := meshDef{label: w.label(m.Label), Weights: m.Weights}
 	w.exponent = positionExponent(m)
 	for _, p := range m.Primitives {
 		if len(p.Geometry.Indices) > 0 {
@@ -40,8 +41,12 @@ func (w *writer) primitive(p *scene.Primitive, targets int) primitiveDef {
 	for _, at := range g.Positions {
 		positions.Values = append(positions.Values, at.X, at.Y, at.Z)
 	}
+	blanks := gaps(g)
+	for i := range blanks {
+		blanks[i].Values = slices.Repeat(blanks[i].Values, len(g.Positions))
+	}
 	sets := make([]map[string]whole, 1+targets)
-	for _, a := range slices.Concat([]mesh.Attribute{positions}, g.Attributes) {
+	for _, a := range slices.Concat([]mesh.Attribute{positions}, g.Attributes, blanks) {
 		if sets[a.Target] == nil {
 			sets[a.Target] = map[string]whole{}
 		}
@@ -66,6 +71,26 @@ func (w *writer) primitive(p *scene.Primitive, targets int) primitiveDef {
 		(*mappings)[at].Variants = append((*mappings)[at].Variants, w.indices[v.Variant])
 	}
 	return def
+}
+
+// gaps returns the sets of UVs and colours that g lacks below its highest, as
+// when maps have replaced COLOR_0. Each holds one value, which changes no look.
+func gaps(g *mesh.Mesh) (blanks []mesh.Attribute) {
+	for _, blank := range []mesh.Attribute{{Name: "TEXCOORD_", Width: 2, Values: []float32{0, 0}}, {Name: "COLOR_", Width: 3, Values: []float32{1, 1, 1}}} {
+		prefix, highest := blank.Name, 0
+		for _, a := range g.Attributes {
+			if number, found := strings.CutPrefix(a.Name, prefix); found {
+				set, _ := strconv.Atoi(number) // Readers allow no other ending.
+				highest = max(highest, set)
+			}
+		}
+		for set := range highest {
+			if blank.Name = prefix + strconv.Itoa(set); g.Attribute(blank.Name) == nil {
+				blanks = append(blanks, blank)
+			}
+		}
+	}
+	return blanks
 }
 
 func (w *writer) add(a accessorDef) *whole {

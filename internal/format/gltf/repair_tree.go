@@ -1,0 +1,115 @@
+package gltf
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+)
+
+// empty takes all that is drawn or shines out of a tree, and leaves its nodes.
+func (r *reader) empty(root whole) {
+	for pending := []whole{root}; len(pending) > 0; {
+		def := &r.doc.Nodes[pending[0]]
+		def.Mesh, def.Extensions.Light.Light, def.Extensions.Visibility.Visible = nil, nil, nil
+		pending = append(pending[1:], def.Children...)
+	}
+}
+
+// applyVisibility empties hidden nodes, which viewers without KHR_node_visibility would show.
+func (r *reader) applyVisibility() error {
+	for i := range r.doc.Nodes {
+		if def := &r.doc.Nodes[i]; !valueOr(def.Extensions.Visibility.Visible, true) {
+			r.findings.Info("HIDDEN_REMOVED", "node %q is hidden by KHR_node_visibility, so its meshes and lights are no part of the asset", def.Name)
+			r.empty(whole(i))
+		}
+	}
+	return nil
+}
+
+// joinSkeletons gives the joints of each skin the common root that the format demands.
+func (r *reader) joinSkeletons() error {
+	doc := &r.doc
+	leaders := map[whole]whole{}
+	leader := func(top whole) whole {
+		for next, found := leaders[top]; found && next != top; next, found = leaders[top] {
+			leaders[top], top = leaders[next], leaders[next]
+		}
+		return top
+	}
+	used := map[whole]bool{}
+	for i := range doc.Nodes {
+		used[valueOr(doc.Nodes[i].Skin, -1)] = true
+	}
+	for i, skin := range doc.Skins {
+		if !used[whole(i)] || slices.ContainsFunc(skin.Joints, func(joint whole) bool { return joint >= whole(len(doc.Nodes)) }) {
+			continue // A joint that is not there is reported where the skin is read.
+		}
+		for _, joint := range skin.Joints {
+			if a, b := leader(r.top(skin.Joints[0])), leader(r.top(joint)); a != b {
+				leaders[a], leaders[b] = a, a
+				r.findings.Info("SKIN_REPAIRED", "the joints of skin %q have no common root; one was added", skin.Name)
+			}
+		}
+	}
+	if len(leaders) == 0 {
+		return nil
+	}
+	shown, roots := map[whole]bool{}, map[whole]whole{}
+	for _, s := range doc.Scenes {
+		for _, n := range s.Nodes {
+			shown[n] = true
+		}
+	}
+	for n := range whole(len(doc.Nodes)) {
+		if _, joined := leaders[n]; !joined {
+			continue
+		}
+		root, made := roots[leader(n)]
+		if !made {
+			root = whole(len(doc.Nodes))
+			roots[leader(n)], doc.Nodes, r.parents = root, append(doc.Nodes, nodeDef{label: label{Name: "skeleton"}}), append(r.parents, -1)
+		}
+		if r.parents[n], doc.Nodes[root].Children = root, append(doc.Nodes[root].Children, n); !shown[n] {
+			r.empty(n)
+		}
+	}
+	for i := range doc.Scenes {
+		for k, n := range doc.Scenes[i].Nodes {
+			doc.Scenes[i].Nodes[k] = r.top(n)
+		}
+		if err := r.checkRoots(&doc.Scenes[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// repairSkin corrects what the format forbids in a skin and viewers pass over.
+func (r *reader) repairSkin(def *skinDef, skin *scene.Skin) {
+	listed := map[*scene.Node]bool{}
+	for i, joint := range skin.Joints {
+		if listed[joint] { // Each entry has its own inverse bind matrix, so a child stands in.
+			skin.Joints[i] = &scene.Node{}
+			joint.Children = append(joint.Children, skin.Joints[i])
+			r.findings.Info("SKIN_REPAIRED", "skin %q lists node %q twice; a child of it takes the second place", skin.Name, joint.Name)
+		}
+		listed[joint] = true
+	}
+	outside := func(n whole) bool {
+		for n >= 0 && n != *def.Skeleton {
+			n = r.parents[n]
+		}
+		return n < 0
+	}
+	if def.Skeleton != nil && slices.ContainsFunc(def.Joints, outside) {
+		skin.Skeleton = nil
+		r.findings.Info("SKIN_REPAIRED", "skin %q names a skeleton that does not hold all its joints; that hint was removed", skin.Name)
+	}
+	for i := range skin.InverseBinds {
+		m := &skin.InverseBinds[i]
+		if off := max(m[3], -m[3], m[7], -m[7], m[11], -m[11], m[15]-1, 1-m[15]); off > 1e-4 {
+			r.findings.Warn("SKIN_REPAIRED", "skin %q has inverse bind matrices whose last row is not 0, 0, 0, 1; it was set to that", skin.Name)
+		}
+		m[3], m[7], m[11], m[15] = 0, 0, 0, 1
+	}
+}
