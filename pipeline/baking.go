@@ -22,7 +22,7 @@ func bakeable(p *scene.Primitive) bool {
 		return false
 	}
 	m := p.Material
-	return m == nil || m.Extensions["KHR_materials_anisotropy"] == nil && m.Extensions["KHR_materials_pbrSpecularGlossiness"] == nil &&
+	return m == nil || m.Extensions["KHR_materials_anisotropy"] == nil &&
 		!slices.ContainsFunc(m.Textures, func(t scene.TextureUse) bool {
 			return t.Image.MIME == scene.MIMEKTX2 || strings.HasPrefix(string(t.Slot), "extensions/")
 		})

@@ -87,7 +87,7 @@ func (d *draft) keptImages() (all []*kept) {
 			byImage[t.Image], all = k, append(all, k)
 		}
 		content := shade.ContentOf(t.Slot)
-		if m.AlphaMode != scene.AlphaOpaque && (t.Slot == scene.SlotBaseColor || strings.HasSuffix(string(t.Slot), "/diffuseTexture")) {
+		if m.AlphaMode != scene.AlphaOpaque && t.Slot == scene.SlotBaseColor {
 			content = shade.Translucent
 		}
 		k.content, k.alpha = max(k.content, content), k.alpha || content == shade.Translucent || strings.HasPrefix(string(t.Slot), "extensions/")

@@ -15,7 +15,13 @@ import (
 
 // repair makes the scene one that can be drawn and written, and drops what
 // nothing shows, so that it cannot keep vertices from welding.
-func (j *job) repair(context.Context) error {
+func (j *job) repair(ctx context.Context) error {
+	if err := j.convertSpecGloss(ctx); err != nil {
+		return err
+	}
+	if err := j.addTangentSpaces(); err != nil {
+		return err
+	}
 	stripped := map[withoutUVs]*scene.Material{}
 	for _, m := range j.scene.Meshes() {
 		for _, p := range m.Primitives {

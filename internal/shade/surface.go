@@ -1,22 +1,14 @@
 package shade
 
 import (
-	"encoding/json"
 	"math"
 
-	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-const (
-	specularGlossiness            = "KHR_materials_pbrSpecularGlossiness"
-	slotDiffuse        scene.Slot = "extensions/" + specularGlossiness + "/diffuseTexture"
-)
-
 // A Surface gives the base colour of a primitive: its material's factor, times
-// its texture, times COLOR_0. A specular-glossiness material gives its diffuse
-// colour instead, and a texture that has no UVs is left out. It is safe for
+// its texture, times COLOR_0. A texture that has no UVs is left out. It is safe for
 // concurrent use while the primitive does not change.
 type Surface struct {
 	indices []uint32
@@ -34,13 +26,6 @@ func NewSurface(p *scene.Primitive, images *Images) (*Surface, error) {
 		m = scene.DefaultMaterial()
 	}
 	factor, use := m.BaseColor, m.Texture(scene.SlotBaseColor)
-	if raw, found := m.Extensions[specularGlossiness]; found {
-		diffuse := struct{ DiffuseFactor [4]float32 }{[4]float32{1, 1, 1, 1}}
-		if err := json.Unmarshal(raw, &diffuse); err != nil {
-			return nil, fault.Malformed("export the model again", "the diffuseFactor of material %q is not four numbers", m.Name)
-		}
-		factor, use = diffuse.DiffuseFactor, m.Texture(slotDiffuse)
-	}
 	s := &Surface{
 		indices: p.Geometry.Indices,
 		factor:  Color{factor[0], factor[1], factor[2], factor[3]},

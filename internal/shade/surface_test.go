@@ -1,7 +1,6 @@
 package shade
 
 import (
-	"encoding/json"
 	"image"
 	"image/color"
 	"math"
@@ -9,7 +8,6 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 func within(a, b Color, tolerance float32) bool {
@@ -78,13 +76,6 @@ func TestBaseColour(t *testing.T) {
 		{"blended", func(p *scene.Primitive) { p.Material.AlphaMode = scene.AlphaBlend }, Color{grey, 0.5, 0.25, 0.1}},
 		{"no material", func(p *scene.Primitive) { p.Material = nil }, Color{1, 1, 0.25, 1}},
 		{"no UVs in that set", func(p *scene.Primitive) { p.Material.Textures[0].UVSet = 1 }, Color{1, 0.5, 0.25, 1}},
-		{"specular-glossiness", func(p *scene.Primitive) {
-			p.Material.Extensions = map[string]json.RawMessage{specularGlossiness: []byte(`{"diffuseFactor":[1,0.75,1,1]}`)}
-			p.Material.Textures[0].Slot = slotDiffuse
-		}, Color{grey, 0.75, 0.25, 1}},
-		{"specular-glossiness defaults", func(p *scene.Primitive) {
-			p.Material.Extensions = map[string]json.RawMessage{specularGlossiness: []byte(`{}`)}
-		}, Color{1, 1, 0.25, 1}},
 	} {
 		p := sheet(t, 1, 0, 1, flat(color.NRGBA{128, 255, 255, 51}))
 		p.Material.BaseColor = [4]float32{1, 0.5, 1, 0.5}
@@ -108,13 +99,5 @@ func TestTexelsCountTiling(t *testing.T) {
 	}
 	if got := s.Texels(1); got != 24*24/2 {
 		t.Errorf("texels = %v, want 288", got)
-	}
-}
-
-func TestABrokenDiffuseFactorIsMalformed(t *testing.T) {
-	p := sheet(t, 1, 0, 1, flat(color.NRGBA{}))
-	p.Material.Extensions = map[string]json.RawMessage{specularGlossiness: []byte(`{"diffuseFactor":"red"}`)}
-	if _, err := NewSurface(p, NewImages()); reason(err) != voxkilnv1.ReasonMalformed {
-		t.Errorf("got %v", err)
 	}
 }

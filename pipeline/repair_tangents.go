@@ -1,0 +1,44 @@
+package pipeline
+
+import (
+	"bytes"
+	"cmp"
+	"image"
+	"image/png"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+const slotCoatNormal scene.Slot = "extensions/KHR_materials_clearcoat/clearcoatNormalTexture"
+
+// addTangentSpaces gives a flat normal map to each material that needs tangents and
+// is drawn without. Viewers then find them from the UVs, as glTF has it for that map alone.
+func (j *job) addTangentSpaces() error {
+	var flat bytes.Buffer
+	if err := png.Encode(&flat, &image.NRGBA{Pix: []uint8{128, 128, 255, 255}, Stride: 4, Rect: image.Rect(0, 0, 1, 1)}); err != nil {
+		return err
+	}
+	img, err := scene.NewImage(flat.Bytes())
+	if err != nil {
+		return err
+	}
+	for _, owner := range j.scene.Meshes() {
+		for _, p := range owner.Primitives {
+			g := p.Geometry
+			if g.Attribute(mesh.Tangent) != nil && g.Attribute(mesh.Normal) != nil {
+				continue
+			}
+			for _, m := range slices.DeleteFunc(p.Materials(), func(m *scene.Material) bool { return m.Texture(scene.SlotNormal) != nil }) {
+				coat := m.Texture(slotCoatNormal)
+				use := scene.TextureUse{Slot: scene.SlotNormal, Image: img, Scale: new(float32), UVSet: cmp.Or(coat, &scene.TextureUse{}).UVSet}
+				if (coat != nil || m.Extensions["KHR_materials_anisotropy"] != nil) && g.Attribute(use.UVAttribute()) != nil {
+					m.Textures = append(m.Textures, use)
+					j.findings.Info("VALUES_REPAIRED", "%s needs tangents that its mesh lacks; a flat normal map now makes viewers find them", called("material", m.Name))
+				}
+			}
+		}
+	}
+	return nil
+}
