@@ -2,6 +2,8 @@ package vox
 
 import (
 	"image/color"
+	"slices"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -24,6 +26,8 @@ type model struct {
 	size [3]int
 	// voxels holds x, y, z and a palette index for each.
 	voxels []byte
+	// bricks counts the blocks of 8 x 8 x 8 cells in use, once the model is measured.
+	bricks int
 }
 
 // A node is a transform, a group or a shape.
@@ -41,17 +45,17 @@ type key struct {
 	frame                 int
 	rotation, translation string
 	model                 int
+	parsed                *pose
 }
 
-// at returns the key in force at a frame.
-func at(keys []key, frame int) key {
-	current := keys[0]
-	for _, k := range keys {
-		if k.frame <= frame && (k.frame > current.frame || current.frame > frame) {
-			current = k
-		}
+// keyAt returns the pose or model in force at a frame. The first also holds before its own.
+func (n *node) keyAt(frame int) *key {
+	keys := n.poses
+	if len(keys) == 0 {
+		keys = n.models
 	}
-	return current
+	after := sort.Search(len(keys), func(i int) bool { return keys[i].frame > frame })
+	return &keys[max(0, after-1)]
 }
 
 func malformed(format string, args ...any) error {
@@ -109,7 +113,7 @@ func parse(data []byte) (*file, error) {
 		case "SIZE":
 			size = [3]int{body.int(), body.int(), body.int()}
 		case "XYZI":
-			f.models = append(f.models, model{size, body.bytes(4 * body.int())})
+			f.models = append(f.models, model{size: size, voxels: body.bytes(4 * body.int())})
 		case "RGBA":
 			f.palette = nil
 			for b := body.bytes(4 * 255); len(b) > 0; b = b[4:] {
@@ -164,6 +168,9 @@ func (f *file) parseNode(id string, c *cursor) *node {
 		if count > 1 {
 			f.frames = max(f.frames, k.frame+1)
 		}
+	}
+	for _, keys := range [][]key{n.poses, n.models} {
+		slices.SortStableFunc(keys, func(a, b key) int { return a.frame - b.frame })
 	}
 	return n
 }

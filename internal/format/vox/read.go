@@ -3,10 +3,12 @@ package vox
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
 
@@ -25,12 +27,15 @@ func (p pose) then(outer pose) (out pose) {
 	return out
 }
 
-func (n key) pose() (pose, error) {
+func (n *key) pose() (pose, error) {
+	if n.parsed != nil {
+		return *n.parsed, nil
+	}
 	p := unmoved
 	if n.translation != "" {
 		var x, y, z int32
-		if _, err := fmt.Sscan(n.translation, &x, &y, &z); err != nil {
-			return p, malformed("%q is not a translation", n.translation)
+		if _, err := fmt.Sscanf(n.translation, "%d %d %d", &x, &y, &z); err != nil {
+			return p, malformed("%.40q is not a translation", n.translation)
 		}
 		p.shift = [3]int{int(x), int(y), int(z)}
 	}
@@ -38,13 +43,14 @@ func (n key) pose() (pose, error) {
 		bits, err := strconv.Atoi(n.rotation)
 		first, second := bits&3, bits>>2&3
 		if err != nil || first == second || first == 3 || second == 3 {
-			return p, malformed("%q is not a rotation", n.rotation)
+			return p, malformed("%.40q is not a rotation", n.rotation)
 		}
 		p.from = [3]int{first, second, 3 - first - second}
 		for i := range p.sign {
 			p.sign[i] = 1 - 2*(bits>>(4+i)&1)
 		}
 	}
+	n.parsed = &p
 	return p, nil
 }
 
@@ -83,34 +89,29 @@ type walk struct {
 	found         []instance
 }
 
-func (w *walk) visit(id, depth int, in instance) error {
-	const mostVisits, deepest = 1 << 20, 1 << 10
+func (w *walk) visit(id int, in instance) error {
 	n := w.nodes[id]
-	if w.visits++; n == nil {
-		return malformed("there is no node %d", id)
-	} else if w.visits > mostVisits || depth > deepest {
-		return malformed("the scene graph has a cycle, or no end, at node %d", id)
-	}
+	w.visits++
 	in.hidden = in.hidden || n.hidden || w.hiddenLayers[n.layer]
 	if len(n.poses) > 0 {
-		own, err := at(n.poses, w.frame).pose()
+		own, err := n.keyAt(w.frame).pose()
 		if err != nil {
 			return err
 		}
-		if in.pose = own.then(in.pose); n.name != "" || in.owner.name == "" {
+		in.pose = own.then(in.pose)
+		if far := max(slices.Max(in.shift[:]), -slices.Min(in.shift[:])); far > farthest {
+			return malformed("node %d is %d cells from the origin", id, far)
+		}
+		if n.name != "" || in.owner.name == "" {
 			in.owner = &owner{w.visits, n.name, in.shift, in.owner}
 		}
 	}
 	if len(n.models) > 0 {
-		number := at(n.models, w.frame).model
-		if number < 0 || number >= len(w.models) {
-			return malformed("node %d shows model %d of %d", id, number, len(w.models))
-		}
-		in.model = &w.models[number]
+		in.model = &w.models[n.keyAt(w.frame).model]
 		w.found = append(w.found, in)
 	}
 	for _, child := range n.children {
-		if err := w.visit(child, depth+1, in); err != nil {
+		if err := w.visit(child, in); err != nil {
 			return err
 		}
 	}
@@ -125,19 +126,25 @@ func (f *file) instances(frame int) ([]instance, error) {
 		return []instance{root}, nil
 	}
 	w := &walk{file: f, frame: frame}
-	err := w.visit(0, 0, root)
+	err := w.visit(0, root)
 	if f.version >= 200 {
 		slices.Reverse(w.found)
 	}
 	return w.found, err
 }
 
-// mostFrames bounds an animation.
-const mostFrames = 1024
+// farthest is where 32-bit positions stop telling a cell's middle from its corner.
+const farthest = 1 << 22
 
-// Read places each object's models in a grid of unit cells, where the file has
-// them. It refuses more than maxVoxels, instances and frames counted.
+// Read is ReadWithin for a file that is trusted but for its number of voxels.
 func Read(data []byte, maxVoxels int64) (*Scene, error) {
+	limits := scene.DefaultLimits()
+	limits.Voxels, limits.Instances, limits.AccessorBytes, limits.Expansion = maxVoxels, 1<<40, 1<<40, 1<<40
+	return ReadWithin(data, limits)
+}
+
+// ReadWithin places each object's models in a grid of unit cells, where the file has them.
+func ReadWithin(data []byte, limits scene.Limits) (*Scene, error) {
 	f, err := parse(data)
 	if err != nil {
 		return nil, err
@@ -145,10 +152,10 @@ func Read(data []byte, maxVoxels int64) (*Scene, error) {
 	if f.nodes[0] == nil {
 		f.frames = len(f.models)
 	}
-	if f.frames > mostFrames {
-		return nil, fault.Limit("the number of frames", int64(f.frames), mostFrames, "split the animation")
+	if err := f.checkLimits(&limits, int64(len(data))); err != nil {
+		return nil, err
 	}
-	a := assembly{Scene: &Scene{Palette: f.palette, Materials: f.materials}, objects: map[identity]*Object{}, owners: map[*Object]*owner{}, left: maxVoxels, limit: maxVoxels}
+	a := assembly{Scene: &Scene{Palette: f.palette, Materials: f.materials}, objects: map[identity]*Object{}, owners: map[*Object]*owner{}}
 	if len(a.Palette) == 0 {
 		a.Palette = defaultPalette()
 	}
@@ -161,13 +168,15 @@ func Read(data []byte, maxVoxels int64) (*Scene, error) {
 			return nil, err
 		}
 	}
-	a.Objects = slices.DeleteFunc(a.Objects, func(o *Object) bool {
+	empty := func(o *Object) bool {
 		return !slices.ContainsFunc(o.Frames, func(g *voxelize.Grid) bool { return g.Count() > 0 })
-	})
+	}
+	a.Objects = slices.DeleteFunc(a.Objects, empty)
+	maps.DeleteFunc(a.objects, func(_ identity, o *Object) bool { return empty(o) })
 	for _, o := range a.Objects {
 		for above := a.owners[o].parent; above != nil && o.Parent == nil; above = above.parent {
-			if parent := a.objects[identity{above.visit, false}]; above.name != "" && slices.Contains(a.Objects, parent) {
-				o.Parent = parent
+			if above.name != "" {
+				o.Parent = a.objects[identity{above.visit, false}]
 			}
 		}
 	}
@@ -182,22 +191,11 @@ type identity struct {
 
 type assembly struct {
 	*Scene
-	objects     map[identity]*Object
-	owners      map[*Object]*owner
-	left, limit int64
+	objects map[identity]*Object
+	owners  map[*Object]*owner
 }
 
 func (a *assembly) addFrame(instances []instance) error {
-	const leastCharge = 64 // for an instance, however few voxels it has
-	for _, in := range instances {
-		if s := in.size; min(s[0], s[1], s[2]) < 1 || max(s[0], s[1], s[2]) > tileSide {
-			return malformed("a model is %d x %d x %d, where each side must be from 1 to %d", s[0], s[1], s[2], tileSide)
-		}
-		a.left -= max(int64(len(in.voxels)/4), min(leastCharge, int64(len(instances)-1)))
-	}
-	if a.left < 0 {
-		return fault.Limit("the number of voxels, instances and frames counted,", a.limit-a.left, a.limit, "split the scene, or raise --limit-voxels")
-	}
 	builders := map[*Object]*voxelize.Builder{}
 	for _, in := range instances {
 		o := a.object(in)

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/voxkiln/voxkiln/internal/format/formattest"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
@@ -219,4 +221,48 @@ func TestLayersOverlapsAndDisplayOrder(t *testing.T) {
 			t.Errorf("version %d shows index %d, want %d", version, g.At(voxelize.Cell{}), index)
 		}
 	}
+}
+
+func TestAGraphThatMultipliesIsCountedBeforeItIsWalked(t *testing.T) {
+	doubling := func(levels int, last []byte) []byte {
+		body := chunk(chunk(nil, "SIZE", ints(1, 1, 1)), "XYZI", ints(1), []byte{0, 0, 0, 1})
+		for id := range levels {
+			body = chunk(body, "nGRP", ints(id, 0, 2, id+1, id+1))
+		}
+		return wrap(append(body, last...))
+	}
+	for says, data := range map[string][]byte{
+		"voxels":       doubling(60, chunk(nil, "nSHP", ints(60, 0, 1, 0, 0))),
+		"models shown": doubling(21, chunk(nil, "nSHP", ints(21, 0, 1, 0, 0))),
+		"decoded size": doubling(60, chunk(nil, "nGRP", ints(60, 0, 0))),
+		"depth":        doubling(2000, nil),
+	} {
+		_, err := ReadWithin(data, scene.DefaultLimits())
+		formattest.Refused(t, err, voxkilnv1.ReasonLimitExceeded, says)
+	}
+	_, err := Read(doubling(3, chunk(nil, "nGRP", ints(3, 0, 1, 1))), plenty)
+	formattest.Refused(t, err, voxkilnv1.ReasonMalformed, "cycle at node 1")
+}
+
+func FuzzRead(f *testing.F) {
+	plain, _ := write(arms())
+	body := &Object{Name: "body", Frames: []*voxelize.Grid{arms(), arms()}}
+	rig, _ := Write(&Scene{Palette: defaultPalette(), Materials: map[uint8]map[string]string{1: {"_type": "_emit"}}, Objects: []*Object{
+		body, {Name: "arm", Parent: body, Hidden: true, Frames: body.Frames},
+	}}, [3]float64{})
+	model := chunk(chunk(nil, "SIZE", ints(2, 3, 4)), "XYZI", ints(2), []byte{0, 0, 0, 1, 1, 2, 3, 9})
+	turned := chunk(model, "nTRN", ints(0, 0, 1, -1, 0, 1), dict(map[string]string{"_r": "17", "_t": "1 -2 3", "_f": "2"}))
+	turned = chunk(chunk(turned, "nGRP", ints(1, 0, 2, 2, 2)), "nSHP", ints(2, 0, 1, 0, 0))
+	for _, data := range [][]byte{plain, rig, wrap(slices.Repeat(model, 2)), wrap(chunk(turned, "LAYR", ints(0), dict(map[string]string{"_hidden": "0"})))} {
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		formattest.Survives(t, len(data), func() error {
+			s, err := ReadWithin(data, formattest.FuzzLimits())
+			if err == nil && slices.ContainsFunc(s.Objects, func(o *Object) bool { return len(o.Frames) != len(s.Objects[0].Frames) }) {
+				t.Error("the objects differ in their number of frames")
+			}
+			return err
+		})
+	})
 }

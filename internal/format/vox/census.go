@@ -1,0 +1,118 @@
+package vox
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/voxelize"
+)
+
+// mostFrames bounds an animation.
+const mostFrames = 1024
+
+// The memory of a decoded scene, beside a byte a voxel.
+const visitBytes, instanceBytes, brickBytes = 128, 512, 128
+
+// A tally is what a node and those below it come to. Voxels and bytes are over all frames.
+type tally struct {
+	instances, voxels, bytes float64
+	depth                    int64
+}
+
+type census struct {
+	*file
+	limits *scene.Limits
+	// tallies holds nil for a node that is being counted.
+	tallies map[int]*tally
+}
+
+// checkLimits counts what the file would become, with each node visited once
+// however often it is used. It also sees that the graph is sound.
+func (f *file) checkLimits(limits *scene.Limits, fileBytes int64) error {
+	if f.frames > mostFrames {
+		return fault.Limit("the number of frames", int64(f.frames), mostFrames, "split the animation")
+	}
+	all, err := &tally{}, error(nil)
+	if f.nodes[0] != nil {
+		all, err = (&census{f, limits, map[int]*tally{}}).count(0, 1)
+	}
+	for i := 0; f.nodes[0] == nil && i < len(f.models) && err == nil; i++ {
+		err = all.add(&f.models[i])
+	}
+	if err != nil {
+		return err
+	}
+	for _, check := range []struct {
+		what   string
+		figure float64
+		limit  int64
+		flags  string
+	}{
+		{"the number of voxels, instances and frames counted,", all.voxels, limits.Voxels, "--limit-voxels"},
+		{"the number of models shown", all.instances, limits.Instances, "--limit-instances"},
+		{"the decoded size in bytes", all.bytes, limits.DecodedBytes(fileBytes), "--limit-decoded-bytes and --limit-expansion"},
+	} {
+		if check.figure > float64(check.limit) {
+			return fault.Limit(check.what, int64(min(check.figure, 1<<62)), check.limit, "split the scene, or raise "+check.flags)
+		}
+	}
+	return nil
+}
+
+func (c *census) count(id int, depth int64) (*tally, error) {
+	n := c.nodes[id]
+	t, seen := c.tallies[id]
+	if t != nil {
+		depth += t.depth - 1
+	}
+	switch {
+	case n == nil:
+		return nil, malformed("there is no node %d", id)
+	case seen && t == nil:
+		return nil, malformed("the scene graph has a cycle at node %d", id)
+	case depth > c.limits.NodeDepth:
+		return nil, fault.Limit("the depth of the scene graph", depth, c.limits.NodeDepth, "ungroup some objects, or raise --limit-node-depth")
+	case seen:
+		return t, nil
+	}
+	c.tallies[id], t = nil, &tally{bytes: visitBytes * float64(c.frames), depth: 1}
+	for frame := 0; frame < c.frames && len(n.models) > 0; frame++ {
+		number := n.keyAt(frame).model
+		if t.instances = 1; number < 0 || number >= len(c.models) {
+			return nil, malformed("node %d shows model %d of %d", id, number, len(c.models))
+		}
+		if err := t.add(&c.models[number]); err != nil {
+			return nil, err
+		}
+	}
+	for _, child := range n.children {
+		below, err := c.count(child, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		*t = tally{t.instances + below.instances, t.voxels + below.voxels, t.bytes + below.bytes, max(t.depth, 1+below.depth)}
+	}
+	c.tallies[id] = t
+	return t, nil
+}
+
+// add counts one showing of a model.
+func (t *tally) add(m *model) error {
+	if s, side := m.size, slices.Max(m.size[:]); side > voxelize.MaxSide {
+		return fault.Limit("the longest side in voxels", int64(side), voxelize.MaxSide, "split the scene")
+	} else if slices.Min(s[:]) < 1 || side > tileSide {
+		return malformed("a model is %d x %d x %d, where each side must be from 1 to %d", s[0], s[1], s[2], tileSide)
+	}
+	if m.bricks == 0 && len(m.voxels) > 0 {
+		var used [32][32]uint32
+		for v := range slices.Chunk(m.voxels, 4) {
+			if row, bit := &used[v[2]/8][v[1]/8], uint32(1)<<(v[0]/8); *row&bit == 0 {
+				*row, m.bricks = *row|bit, m.bricks+1
+			}
+		}
+	}
+	voxels := float64(len(m.voxels) / 4)
+	t.voxels, t.bytes = t.voxels+voxels, t.bytes+instanceBytes+brickBytes*float64(m.bricks)+voxels
+	return nil
+}
