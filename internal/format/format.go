@@ -8,11 +8,11 @@ import (
 	"io/fs"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/filename"
@@ -29,11 +29,6 @@ type Input struct {
 	Limits scene.Limits
 }
 
-// Text reads a file as UTF-8, following any byte-order mark.
-func Text(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-}
-
 // Assets gives a reader its side files and images, within the limits.
 type Assets struct {
 	Input
@@ -42,12 +37,14 @@ type Assets struct {
 	Bytes, pixels int64
 	opened        []io.Closer
 	files         map[string]*io.SectionReader
-	listing       []string
+	textures      map[*io.SectionReader]*scene.Image
+	// listing holds the paths of Files by the loose form of their last part.
+	listing map[string][]string
 }
 
 // NewAssets must be closed.
 func NewAssets(in Input, findings *fault.Findings) *Assets {
-	return &Assets{Input: in, findings: findings, Bytes: in.Size, files: map[string]*io.SectionReader{}}
+	return &Assets{Input: in, findings: findings, Bytes: in.Size, files: map[string]*io.SectionReader{}, textures: map[*io.SectionReader]*scene.Image{}}
 }
 
 // Close closes the side files.
@@ -69,14 +66,22 @@ func ReadAll(from *io.SectionReader) ([]byte, error) {
 	return data, err
 }
 
+// A missing failure is that of a side file that is not there.
+type missing struct{ error }
+
+func (m missing) Unwrap() error { return m.error }
+
+// IsMissing reports whether Open failed because there is no such file.
+func IsMissing(err error) bool { return errors.As(err, &missing{}) }
+
 // Open returns the side file that a model names. It never leaves Files.
 func (a *Assets) Open(named string) (*io.SectionReader, error) {
 	if a.Files == nil {
-		return nil, fault.Unsupported("give a zip of the model with its side files, or a GLB", "it needs the side file %q, and only the model itself was given", named)
+		return nil, missing{fault.Unsupported("give a zip of the model with its side files, or a GLB", "it needs the side file %.300q, and only the model itself was given", named)}
 	}
 	name, info := a.find(named)
 	if info == nil {
-		return nil, fault.Malformed("keep the side files in the model's folder or below it, or give the folder that holds them all", "the file %q is missing", named)
+		return nil, missing{fault.Malformed("keep the side files in the model's folder or below it, or give the folder that holds them all", "the file %.300q is missing", named)}
 	}
 	if a.files[name] != nil {
 		return a.files[name], nil
@@ -89,60 +94,87 @@ func (a *Assets) Open(named string) (*io.SectionReader, error) {
 		return nil, fault.Malformed("check the file's permissions", "the file %q cannot be opened: %v", name, errors.Unwrap(err))
 	}
 	a.opened = append(a.opened, file)
-	if at, ok := file.(io.ReaderAt); ok {
-		a.files[name] = io.NewSectionReader(at, 0, info.Size())
-		return a.files[name], nil
+	at, seekable := file.(io.ReaderAt)
+	if !seekable {
+		data, err := io.ReadAll(io.LimitReader(file, info.Size()+1)) // Reading to the end checks an archive's checksum.
+		if err != nil {
+			return nil, fault.Malformed("make the archive again", "the file %q is damaged: %v", name, err)
+		}
+		at = bytes.NewReader(data)
 	}
-	data, err := io.ReadAll(io.LimitReader(file, info.Size()+1)) // Reading to the end checks an archive's checksum.
-	if err != nil {
-		return nil, fault.Malformed("make the archive again", "the file %q is damaged: %v", name, err)
+	var head [len(lfsStart)]byte
+	if _, _ = at.ReadAt(head[:], 0); string(head[:]) == lfsStart { // A shorter file is no pointer.
+		return nil, fault.Within(Foreign(head[:], ""), "%q", name)
 	}
-	a.files[name] = InMemory(data)
+	a.files[name] = io.NewSectionReader(at, 0, info.Size())
 	return a.files[name], nil
 }
 
 // find tries a name as it is and unescaped. Failing that, it takes the file whose
-// path ends most like it, whatever the case: artists' tools write their own machines' paths.
+// path ends most like it: artists' tools write their own machines' paths.
 func (a *Assets) find(named string) (string, fs.FileInfo) {
 	names := []string{strings.ReplaceAll(named, `\`, "/")}
-	if unescaped, err := url.PathUnescape(names[0]); err == nil {
-		names = []string{strings.ReplaceAll(unescaped, `\`, "/"), names[0]}
-	}
-	regular := func(name string) fs.FileInfo {
-		if info, err := fs.Stat(a.Files, name); fs.ValidPath(name) && err == nil && info.Mode().IsRegular() {
-			return info
-		}
-		return nil
+	if unescaped, err := url.PathUnescape(names[0]); err == nil && unescaped != names[0] {
+		names = []string{strings.ReplaceAll(Name(unescaped), `\`, "/"), names[0]}
 	}
 	for _, name := range names {
-		if name = path.Join(a.Dir, name); fs.ValidPath(name) && regular(name) != nil {
-			return name, regular(name)
+		name = path.Join(a.Dir, name)
+		if info := regular(a.Files, name); info != nil {
+			return name, info
 		}
 	}
 	if a.listing == nil {
-		a.listing = List(a.Files, mostListed)
+		a.listing = map[string][]string{}
+		for _, name := range List(a.Files, mostListed) {
+			key := loose(path.Base(name))
+			a.listing[key] = append(a.listing[key], name)
+		}
 	}
-	best, most := "", 0
-	for _, name := range names {
-		wanted := strings.Split(filename.Fold(name), "/")
-		for _, candidate := range a.listing {
-			own, alike := strings.Split(filename.Fold(candidate), "/"), 0
-			for alike < min(len(own), len(wanted)) && own[len(own)-1-alike] == wanted[len(wanted)-1-alike] {
-				alike++
-			}
-			if alike > most {
-				best, most = candidate, alike
-			} else if alike == most {
-				best = "" // It would be a guess.
+	for _, form := range []func(string) string{filename.Fold, loose} {
+		for _, name := range names {
+			if best := likest(path.Join(a.Dir, name), a.listing[loose(path.Base(name))], form); best != "" {
+				a.findings.Info("SIDE_FILE_FOUND", "%.300q is not there, so %q was used", named, best)
+				return best, regular(a.Files, best)
 			}
 		}
-		if best != "" {
-			a.findings.Info("SIDE_FILE_FOUND", "%q is not there, so %q was used", named, best)
-			return best, regular(best)
-		}
-		most = 0
 	}
 	return "", nil
+}
+
+func regular(files fs.FS, name string) fs.FileInfo {
+	if !fs.ValidPath(name) {
+		return nil
+	}
+	if info, err := fs.Stat(files, name); err == nil && info.Mode().IsRegular() {
+		return info
+	}
+	return nil
+}
+
+var beyondASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
+
+// loose ignores case, and which letters beyond ASCII a name has: a zip and the
+// model in it may each spell them in a code page that neither states.
+func loose(name string) string {
+	return beyondASCII.ReplaceAllString(norm.NFC.String(filename.Fold(name)), "?")
+}
+
+// likest returns the candidate that is the wanted path in some form, or else
+// that ends in most of its parts. It returns none where that would be a guess.
+func likest(wanted string, candidates []string, form func(string) string) (best string) {
+	parts, most := strings.Split("/"+form(wanted), "/"), 0
+	for _, candidate := range candidates {
+		own, alike := strings.Split("/"+form(candidate), "/"), 0
+		for alike < min(len(own), len(parts)) && own[len(own)-1-alike] == parts[len(parts)-1-alike] {
+			alike++
+		}
+		if alike > most {
+			best, most = candidate, alike
+		} else if alike == most {
+			best = ""
+		}
+	}
+	return best
 }
 
 // mostListed bounds the search of a folder that turns out to be someone's whole disk.
@@ -160,7 +192,7 @@ func List(files fs.FS, most int) []string {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
-		case entry.Type().IsRegular():
+		case entry.Type().IsRegular() || entry.Type() == fs.ModeSymlink && regular(files, name) != nil:
 			names = append(names, name)
 		}
 		return nil //nolint:nilerr // What cannot be listed is not there.
@@ -168,27 +200,18 @@ func List(files fs.FS, most int) []string {
 	return slices.Clip(names)
 }
 
-// Image reads an image, once its header has passed the limits.
-func (a *Assets) Image(data *io.SectionReader) (*scene.Image, error) {
-	header, err := scene.ReadImageHeader(data)
-	if err != nil {
-		return nil, fault.Malformed("save the texture as a PNG or JPEG, and export the model again", "%v", err)
-	}
-	if side, limit := int64(max(header.Width, header.Height)), a.Limits.ImageSide; side > limit {
-		return nil, fault.Limit("its longest side in pixels", side, limit, "shrink the texture, or raise --limit-image-side")
-	}
-	if a.pixels += int64(header.Width) * int64(header.Height); a.pixels > a.Limits.Pixels {
-		return nil, fault.Limit("the number of pixels in all images", a.pixels, a.Limits.Pixels, "shrink the textures, or raise --limit-pixels")
-	}
-	image := &scene.Image{ImageHeader: header}
-	image.Data, err = ReadAll(data)
-	return image, err
-}
-
 // CheckTriangles refuses more than the limit.
 func (in *Input) CheckTriangles(count int64) error {
 	if count > in.Limits.Triangles {
 		return fault.Limit("the number of triangles", count, in.Limits.Triangles, "split the model, or raise --limit-triangles")
+	}
+	return nil
+}
+
+// CheckVertices refuses more than the limit's triangles could use.
+func (in *Input) CheckVertices(count int64) error {
+	if count/3 > in.Limits.Triangles {
+		return fault.Limit("the number of vertices", count, 3*in.Limits.Triangles, "split the model, or raise --limit-triangles")
 	}
 	return nil
 }

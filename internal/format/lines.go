@@ -8,30 +8,52 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 )
 
 const longestLine = 4 << 20
 
+// Text reads a file as UTF-8, or as UTF-16 if a byte-order mark says so.
+func Text(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// Name returns text as UTF-8. What is not that already is taken for Windows-1252, as older Windows tools write.
+func Name(text string) string {
+	if !utf8.ValidString(text) {
+		text, _ = charmap.Windows1252.NewDecoder().String(text) // It has a character for every byte.
+	}
+	return text
+}
+
 // EachLine calls visit with each line of text, trimmed, whichever way lines end.
 // It joins one that ends in a backslash to the next, and puts the line's number in a failure.
 func EachLine(ctx context.Context, r io.Reader, visit func(line string) error) error {
-	lines := bufio.NewScanner(Text(r))
-	lines.Buffer(make([]byte, 64<<10), longestLine)
+	lines := bufio.NewScanner(io.MultiReader(Text(r), strings.NewReader("\n\n"))) // The last line may be continued too.
+	lines.Buffer(make([]byte, 4<<10), longestLine)
 	lines.Split(splitLines)
-	var pending string
-	for number := 1; lines.Scan(); number++ {
-		line := pending + strings.TrimSpace(lines.Text())
-		if start, continued := strings.CutSuffix(line, `\`); continued && len(line) < 1<<14 && !strings.HasPrefix(line, "#") {
-			pending = start + " "
+	var line []byte
+	for number, unchecked := 1, 0; lines.Scan(); number++ {
+		if line = append(line, bytes.TrimSpace(lines.Bytes())...); len(line) > longestLine {
+			return Malformed("line %d is over %d bytes long", number, longestLine)
+		}
+		if last := len(line) - 1; last >= 0 && line[last] == '\\' && line[0] != '#' {
+			line[last] = ' '
 			continue
 		}
-		if pending = ""; number%(1<<14) == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if err := visit(line); err != nil {
+		if err := visit(Name(string(bytes.TrimSpace(line)))); err != nil {
 			return fault.Within(err, "line %d", number)
+		}
+		if unchecked, line = unchecked+1+len(line), line[:0]; unchecked > 1<<16 {
+			if unchecked = 0; ctx.Err() != nil {
+				return ctx.Err()
+			}
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {

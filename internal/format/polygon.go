@@ -4,77 +4,99 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
+// Polygons cuts faces into triangles, and reuses its memory from one to the next.
+type Polygons struct {
+	Findings *fault.Findings
+	ring     []ringCorner
+	// dents are the corners that were not convex at first. Only they can lie in an ear.
+	dents []int
+}
+
+// A ringCorner is a corner in its polygon's plane, with the neighbours that it has left.
+type ringCorner struct {
+	x, y          float64
+	before, after int
+	dent          bool
+}
+
 // Triangulate calls emit with three places in corners for each triangle of a
 // polygon, which may be concave. It clips ears, and falls back on a fan where
-// the outline crosses itself or is too long for that.
-func Triangulate(corners []mesh.Vec3, emit func(a, b, c int)) {
-	const longest = 1000
-	left := make([]int, 0, 8)
-	var normal mesh.Vec3
-	for i := range corners {
-		left, normal = append(left, i), normal.Add(corners[i].Sub(corners[0]).Cross(corners[(i+1)%len(corners)].Sub(corners[0])))
+// the outline crosses itself or would take too long.
+func (p *Polygons) Triangulate(corners []mesh.Vec3, emit func(a, b, c int)) {
+	if len(corners) == 3 {
+		emit(0, 1, 2)
 	}
-	turn := func(a, b, c int) float32 {
-		return corners[b].Sub(corners[a]).Cross(corners[c].Sub(corners[a])).Dot(normal)
+	if len(corners) <= 3 {
+		return
 	}
-	for at, tried := 1, 0; len(left) > 3 && len(left) <= longest && tried < len(left); {
-		at %= len(left)
-		a, b, c := left[(at+len(left)-1)%len(left)], left[at], left[(at+1)%len(left)]
-		blocks := func(p int) bool {
-			return corners[p] != corners[a] && corners[p] != corners[b] && corners[p] != corners[c] && turn(a, b, p) >= 0 && turn(b, c, p) >= 0 && turn(c, a, p) >= 0
+	p.flatten(corners)
+	const testsPerCorner = 4096
+	at, left, tests := 1, len(corners), testsPerCorner*len(corners)
+	for tried, stale := 0, 0; left > 3 && tried < left && len(p.dents) > 0; {
+		if tests -= len(p.dents); tests < 0 {
+			p.Findings.Warn("VALUES_REPAIRED", "a concave face of %d corners is too intricate to cut exactly, and may overlap itself; triangulate it before export", len(corners))
+			break
 		}
-		if turn(a, b, c) > 0 && !slices.ContainsFunc(left, blocks) {
-			emit(a, b, c)
-			left, tried = slices.Delete(left, at, at+1), 0
-		} else {
-			at, tried = at+1, tried+1
-		}
-	}
-	for i := 2; i < len(left); i++ {
-		emit(left[0], left[i-1], left[i])
-	}
-}
-
-// Linear returns the linear light of an sRGB level from 0 to 1, which is what formats other than glTF store.
-func Linear(level float64) float32 {
-	if level <= 0.04045 {
-		return float32(level / 12.92)
-	}
-	return float32(math.Pow((level+0.055)/1.055, 2.4))
-}
-
-// Matte returns the material of a format that has none. glTF's own default is bare metal.
-func Matte() *scene.Material {
-	m := scene.DefaultMaterial()
-	m.Metallic, m.Roughness = 0, 0.8
-	return m
-}
-
-// Single returns the scene of one primitive.
-func Single(name string, g *mesh.Mesh, m *scene.Material) *scene.Scene {
-	label := scene.Label{Name: name}
-	return &scene.Scene{Roots: []*scene.Node{{Label: label, Mesh: &scene.Mesh{Label: label, Primitives: []*scene.Primitive{{Geometry: g, Material: m}}}}}}
-}
-
-// CostOf measures a scene as it is in memory, for formats that a game does not load as they are.
-func CostOf(s *scene.Scene, fileBytes int64) scene.Cost {
-	cost := scene.Cost{FileBytes: fileBytes}
-	for _, m := range s.Meshes() {
-		for _, p := range m.Primitives {
-			g := p.Geometry
-			cost.Triangles, cost.Vertices, cost.DrawCalls = cost.Triangles+int64(g.Triangles()), cost.Vertices+int64(len(g.Positions)), cost.DrawCalls+1
-			cost.GPUBytes += 4 * int64(len(g.Indices)+3*len(g.Positions))
-			for _, a := range g.Attributes {
-				cost.GPUBytes += 4 * int64(len(a.Values))
+		a, c := p.ring[at].before, p.ring[at].after
+		if tried++; p.isEar(a, at, c) {
+			emit(a, at, c)
+			p.ring[a].after, p.ring[c].before, left, tried = c, a, left-1, 0
+			for _, k := range [2]int{a, c} {
+				if k := &p.ring[k]; k.dent && turn(&p.ring[k.before], k, &p.ring[k.after]) > 0 {
+					k.dent, stale = false, stale+1
+				}
+			}
+			if 2*stale > len(p.dents) {
+				p.dents, stale = slices.DeleteFunc(p.dents, func(k int) bool { return !p.ring[k].dent }), 0
 			}
 		}
+		at = c
 	}
-	for _, image := range s.Images() {
-		cost.GPUBytes, cost.TextureSize = cost.GPUBytes+image.GPUBytes(), max(cost.TextureSize, int64(image.Width), int64(image.Height))
+	for first := p.ring[at].before; p.ring[at].after != first; at = p.ring[at].after {
+		emit(first, at, p.ring[at].after)
 	}
-	return cost
+}
+
+// flatten lays the corners on the plane of the two axes that show most of them, running anticlockwise.
+func (p *Polygons) flatten(corners []mesh.Vec3) {
+	from := func(i int) [3]float64 {
+		d := corners[i].Sub(corners[0])
+		return [3]float64{float64(d.X), float64(d.Y), float64(d.Z)}
+	}
+	var area [3]float64
+	for i := 2; i < len(corners); i++ {
+		a, b := from(i-1), from(i)
+		area = [3]float64{area[0] + a[1]*b[2] - a[2]*b[1], area[1] + a[2]*b[0] - a[0]*b[2], area[2] + a[0]*b[1] - a[1]*b[0]}
+	}
+	facing, n := 0, len(corners)
+	for axis := range area {
+		if math.Abs(area[axis]) > math.Abs(area[facing]) {
+			facing = axis
+		}
+	}
+	p.ring, p.dents = slices.Grow(p.ring[:0], n), p.dents[:0]
+	for i := range corners {
+		v := from(i)
+		p.ring = append(p.ring, ringCorner{x: v[(facing+1)%3], y: v[(facing+2)%3] * math.Copysign(1, area[facing]), before: (i + n - 1) % n, after: (i + 1) % n})
+	}
+	for i := range p.ring {
+		if k := &p.ring[i]; turn(&p.ring[k.before], k, &p.ring[k.after]) <= 0 {
+			k.dent, p.dents = true, append(p.dents, i)
+		}
+	}
+}
+
+func turn(a, b, c *ringCorner) float64 { return (b.x-a.x)*(c.y-a.y) - (b.y-a.y)*(c.x-a.x) }
+
+func (p *Polygons) isEar(before, at, after int) bool {
+	a, b, c := &p.ring[before], &p.ring[at], &p.ring[after]
+	return turn(a, b, c) > 0 && !slices.ContainsFunc(p.dents, func(i int) bool {
+		k := &p.ring[i]
+		on := func(corner *ringCorner) bool { return k.x == corner.x && k.y == corner.y }
+		return k.dent && turn(c, a, k) >= 0 && turn(a, b, k) >= 0 && turn(b, c, k) >= 0 && !on(a) && !on(b) && !on(c)
+	})
 }

@@ -5,11 +5,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"image"
+	"image/color"
+	"image/png"
 	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
@@ -136,4 +141,39 @@ func (read Reader) Survives(t *testing.T, model string, files Files) {
 		_, err := read.Try(t, in)
 		return err
 	})
+}
+
+// Row returns an image of one row.
+func Row(colours ...color.NRGBA) *image.NRGBA {
+	pixels := image.NewNRGBA(image.Rect(0, 0, len(colours), 1))
+	for x, c := range colours {
+		pixels.SetNRGBA(x, 0, c)
+	}
+	return pixels
+}
+
+// PNG returns the file of an image of one row.
+func PNG(colours ...color.NRGBA) string {
+	var file strings.Builder
+	_ = png.Encode(&file, Row(colours...)) // It fails only with no colours.
+	return file.String()
+}
+
+// Colours returns the pixels of a PNG, row by row.
+func Colours(t *testing.T, img *scene.Image) (colours []color.NRGBA) {
+	t.Helper()
+	pixels, err := png.Decode(bytes.NewReader(img.Data))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range img.Width * img.Height {
+		colours = append(colours, color.NRGBAModel.Convert(pixels.At(i%img.Width, i/img.Width)).(color.NRGBA))
+	}
+	return colours
+}
+
+// UTF16 returns text as Windows saves "Unicode".
+func UTF16(text string) string {
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text) // It can encode anything.
+	return wide
 }

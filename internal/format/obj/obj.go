@@ -4,6 +4,7 @@ package obj
 import (
 	"bytes"
 	"context"
+	"encoding/hex"
 	"io"
 	"regexp"
 	"slices"
@@ -24,7 +25,7 @@ func Sniff(head []byte) bool {
 	return statement.Match(text)
 }
 
-// A corner is indices from 1, or 0 for what it lacks.
+// A corner is indices from 1, or 0 for what it lacks. A negative normal is one of a smoothing group.
 type corner struct{ position, uv, normal int32 }
 
 type group struct{ object, material string }
@@ -41,24 +42,41 @@ type reader struct {
 	order      []group
 	faces      map[group][]corner
 	triangles  int64
-	materials  map[string]*scene.Material
-	images     map[string]*scene.Image
+	origin     format.Origin
+	// painted counts the vertices that ZBrush's comments have coloured.
+	painted int
 
-	numbers []float64
-	polygon []corner
-	outline []mesh.Vec3
+	// smoothing is the current group, or 0. Each has a sum of normals for each position in it.
+	smoothing int
+	smoothAt  map[[2]int]int32
+	smooth    []mesh.Vec3
+
+	read         map[*io.SectionReader]bool
+	lacksLibrary bool
+	definitions  map[string]definition
+	materials    map[string]*scene.Material
+	merged       map[merger]*scene.Image
+	normalMaps   map[*scene.Image]bool
+
+	polygons format.Polygons
+	numbers  []float64
+	polygon  []corner
+	outline  []mesh.Vec3
 }
 
 // Read returns a node for each object, or for each group if there are none.
 func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scene.Scene, scene.Cost, error) {
 	r := &reader{
-		Assets: format.NewAssets(in, findings), ctx: ctx, findings: findings,
-		faces: map[group][]corner{}, materials: map[string]*scene.Material{}, images: map[string]*scene.Image{},
+		Assets: format.NewAssets(in, findings), ctx: ctx, findings: findings, polygons: format.Polygons{Findings: findings},
+		faces: map[group][]corner{}, smoothAt: map[[2]int]int32{},
+		read: map[*io.SectionReader]bool{}, definitions: map[string]definition{}, materials: map[string]*scene.Material{},
+		merged: map[merger]*scene.Image{}, normalMaps: map[*scene.Image]bool{},
 	}
 	defer r.Close()
 	if err := format.EachLine(ctx, io.NewSectionReader(in.Data, 0, in.Size), r.line); err != nil {
 		return nil, scene.Cost{}, err
 	}
+	r.origin.Settle(r.positions, findings)
 	s, meshes := &scene.Scene{}, map[string]*scene.Mesh{}
 	wide := slices.ContainsFunc(r.colours, func(c mesh.Vec3) bool { return max(c.X, c.Y, c.Z) > 1.5 })
 	for _, g := range r.order {
@@ -66,8 +84,13 @@ func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scen
 			meshes[g.object] = &scene.Mesh{Label: scene.Label{Name: g.object}}
 			s.Roots = append(s.Roots, &scene.Node{Label: meshes[g.object].Label, Mesh: meshes[g.object]})
 		}
-		m := meshes[g.object]
-		m.Primitives = append(m.Primitives, &scene.Primitive{Geometry: r.geometry(r.faces[g], wide), Material: r.material(g.material)})
+		material, err := r.material(g.material)
+		if err != nil {
+			return nil, scene.Cost{}, err
+		}
+		p := &scene.Primitive{Geometry: r.geometry(r.faces[g], wide), Material: material}
+		format.PreferTexture(p, findings)
+		meshes[g.object].Primitives = append(meshes[g.object].Primitives, p)
 	}
 	return s, format.CostOf(s, r.Bytes), nil
 }
@@ -91,20 +114,26 @@ func (r *reader) vector(rest string, least int) (v mesh.Vec3, err error) {
 	}
 	var first [3]float64
 	copy(first[:], r.numbers)
-	return mesh.Vec3{X: float32(first[0]), Y: float32(first[1]), Z: float32(first[2])}, r.CheckTriangles(int64(max(len(r.positions), len(r.normals), len(r.uvs)) / 3))
+	return mesh.Vec3{X: float32(first[0]), Y: float32(first[1]), Z: float32(first[2])}, r.CheckVertices(int64(max(len(r.positions), len(r.normals), len(r.uvs))))
 }
 
 func (r *reader) line(line string) (err error) {
 	var v mesh.Vec3
 	switch keyword, rest := split(line); keyword {
 	case "v":
-		if v, err = r.vector(rest, 3); len(r.numbers) >= 6 {
-			for len(r.colours) < len(r.positions) {
-				r.colours = append(r.colours, mesh.Vec3{X: -1})
-			}
-			r.colours = append(r.colours, mesh.Vec3{X: float32(r.numbers[3]), Y: float32(r.numbers[4]), Z: float32(r.numbers[5])})
+		if _, err = r.vector(rest, 3); err != nil {
+			return err
 		}
-		r.positions = append(r.positions, v)
+		if n := r.numbers; len(n) >= 6 {
+			r.colour(len(r.positions), mesh.Vec3{X: float32(n[3]), Y: float32(n[4]), Z: float32(n[5])})
+		}
+		r.positions = append(r.positions, r.origin.Place(r.numbers[0], r.numbers[1], r.numbers[2]))
+	case "#mrgb":
+		r.polypaint(rest)
+	case "s":
+		if r.smoothing, _ = strconv.Atoi(rest); strings.EqualFold(rest, "on") { // "off" is 0.
+			r.smoothing = 1
+		}
 	case "vn":
 		v, err = r.vector(rest, 3)
 		r.normals = append(r.normals, v.Unit())
@@ -125,6 +154,21 @@ func (r *reader) line(line string) (err error) {
 		r.findings.Warn("UNUSED_DATA", "the file's lines, points and curves were left out")
 	}
 	return err
+}
+
+func (r *reader) colour(vertex int, c mesh.Vec3) {
+	for len(r.colours) <= vertex {
+		r.colours = append(r.colours, mesh.Vec3{X: -1})
+	}
+	r.colours[vertex] = c
+}
+
+// polypaint reads ZBrush's colours: a mask, red, green and blue in hexadecimal for each vertex in turn.
+func (r *reader) polypaint(digits string) {
+	levels, _ := hex.DecodeString(digits) // It is only a comment, so take what can be read.
+	for ; len(levels) >= 4 && r.painted < len(r.positions); levels, r.painted = levels[4:], r.painted+1 {
+		r.colour(r.painted, mesh.Vec3{X: float32(levels[1]) / 255, Y: float32(levels[2]) / 255, Z: float32(levels[3]) / 255})
+	}
 }
 
 func (r *reader) face(words []string) error {
@@ -149,7 +193,12 @@ func (r *reader) face(words []string) error {
 		r.polygon, r.outline = append(r.polygon, corner{at[0], at[1], at[2]}), append(r.outline, r.positions[at[0]-1])
 	}
 	if len(r.polygon) < 3 {
+		r.findings.Info("DEGENERATE_FACES", "faces with under three corners were removed")
 		return nil
+	}
+	r.triangles += int64(len(r.polygon) - 2)
+	if err := r.CheckTriangles(r.triangles); err != nil {
+		return err
 	}
 	list, seen := r.faces[r.current]
 	if !seen {
@@ -157,51 +206,10 @@ func (r *reader) face(words []string) error {
 			return fault.Limit("the number of groups", int64(len(r.order)), r.Limits.Instances, "join some, or raise --limit-instances")
 		}
 	}
-	format.Triangulate(r.outline, func(a, b, c int) { list = append(list, r.polygon[a], r.polygon[b], r.polygon[c]) })
-	r.faces[r.current], r.triangles = list, r.triangles+int64(len(r.polygon)-2)
-	return r.CheckTriangles(r.triangles)
-}
-
-// geometry gives each corner a vertex. With wide set, colours run to 255.
-func (r *reader) geometry(corners []corner, wide bool) *mesh.Mesh {
-	g := &mesh.Mesh{}
-	for i, c := range corners {
-		g.Indices, g.Positions = append(g.Indices, uint32(i)), append(g.Positions, r.positions[c.position-1])
-	}
-	add := func(name string, width int, has func(corner) bool, value func(i int, c corner) mesh.Vec3) {
-		if !slices.ContainsFunc(corners, has) {
-			return
-		}
-		a := mesh.Attribute{Name: name, Width: width, Values: make([]float32, 0, width*len(corners))}
-		for i, c := range corners {
-			v := value(i, c)
-			a.Values = append(a.Values, []float32{v.X, v.Y, v.Z}[:width]...)
-		}
-		g.Attributes = append(g.Attributes, a)
-	}
-	coloured := func(c corner) bool { return int(c.position) <= len(r.colours) && r.colours[c.position-1].X >= 0 }
-	add(mesh.Color, 3, coloured, func(_ int, c corner) mesh.Vec3 {
-		if !coloured(c) {
-			return mesh.Vec3{X: 1, Y: 1, Z: 1}
-		}
-		v := r.colours[c.position-1]
-		if wide {
-			v = v.Scale(1.0 / 255)
-		}
-		return mesh.Vec3{X: format.Linear(float64(v.X)), Y: format.Linear(float64(v.Y)), Z: format.Linear(float64(v.Z))}
+	r.polygons.Triangulate(r.outline, func(a, b, c int) {
+		list = append(list, r.polygon[a], r.polygon[b], r.polygon[c])
+		r.smoothed(list[len(list)-3:])
 	})
-	add(mesh.Normal, 3, func(c corner) bool { return c.normal > 0 }, func(i int, c corner) mesh.Vec3 {
-		if c.normal > 0 {
-			return r.normals[c.normal-1]
-		}
-		f := g.Positions[i-i%3:]
-		return f[1].Sub(f[0]).Cross(f[2].Sub(f[0])).Unit()
-	})
-	add("TEXCOORD_0", 2, func(c corner) bool { return c.uv > 0 }, func(_ int, c corner) mesh.Vec3 {
-		if c.uv == 0 {
-			return mesh.Vec3{}
-		}
-		return mesh.Vec3{X: r.uvs[c.uv-1].X, Y: 1 - r.uvs[c.uv-1].Y}
-	})
-	return g
+	r.faces[r.current] = list
+	return nil
 }

@@ -24,6 +24,7 @@ var kinds = map[string]kind{
 	"int": {4, true, false}, "uint": {4, false, false}, "float": {4, true, true}, "double": {8, true, true},
 	"int8": {1, true, false}, "uint8": {1, false, false}, "int16": {2, true, false}, "uint16": {2, false, false},
 	"int32": {4, true, false}, "uint32": {4, false, false}, "float32": {4, true, true}, "float64": {8, true, true},
+	"int64": {8, true, false}, "uint64": {8, false, false},
 }
 
 type property struct {
@@ -42,31 +43,56 @@ type header struct {
 	// order is nil for text.
 	order    binary.ByteOrder
 	elements []*element
-	texture  string
+	textures []string
+}
+
+var orders = map[string]binary.ByteOrder{"ascii": nil, "binary_little_endian": binary.LittleEndian, "binary_big_endian": binary.BigEndian}
+
+// headerLine returns the next line. Only where the first ended in CR LF is an LF after a CR a part
+// of the line's end, as a binary body may start with that byte.
+func headerLine(r *bufio.Reader, first bool, crlf *bool) (string, error) {
+	var line []byte
+	for len(line) < 1<<16 {
+		c, err := r.ReadByte()
+		if err != nil && len(line) == 0 {
+			return "", err
+		}
+		if err == nil && c != '\r' && c != '\n' {
+			line = append(line, c)
+			continue
+		}
+		if next, _ := r.Peek(1); c == '\r' && string(next) == "\n" && (first || *crlf) {
+			*crlf = true
+			_, _ = r.Discard(1) // It has been peeked at.
+		}
+		return format.Name(string(bytes.TrimSpace(line))), nil
+	}
+	return "", io.EOF
 }
 
 func readHeader(r *bufio.Reader) (*header, error) {
-	h := &header{}
-	for lines := 0; lines < 10_000; lines++ {
-		line, err := r.ReadSlice('\n')
-		if errors.Is(err, io.EOF) || errors.Is(err, bufio.ErrBufferFull) {
+	h, crlf := &header{}, false
+	for number := 1; number <= 10_000; number++ {
+		line, err := headerLine(r, number == 1, &crlf)
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
-		words := strings.Fields(string(line))
+		words, sound := strings.Fields(strings.ToLower(line)), true
 		switch keyword := strings.Join(words[:min(len(words), 1)], ""); {
 		case keyword == "end_header":
 			return h, nil
 		case keyword == "format" && len(words) > 1:
-			h.order = map[string]binary.ByteOrder{"binary_little_endian": binary.LittleEndian, "binary_big_endian": binary.BigEndian}[words[1]]
-		case keyword == "comment" && len(words) > 2 && strings.EqualFold(words[1], "TextureFile") && h.texture == "":
-			_, name, _ := bytes.Cut(line, []byte(words[1]))
-			h.texture = string(bytes.TrimSpace(name))
+			h.order, sound = orders[words[1]]
+		case keyword == "comment" && len(words) > 2 && words[1] == "texturefile":
+			_, name, _ := strings.Cut(line, strings.Fields(line)[1])
+			h.textures = append(h.textures, strings.Trim(name, "\" \t"))
 		case keyword == "element" || keyword == "property":
-			if !h.declare(words) {
-				return nil, format.Malformed("line %d of the header cannot be read: %.80q", lines+1, bytes.TrimSpace(line))
-			}
+			sound = h.declare(words)
+		}
+		if !sound {
+			return nil, format.Malformed("line %d of the header cannot be read: %.80q", number, line)
 		}
 	}
 	return nil, format.Malformed("the file is cut short: its header does not end")
@@ -74,11 +100,11 @@ func readHeader(r *bufio.Reader) (*header, error) {
 
 func (h *header) declare(words []string) bool {
 	if words[0] == "element" {
-		count, err := strconv.ParseUint(words[len(words)-1], 10, 40)
+		count, err := strconv.ParseUint(words[len(words)-1], 10, 63)
 		h.elements = append(h.elements, &element{name: words[min(1, len(words)-1)], count: int64(count)})
 		return err == nil && len(words) == 3
 	}
-	p := property{name: strings.ToLower(words[len(words)-1]), item: kinds[words[max(0, len(words)-2)]]}
+	p := property{name: words[len(words)-1], item: kinds[words[max(0, len(words)-2)]]}
 	if len(words) == 5 {
 		p.length = kinds[words[2]]
 	}

@@ -6,7 +6,9 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
@@ -16,58 +18,82 @@ import (
 
 // Sniff reports whether a file that starts with head is a PLY.
 func Sniff(head []byte) bool {
-	words := bytes.Fields(bytes.TrimPrefix(head[:min(len(head), 16)], []byte("\xef\xbb\xbf")))
-	return len(words) > 0 && string(words[0]) == "ply"
+	text, _ := io.ReadAll(format.Text(bytes.NewReader(head[:min(len(head), 64)])))
+	words := bytes.Fields(text)
+	return len(words) > 0 && bytes.EqualFold(words[0], []byte("ply"))
 }
 
 const uvName = "TEXCOORD_0"
 
 type reader struct {
 	*format.Assets
+	*header
+	findings *fault.Findings
+	origin   format.Origin
+	// vertexCount is as declared, since the vertices may come after the faces.
+	vertexCount, triangles int64
 	// vertices are as the file has them, with no faces. The faces' corners index them.
 	vertices *mesh.Mesh
 	corners  []uint32
 	// These hold values for each corner, where faces carry them.
 	colours, uvs []float32
-	// polygons are kept until the vertices are known, which may come later in the file.
-	polygons []polygon
+	polygons     []polygon
 }
 
-type polygon struct{ first, corners int }
+// A polygon's corners follow those of the one before.
+type polygon struct{ corners, texture int32 }
 
-// Read returns the file's one mesh.
+// Read returns the file's one mesh, with a primitive for each texture.
 func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scene.Scene, scene.Cost, error) {
-	r := &reader{Assets: format.NewAssets(in, findings), vertices: &mesh.Mesh{}}
+	r := &reader{Assets: format.NewAssets(in, findings), findings: findings, vertices: &mesh.Mesh{}}
 	defer r.Close()
-	body := bufio.NewReaderSize(io.NewSectionReader(in.Data, 0, in.Size), 1<<16)
-	h, err := readHeader(body)
+	body := bufio.NewReaderSize(format.Text(io.NewSectionReader(in.Data, 0, in.Size)), int(min(in.Size, 1<<16)))
+	var err error
+	if r.header, err = readHeader(body); err == nil {
+		err = r.checkCounts()
+	}
 	if err != nil {
 		return nil, scene.Cost{}, err
 	}
-	number := h.numbers(body)
-	for _, e := range h.elements {
+	number := r.numbers(body)
+	for _, e := range r.elements {
 		if err := r.readElement(ctx, e, number); err != nil {
 			return nil, scene.Cost{}, err
 		}
 	}
-	g, err := r.assemble()
-	if err != nil {
+	if r.order == nil {
+		if _, err := number(kind{}); err == nil {
+			return nil, scene.Cost{}, format.Malformed("the file holds more numbers than its header declares")
+		}
+	}
+	m := &scene.Mesh{}
+	if m.Primitives, err = r.assemble(ctx); err != nil {
 		return nil, scene.Cost{}, err
 	}
-	m := format.Matte()
-	if h.texture != "" && g.Attribute(uvName) != nil {
-		use := scene.TextureUse{Slot: scene.SlotBaseColor}
-		data, err := r.Open(h.texture)
-		if err == nil {
-			use.Image, err = r.Image(data)
+	s := &scene.Scene{Roots: []*scene.Node{{Mesh: m}}}
+	return s, format.CostOf(s, r.Bytes), nil
+}
+
+func (r *reader) checkCounts() (err error) {
+	for _, e := range r.elements {
+		switch {
+		case e.count == 0:
+		case e.name == "vertex" && r.vertexCount > 0:
+			return format.Malformed("the header declares vertices twice")
+		case e.name == "vertex" && e.places([]string{"x", "y", "z"}) == nil:
+			return format.Malformed("the header gives the vertices no x, y and z")
+		case e.name == "vertex":
+			r.vertexCount, err = e.count, r.CheckVertices(e.count)
+		case e.name == "face" || e.name == "tristrips":
+			err = r.CheckTriangles(e.count)
+		case e.name == "edge" || e.name == "material":
+			r.findings.Warn("UNUSED_DATA", "the file's %ss were left out", e.name)
 		}
 		if err != nil {
-			return nil, scene.Cost{}, fault.Within(err, "the texture")
+			return err
 		}
-		m.Textures = append(m.Textures, use)
 	}
-	s := format.Single("", g, m)
-	return s, format.CostOf(s, r.Bytes), nil
+	return nil
 }
 
 // places returns those of the first set of names that the element has all of, or nil.
@@ -84,7 +110,7 @@ func (e *element) places(sets ...[]string) []int {
 	return nil
 }
 
-// colourReader returns what appends an item's linear colour, or nil. Alpha is left out, since scanners fill it with anything.
+// colourReader returns what appends an item's colour, or nil. Alpha is left out, since scanners fill it with anything.
 func (e *element) colourReader() func(to []float32, item [][]float64) []float32 {
 	at := e.places([]string{"red", "green", "blue"}, []string{"diffuse_red", "diffuse_green", "diffuse_blue"}, []string{"r", "g", "b"})
 	if at == nil {
@@ -92,13 +118,17 @@ func (e *element) colourReader() func(to []float32, item [][]float64) []float32 
 	}
 	return func(to []float32, item [][]float64) []float32 {
 		for _, k := range at {
-			level, kind := first(item[k]), e.properties[k].item
-			if kind.bytes == 2 {
+			level := first(item[k])
+			switch kind := e.properties[k].item; {
+			case kind.float:
+			case kind.bytes == 1 && level < 0: // It was written as unsigned, whatever the header says.
+				level = (level + 256) / 255
+			case kind.bytes == 2:
 				level /= 65535
-			} else if !kind.float || level > 1.001 {
+			default:
 				level /= 255
 			}
-			to = append(to, format.Linear(level))
+			to = append(to, float32(level))
 		}
 		return to
 	}
@@ -113,13 +143,11 @@ func first(list []float64) float64 {
 
 func (r *reader) readElement(ctx context.Context, e *element, number func(kind) (float64, error)) error {
 	take := func([][]float64) error { return nil }
-	switch e.name {
-	case "vertex":
+	switch {
+	case e.count == 0:
+	case e.name == "vertex":
 		take = r.vertexTaker(e)
-	case "face", "tristrips":
-		if err := r.CheckTriangles(e.count); err != nil {
-			return err
-		}
+	case e.name == "face" || e.name == "tristrips":
 		take = r.faceTaker(e)
 	}
 	item := make([][]float64, len(e.properties))
@@ -129,6 +157,11 @@ func (r *reader) readElement(ctx context.Context, e *element, number func(kind) 
 			p, length := e.properties[k], 1.0
 			if item[k] = item[k][:0]; p.length.bytes > 0 {
 				length, err = number(p.length)
+			}
+			if err == nil && !(length >= 0 && length <= float64(r.Size) && length == math.Trunc(length)) {
+				err = format.Malformed("the file is cut short or damaged: it cannot hold a list of %v numbers", length)
+			} else if err == nil {
+				err = r.CheckTriangles(int64(length) / 4) // A strip takes at most four numbers for a triangle.
 			}
 			for ; length >= 1 && err == nil; length-- {
 				var x float64
@@ -151,16 +184,13 @@ func (r *reader) readElement(ctx context.Context, e *element, number func(kind) 
 
 func (r *reader) vertexTaker(e *element) func([][]float64) error {
 	position, normal, colour := e.places([]string{"x", "y", "z"}), e.places([]string{"nx", "ny", "nz"}), e.colourReader()
-	uv := e.places([]string{"s", "t"}, []string{"u", "v"}, []string{"texture_u", "texture_v"})
+	uv := e.places([]string{"s", "t"}, []string{"u", "v"}, []string{"texture_u", "texture_v"}, []string{"texture_s", "texture_t"})
 	g := &mesh.Mesh{Attributes: []mesh.Attribute{{Name: mesh.Normal, Width: 3}, {Name: mesh.Color, Width: 3}, {Name: uvName, Width: 2}}}
 	r.vertices = g
 	normals, colours, uvs := &g.Attributes[0].Values, &g.Attributes[1].Values, &g.Attributes[2].Values
 	return func(item [][]float64) error {
-		if position == nil {
-			return format.Malformed("it has no x, y and z")
-		}
 		at := func(k int) float32 { return float32(first(item[k])) }
-		g.Positions = append(g.Positions, mesh.Vec3{X: at(position[0]), Y: at(position[1]), Z: at(position[2])})
+		g.Positions = append(g.Positions, r.origin.Place(first(item[position[0]]), first(item[position[1]]), first(item[position[2]])))
 		if normal != nil {
 			*normals = append(*normals, at(normal[0]), at(normal[1]), at(normal[2]))
 		}
@@ -170,79 +200,55 @@ func (r *reader) vertexTaker(e *element) func([][]float64) error {
 		if uv != nil {
 			*uvs = append(*uvs, at(uv[0]), 1-at(uv[1]))
 		}
-		return r.CheckTriangles(int64(len(g.Positions) / 3))
+		return nil
 	}
 }
 
 func (r *reader) faceTaker(e *element) func([][]float64) error {
 	indices, uv, colour := e.places([]string{"vertex_indices"}, []string{"vertex_index"}), e.places([]string{"texcoord"}), e.colourReader()
+	texture, places := e.places([]string{"texnumber"}), []int(nil)
+	add := func(item [][]float64, places ...int) {
+		list, p := item[indices[0]], polygon{corners: int32(len(places))}
+		if texture != nil {
+			if p.texture = -1; first(item[texture[0]]) >= 0 && first(item[texture[0]]) < float64(len(r.textures)) {
+				p.texture = int32(first(item[texture[0]]))
+			}
+		}
+		r.polygons, r.triangles = append(r.polygons, p), r.triangles+int64(len(places)-2)
+		for _, k := range places {
+			if r.corners = append(r.corners, uint32(list[k])); colour != nil {
+				r.colours = colour(r.colours, item)
+			}
+			if uv != nil && len(item[uv[0]]) == 2*len(list) {
+				r.uvs = append(r.uvs, float32(item[uv[0]][2*k]), 1-float32(item[uv[0]][2*k+1]))
+			} else if uv != nil {
+				r.uvs = append(r.uvs, 0, 0)
+			}
+		}
+	}
 	return func(item [][]float64) error {
 		if indices == nil {
 			return format.Malformed("it has no vertex_indices")
 		}
-		list := item[indices[0]]
-		add := func(places ...int) {
-			r.polygons = append(r.polygons, polygon{len(r.corners), len(places)})
-			for _, k := range places {
-				if r.corners = append(r.corners, uint32(int64(list[k]))); colour != nil {
-					r.colours = colour(r.colours, item)
-				}
-				if uv != nil && len(item[uv[0]]) == 2*len(list) {
-					r.uvs = append(r.uvs, float32(item[uv[0]][2*k]), 1-float32(item[uv[0]][2*k+1]))
-				} else if uv != nil {
-					r.uvs = append(r.uvs, 0, 0)
-				}
-			}
-		}
-		places := make([]int, 0, 4)
-		for k, v := range list {
+		places = places[:0]
+		for k, v := range item[indices[0]] {
 			switch places = append(places, k); {
-			case e.name == "face":
-			case v < 0: // A strip starts again.
+			case e.name != "face" && (v == -1 || v == math.MaxUint32): // A strip starts again.
 				places = places[:0]
-			case len(places) >= 3 && len(places)%2 == 1:
-				add(k-2, k-1, k)
-			case len(places) >= 3:
-				add(k-2, k, k-1)
+			case !(v >= 0 && v < float64(r.vertexCount) && v == math.Trunc(v)):
+				return format.Malformed("it names vertex %s, but there are %d, counted from 0", strconv.FormatFloat(v, 'g', 12, 64), r.vertexCount)
+			case e.name == "face" || len(places) < 3:
+			case len(places)%2 == 1:
+				add(item, k-2, k-1, k)
+			default:
+				add(item, k-2, k, k-1)
 			}
 		}
-		if e.name == "face" {
-			add(places...)
+		if e.name == "face" && len(places) < 3 {
+			r.findings.Info("DEGENERATE_FACES", "faces with under three corners were removed")
+		} else if e.name == "face" {
+			add(item, places...)
 		}
-		return r.CheckTriangles(int64(max(len(r.polygons), len(r.corners)/3)))
+		return r.CheckTriangles(r.triangles)
 	}
-}
-
-func (r *reader) assemble() (*mesh.Mesh, error) {
-	g := r.vertices
-	// Normals that are all zero were declared and never worked out.
-	g.Attributes = slices.DeleteFunc(g.Attributes, func(a mesh.Attribute) bool {
-		return len(a.Values) == 0 || a.Name == mesh.Normal && !slices.ContainsFunc(a.Values, func(x float32) bool { return x != 0 })
-	})
-	if at := slices.IndexFunc(r.corners, func(v uint32) bool { return int(v) >= len(g.Positions) }); at >= 0 {
-		return nil, format.Malformed("a face names vertex %d, but there are %d", int32(r.corners[at]), len(g.Positions))
-	}
-	vertexOf := r.corners
-	for _, a := range []mesh.Attribute{{Name: mesh.Color, Width: 3, Values: r.colours}, {Name: uvName, Width: 2, Values: r.uvs}} {
-		if len(a.Values) != a.Width*len(r.corners) || len(a.Values) == 0 || a.Name == mesh.Color && g.Attribute(mesh.Color) != nil {
-			continue
-		}
-		if g == r.vertices { // Each corner now needs a vertex of its own.
-			g, vertexOf = g.Pick(r.corners), make([]uint32, len(r.corners))
-			for i := range vertexOf {
-				vertexOf[i] = uint32(i)
-			}
-		}
-		g.Attributes = append(slices.DeleteFunc(g.Attributes, func(own mesh.Attribute) bool { return own.Name == a.Name }), a)
-	}
-	var outline []mesh.Vec3
-	for _, p := range r.polygons {
-		own := vertexOf[p.first:][:p.corners]
-		outline = outline[:0]
-		for _, v := range own {
-			outline = append(outline, g.Positions[v])
-		}
-		format.Triangulate(outline, func(a, b, c int) { g.Indices = append(g.Indices, own[a], own[b], own[c]) })
-	}
-	return g, r.CheckTriangles(int64(g.Triangles()))
 }

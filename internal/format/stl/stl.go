@@ -22,87 +22,115 @@ var le = binary.LittleEndian
 
 func binaryBytes(head []byte) int64 { return headerBytes + facetBytes*int64(le.Uint32(head[80:])) }
 
-// isText is false for a binary file whose header starts with "solid", as many do.
-func isText(head []byte) bool {
-	text, _ := io.ReadAll(format.Text(bytes.NewReader(head)))
-	text = bytes.ToLower(bytes.TrimSpace(text))
-	return bytes.HasPrefix(text, []byte("solid")) && (bytes.Contains(text, []byte("facet")) || !bytes.ContainsRune(text, 0))
+// opening reports whether a file starts with "solid", as many binary ones do too, and whether it goes on as text.
+func opening(head []byte) (solid, text bool) {
+	start, _ := io.ReadAll(io.LimitReader(format.Text(bytes.NewReader(head)), 512))
+	start = bytes.ToLower(bytes.TrimSpace(start))
+	solid = bytes.HasPrefix(start, []byte("solid"))
+	return solid, solid && (bytes.Contains(start, []byte("vertex")) && bytes.Contains(start, []byte("loop")) || !bytes.ContainsRune(start, 0))
 }
 
 // Sniff reports whether a file of that size, which starts with head, is an STL.
 func Sniff(head []byte, size int64) bool {
 	const padding = 1024
-	return isText(head) || len(head) >= headerBytes && size > headerBytes && size >= binaryBytes(head) && size < binaryBytes(head)+min(padding, size/2)
+	solid, _ := opening(head)
+	return solid || len(head) >= headerBytes && size > headerBytes && size >= binaryBytes(head) && size < binaryBytes(head)+min(padding, size/2)
 }
 
 // Read leaves out the file's normals, which are often wrong and which the faces give anyway.
-func Read(ctx context.Context, in format.Input, _ *fault.Findings) (*scene.Scene, scene.Cost, error) {
-	head, err := format.ReadAll(io.NewSectionReader(in.Data, 0, min(in.Size, 1024)))
+func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scene.Scene, scene.Cost, error) {
+	head, err := format.ReadAll(io.NewSectionReader(in.Data, 0, min(in.Size, 2048)))
 	if err != nil {
 		return nil, scene.Cost{}, err
 	}
-	g, file := &mesh.Mesh{}, io.NewSectionReader(in.Data, 0, in.Size)
-	if isText(head) && (len(head) < headerBytes || binaryBytes(head) != in.Size) {
-		err = readText(ctx, &in, file, g)
+	g, m := &mesh.Mesh{}, format.Matte()
+	if _, text := opening(head); text && (len(head) < headerBytes || binaryBytes(head) != in.Size) {
+		err = readText(ctx, &in, g, findings)
 	} else {
-		err = readBinary(&in, head, g)
+		var attributes []uint16
+		if attributes, err = readBinary(&in, head, g, findings); err == nil {
+			paint(g, m, head[:80], attributes)
+		}
 	}
 	if err != nil {
 		return nil, scene.Cost{}, err
 	}
-	for v := range g.Positions {
-		g.Indices = append(g.Indices, uint32(v))
+	g.Indices = make([]uint32, len(g.Positions))
+	for v := range g.Indices {
+		g.Indices[v] = uint32(v)
 	}
-	s := format.Single("", g, format.Matte())
+	s := format.Single("", g, m)
 	return s, format.CostOf(s, in.Size), nil
 }
 
-func readBinary(in *format.Input, head []byte, g *mesh.Mesh) error {
+// readBinary returns the two spare bytes of each facet.
+func readBinary(in *format.Input, head []byte, g *mesh.Mesh, findings *fault.Findings) ([]uint16, error) {
 	if len(head) < headerBytes || binaryBytes(head) > in.Size {
-		return format.Malformed("the file is cut short: its %d bytes do not hold the triangles that it announces", in.Size)
+		return nil, format.Malformed("the file is cut short: its %d bytes do not hold the triangles that it announces", in.Size)
 	}
 	count := int64(le.Uint32(head[80:]))
+	if spare := in.Size - binaryBytes(head); spare > 0 && spare%facetBytes == 0 { // Exporters that stream never go back to the count.
+		findings.Warn("VALUES_REPAIRED", "the file announces %d triangles and holds %d; all were read", count, count+spare/facetBytes)
+		count += spare / facetBytes
+	} else if spare > facetBytes {
+		findings.Info("UNUSED_DATA", "the %d bytes after the last triangle were left out", spare)
+	}
 	if err := in.CheckTriangles(count); err != nil {
-		return err
+		return nil, err
 	}
 	g.Positions = make([]mesh.Vec3, 0, 3*count)
+	attributes, body := make([]uint16, count), bufio.NewReaderSize(io.NewSectionReader(in.Data, headerBytes, in.Size), int(min(in.Size, 1<<16)))
 	var facet [facetBytes]byte
 	float := func(at int) float32 { return math.Float32frombits(le.Uint32(facet[at:])) }
-	for body := bufio.NewReaderSize(io.NewSectionReader(in.Data, headerBytes, in.Size), 1<<16); count > 0; count-- {
+	for i := range attributes {
 		if _, err := io.ReadFull(body, facet[:]); err != nil {
-			return err
+			return nil, err
 		}
 		for at := 12; at < 48; at += 12 {
 			g.Positions = append(g.Positions, mesh.Vec3{X: float(at), Y: float(at + 4), Z: float(at + 8)})
 		}
+		attributes[i] = le.Uint16(facet[48:])
 	}
-	return nil
+	return attributes, nil
 }
 
-func readText(ctx context.Context, in *format.Input, file io.Reader, g *mesh.Mesh) error {
-	var loop []mesh.Vec3
-	var numbers []float64
-	ended := false
-	err := format.EachLine(ctx, file, func(line string) (err error) {
+func readText(ctx context.Context, in *format.Input, g *mesh.Mesh, findings *fault.Findings) error {
+	var (
+		loop    []mesh.Vec3
+		numbers []float64
+		origin  format.Origin
+		ended   bool
+	)
+	polygons := format.Polygons{Findings: findings}
+	err := format.EachLine(ctx, io.NewSectionReader(in.Data, 0, in.Size), func(line string) (err error) {
 		for words := strings.Fields(line); len(words) > 0; words = words[1:] {
-			switch strings.ToLower(words[0]) {
-			case "solid", "endsolid": // The rest of the line is a name.
-				ended = len(words[0]) > len("solid")
-				return nil
+			keyword := strings.ToLower(words[0])
+			if keyword == "end" && len(words) > 1 {
+				keyword, words = keyword+strings.ToLower(words[1]), words[1:]
+			}
+			switch keyword {
 			case "vertex":
 				if numbers, err = format.Numbers(numbers, words[1:min(len(words), 4)], 3); err != nil {
 					return err
 				}
-				loop, ended = append(loop, mesh.Vec3{X: float32(numbers[0]), Y: float32(numbers[1]), Z: float32(numbers[2])}), false
-			case "endloop":
-				format.Triangulate(loop, func(a, b, c int) { g.Positions = append(g.Positions, loop[a], loop[b], loop[c]) })
+				loop, ended = append(loop, origin.Place(numbers[0], numbers[1], numbers[2])), false
+			case "endloop", "endfacet", "endsolid":
+				if len(loop) == 1 || len(loop) == 2 {
+					return format.Malformed("a facet has %d corners", len(loop))
+				}
+				polygons.Triangulate(loop, func(a, b, c int) { g.Positions = append(g.Positions, loop[a], loop[b], loop[c]) })
 				loop = loop[:0]
 			}
+			if keyword == "solid" || keyword == "endsolid" { // The rest of the line is a name.
+				ended = keyword == "endsolid"
+				break
+			}
 		}
-		return in.CheckTriangles(int64(len(g.Positions)/3 + len(loop)))
+		return in.CheckTriangles(int64(len(g.Positions)/3 + max(0, len(loop)-2)))
 	})
 	if err == nil && !ended {
 		return format.Malformed(`the file is cut short: it has no "endsolid"`)
 	}
+	origin.Settle(g.Positions, findings)
 	return err
 }
