@@ -54,7 +54,7 @@ func zipped(files map[string]string) []byte {
 	for name, text := range files {
 		folder[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	if err := pipeline.Pack(&packed, folder); err != nil {
+	if err := pipeline.Pack(&packed, folder, pipeline.Limits{}); err != nil {
 		panic(err)
 	}
 	return packed.Bytes()

@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/voxkiln/voxkiln/internal/shapes"
@@ -40,11 +41,47 @@ func TestAModelIsTurnedSizedAndGrounded(t *testing.T) {
 func TestAnOrientationThatCannotBeIsRefused(t *testing.T) {
 	t.Parallel()
 	refusal(t, voxkilnv1.ReasonEmptyResult, ells()["obj"], "up=z", "height=1")
-	refusal(t, voxkilnv1.ReasonUnsupported, twoBoxes(), "up=z")
 	for _, r := range []*voxkilnv1.Recipe{{Up: new("w")}, {Forward: new("-y")}, {Height: new(-1.0)}} {
 		_, err := pipeline.Bake(t.Context(), sourceOf([]byte(wedge)), pipeline.Options{Recipe: r})
 		if _, ok := errors.AsType[*pipeline.RecipeError](err); !ok {
 			t.Errorf("%v gives %v", r, err)
 		}
+	}
+}
+
+func TestVoxelsAreTurnedSizedAndGroundedWithoutLoss(t *testing.T) {
+	t.Parallel()
+	source := boxes([3]int{2, 4, 6})
+	for _, c := range []struct {
+		settings  []string
+		low, high mesh.Vec3
+		// tip is where the corner goes that is farthest from the origin.
+		tip mesh.Vec3
+	}{
+		{[]string{"up=z"}, shapes.V(0, 0, 0), shapes.V(2, 4, 6), shapes.V(2, 4, 6)},
+		{[]string{"forward=y"}, shapes.V(-2, 0, -6), shapes.V(0, 4, 0), shapes.V(-2, 4, -6)},
+		{[]string{"up=-y", "forward=x"}, shapes.V(0, 0, 0), shapes.V(4, 6, 2), shapes.V(4, 6, 2)},
+		{[]string{"forward=x", "height=1", "ground=yes"}, shapes.V(-0.75, 0, -0.25), shapes.V(0.75, 1, 0.25), shapes.V(-0.75, 1, 0.25)},
+		{[]string{"scale=2,-2,2", "ground=yes"}, shapes.V(-2, 0, -6), shapes.V(2, 8, 6), shapes.V(2, 0, 6)},
+	} {
+		b := bake(t, source, append(c.settings, "source-vpm=1", "outputs=mesh,voxels")...)
+		want, tip := mesh.Box{Min: c.low, Max: c.high}, (*mesh.Matrix)(b.Manifest.SourceToAsset).Point(shapes.V(2, -6, 4))
+		if box := mesh.Bounds(modelOf(b.scene(t)).Positions); box != want || b.inAsset("voxels.vox") != want || tip != c.tip || b.voxels().Count() != 48 {
+			t.Errorf("%v gives %d voxels in %v, with the tip at %v", c.settings, b.voxels().Count(), box, tip)
+		}
+	}
+	if parts := bake(t, twoBoxes(), "forward=y", "source-vpm=1").Manifest.Parts; !slices.Equal(parts[1].Pivot, []float64{-8, 0, 0}) {
+		t.Errorf("the pivot is %v", parts[1].Pivot)
+	}
+}
+
+func TestOnlyTheSourceIsPlacedForAComparison(t *testing.T) {
+	t.Parallel()
+	settings := []string{"scale=3", "up=z", "ground=yes", "outputs=mesh"}
+	opt := options(settings...)
+	opt.Against = new(sourceOf([]byte(wedge)))
+	report := must(pipeline.Validate(t.Context(), sourceOf(bake(t, []byte(wedge), settings...).Files["model.glb"]), opt))
+	if !report.GetQuality().GetPassed() || report.GetRecipe().GetUp() != "z" {
+		t.Errorf("got %v", report)
 	}
 }

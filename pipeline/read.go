@@ -21,7 +21,9 @@ import (
 	"github.com/voxkiln/voxkiln/internal/format/stl"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/voxelize"
 )
 
 func (j *job) read(ctx context.Context) error {
@@ -61,27 +63,41 @@ func (j *job) read(ctx context.Context) error {
 	return nil
 }
 
-// decode tells a file's format by its content. Only a binary STL that is cut short has nothing but its name to go by.
+const glbMagic = "glTF"
+
+func headOf(data io.ReaderAt, size int64) ([]byte, error) {
+	return format.ReadAll(io.NewSectionReader(data, 0, min(size, 1<<16)))
+}
+
+// opensWithComments reports whether a file may be an OBJ whose first vertex lies beyond its head.
+func opensWithComments(head []byte, size int64, name string) bool {
+	return strings.EqualFold(path.Ext(name), ".obj") && size > int64(len(head)) && bytes.Contains(head, []byte("#")) && !bytes.ContainsRune(head, 0)
+}
+
+// decode tells a file's format by its content. Only a binary STL with a wrong count,
+// and an OBJ that opens with pages of comments, have nothing but their names to go by.
 func (j *job) decode(ctx context.Context, in format.Input, name string, outermost bool) (err error) {
-	head, err := format.ReadAll(io.NewSectionReader(in.Data, 0, min(in.Size, 1<<16)))
+	head, err := headOf(in.Data, in.Size)
 	if err != nil {
 		return err
 	}
 	var read func(context.Context, format.Input, *fault.Findings) (*scene.Scene, scene.Cost, error)
 	switch {
-	case outermost && !strings.EqualFold(path.Ext(name), ".usdz") && (bytes.HasPrefix(head, []byte(zipMagic)) || bytes.HasPrefix(head, []byte("PK\x05\x06"))):
+	case outermost && isZip(head):
 		return j.readArchive(ctx, in)
 	case vox.Sniff(head):
 		return j.readVoxels(in)
-	case stl.Sniff(head, in.Size) && !bytes.HasPrefix(head, []byte("glTF")):
+	case format.Foreign(head, "") != nil:
+		return format.Foreign(head, "")
+	case stl.Sniff(head, in.Size) && !bytes.HasPrefix(head, []byte(glbMagic)):
 		read = stl.Read
 	case gltf.Sniff(head):
 		read, j.fromGLTF = gltf.Read, true
 	case ply.Sniff(head):
 		read = ply.Read
-	case obj.Sniff(head):
+	case obj.Sniff(head) && !isZip(head), opensWithComments(head, in.Size, name):
 		read = obj.Read
-	case strings.EqualFold(path.Ext(name), ".stl") && bytes.ContainsRune(head, 0):
+	case strings.EqualFold(path.Ext(name), ".stl") && bytes.ContainsRune(head, 0) && !isZip(head):
 		read = stl.Read
 	default:
 		return unreadable(head, name)
@@ -102,10 +118,30 @@ func showsVoxels(s *vox.Scene) error {
 	return nil
 }
 
+// shownBounds returns the box, in cells, around the voxels of some grids.
+func shownBounds(grids []*voxelize.Grid) mesh.Box {
+	box := mesh.EmptyBox()
+	for _, g := range grids {
+		if g.Count() > 0 {
+			box = box.Union(g.Bounds())
+		}
+	}
+	return box
+}
+
+func checkSpan(s *vox.Scene) error {
+	for frame := range s.Objects[0].Frames {
+		if size := shownBounds(s.Shown(frame)).Size(); max(size.X, size.Y, size.Z) > voxelize.MaxSide {
+			return fault.Limit("the longest side in voxels", int64(max(size.X, size.Y, size.Z)), voxelize.MaxSide, "split the scene")
+		}
+	}
+	return nil
+}
+
 func (j *job) readVoxels(in format.Input) error {
 	data, err := format.ReadAll(io.NewSectionReader(in.Data, 0, in.Size))
 	if err == nil {
-		j.voxels, err = vox.Read(data, j.limits.Voxels)
+		j.voxels, err = vox.ReadWithin(data, j.limits)
 	}
 	if err == nil {
 		err = showsVoxels(j.voxels)
@@ -114,6 +150,11 @@ func (j *job) readVoxels(in format.Input) error {
 		return err
 	}
 	j.cost.FileBytes = in.Size
+	if !j.inParts() { // Parts are each resampled on their own, so only then may they lie further apart.
+		if err := checkSpan(j.voxels); err != nil {
+			return err
+		}
+	}
 	for _, o := range j.voxels.Objects {
 		if o.Hidden {
 			j.findings.Info("HIDDEN_REMOVED", "%s is hidden in the source, so it is no part of the asset", called("object", o.Name))
@@ -138,18 +179,13 @@ func hash(ctx context.Context, source Source) (string, error) {
 
 // unreadable refuses a file, and says what it is where its first bytes tell.
 func unreadable(head []byte, name string) error {
-	const export, model = "export it as a GLB", "give a GLB, glTF, OBJ, PLY, STL or .vox model, or a zip of one"
-	// These may be compressed or of no known layout, so that only the name tells.
-	if kind, known := map[string]string{".blend": "a Blender file", ".am": "an Atomontage file", ".usdz": "a USD model"}[strings.ToLower(path.Ext(name))]; known && !bytes.HasPrefix(head, []byte("version ")) {
-		return fault.Unsupported(export, "the file is %s, which voxkiln does not read", kind)
+	if err := format.Foreign(head, name); err != nil {
+		return err
 	}
+	const model = "give a GLB, glTF, OBJ, PLY, STL or .vox model, or a zip of one"
 	for _, kind := range []struct{ start, name, remedy string }{
-		{"version https://git-lfs", "a Git LFS pointer", "run 'git lfs pull' to get the model itself"},
-		{"Kaydara FBX", "an FBX model", export},
-		{"; FBX", "an FBX model", export},
-		{"PXR-USDC", "a USD model", export},
-		{"#usda", "a USD model", export},
-		{"BLENDER", "a Blender file", export},
+		{"\x1f\x8b", "compressed with gzip", "unpack it; if it is a Blender file, export it as a GLB"},
+		{"\x28\xb5\x2f\xfd", "compressed with Zstandard", "unpack it; if it is a Blender file, export it as a GLB"},
 		{zipMagic, "a zip inside a zip", "unpack it, and give the model inside"},
 		{"\x89PNG", "a PNG image", model},
 		{"\xff\xd8\xff", "a JPEG image", model},

@@ -28,6 +28,9 @@ type resampler struct {
 }
 
 func (j *job) newResampler() *resampler {
+	if j.sourceToAsset != nil {
+		return &resampler{j, cellSides((*mesh.Matrix)(j.sourceToAsset))}
+	}
 	r := &resampler{j, vector(j.recipe.Scale, 1)}
 	for axis := range r.cell {
 		r.cell[axis] /= j.recipe.GetSourceVpm()

@@ -51,7 +51,7 @@ func checkRules(r *voxkilnv1.Recipe) error {
 	if err := checkNumbers("scale", r.Scale, 1, 3); err != nil {
 		return err
 	}
-	if _, err := uprightOf(r); err != nil {
+	if err := checkAxes(r); err != nil {
 		return err
 	}
 	if height := r.GetHeight(); r.Height != nil && !(height >= 1e-6 && height <= 1e6) {

@@ -7,6 +7,8 @@ import (
 	"math"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
@@ -15,11 +17,20 @@ import (
 // Validate measures a source, as it is, against a recipe's budgets, and
 // estimates what baking it would give. A source that is over budget is no error.
 func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Report, error) {
-	j, err := run(ctx, source, opt, preparing)
+	recipe, err := Profiles{}.Resolve(opt.Recipe)
 	if err != nil {
 		return nil, err
 	}
-	report := &voxkilnv1.Report{Source: j.described, Recipe: j.recipe, WithinBudget: true, Estimate: &voxkilnv1.Estimate{}}
+	own := opt
+	if opt.Against != nil { // The model is a result, which has been placed already.
+		own.Recipe = proto.CloneOf(recipe)
+		own.Recipe.Scale, own.Recipe.Up, own.Recipe.Forward, own.Recipe.Height, own.Recipe.Ground = nil, nil, nil, nil, nil
+	}
+	j, err := run(ctx, source, own, preparing)
+	if err != nil {
+		return nil, err
+	}
+	report := &voxkilnv1.Report{Source: j.described, Recipe: recipe, WithinBudget: true, Estimate: &voxkilnv1.Estimate{}}
 	budgets := j.meshBudgets(j.cost)
 	if j.voxels != nil {
 		budgets = []budget{budgets[1], j.voxelBudget(float64(j.described.GetVoxels()))}

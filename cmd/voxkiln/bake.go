@@ -73,7 +73,7 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 func bakeOne(ctx context.Context, out *output, path, dir string, opt pipeline.Options) error {
 	start, bar := time.Now(), out.startProgress(opt.Asset)
 	opt.Progress = bar.update
-	result, err := withSource(ctx, path, false, func(source pipeline.Source) (*pipeline.Result, error) { return pipeline.Bake(ctx, source, opt) })
+	result, err := withSource(path, opt.Limits, func(source pipeline.Source) (*pipeline.Result, error) { return pipeline.Bake(ctx, source, opt) })
 	bar.finish()
 	if err != nil {
 		return err

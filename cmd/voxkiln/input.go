@@ -1,21 +1,18 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/pipeline"
 )
 
-// withSource calls use with a model, whose side files are those of its folder and
-// below. A folder is packed into a zip. So is a model with side files if alone is set.
-func withSource[T any](ctx context.Context, path string, alone bool, use func(pipeline.Source) (T, error)) (result T, err error) {
+// withSource calls use with a model, whose side files are those of its folder and below. A folder is packed into a zip.
+func withSource[T any](path string, limits pipeline.Limits, use func(pipeline.Source) (T, error)) (result T, err error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -23,7 +20,7 @@ func withSource[T any](ctx context.Context, path string, alone bool, use func(pi
 	case err != nil:
 		return result, err
 	case info.IsDir():
-		return withPacked(path, nil, use)
+		return withPacked(path, nil, limits, use)
 	case !info.Mode().IsRegular():
 		return result, usagef("it is not a file: name the model itself")
 	}
@@ -37,19 +34,10 @@ func withSource[T any](ctx context.Context, path string, alone bool, use func(pi
 		defer folder.Close()
 		source.Files = folder.FS()
 	}
-	if alone && !slices.Contains([]string{".glb", ".vox", ".stl", ".zip"}, strings.ToLower(filepath.Ext(path))) {
-		names, err := pipeline.SideFiles(ctx, source)
-		if err != nil {
-			return result, err
-		}
-		if len(names) > 0 {
-			return withPacked(filepath.Dir(path), append(names, source.Name), use)
-		}
-	}
 	return use(source)
 }
 
-func withPacked[T any](dir string, names []string, use func(pipeline.Source) (T, error)) (result T, err error) {
+func withPacked[T any](dir string, names []string, limits pipeline.Limits, use func(pipeline.Source) (T, error)) (result T, err error) {
 	folder, err := os.OpenRoot(dir)
 	if err != nil {
 		return result, err
@@ -61,7 +49,7 @@ func withPacked[T any](dir string, names []string, use func(pipeline.Source) (T,
 	}
 	defer os.Remove(packed.Name())
 	defer packed.Close()
-	if err := pipeline.Pack(packed, folder.FS(), names...); err != nil {
+	if err := pipeline.Pack(packed, folder.FS(), limits, names...); err != nil {
 		return result, err
 	}
 	size, err := packed.Seek(0, io.SeekCurrent)

@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"io"
+	"io/fs"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -62,16 +65,37 @@ func uploadCommand(out *output) *cobra.Command {
 	})
 }
 
+// uploadLimits leave it to the service to say how large a source may be.
+var uploadLimits = pipeline.Limits{SourceBytes: math.MaxUint32, Triangles: math.MaxInt32 / 3, ArchiveEntries: 1 << 20, ImageSide: 1 << 20, Pixels: 1 << 40}
+
 func uploadFile(ctx context.Context, out *output, c *client.Client, path string, header *voxkilnv1.SourceHeader) (*voxkilnv1.Job, error) {
 	if err := voxkilnv1.CheckAssetID(header.Asset); err != nil {
 		return nil, usagef("%w", err)
 	}
-	return withSource(ctx, path, true, func(source pipeline.Source) (*voxkilnv1.Job, error) {
+	send := func(source pipeline.Source) (*voxkilnv1.Job, error) {
 		if source.Size > math.MaxUint32 {
 			return nil, fault.Limit("the size of the source in bytes", source.Size, math.MaxUint32, "split the model")
 		}
 		header.Filename, header.SizeBytes = strings.ToValidUTF8(source.Name, "\uFFFD"), new(uint32(source.Size))
 		return out.send(ctx, c, header, io.NewSectionReader(source.Data, 0, source.Size))
+	}
+	return withSource(path, uploadLimits, func(source pipeline.Source) (*voxkilnv1.Job, error) {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return send(source)
+		}
+		names, err := pipeline.SideFiles(ctx, source, uploadLimits)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range pipeline.VariantModels(header.Recipe) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), name)); err == nil && fs.ValidPath(name) { // Otherwise it may be a part's name.
+				names = append(names, name)
+			}
+		}
+		if len(names) == 0 || strings.EqualFold(filepath.Ext(path), ".zip") {
+			return send(source)
+		}
+		return withPacked(filepath.Dir(path), append(names, source.Name), uploadLimits, send)
 	})
 }
 

@@ -32,11 +32,11 @@ func validateCommand(out *output) *cobra.Command {
 		return out.eachInput(paths, func(i int) error {
 			bar := out.startProgress(paths[i])
 			opt.Progress = bar.update
-			report, err := withSource(cmd.Context(), paths[i], false, func(source pipeline.Source) (*voxkilnv1.Report, error) {
+			report, err := withSource(paths[i], opt.Limits, func(source pipeline.Source) (*voxkilnv1.Report, error) {
 				if !cmd.Flags().Changed("against") {
 					return pipeline.Validate(cmd.Context(), source, opt)
 				}
-				return withSource(cmd.Context(), *against, false, func(original pipeline.Source) (*voxkilnv1.Report, error) {
+				return withSource(*against, opt.Limits, func(original pipeline.Source) (*voxkilnv1.Report, error) {
 					opt.Against = &original
 					return pipeline.Validate(cmd.Context(), source, opt)
 				})
