@@ -90,7 +90,7 @@ func (a *Assets) convert(kind *otherImage, data *io.SectionReader) (*scene.Image
 		if errors.Is(err, bmp.ErrUnsupported) || errors.As(err, new(tiff.UnsupportedError)) {
 			return fault.Unsupported(resave, "it is a kind of %s that voxkiln does not read: %v", kind.name, err)
 		}
-		return fault.Malformed(resave, "it is a damaged %s: %v", kind.name, err)
+		return fault.Malformed(resave, "it is not a PNG or JPEG, but a damaged %s: %v", kind.name, err)
 	}
 	config, err := kind.config(io.NewSectionReader(data, 0, data.Size()))
 	if err == nil && min(config.Width, config.Height) < 1 {
