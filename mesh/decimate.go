@@ -36,9 +36,9 @@ type DecimateOptions struct {
 }
 
 // Decimate collapses edges, cheapest first over all the parts, until they draw at
-// most opt.Triangles. The cost is a quadric error in position, normal, colour and
-// UV (Garland and Heckbert, 1997; Hoppe, 1999), and the result is fitted back to
-// the source by least squares.
+// most opt.Triangles. The cost is a quadric error in position, normal, colour, UV,
+// skin weights and morph offsets (Garland and Heckbert, 1997; Hoppe, 1999), and
+// the result is fitted back to the source by least squares.
 //
 // A closed surface stays closed, but handles and pieces too small to deserve a
 // face vanish, so a primitive can come back empty. Only locked borders can keep
@@ -76,6 +76,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	if !opt.Rough {
 		fit(src, original, &r.surface, r.descendants())
 	}
+	src.anchored = src.anchors(original, &r.surface)
 	reduced := src.extract(parts, &r.surface)
 	if rest := survivors(parts, reduced); rest != nil && 10*Drawn(reduced) < 9*opt.Triangles {
 		// A part with many instances went last, after the others had been crushed to make room for it.

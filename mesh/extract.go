@@ -90,6 +90,9 @@ func (src *source) writePoint(m *Mesh, v uint32, s *surface, point uint32) {
 			}
 		}
 	}
+	if src.anchored != nil && src.anchored[point] != (anchor{}) {
+		src.writeMotion(m, v, src.anchored[point])
+	}
 }
 
 // writeWedge sets the other attributes of vertex v.

@@ -17,10 +17,11 @@ const (
 	colorWeight  = 0.9
 	uvWeight     = 0.5
 	morphWeight  = 1
+	skinWeight   = 0.15
 )
 
-// morphs names the channels that stand for all the morph targets. No attribute has the name.
-const morphs = "morphs"
+// These name the channels that stand for all the morph targets, and for all the joints. No attribute has such a name.
+const morphs, joints = "morphs", "joints"
 
 // A source is the decimator's input, with the vertices of all its primitives
 // numbered in one sequence.
@@ -31,6 +32,8 @@ type source struct {
 	layout []channelGroup
 	// channels is the width of the layout, and uvFrom its first UV channel.
 	channels, uvFrom int
+	// anchored holds, once the result is final, an anchor for each of its points, or is nil.
+	anchored []anchor
 }
 
 type primitive struct {
@@ -148,7 +151,7 @@ func isFaceted(m *Mesh) bool {
 	return smooth*10 <= m.Triangles()
 }
 
-// layOut chooses the attributes that enter the error: normals, colours, morphs, then UVs.
+// layOut chooses the attributes that enter the error: normals, colours, morphs, skins, then UVs.
 func (src *source) layOut() {
 	add := func(name string, width int) {
 		if width > 0 && !slices.ContainsFunc(src.layout, func(g channelGroup) bool { return g.name == name }) {
@@ -168,6 +171,9 @@ func (src *source) layOut() {
 	add(Color, colors)
 	if slices.ContainsFunc(src.primitives, func(p primitive) bool { return p.find(Position, 1) != nil }) {
 		add(morphs, 3)
+	}
+	if slices.ContainsFunc(src.primitives, func(p primitive) bool { return len(p.Influences()) > 0 }) {
+		add(joints, 3)
 	}
 	src.uvFrom = src.channels
 	for _, p := range src.primitives {
@@ -201,6 +207,8 @@ func (p *primitive) weigh(layout []channelGroup) {
 			weight = colorWeight
 		case group.name == morphs:
 			a, weight = p.morphSum(), morphWeight
+		case group.name == joints:
+			a, weight = p.jointSum(), skinWeight
 		case a != nil:
 			inSpace := areaOf(p.Mesh, func(v uint32) Vec3 { return p.toWork.Point(p.Positions[v]) })
 			inImage := areaOf(p.Mesh, func(v uint32) Vec3 { return Vec3{a.At(v)[0], a.At(v)[1], 0} })
@@ -209,21 +217,6 @@ func (p *primitive) weigh(layout []channelGroup) {
 		}
 		p.weighed, p.weights = append(p.weighed, a), append(p.weights, weight)
 	}
-}
-
-// morphSum adds up how the morph targets move each vertex. Each target has its
-// own share, so that two opposite ones do not cancel.
-func (p *primitive) morphSum() *Attribute {
-	sum, origin := &Attribute{Width: 3, Values: make([]float32, 3*len(p.Positions))}, p.toWork.Point(Vec3{})
-	for _, a := range p.Attributes {
-		if a.Name == Position {
-			share := float32(0.5 + math.Mod(float64(a.Target)/math.Phi, 1))
-			for v := range uint32(len(p.Positions)) {
-				setVec3(sum.At(v), sum.Vec3(v).Add(p.toWork.Point(a.Vec3(v)).Sub(origin).Scale(share)))
-			}
-		}
-	}
-	return sum
 }
 
 // surface builds the points and faces. Each corner's wedge is still its source vertex.

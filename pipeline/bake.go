@@ -40,8 +40,11 @@ type job struct {
 
 	sourceToAsset []float64
 
-	// reference is the source as the gate sees it.
+	// unthinned is the source with all its keyframes, if any were dropped.
+	unthinned *scene.Scene
+	// reference is the source as the gate sees it at rest, and posed in other poses.
 	reference *quality.Reference
+	posed     []posedReference
 	// detail is what reductions start from: no finer than they can use, and without what is hidden.
 	detail *draft
 	// model is model.glb as it was read back.
@@ -63,6 +66,7 @@ type stage struct {
 
 func always(*job) bool       { return true }
 func fromMesh(j *job) bool   { return j.voxels == nil }
+func animated(j *job) bool   { return j.scene != nil && len(j.scene.Clips) > 0 }
 func reducing(j *job) bool   { return j.voxels == nil && j.wants(outputMesh) }
 func previewing(j *job) bool { return j.wants(outputPreview) }
 func voxelising(j *job) bool {
@@ -77,6 +81,7 @@ var (
 		{"orient", 0.1, orienting, (*job).orient},
 	}
 	baking = slices.Concat(preparing, []stage{
+		{"clips", 0.2, animated, (*job).thinClips},
 		{"voxelise", 4, voxelising, (*job).voxelise},
 		{"survey", 4, reducing, (*job).survey},
 		{"reduce", 20, reducing, (*job).reduceAll},

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"fmt"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -34,6 +35,9 @@ func (j *job) meshBudgets(cost scene.Cost) []budget {
 	r, larger := j.recipe, "raise --max-bytes"
 	if r.GetCompress() == compressNone {
 		larger += ", or add --compress meshopt"
+	}
+	if j.scene != nil && clipBytes(j.scene) > int(r.GetMaxBytes())/2 {
+		larger += fmt.Sprintf("; its clips take about %s bytes, so export fewer, or raise --keyframe-tolerance", comma(clipBytes(j.scene)))
 	}
 	return []budget{
 		{"faces", "faces", float64(cost.Triangles), float64(r.GetMaxFaces()), "raise --faces", false},

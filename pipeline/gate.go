@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -27,20 +28,43 @@ func damageLimits(q *voxkilnv1.Quality, colour float64) []budget {
 
 func (j *job) takeReference() error {
 	model, err := shade.NewModel(j.scene.Instances(), j.images)
-	if err == nil {
-		j.reference = quality.NewReference(model)
+	if err != nil {
+		return err
 	}
-	return err
+	j.reference = quality.NewReference(model)
+	source := cmp.Or(j.unthinned, j.scene)
+	for _, pose := range quality.Poses(source) {
+		if model, err = shade.NewModel(source.Posed(pose).Instances(), j.images); err != nil {
+			return err
+		}
+		j.posed = append(j.posed, posedReference{pose, quality.NewReference(model)})
+	}
+	return nil
 }
 
-// judge compares a scene with the job's source.
+type posedReference struct {
+	pose scene.Pose
+	*quality.Reference
+}
+
+// judge compares a scene with the job's source, at rest and in each pose.
 func (j *job) judge(s *scene.Scene, colour float64) (*voxkilnv1.Quality, error) {
-	model, err := shade.NewModel(s.Instances(), shade.NewImages())
+	images := shade.NewImages()
+	model, err := shade.NewModel(s.Instances(), images)
 	if err != nil {
 		return nil, err
 	}
 	q := j.reference.Compare(model)
 	q.Passed = damage(q, colour) == nil
+	for _, reference := range j.posed {
+		if model, err = shade.NewModel(s.Posed(reference.pose).Instances(), images); err != nil {
+			return nil, err
+		}
+		quality.Include(q, reference.Compare(model), reference.pose)
+		if q.Passed && damage(q, colour) != nil {
+			q.Passed, q.DamagedPose = false, new(reference.pose.String())
+		}
+	}
 	return q, nil
 }
 
@@ -70,8 +94,12 @@ func (s *search) colourLimit() float64 {
 
 func (s *search) tooLow(c *candidate, remedy string) error {
 	b := damage(c.quality, s.colourLimit())
-	f := fault.New(voxkilnv1.ReasonQualityTooLow, remedy, "%s would be damaged at %s faces: %.1f%s, over the limit of %v",
-		s.file, comma(c.cost.Triangles), b.figure, b.unit, b.limit)
+	var pose string
+	if c.quality.DamagedPose != nil {
+		pose = " (" + *c.quality.DamagedPose + ")"
+	}
+	f := fault.New(voxkilnv1.ReasonQualityTooLow, remedy, "%s would be damaged at %s faces%s: %.1f%s, over the limit of %v",
+		s.file, comma(c.cost.Triangles), pose, b.figure, b.unit, b.limit)
 	f.Figure, f.Limit = &b.figure, &b.limit
 	return f
 }

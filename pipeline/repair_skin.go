@@ -2,7 +2,7 @@ package pipeline
 
 import (
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -21,7 +21,7 @@ func (j *job) repairSkins() error {
 			continue
 		}
 		owner := called("mesh", n.Mesh.Name)
-		if !slices.ContainsFunc(n.Mesh.Primitives, func(p *scene.Primitive) bool { return len(influences(p.Geometry)) > 0 }) {
+		if !slices.ContainsFunc(n.Mesh.Primitives, func(p *scene.Primitive) bool { return len(p.Geometry.Influences()) > 0 }) {
 			n.Skin = nil
 			j.findings.Info("SKIN_REPAIRED", "%s has a skin but no weights; the skin was removed", owner)
 			continue
@@ -31,68 +31,52 @@ func (j *job) repairSkins() error {
 		}
 		done[pair{n.Mesh, n.Skin}] = true
 		for _, p := range n.Mesh.Primitives {
-			wrong, err := repairWeights(p.Geometry, len(n.Skin.Joints), owner)
+			wrong, crowded, err := repairWeights(p.Geometry, len(n.Skin.Joints), owner)
 			if err != nil {
 				return err
 			}
 			if wrong > 0 {
 				j.findings.Info("SKIN_REPAIRED", "%s has %s vertices whose weights do not add up to 1; they were rescaled", owner, comma(wrong))
 			}
+			if crowded > 0 {
+				j.findings.Warn("WEIGHTS_LIMITED", "%s has %s vertices that follow more than four joints; each kept its four largest weights", owner, comma(crowded))
+			}
 		}
 	}
 	return nil
 }
 
-type influence struct{ joints, weights *mesh.Attribute }
-
-func influences(g *mesh.Mesh) (sets []influence) {
-	for {
-		n := strconv.Itoa(len(sets))
-		set := influence{g.Attribute("JOINTS_" + n), g.Attribute("WEIGHTS_" + n)}
-		if set.joints == nil || set.weights == nil {
-			return sets
-		}
-		sets = append(sets, set)
-	}
-}
-
-// repairWeights makes each vertex's weights add up to 1, over distinct joints.
-// It counts the vertices that were off by more than quantisation explains.
-func repairWeights(g *mesh.Mesh, joints int, owner string) (wrong int, err error) {
+// repairWeights leaves each vertex its four largest weights, over distinct joints and
+// adding up to 1, since engines read no more. It counts the vertices that were
+// off by more than quantisation explains, and those that had more joints.
+func repairWeights(g *mesh.Mesh, joints int, owner string) (wrong, crowded int, err error) {
 	const remedy = "bind the whole mesh to its skeleton, and export it again"
-	sets := influences(g)
+	sets := g.Influences()
 	if len(sets) == 0 {
-		return 0, fault.Malformed(remedy, "%s is skinned, but one of its primitives has no weights", owner)
+		return 0, 0, fault.Malformed(remedy, "%s is skinned, but one of its primitives has no weights", owner)
 	}
-	type slot struct{ joint, weight *float32 }
-	var used []slot
+	var holds []mesh.Hold
 	for v := range uint32(len(g.Positions)) {
 		var total float32
-		used = used[:0]
-		for i := range 4 * len(sets) {
-			s := slot{&sets[i/4].joints.At(v)[i%4], &sets[i/4].weights.At(v)[i%4]}
-			if *s.weight > 0 && (*s.joint < 0 || int(*s.joint) >= joints) {
-				return 0, fault.Malformed(remedy, "vertex %d of %s follows joint %v, but its skin has %d", v, owner, *s.joint, joints)
+		holds = sets.Add(holds[:0], v, 1)
+		for _, h := range holds {
+			if total += h.Weight; h.Joint < 0 || int(h.Joint) >= joints {
+				return 0, 0, fault.Malformed(remedy, "vertex %d of %s follows joint %v, but its skin has %d", v, owner, h.Joint, joints)
 			}
-			total += *s.weight
-			if twin := slices.IndexFunc(used, func(u slot) bool { return *u.joint == *s.joint }); twin >= 0 {
-				*used[twin].weight, *s.weight = *used[twin].weight+*s.weight, 0
-			}
-			if *s.weight > 0 {
-				used = append(used, s)
-			} else {
-				*s.joint = 0
-			}
-		}
-		if total == 0 {
-			sets[0].weights.At(v)[0] = 1
-		}
-		for _, s := range used {
-			*s.weight /= total
 		}
 		if total < 0.98 || total > 1.02 {
 			wrong++
 		}
+		if len(holds) > 4 {
+			crowded++
+		} else if len(holds) == 0 {
+			holds = append(holds, mesh.Hold{Weight: 1})
+		}
+		sets[:1].Set(v, holds)
 	}
-	return wrong, nil
+	dropAttributes(g, func(name string) bool {
+		kind, set, _ := strings.Cut(name, "_")
+		return (kind == "JOINTS" || kind == "WEIGHTS") && set != "0"
+	})
+	return wrong, crowded, nil
 }

@@ -63,13 +63,13 @@ func turnOf(m *mesh.Matrix) mesh.Matrix {
 func cutByJoint(meshes []voxelize.Mesh, drawn []drawing, joints int) [][]voxelize.Mesh {
 	pieces, weights := make([][]voxelize.Mesh, joints), make([]float32, joints)
 	for i, m := range meshes {
-		faces, sets := make([][]int, joints), influences(drawn[i].primitive.Geometry)
+		faces, sets := make([][]int, joints), drawn[i].primitive.Geometry.Influences()
 		for face := range len(m.Indices) / 3 {
 			clear(weights)
 			for _, vertex := range m.Indices[3*face:][:3] {
 				for _, set := range sets {
-					for k, joint := range set.joints.At(vertex) {
-						weights[int(joint)] += set.weights.At(vertex)[k]
+					for k, joint := range set.Joints.At(vertex) {
+						weights[int(joint)] += set.Weights.At(vertex)[k]
 					}
 				}
 			}

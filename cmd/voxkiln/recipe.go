@@ -24,6 +24,7 @@ var settingFlags = []struct{ name, help string }{
 	{"lods", "a `LIST` of face counts for further levels of detail, such as 3000,1000"},
 	{"lock-borders", "keep open edges exactly, so that tiles baked apart still meet"},
 	{"keep-hidden", "keep surfaces that cannot be seen from outside"},
+	{"keyframe-tolerance", "drop the keyframes that move no point by over `METRES` (default 0.02% of the model's size)"},
 	{"resolution", "`N` voxels along the longest side (default 64)"},
 	{"vpm", "`N` voxels a metre, in place of --resolution"},
 	{"fill", "`MODE`: solid (the default), or surface for hollow voxels"},

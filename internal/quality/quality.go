@@ -66,11 +66,17 @@ func (r *Reference) Compare(m *shade.Model) *voxkilnv1.Quality {
 		}
 	}
 	q.MeanGapPercent = 100 * gaps.value()
-	for _, figure := range []*float64{&q.LitDb, &q.ColourError, &q.OutlinePercent, &q.HolePercent, &q.StrayPercent, &q.MaxGapPercent, &q.MeanGapPercent} {
-		*figure = math.Round(*figure*1e4) / 1e4
+	for _, figure := range append(damageFigures(q), &q.LitDb) {
+		*figure = round(*figure)
 	}
 	return q
 }
+
+func damageFigures(q *voxkilnv1.Quality) []*float64 {
+	return []*float64{&q.ColourError, &q.OutlinePercent, &q.HolePercent, &q.StrayPercent, &q.MaxGapPercent, &q.MeanGapPercent}
+}
+
+func round(figure float64) float64 { return math.Round(figure*1e4) / 1e4 }
 
 // distances returns how far the visible points are from a model, as shares of the diagonal.
 func (r *Reference) distances(from []*shot, to *shade.Model) []float64 {

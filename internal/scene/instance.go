@@ -2,7 +2,6 @@ package scene
 
 import (
 	"slices"
-	"strconv"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -83,7 +82,7 @@ func (k *Skin) pose(worlds map[*Node]mesh.Matrix) []mesh.Matrix {
 // transformed. When nothing moves them, it returns the primitive's own slice.
 func (i Instance) Positions(p *Primitive) []mesh.Vec3 {
 	g := p.Geometry
-	morphs, bindings := i.morphs(g), i.bindings(g)
+	morphs, bindings := i.morphs(g, mesh.Position), i.bindings(g)
 	if len(morphs) == 0 && len(bindings) == 0 && i.World == mesh.Identity() {
 		return g.Positions
 	}
@@ -100,13 +99,54 @@ func (i Instance) Positions(p *Primitive) []mesh.Vec3 {
 	return out
 }
 
+// Frozen returns the geometry of p as Positions places it, with its normals and tangents turned to match.
+func (i Instance) Frozen(p *Primitive) *mesh.Mesh {
+	g := p.Geometry
+	out, bindings := &mesh.Mesh{Positions: i.Positions(p), Indices: g.Indices}, i.bindings(g)
+	for _, a := range g.Attributes {
+		if a.Target > 0 {
+			continue
+		}
+		if a.Name == mesh.Normal || a.Name == mesh.Tangent {
+			a.Values = slices.Clone(a.Values)
+			i.turn(&a, i.morphs(g, a.Name), bindings)
+		}
+		out.Attributes = append(out.Attributes, a)
+	}
+	return out
+}
+
+// turn morphs and skins directions. Like a viewer's shader, it takes joints to scale evenly.
+func (i *Instance) turn(a *mesh.Attribute, morphs []morph, bindings mesh.Influences) {
+	linear := Instance{World: i.World, joints: slices.Clone(i.joints)}
+	for k := range linear.joints {
+		clear(linear.joints[k][12:15])
+	}
+	if inverse, ok := i.World.Inverse(); ok && a.Name == mesh.Normal {
+		for k := range 9 {
+			linear.World[k/3*4+k%3] = inverse[k%3*4+k/3]
+		}
+	}
+	clear(linear.World[12:15])
+	parallel.Ranges(len(a.Values)/a.Width, 1<<15, func(lo, hi int) {
+		for v := uint32(lo); v < uint32(hi); v++ {
+			d := a.Vec3(v)
+			for _, m := range morphs {
+				d = d.Add(m.offsets.Vec3(v).Scale(m.weight))
+			}
+			d = linear.place(d, v, bindings).Unit()
+			copy(a.At(v), []float32{d.X, d.Y, d.Z})
+		}
+	})
+}
+
 type morph struct {
 	offsets *mesh.Attribute
 	weight  float32
 }
 
-// morphs returns the position offsets whose resting weight is not zero.
-func (i *Instance) morphs(g *mesh.Mesh) []morph {
+// morphs returns an attribute's offsets whose resting weight is not zero.
+func (i *Instance) morphs(g *mesh.Mesh, name string) []morph {
 	var weights []float32
 	if i.Node != nil && len(i.Node.Weights) > 0 {
 		weights = i.Node.Weights
@@ -116,37 +156,29 @@ func (i *Instance) morphs(g *mesh.Mesh) []morph {
 	var out []morph
 	for k := range g.Attributes {
 		a := &g.Attributes[k]
-		if a.Name == mesh.Position && a.Target > 0 && a.Target <= len(weights) && weights[a.Target-1] != 0 {
+		if a.Name == name && a.Target > 0 && a.Target <= len(weights) && weights[a.Target-1] != 0 {
 			out = append(out, morph{a, weights[a.Target-1]})
 		}
 	}
 	return out
 }
 
-type binding struct{ joints, weights *mesh.Attribute }
-
-func (i *Instance) bindings(g *mesh.Mesh) []binding {
-	var out []binding
-	for len(i.joints) > 0 {
-		n := strconv.Itoa(len(out))
-		b := binding{g.Attribute("JOINTS_" + n), g.Attribute("WEIGHTS_" + n)}
-		if b.joints == nil || b.weights == nil {
-			break
-		}
-		out = append(out, b)
+func (i *Instance) bindings(g *mesh.Mesh) mesh.Influences {
+	if len(i.joints) == 0 {
+		return nil
 	}
-	return out
+	return g.Influences()
 }
 
 // place takes vertex v from the mesh to the scene. World places a vertex that no joint holds.
-func (i *Instance) place(at mesh.Vec3, v uint32, bindings []binding) mesh.Vec3 {
+func (i *Instance) place(at mesh.Vec3, v uint32, bindings mesh.Influences) mesh.Vec3 {
 	var (
 		sum   mesh.Vec3
 		total float32
 	)
 	for _, b := range bindings {
-		joints := b.joints.At(v)
-		for k, weight := range b.weights.At(v) {
+		joints := b.Joints.At(v)
+		for k, weight := range b.Weights.At(v) {
 			if j := int(joints[k]); weight > 0 && j >= 0 && j < len(i.joints) {
 				sum = sum.Add(i.joints[j].Point(at).Scale(weight))
 				total += weight
@@ -160,4 +192,4 @@ func (i *Instance) place(at mesh.Vec3, v uint32, bindings []binding) mesh.Vec3 {
 }
 
 // Deforms reports whether a skin or a morph target can change the instance's shape.
-func (i Instance) Deforms() bool { return i.Node.Skin != nil || len(i.Mesh.Weights) > 0 }
+func (i Instance) Deforms() bool { return len(i.joints) > 0 || len(i.Mesh.Weights) > 0 }

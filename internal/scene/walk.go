@@ -74,10 +74,13 @@ func (s *Scene) Images() []*Image {
 	return images.list
 }
 
-// Movers returns, for each node that a clip can move, the nearest of itself and
-// its ancestors that a clip drives. Nodes with the same mover, or with none, are one rigid body.
+// Movers returns, for each node that can move, the nearest of itself and its ancestors
+// that is a joint or that a clip drives. Nodes with the same mover, or with none, are one rigid body.
 func (s *Scene) Movers() map[*Node]*Node {
 	movers := map[*Node]*Node{}
+	for joint := range s.Joints() {
+		movers[joint] = joint
+	}
 	for _, clip := range s.Clips {
 		for _, c := range clip.Channels {
 			movers[c.Node] = c.Node

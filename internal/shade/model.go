@@ -46,13 +46,19 @@ func NewModel(instances []scene.Instance, images *Images) (*Model, error) {
 			if p.Topology != scene.Triangles || len(p.Geometry.Indices) == 0 {
 				continue
 			}
-			if finishes[p] == nil {
-				var err error
-				if finishes[p], err = newFinish(p, images); err != nil {
-					return nil, err
-				}
+			var err error
+			if in.Deforms() {
+				finishes[p], err = newFinish(&scene.Primitive{Geometry: in.Frozen(p), Material: p.Material}, images)
+			} else if finishes[p] == nil {
+				finishes[p], err = newFinish(p, images)
+			}
+			if err != nil {
+				return nil, err
 			}
 			m.add(&in, p, finishes[p])
+			if in.Deforms() {
+				delete(finishes, p)
+			}
 		}
 	}
 	return m, nil
@@ -60,7 +66,11 @@ func NewModel(instances []scene.Instance, images *Images) (*Model, error) {
 
 func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
 	piece := Piece{Primitive: p, Material: f.material, First: m.Faces(), finish: f, mirrored: in.World.Determinant() < 0}
-	if inverse, ok := in.World.Inverse(); ok && in.World != mesh.Identity() {
+	positions := f.positions
+	if !in.Deforms() {
+		positions = in.Positions(p)
+	}
+	if inverse, ok := in.World.Inverse(); ok && in.World != mesh.Identity() && !in.Deforms() {
 		piece.normals = new([3]mesh.Vec3)
 		for i := range piece.normals {
 			piece.normals[i] = mesh.Vec3{X: float32(inverse[4*i]), Y: float32(inverse[4*i+1]), Z: float32(inverse[4*i+2])}
@@ -75,7 +85,7 @@ func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
 		}
 		m.Indices, m.pieceOf = append(m.Indices, a, b, c), append(m.pieceOf, uint32(len(m.Pieces)))
 	}
-	m.Positions, m.Pieces = append(m.Positions, in.Positions(p)...), append(m.Pieces, piece)
+	m.Positions, m.Pieces = append(m.Positions, positions...), append(m.Pieces, piece)
 }
 
 // Faces returns the number of triangles.

@@ -51,9 +51,39 @@ func Unwrap(ctx context.Context, targets []Target) (*Unwrapped, error) {
 	}
 	u, chartOf := &Unwrapped{targets: targets, atlas: a}, a.ChartOf
 	for _, t := range targets {
-		u.meshes, chartOf = append(u.meshes, split(t.Mesh, chartOf)), chartOf[t.Mesh.Triangles():]
+		m := split(t.Mesh, chartOf)
+		if slices.ContainsFunc(t.Source.Pieces, morphsNormals) {
+			addMorphNormals(m, t.Mesh, chartOf)
+		}
+		u.meshes, chartOf = append(u.meshes, m), chartOf[t.Mesh.Triangles():]
 	}
 	return u, nil
+}
+
+// morphsNormals reports whether a piece's shading follows its morph targets, as flat shading does by itself.
+func morphsNormals(p shade.Piece) bool {
+	g := p.Primitive.Geometry
+	return g.Attribute(mesh.Normal) == nil || slices.ContainsFunc(g.Attributes, func(a mesh.Attribute) bool { return a.Name == mesh.Normal && a.Target > 0 })
+}
+
+// addMorphNormals gives m, the split form of welded, the change that each morph target makes to its normals.
+func addMorphNormals(m, welded *mesh.Mesh, chartOf []uint32) {
+	resting := m.Attribute(mesh.Normal).Values
+	for _, offsets := range welded.Attributes {
+		if offsets.Name != mesh.Position {
+			continue
+		}
+		morphed := &mesh.Mesh{Positions: slices.Clone(welded.Positions), Indices: welded.Indices}
+		for v, at := range morphed.Positions {
+			morphed.Positions[v] = at.Add(offsets.Vec3(uint32(v)))
+		}
+		change := *split(morphed, chartOf).Attribute(mesh.Normal)
+		for i, x := range resting {
+			change.Values[i] -= x
+		}
+		change.Target = offsets.Target
+		m.Attributes = append(m.Attributes, change)
+	}
 }
 
 // smoothCosine is the bend under which normals stay smooth across a seam.

@@ -712,7 +712,12 @@ type Quality struct {
 	MeanGapPercent float64 `protobuf:"fixed64,6,opt,name=mean_gap_percent,json=meanGapPercent,proto3" json:"mean_gap_percent,omitempty"`
 	MaxGapPercent  float64 `protobuf:"fixed64,7,opt,name=max_gap_percent,json=maxGapPercent,proto3" json:"max_gap_percent,omitempty"`
 	// The share of either visible surface that is far from the other, like a lost limb.
-	StrayPercent  float64 `protobuf:"fixed64,8,opt,name=stray_percent,json=strayPercent,proto3" json:"stray_percent,omitempty"`
+	StrayPercent float64 `protobuf:"fixed64,8,opt,name=stray_percent,json=strayPercent,proto3" json:"stray_percent,omitempty"`
+	// The poses that were compared besides the rest pose. lit_db covers them all,
+	// and each other figure is that of the worst.
+	Poses []string `protobuf:"bytes,9,rep,name=poses,proto3" json:"poses,omitempty"`
+	// The first of those poses that shows damage, if the rest pose shows none.
+	DamagedPose   *string `protobuf:"bytes,10,opt,name=damaged_pose,json=damagedPose,proto3,oneof" json:"damaged_pose,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -801,6 +806,20 @@ func (x *Quality) GetStrayPercent() float64 {
 		return x.StrayPercent
 	}
 	return 0
+}
+
+func (x *Quality) GetPoses() []string {
+	if x != nil {
+		return x.Poses
+	}
+	return nil
+}
+
+func (x *Quality) GetDamagedPose() string {
+	if x != nil && x.DamagedPose != nil {
+		return *x.DamagedPose
+	}
+	return ""
 }
 
 // A Finding reports something that was dropped, repaired or relaxed.
@@ -1277,7 +1296,7 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\a_bricksB\x13\n" +
 	"\x11_voxels_per_metreB\x06\n" +
 	"\x04_lodB\v\n" +
-	"\t_textures\"\x9e\x02\n" +
+	"\t_textures\"\xed\x02\n" +
 	"\aQuality\x12\x16\n" +
 	"\x06passed\x18\x01 \x01(\bR\x06passed\x12\x15\n" +
 	"\x06lit_db\x18\x02 \x01(\x01R\x05litDb\x12!\n" +
@@ -1286,7 +1305,11 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\fhole_percent\x18\x05 \x01(\x01R\vholePercent\x12(\n" +
 	"\x10mean_gap_percent\x18\x06 \x01(\x01R\x0emeanGapPercent\x12&\n" +
 	"\x0fmax_gap_percent\x18\a \x01(\x01R\rmaxGapPercent\x12#\n" +
-	"\rstray_percent\x18\b \x01(\x01R\fstrayPercent\"S\n" +
+	"\rstray_percent\x18\b \x01(\x01R\fstrayPercent\x12\x14\n" +
+	"\x05poses\x18\t \x03(\tR\x05poses\x12&\n" +
+	"\fdamaged_pose\x18\n" +
+	" \x01(\tH\x00R\vdamagedPose\x88\x01\x01B\x0f\n" +
+	"\r_damaged_pose\"S\n" +
 	"\aFinding\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x1a\n" +
 	"\bseverity\x18\x02 \x01(\tR\bseverity\x12\x18\n" +
@@ -1387,6 +1410,7 @@ func file_voxkiln_v1_manifest_proto_init() {
 	file_voxkiln_v1_manifest_proto_msgTypes[1].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[4].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[5].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[6].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[8].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[11].OneofWrappers = []any{}
 	type x struct{}

@@ -83,9 +83,12 @@ type Recipe struct {
 	// Scales the source evenly to this many metres along Y.
 	Height *float64 `protobuf:"fixed64,29,opt,name=height,proto3,oneof" json:"height,omitempty"`
 	// Moves the middle of the base of the source's bounds to the origin.
-	Ground        *bool `protobuf:"varint,30,opt,name=ground,proto3,oneof" json:"ground,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Ground *bool `protobuf:"varint,30,opt,name=ground,proto3,oneof" json:"ground,omitempty"`
+	// The furthest, in metres, that dropping keyframes may move any point. The
+	// default is 0.02% of the model's diagonal, or more if the clips crowd max_bytes.
+	KeyframeTolerance *float64 `protobuf:"fixed64,31,opt,name=keyframe_tolerance,json=keyframeTolerance,proto3,oneof" json:"keyframe_tolerance,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Recipe) Reset() {
@@ -326,6 +329,13 @@ func (x *Recipe) GetGround() bool {
 		return *x.Ground
 	}
 	return false
+}
+
+func (x *Recipe) GetKeyframeTolerance() float64 {
+	if x != nil && x.KeyframeTolerance != nil {
+		return *x.KeyframeTolerance
+	}
+	return 0
 }
 
 // A PartRule changes one part of a rig. Places are in the asset's metres, after the recipe's scale.
@@ -626,8 +636,7 @@ var File_voxkiln_v1_recipe_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\n" +
 	"\x17voxkiln/v1/recipe.proto\x12\n" +
-	"voxkiln.v1\"\xc2\n" +
-	"\n" +
+	"voxkiln.v1\"\x8d\v\n" +
 	"\x06Recipe\x12\x1d\n" +
 	"\aprofile\x18\x01 \x01(\tH\x00R\aprofile\x88\x01\x01\x12\x19\n" +
 	"\x05faces\x18\x02 \x01(\rH\x01R\x05faces\x88\x01\x01\x12&\n" +
@@ -665,7 +674,8 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x02up\x18\x1b \x01(\tH\x15R\x02up\x88\x01\x01\x12\x1d\n" +
 	"\aforward\x18\x1c \x01(\tH\x16R\aforward\x88\x01\x01\x12\x1b\n" +
 	"\x06height\x18\x1d \x01(\x01H\x17R\x06height\x88\x01\x01\x12\x1b\n" +
-	"\x06ground\x18\x1e \x01(\bH\x18R\x06ground\x88\x01\x01B\n" +
+	"\x06ground\x18\x1e \x01(\bH\x18R\x06ground\x88\x01\x01\x122\n" +
+	"\x12keyframe_tolerance\x18\x1f \x01(\x01H\x19R\x11keyframeTolerance\x88\x01\x01B\n" +
 	"\n" +
 	"\b_profileB\b\n" +
 	"\x06_facesB\x0f\n" +
@@ -695,7 +705,8 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\n" +
 	"\b_forwardB\t\n" +
 	"\a_heightB\t\n" +
-	"\a_ground\"\x88\x01\n" +
+	"\a_groundB\x15\n" +
+	"\x13_keyframe_tolerance\"\x88\x01\n" +
 	"\bPartRule\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05scale\x18\x02 \x03(\x01R\x05scale\x12\x14\n" +

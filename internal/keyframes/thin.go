@@ -1,0 +1,167 @@
+// Package keyframes drops the keyframes that a clip can do without.
+package keyframes
+
+import (
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/scene"
+)
+
+// longestRun of keyframes is searched as one, which bounds the work.
+const longestRun = 512
+
+// stillShare of the tolerance goes to the channels that hardly change, and the rest to the others.
+const stillShare = 0.1
+
+// Thin drops keyframes so that no point of the scene is ever further than
+// tolerance, in its own units, from where the whole clips put it. Every clip keeps its
+// length. A property that every clip holds at rest loses its channels. Splines
+// are thinned only when they are constant. It replaces samplers and changes none.
+func Thin(s *scene.Scene, tolerance float64) {
+	l, moved := measure(s), map[property]bool{}
+	for _, clip := range s.Clips {
+		end, all := clip.End(), l.crowding(clip.Channels)
+		var changing []*scene.Channel
+		for _, c := range clip.Channels {
+			t := track{c, l.of(c), stillShare * tolerance / all[c.Node]}
+			if t.holds(c.Sampler.Key(0)) {
+				c.Sampler = held(c.Sampler, c.Sampler.Times[0])
+				// Resting in its place takes as much of the tolerance again.
+				moved[property{c.Node, c.Path}] = moved[property{c.Node, c.Path}] || !t.holds(c.Node.Value(c.Path))
+			} else {
+				changing, moved[property{c.Node, c.Path}] = append(changing, c), true
+			}
+		}
+		shares := l.crowding(changing)
+		for _, c := range changing {
+			c.Sampler = track{c, l.of(c), (1 - 2*stillShare) * tolerance / shares[c.Node]}.thinned()
+		}
+		// A still channel is not worth a sampler of its own for the clip's length, unless nothing else ends there.
+		if len(clip.Channels) > 0 && clip.End() < end {
+			first := clip.Channels[0]
+			first.Sampler = extended(first.Sampler, end)
+		}
+	}
+	for _, clip := range s.Clips {
+		clip.Channels = slices.DeleteFunc(clip.Channels, func(c *scene.Channel) bool {
+			return !moved[property{c.Node, c.Path}] && len(c.Sampler.Times) == 1 && c != clip.Channels[0]
+		})
+	}
+}
+
+type property struct {
+	node *scene.Node
+	path scene.Path
+}
+
+func held(k *scene.Keyframes, time float32) *scene.Keyframes {
+	return &scene.Keyframes{Label: k.Label, Times: []float32{time}, Values: k.Key(0)}
+}
+
+// extended repeats the last keyframe at a later time.
+func extended(k *scene.Keyframes, time float32) *scene.Keyframes {
+	out, last := *k, k.Key(len(k.Times)-1)
+	out.Times, out.Values = append(slices.Clone(k.Times), time), slices.Concat(k.Values, last)
+	if flat := make([]float32, len(last)); k.Interpolation == scene.CubicSpline {
+		out.Values = slices.Concat(k.Values[:len(k.Values)-len(last)], flat, flat, last, flat)
+	}
+	return &out
+}
+
+// A track is a channel with its share of the tolerance.
+type track struct {
+	*scene.Channel
+	// levers say how far a change of 1 in each number can move a point. A rotation's is for a radian.
+	levers    []float64
+	tolerance float64
+}
+
+// distance bounds how far apart two values put any point.
+func (t track) distance(a, b []float32) float64 {
+	var sum, apart, opposed float64
+	for i := range a {
+		x, y := float64(a[i]), float64(b[i])
+		apart, opposed = apart+(x-y)*(x-y), opposed+(x+y)*(x+y)
+		if t.Path == scene.PathWeights {
+			sum += t.levers[i] * math.Abs(x-y)
+		}
+	}
+	switch t.Path {
+	case scene.PathWeights:
+		return sum
+	case scene.PathRotation:
+		return t.levers[0] * 2 * math.Sqrt(min(apart, opposed))
+	}
+	return t.levers[0] * math.Sqrt(apart)
+}
+
+// holds reports whether the channel never leaves a value.
+func (t track) holds(value []float32) bool {
+	k := t.Sampler
+	flat := make([]float32, len(value))
+	for i, numbers := range slices.Collect(slices.Chunk(k.Values, len(value))) {
+		if k.Interpolation == scene.CubicSpline && i%3 != 1 {
+			if !slices.Equal(numbers, flat) {
+				return false
+			}
+		} else if !(t.distance(numbers, value) <= t.tolerance) {
+			return false
+		}
+	}
+	return true
+}
+
+func (t track) thinned() *scene.Keyframes {
+	k := t.Sampler
+	if k.Interpolation == scene.CubicSpline {
+		return k
+	}
+	last := len(k.Times) - 1
+	keep := make([]bool, last+1)
+	keep[0], keep[last] = true, true
+	if k.Interpolation == scene.Step {
+		for i, shown := 1, 0; i < last; i++ {
+			if keep[i] = t.distance(k.Key(i), k.Key(shown)) > t.tolerance; keep[i] {
+				shown = i
+			}
+		}
+	} else {
+		for from := 0; from < last; from += longestRun {
+			keep[from] = true
+			t.split(from, min(from+longestRun, last), keep, make([]float32, k.Width()))
+		}
+	}
+	if !slices.Contains(keep, false) {
+		return k
+	}
+	out := &scene.Keyframes{Label: k.Label, Interpolation: k.Interpolation}
+	for i, kept := range keep {
+		if kept {
+			out.Times, out.Values = append(out.Times, k.Times[i]), append(out.Values, k.Key(i)...)
+		}
+	}
+	return out
+}
+
+// split keeps the keyframe between two that strays furthest from their line, and
+// goes on to either side of it (Douglas and Peucker, 1973).
+func (t track) split(from, to int, keep []bool, between []float32) {
+	k, worst, furthest := t.Sampler, from, t.tolerance
+	for i := from + 1; i < to; i++ {
+		t.Path.Mix(between, k.Key(from), k.Key(to), (k.Times[i]-k.Times[from])/(k.Times[to]-k.Times[from]))
+		if d := t.distance(between, k.Key(i)); !(d <= furthest) {
+			worst, furthest = i, d
+		}
+	}
+	// Engines differ on a long arc, and many only approximate it.
+	const quarterTurn = 0.77 // just over the distance between its quaternions
+	if worst == from && t.Path == scene.PathRotation && t.distance(k.Key(from), k.Key(to)) > 2*quarterTurn*t.levers[0] {
+		worst = (from + to) / 2
+	}
+	if worst > from {
+		keep[worst] = true
+		t.split(from, worst, keep, between)
+		t.split(worst, to, keep, between)
+	}
+}
