@@ -77,6 +77,9 @@ func (p Profiles) Resolve(recipe *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 		return nil, err
 	}
 	name := cmp.Or(recipe.GetProfile(), defaultProfile)
+	if lower := strings.ToLower(name); p.own[name] == nil && cmp.Or(p.own[lower], builtIn[lower]) != nil && !complete(recipe) {
+		name = lower
+	}
 	base := cmp.Or(p.own[name], builtIn[name])
 	if base == nil && !complete(recipe) {
 		names := slices.AppendSeq(slices.Collect(maps.Keys(builtIn)), maps.Keys(p.own))

@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/voxkiln/voxkiln/internal/format/formattest"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -23,6 +24,7 @@ func TestRecipesReadAsPeopleWriteThem(t *testing.T) {
 	for _, text := range []string{
 		"profile: mobile\nfaces: 1500\nmaxBytes: 1.5MB",
 		"\ufeffprofile: mobile\r\nFaces: 1,500\r\nmax-bytes: 1500 kb\r\n",
+		formattest.UTF16("profile: Mobile\nfaces: 1500\nmaxBytes: 1.5MB"),
 		`{"profile": "mobile", "targetFaces": 1500, "max_faces": 1500, "maxBytes": 1500000}`,
 	} {
 		r, err := resolve(text)
@@ -37,6 +39,8 @@ func TestWrongSettingsAreExplained(t *testing.T) {
 		"faces: 0": "unlimited", "maxBytes: -1": "above 0", "faces:": "no value", "faces: 6.000": "whole number",
 		"maxBytes: 1,5MB": "a size", "facse: 1": `did you mean "faces"`, "profile: mobil": `did you mean "mobile"`,
 		"vpm: 8\nresolution: 8": "give one", "outputs: [mesh, gif]": "no output", "targetFaces: 70000": "over max-faces", "": "empty",
+		"faces: 9\nlods:\n\t- 5": "indent line 3", "faces: 9\nvpm:\u00a08\nrig: no": "no-break space on line 2", "```yaml\nfaces: 9": "``` on line 1",
+		"{\n// few\n\"faces\": 9}": "comment on line 2", "lods: &a [*a, *a]": "aliases",
 	} {
 		_, err := resolve(text)
 		if wrong, ok := errors.AsType[*pipeline.RecipeError](err); !ok || !strings.Contains(wrong.Message, says) {
@@ -57,4 +61,30 @@ func TestAManifestsRecipeStandsAlone(t *testing.T) {
 	if again, err := resolve(string(must(voxkilnv1.EncodeJSON(resolved)))); err != nil || !proto.Equal(again, resolved) {
 		t.Errorf("without the profiles it gives %v, %v", again, err)
 	}
+}
+
+// FuzzRecipe reads each text as a recipe, and as profiles.
+func FuzzRecipe(f *testing.F) {
+	f.Add("profile: mobile\nfaces: 1,500\nmax-bytes: 1.5 MB\nlods: [900, 300]\nscale: [1, -1, 2]\nup: z\nground: yes\n")
+	f.Add(`{"targetFaces": 9, "vpm": 8.5, "outputs": ["mesh"], "parts": [{"name": "arm", "pivot": [0, 1, 0]}]}`)
+	f.Add("variants:\n  hat:\n    operations:\n    - &a {part: head, action: add, shape: sphere, at: [[0, 1, 0]], size: 2, color: '#c0392b'}\n    - *a\n")
+	f.Add("watch: &w\n  extends: mobile\n  faces: 800\ngame: *w\nring: {extends: watch, strict: on}\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		var errs [2]error
+		formattest.Survives(t, len(text), func() error {
+			var resolved *voxkilnv1.Recipe
+			if resolved, errs[0] = resolve(text); errs[0] == nil {
+				if again, err := (pipeline.Profiles{}).Resolve(resolved); err != nil || !proto.Equal(again, resolved) {
+					t.Errorf("%v resolves again to %v, %v", resolved, again, err)
+				}
+			}
+			_, errs[1] = pipeline.ParseProfiles([]byte(text))
+			return nil
+		})
+		for _, err := range errs {
+			if _, ok := errors.AsType[*pipeline.RecipeError](err); err != nil && !ok {
+				t.Error(err)
+			}
+		}
+	})
 }

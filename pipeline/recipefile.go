@@ -3,7 +3,10 @@ package pipeline
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -75,12 +78,43 @@ func parseDocument(data []byte, example string) ([]entry, error) {
 		err = decoder.Decode(&second)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, recipeErrorf("%s: the file must be YAML or JSON, in UTF-8", strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, recipeErrorf("%s: %s", strings.TrimPrefix(err.Error(), "yaml: "), syntaxRemedy(data))
 	}
 	if len(second.Content) > 0 && second.Content[0].Tag != "!!null" {
 		return nil, recipeErrorf("line %d: a second document starts: keep one in a file", second.Line)
 	}
+	if left := 1<<20 + 16*len(data); !spend(&document, &left, 0) {
+		return nil, recipeErrorf("the file's aliases repeat too much, or it is nested too deeply: write the settings out")
+	}
 	return entriesOf(document.Content[0], example)
+}
+
+// slips are what editors and web pages put in a file, and that cannot be seen or look right.
+var slips = []struct {
+	pattern *regexp.Regexp
+	remedy  string
+}{
+	{regexp.MustCompile("(?m)^```"), "remove the ``` on line %d"},
+	{regexp.MustCompile(`(?m)^[ \t]*(//|/\*)`), "start the comment on line %d with #"},
+	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "replace the no-break space on line %d with a plain one"},
+	{regexp.MustCompile(`(?m)^ *\t+[\w-]`), "indent line %d with spaces, not tabs"},
+}
+
+func syntaxRemedy(data []byte) string {
+	for _, slip := range slips {
+		if at := slip.pattern.FindIndex(data); at != nil {
+			return fmt.Sprintf(slip.remedy, 1+bytes.Count(data[:at[0]], []byte("\n")))
+		}
+	}
+	return "the file must be YAML or JSON, in UTF-8"
+}
+
+// spend takes a node's size, with its aliases written out, from left, and reports whether that lasted.
+func spend(node *yaml.Node, left *int, depth int) bool {
+	const nodeBytes, deepest = 8, 32
+	node = unalias(node)
+	*left -= nodeBytes + len(node.Value)
+	return *left >= 0 && depth < deepest && !slices.ContainsFunc(node.Content, func(n *yaml.Node) bool { return !spend(n, left, depth+1) })
 }
 
 func entriesOf(node *yaml.Node, example string) ([]entry, error) {
