@@ -3,12 +3,12 @@ package pipeline_test
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"testing/fstest"
 
+	"github.com/voxkiln/voxkiln/internal/format/formattest"
 	"github.com/voxkiln/voxkiln/internal/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/pipeline"
@@ -122,14 +122,21 @@ func TestDamagedFilesOfEveryFormatAreRefused(t *testing.T) {
 	refusal(t, voxkilnv1.ReasonUnsupported, zipped(map[string]string{"a.obj": string(whole["obj"]), "b.obj": string(whole["obj"])}))
 }
 
+// validates checks the way from a fuzzer's input to a welded and measured model.
+func validates(t *testing.T, data []byte) {
+	t.Helper()
+	opt, l := options("outputs=mesh"), formattest.FuzzLimits()
+	opt.Limits = pipeline.Limits{Triangles: l.Triangles, Instances: l.Instances, Voxels: l.Voxels, Pixels: l.Pixels, DecodedBytes: l.AccessorBytes}
+	formattest.Survives(t, len(data), func() error {
+		_, err := pipeline.Validate(t.Context(), sourceOf(data), opt)
+		return err
+	})
+}
+
 func FuzzSource(f *testing.F) {
 	for _, data := range ells() {
 		f.Add(data)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		_, err := pipeline.Validate(t.Context(), sourceOf(data), options("outputs=mesh"))
-		if failure, ok := errors.AsType[*voxkilnv1.Failure](err); err != nil && (!ok || failure.GetReason() == voxkilnv1.ReasonInternal) {
-			t.Fatal(err)
-		}
-	})
+	f.Add(boxes([3]int{1, 2, 3}, [3]int{2, 1, 1}))
+	f.Fuzz(validates)
 }

@@ -10,7 +10,7 @@ import (
 type Limits struct {
 	// SourceBytes caps the source and its side files together.
 	SourceBytes int64
-	// Triangles and Instances cap the triangles and the primitives that are
+	// Triangles and Instances cap the triangles and the primitives or voxel models that are
 	// drawn, with every copy counted.
 	Triangles, Instances int64
 	// Voxels caps those of a voxel source, with every copy and frame counted.
@@ -21,7 +21,7 @@ type Limits struct {
 	ImageSide int64
 	// Pixels caps all the images together.
 	Pixels int64
-	// DecodedBytes caps geometry and animation once decoded.
+	// DecodedBytes caps geometry, animation, voxels and a zip once decoded.
 	DecodedBytes int64
 	// Expansion caps them for each byte of the source, beyond a first 64 MiB.
 	Expansion int64

@@ -21,7 +21,8 @@ type Source struct {
 	Name string
 	Data io.ReaderAt
 	Size int64
-	// Files holds the side files that the model names. It may be nil.
+	// Files holds the side files that the model names. It may be nil. One from
+	// os.Root keeps links from leading out of it, and one from os.DirFS does not.
 	Files fs.FS
 }
 

@@ -27,7 +27,7 @@ var foreignKinds = []struct {
 	{"a Blender file", "export it from Blender with File > Export > glTF 2.0", []string{"BLENDER"}, []string{".blend", ".blend1"}},
 	{"an Atomontage file", "give the mesh or the .vox that it was made from", nil, []string{".am"}},
 	{"a COLLADA model", export, nil, []string{".dae"}},
-	{"a 3MF model", export, nil, []string{".3mf"}},
+	{"a 3MF model", export, nil, []string{".3mf", ".model"}},
 	{"a STEP model", export, []string{"ISO-10303-21"}, []string{".step", ".stp"}},
 	{"a 3ds Max or Maya file", export, []string{"//Maya ASCII"}, []string{".max", ".3ds", ".ma", ".mb"}},
 	{"a RAR or 7z archive", unpack, []string{"Rar!\x1a", "7z\xbc\xaf"}, nil},
