@@ -83,7 +83,7 @@ func TestNoModelOfAnArchiveIsDroppedSilently(t *testing.T) {
 	if f := refusal(t, voxkilnv1.ReasonUnsupported, both); !strings.Contains(f.message, "hat.obj") {
 		t.Errorf("got %v", f)
 	}
-	b := bake(t, both, "source-vpm=4", "outputs=voxels", "recipe=variants: {hatted: {operations: [{part: body, action: add, model: hat.obj}]}}")
+	b := bake(t, both, "source-vpm=4", "outputs=voxels", "recipe=variants: {hatted: {operations: [{part: body, action: add, shape: model, model: hat.obj}]}}")
 	if len(b.Manifest.Parts) != 2 || len(b.Manifest.Variants) != 1 {
 		t.Errorf("a rig with its variant's model gives %v", b.Manifest)
 	}

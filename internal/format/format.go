@@ -96,11 +96,11 @@ func (a *Assets) Open(named string) (*io.SectionReader, error) {
 	a.opened = append(a.opened, file)
 	at, seekable := file.(io.ReaderAt)
 	if !seekable {
-		data, err := io.ReadAll(io.LimitReader(file, info.Size()+1)) // Reading to the end checks an archive's checksum.
-		if err != nil {
+		data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+		if _, err := data.ReadFrom(io.LimitReader(file, info.Size()+1)); err != nil { // Reading to the end checks an archive's checksum.
 			return nil, fault.Malformed("make the archive again", "the file %q is damaged: %v", name, err)
 		}
-		at = bytes.NewReader(data)
+		at = bytes.NewReader(data.Bytes())
 	}
 	var head [len(lfsStart)]byte
 	if _, _ = at.ReadAt(head[:], 0); string(head[:]) == lfsStart { // A shorter file is no pointer.
