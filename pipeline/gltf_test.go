@@ -146,6 +146,9 @@ var exportCases = []exportCase{
 		return e.file(`"materials":[{"extensions":{"KHR_materials_clearcoat":{"clearcoatFactor":1,"clearcoatNormalTexture":{"index":0,"scale":0.5}},
 			"KHR_materials_specular":{"specularColorTexture":{"index":0,"extensions":{"KHR_texture_transform":{"scale":[2,2]}}}}}}]`)
 	}, "", `clearcoatNormalTexture "scale":0.5} "scale":[2,2]`},
+	{"specular-glossiness", func(e *export) []byte {
+		return e.file(`"materials":[{"extensions":{"KHR_materials_pbrSpecularGlossiness":{"diffuseTexture":{"index":0},"specularGlossinessTexture":{"index":0}}}}]`)
+	}, "MATERIAL_CONVERTED", `baseColor !Glossiness`},
 	{"anisotropy without tangents", func(e *export) []byte {
 		return e.file(`"materials":[{"extensions":{"KHR_materials_anisotropy":{"anisotropyStrength":0.5}}}]`)
 	}, "VALUES_REPAIRED", `"anisotropyStrength":0.5 TEXCOORD_0 normalTexture`},

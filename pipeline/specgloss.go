@@ -1,25 +1,23 @@
 package pipeline
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"image"
-	"image/png"
 	"math"
-	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
 )
 
 const (
-	specGloss                = "KHR_materials_pbrSpecularGlossiness"
-	slotDiffuse   scene.Slot = "extensions/" + specGloss + "/diffuseTexture"
-	slotSpecGloss scene.Slot = "extensions/" + specGloss + "/specularGlossinessTexture"
+	specGloss                    = "KHR_materials_pbrSpecularGlossiness"
+	slotDiffuse       scene.Slot = "extensions/" + specGloss + "/diffuseTexture"
+	slotSpecGloss     scene.Slot = "extensions/" + specGloss + "/specularGlossinessTexture"
+	specularExtension            = "KHR_materials_specular"
+	slotSpecularColor scene.Slot = "extensions/" + specularExtension + "/specularColorTexture"
 	// dielectric is the share of light that glTF's non-metals reflect head on.
 	dielectric = 0.04
 )
@@ -56,11 +54,18 @@ func (t tinted) times(c shade.Color) shade.Color {
 	return shade.Color{R: t.factor[0] * c.R, G: t.factor[1] * c.G, B: t.factor[2] * c.B, A: t.factor[3] * c.A}
 }
 
+// flat returns the value without the texture.
+func (t tinted) flat() shade.Color { return t.times(shade.Color{R: 1, G: 1, B: 1, A: 1}) }
+
+func (t tinted) unreadable() bool { return t.use != nil && t.use.Image.MIME == scene.MIMEKTX2 }
+
 // A glossConverter makes each map once, however many materials need it.
 type glossConverter struct {
 	*job
 	made   map[string]*scene.Image
 	pixels int64
+	// keepsMaps holds the materials whose own textures are likely to be published.
+	keepsMaps map[*scene.Material]bool
 }
 
 // convertSpecGloss replaces specular-glossiness materials, which three.js does not read.
@@ -73,6 +78,9 @@ func (j *job) convertSpecGloss(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		if c.keepsMaps == nil {
+			c.keepsMaps = j.keepingMaps()
+		}
 		if err := c.convert(m); err != nil {
 			return fault.Within(err, "%s", called("material", m.Name))
 		}
@@ -81,6 +89,22 @@ func (j *job) convertSpecGloss(ctx context.Context) error {
 	return nil
 }
 
+func (j *job) keepingMaps() map[*scene.Material]bool {
+	mode, keeps := j.recipe.GetTextures(), map[*scene.Material]bool{}
+	kept := mode == texturesKeep || mode != texturesBake && mode != texturesNone && drawnTriangles(j.scene) <= int(j.recipe.GetTargetFaces())
+	for _, owner := range j.scene.Meshes() {
+		for _, p := range owner.Primitives {
+			for _, m := range p.Materials() {
+				use := m.Texture(slotSpecGloss)
+				keeps[m] = keeps[m] || kept && use != nil && p.Geometry.Attribute(use.UVAttribute()) != nil
+			}
+		}
+	}
+	return keeps
+}
+
+// convert prefers the exact form. The one in core glTF serves where it is as good, and where
+// maps are to be baked, since those cannot hold a specular colour.
 func (c *glossConverter) convert(m *scene.Material) error {
 	factors := struct {
 		DiffuseFactor    [4]float32
@@ -97,109 +121,69 @@ func (c *glossConverter) convert(m *scene.Material) error {
 	for _, slot := range []scene.Slot{slotDiffuse, slotSpecGloss, scene.SlotBaseColor, scene.SlotMetallicRoughness} {
 		m.RemoveTexture(slot)
 	}
-	attach := func(slot scene.Slot, like scene.TextureUse, img *scene.Image) {
-		like.Slot, like.Image = slot, img
-		m.Textures = append(m.Textures, like)
+	_, metallic, _ := metalRough(diffuse.flat(), specular.flat())
+	metal := metallic > 0.98 && diffuse.use == nil && max(diffuse.factor[0], diffuse.factor[1], diffuse.factor[2]) < 0.01
+	if specular.use == nil && !metal || c.keepsMaps[m] || diffuse.unreadable() || specular.unreadable() {
+		return c.exactly(m, diffuse, specular)
 	}
+	return c.inCore(m, diffuse, specular)
+}
 
-	white := shade.Color{R: 1, G: 1, B: 1, A: 1}
-	base, metallic, roughness := metalRough(diffuse.times(white), specular.times(white))
-	plain := metallic == 0 // A texture only lowers the specular light, so this holds everywhere.
-	m.BaseColor, m.Metallic, m.Roughness = [4]float32{base.R, base.G, base.B, base.A}, metallic, roughness
-	if slices.ContainsFunc([]tinted{diffuse, specular}, func(t tinted) bool { return t.use != nil && t.use.Image.MIME == scene.MIMEKTX2 }) &&
-		(specular.use != nil || !plain) {
-		c.findings.Warn("MATERIAL_CONVERTED", "%s needs the pixels of a KTX2 image to become metallic-roughness, and voxkiln cannot read them; "+
-			"it is a plain non-metal, unless its textures are exported as PNG or JPEG", called("material", m.Name))
-		plain, specular.use, m.BaseColor, m.Metallic, m.Roughness = true, nil, diffuse.factor, 0, max(roughness, 0.5)
+func attachLike(m *scene.Material, slot scene.Slot, like scene.TextureUse, img *scene.Image) {
+	like.Slot, like.Image = slot, img
+	m.Textures = append(m.Textures, like)
+}
+
+// exactly makes a non-metal, with a specular colour of its own unless that is the usual one.
+func (c *glossConverter) exactly(m *scene.Material, diffuse, specular tinted) error {
+	f := specular.factor
+	if m.BaseColor, m.Metallic, m.Roughness = diffuse.factor, 0, 1-f[3]; diffuse.use != nil {
+		attachLike(m, scene.SlotBaseColor, *diffuse.use, diffuse.use.Image)
 	}
-	if plain && diffuse.use != nil {
-		attach(scene.SlotBaseColor, *diffuse.use, diffuse.use.Image)
+	const unseen = 0.002
+	delete(m.Extensions, specularExtension)
+	m.RemoveTexture("extensions/" + specularExtension + "/specularTexture")
+	m.RemoveTexture(slotSpecularColor)
+	if specular.use != nil || min(f[0], f[1], f[2]) < dielectric-unseen || max(f[0], f[1], f[2]) > dielectric+unseen {
+		m.Extensions[specularExtension] = fmt.Appendf(nil, `{"specularColorFactor":[%.6g,%.6g,%.6g]}`, f[0]/dielectric, f[1]/dielectric, f[2]/dielectric)
 	}
-	if specular.use == nil && (plain || diffuse.use == nil) {
+	if specular.use == nil {
 		return nil
 	}
-	for _, out := range []struct {
-		slot  scene.Slot
-		likes []*scene.TextureUse
-	}{{scene.SlotBaseColor, []*scene.TextureUse{diffuse.use, specular.use}}, {scene.SlotMetallicRoughness, []*scene.TextureUse{specular.use, diffuse.use}}} {
-		if plain && out.slot == scene.SlotBaseColor {
-			continue
-		}
-		like := out.likes[slices.IndexFunc(out.likes, func(use *scene.TextureUse) bool { return use != nil })]
-		img, err := c.paint(out.slot, like, [2]tinted{diffuse, specular})
-		if err != nil {
-			return err
-		}
-		if attach(out.slot, *like, img); out.slot == scene.SlotBaseColor {
-			m.BaseColor = [4]float32{1, 1, 1, 1}
-		} else {
-			m.Metallic, m.Roughness = 1, 1
-		}
+	attachLike(m, slotSpecularColor, *specular.use, specular.use.Image)
+	if specular.unreadable() {
+		m.Roughness = 1 - f[3]/2
+		c.findings.Warn("MATERIAL_CONVERTED", "%s has its glossiness in a KTX2 image, whose pixels voxkiln cannot read, so it is evenly rough; "+
+			"export that texture as a PNG", called("material", m.Name))
+		return nil
 	}
-	return nil
+	img, err := c.paint(scene.SlotMetallicRoughness, specular.use, [2]tinted{{}, {[4]float32{3: f[3]}, specular.use}})
+	m.Roughness = 1
+	attachLike(m, scene.SlotMetallicRoughness, *specular.use, img)
+	return err
 }
 
-func placedAlike(a, b *scene.TextureUse) bool {
-	return a.UVSet == b.UVSet && (a.Transform == b.Transform || a.Transform != nil && b.Transform != nil && *a.Transform == *b.Transform)
-}
-
-// paint makes the map for a slot, to be placed like one of the textures. One that is placed otherwise counts as its mean.
-func (c *glossConverter) paint(slot scene.Slot, like *scene.TextureUse, inputs [2]tinted) (*scene.Image, error) {
-	key, size, lossless := string(slot), like.Image.ImageHeader, true
-	for _, in := range inputs {
-		if key += fmt.Sprint(in.factor); in.use != nil {
-			key += fmt.Sprintf("%p %t", in.use.Image, placedAlike(in.use, like))
-			if h := in.use.Image.ImageHeader; placedAlike(in.use, like) && h.GPUBytes() > size.GPUBytes() {
-				size = h
-			}
-			lossless = lossless && in.use.Image.MIME == scene.MIMEPNG
+func (c *glossConverter) inCore(m *scene.Material, diffuse, specular tinted) error {
+	base, metallic, roughness := metalRough(diffuse.flat(), specular.flat())
+	if m.BaseColor, m.Metallic, m.Roughness = [4]float32{base.R, base.G, base.B, base.A}, metallic, roughness; specular.use == nil {
+		return nil
+	}
+	inputs := [2]tinted{diffuse, specular}
+	surface, err := c.paint(scene.SlotMetallicRoughness, specular.use, inputs)
+	if err != nil {
+		return err
+	}
+	m.Metallic, m.Roughness = 1, 1
+	attachLike(m, scene.SlotMetallicRoughness, *specular.use, surface)
+	if metallic == 0 { // A texture only lowers the specular light, so no texel is metal.
+		if diffuse.use != nil {
+			attachLike(m, scene.SlotBaseColor, *diffuse.use, diffuse.use.Image)
 		}
+		return nil
 	}
-	if made := c.made[key]; made != nil {
-		return made, nil
-	}
-	if c.pixels += int64(size.Width) * int64(size.Height); c.pixels > c.limits.Pixels {
-		return nil, fault.Limit("the number of pixels in all converted images", c.pixels, c.limits.Pixels, "export it as metallic-roughness, or raise --limit-pixels")
-	}
-	var samplers [2]func(u, v float32) shade.Color
-	for i, in := range inputs {
-		var err error
-		if samplers[i], err = c.sampler(in, like); err != nil {
-			return nil, err
-		}
-	}
-	pixels, content := image.NewNRGBA(image.Rect(0, 0, size.Width, size.Height)), shade.ContentOf(slot)
-	parallel.Ranges(size.Width*size.Height, 1<<16, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			u, v := (float32(i%size.Width)+0.5)/float32(size.Width), (float32(i/size.Width)+0.5)/float32(size.Height)
-			out, metallic, roughness := metalRough(samplers[0](u, v), samplers[1](u, v))
-			if slot == scene.SlotMetallicRoughness {
-				out = shade.Color{R: 1, G: roughness, B: metallic, A: 1}
-			}
-			copy(pixels.Pix[4*i:], []uint8{content.Encode(out.R), content.Encode(out.G), content.Encode(out.B), shade.Data.Encode(out.A)})
-		}
-	})
-	img := &scene.Image{Label: scene.Label{Name: like.Image.Name}}
-	c.made[key] = img
-	if !lossless && pixels.Opaque() {
-		return img, (&picture{image: img, pixels: pixels, content: content}).encode(fineStep, false)
-	}
-	var encoded bytes.Buffer
-	err := png.Encode(&encoded, pixels)
-	img.ImageHeader, img.Data = scene.ImageHeader{MIME: scene.MIMEPNG, Width: size.Width, Height: size.Height}, encoded.Bytes()
-	return img, err
-}
-
-// sampler returns an input's value at each place in the image of like.
-func (c *glossConverter) sampler(in tinted, like *scene.TextureUse) (func(u, v float32) shade.Color, error) {
-	mean := shade.Color{R: 1, G: 1, B: 1, A: 1}
-	if in.use != nil && placedAlike(in.use, like) {
-		texture, err := c.images.Texture(&scene.TextureUse{Slot: in.use.Slot, Image: in.use.Image, Sampler: in.use.Sampler})
-		return func(u, v float32) shade.Color { return in.times(texture.Color(u, v)) }, err
-	}
-	var err error
-	if in.use != nil {
-		mean, err = c.images.Overall(in.use.Image, shade.Opaque)
-	}
-	return func(_, _ float32) shade.Color { return in.times(mean) }, err
+	like := cmp.Or(diffuse.use, specular.use)
+	colour, err := c.paint(scene.SlotBaseColor, like, inputs)
+	m.BaseColor = [4]float32{1, 1, 1, 1}
+	attachLike(m, scene.SlotBaseColor, *like, colour)
+	return err
 }

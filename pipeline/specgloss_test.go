@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"image/color"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -14,16 +15,23 @@ import (
 const specGloss = "KHR_materials_pbrSpecularGlossiness"
 
 // converted bakes a specular-glossiness material, and returns what it becomes.
-func converted(t *testing.T, factors string, textures ...scene.TextureUse) *scene.Material {
+// With no more faces than the target, a model keeps its own maps.
+func converted(t *testing.T, faces, factors string, textures ...scene.TextureUse) *scene.Material {
 	t.Helper()
 	m := painted(scene.SlotBaseColor, plain(2, color.NRGBA{255, 0, 255, 255})) // The extension overrides this.
 	m.Extensions, m.Textures = map[string]json.RawMessage{specGloss: json.RawMessage(factors)}, append(m.Textures, textures...)
-	b := bake(t, glb(node(shapes.CubeSphere(2), m)), "outputs=mesh", "textures=keep")
-	if m = b.primitive(t).Material; !b.found("MATERIAL_CONVERTED") || len(m.Extensions) > 0 {
+	ball := node(shapes.CubeSphere(2), m)
+	// Repeated faces count until they are welded, after which nothing needs reducing.
+	g := ball.Mesh.Primitives[0].Geometry
+	g.Indices = slices.Repeat(g.Indices, 2)
+	b := bake(t, glb(ball), "outputs=mesh", faces)
+	if m = b.primitive(t).Material; !b.found("MATERIAL_CONVERTED") || m.Extensions[specGloss] != nil {
 		t.Errorf("%s is left, with the findings %v", m.Extensions, b.Manifest.Findings)
 	}
 	return m
 }
+
+const allFaces, fewerFaces = "faces=96", "faces=48"
 
 // checkSurface compares the base colour, metalness and roughness at a UV.
 func checkSurface(t *testing.T, m *scene.Material, u float32, want [6]float32) {
@@ -44,14 +52,19 @@ func checkSurface(t *testing.T, m *scene.Material, u float32, want [6]float32) {
 }
 
 func TestSpecularGlossinessFactorsAreConverted(t *testing.T) {
-	for factors, want := range map[string][6]float32{
-		`{"diffuseFactor":[0.8,0.1,0.2,0.5],"specularFactor":[0.04,0.04,0.04],"glossinessFactor":0.3}`: {0.8, 0.1, 0.2, 0.5, 0, 0.7},
-		`{"diffuseFactor":[0,0,0,1],"specularFactor":[1,0.766,0.336],"glossinessFactor":0.9}`:          {1, 0.766, 0.336, 1, 1, 0.1},
-		// This is what a half metal of grey 0.6 reflects.
-		`{"diffuseFactor":[0.4235,0.4235,0.4235,1],"specularFactor":[0.32,0.32,0.32]}`: {0.6, 0.6, 0.6, 1, 0.5, 0},
-		`{}`: {1, 1, 1, 1, 1, 0},
+	for _, c := range []struct {
+		factors  string
+		want     [6]float32
+		specular string
+	}{
+		{`{"diffuseFactor":[0.8,0.1,0.2,0.5],"specularFactor":[0.04,0.04,0.04],"glossinessFactor":0.3}`, [6]float32{0.8, 0.1, 0.2, 0.5, 0, 0.7}, ""},
+		{`{"diffuseFactor":[0,0,0,1],"specularFactor":[1,0.766,0.336],"glossinessFactor":0.9}`, [6]float32{1, 0.766, 0.336, 1, 1, 0.1}, ""},
+		{`{"specularFactor":[0,0.2,1]}`, [6]float32{1, 1, 1, 1, 0, 0}, `{"specularColorFactor":[0,5,25]}`},
 	} {
-		checkSurface(t, converted(t, factors), 0, want)
+		m := converted(t, allFaces, c.factors)
+		if checkSurface(t, m, 0, c.want); string(m.Extensions["KHR_materials_specular"]) != c.specular {
+			t.Errorf("%s has the extensions %s", c.factors, m.Extensions)
+		}
 	}
 }
 
@@ -64,24 +77,36 @@ func TestSpecularGlossinessTexturesAreConverted(t *testing.T) {
 	// Red paint is on the left, and yellow metal on the right. In sRGB, 56 is 0.04 and 188 is 0.5.
 	diffuse := halves("diffuseTexture", 16, color.NRGBA{188, 0, 0, 255}, color.NRGBA{0, 0, 0, 255})
 	specular := halves("specularGlossinessTexture", 8, color.NRGBA{56, 56, 56, 51}, color.NRGBA{255, 188, 0, 255})
-	m := converted(t, `{"glossinessFactor":0.5}`, diffuse, specular)
+	m := converted(t, allFaces, `{"glossinessFactor":0.5}`, diffuse, specular)
+	checkSurface(t, m, 0.25, [6]float32{0.5, 0, 0, 1, 0, 0.9})
+	checkSurface(t, m, 0.75, [6]float32{0, 0, 0, 1, 0, 0.5})
+	if use := m.Texture("extensions/KHR_materials_specular/specularColorTexture"); use == nil || !slices.Equal(use.Image.Data, specular.Image.Data) {
+		t.Error("the specular colour was not kept")
+	}
+
+	m = converted(t, fewerFaces, `{"glossinessFactor":0.5}`, diffuse, specular)
 	checkSurface(t, m, 0.25, [6]float32{0.5, 0, 0, 1, 0, 0.9})
 	checkSurface(t, m, 0.75, [6]float32{1, 0.5, 0, 1, 1, 0.5})
 
-	m = converted(t, `{"specularFactor":[0,0,0],"diffuseFactor":[0.5,1,1,1]}`, diffuse, specular)
+	// This is what a half metal of grey 0.6 reflects.
+	white := halves("specularGlossinessTexture", 2, color.NRGBA{255, 255, 255, 255}, color.NRGBA{255, 255, 255, 0})
+	m = converted(t, fewerFaces, `{"diffuseFactor":[0.4235,0.4235,0.4235,1],"specularFactor":[0.32,0.32,0.32]}`, white)
+	checkSurface(t, m, 0.25, [6]float32{0.6, 0.6, 0.6, 1, 0.5, 0})
+
+	m = converted(t, fewerFaces, `{"specularFactor":[0,0,0],"diffuseFactor":[0.5,1,1,1]}`, diffuse, specular)
 	checkSurface(t, m, 0.25, [6]float32{0.25, 0, 0, 1, 0, 0.8})
-	if string(m.Texture(scene.SlotBaseColor).Image.Data) != string(diffuse.Image.Data) {
+	if !slices.Equal(m.Texture(scene.SlotBaseColor).Image.Data, diffuse.Image.Data) {
 		t.Error("the diffuse image of a non-metal was encoded again")
 	}
 
-	diffuse.Image, diffuse.Transform = plain(4, color.NRGBA{A: 255}), &scene.UVTransform{Scale: [2]float32{8, 8}}
-	m = converted(t, `{}`, diffuse, specular)
+	diffuse.Transform = &scene.UVTransform{Scale: [2]float32{8, 8}}
+	m = converted(t, fewerFaces, `{}`, diffuse, specular)
 	if m.Texture(scene.SlotBaseColor).Transform == nil || m.Texture(scene.SlotMetallicRoughness).Transform != nil {
 		t.Error("a map is not placed like the texture that it came from")
 	}
 
-	diffuse.Image, diffuse.Transform = ktx2(), nil
-	if m = converted(t, `{}`, diffuse, specular); m.Texture(scene.SlotBaseColor).Image.MIME != scene.MIMEKTX2 || m.Metallic != 0 {
+	diffuse.Image, specular.Image = ktx2(), ktx2()
+	if m = converted(t, fewerFaces, `{}`, diffuse, specular); m.Texture(scene.SlotBaseColor).Image.MIME != scene.MIMEKTX2 || m.Metallic != 0 || m.Roughness != 0.5 {
 		t.Errorf("with KTX2 it is %+v", m)
 	}
 }
