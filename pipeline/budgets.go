@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -31,6 +32,10 @@ func (b *budget) failure(file string) error {
 	return f
 }
 
+func (j *job) hasKTX2() bool {
+	return j.scene != nil && slices.ContainsFunc(j.scene.Images(), func(i *scene.Image) bool { return i.MIME == scene.MIMEKTX2 })
+}
+
 func (j *job) meshBudgets(cost scene.Cost) []budget {
 	r, larger := j.recipe, "raise --max-bytes"
 	if r.GetCompress() == compressNone {
@@ -39,11 +44,15 @@ func (j *job) meshBudgets(cost scene.Cost) []budget {
 	if j.scene != nil && clipBytes(j.scene) > int(r.GetMaxBytes())/2 {
 		larger += fmt.Sprintf("; its clips take about %s bytes, so export fewer, or raise --keyframe-tolerance", comma(clipBytes(j.scene)))
 	}
+	var fixed string
+	if j.hasKTX2() {
+		fixed = "; voxkiln cannot read or shrink KTX2 images, so export smaller ones, or PNG or JPEG"
+	}
 	return []budget{
 		{"faces", "faces", float64(cost.Triangles), float64(r.GetMaxFaces()), "raise --faces", false},
-		{"fileBytes", "bytes", float64(cost.FileBytes), float64(r.GetMaxBytes()), larger, false},
-		{"gpuBytes", "bytes in GPU memory", float64(cost.GPUBytes), r.GetMaxGpuBytes(), "raise --max-gpu-bytes", false},
-		{"textureSize", "pixels along a texture", float64(cost.TextureSize), float64(r.GetMaxTextureSize()), "raise --max-texture-size", false},
+		{"fileBytes", "bytes", float64(cost.FileBytes), float64(r.GetMaxBytes()), larger + fixed, false},
+		{"gpuBytes", "bytes in GPU memory", float64(cost.GPUBytes), r.GetMaxGpuBytes(), "raise --max-gpu-bytes" + fixed, false},
+		{"textureSize", "pixels along a texture", float64(cost.TextureSize), float64(r.GetMaxTextureSize()), "raise --max-texture-size" + fixed, false},
 		{
 			"drawCalls", "draw calls", float64(cost.DrawCalls), float64(r.GetMaxDrawCalls()),
 			"join meshes and share materials, or raise max-draw-calls in the recipe", !r.GetStrict(),

@@ -75,7 +75,7 @@ func (j *job) flatten(m *scene.Material, users []*scene.Primitive) error {
 // scaledFactors says which channel of an extension's map scales its factor.
 var scaledFactors = map[string]int{
 	"transmission": 0, "clearcoat": 0, "iridescence": 0, "clearcoatRoughness": 1, "thickness": 1,
-	"sheenRoughness": 3, "diffuseTransmission": 3,
+	"sheenRoughness": 3, "diffuseTransmission": 3, "specular": 3,
 }
 
 // foldIn scales the factors that a slot's texture scaled, by one value.
@@ -87,15 +87,28 @@ func foldIn(m *scene.Material, slot scene.Slot, c shade.Color) {
 		m.Roughness, m.Metallic = m.Roughness*c.G, m.Metallic*c.B
 	case slot == scene.SlotEmissive:
 		multiply(m.Emissive[:], c)
-	case scales:
+	case scales || strings.HasSuffix(name, "Color") && len(path) == 3:
 		var object map[string]any
 		if json.Unmarshal(m.Extensions[path[1]], &object) != nil {
 			return
 		}
-		if factor, set := object[name+"Factor"].(float64); set {
-			object[name+"Factor"] = float32(factor) * []float32{c.R, c.G, c.B, c.A}[channel]
-			m.Extensions[path[1]], _ = json.Marshal(object) // It has just been parsed.
+		channels := []float32{c.R, c.G, c.B, c.A}
+		switch factor := object[name+"Factor"].(type) {
+		case float64:
+			object[name+"Factor"] = float32(factor) * channels[channel]
+		case []any:
+			for i := range min(len(factor), 3) {
+				x, _ := factor[i].(float64)
+				factor[i] = float32(x) * min(channels[i], 1)
+			}
+		case nil:
+			if name == "specular" {
+				object[name+"Factor"] = c.A
+			} else if name == "specularColor" || name == "diffuseTransmissionColor" { // These alone default to 1.
+				object[name+"Factor"] = []float32{min(c.R, 1), min(c.G, 1), min(c.B, 1)}
+			}
 		}
+		m.Extensions[path[1]], _ = json.Marshal(object) // It has just been parsed.
 	}
 }
 

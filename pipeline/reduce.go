@@ -26,7 +26,12 @@ const (
 )
 
 // survey draws the source for the gate.
-func (j *job) survey(context.Context) error { return j.takeReference() }
+func (j *job) survey(context.Context) error {
+	if j.hasKTX2() {
+		j.findings.Info("TEXTURE_UNSEEN", "voxkiln cannot read the pixels of KTX2 images: they pass through, but the gate and the preview do not show them")
+	}
+	return j.takeReference()
+}
 
 // prepareDetail makes j.detail, once some reduction needs it.
 func (j *job) prepareDetail(ctx context.Context) error {
