@@ -17,7 +17,7 @@ const (
 	colorWeight  = 0.9
 	uvWeight     = 0.5
 	morphWeight  = 1
-	skinWeight   = 0.15
+	skinWeight   = 0.3
 )
 
 // These name the channels that stand for all the morph targets, and for all the joints. No attribute has such a name.

@@ -18,7 +18,7 @@ import (
 
 // bakeable reports whether core glTF's maps can hold a primitive's look.
 func bakeable(p *scene.Primitive) bool {
-	if p.Topology != scene.Triangles || len(p.Variants) > 0 {
+	if p.Topology != scene.Triangles || len(p.Variants) > 0 || morphsLook(p.Geometry) {
 		return false
 	}
 	m := p.Material
@@ -26,6 +26,18 @@ func bakeable(p *scene.Primitive) bool {
 		!slices.ContainsFunc(m.Textures, func(t scene.TextureUse) bool {
 			return t.Image.MIME == scene.MIMEKTX2 || strings.HasPrefix(string(t.Slot), "extensions/")
 		})
+}
+
+// morphsLook reports whether a morph target changes colours or UVs, or normals without moving anything.
+func morphsLook(g *mesh.Mesh) bool {
+	changes := func(a *mesh.Attribute, least float32) bool {
+		return len(a.Values) > 0 && max(slices.Max(a.Values), -slices.Min(a.Values)) > least
+	}
+	return slices.ContainsFunc(g.Attributes, func(a mesh.Attribute) bool {
+		moves := func(b mesh.Attribute) bool { return b.Name == mesh.Position && b.Target == a.Target && changes(&b, 0) }
+		const noise = 0.01
+		return a.Target > 0 && isBaked(a.Name) && a.Name != mesh.Tangent && changes(&a, noise) && (a.Name != mesh.Normal || !slices.ContainsFunc(g.Attributes, moves))
+	})
 }
 
 // isBaked reports whether maps take the place of an attribute.
@@ -96,7 +108,7 @@ func (j *job) baking(ctx context.Context, faces int) (*draft, error) {
 	}
 	d.findings = slices.DeleteFunc(d.findings, func(f *voxkilnv1.Finding) bool { return f.Code == "NORMALS_ADDED" && !own })
 	if own {
-		d.findings.Info("MATERIAL_KEPT", "materials with variants, KTX2 images or extension maps keep their own textures")
+		d.findings.Info("MATERIAL_KEPT", "materials with variants, KTX2 images, extension maps or morphing colours keep their own textures")
 	}
 	weldAll(d.Scene)
 	opt := j.decimation(faces)

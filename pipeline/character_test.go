@@ -174,3 +174,15 @@ func TestClipsCountTowardTheByteBudget(t *testing.T) {
 		t.Errorf("the remedy is %q", refused.remedy)
 	}
 }
+
+func TestBakingLeavesAMorphOfColours(t *testing.T) {
+	g := shapes.With(shapes.Icosphere(3), mesh.Color, func(mesh.Vec3) []float32 { return []float32{0, 0, 1} })
+	g = shapes.With(g, mesh.Color, func(mesh.Vec3) []float32 { return []float32{1, 0, 0} })
+	g.Attributes[len(g.Attributes)-1].Target = 1
+	n := node(g, nil)
+	n.Mesh.Weights = []float32{0}
+	b := bake(t, glb(n), "faces=300", "outputs=mesh", "textures=bake")
+	if !slices.ContainsFunc(b.primitive(t).Geometry.Attributes, func(a mesh.Attribute) bool { return a.Target == 1 && a.Name == mesh.Color }) || !b.found("MATERIAL_KEPT") {
+		t.Errorf("the target's colours are gone, with the findings %v", b.Manifest.Findings)
+	}
+}

@@ -11,6 +11,9 @@ import (
 // socketShare of the model's size is what any node is taken to carry, since a game may attach something to it.
 const socketShare = 0.1
 
+// hiddenScale marks a node that is only out of sight, until a game gives it its size.
+const hiddenScale = 1e-5
+
 // A limb bounds what one node does in any clip.
 type limb struct {
 	parent *limb
@@ -27,6 +30,7 @@ type levers struct {
 	// morphs holds the longest offset of each of a mesh's targets, and skinned its largest scale through a skin.
 	morphs  map[*scene.Mesh][]float64
 	skinned map[*scene.Node]float64
+	socket  float64
 }
 
 func length(v []float32) float64 { return float64(mesh.Vec3{X: v[0], Y: v[1], Z: v[2]}.Len()) }
@@ -59,15 +63,18 @@ func measure(s *scene.Scene) *levers {
 		}
 	}
 	for _, n := range l.nodes {
+		b := l.limbs[n]
+		if b.scale < hiddenScale {
+			b.scale = 1
+		}
 		for _, child := range n.Children {
-			b := l.limbs[n]
 			l.limbs[child].parent, l.limbs[child].outer = b, b.outer*b.scale
 		}
 	}
-	socket := socketShare * Size(s)
+	l.socket = socketShare * Size(s)
 	for _, n := range l.nodes {
 		if b := l.limbs[n]; b.outer*b.scale > 0 {
-			b.reach = max(b.reach, socket/(b.outer*b.scale))
+			b.reach = max(b.reach, l.socket/(b.outer*b.scale))
 		}
 		if n.Mesh != nil {
 			l.addMesh(n)
@@ -157,7 +164,8 @@ func (l *levers) of(c *scene.Channel) []float64 {
 	}
 	out := slices.Clone(l.morphs[c.Node.Mesh])
 	for i := range out {
-		out[i] *= max(b.outer*b.scale, l.skinned[c.Node])
+		// A target may change colours or normals, which move nothing.
+		out[i] = max(l.socket, out[i]*max(b.outer*b.scale, l.skinned[c.Node]))
 	}
 	return out
 }

@@ -19,16 +19,17 @@ const stillShare = 0.1
 // length. A property that every clip holds at rest loses its channels. Splines
 // are thinned only when they are constant. It replaces samplers and changes none.
 func Thin(s *scene.Scene, tolerance float64) {
-	l, moved := measure(s), map[property]bool{}
-	for _, clip := range s.Clips {
-		end, all := clip.End(), l.crowding(clip.Channels)
+	l, moved, spans := measure(s), map[property]bool{}, make([][2]float32, len(s.Clips))
+	for i, clip := range s.Clips {
+		spans[i] = [2]float32{start(clip), clip.End()}
+		all := l.crowding(clip.Channels)
 		var changing []*scene.Channel
 		for _, c := range clip.Channels {
 			t := track{c, l.of(c), stillShare * tolerance / all[c.Node]}
 			if t.holds(c.Sampler.Key(0)) {
-				c.Sampler = held(c.Sampler, c.Sampler.Times[0])
 				// Resting in its place takes as much of the tolerance again.
 				moved[property{c.Node, c.Path}] = moved[property{c.Node, c.Path}] || !t.holds(c.Node.Value(c.Path))
+				c.Sampler = &scene.Keyframes{Label: c.Sampler.Label, Times: []float32{spans[i][0]}, Values: c.Sampler.Key(0)}
 			} else {
 				changing, moved[property{c.Node, c.Path}] = append(changing, c), true
 			}
@@ -37,36 +38,35 @@ func Thin(s *scene.Scene, tolerance float64) {
 		for _, c := range changing {
 			c.Sampler = track{c, l.of(c), (1 - 2*stillShare) * tolerance / shares[c.Node]}.thinned()
 		}
-		// A still channel is not worth a sampler of its own for the clip's length, unless nothing else ends there.
-		if len(clip.Channels) > 0 && clip.End() < end {
-			first := clip.Channels[0]
-			first.Sampler = extended(first.Sampler, end)
+	}
+	for i, clip := range s.Clips {
+		all := clip.Channels
+		clip.Channels = slices.DeleteFunc(slices.Clone(all), func(c *scene.Channel) bool { return !moved[property{c.Node, c.Path}] })
+		if len(all) == 0 || len(clip.Channels) > 0 && spans[i] == [2]float32{start(clip), clip.End()} {
+			continue
+		}
+		// It was a still channel that gave the clip its length, so one holds from end to end.
+		c := all[slices.IndexFunc(all, func(c *scene.Channel) bool { return len(c.Sampler.Times) == 1 })]
+		if spans[i][0] < spans[i][1] {
+			c.Sampler = &scene.Keyframes{Label: c.Sampler.Label, Times: spans[i][:], Values: slices.Repeat(c.Sampler.Key(0), 2)}
+		}
+		if !moved[property{c.Node, c.Path}] {
+			clip.Channels = append(clip.Channels, c)
 		}
 	}
-	for _, clip := range s.Clips {
-		clip.Channels = slices.DeleteFunc(clip.Channels, func(c *scene.Channel) bool {
-			return !moved[property{c.Node, c.Path}] && len(c.Sampler.Times) == 1 && c != clip.Channels[0]
-		})
+}
+
+func start(clip *scene.Clip) float32 {
+	first := clip.End()
+	for _, c := range clip.Channels {
+		first = min(first, c.Sampler.Times[0])
 	}
+	return first
 }
 
 type property struct {
 	node *scene.Node
 	path scene.Path
-}
-
-func held(k *scene.Keyframes, time float32) *scene.Keyframes {
-	return &scene.Keyframes{Label: k.Label, Times: []float32{time}, Values: k.Key(0)}
-}
-
-// extended repeats the last keyframe at a later time.
-func extended(k *scene.Keyframes, time float32) *scene.Keyframes {
-	out, last := *k, k.Key(len(k.Times)-1)
-	out.Times, out.Values = append(slices.Clone(k.Times), time), slices.Concat(k.Values, last)
-	if flat := make([]float32, len(last)); k.Interpolation == scene.CubicSpline {
-		out.Values = slices.Concat(k.Values[:len(k.Values)-len(last)], flat, flat, last, flat)
-	}
-	return &out
 }
 
 // A track is a channel with its share of the tolerance.

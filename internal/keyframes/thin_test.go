@@ -30,7 +30,9 @@ func count(s *scene.Scene) (keys int) {
 	return keys
 }
 
-func box() *scene.Mesh { return &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: shapes.Cube(1)}}} }
+func box() *scene.Mesh {
+	return &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: shapes.Cube(1)}}}
+}
 
 // whip is a chain of waving, sliding and swelling links under a scale, with a box at its end.
 func whip(random *rand.Rand, scale float64) *scene.Scene {
@@ -82,7 +84,9 @@ func TestStillChannels(t *testing.T) {
 	still := func(path scene.Path, value ...float64) *scene.Channel {
 		return sampled(n, path, func(float64) []float64 { return value })
 	}
-	spin := sampled(n, scene.PathRotation, func(t float64) []float64 { return []float64{0, math.Sin(math.Pi * t / 3), 0, math.Cos(math.Pi * t / 3)} })
+	spin := sampled(n, scene.PathRotation, func(t float64) []float64 {
+		return []float64{0, math.Sin(math.Pi * t / 3), 0, math.Cos(math.Pi * t / 3)}
+	})
 	s := &scene.Scene{Roots: []*scene.Node{n}, Clips: []*scene.Clip{
 		{Channels: []*scene.Channel{spin, still(scene.PathScale, 1, 1, 1), still(scene.PathTranslation, 0, 2, 0)}},
 		{Channels: []*scene.Channel{still(scene.PathTranslation, 0, 0, 0), still(scene.PathScale, 1, 1, 1), still(scene.PathRotation, 0, 0, 0, 1)}},
@@ -97,5 +101,19 @@ func TestStillChannels(t *testing.T) {
 		if !slices.Equal(got, want) || s.Clips[i].End() != 2 {
 			t.Errorf("clip %d has %v keyframes and ends at %v, want %v and 2", i, got, s.Clips[i].End(), want)
 		}
+	}
+}
+
+func TestWhatMovesNoPointAtRestIsKept(t *testing.T) {
+	prop := &scene.Node{Mesh: box()}
+	prop.Mesh.Weights = []float32{0} // Its target moves no position.
+	hidden := &scene.Node{Transform: scene.Transform{Scale: &[3]float64{}}, Children: []*scene.Node{prop}}
+	blush := sampled(prop, scene.PathWeights, func(t float64) []float64 { return []float64{1 - math.Abs(t-1)} })
+	slide := sampled(prop, scene.PathTranslation, func(t float64) []float64 { return []float64{t, 0, 0} })
+	late := &scene.Channel{Node: prop, Path: scene.PathScale, Sampler: &scene.Keyframes{Times: []float32{3}, Values: []float32{1, 1, 1}}}
+	s := &scene.Scene{Roots: []*scene.Node{hidden, {Mesh: box()}}, Clips: []*scene.Clip{{Channels: []*scene.Channel{blush, slide, late}}}}
+	keyframes.Thin(s, 0.001)
+	if weight, x, end := blush.At(1)[0], slide.At(2)[0], s.Clips[0].End(); weight != 1 || x != 2 || end != 3 || count(s) != 7 {
+		t.Errorf("the weight reaches %v, the prop %v and the clip %v s, with %d keyframes; want 1, 2, 3 and 7", weight, x, end, count(s))
 	}
 }

@@ -37,8 +37,8 @@ func Poses(s *scene.Scene) (chosen []scene.Pose) {
 	shapes, novelty := make([][]float64, len(poses)), make([]float64, len(poses))
 	for i, pose := range poses {
 		shapes[i] = spans(marked.Posed(pose))
-		// A pose that has shrunk to nothing, or overflowed, cannot be drawn.
-		if own := difference(shapes[i], make([]float64, len(rest))); own > 1e-3*size && own < 1e15 {
+		// A pose that has shrunk away would be judged far closer than it is seen.
+		if own := difference(shapes[i], make([]float64, len(rest))); own > 0.2*size && own < 1e15 {
 			novelty[i] = difference(shapes[i], rest)
 		}
 	}
