@@ -5,10 +5,21 @@ export CGO_ENABLED := 0
 CONCURRENT := ./client/... ./internal/catalog/... ./mesh/... \
 	./internal/store/... ./internal/testservers/... ./workers/...
 
-.PHONY: test build lint generate tools cluster
+.PHONY: test chaos bench-service build lint generate tools cluster
 
 test: tools lint
 	scripts/test.sh $(CONCURRENT)
+
+SEED ?= 1
+
+chaos:
+	@scripts/tools.sh redis minio
+	go test ./e2e -count 1 -v -timeout 60m -run Chaos -chaos.bakes 200 -chaos.seed $(SEED)
+
+bench-service:
+	@scripts/tools.sh redis minio
+	go test ./e2e -timeout 60m -run '^$$' -bench 'Service(Reexport|Eight)' -benchtime 1x
+	go test ./e2e -timeout 60m -run '^$$' -bench ServiceRerun -benchtime 5x
 
 build:
 	go build -o bin/ ./cmd/voxkiln

@@ -27,3 +27,39 @@ func (c *Client) Assets(ctx context.Context, filter *voxkilnv1.ListAssetsRequest
 		return response.GetManifests(), response.GetNextPageToken(), err
 	})
 }
+
+// Revisions yields the manifests that an asset has had, oldest first.
+func (c *Client) Revisions(ctx context.Context, asset string) iter.Seq2[*voxkilnv1.Manifest, error] {
+	return pages("", func(token string) ([]*voxkilnv1.Manifest, string, error) {
+		response, err := c.service.ListRevisions(ctx, &voxkilnv1.ListRevisionsRequest{Asset: asset, PageToken: token})
+		return response.GetManifests(), response.GetNextPageToken(), err
+	})
+}
+
+// Rollback publishes an earlier revision again, under a new number, and returns its manifest.
+func (c *Client) Rollback(ctx context.Context, request *voxkilnv1.RollbackRequest) (*voxkilnv1.Manifest, error) {
+	response, err := c.service.Rollback(ctx, request)
+	return response.GetManifest(), err
+}
+
+// Delete unpublishes an asset, and returns its last manifest.
+func (c *Client) Delete(ctx context.Context, asset string) (*voxkilnv1.Manifest, error) {
+	response, err := c.service.DeleteAsset(ctx, &voxkilnv1.DeleteAssetRequest{Asset: asset})
+	return response.GetManifest(), err
+}
+
+// CollectGarbage removes what no revision or open job needs, and counts it.
+func (c *Client) CollectGarbage(ctx context.Context, request *voxkilnv1.CollectGarbageRequest) (*voxkilnv1.CollectGarbageResponse, error) {
+	return c.service.CollectGarbage(ctx, request)
+}
+
+// Verify checks manifests against their stored files, and yields the outcome for each page of assets.
+func (c *Client) Verify(ctx context.Context, filter *voxkilnv1.VerifyRequest) iter.Seq2[*voxkilnv1.VerifyResponse, error] {
+	return pages(filter.GetPageToken(), func(token string) ([]*voxkilnv1.VerifyResponse, string, error) {
+		request := &voxkilnv1.VerifyRequest{}
+		proto.Merge(request, filter)
+		request.PageToken = token
+		response, err := c.service.Verify(ctx, request)
+		return []*voxkilnv1.VerifyResponse{response}, response.GetNextPageToken(), err
+	})
+}

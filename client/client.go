@@ -10,6 +10,7 @@ package client
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -20,6 +21,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/peer"
@@ -39,6 +41,7 @@ type Client struct {
 	address       string
 	token         string
 	reconnectTime time.Duration
+	transport     credentials.TransportCredentials
 
 	conn    *grpc.ClientConn
 	service voxkilnv1.AssetServiceClient
@@ -55,18 +58,23 @@ func WithToken(token string) Option {
 	return func(c *Client) { c.token = token }
 }
 
-// WithReconnectTime sets how long [Client.Watch], [Client.Wait] and
-// [Client.Download] try to resume a dropped stream. The default is a minute,
+// WithTLS encrypts the connection. A nil config trusts the system's authorities.
+func WithTLS(config *tls.Config) Option {
+	return func(c *Client) { c.transport = credentials.NewTLS(config) }
+}
+
+// WithReconnectTime sets how long [Client.Watch], [Client.Wait], [Client.WatchBatch],
+// [Client.Submit] and [Client.Download] try to outlast an outage. The default is a minute,
 // and zero means that they do not try.
 func WithReconnectTime(limit time.Duration) Option {
 	return func(c *Client) { c.reconnectTime = limit }
 }
 
 // Dial returns a client of the service at address, which is HOST:PORT. It
-// connects on the first call, without encryption, so an error from Dial is
+// connects on the first call, so an error from Dial is
 // always about its arguments.
 func Dial(address string, options ...Option) (*Client, error) {
-	c := &Client{address: address, reconnectTime: defaultReconnectTime}
+	c := &Client{address: address, reconnectTime: defaultReconnectTime, transport: insecure.NewCredentials()}
 	for _, option := range options {
 		option(c)
 	}
@@ -81,7 +89,7 @@ func Dial(address string, options ...Option) (*Client, error) {
 	retries := backoff.DefaultConfig
 	retries.BaseDelay, retries.MaxDelay = firstPause, longestPause
 	conn, err := grpc.NewClient("passthrough:///"+strings.ReplaceAll(address, "%", "%25"),
-		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithTransportCredentials(c.transport),
 		grpc.WithPerRPCCredentials(bearer(c.token)),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: retries, MinConnectTimeout: connectTimeout}),
 		// A queued job's stream is silent, so only a ping finds a server that has vanished.

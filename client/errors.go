@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -16,6 +18,16 @@ import (
 // ErrUnreachable means that there is no connection to the service. Its code is
 // Unavailable, which a service also answers while its store is down.
 var ErrUnreachable = errors.New("cannot reach the server")
+
+// RetryAfter reports whether the service refused an upload only because it is full, and how long it asks for.
+func RetryAfter(err error) (time.Duration, bool) {
+	for _, detail := range status.Convert(err).Details() {
+		if retry, ok := detail.(*errdetails.RetryInfo); ok {
+			return retry.RetryDelay.AsDuration(), true
+		}
+	}
+	return 0, false
+}
 
 // A callError keeps a gRPC status, but prints only the message.
 type callError struct {

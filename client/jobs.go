@@ -18,6 +18,12 @@ func (c *Client) Job(ctx context.Context, id string) (*voxkilnv1.Job, error) {
 	return response.GetJob(), err
 }
 
+// Cancel ends a job, unless it has ended or is publishing, and returns it either way.
+func (c *Client) Cancel(ctx context.Context, id string) (*voxkilnv1.Job, error) {
+	response, err := c.service.CancelJob(ctx, &voxkilnv1.CancelJobRequest{Id: id})
+	return response.GetJob(), err
+}
+
 // Jobs yields the jobs that filter selects, newest first, and fetches pages as
 // they are needed. A nil filter selects all. An error ends the sequence.
 func (c *Client) Jobs(ctx context.Context, filter *voxkilnv1.ListJobsRequest) iter.Seq2[*voxkilnv1.Job, error] {

@@ -28,12 +28,16 @@ func (c *Client) await(ctx context.Context, o *outage, err error) error {
 	if !dropped(err) || !c.reached.Load() || time.Since(o.start) >= c.reconnectTime {
 		return err
 	}
+	defer func() { o.pause = min(2*o.pause, longestPause) }()
+	return pause(ctx, o.pause)
+}
+
+func pause(ctx context.Context, d time.Duration) error {
 	select {
-	case <-time.After(o.pause):
-		o.pause = min(2*o.pause, longestPause)
+	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
-		return explain(ctx, err)
+		return &callError{status.FromContextError(ctx.Err()), ctx.Err()}
 	}
 }
 

@@ -37,7 +37,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func writeFile(t *testing.T, name string, data []byte) string {
+func writeFile(t testing.TB, name string, data []byte) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	if err := os.WriteFile(path, data, 0o600); err != nil {
@@ -60,7 +60,7 @@ func command(env []string, args ...string) *exec.Cmd {
 }
 
 // voxkiln runs a command that must exit with code.
-func voxkiln(t *testing.T, code int, args ...string) (stdout, stderr string) {
+func voxkiln(t testing.TB, code int, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs bytes.Buffer
 	cmd := command(nil, args...)
@@ -79,7 +79,7 @@ func decode[M proto.Message](t *testing.T, text string, into M) M {
 	return into
 }
 
-func start(t *testing.T, ready string, env []string, args ...string) *launch.Process {
+func start(t testing.TB, ready string, env []string, args ...string) *launch.Process {
 	t.Helper()
 	process, err := launch.Start(command(env, args...), ready)
 	if err != nil {
@@ -93,15 +93,15 @@ func start(t *testing.T, ready string, env []string, args ...string) *launch.Pro
 	return process
 }
 
-func serve(t *testing.T, env []string, args ...string) *launch.Process {
+func serve(t testing.TB, env []string, args ...string) *launch.Process {
 	return start(t, launch.Serving, env, append([]string{"serve", "--listen", "127.0.0.1:0"}, args...)...)
 }
 
-func embedded(t *testing.T, args ...string) (address string) {
+func embedded(t testing.TB, args ...string) (address string) {
 	return serve(t, nil, append([]string{"--data", t.TempDir()}, args...)...).Announced
 }
 
-func clusterEnvironment(t *testing.T) []string {
+func clusterEnvironment(t testing.TB) []string {
 	s3 := testservers.S3(t)
 	return []string{
 		"VOXKILN_REDIS=" + testservers.Redis(t), "VOXKILN_S3=" + s3.URL,
@@ -109,7 +109,7 @@ func clusterEnvironment(t *testing.T) []string {
 	}
 }
 
-func cluster(t *testing.T, args ...string) (address string) {
+func cluster(t testing.TB, args ...string) (address string) {
 	env := clusterEnvironment(t)
 	start(t, launch.WorkerReady, env, "worker")
 	return serve(t, env, append([]string{"--no-worker"}, args...)...).Announced
@@ -120,8 +120,8 @@ func inBothModes(t *testing.T, test func(t *testing.T, address string), args ...
 	t.Run("cluster", func(t *testing.T) { test(t, cluster(t, args...)) })
 }
 
-func dial(t *testing.T, address string) *client.Client {
-	c := must(client.Dial(address))
+func dial(t testing.TB, address string, options ...client.Option) *client.Client {
+	c := must(client.Dial(address, options...))
 	t.Cleanup(func() { c.Close() })
 	return c
 }

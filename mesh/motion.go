@@ -52,7 +52,9 @@ func (p *primitive) jointSum() *Attribute {
 		vectors[joint] = Vec3{float32(across * x), float32(across * y), float32(z)}.Scale(float32(radius))
 	}
 	sum := &Attribute{Width: 3, Values: make([]float32, 3*len(p.Positions))}
-	each(func(v uint32, joint, weight float32) { setVec3(sum.At(v), sum.Vec3(v).Add(vectors[joint].Scale(weight))) })
+	each(func(v uint32, joint, weight float32) {
+		setVec3(sum.At(v), sum.Vec3(v).Add(vectors[joint].Scale(weight)))
+	})
 	return sum
 }
 

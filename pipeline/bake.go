@@ -96,6 +96,10 @@ func Bake(ctx context.Context, source Source, opt Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return j.result(opt), nil
+}
+
+func (j *job) result(opt Options) *Result {
 	slices.SortStableFunc(j.artifacts, func(a, b *voxkilnv1.Artifact) int {
 		return slices.Index(allOutputs, a.Kind) - slices.Index(allOutputs, b.Kind)
 	})
@@ -111,7 +115,7 @@ func Bake(ctx context.Context, source Source, opt Options) (*Result, error) {
 	if model, found := j.files[modelName]; found {
 		manifest.MeshSizeBytes, manifest.Quality = new(uint32(len(model))), j.artifacts[0].Quality
 	}
-	return &Result{Manifest: manifest, Files: j.files}, nil
+	return &Result{Manifest: manifest, Files: j.files}
 }
 
 func run(ctx context.Context, source Source, opt Options, stages []stage) (j *job, err error) {
@@ -140,9 +144,17 @@ func run(ctx context.Context, source Source, opt Options, stages []stage) (j *jo
 		if err := j.attempt(ctx, s); err != nil {
 			return nil, err
 		}
-		done += span
+		if done += span; i == 0 && opt.Admit != nil {
+			opt.Admit(j.memory())
+		}
 	}
 	return j, nil
+}
+
+// memory estimates the job's peak, in bytes, from what the source holds.
+func (j *job) memory() int64 {
+	const least, perTriangle, perVoxel = 128 << 20, 256, 32
+	return least + perTriangle*j.cost.Triangles + 2*j.cost.GPUBytes + perVoxel*int64(j.described.GetVoxels())
 }
 
 // attempt runs a stage, and makes a bug in it the failure of one asset and not of a whole batch.

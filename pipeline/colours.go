@@ -102,9 +102,10 @@ func foldIn(m *scene.Material, slot scene.Slot, c shade.Color) {
 				factor[i] = float32(x) * min(channels[i], 1)
 			}
 		case nil:
-			if name == "specular" {
+			switch name { // These alone default to 1.
+			case "specular":
 				object[name+"Factor"] = c.A
-			} else if name == "specularColor" || name == "diffuseTransmissionColor" { // These alone default to 1.
+			case "specularColor", "diffuseTransmissionColor":
 				object[name+"Factor"] = []float32{min(c.R, 1), min(c.G, 1), min(c.B, 1)}
 			}
 		}

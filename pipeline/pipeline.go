@@ -38,6 +38,9 @@ type Options struct {
 	// Progress hears the stage's name and the share of the whole job that is
 	// done. Calls never overlap.
 	Progress func(stage string, done float64)
+	// Admit is called once the source has been read, with an estimate of the bytes
+	// of memory that the whole job takes. The job waits for it to return.
+	Admit func(memory int64)
 }
 
 // A Result is a baked asset, within its budgets.

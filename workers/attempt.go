@@ -4,17 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"strings"
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/telemetry"
+	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// The stages before and after the pipeline's own.
+// The stages besides the pipeline's own. In stageWait, a job waits for memory.
 const (
 	stageFetch   = "fetch"
+	stageWait    = "wait"
+	stageStore   = "store"
 	stagePublish = "publish"
 )
 
@@ -26,14 +34,15 @@ const maxStrikes = 4
 
 // An attempt is one worker's run of a job that it has claimed.
 type attempt struct {
-	*Manager
-	job     *catalog.Job
-	options WorkOptions
+	*worker
+	job *catalog.Job
 
 	mu       sync.Mutex
 	stage    string
 	progress float64
 	moved    bool
+	// endStage measures the stage that is under way.
+	endStage func()
 }
 
 // run takes the job as far as stored artifacts. It returns an error only when
@@ -45,7 +54,9 @@ func (a *attempt) run(ctx context.Context) (outcome, error) {
 	defer heart.Wait()
 	defer stop(nil)
 
+	a.report(ctx, stageFetch, 0)
 	o, err := a.produce(ctx)
+	a.endStage()
 	switch {
 	case err == nil, errors.Is(err, errNotHeld):
 		return o, err
@@ -59,13 +70,39 @@ func internalFailure(err error) *voxkilnv1.Failure {
 	return fault.New(voxkilnv1.ReasonInternal, "look for this job in the worker's log, then upload again", "%v", err)
 }
 
-func (a *attempt) produce(ctx context.Context) (outcome, error) {
-	if a.job.Kind == voxkilnv1.JobBake {
-		// This only saves work, so an error can pass: publishing checks again.
-		if current, err := a.catalog.Current(ctx, a.job.Asset); err == nil && current.Manifest.GetRevision() > a.job.Revision {
-			return superseded(a.job, current.Manifest.GetRevision()), nil
-		}
+func (a *attempt) produce(ctx context.Context) (o outcome, err error) {
+	if a.job.Asset == "" {
+		return a.compute(ctx)
 	}
+	// These two only save work, so an error can pass: publishing checks again.
+	if late, ok := errors.AsType[*catalog.SupersededError](a.catalog.Superseded(ctx, a.job)); ok {
+		return superseded(a.job, late), nil
+	}
+	work, err := a.work()
+	if err != nil {
+		return o, err
+	}
+	if o.manifest, err = a.catalog.Recall(ctx, work); err == nil {
+		o.reused = true
+		a.metrics.Reused.Inc()
+	} else if o, err = a.compute(ctx); err != nil || o.manifest == nil {
+		return o, err
+	} else if err := a.catalog.Remember(ctx, work, o.manifest); err != nil {
+		a.logger.Warn("the result will not be reused", "job", a.job.Id, "error", err)
+	}
+	m := o.manifest
+	m.Asset, m.Revision, m.Tags, m.Source.Name = a.job.Asset, a.job.Revision, a.job.Input.Tags, a.job.Filename
+	return o, nil
+}
+
+// work is equal for jobs that give equal results. A file's ending can decide its format.
+func (a *attempt) work() (string, error) {
+	recipe, err := proto.MarshalOptions{Deterministic: true}.Marshal(a.job.Resolved)
+	return fmt.Sprintf("%s %s %s %q %x", a.job.Kind, pipeline.Version, a.job.Input.Source.SHA256, strings.ToLower(path.Ext(a.job.Filename)), recipe), err
+}
+
+// compute runs the pipeline on the source, and stores its artifacts.
+func (a *attempt) compute(ctx context.Context) (outcome, error) {
 	dir, err := newScratch()
 	if err != nil {
 		return outcome{}, err
@@ -78,8 +115,7 @@ func (a *attempt) produce(ctx context.Context) (outcome, error) {
 	if err != nil || o.manifest == nil {
 		return o, err
 	}
-	o.manifest.Asset, o.manifest.Revision = a.job.Asset, a.job.Revision
-	a.report(stagePublish, pipelineEnd)
+	a.report(ctx, stageStore, pipelineEnd)
 	return o, a.storeArtifacts(ctx, dir, o.manifest)
 }
 
@@ -102,9 +138,17 @@ func (a *attempt) persist(ctx context.Context, step func() error) error {
 }
 
 // report notes progress for the next heartbeat. Progress never goes back.
-func (a *attempt) report(stage string, progress float64) {
+func (a *attempt) report(ctx context.Context, stage string, progress float64) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if stage != a.stage {
+		if a.endStage != nil {
+			a.endStage()
+		}
+		start := time.Now()
+		_, end := telemetry.Start(ctx, stage)
+		a.endStage = func() { end(nil); a.metrics.Stages.WithLabelValues(stage).Observe(time.Since(start).Seconds()) }
+	}
 	a.stage, a.progress, a.moved = stage, max(a.progress, progress), true
 }
 

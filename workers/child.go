@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/voxkiln/voxkiln/pipeline"
@@ -20,17 +20,21 @@ func sourcePath(dir string) string          { return filepath.Join(dir, "source"
 func resultPath(dir string) string          { return filepath.Join(dir, "result.json") }
 func artifactPath(dir string, i int) string { return filepath.Join(dir, fmt.Sprint("artifact-", i)) }
 
-// A childRequest is all that a worker writes to its child's standard input.
+// A childRequest is what a worker writes to its child's standard input. A further value answers a request for memory.
 type childRequest struct {
 	Dir, Kind, Asset, Filename string
 	Recipe                     json.RawMessage
 	Limits                     pipeline.Limits
+	// Memory is the cap in bytes.
+	Memory int64
 }
 
 // A childProgress is one line of a child's standard output.
 type childProgress struct {
 	Stage string
 	Done  float64
+	// Memory, if set, asks for that many bytes.
+	Memory int64
 }
 
 // RunChild is the whole life of a job's child process. It speaks to the worker
@@ -48,7 +52,11 @@ func runPipeline(kind string, source pipeline.Source, options pipeline.Options) 
 		report, err := pipeline.Validate(context.Background(), source, options)
 		return nil, report, err
 	}
-	result, err := pipeline.Bake(context.Background(), source, options)
+	produce := pipeline.Bake
+	if kind == voxkilnv1.JobImport {
+		produce = pipeline.Register
+	}
+	result, err := produce(context.Background(), source, options)
 	return result, nil, err
 }
 
@@ -58,15 +66,23 @@ func runChild(work engine) error {
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGTERM)
 
 	var request childRequest
-	if err := json.NewDecoder(os.Stdin).Decode(&request); err != nil {
+	worker, granted := json.NewDecoder(os.Stdin), make(chan struct{}, 1)
+	if err := worker.Decode(&request); err != nil {
 		return fmt.Errorf("read the worker's request: %w", err)
 	}
 	go func() {
-		_, _ = io.Copy(io.Discard, os.Stdin) // It ends when the worker does.
+		for worker.Decode(new(bool)) == nil { // It ends when the worker does.
+			granted <- struct{}{}
+		}
 		os.Exit(1)
 	}()
+	if err := capMemory(request.Memory); err != nil {
+		return fmt.Errorf("cap the job's memory: %w", err)
+	}
+	// The collector works hardest just under the cap, so that only a real need breaks it.
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), request.Memory/10*7))
 
-	result, err := request.run(work)
+	result, err := request.run(work, granted)
 	if err != nil {
 		failure, ok := errors.AsType[*voxkilnv1.Failure](err)
 		if !ok {
@@ -82,7 +98,7 @@ func runChild(work engine) error {
 }
 
 // run writes the job's artifacts, and returns its manifest or report in a Job.
-func (r childRequest) run(work engine) (*voxkilnv1.Job, error) {
+func (r childRequest) run(work engine, granted <-chan struct{}) (*voxkilnv1.Job, error) {
 	recipe := &voxkilnv1.Recipe{}
 	if err := voxkilnv1.DecodeJSON(r.Recipe, recipe); err != nil {
 		return nil, err
@@ -99,7 +115,8 @@ func (r childRequest) run(work engine) (*voxkilnv1.Job, error) {
 	pipe := json.NewEncoder(os.Stdout)
 	result, report, err := work(r.Kind, pipeline.Source{Name: r.Filename, Data: file, Size: info.Size()}, pipeline.Options{
 		Asset: r.Asset, Recipe: recipe, Limits: r.Limits,
-		Progress: func(stage string, done float64) { _ = pipe.Encode(childProgress{stage, done}) },
+		Progress: func(stage string, done float64) { _ = pipe.Encode(childProgress{Stage: stage, Done: done}) },
+		Admit:    func(memory int64) { _ = pipe.Encode(childProgress{Memory: memory}); <-granted },
 	})
 	if err != nil || result == nil {
 		return &voxkilnv1.Job{Report: report}, err

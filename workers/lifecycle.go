@@ -9,6 +9,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/telemetry"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -48,8 +49,10 @@ func requeue(job *catalog.Job) {
 	job.State, job.Owner, job.Stage, job.Progress, job.StartTime = voxkilnv1.StateQueued, "", "", 0, nil
 }
 
-// An outcome is how a job ends. One field is set.
+// An outcome is how a job ends. One of the pointers is set.
 type outcome struct {
+	// reused says that the manifest is a stored result's.
+	reused   bool
 	manifest *voxkilnv1.Manifest
 	report   *voxkilnv1.Report
 	failure  *voxkilnv1.Failure
@@ -62,26 +65,58 @@ func (o outcome) end(job *catalog.Job) {
 	switch {
 	case o.failure == nil:
 		job.State, job.Stage, job.Progress = voxkilnv1.StateSucceeded, "", 1
+		job.Revision = o.manifest.GetRevision()
 	case o.failure.Reason == voxkilnv1.ReasonSuperseded:
 		job.State, job.Stage = voxkilnv1.StateSuperseded, ""
+	case o.failure.Reason == voxkilnv1.ReasonCancelled:
+		job.State = voxkilnv1.StateCancelled
 	default:
 		job.State = voxkilnv1.StateFailed
 	}
 }
 
-func superseded(job *catalog.Job, by uint32) outcome {
+func superseded(job *catalog.Job, late *catalog.SupersededError) outcome {
 	return outcome{failure: fault.New(voxkilnv1.ReasonSuperseded, "upload this source again if it should be the current one",
-		"revision %d of %q was not published, because the later revision %d already is", job.Revision, job.Asset, by)}
+		"revision %d of %q was not published, because %v", job.Revision, job.Asset, late)}
+}
+
+var cancelled = outcome{failure: fault.New(voxkilnv1.ReasonCancelled, "send it again if it is still wanted", "the job was cancelled")}
+
+// Cancel ends a job, unless it has ended or is publishing, and returns it either
+// way. Its worker stops the child process at the next heartbeat.
+func (m *Manager) Cancel(ctx context.Context, id string) (*catalog.Job, error) {
+	job, err := m.catalog.UpdateJob(ctx, id, func(job *catalog.Job) error {
+		if job.Ended() || job.Publishing != nil {
+			return errNotHeld
+		}
+		cancelled.end(job)
+		return nil
+	})
+	if errors.Is(err, errNotHeld) {
+		return m.catalog.Job(ctx, id)
+	} else if err == nil {
+		m.retire(ctx, job)
+	}
+	return job, err
 }
 
 // publish swaps in the manifest that a job's record holds. The revision check
 // in the catalog, not ownership of the job, is what stops a stale worker.
 func (m *Manager) publish(ctx context.Context, job *catalog.Job) (outcome, error) {
-	err := m.catalog.Publish(ctx, catalog.Revision{Manifest: job.Publishing, Job: job.Id, Input: job.Input})
-	if late, ok := errors.AsType[*catalog.SupersededError](err); ok {
-		return superseded(job, late.By), nil
+	ctx, end := telemetry.Start(ctx, stagePublish)
+	var published *voxkilnv1.Manifest
+	// An outage may have outlasted the grace that keeps unpublished artifacts from a collection.
+	err := m.catalog.HasArtifacts(ctx, job.Publishing)
+	if err == nil {
+		published, err = m.catalog.Publish(ctx, catalog.Revision{Manifest: job.Publishing, Job: job.Id, Input: job.Input, Origin: job.Origin})
 	}
-	return outcome{manifest: job.Publishing}, err
+	end(err)
+	if late, ok := errors.AsType[*catalog.SupersededError](err); ok {
+		return superseded(job, late), nil
+	} else if errors.Is(err, catalog.ErrNotFound) {
+		return outcome{failure: internalFailure(errors.New("an artifact was removed from the store before it was published"))}, nil
+	}
+	return outcome{manifest: published}, err
 }
 
 // finish writes the last record of a job that held's owner has.
@@ -93,15 +128,19 @@ func (m *Manager) finish(ctx context.Context, held *catalog.Job, o outcome) erro
 	return err
 }
 
-// retire logs a job that has just ended, and removes its marker.
+// retire logs and counts a job that has just ended, and removes its marker.
 func (m *Manager) retire(ctx context.Context, job *catalog.Job) {
 	logger := m.logger.With("job", job.Id, "asset", job.Asset,
-		"took", job.EndTime.AsTime().Sub(job.StartTime.AsTime()).Round(time.Millisecond))
+		"took", job.EndTime.AsTime().Sub(job.CreateTime.AsTime()).Round(time.Millisecond))
 	if job.Failure != nil {
 		logger = logger.With("reason", job.Failure.Reason, "message", job.Failure.Message)
 	}
 	logger.Info("job " + job.State)
-	if err := m.catalog.CloseJob(ctx, job.Id); err != nil && ctx.Err() == nil {
+	m.metrics.Ended.WithLabelValues(job.Kind, job.State, job.Failure.GetReason()).Inc()
+	if manifest := job.Manifest; manifest != nil {
+		m.metrics.BytesSaved.Add(max(0, float64(manifest.GetSource().GetSizeBytes())-float64(manifest.Footprint().SizeBytes)))
+	}
+	if err := m.catalog.CloseJob(ctx, job.Lane, job.Id); err != nil && ctx.Err() == nil {
 		logger.Warn("the job's marker is left for the reconciler", "error", err)
 	}
 }

@@ -8,29 +8,29 @@ import (
 type localQueue struct {
 	mu      sync.Mutex
 	changed sync.Cond
-	order   []string
-	waiting map[string]bool
+	order   map[string][]string
+	waiting map[[2]string]bool
 }
 
 // NewLocalQueue returns a queue within this process. It starts empty, and
 // Manager.Recover fills it from the records.
 func NewLocalQueue() Queue {
-	q := &localQueue{waiting: map[string]bool{}}
+	q := &localQueue{order: map[string][]string{}, waiting: map[[2]string]bool{}}
 	q.changed.L = &q.mu
 	return q
 }
 
-func (q *localQueue) Notify(_ context.Context, id string) error {
+func (q *localQueue) Notify(_ context.Context, name, id string) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if !q.waiting[id] {
-		q.waiting[id], q.order = true, append(q.order, id)
+	if key := [2]string{name, id}; !q.waiting[key] {
+		q.waiting[key], q.order[name] = true, append(q.order[name], id)
 		q.changed.Broadcast()
 	}
 	return nil
 }
 
-func (q *localQueue) Consume(ctx context.Context, concurrency int, handle func(string)) error {
+func (q *localQueue) Consume(ctx context.Context, names []string, concurrency int, handle func(string)) error {
 	context.AfterFunc(ctx, func() {
 		q.mu.Lock()
 		defer q.mu.Unlock()
@@ -39,7 +39,7 @@ func (q *localQueue) Consume(ctx context.Context, concurrency int, handle func(s
 	var slots sync.WaitGroup
 	for range concurrency {
 		slots.Go(func() {
-			for id, ok := q.take(ctx); ok; id, ok = q.take(ctx) {
+			for id, ok := q.take(ctx, names); ok; id, ok = q.take(ctx, names) {
 				handle(id)
 			}
 		})
@@ -49,18 +49,19 @@ func (q *localQueue) Consume(ctx context.Context, concurrency int, handle func(s
 }
 
 // take waits for the oldest notice, or for ctx to end.
-func (q *localQueue) take(ctx context.Context) (id string, ok bool) {
+func (q *localQueue) take(ctx context.Context, names []string) (id string, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	for len(q.order) == 0 && ctx.Err() == nil {
-		q.changed.Wait()
+	for ; ctx.Err() == nil; q.changed.Wait() {
+		for _, name := range names {
+			if order := q.order[name]; len(order) > 0 {
+				q.order[name] = order[1:]
+				delete(q.waiting, [2]string{name, order[0]})
+				return order[0], true
+			}
+		}
 	}
-	if ctx.Err() != nil {
-		return "", false
-	}
-	id, q.order = q.order[0], q.order[1:]
-	delete(q.waiting, id)
-	return id, true
+	return "", false
 }
 
 func (*localQueue) Ping(context.Context) error { return nil }

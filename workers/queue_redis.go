@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/hibiken/asynq"
@@ -12,8 +13,8 @@ import (
 )
 
 const (
-	asynqQueue = "voxkiln-interactive"
-	asynqTask  = "voxkiln:job"
+	asynqPrefix = "voxkiln-"
+	asynqTask   = "voxkiln:job"
 	// pollInterval sets an idle worker's delay in starting a job, since asynq polls.
 	pollInterval = 40 * time.Millisecond
 	// taskTimeout is beyond any job: at its timeout asynq frees the slot, though
@@ -50,7 +51,8 @@ func OpenRedisQueue(ctx context.Context, url string, logger *slog.Logger) (Queue
 // Notify relies on asynq refusing a second task of the same id. But an id also
 // stays taken while its task is active or archived, as it is after a worker's
 // death, so Notify moves on to the next epoch unless the task is really waiting.
-func (q *redisQueue) Notify(ctx context.Context, id string) error {
+func (q *redisQueue) Notify(ctx context.Context, name, id string) error {
+	asynqQueue := asynqPrefix + name
 	// An asynq client registers a queue only once, and the inspector needs that
 	// registration. A new client repeats it, in case Redis has restarted empty.
 	client := asynq.NewClientFromRedisClient(q.client)
@@ -72,10 +74,15 @@ func (q *redisQueue) Notify(ctx context.Context, id string) error {
 	}
 }
 
-func (q *redisQueue) Consume(ctx context.Context, concurrency int, handle func(string)) error {
+func (q *redisQueue) Consume(ctx context.Context, names []string, concurrency int, handle func(string)) error {
+	priorities := map[string]int{}
+	for i, name := range names {
+		priorities[asynqPrefix+name] = len(names) - i
+	}
 	server := asynq.NewServerFromRedisClient(q.client, asynq.Config{
 		Concurrency:       concurrency,
-		Queues:            map[string]int{asynqQueue: 1},
+		Queues:            priorities,
+		StrictPriority:    true,
 		TaskCheckInterval: pollInterval,
 		Logger:            asynqLogger{q.logger},
 		LogLevel:          asynq.WarnLevel,
@@ -85,7 +92,7 @@ func (q *redisQueue) Consume(ctx context.Context, concurrency int, handle func(s
 	// the handler ignores asynq's context.
 	slots := make(chan struct{}, concurrency)
 	stopped := make(chan struct{})
-	err := server.Start(asynq.HandlerFunc(func(_ context.Context, task *asynq.Task) error {
+	err := server.Start(asynq.HandlerFunc(func(about context.Context, task *asynq.Task) error {
 		id := string(task.Payload())
 		select {
 		case slots <- struct{}{}:
@@ -97,7 +104,8 @@ func (q *redisQueue) Consume(ctx context.Context, concurrency int, handle func(s
 			return nil
 		}
 		<-stopped // Otherwise this server could take the notice again.
-		notify(ctx, q, q.logger, id)
+		name, _ := asynq.GetQueueName(about)
+		notify(ctx, q, q.logger, strings.TrimPrefix(name, asynqPrefix), id)
 		return nil
 	}))
 	if err != nil {

@@ -45,17 +45,27 @@ func background(t *testing.T, task func(context.Context) error) (stop func()) {
 }
 
 func consume(t *testing.T, q Queue, concurrency int, handle func(string)) (stop func()) {
-	return background(t, func(ctx context.Context) error { return q.Consume(ctx, concurrency, handle) })
+	return background(t, func(ctx context.Context) error {
+		return q.Consume(ctx, []string{"first", "second"}, concurrency, handle)
+	})
 }
 
 var queueRules = map[string]func(*testing.T, Queue){
 	"the oldest comes first, and a waiting notice is not repeated": func(t *testing.T, q Queue) {
 		for _, id := range []string{"b", "a", "b", "c"} {
-			check(t, q.Notify(t.Context(), id))
+			check(t, q.Notify(t.Context(), "second", id))
 		}
 		heard := make(chan string, 9)
 		consume(t, q, 1, func(id string) { heard <- id })
 		if got := []string{<-heard, <-heard, <-heard}; !slices.Equal(got, []string{"b", "a", "c"}) {
+			t.Errorf("got %v", got)
+		}
+	},
+	"an earlier queue comes first": func(t *testing.T, q Queue) {
+		check(t, errors.Join(q.Notify(t.Context(), "other", "x"), q.Notify(t.Context(), "second", "b"), q.Notify(t.Context(), "first", "a")))
+		heard := make(chan string, 9)
+		consume(t, q, 1, func(id string) { heard <- id })
+		if got := []string{<-heard, <-heard}; !slices.Equal(got, []string{"a", "b"}) {
 			t.Errorf("got %v", got)
 		}
 	},
@@ -64,7 +74,7 @@ var queueRules = map[string]func(*testing.T, Queue){
 		heard := make(chan int32)
 		consume(t, q, 2, func(string) { heard <- calls.Add(1); <-t.Context().Done() })
 		for want := int32(1); want <= 2; want++ {
-			check(t, q.Notify(t.Context(), "a"))
+			check(t, q.Notify(t.Context(), "second", "a"))
 			if got := <-heard; got != want {
 				t.Errorf("call %d came in place of %d", got, want)
 			}
@@ -75,7 +85,7 @@ var queueRules = map[string]func(*testing.T, Queue){
 		entered, leave := make(chan int32), make(chan struct{})
 		consume(t, q, 3, func(string) { entered <- running.Add(1); <-leave; running.Add(-1) })
 		for i := range 9 {
-			check(t, q.Notify(t.Context(), fmt.Sprint(i)))
+			check(t, q.Notify(t.Context(), "second", fmt.Sprint(i)))
 		}
 		most := max(<-entered, <-entered, <-entered)
 		for range 6 {
@@ -88,10 +98,10 @@ var queueRules = map[string]func(*testing.T, Queue){
 		}
 	},
 	"stopping waits for handlers and keeps other notices": func(t *testing.T, q Queue) {
-		check(t, errors.Join(q.Ping(t.Context()), q.Notify(t.Context(), "a"), q.Notify(t.Context(), "b")))
+		check(t, errors.Join(q.Ping(t.Context()), q.Notify(t.Context(), "second", "a"), q.Notify(t.Context(), "second", "b")))
 		ctx, cancel := context.WithCancel(t.Context())
 		var finished atomic.Bool
-		check(t, q.Consume(ctx, 1, func(string) { cancel(); sleep(t.Context(), pollInterval); finished.Store(true) }))
+		check(t, q.Consume(ctx, []string{"first", "second"}, 1, func(string) { cancel(); sleep(t.Context(), pollInterval); finished.Store(true) }))
 		heard := make(chan string, 1)
 		consume(t, q, 1, func(id string) { heard <- id })
 		if id := <-heard; id != "b" || !finished.Load() {

@@ -10,8 +10,9 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// maxLosses is how many workers a job may outlive before it is blamed for them.
-const maxLosses = 3
+// A job that has outlived suspectLosses workers runs alone from then on, so that a
+// guilty one takes no other down with it, and an innocent one is spared. At maxLosses it fails.
+const suspectLosses, maxLosses = 2, 5
 
 // Reconcile repairs what lost notices and dead workers leave behind, until ctx
 // ends. Every process runs it, so none is special.
@@ -43,6 +44,9 @@ type reconciler struct {
 	stall     time.Duration
 	seen      map[string]sighting
 	queueDown bool
+	// running and queued are what the sweep has found so far.
+	running map[string]bool
+	queued  []*catalog.Job
 }
 
 // A sighting says since when a record has had a serial, which is 0 for no record.
@@ -55,24 +59,42 @@ type sighting struct {
 // timers, because no worker could have written a heartbeat either.
 func (r *reconciler) sweep(ctx context.Context) error {
 	earlier := r.seen
-	r.seen, r.queueDown = map[string]sighting{}, false
-	ids, err := r.catalog.OpenJobs(ctx)
+	r.seen, r.running, r.queueDown = map[string]sighting{}, map[string]bool{}, false
+	for _, lane := range catalog.Lanes {
+		if err := r.sweepLane(ctx, lane, earlier); err != nil {
+			r.seen = nil
+			return err
+		}
+	}
+	r.backlog.noteRunning(r.running)
+	return nil
+}
+
+func (r *reconciler) sweepLane(ctx context.Context, lane catalog.Lane, earlier map[string]sighting) error {
+	ids, err := r.catalog.OpenJobs(ctx, lane)
 	if err != nil {
 		return err
 	}
+	others, age := len(r.running), time.Duration(0)
+	r.queued = nil
 	for _, id := range ids {
-		switch err := r.visit(ctx, id, earlier[id]); {
+		switch err := r.visit(ctx, lane, id, earlier[id]); {
 		case errors.Is(err, catalog.ErrUnavailable):
-			r.seen = nil
 			return err
 		case err != nil && !errors.Is(err, errNotHeld):
 			r.logger.Error("the job cannot be reconciled", "job", id, "error", err)
 		}
 	}
+	for _, job := range r.queued {
+		age = max(age, time.Since(job.CreateTime.AsTime()))
+	}
+	r.metrics.QueueDepth.WithLabelValues(string(lane)).Set(float64(len(r.queued)))
+	r.metrics.QueueAge.WithLabelValues(string(lane)).Set(age.Seconds())
+	r.metrics.Running.WithLabelValues(string(lane)).Set(float64(len(r.running) - others))
 	return nil
 }
 
-func (r *reconciler) visit(ctx context.Context, id string, last sighting) error {
+func (r *reconciler) visit(ctx context.Context, lane catalog.Lane, id string, last sighting) error {
 	asked := time.Now()
 	// unchanged returns the least time for which the record has had this serial.
 	unchanged := func(serial uint64) time.Duration {
@@ -85,24 +107,27 @@ func (r *reconciler) visit(ctx context.Context, id string, last sighting) error 
 	job, err := r.catalog.Job(ctx, id)
 	switch {
 	case errors.Is(err, catalog.ErrNotFound):
-		if unchanged(0) >= r.timing.litter {
-			return r.catalog.CloseJob(ctx, id)
+		if unchanged(0) >= catalog.LitterTime {
+			return r.catalog.CloseJob(ctx, lane, id)
 		}
 	case err != nil:
 		return err
 	case job.Ended():
-		return r.catalog.CloseJob(ctx, id)
+		return r.catalog.CloseJob(ctx, lane, id)
 	case job.State == voxkilnv1.StateQueued:
-		r.wake(ctx, id)
+		r.queued = append(r.queued, job)
+		r.wake(ctx, job)
 	case unchanged(job.Serial()) >= r.stall:
 		return r.rescue(ctx, job)
+	default:
+		r.running[id] = true
 	}
 	return nil
 }
 
 // wake tries a queue that is down only once a sweep.
-func (r *reconciler) wake(ctx context.Context, id string) {
-	r.queueDown = r.queueDown || !notify(ctx, r.queue, r.logger, id)
+func (r *reconciler) wake(ctx context.Context, job *catalog.Job) {
+	r.queueDown = r.queueDown || !r.notify(ctx, job)
 }
 
 // rescue takes a job from a worker that has gone silent.
@@ -118,7 +143,10 @@ func (r *reconciler) rescue(ctx context.Context, stalled *catalog.Job) error {
 		if job.Serial() != stalled.Serial() {
 			return errNotHeld
 		}
-		if job.Losses++; job.Losses < maxLosses {
+		if job.Stage != stageWait { // One that waits can have done no harm.
+			job.Losses++
+		}
+		if job.Losses < maxLosses {
 			requeue(job)
 			return nil
 		}
@@ -129,11 +157,11 @@ func (r *reconciler) rescue(ctx context.Context, stalled *catalog.Job) error {
 	if err != nil {
 		return err
 	}
-	if job.Ended() {
+	if r.metrics.Rescued.Inc(); job.Ended() {
 		r.retire(ctx, job)
 		return nil
 	}
 	r.logger.Warn("job requeued, because its worker went silent", "job", job.Id, "losses", job.Losses)
-	r.wake(ctx, job.Id)
+	r.wake(ctx, job)
 	return nil
 }

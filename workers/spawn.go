@@ -9,10 +9,15 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
+	"time"
 
+	"github.com/dustin/go-humanize"
+
+	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -21,22 +26,47 @@ import (
 // credential reaches the process that parses uploads.
 var inheritedVariables = []string{"GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GOCOVERDIR", "SYSTEMROOT"}
 
-// spawn runs the job in a child process, which it kills if ctx ends.
+var errTimeout = errors.New("the job's process is out of time")
+
+// spawn runs the job in a child process, which it kills if ctx ends or the time is up.
 func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	recipe, err := voxkilnv1.EncodeJSON(a.job.Resolved)
 	if err != nil {
 		return outcome{}, err
 	}
+	lease := a.memory.lease(a.job.Lane, a.job.Losses >= suspectLosses)
+	defer lease.release()
+	// Until the source is read, its size is all there is to go by.
+	if err := a.reserve(ctx, lease, 2*a.job.Input.Source.Size); err != nil {
+		return outcome{}, err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	left, since := a.options.Timeout, time.Now()
+	clock := time.AfterFunc(left, func() { stop(errTimeout) })
+	defer clock.Stop()
+
 	var stderr headBuffer
 	cmd := exec.CommandContext(ctx, a.options.Command[0], a.options.Command[1:]...)
 	cmd.Env, cmd.Stderr, cmd.SysProcAttr = childEnvironment(), &stderr, childAttributes()
-	err = a.converse(cmd, childRequest{
+	err = a.converse(ctx, cmd, childRequest{
 		Dir: dir.path, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename,
-		Recipe: recipe, Limits: a.options.Limits,
+		Recipe: recipe, Limits: a.options.Limits, Memory: a.options.JobMemory,
+	}, func(memory int64) error {
+		clock.Stop()
+		left -= time.Since(since)
+		defer func() { since = time.Now(); clock.Reset(left) }()
+		return a.reserve(ctx, lease, min(memory, a.options.JobMemory))
 	})
+	if err != nil && errors.Is(context.Cause(ctx), errTimeout) {
+		f := fault.New(voxkilnv1.ReasonTimeout, "upload a smaller source, or raise the workers' --job-timeout",
+			"the job was stopped after %v, in the stage %q", a.options.Timeout, a.stage)
+		f.Limit = new(a.options.Timeout.Seconds())
+		return outcome{failure: f}, nil
+	}
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && ctx.Err() == nil {
 		a.logger.Error("the job's process crashed", "job", a.job.Id, "exit", exit, "stderr", string(stderr))
-		return outcome{failure: crashFailure(exit, string(stderr))}, nil
+		return outcome{failure: crashFailure(exit, string(stderr), a.options.JobMemory)}, nil
 	}
 	if err != nil {
 		return outcome{}, fmt.Errorf("run the job's process: %w", err)
@@ -46,6 +76,11 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 		return outcome{}, fmt.Errorf("read the job's result: %w", err)
 	}
 	return o, nil
+}
+
+// reserve changes the job's share of the worker's memory, and shows it as waiting if it has to.
+func (a *attempt) reserve(ctx context.Context, l *lease, bytes int64) error {
+	return l.resize(ctx, bytes, func() { a.report(ctx, stageWait, 0) }, func() { a.report(ctx, stageFetch, 0) })
 }
 
 func childEnvironment() []string {
@@ -59,7 +94,8 @@ func childEnvironment() []string {
 }
 
 // converse starts cmd, sends it request and relays its progress until it exits.
-func (a *attempt) converse(cmd *exec.Cmd, request childRequest) error {
+// The child waits for admit, once it knows how much memory it needs.
+func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request childRequest, admit func(memory int64) error) error {
 	// Linux kills the child when the thread that started it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -75,11 +111,20 @@ func (a *attempt) converse(cmd *exec.Cmd, request childRequest) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	if a.job.Lane == catalog.Background {
+		lowerPriority(cmd.Process.Pid)
+	}
 	_ = json.NewEncoder(stdin).Encode(request) // If the child is gone, Wait says why.
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
 		var p childProgress
-		if json.Unmarshal(lines.Bytes(), &p) == nil {
-			a.report(p.Stage, pipelineStart+(pipelineEnd-pipelineStart)*min(p.Done, 1))
+		switch {
+		case json.Unmarshal(lines.Bytes(), &p) != nil:
+		case p.Memory > 0:
+			if admit(p.Memory) == nil {
+				_, _ = io.WriteString(stdin, "true\n")
+			}
+		default:
+			a.report(ctx, p.Stage, pipelineStart+(pipelineEnd-pipelineStart)*min(p.Done, 1))
 		}
 	}
 	_, _ = io.Copy(io.Discard, stdout) // An overlong line must not block the child.
@@ -102,13 +147,17 @@ func readResult(dir string) (outcome, error) {
 	return o, nil
 }
 
+// outOfMemory matches the last words of the runtime, with cgo and the race detector too.
+var outOfMemory = regexp.MustCompile(`(?m)^(runtime|fatal error|==\d+==).*(out of memory|cannot allocate memory|failed to allocate|errno=12|pthread_create failed)`)
+
 // crashFailure explains a child's death. Go exits with 2 both for a panic and
 // for exhausted memory, so only the text tells them apart.
-func crashFailure(exit *exec.ExitError, stderr string) *voxkilnv1.Failure {
-	const moreMemory = "give the workers more memory, or upload a smaller source"
-	if strings.Contains(stderr, "runtime: out of memory") || strings.Contains(stderr, "fatal error: out of memory") ||
-		strings.Contains(stderr, "runtime: cannot allocate memory") {
-		return fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process ran out of memory")
+func crashFailure(exit *exec.ExitError, stderr string, memory int64) *voxkilnv1.Failure {
+	const moreMemory = "upload a smaller source, or give the workers more memory and raise their --job-memory"
+	if outOfMemory.MatchString(stderr) {
+		f := fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process ran out of memory, of which it may use %s", humanize.IBytes(uint64(memory)))
+		f.Limit = new(float64(memory))
+		return f
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGKILL {
 		return fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process was killed, most likely by the system for lack of memory")

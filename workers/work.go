@@ -6,7 +6,10 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/voxkiln/voxkiln/internal/catalog"
+	"github.com/voxkiln/voxkiln/internal/telemetry"
 	"github.com/voxkiln/voxkiln/pipeline"
 )
 
@@ -15,63 +18,103 @@ const settleTimeout = 5 * time.Second
 
 // WorkOptions say how a process runs jobs.
 type WorkOptions struct {
-	// Concurrency is the most jobs at once. It must be at least 1.
-	Concurrency int
+	// Concurrency and Background are the most jobs at once from the interactive lane and from
+	// the background lane. The lanes share no slot, so a re-export never keeps an upload waiting.
+	Concurrency, Background int
+	// Memory is the bytes that the jobs' estimates may add up to. JobMemory is a hard cap on each.
+	Memory, JobMemory int64
+	// Timeout is a hard cap on the time of a job's process, less its wait for memory.
+	Timeout time.Duration
+	// Drain is how long running jobs may go on once the worker is stopping. It alone may be 0.
+	Drain time.Duration
 	// Command is a program that calls RunChild, and its arguments.
 	Command []string
 	Limits  pipeline.Limits
 }
 
-// Work runs jobs until ctx ends. It then stops their child processes and hands
-// the jobs back to the queue, at no cost to them.
+// A worker is what the jobs of one process share.
+type worker struct {
+	*Manager
+	options WorkOptions
+	memory  *memoryPool
+}
+
+// Work runs jobs until ctx ends, and lets those that are running drain. It then stops
+// their child processes and hands the jobs back to the queue, at no cost to them.
 func (m *Manager) Work(ctx context.Context, options WorkOptions) error {
-	if options.Concurrency < 1 || len(options.Command) == 0 {
-		return errors.New("a worker needs a concurrency of at least 1 and a command")
+	if min(int64(options.Concurrency), int64(options.Background), options.Memory, options.JobMemory, int64(options.Timeout)) < 1 || len(options.Command) == 0 {
+		return errors.New("a worker needs a command, and concurrency, memory and a timeout above 0")
 	}
 	removeAbandonedScratch()
-	return m.queue.Consume(ctx, options.Concurrency, func(id string) {
+	w := &worker{Manager: m, options: options, memory: newMemoryPool(options.Memory)}
+	lanes, ctx := errgroup.WithContext(ctx)
+	draining, cancel := outlasting(ctx, options.Drain)
+	defer cancel()
+	handle := func(id string) {
 		// errNotHeld is the ordinary end of a repeated notice.
-		if err := m.handle(ctx, id, options); err != nil && !errors.Is(err, errNotHeld) {
+		if err := w.handle(draining, id); err != nil && !errors.Is(err, errNotHeld) {
 			m.logger.Warn("the job is left for the reconciler", "job", id, "error", err)
 		}
+	}
+	lanes.Go(func() error {
+		return m.queue.Consume(ctx, []string{retryQueue, string(catalog.Interactive)}, options.Concurrency, handle)
 	})
+	lanes.Go(func() error {
+		return m.queue.Consume(ctx, []string{string(catalog.Background)}, options.Background, handle)
+	})
+	return lanes.Wait()
+}
+
+// outlasting returns a context that ends some time after ctx does.
+func outlasting(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
+	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(by, cancel) })
+	return later, func() { stop(); cancel() }
 }
 
 // handle claims a job and sees it to its end, or back to the queue.
-func (m *Manager) handle(ctx context.Context, id string, options WorkOptions) error {
+func (w *worker) handle(ctx context.Context, id string) error {
 	// Changes of state use a context that outlasts ctx, so that stopping does not
 	// cut one short.
-	settling, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	settling, cancel := outlasting(ctx, settleTimeout)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(settleTimeout, cancel) })()
 
 	var job *catalog.Job
 	owner := rand.Text()
-	err := m.outlastOutage(settling, func() (err error) {
-		job, err = m.claim(settling, id, owner)
+	err := w.outlastOutage(settling, func() (err error) {
+		job, err = w.claim(settling, id, owner)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	m.logger.Info("job started", "job", id, "asset", job.Asset, "attempt", job.Attempts)
+	w.logger.Info("job started", "job", id, "asset", job.Asset, "attempt", job.Attempts)
+	if job.Attempts == 1 {
+		w.metrics.Waits.WithLabelValues(string(job.Lane)).Observe(max(0, time.Since(job.CreateTime.AsTime()).Seconds()))
+	}
+	ctx, end := telemetry.Start(telemetry.Continue(ctx, job.Trace), "job", "job", id, "asset", job.Asset, "kind", job.Kind)
+	settling = telemetry.Continue(settling, telemetry.Parent(ctx))
 
-	a := &attempt{Manager: m, job: job, options: options, stage: job.Stage}
-	o, err := a.run(ctx)
+	o, err := (&attempt{worker: w, job: job}).run(ctx)
+	if o.failure != nil {
+		defer end(o.failure)
+	} else {
+		defer end(err)
+	}
 	switch {
 	case errors.Is(err, errNotHeld):
-		m.logger.Warn("job dropped, because it is no longer this worker's", "job", id)
+		w.logger.Info("job dropped, because it was cancelled or taken over", "job", id)
 		return nil
 	case err != nil:
-		return m.handBack(settling, job)
+		return w.handBack(settling, job)
 	}
-	return m.outlastOutage(settling, func() error { return m.conclude(settling, job, o) })
+	return w.outlastOutage(settling, func() error { return w.conclude(settling, job, o) })
 }
 
 // conclude publishes a bake and ends the job. It can be repeated after an error.
 func (m *Manager) conclude(ctx context.Context, held *catalog.Job, o outcome) error {
 	if o.manifest != nil {
-		job, err := m.updateHeld(ctx, held, func(job *catalog.Job) { job.Stage, job.Publishing = stagePublish, o.manifest })
+		job, err := m.updateHeld(ctx, held, func(job *catalog.Job) { job.Stage, job.Publishing, job.Reused = stagePublish, o.manifest, o.reused })
 		if err != nil {
 			return err
 		}
@@ -87,7 +130,7 @@ func (m *Manager) handBack(ctx context.Context, held *catalog.Job) error {
 		return err
 	}
 	m.logger.Info("job handed back", "job", held.Id)
-	notify(ctx, m.queue, m.logger, held.Id)
+	m.notify(ctx, held)
 	return nil
 }
 

@@ -7,13 +7,11 @@ package workers
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"log/slog"
 	"time"
 
 	"github.com/voxkiln/voxkiln/internal/catalog"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/internal/telemetry"
 )
 
 // timing holds the intervals of the life cycle.
@@ -24,16 +22,19 @@ type timing struct {
 	sweep time.Duration
 	// stall is how long a running job's record may stay unchanged.
 	stall time.Duration
-	// litter is how long a marker may wait for its record.
-	litter time.Duration
+	// feed is the time between looks at the open batches.
+	feed time.Duration
 	// retry is the pause after a failed call to the store.
 	retry time.Duration
 }
 
 var defaultTiming = timing{
 	progress: 200 * time.Millisecond, heartbeat: 2 * time.Second,
-	sweep: 2 * time.Second, stall: 10 * time.Second, litter: 5 * time.Minute, retry: time.Second,
+	sweep: 2 * time.Second, stall: 10 * time.Second, feed: 500 * time.Millisecond, retry: time.Second,
 }
+
+// retryQueue holds the interactive jobs that have run before, which go first. Each lane has a queue of its name.
+const retryQueue = "retry"
 
 // notifyTimeout keeps a queue's outage from holding up an upload.
 const notifyTimeout = time.Second
@@ -44,46 +45,30 @@ type Manager struct {
 	catalog *catalog.Catalog
 	queue   Queue
 	logger  *slog.Logger
+	metrics *telemetry.Metrics
 	timing  timing
+	backlog backlog
 }
 
 // NewManager returns a manager that does nothing until it is called.
-func NewManager(c *catalog.Catalog, queue Queue, logger *slog.Logger) *Manager {
-	return &Manager{catalog: c, queue: queue, logger: logger, timing: defaultTiming}
-}
-
-// A Submission is an upload that has been received whole and checked.
-type Submission struct {
-	// Kind is a value of Job.Kind. Only a bake has an Asset.
-	Kind, Asset string
-	Input       catalog.Input
-	// Resolved is Input.Recipe with its profile's values filled in.
-	Resolved *voxkilnv1.Recipe
-	// Body holds the bytes that Input.Source names.
-	Body io.ReaderAt
-}
-
-// Accept stores a submission and returns its job, which is then sure to end,
-// even if the queue is down.
-func (m *Manager) Accept(ctx context.Context, s Submission) (*voxkilnv1.Job, error) {
-	if err := m.catalog.PutSource(ctx, s.Input.Source, s.Body); err != nil {
-		return nil, fmt.Errorf("store the source: %w", err)
-	}
-	job, err := m.catalog.CreateJob(ctx, s.Kind, s.Asset, s.Input, s.Resolved)
-	if err != nil {
-		return nil, fmt.Errorf("record the job: %w", err)
-	}
-	m.logger.Info("job accepted", "job", job.Id, "kind", job.Kind, "asset", job.Asset, "bytes", s.Input.Source.Size)
-	notify(ctx, m.queue, m.logger, job.Id)
-	return job.Job, nil
+func NewManager(c *catalog.Catalog, queue Queue, logger *slog.Logger, metrics *telemetry.Metrics) *Manager {
+	return &Manager{catalog: c, queue: queue, logger: logger, metrics: metrics, timing: defaultTiming}
 }
 
 // notify wakes a worker for a queued job, even after ctx has ended, and reports
 // whether it could. If not, a reconciler will.
-func notify(ctx context.Context, queue Queue, logger *slog.Logger, id string) bool {
+func (m *Manager) notify(ctx context.Context, job *catalog.Job) bool {
+	name := string(job.Lane)
+	if job.Lane == catalog.Interactive && job.Attempts > 0 {
+		name = retryQueue
+	}
+	return notify(ctx, m.queue, m.logger, name, job.Id)
+}
+
+func notify(ctx context.Context, queue Queue, logger *slog.Logger, name, id string) bool {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), notifyTimeout)
 	defer cancel()
-	err := queue.Notify(ctx, id)
+	err := queue.Notify(ctx, name, id)
 	if err != nil {
 		logger.Warn("the job waits for the queue to return", "job", id, "error", err)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/sample"
 	"github.com/voxkiln/voxkiln/internal/store"
+	"github.com/voxkiln/voxkiln/internal/telemetry"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -34,12 +35,20 @@ func TestMain(m *testing.M) {
 		case "hang":
 			options.Progress("hanging", 0.5)
 			time.Sleep(time.Hour)
+		case "hog":
+			for hoard := [][]byte{}; len(hoard) < 2048; {
+				hoard = append(hoard, bytes.Repeat([]byte{1}, 1<<20))
+			}
+		case "large":
+			options.Admit(1 << 40)
+			options.Progress("hanging", 0.5)
+			time.Sleep(time.Hour)
 		case "environment":
 			return nil, nil, fmt.Errorf("the key is %q", os.Getenv("AWS_SECRET_ACCESS_KEY"))
 		}
 		result, report, err := runPipeline(kind, source, options)
 		if source.Name == "corrupt" {
-			result.Files["model.glb"][40]++
+			result.Files["voxels.vox"][40]++
 		}
 		return result, report, err
 	})
@@ -56,26 +65,48 @@ type rig struct {
 func newRig(t *testing.T) rig {
 	s := must(store.OpenDir(t.TempDir()))
 	t.Cleanup(func() { s.Close() })
-	m := NewManager(catalog.New(s), NewLocalQueue(), quiet)
-	m.timing.progress, m.timing.sweep = 10*time.Millisecond, 10*time.Millisecond
+	m := NewManager(catalog.New(s), NewLocalQueue(), quiet, telemetry.NewMetrics())
+	m.timing.progress, m.timing.sweep, m.timing.feed, m.timing.heartbeat = 10*time.Millisecond, 10*time.Millisecond, 10*time.Millisecond, 50*time.Millisecond
 	return rig{m, t}
 }
 
-func (r rig) submit(asset, filename string) string {
-	body := must(sample.RawExport(200))
+// submission has a source that differs with its name.
+func submission(asset, filename string) Submission {
+	body := append(must(sample.RawExport(200)), filename...)
 	blob := catalog.Blob{SHA256: fmt.Sprintf("%x", sha256.Sum256(body)), Size: int64(len(body))}
-	return must(r.Accept(r.t.Context(), Submission{
-		Kind: voxkilnv1.JobBake, Asset: asset, Input: catalog.Input{Source: blob, Filename: filename},
-		Resolved: must(pipeline.Profiles{}.Resolve(nil)), Body: bytes.NewReader(body),
-	})).Id
+	recipe := &voxkilnv1.Recipe{Outputs: []string{"voxels"}, Resolution: new(uint32(8))}
+	return Submission{
+		Kind: voxkilnv1.JobBake, Asset: asset, Input: catalog.Input{Source: blob, Filename: filename, Recipe: recipe},
+		Resolved: must(pipeline.Profiles{}.Resolve(recipe)), Body: bytes.NewReader(body),
+	}
+}
+
+func (r rig) submit(asset, filename string) string {
+	return must(r.Accept(r.t.Context(), submission(asset, filename))).Id
 }
 
 func (r rig) options() WorkOptions {
-	return WorkOptions{Concurrency: 2, Command: []string{must(os.Executable()), childArgument}}
+	return WorkOptions{
+		Concurrency: 2, Background: 2, Memory: 8 << 30, JobMemory: 8 << 30, Timeout: time.Hour,
+		Command: []string{must(os.Executable()), childArgument},
+	}
 }
 
-func (r rig) work() (stop func()) {
-	return background(r.t, func(ctx context.Context) error { return r.Work(ctx, r.options()) })
+func (r rig) work(changes ...func(*WorkOptions)) (stop func()) {
+	options := r.options()
+	for _, change := range changes {
+		change(&options)
+	}
+	return background(r.t, func(ctx context.Context) error { return r.Work(ctx, options) })
+}
+
+// run handles one notice.
+func (r rig) run(id string) error {
+	return (&worker{Manager: r.Manager, options: r.options(), memory: newMemoryPool(1 << 30)}).handle(r.t.Context(), id)
+}
+
+func inStage(stage string) func(*voxkilnv1.Job) bool {
+	return func(job *voxkilnv1.Job) bool { return job.Stage == stage }
 }
 
 func (r rig) await(id string, reached func(*voxkilnv1.Job) bool) *catalog.Job {
@@ -100,7 +131,7 @@ func TestABakeIsPublishedAndItsNeighboursFailuresSpareIt(t *testing.T) {
 			t.Errorf("%s ended as %v", name, job.Job)
 		}
 	}
-	if current := must(r.catalog.Current(t.Context(), "a")); current.Job != good || len(manifest.GetArtifacts()) != 3 {
+	if current := must(r.catalog.Current(t.Context(), "a")); current.Job != good || len(manifest.GetArtifacts()) != 1 {
 		t.Fatalf("job %s is published, with %v", current.Job, manifest)
 	}
 	for _, a := range manifest.Artifacts {
@@ -116,11 +147,11 @@ func TestABakeIsPublishedAndItsNeighboursFailuresSpareIt(t *testing.T) {
 func TestAnOlderUploadThatFinishesLateIsSuperseded(t *testing.T) {
 	r := newRig(t)
 	older, newer := r.submit("a", "older"), r.submit("a", "newer")
-	check(t, errors.Join(r.handle(t.Context(), newer, r.options()), r.handle(t.Context(), older, r.options())))
+	check(t, errors.Join(r.run(newer), r.run(older)))
 	if job := r.end(older); job.State != voxkilnv1.StateSuperseded || must(r.catalog.Current(t.Context(), "a")).Job != newer {
 		t.Errorf("the older job ended as %v", job.Job)
 	}
-	if err := r.handle(t.Context(), newer, r.options()); !errors.Is(err, errNotHeld) || r.end(newer).Attempts != 1 {
+	if err := r.run(newer); !errors.Is(err, errNotHeld) || r.end(newer).Attempts != 1 {
 		t.Errorf("a repeated notice gives %v", err)
 	}
 }
@@ -159,7 +190,7 @@ func TestAJobThatKeepsLosingWorkersEndsWithAReason(t *testing.T) {
 		must(r.claim(t.Context(), id, fmt.Sprint(i)))
 		check(t, r.Recover(t.Context()))
 	}
-	if job := r.end(id); job.Failure.GetReason() != voxkilnv1.ReasonWorkerLost || len(must(r.catalog.OpenJobs(t.Context()))) != 0 {
+	if job := r.end(id); job.Failure.GetReason() != voxkilnv1.ReasonWorkerLost || len(must(r.catalog.OpenJobs(t.Context(), catalog.Interactive))) != 0 {
 		t.Errorf("got %v", job.Job)
 	}
 }

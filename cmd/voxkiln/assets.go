@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/spf13/cobra"
 
@@ -16,24 +17,38 @@ func assetsCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{Use: "assets", Short: "List the published assets", Args: cobra.NoArgs}
 	filter := &voxkilnv1.ListAssetsRequest{}
 	cmd.Flags().StringVar(&filter.Prefix, "prefix", "", "only ids that start with `TEXT`")
+	cmd.Flags().StringArrayVar(&filter.Tags, "tag", nil, "only assets with this `TAG`; give it again for more")
 	return remote(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
-		rows := [][]string{{"asset", "revision", "profile", "size", "triangles", "GPU memory"}}
-		for m, err := range c.Assets(ctx, filter) {
-			if err == nil && out.json {
-				err = out.printJSON(m)
-			}
-			if err != nil {
-				return err
-			}
-			row := []string{m.GetAsset(), fmt.Sprint(m.GetRevision()), m.GetRecipe().GetProfile(), "-", "-", "-"}
-			if a := m.GetArtifacts(); len(a) > 0 && a[0].GetKind() == voxkilnv1.KindMesh {
-				copy(row[3:], []string{size(a[0].GetSizeBytes()), count(a[0].GetTriangles()), size(a[0].GetGpuBytes())})
-			}
-			rows = append(rows, row)
-		}
-		out.listing(rows, "No such asset is published.")
-		return nil
+		return out.manifests(c.Assets(ctx, filter))
 	})
+}
+
+func revisionsCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{Use: "revisions ID", Short: "List the revisions that an asset has had", Args: cobra.ExactArgs(1)}
+	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+		return out.manifests(c.Revisions(ctx, args[0]))
+	})
+}
+
+func (o *output) manifests(all iter.Seq2[*voxkilnv1.Manifest, error]) error {
+	rows := [][]string{{"asset", "revision", "profile", "size", "triangles", "GPU memory", ""}}
+	for m, err := range all {
+		if err == nil && o.json {
+			err = o.printJSON(m)
+		}
+		if err != nil {
+			return err
+		}
+		f, note := m.Footprint(), ""
+		if m.Unbaked {
+			note = "unbaked"
+		} else if m.RestoredFrom != nil {
+			note = fmt.Sprint("restores revision ", *m.RestoredFrom)
+		}
+		rows = append(rows, []string{m.Asset, fmt.Sprint(m.Revision), f.Profile, size(f.SizeBytes), count(f.Triangles), size(f.GpuBytes), note})
+	}
+	o.listing(rows, "No such asset is published.")
+	return nil
 }
 
 func publishedManifest(ctx context.Context, c *client.Client, id string) (*voxkilnv1.Manifest, error) {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime"
 
 	"github.com/redis/go-redis/v9"
 	"github.com/spf13/pflag"
@@ -14,29 +13,49 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/store"
-	"github.com/voxkiln/voxkiln/pipeline"
+	"github.com/voxkiln/voxkiln/internal/telemetry"
 	"github.com/voxkiln/voxkiln/workers"
 )
 
 // backendFlags are what serve and worker share.
 type backendFlags struct {
-	redis, s3    string
-	instanceRole bool
-	concurrency  int
-	limits       *pipeline.Limits
+	redis, s3, otlp string
+	instanceRole    bool
+	logLevel        slog.Level
+	work            *workFlags
 }
 
-// defaultConcurrency is low because each job uses every core.
-func defaultConcurrency() int { return max(1, runtime.GOMAXPROCS(0)/2) }
-
 func addBackendFlags(flags *pflag.FlagSet) *backendFlags {
-	f := &backendFlags{limits: addLimitFlags(flags)}
+	f := &backendFlags{work: addWorkFlags(flags)}
 	flags.StringVar(&f.redis, "redis", "", "the queue's `URL`: redis[s]://[USER:PASSWORD@]HOST:PORT[/DB]")
 	flags.StringVar(&f.s3, "s3", "", "the store's `URL`: http[s]://HOST:PORT/BUCKET, with keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	flags.BoolVar(&f.instanceRole, "s3-instance-role", false, "without keys, take credentials from the cloud's instance role")
-	flags.IntVar(&f.concurrency, "concurrency", defaultConcurrency(), "run at most `N` jobs at once")
-	fromEnvironment(flags, "redis", "s3", "s3-instance-role", "concurrency")
+	flags.StringVar(&f.otlp, "otlp", "", "send traces to the OpenTelemetry collector at `URL`, such as http://localhost:4318")
+	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "log from `LEVEL` up: debug, info, warn or error")
+	fromEnvironment(flags, "redis", "s3", "s3-instance-role", "otlp", "log-level")
 	return f
+}
+
+// open opens a cluster's backend, or with a folder an embedded one.
+func (f *backendFlags) open(ctx context.Context, out *output, dir string) (b *backend, err error) {
+	logger := out.logger(f.logLevel)
+	if dir == "" {
+		b, err = f.openCluster(ctx, logger)
+	} else {
+		b, err = openEmbedded(ctx, dir, logger)
+	}
+	if err != nil || f.otlp == "" {
+		return b, err
+	}
+	if b.stopTraces, err = telemetry.Export(ctx, f.otlp, logger); err != nil {
+		b.close()
+		return nil, usagef("--otlp: %w", err)
+	}
+	return b, nil
+}
+
+func s3Config(url string, instanceRole bool) store.S3Config {
+	return store.S3Config{URL: url, InstanceRole: instanceRole, AccessKey: os.Getenv("AWS_ACCESS_KEY_ID"), SecretKey: os.Getenv("AWS_SECRET_ACCESS_KEY")}
 }
 
 // A backend is a store and a queue, with the jobs that live in them.
@@ -46,11 +65,14 @@ type backend struct {
 	catalog *catalog.Catalog
 	jobs    *workers.Manager
 	logger  *slog.Logger
+	metrics *telemetry.Metrics
+	// stopTraces may be nil.
+	stopTraces func()
 }
 
 func newBackend(s store.Store, queue workers.Queue, logger *slog.Logger) *backend {
-	c := catalog.New(s)
-	return &backend{store: s, queue: queue, catalog: c, jobs: workers.NewManager(c, queue, logger), logger: logger}
+	c, metrics := catalog.New(s), telemetry.NewMetrics()
+	return &backend{store: s, queue: queue, catalog: c, jobs: workers.NewManager(c, queue, logger, metrics), logger: logger, metrics: metrics}
 }
 
 func openEmbedded(ctx context.Context, dir string, logger *slog.Logger) (*backend, error) {
@@ -77,18 +99,23 @@ func (f *backendFlags) openCluster(ctx context.Context, logger *slog.Logger) (*b
 	} else if err != nil {
 		return nil, err
 	}
-	s, err := store.OpenS3(ctx, store.S3Config{
-		URL: f.s3, InstanceRole: f.instanceRole,
-		AccessKey: os.Getenv("AWS_ACCESS_KEY_ID"), SecretKey: os.Getenv("AWS_SECRET_ACCESS_KEY"),
-	})
+	s, err := store.OpenS3(ctx, s3Config(f.s3, f.instanceRole))
 	if err != nil {
 		_ = queue.Close()
 		return nil, err
 	}
-	return newBackend(s, queue, logger), nil
+	b := newBackend(s, queue, logger)
+	if err := store.Probe(ctx, s); err != nil {
+		b.close()
+		return nil, err
+	}
+	return b, nil
 }
 
 func (b *backend) close() {
+	if b.stopTraces != nil {
+		b.stopTraces()
+	}
 	if err := errors.Join(b.queue.Close(), b.store.Close()); err != nil {
 		b.logger.Warn("the store or the queue did not close", "error", err)
 	}
@@ -102,33 +129,6 @@ func (b *backend) run(ctx context.Context, tasks ...func(context.Context) error)
 		group.Go(func() error { return task(ctx) })
 	}
 	return group.Wait()
-}
-
-// worker returns the task that runs jobs, each in a new process of this program.
-func (b *backend) worker(concurrency int, limits pipeline.Limits) func(context.Context) error {
-	return func(ctx context.Context) error {
-		self, err := executable()
-		if err != nil {
-			return err
-		}
-		return b.jobs.Work(ctx, workers.WorkOptions{Concurrency: concurrency, Command: []string{self, childName}, Limits: limits})
-	}
-}
-
-// executable names this program. On Linux the name outlives an upgrade that replaces its file.
-func executable() (string, error) {
-	const running = "/proc/self/exe"
-	if _, err := os.Stat(running); err == nil {
-		return running, nil
-	}
-	return os.Executable()
-}
-
-func (f *backendFlags) check() error {
-	if f.concurrency < 1 {
-		return usagef("--concurrency is %d: give at least 1", f.concurrency)
-	}
-	return nil
 }
 
 // redisLogger quietens go-redis, which reports every failed dial.

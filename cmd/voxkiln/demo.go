@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"io"
 	"log/slog"
 	"os"
 
@@ -52,9 +53,10 @@ func demoCommand(out *output) *cobra.Command {
 
 		ctx, stop := context.WithCancel(cmd.Context())
 		defer stop()
-		limits := pipeline.DefaultLimits()
+		work := defaultWork()
+		work.drain = 0
 		return b.run(ctx,
-			b.frontEnd(listener, server.Config{SourceBytes: limits.SourceBytes}), b.worker(defaultConcurrency(), limits),
+			b.frontEnd(listener, server.Config{}), b.worker(work.options()),
 			func(ctx context.Context) error {
 				err := demonstrate(ctx, out, listener.Addr().String(), *once)
 				if err == nil && *once {
@@ -100,7 +102,7 @@ Press Ctrl-C to stop it and remove its data. Until then, in another terminal:
 
 func bakeRemotely(ctx context.Context, out *output, c *client.Client, asset, extension string, source []byte, recipe *voxkilnv1.Recipe) error {
 	header := &voxkilnv1.SourceHeader{Asset: asset, Filename: asset + extension, Recipe: recipe, SizeBytes: new(uint32(len(source)))}
-	job, err := out.send(ctx, c, header, bytes.NewReader(source))
+	job, err := out.send(ctx, c, header, io.NewSectionReader(bytes.NewReader(source), 0, int64(len(source))))
 	if err != nil {
 		return err
 	}

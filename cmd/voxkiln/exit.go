@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -37,6 +38,10 @@ func usagef(format string, args ...any) error {
 	return &exitError{exitUsage, fmt.Errorf(format, args...)}
 }
 
+func refusedf(format string, args ...any) error {
+	return &exitError{exitRefused, fmt.Errorf(format, args...)}
+}
+
 // exitWith ends a command whose errors have all been printed.
 func exitWith(code int) error {
 	if code == exitDone {
@@ -57,7 +62,7 @@ func exitCode(err error) int {
 			return exitRefused
 		}
 	}
-	if code := status.Code(err); code == codes.InvalidArgument || code == codes.NotFound {
+	if slices.Contains([]codes.Code{codes.InvalidArgument, codes.NotFound, codes.Unauthenticated, codes.PermissionDenied}, status.Code(err)) {
 		return exitUsage
 	}
 	return exitEnvironment

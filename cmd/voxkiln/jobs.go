@@ -47,10 +47,15 @@ func jobRow(job *voxkilnv1.Job) []string {
 	switch {
 	case job.GetFailure() != nil:
 		detail = job.GetFailure().GetReason() + ": " + job.GetFailure().GetMessage()
+	case job.QueuePosition != nil:
+		detail = fmt.Sprint("number ", job.GetQueuePosition(), " in the queue")
 	case job.GetState() == voxkilnv1.StateRunning:
-		detail = fmt.Sprintf("%s, %.0f%%", job.GetStage(), 100*job.GetProgress())
+		detail = fmt.Sprintf("%s, %.0f%% after %v", job.GetStage(), 100*job.GetProgress(), time.Since(job.GetStartTime().AsTime()).Round(time.Second))
 	case job.GetManifest() != nil:
 		detail = fmt.Sprint("revision ", job.GetRevision())
+	}
+	if job.GetAttempts() > 1 {
+		detail += fmt.Sprintf(" (attempt %d)", job.GetAttempts())
 	}
 	name := cmp.Or(job.GetAsset(), "(validating "+job.GetFilename()+")")
 	return []string{job.GetId(), name, job.GetCreateTime().AsTime().Local().Format(time.DateTime), job.GetState(), detail}
@@ -74,6 +79,31 @@ func watchCommand(out *output) *cobra.Command {
 	})
 }
 
+func cancelCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{Use: "cancel JOB|BATCH...", Short: "Stop jobs or re-exports", Args: cobra.MinimumNArgs(1)}
+	return remote(cmd, func(ctx context.Context, c *client.Client, ids []string) error {
+		return out.eachInput(ids, func(i int) error {
+			if _, err := c.Batch(ctx, ids[i]); err == nil {
+				return out.cancelBatch(ctx, c, ids[i])
+			}
+			job, err := c.Cancel(ctx, ids[i])
+			switch {
+			case err != nil:
+				return err
+			case out.json:
+				err = out.printJSON(job)
+			case job.State == voxkilnv1.StateCancelled:
+				out.printf("job %s is cancelled\n", job.Id)
+			}
+			if err == nil && job.State != voxkilnv1.StateCancelled {
+				out.notef("it is too late to cancel job %s: its state is %s", job.Id, job.State)
+				return exitWith(exitRefused)
+			}
+			return err
+		})
+	})
+}
+
 // follow shows a job's progress, and then its result.
 func (o *output) follow(ctx context.Context, c *client.Client, id, title string) (err error) {
 	var job *voxkilnv1.Job
@@ -85,7 +115,11 @@ func (o *output) follow(ctx context.Context, c *client.Client, id, title string)
 		if job.GetState() != voxkilnv1.StateQueued {
 			hint.Stop()
 		}
-		bar.update(cmp.Or(job.GetStage(), job.GetState()), job.GetProgress())
+		stage := cmp.Or(job.GetStage(), job.GetState())
+		if place := job.GetQueuePosition(); place > 0 {
+			stage = fmt.Sprint("queued #", place)
+		}
+		bar.update(stage, job.GetProgress())
 	}
 	hint.Stop()
 	bar.finish()

@@ -24,6 +24,8 @@ func newRoot(out *output) *cobra.Command {
 		bakeCommand(out, false), voxelizeCommand(out), resampleCommand(out), validateCommand(out), demoCommand(out),
 		serveCommand(out), workerCommand(out), childCommand(),
 		uploadCommand(out), jobsCommand(out), watchCommand(out), assetsCommand(out), manifestCommand(out), fetchCommand(out),
+		cancelCommand(out), importCommand(out), reexportCommand(out), batchesCommand(out),
+		revisionsCommand(out), rollbackCommand(out), deleteCommand(out), gcCommand(out), verifyCommand(out),
 	)
 	return root
 }

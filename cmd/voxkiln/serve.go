@@ -33,7 +33,7 @@ func listen(address string, open bool) (net.Listener, error) {
 		return nil, usagef("--listen is %q: give HOST:PORT", address)
 	}
 	if !open && !server.IsLoopback(host) {
-		return nil, usagef("anyone who reaches %s could upload and download: listen on 127.0.0.1, or serve with --allow-unauthenticated", address)
+		return nil, usagef("anyone who reaches %s could upload, download and delete: give --tokens, listen on 127.0.0.1, or serve with --allow-unauthenticated", address)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
@@ -42,10 +42,15 @@ func listen(address string, open bool) (net.Listener, error) {
 	return listener, nil
 }
 
+// wire completes a configuration with the backend.
+func (b *backend) wire(config server.Config) server.Config {
+	config.Catalog, config.Jobs, config.Queue, config.Logger, config.Metrics = b.catalog, b.jobs, b.queue, b.logger, b.metrics
+	return config
+}
+
 // frontEnd returns the task that serves the backend.
 func (b *backend) frontEnd(listener net.Listener, config server.Config) func(context.Context) error {
-	config.Catalog, config.Jobs, config.Queue, config.Logger = b.catalog, b.jobs, b.queue, b.logger
-	return func(ctx context.Context) error { return server.Serve(ctx, listener, config) }
+	return func(ctx context.Context) error { return server.Serve(ctx, listener, b.wire(config)) }
 }
 
 func serveCommand(out *output) *cobra.Command {
@@ -56,13 +61,12 @@ func serveCommand(out *output) *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	flags := cmd.Flags()
-	f, loadProfiles := addBackendFlags(flags), addProfilesFlag(flags)
+	f, loadConfig := addBackendFlags(flags), addFrontFlags(flags)
 	data := folderValue("voxkiln-data")
 	flags.Var(&data, "data", "the `DIR` that holds everything, when there is no --redis and --s3")
 	address := flags.String("listen", defaultAddress, "the `HOST:PORT` for gRPC and HTTP")
 	noWorker := flags.Bool("no-worker", false, "leave the jobs to 'voxkiln worker'")
-	open := flags.Bool("allow-unauthenticated", false, "listen beyond loopback, where anyone who connects can upload and download")
-	fromEnvironment(flags, "data", "listen", "no-worker", "allow-unauthenticated")
+	fromEnvironment(flags, "data", "listen", "no-worker")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		clustered := f.redis != "" || f.s3 != ""
@@ -72,34 +76,28 @@ func serveCommand(out *output) *cobra.Command {
 		case !clustered && *noWorker:
 			return usagef("with --no-worker nothing would run the jobs: leave it out, or give --redis and --s3")
 		}
-		if err := f.check(); err != nil {
-			return err
-		}
-		profiles, err := loadProfiles()
+		config, err := loadConfig()
 		if err != nil {
 			return err
 		}
-		listener, err := listen(*address, *open)
+		config.SourceBytes = f.work.limits.SourceBytes
+		listener, err := listen(*address, config.AnyHost || len(config.Tokens) > 0)
 		if err != nil {
 			return err
 		}
 		defer listener.Close()
-		var b *backend
 		if clustered {
-			b, err = f.openCluster(cmd.Context(), out.logger(slog.LevelInfo))
-		} else {
-			b, err = openEmbedded(cmd.Context(), string(data), out.logger(slog.LevelInfo))
+			data = ""
 		}
+		b, err := f.open(cmd.Context(), out, string(data))
 		if err != nil {
 			return err
 		}
 		defer b.close()
 
-		tasks := []func(context.Context) error{
-			b.frontEnd(listener, server.Config{Profiles: profiles, SourceBytes: f.limits.SourceBytes, AnyHost: *open}),
-		}
+		tasks := []func(context.Context) error{b.frontEnd(listener, config)}
 		if !*noWorker {
-			tasks = append(tasks, b.worker(f.concurrency, *f.limits))
+			tasks = append(tasks, b.worker(f.work.options()))
 		}
 		if !out.json {
 			out.printf("voxkiln is serving on %s\n", listener.Addr())
@@ -119,21 +117,31 @@ func workerCommand(out *output) *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	f := addBackendFlags(cmd.Flags())
+	address := cmd.Flags().String("metrics-listen", "", "answer /metrics, /healthz and /readyz, to anyone, on `HOST:PORT`")
+	fromEnvironment(cmd.Flags(), "metrics-listen")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := f.check(); err != nil {
-			return err
-		}
-		b, err := f.openCluster(cmd.Context(), out.logger(slog.LevelInfo))
+		b, err := f.open(cmd.Context(), out, "")
 		if err != nil {
 			return err
 		}
 		defer b.close()
+		tasks := []func(context.Context) error{b.worker(f.work.options())}
+		if *address != "" {
+			listener, err := net.Listen("tcp", *address)
+			if err != nil {
+				return fmt.Errorf("%w; give --metrics-listen another address", err)
+			}
+			b.logger.Info("metrics are served", "address", listener.Addr().String())
+			tasks = append(tasks, func(ctx context.Context) error {
+				return server.ServeProbes(ctx, listener, b.wire(server.Config{AnyHost: true}))
+			})
+		}
 		if !out.json {
 			out.printf("voxkiln worker is ready\n")
-		} else if err := out.printJSON(map[string]int{"concurrency": f.concurrency}); err != nil {
+		} else if err := out.printJSON(map[string]int{"concurrency": f.work.options().Concurrency}); err != nil {
 			return err
 		}
-		return b.run(cmd.Context(), b.worker(f.concurrency, *f.limits))
+		return b.run(cmd.Context(), tasks...)
 	}
 	return cmd
 }

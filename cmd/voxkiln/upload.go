@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -29,6 +31,7 @@ func uploadCommand(out *output) *cobra.Command {
 	id := flags.String("id", "", "the asset's `ID` (default: the file's name without its extension)")
 	tags := flags.StringArray("tag", nil, "a `TAG` to store with the asset; give it again for more")
 	noWait := flags.Bool("no-wait", false, "print each job's id once it is queued")
+	key := flags.String("idempotency-key", "", "any `TEXT`; the same upload with it again gives the same jobs")
 	return remote(cmd, func(ctx context.Context, c *client.Client, paths []string) error {
 		recipe, err := settings.recipe()
 		if err != nil {
@@ -47,6 +50,9 @@ func uploadCommand(out *output) *cobra.Command {
 		jobs := make([]*voxkilnv1.Job, len(paths))
 		sending := out.eachInput(paths, func(i int) (err error) {
 			header := &voxkilnv1.SourceHeader{Asset: ids[i], Recipe: recipe, Tags: *tags}
+			if *key != "" {
+				header.IdempotencyKey = fmt.Sprintf("%x", sha256.Sum256([]byte(*key+"\n"+ids[i])))
+			}
 			if jobs[i], err = uploadFile(ctx, out, c, paths[i], header); err != nil || !*noWait {
 				return err
 			}
@@ -72,12 +78,19 @@ func uploadFile(ctx context.Context, out *output, c *client.Client, path string,
 	if err := voxkilnv1.CheckAssetID(header.Asset); err != nil {
 		return nil, usagef("%w", err)
 	}
+	return withUpload(ctx, path, header, func(source pipeline.Source) (*voxkilnv1.Job, error) {
+		return out.send(ctx, c, header, io.NewSectionReader(source.Data, 0, source.Size))
+	})
+}
+
+// withUpload completes a header, and calls use with a model, packed with its side files if it has any.
+func withUpload(ctx context.Context, path string, header *voxkilnv1.SourceHeader, use func(pipeline.Source) (*voxkilnv1.Job, error)) (*voxkilnv1.Job, error) {
 	send := func(source pipeline.Source) (*voxkilnv1.Job, error) {
 		if source.Size > math.MaxUint32 {
 			return nil, fault.Limit("the size of the source in bytes", source.Size, math.MaxUint32, "split the model")
 		}
 		header.Filename, header.SizeBytes = strings.ToValidUTF8(source.Name, "\uFFFD"), new(uint32(source.Size))
-		return out.send(ctx, c, header, io.NewSectionReader(source.Data, 0, source.Size))
+		return use(source)
 	}
 	return withSource(path, uploadLimits, func(source pipeline.Source) (*voxkilnv1.Job, error) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -99,8 +112,8 @@ func uploadFile(ctx context.Context, out *output, c *client.Client, path string,
 	})
 }
 
-func (o *output) send(ctx context.Context, c *client.Client, header *voxkilnv1.SourceHeader, body io.Reader) (*voxkilnv1.Job, error) {
+func (o *output) send(ctx context.Context, c *client.Client, header *voxkilnv1.SourceHeader, body *io.SectionReader) (*voxkilnv1.Job, error) {
 	bar := o.startProgress(header.Asset)
 	defer bar.finish()
-	return c.Upload(ctx, header, body, func(sent int64) { bar.update("upload", float64(sent)/float64(max(1, header.GetSizeBytes()))) })
+	return c.Submit(ctx, header, body, func(sent int64) { bar.update("upload", float64(sent)/float64(max(1, header.GetSizeBytes()))) })
 }

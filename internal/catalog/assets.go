@@ -1,10 +1,13 @@
 package catalog
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -23,23 +26,19 @@ func (in *Input) with(f fields) fields {
 	return f
 }
 
-// A head hands out an asset's revision numbers, and names its newest upload.
+// A head hands out an asset's revision numbers.
 type head struct {
 	stamp
 	asset    string
 	revision uint32
-	job      string
-	input    Input
 }
 
-func (h *head) fields() fields {
-	return h.input.with(fields{"asset": &h.asset, "revision": &h.revision, "job": &h.job})
-}
+func (h *head) fields() fields { return fields{"asset": &h.asset, "revision": &h.revision} }
 
-// nextRevision gives job a number above every earlier one of its asset.
-func (c *Catalog) nextRevision(ctx context.Context, job *Job) (uint32, error) {
-	h, err := update(ctx, c.store, headKey(job.Asset), func(h *head, _ bool) error {
-		h.asset, h.job, h.input = job.Asset, job.Id, job.Input
+// nextRevision returns a number above every earlier one of an asset.
+func (c *Catalog) nextRevision(ctx context.Context, asset string) (uint32, error) {
+	h, err := update(ctx, c.store, headKey(asset), func(h *head, _ bool) error {
+		h.asset = asset
 		h.revision++
 		return nil
 	})
@@ -56,78 +55,136 @@ type Revision struct {
 	// Job is the id of the job that made it.
 	Job   string
 	Input Input
+	// Origin is the number taken by the upload, rollback or deletion that it stems
+	// from, or 0 if that is its own. A re-export inherits it, and so never undoes a later one.
+	Origin uint32
+	// deleted marks the record that stands in for a deleted asset, and fences its older jobs.
+	deleted bool
+	// replaced is the revision that was published before.
+	replaced uint32
+	// floor is the number of the asset's last deletion, below which all is garbage.
+	floor     uint32
+	floorTime time.Time
 }
 
 func (r *Revision) fields() fields {
-	return r.Input.with(fields{"manifest": message(&r.Manifest), "job": &r.Job})
+	return r.Input.with(fields{
+		"manifest": message(&r.Manifest), "job": &r.Job, "origin": &r.Origin,
+		"deleted": &r.deleted, "replaced": &r.replaced, "floor": &r.floor, "floorTime": &r.floorTime,
+	})
 }
+
+// Stem returns the Origin of a re-export of r.
+func (r *Revision) Stem() uint32 { return cmp.Or(r.Origin, r.Manifest.GetRevision()) }
 
 // A SupersededError refuses a revision because a later one is published.
-type SupersededError struct{ By uint32 }
+type SupersededError struct {
+	By uint32
+	// Deleted says that the later one is a deletion.
+	Deleted bool
+}
 
 func (e *SupersededError) Error() string {
-	return fmt.Sprintf("revision %d is already published", e.By)
+	if e.Deleted {
+		return "the asset has been deleted"
+	}
+	return fmt.Sprintf("the later revision %d is already published", e.By)
 }
 
-// Publish makes next its asset's current revision, or returns a
-// *SupersededError. Its artifacts must be stored already. Publishing a revision
-// again changes nothing and succeeds, even after a later one has replaced it.
-func (c *Catalog) Publish(ctx context.Context, next Revision) error {
-	asset, number := next.Manifest.GetAsset(), next.Manifest.GetRevision()
-	_, err := update(ctx, c.store, manifestKey(asset), func(current *Revision, found bool) error {
-		switch published := current.Manifest.GetRevision(); {
-		case published == number:
-			return errUnchanged
-		case published > number:
-			if _, err := c.formerRevision(ctx, asset, number); err == nil {
-				return errUnchanged
-			} else if !errors.Is(err, ErrNotFound) {
-				return err
-			}
-			return &SupersededError{By: published}
-		case found:
-			// Keeping the revision that leaves, not the one that arrives, means
-			// that the history holds only what readers could have seen.
-			if err := c.keep(ctx, current); err != nil {
-				return err
-			}
-		}
-		*current = Revision{stamp: stamp{serial: current.serial}, Manifest: next.Manifest, Job: next.Job, Input: next.Input}
-		return nil
-	})
-	return err
+// outranks returns a *SupersededError if r is later than a revision of that origin and number.
+func (r *Revision) outranks(origin, number uint32) error {
+	if cmp.Or(cmp.Compare(r.Stem(), cmp.Or(origin, number)), cmp.Compare(r.Manifest.GetRevision(), number)) > 0 {
+		return &SupersededError{By: r.Manifest.GetRevision(), Deleted: r.deleted}
+	}
+	return nil
 }
 
-func (c *Catalog) keep(ctx context.Context, r *Revision) error {
-	data, err := encode(r)
+// Superseded returns a *SupersededError if it is too late for a job to publish.
+func (c *Catalog) Superseded(ctx context.Context, job *Job) error {
+	current, _, err := read[Revision](ctx, c.store, manifestKey(job.Asset))
 	if err != nil {
 		return err
 	}
-	key := revisionKey(r.Manifest.GetAsset(), r.Manifest.GetRevision())
-	return storeError(c.store.Put(ctx, key, bytes.NewReader(data), int64(len(data))))
+	return current.outranks(job.Origin, job.Revision)
+}
+
+// Publish makes next its asset's current revision and returns its manifest, or a
+// *SupersededError. Its artifacts must be stored already. An upload that a re-export of an older
+// source has overtaken gets a new number, so that numbers only rise. Publishing a revision
+// again changes nothing and succeeds, even after a later one has replaced it.
+func (c *Catalog) Publish(ctx context.Context, next Revision) (published *voxkilnv1.Manifest, err error) {
+	asset, number := next.Manifest.GetAsset(), next.Manifest.GetRevision()
+	_, err = update(ctx, c.store, manifestKey(asset), func(current *Revision, found bool) error {
+		if published = current.Manifest; found && current.Job == next.Job {
+			return errUnchanged
+		}
+		if late := current.outranks(next.Origin, number); late != nil {
+			former, err := c.madeBy(ctx, asset, number, next.Job)
+			if published = former; err != nil || former == nil {
+				return cmp.Or(err, late)
+			}
+			return errUnchanged
+		}
+		arriving := next
+		arriving.stamp, arriving.Manifest, arriving.Origin = stamp{serial: current.serial}, proto.CloneOf(next.Manifest), next.Stem()
+		arriving.replaced, arriving.floor, arriving.floorTime = current.Manifest.GetRevision(), current.floor, current.floorTime
+		if arriving.replaced >= number {
+			var err error
+			if arriving.Manifest.Revision, err = c.nextRevision(ctx, asset); err != nil {
+				return err
+			}
+		}
+		if next.deleted {
+			arriving.floor, arriving.floorTime = arriving.Manifest.Revision, time.Now().UTC()
+		}
+		if current.deleted {
+			arriving.replaced = current.replaced
+		} else if found {
+			// Keeping the revision that leaves, not the one that arrives, means
+			// that the history holds only what readers could have seen.
+			if err := write(ctx, c.store, revisionKey(asset, arriving.replaced), current); err != nil {
+				return err
+			}
+		}
+		*current, published = arriving, arriving.Manifest
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return published, nil
+}
+
+// madeBy returns the manifest that a job once published, from some number on, or nil.
+func (c *Catalog) madeBy(ctx context.Context, asset string, from uint32, job string) (*voxkilnv1.Manifest, error) {
+	const furthest = 64
+	infos, err := c.store.List(ctx, historyPrefix(asset), revisionKey(asset, from-1), furthest)
+	if err != nil {
+		return nil, storeError(err)
+	}
+	history, err := readAll[Revision](ctx, c.store, infos)
+	if at := slices.IndexFunc(history, func(r *Revision) bool { return r != nil && r.Job == job }); at >= 0 {
+		return history[at].Manifest, nil
+	}
+	return nil, err
 }
 
 // Current returns the revision of an asset that readers get.
 func (c *Catalog) Current(ctx context.Context, asset string) (*Revision, error) {
 	r, _, err := read[Revision](ctx, c.store, manifestKey(asset))
-	return r, err
-}
-
-// Revision returns a revision that is, or once was, an asset's current one.
-func (c *Catalog) Revision(ctx context.Context, asset string, number uint32) (*Revision, error) {
-	if r, err := c.Current(ctx, asset); err != nil || r.Manifest.GetRevision() == number {
-		return r, err
+	if err == nil && r.deleted {
+		return nil, ErrNotFound
 	}
-	return c.formerRevision(ctx, asset, number)
-}
-
-func (c *Catalog) formerRevision(ctx context.Context, asset string, number uint32) (*Revision, error) {
-	r, _, err := read[Revision](ctx, c.store, revisionKey(asset, number))
 	return r, err
 }
 
-// ListAssets returns the current revisions of the assets whose ids start with
-// prefix, in byte order of their ids, and the next page's token.
-func (c *Catalog) ListAssets(ctx context.Context, prefix string, page Page) ([]*Revision, string, error) {
-	return list(ctx, c.store, manifestPrefix+escapeID(prefix), page, func(*Revision) bool { return true })
+// ListAssets returns the current revisions that keep accepts, of the assets whose
+// ids start with prefix, in byte order of their ids, and the next page's token.
+func (c *Catalog) ListAssets(ctx context.Context, prefix string, page Page, keep func(*Revision) bool) ([]*Revision, string, error) {
+	return list(ctx, c.store, manifestPrefix+escapeID(prefix), page, func(r *Revision) bool { return !r.deleted && keep(r) })
+}
+
+// Has reports whether the upload has all the tags.
+func (in *Input) Has(tags []string) bool {
+	return !slices.ContainsFunc(tags, func(tag string) bool { return !slices.Contains(in.Tags, tag) })
 }

@@ -30,7 +30,7 @@ func New(s store.Store) *Catalog {
 
 // Ping returns an error unless the store answers.
 func (c *Catalog) Ping(ctx context.Context) error {
-	_, err := c.store.List(ctx, openPrefix, "", 1)
+	_, err := c.store.List(ctx, doomedPrefix, "", 1)
 	return storeError(err)
 }
 

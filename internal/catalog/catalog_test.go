@@ -2,6 +2,7 @@ package catalog_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -30,20 +31,26 @@ func onBothStores(t *testing.T, test func(*testing.T, *catalog.Catalog)) {
 }
 
 func revision(asset string, number uint32) catalog.Revision {
-	return catalog.Revision{Manifest: &voxkilnv1.Manifest{Asset: asset, Revision: number}}
+	return catalog.Revision{Manifest: &voxkilnv1.Manifest{Asset: asset, Revision: number}, Job: fmt.Sprint("job ", number)}
 }
+
+func queued(asset string) catalog.Job {
+	return catalog.Job{Job: &voxkilnv1.Job{Id: catalog.NewID(), State: voxkilnv1.StateQueued, Asset: asset}, Lane: catalog.Interactive}
+}
+
+func every(*catalog.Revision) bool { return true }
 
 func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
 	ids := []string{"v2", "V2", "v2.json", "Game: Main Building", "../../up", "a/b", "a", ".", "con", "%2F", "é", "e\u0301", strings.Repeat("鍵", 66)}
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		for _, id := range ids {
-			if err := c.Publish(t.Context(), revision(id, 1)); err != nil {
+			if _, err := c.Publish(t.Context(), revision(id, 1)); err != nil {
 				t.Fatalf("%q: %v", id, err)
 			}
 		}
 		list := func(prefix string) (found []string) {
 			for page := (catalog.Page{Size: 4}); ; {
-				revisions, next, err := c.ListAssets(t.Context(), prefix, page)
+				revisions, next, err := c.ListAssets(t.Context(), prefix, page, every)
 				if err != nil {
 					t.Fatal(err)
 				}
@@ -61,7 +68,7 @@ func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
 		if got := list("v"); !slices.Equal(got, []string{"v2", "v2.json"}) {
 			t.Errorf("those that start with v are %q", got)
 		}
-		if _, _, err := c.ListAssets(t.Context(), "", catalog.Page{Token: "../x"}); !errors.Is(err, catalog.ErrPageToken) {
+		if _, _, err := c.ListAssets(t.Context(), "", catalog.Page{Token: "../x"}, every); !errors.Is(err, catalog.ErrPageToken) {
 			t.Errorf("a made-up token gives %v", err)
 		}
 	})
@@ -73,7 +80,7 @@ func TestAManifestNeverGoesBack(t *testing.T) {
 			number uint32
 			late   bool
 		}{{1, false}, {3, false}, {2, true}, {3, false}, {1, false}} {
-			err := c.Publish(t.Context(), revision("a", step.number))
+			_, err := c.Publish(t.Context(), revision("a", step.number))
 			if _, late := errors.AsType[*catalog.SupersededError](err); late != step.late || err != nil && !late {
 				t.Errorf("publishing revision %d gives %v", step.number, err)
 			}
@@ -81,8 +88,8 @@ func TestAManifestNeverGoesBack(t *testing.T) {
 		if current := must(c.Current(t.Context(), "a")); current.Manifest.Revision != 3 {
 			t.Errorf("revision %d is current", current.Manifest.Revision)
 		}
-		if _, err := c.Revision(t.Context(), "a", 2); !errors.Is(err, catalog.ErrNotFound) {
-			t.Errorf("the superseded revision is in the history: %v", err)
+		if got := history(t, c, "a"); !slices.Equal(got, []uint32{1, 3}) {
+			t.Errorf("the history is %v", got)
 		}
 	})
 }
@@ -93,16 +100,16 @@ func TestRacingUploadsGetDistinctRevisions(t *testing.T) {
 		var uploads sync.WaitGroup
 		for i := range numbers {
 			uploads.Go(func() {
-				numbers[i] = must(c.CreateJob(t.Context(), voxkilnv1.JobBake, "a", catalog.Input{}, nil)).Revision
+				numbers[i] = must(c.CreateJob(t.Context(), queued("a"))).Revision
 			})
 		}
 		uploads.Wait()
 		if slices.Sort(numbers); !slices.Equal(numbers, []uint32{1, 2, 3, 4, 5, 6}) {
 			t.Errorf("the revisions are %v", numbers)
 		}
-		last := must(c.CreateJob(t.Context(), voxkilnv1.JobValidate, "", catalog.Input{}, nil))
+		last := must(c.CreateJob(t.Context(), queued("")))
 		jobs, _, err := c.ListJobs(t.Context(), catalog.Page{}, func(*catalog.Job) bool { return true })
-		if open := must(c.OpenJobs(t.Context())); err != nil || len(jobs) != 7 || jobs[0].Id != last.Id || open[6] != last.Id {
+		if open := must(c.OpenJobs(t.Context(), catalog.Interactive)); err != nil || len(jobs) != 7 || jobs[0].Id != last.Id || open[6] != last.Id {
 			t.Errorf("%d jobs are listed and %v are open: %v", len(jobs), open, err)
 		}
 	})
@@ -112,16 +119,16 @@ func TestRecordsOfLaterBuilds(t *testing.T) {
 	s := must(store.OpenDir(t.TempDir()))
 	defer s.Close()
 	c := catalog.New(s)
-	id := must(c.CreateJob(t.Context(), voxkilnv1.JobBake, "a", catalog.Input{}, nil)).Id
+	id := must(c.CreateJob(t.Context(), queued("a"))).Id
 	key := must(s.List(t.Context(), "jobs/", "", 1))[0].Key
 	edit := func(from, to string) string {
 		data, version, _ := s.Get(t.Context(), key)
 		must(s.Swap(t.Context(), key, []byte(strings.Replace(string(data), from, to, 1)), version))
 		return string(data)
 	}
-	edit("{", `{"lane":"batch",`)
+	edit("{", `{"colour":"red",`)
 	must(c.UpdateJob(t.Context(), id, func(job *catalog.Job) error { job.Stage = "weld"; return nil }))
-	if record := edit(`"formatVersion":1`, `"formatVersion":99`); !strings.Contains(record, `"lane":"batch"`) {
+	if record := edit(`"formatVersion":1`, `"formatVersion":99`); !strings.Contains(record, `"colour":"red"`) {
 		t.Errorf("a rewrite lost an unknown field: %s", record)
 	}
 	if _, err := c.Job(t.Context(), id); err == nil || !strings.Contains(err.Error(), "upgrade") {

@@ -2,13 +2,30 @@ package catalog
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/voxkiln/voxkiln/internal/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
+
+// A Lane is a kind of work that has a queue of its own.
+type Lane string
+
+// Uploads and validations are interactive. Imports and re-exports are background work.
+const (
+	Interactive Lane = "interactive"
+	Background  Lane = "background"
+)
+
+// Lanes lists them all.
+var Lanes = []Lane{Interactive, Background}
+
+func (l Lane) markers() string { return openPrefix + string(l) + "/" }
 
 // A Job is the record of one job: what clients see, and what workers need.
 type Job struct {
@@ -17,6 +34,11 @@ type Job struct {
 	Input Input
 	// Resolved is the recipe to run, which needs no profile.
 	Resolved *voxkilnv1.Recipe
+	Lane     Lane
+	// Origin is that of the revision that a re-export publishes.
+	Origin uint32
+	// Trace is the W3C traceparent of the call that made the job, if it was traced.
+	Trace string
 	// Owner is the token of the attempt that holds a running job.
 	Owner string
 	// Losses counts the attempts whose worker went silent.
@@ -30,39 +52,59 @@ func (j *Job) fields() fields {
 	return j.Input.with(fields{
 		"job": message(&j.Job), "resolvedRecipe": message(&j.Resolved),
 		"owner": &j.Owner, "losses": &j.Losses, "publishing": message(&j.Publishing),
+		"lane": &j.Lane, "origin": &j.Origin, "trace": &j.Trace,
 	})
 }
 
 // Serial rises with each write of the record.
 func (j *Job) Serial() uint64 { return j.serial }
 
-// CreateJob records a queued job for a source that is stored already, and gives
-// a bake its revision. kind is a value of Job.Kind; only a bake has an asset.
-func (c *Catalog) CreateJob(ctx context.Context, kind, asset string, input Input, resolved *voxkilnv1.Recipe) (*Job, error) {
-	now := time.Now()
-	job := Job{Input: input, Resolved: resolved, Job: &voxkilnv1.Job{
-		Id: newJobID(now), State: voxkilnv1.StateQueued, Kind: kind,
-		Filename: input.Filename, CreateTime: timestamppb.New(now),
-	}}
-	if kind == voxkilnv1.JobBake {
-		var err error
-		job.Asset = asset
-		if job.Revision, err = c.nextRevision(ctx, &job); err != nil {
+// CreateJob records a job whose source is stored already, unless its id is taken, and
+// returns the record of that id. A queued job of an asset is given its revision.
+func (c *Catalog) CreateJob(ctx context.Context, job Job) (created *Job, err error) {
+	job.Job = proto.CloneOf(job.Job)
+	job.Filename, job.CreateTime = job.Input.Filename, timestamppb.Now()
+	if !job.Ended() {
+		if job.Asset != "" {
+			if job.Revision, err = c.nextRevision(ctx, job.Asset); err != nil {
+				return nil, err
+			}
+		}
+		// The marker comes first: one without a record is only litter, but a record
+		// without a marker could wait for ever.
+		if err := c.mark(ctx, job.Lane.markers()+job.Id); err != nil {
 			return nil, err
 		}
 	}
-	// The marker comes first: one without a record is only litter, but a record
-	// without a marker could wait for ever.
-	if err := c.store.Put(ctx, openPrefix+job.Id, strings.NewReader(""), 0); err != nil {
-		return nil, storeError(err)
-	}
-	return update(ctx, c.store, jobKey(job.Id), func(stored *Job, found bool) error {
+	created, err = update(ctx, c.store, jobKey(job.Id), func(stored *Job, found bool) error {
 		if found {
 			return errUnchanged
 		}
 		*stored = job
 		return nil
 	})
+	if err == nil && !created.Ended() && time.Since(job.CreateTime.AsTime()) > LitterTime/2 {
+		err = c.mark(ctx, job.Lane.markers()+job.Id)
+	}
+	return created, err
+}
+
+// LitterTime is how long a marker may wait for its record.
+const LitterTime = 5 * time.Minute
+
+func (c *Catalog) mark(ctx context.Context, key string) error {
+	return storeError(c.store.Put(ctx, key, strings.NewReader(""), 0))
+}
+
+// marked returns the rest of each key that starts with prefix.
+func (c *Catalog) marked(ctx context.Context, prefix string) (names []string, err error) {
+	err = eachPage(ctx, c.store, prefix, func(markers []store.Info) error {
+		for _, marker := range markers {
+			names = append(names, strings.TrimPrefix(marker.Key, prefix))
+		}
+		return nil
+	})
+	return names, err
 }
 
 // Job returns a job's record.
@@ -95,26 +137,48 @@ func (c *Catalog) ListJobs(ctx context.Context, page Page, keep func(*Job) bool)
 	return list(ctx, c.store, jobPrefix, page, keep)
 }
 
-// OpenJobs returns the ids of the jobs that have a marker, oldest first. Every
+// OpenJobs returns the ids of a lane's jobs that have a marker, oldest first. Every
 // job that has not ended has one.
-func (c *Catalog) OpenJobs(ctx context.Context) ([]string, error) {
-	const batch = 1000
-	var ids []string
-	for after := ""; ; {
-		markers, err := c.store.List(ctx, openPrefix, after, batch)
-		if err != nil {
-			return nil, storeError(err)
-		}
-		for _, marker := range markers {
-			ids, after = append(ids, strings.TrimPrefix(marker.Key, openPrefix)), marker.Key
-		}
-		if len(markers) < batch {
-			return ids, nil
-		}
-	}
+func (c *Catalog) OpenJobs(ctx context.Context, lane Lane) ([]string, error) {
+	return c.marked(ctx, lane.markers())
 }
 
 // CloseJob removes the marker of a job that has ended.
-func (c *Catalog) CloseJob(ctx context.Context, id string) error {
-	return storeError(c.store.Delete(ctx, openPrefix+id))
+func (c *Catalog) CloseJob(ctx context.Context, lane Lane, id string) error {
+	return storeError(c.store.Delete(ctx, lane.markers()+id))
+}
+
+// A request binds an idempotency key to the job that it first made.
+type request struct {
+	stamp
+	job, content string
+}
+
+func (r *request) fields() fields { return fields{"job": &r.job, "content": &r.content} }
+
+// ErrKeyReused refuses an idempotency key that came with another upload before.
+var ErrKeyReused = errors.New("the idempotency key was used for another source, asset or recipe: give each upload its own")
+
+// JobFor returns the same new job id for every call with a key, whose content must be the same too.
+func (c *Catalog) JobFor(ctx context.Context, key, content string) (string, error) {
+	r, err := update(ctx, c.store, digestKey(requestPrefix, key), func(r *request, found bool) error {
+		if found {
+			return errUnchanged
+		}
+		r.job, r.content = NewID(), content
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	if r.content != content {
+		return "", ErrKeyReused
+	}
+	return r.job, nil
+}
+
+// KeyKnown reports whether JobFor has seen a key.
+func (c *Catalog) KeyKnown(ctx context.Context, key string) bool {
+	_, err := c.store.Stat(ctx, digestKey(requestPrefix, key))
+	return err == nil
 }

@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"strings"
@@ -9,13 +10,18 @@ import (
 )
 
 const (
-	sourcePrefix   = "sources/"
-	artifactPrefix = "artifacts/"
-	headPrefix     = "heads/"
-	manifestPrefix = "manifests/"
-	revisionPrefix = "revisions/"
-	jobPrefix      = "jobs/"
-	openPrefix     = "open/interactive/"
+	sourcePrefix    = "sources/"
+	artifactPrefix  = "artifacts/"
+	headPrefix      = "heads/"
+	manifestPrefix  = "manifests/"
+	revisionPrefix  = "revisions/"
+	jobPrefix       = "jobs/"
+	openPrefix      = "open/"
+	requestPrefix   = "requests/"
+	resultPrefix    = "results/"
+	batchPrefix     = "batches/"
+	batchItemPrefix = "batch-items/"
+	doomedPrefix    = "doomed/"
 )
 
 var (
@@ -26,8 +32,14 @@ var (
 func headKey(asset string) string     { return headPrefix + escapeID(asset) + ".json" }
 func manifestKey(asset string) string { return manifestPrefix + escapeID(asset) + ".json" }
 
+func historyPrefix(asset string) string { return revisionPrefix + escapeID(asset) + ".revisions/" }
+
 func revisionKey(asset string, revision uint32) string {
-	return fmt.Sprintf("%s%s.revisions/%010d.json", revisionPrefix, escapeID(asset), revision)
+	return fmt.Sprintf("%s%010d.json", historyPrefix(asset), revision)
+}
+
+func digestKey(prefix, text string) string {
+	return fmt.Sprintf("%s%x.json", prefix, sha256.Sum256([]byte(text)))
 }
 
 // escapeID turns an asset id into key segments. A byte outside a-z becomes "_"
@@ -59,20 +71,22 @@ func escapeID(id string) string {
 // jobTimeDigits is the length of the time, in microseconds, that starts a job's id.
 const jobTimeDigits = 14
 
-// newJobID returns an id that sorts by now. The clock only orders listings.
-func newJobID(now time.Time) string {
+// NewID returns an id for a job or a batch, which sorts by the time. The clock only orders listings and queues.
+func NewID() string {
 	var random [5]byte
 	_, _ = rand.Read(random[:]) // It never fails.
-	return fmt.Sprintf("%0*x%x", jobTimeDigits, now.UnixMicro(), random)
+	return fmt.Sprintf("%0*x%x", jobTimeDigits, time.Now().UnixMicro(), random)
 }
 
-// jobKey starts with the complement of the id's time, because a store lists
-// only in rising order and people want the newest job first.
-func jobKey(id string) string {
+func jobKey(id string) string   { return newestFirst(jobPrefix, id) }
+func batchKey(id string) string { return newestFirst(batchPrefix, id) }
+
+// newestFirst starts a key with the complement of the id's time, because a store lists only in rising order.
+func newestFirst(prefix, id string) string {
 	const digits = "0123456789abcdef"
 	countdown := make([]byte, jobTimeDigits)
 	for i := range countdown {
 		countdown[i] = digits[15-strings.IndexByte(digits, id[i])]
 	}
-	return fmt.Sprintf("%s%s-%s.json", jobPrefix, countdown, id)
+	return fmt.Sprintf("%s%s-%s.json", prefix, countdown, id)
 }

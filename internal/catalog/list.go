@@ -25,7 +25,7 @@ const (
 // ErrPageToken refuses a token that the same listing did not give.
 var ErrPageToken = errors.New("the page token is not from this listing: pass on the previous page's token unchanged")
 
-var recordKeyPattern = regexp.MustCompile(`^[a-z0-9_~/-]{1,1000}\.json$`)
+var recordKeyPattern = regexp.MustCompile(`^[a-z0-9_~/-]{1,1000}(\.revisions/\d{10})?\.json$`)
 
 // A Page selects part of a listing. A page may be short without being the last,
 // which is the one whose next token is empty.
@@ -102,4 +102,34 @@ func readAll[T any, R record[T]](ctx context.Context, s store.Store, infos []sto
 		})
 	}
 	return records, group.Wait()
+}
+
+// eachPage visits every object under prefix, in the order of their keys.
+func eachPage(ctx context.Context, s store.Store, prefix string, visit func([]store.Info) error) error {
+	const batch = 1000
+	for after := ""; ; {
+		infos, err := s.List(ctx, prefix, after, batch)
+		if err != nil {
+			return storeError(err)
+		}
+		if len(infos) == batch {
+			after = infos[batch-1].Key
+		}
+		if err := visit(infos); err != nil || len(infos) < batch {
+			return err
+		}
+	}
+}
+
+// eachRecord visits every record under prefix.
+func eachRecord[T any, R record[T]](ctx context.Context, s store.Store, prefix string, visit func(R, store.Info) error) error {
+	return eachPage(ctx, s, prefix, func(infos []store.Info) error {
+		records, err := readAll[T, R](ctx, s, infos)
+		for i := 0; err == nil && i < len(records); i++ {
+			if records[i] != nil {
+				err = visit(records[i], infos[i])
+			}
+		}
+		return err
+	})
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -85,6 +86,16 @@ func read[T any, R record[T]](ctx context.Context, s store.Store, key string) (R
 		return nil, store.Absent, fmt.Errorf("read the record %q: %w", key, err)
 	}
 	return r, version, nil
+}
+
+// write stores a record that has one possible content, or whose last writer may win.
+func write[T any, R record[T]](ctx context.Context, s store.Store, key string, r R) error {
+	r.stamped().format = formatVersion
+	data, err := encode(r)
+	if err != nil {
+		return fmt.Errorf("encode the record %q: %w", key, err)
+	}
+	return storeError(s.Put(ctx, key, bytes.NewReader(data), int64(len(data))))
 }
 
 // errUnchanged lets a change end an update without a write.

@@ -54,9 +54,10 @@ func measure(s *scene.Scene) *levers {
 	for _, clip := range s.Clips {
 		for _, c := range clip.Channels {
 			for i, b := 0, l.limbs[c.Node]; i < len(c.Sampler.Times); i++ {
-				if c.Path == scene.PathTranslation {
+				switch c.Path {
+				case scene.PathTranslation:
 					b.offset = max(b.offset, length(c.Sampler.Key(i)))
-				} else if c.Path == scene.PathScale {
+				case scene.PathScale:
 					b.scale = max(b.scale, largest(c.Sampler.Key(i)))
 				}
 			}

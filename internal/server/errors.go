@@ -1,18 +1,25 @@
 package server
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
+	"strconv"
 	"strings"
+	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/code"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/workers"
 )
 
 func invalid(format string, args ...any) error {
@@ -40,10 +47,16 @@ func (s *service) status(err error) *status.Status {
 		}
 		return refused
 	}
+	if full, ok := errors.AsType[*workers.FullError](err); ok {
+		return exhausted(text, full.RetryAfter)
+	}
+	_, late := errors.AsType[*catalog.SupersededError](err)
 	_, wrongRecipe := errors.AsType[*pipeline.RecipeError](err)
 	switch {
-	case wrongRecipe, errors.Is(err, catalog.ErrPageToken):
+	case wrongRecipe, errors.Is(err, catalog.ErrPageToken), errors.Is(err, catalog.ErrKeyReused):
 		return status.New(codes.InvalidArgument, text)
+	case late, errors.Is(err, workers.ErrStopping):
+		return status.New(codes.Aborted, text)
 	case errors.Is(err, context.Canceled):
 		return status.New(codes.Canceled, "the call was cancelled")
 	case errors.Is(err, catalog.ErrUnavailable):
@@ -53,10 +66,21 @@ func (s *service) status(err error) *status.Status {
 	return status.New(codes.Internal, text)
 }
 
+func exhausted(text string, retryAfter time.Duration) *status.Status {
+	refused := status.New(codes.ResourceExhausted, text)
+	if detailed, err := refused.WithDetails(&errdetails.RetryInfo{RetryDelay: durationpb.New(retryAfter)}); err == nil {
+		return detailed
+	}
+	return refused
+}
+
 var httpStatuses = map[codes.Code]int{
 	codes.InvalidArgument:    http.StatusBadRequest,
 	codes.Canceled:           http.StatusBadRequest,
 	codes.PermissionDenied:   http.StatusForbidden,
+	codes.Unauthenticated:    http.StatusUnauthorized,
+	codes.Aborted:            http.StatusConflict,
+	codes.ResourceExhausted:  http.StatusTooManyRequests,
 	codes.NotFound:           http.StatusNotFound,
 	codes.FailedPrecondition: http.StatusRequestEntityTooLarge, // The front end refuses a source only for its size.
 	codes.Unavailable:        http.StatusServiceUnavailable,
@@ -67,11 +91,16 @@ type errorBody struct {
 	Message string `json:"message"`
 }
 
-func (s *service) describe(err error) (errorBody, int) {
-	failed := s.status(err)
-	number, found := httpStatuses[failed.Code()]
-	if !found {
-		number = http.StatusInternalServerError
+func writeError(w http.ResponseWriter, failed *status.Status) {
+	for _, detail := range failed.Details() {
+		if retry, ok := detail.(*errdetails.RetryInfo); ok {
+			w.Header().Set("Retry-After", strconv.FormatInt(max(1, retry.RetryDelay.GetSeconds()), 10))
+		}
 	}
-	return errorBody{code.Code(failed.Code()).String(), failed.Message()}, number
+	if failed.Code() == codes.Unauthenticated {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="voxkiln"`)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(cmp.Or(httpStatuses[failed.Code()], http.StatusInternalServerError))
+	_ = json.NewEncoder(w).Encode(errorBody{code.Code(failed.Code()).String(), failed.Message()})
 }

@@ -65,7 +65,8 @@ func receiveStream[P sourcePart](ctx context.Context, s *service, kind string, n
 	if first.GetHeader() == nil {
 		return nil, invalid("the first message must be the header")
 	}
-	return s.receive(ctx, kind, first.GetHeader(), &chunkReader[P]{next: next})
+	header := first.GetHeader()
+	return s.receive(ctx, kind, header, func() (*spool, error) { return s.spool(&chunkReader[P]{next: next}) })
 }
 
 func (s *service) Upload(stream grpc.ClientStreamingServer[voxkilnv1.UploadRequest, voxkilnv1.UploadResponse]) error {
@@ -85,11 +86,20 @@ func (s *service) Validate(stream grpc.ClientStreamingServer[voxkilnv1.ValidateR
 }
 
 func (s *service) job(ctx context.Context, id string) (*voxkilnv1.Job, error) {
-	job, err := s.Catalog.Job(ctx, id)
+	job, err := s.Jobs.Job(ctx, id)
+	return job, noJob(err, id)
+}
+
+func noJob(err error, id string) error {
+	return missing(err, "there is no job %.64q: list the jobs to find its id", id)
+}
+
+func (s *service) CancelJob(ctx context.Context, request *voxkilnv1.CancelJobRequest) (*voxkilnv1.CancelJobResponse, error) {
+	job, err := s.Jobs.Cancel(ctx, request.Id)
 	if err != nil {
-		return nil, missing(err, "there is no job %.64q: list the jobs to find its id", id)
+		return nil, noJob(err, request.Id)
 	}
-	return job.Job, nil
+	return &voxkilnv1.CancelJobResponse{Job: job.Job}, nil
 }
 
 func (s *service) GetJob(ctx context.Context, request *voxkilnv1.GetJobRequest) (*voxkilnv1.GetJobResponse, error) {
@@ -101,12 +111,12 @@ func (s *service) ListJobs(ctx context.Context, request *voxkilnv1.ListJobsReque
 	if request.State != "" && !slices.Contains(states, request.State) {
 		return nil, invalid("there is no state %.64q: use one of %s", request.State, strings.Join(states, ", "))
 	}
-	jobs, next, err := s.Catalog.ListJobs(ctx, catalog.Page{Size: int(request.PageSize), Token: request.PageToken}, func(job *catalog.Job) bool {
+	jobs, next, err := s.Catalog.ListJobs(ctx, pageOf(request), func(job *catalog.Job) bool {
 		return (request.Asset == "" || job.Asset == request.Asset) && (request.State == "" || job.State == request.State)
 	})
 	response := &voxkilnv1.ListJobsResponse{NextPageToken: next}
 	for _, job := range jobs {
-		response.Jobs = append(response.Jobs, job.Job)
+		response.Jobs = append(response.Jobs, s.Jobs.Describe(ctx, job))
 	}
 	return response, err
 }
@@ -139,8 +149,8 @@ func (s *service) watch(ctx context.Context, id string, send func(*voxkilnv1.Job
 }
 
 func (s *service) GetManifest(ctx context.Context, request *voxkilnv1.GetManifestRequest) (*voxkilnv1.GetManifestResponse, error) {
-	if err := voxkilnv1.CheckAssetID(request.Asset); err != nil {
-		return nil, invalid("%v", err)
+	if err := checkID(request.Asset); err != nil {
+		return nil, err
 	}
 	current, err := s.Catalog.Current(ctx, request.Asset)
 	if err != nil {
@@ -150,17 +160,11 @@ func (s *service) GetManifest(ctx context.Context, request *voxkilnv1.GetManifes
 }
 
 func (s *service) ListAssets(ctx context.Context, request *voxkilnv1.ListAssetsRequest) (*voxkilnv1.ListAssetsResponse, error) {
-	if request.Prefix != "" {
-		if err := voxkilnv1.CheckAssetID(request.Prefix); err != nil {
-			return nil, invalid("%v", err)
-		}
+	if err := checkPrefix(request.Prefix); err != nil {
+		return nil, err
 	}
-	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, catalog.Page{Size: int(request.PageSize), Token: request.PageToken})
-	response := &voxkilnv1.ListAssetsResponse{NextPageToken: next}
-	for _, revision := range revisions {
-		response.Manifests = append(response.Manifests, revision.Manifest)
-	}
-	return response, err
+	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, pageOf(request), func(r *catalog.Revision) bool { return r.Input.Has(request.Tags) })
+	return &voxkilnv1.ListAssetsResponse{Manifests: manifestsOf(revisions), NextPageToken: next}, err
 }
 
 func (s *service) openArtifact(ctx context.Context, sha256 string) (io.ReadSeekCloser, int64, error) {

@@ -2,19 +2,13 @@ package server
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
+	"github.com/rs/cors"
 	"google.golang.org/protobuf/proto"
 
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -23,59 +17,68 @@ import (
 // A route returns an error only before it has written anything.
 type route func(http.ResponseWriter, *http.Request) error
 
+// An endpoint is a route, under the name of the RPC whose role it needs.
+type endpoint struct {
+	pattern, name string
+	handle        route
+}
+
 func (s *service) routes() http.Handler {
-	mux := http.NewServeMux()
-	for pattern, handle := range map[string]route{
-		"PUT /v1/assets/{id}/source":   s.intake(voxkilnv1.JobBake),
-		"POST /v1/validations":         s.intake(voxkilnv1.JobValidate),
-		"GET /v1/jobs/{id}":            s.getJob,
-		"GET /v1/jobs/{id}/events":     s.jobEvents,
-		"GET /v1/assets/{id}/manifest": s.getManifest,
-		"GET /v1/artifacts/{sha256}":   s.getArtifact,
-		"GET /healthz":                 func(w http.ResponseWriter, _ *http.Request) error { return writeText(w, "ok") },
-		"GET /readyz":                  s.ready,
-		"GET /{$}": func(w http.ResponseWriter, _ *http.Request) error {
+	mux := s.mux(append(s.probeRoutes(), []endpoint{
+		{"PUT /v1/assets/{id}/source", "Upload", s.intake(voxkilnv1.JobBake)},
+		{"POST /v1/validations", "Validate", s.intake(voxkilnv1.JobValidate)},
+		{"GET /v1/jobs", "ListJobs", asJSON(s.ListJobs)},
+		{"GET /v1/jobs/{id}", "GetJob", s.getJob},
+		{"GET /v1/jobs/{id}/events", "WatchJob", s.jobEvents},
+		{"POST /v1/jobs/{id}/cancel", "CancelJob", asJSON(s.CancelJob)},
+		{"GET /v1/assets", "ListAssets", asJSON(s.ListAssets)},
+		{"GET /v1/assets/{id}/manifest", "GetManifest", s.getManifest},
+		{"GET /v1/assets/{id}/revisions", "ListRevisions", asJSON(s.ListRevisions)},
+		{"POST /v1/assets/{id}/rollback", "Rollback", asJSON(s.Rollback)},
+		{"DELETE /v1/assets/{id}", "DeleteAsset", asJSON(s.DeleteAsset)},
+		{"GET /v1/artifacts/{sha256}", "Download", s.getArtifact},
+		{"POST /v1/batches:plan", "PlanReexport", asJSON(s.PlanReexport)},
+		{"POST /v1/batches", "StartReexport", asJSON(s.StartReexport)},
+		{"GET /v1/batches", "ListBatches", asJSON(s.ListBatches)},
+		{"GET /v1/batches/{id}", "GetBatch", asJSON(s.GetBatch)},
+		{"GET /v1/batches/{id}/items", "ListBatchItems", asJSON(s.ListBatchItems)},
+		{"POST /v1/batches/{id}/cancel", "CancelBatch", asJSON(s.CancelBatch)},
+		{"POST /v1/batches/{id}/resume", "ResumeBatch", asJSON(s.ResumeBatch)},
+		{"POST /v1/store:collect", "CollectGarbage", asJSON(s.CollectGarbage)},
+		{"POST /v1/store:verify", "Verify", asJSON(s.Verify)},
+		{"GET /{$}", "Home", func(w http.ResponseWriter, _ *http.Request) error {
 			return writeText(w, "This is voxkiln. Upload with 'voxkiln upload', or PUT /v1/assets/{id}/source.")
-		},
-	} {
-		mux.Handle(pattern, s.guard(handle))
-		if strings.Contains(pattern, "/assets/{id}/") { // A wildcard never matches the id "/".
-			mux.Handle(strings.Replace(pattern, "{id}", "%2F", 1), s.guard(func(w http.ResponseWriter, r *http.Request) error {
+		}},
+	}...))
+	if len(s.Origins) == 0 { // The library takes none for all.
+		return mux
+	}
+	return cors.New(cors.Options{
+		AllowedOrigins: s.Origins, MaxAge: 3600,
+		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPut, http.MethodPost, http.MethodDelete},
+		AllowedHeaders: []string{"Authorization", "Content-Type", "Idempotency-Key", "If-None-Match", "If-Range", "Range", "Traceparent"},
+		ExposedHeaders: []string{"Content-Range", "ETag", "Location", "Retry-After"},
+	}).Handler(mux)
+}
+
+func (s *service) mux(endpoints []endpoint) http.Handler {
+	mux := http.NewServeMux()
+	for _, e := range endpoints {
+		serve := func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("X-Content-Type-Options", "nosniff")
+			if outcome := s.call(r.Context(), e.name, func() error { return e.handle(w, r) }); outcome.Err() != nil {
+				writeError(w, outcome)
+			}
+		}
+		mux.HandleFunc(e.pattern, serve)
+		if strings.Contains(e.pattern, "/assets/{id}") { // A wildcard never matches the id "/".
+			mux.HandleFunc(strings.Replace(e.pattern, "{id}", "%2F", 1), func(w http.ResponseWriter, r *http.Request) {
 				r.SetPathValue("id", "/")
-				return handle(w, r)
-			}))
+				serve(w, r)
+			})
 		}
 	}
 	return mux
-}
-
-// guard keeps web pages of other sites from driving a service on loopback,
-// directly or through a name of their own that resolves to it.
-func (s *service) guard(handle route) http.Handler {
-	origins := http.NewCrossOriginProtection()
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		var err error
-		switch {
-		case !s.AnyHost && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
-			err = status.Errorf(codes.PermissionDenied, "the host %.200q is not loopback: use localhost, or serve with --allow-unauthenticated", r.Host)
-		case origins.Check(r) != nil:
-			err = status.Error(codes.PermissionDenied, "a page of another site may not change this service")
-		default:
-			err = handle(w, r)
-		}
-		if err != nil {
-			body, number := s.describe(err)
-			w.Header().Set("Content-Type", "application/json")
-			w.WriteHeader(number)
-			_ = json.NewEncoder(w).Encode(body)
-		}
-	})
-}
-
-// IsLoopback reports whether a host, without its port, is sure to mean this machine.
-func IsLoopback(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
 }
 
 func writeText(w http.ResponseWriter, text string) error {
@@ -94,15 +97,6 @@ func writeMessage(w http.ResponseWriter, number int, m proto.Message) error {
 	w.WriteHeader(number)
 	_, _ = w.Write(append(data, '\n'))
 	return nil
-}
-
-func (s *service) ready(w http.ResponseWriter, r *http.Request) error {
-	ctx, cancel := context.WithTimeout(r.Context(), 3*time.Second)
-	defer cancel()
-	if err := errors.Join(s.Queue.Ping(ctx), s.Catalog.Ping(ctx)); err != nil {
-		return status.Error(codes.Unavailable, err.Error())
-	}
-	return writeText(w, "ready")
 }
 
 func (s *service) getJob(w http.ResponseWriter, r *http.Request) error {

@@ -2,12 +2,12 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"io"
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/pipeline"
@@ -23,26 +23,31 @@ func (s *service) intake(kind string) route {
 		if err != nil {
 			return invalid("the query is malformed (%v): percent-encode its values", err)
 		}
-		header := &voxkilnv1.SourceHeader{Asset: r.PathValue("id"), Filename: query.Get("filename"), Tags: query["tag"]}
+		header := &voxkilnv1.SourceHeader{Asset: r.PathValue("id"), Filename: query.Get("filename"), Tags: query["tag"], IdempotencyKey: r.Header.Get("Idempotency-Key")}
+		if header.Unbaked, err = strconv.ParseBool(cmp.Or(query.Get("unbaked"), "false")); err != nil {
+			return invalid("unbaked is %.64q: give true or false", query.Get("unbaked"))
+		}
 		settings := map[string]string{}
 		for name, values := range query {
-			if name != "filename" && name != "tag" {
+			if name != "filename" && name != "tag" && name != "unbaked" {
 				if len(values) > 1 {
 					return invalid("%.64q is given twice: keep one", name)
 				}
 				settings[name] = values[0]
 			}
 		}
-		if header.Recipe, err = pipeline.Override(nil, settings); err != nil {
+		recipe, err := pipeline.Override(nil, settings)
+		if err != nil {
 			return err
 		}
-
-		var job *voxkilnv1.Job
-		if strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") {
-			job, err = s.receiveForm(r, kind, header, settings)
-		} else if err = s.checkSize(r.ContentLength); err == nil {
-			job, err = s.receive(r.Context(), kind, header, r.Body)
+		fill := func() (*spool, error) { return s.spoolForm(r, header, recipe, settings) }
+		if !strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") {
+			if err := s.checkSize(r.ContentLength); err != nil {
+				return err
+			}
+			header.Recipe, fill = recipe, func() (*spool, error) { return s.spool(r.Body) }
 		}
+		job, err := s.receive(r.Context(), kind, header, fill)
 		if err != nil {
 			return err
 		}
@@ -51,15 +56,16 @@ func (s *service) intake(kind string) route {
 	}
 }
 
-// receiveForm reads the parts "source" and "recipe", in either order. The query's settings override the recipe's.
-func (s *service) receiveForm(r *http.Request, kind string, header *voxkilnv1.SourceHeader, settings map[string]string) (*voxkilnv1.Job, error) {
+// spoolForm reads the parts "source" and "recipe", in either order. The query's settings override the recipe's.
+func (s *service) spoolForm(r *http.Request, header *voxkilnv1.SourceHeader, recipe *voxkilnv1.Recipe, settings map[string]string) (_ *spool, failure error) {
+	header.Recipe = recipe
 	form, err := r.MultipartReader()
 	if err != nil {
 		return nil, invalid("the form is malformed: %v", err)
 	}
 	var source *spool
 	defer func() {
-		if source != nil {
+		if source != nil && failure != nil {
 			source.discard()
 		}
 	}()
@@ -67,7 +73,10 @@ func (s *service) receiveForm(r *http.Request, kind string, header *voxkilnv1.So
 		part, err := form.NextPart()
 		switch {
 		case errors.Is(err, io.EOF) && errors.Unwrap(err) == nil: // A wrapped one is a form that was cut short.
-			return s.submitForm(r.Context(), kind, header, source)
+			if source != nil {
+				return source, nil
+			}
+			err = invalid(`the form has no model: send it as the part "source"`)
 		case err != nil:
 			err = invalid("the form is malformed: %v", err)
 		case part.FormName() == "recipe" && !hasRecipe:
@@ -83,13 +92,6 @@ func (s *service) receiveForm(r *http.Request, kind string, header *voxkilnv1.So
 			return nil, err
 		}
 	}
-}
-
-func (s *service) submitForm(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, source *spool) (*voxkilnv1.Job, error) {
-	if source == nil {
-		return nil, invalid(`the form has no model: send it as the part "source"`)
-	}
-	return s.submit(ctx, kind, header, source)
 }
 
 func readRecipe(part *multipart.Part, settings map[string]string) (*voxkilnv1.Recipe, error) {

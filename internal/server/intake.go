@@ -11,25 +11,34 @@ import (
 	"math"
 	"os"
 	"strings"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/telemetry"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/workers"
 )
 
 const (
 	mostTags          = 32
+	longestKey        = 200
 	longestFilename   = 255
 	anonymousFilename = "source"
 )
 
 // check refuses what it can before the body has arrived, and resolves the recipe.
-func (s *service) check(kind string, header *voxkilnv1.SourceHeader) (*voxkilnv1.Recipe, error) {
-	if kind == voxkilnv1.JobBake {
-		if err := voxkilnv1.CheckAssetID(header.Asset); err != nil {
-			return nil, invalid("%v", err)
+func (s *service) check(ctx context.Context, kind string, header *voxkilnv1.SourceHeader) (*voxkilnv1.Recipe, error) {
+	if kind != voxkilnv1.JobValidate {
+		if err := checkID(header.Asset); err != nil {
+			return nil, err
 		}
+	}
+	if len(header.IdempotencyKey) > longestKey {
+		return nil, invalid("the idempotency key has %d bytes: give at most %d", len(header.IdempotencyKey), longestKey)
 	}
 	if len(header.Tags) > mostTags {
 		return nil, invalid("there are %d tags: give at most %d", len(header.Tags), mostTags)
@@ -42,7 +51,13 @@ func (s *service) check(kind string, header *voxkilnv1.SourceHeader) (*voxkilnv1
 	if err := s.checkSize(int64(header.GetSizeBytes())); err != nil {
 		return nil, err
 	}
-	return s.Profiles.Resolve(header.Recipe)
+	resolved, err := s.Profiles.Resolve(header.Recipe)
+	if err == nil && callerOf(ctx).role < admin {
+		if err := s.Profiles.CheckCeilings(resolved); err != nil {
+			return nil, status.Errorf(codes.PermissionDenied, "%v; only an admin's recipe may exceed its profile", err)
+		}
+	}
+	return resolved, err
 }
 
 func (s *service) largestSource() int64 { return min(s.SourceBytes, math.MaxUint32) }
@@ -88,21 +103,33 @@ func (sp *spool) discard() {
 	_ = os.Remove(sp.file.Name())
 }
 
-// receive checks a header, spools its body and queues the job.
-func (s *service) receive(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, body io.Reader) (*voxkilnv1.Job, error) {
-	if _, err := s.check(kind, header); err != nil {
+// receive checks a header, has fill spool the body, and queues the job. fill may complete the header.
+func (s *service) receive(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, fill func() (*spool, error)) (_ *voxkilnv1.Job, err error) {
+	ctx, end := telemetry.Start(ctx, "upload")
+	defer func() { end(err) }()
+	if kind == voxkilnv1.JobValidate {
+		header.Asset = ""
+	} else if header.Unbaked {
+		kind = voxkilnv1.JobImport
+	}
+	if _, err := s.check(ctx, kind, header); err != nil {
 		return nil, err
 	}
-	sp, err := s.spool(body)
+	select {
+	case s.uploads <- struct{}{}:
+		defer func() { <-s.uploads }()
+	default:
+		return nil, exhausted(fmt.Sprintf("the server is taking its limit of %d uploads: send it again in a second", s.Uploads), time.Second).Err()
+	}
+	if err := s.Jobs.CheckRoom(ctx, kind, header.IdempotencyKey, s.OpenJobs); err != nil {
+		return nil, err
+	}
+	sp, err := fill()
 	if err != nil {
 		return nil, err
 	}
 	defer sp.discard()
-	return s.submit(ctx, kind, header, sp)
-}
-
-func (s *service) submit(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, sp *spool) (*voxkilnv1.Job, error) {
-	resolved, err := s.check(kind, header)
+	resolved, err := s.check(ctx, kind, header)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +137,7 @@ func (s *service) submit(ctx context.Context, kind string, header *voxkilnv1.Sou
 		return nil, invalid("the upload has %d bytes, but its header announced %d: send it again", sp.blob.Size, *header.SizeBytes)
 	}
 	return s.Jobs.Accept(ctx, workers.Submission{
-		Kind: kind, Asset: header.Asset, Resolved: resolved, Body: sp.file,
+		Kind: kind, Asset: header.Asset, Key: header.IdempotencyKey, Resolved: resolved, Body: sp.file,
 		Input: catalog.Input{Source: sp.blob, Filename: baseName(header.Filename), Recipe: header.Recipe, Tags: header.Tags},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -102,6 +103,19 @@ func (p *Process) Stop() error {
 func (p *Process) Kill() {
 	_ = p.cmd.Process.Kill() // It may have ended already.
 	<-p.done
+}
+
+// Signal sends the process a signal, such as one that freezes it.
+func (p *Process) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
+
+// PID returns the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Again starts a process that has ended once more, with the same arguments and environment.
+func (p *Process) Again() (*Process, error) {
+	cmd := exec.Command(p.cmd.Path, p.cmd.Args[1:]...)
+	cmd.Env = p.cmd.Env
+	return Start(cmd, p.output.marker)
 }
 
 // Done is closed when the process has ended.

@@ -32,7 +32,7 @@ type Manifest struct {
 	FormatVersion uint32                 `protobuf:"varint,1,opt,name=format_version,json=formatVersion,proto3" json:"format_version,omitempty"`
 	// The asset's id, exactly as it was given.
 	Asset string `protobuf:"bytes,2,opt,name=asset,proto3" json:"asset,omitempty"`
-	// Rises with each accepted upload. A local bake is revision 1.
+	// Rises with each upload, re-export and rollback. A local bake is revision 1.
 	Revision        uint32  `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
 	PipelineVersion string  `protobuf:"bytes,4,opt,name=pipeline_version,json=pipelineVersion,proto3" json:"pipeline_version,omitempty"`
 	Source          *Source `protobuf:"bytes,5,opt,name=source,proto3" json:"source,omitempty"`
@@ -49,6 +49,11 @@ type Manifest struct {
 	Variants []*BakedVariant `protobuf:"bytes,12,rep,name=variants,proto3" json:"variants,omitempty"`
 	// The column-major 4 x 4 matrix that the recipe applied to a mesh source, if it asked for any.
 	SourceToAsset []float64 `protobuf:"fixed64,13,rep,packed,name=source_to_asset,json=sourceToAsset,proto3" json:"source_to_asset,omitempty"`
+	// True for an import: the figures are the source's own, and may be over any budget.
+	Unbaked bool     `protobuf:"varint,14,opt,name=unbaked,proto3" json:"unbaked,omitempty"`
+	Tags    []string `protobuf:"bytes,15,rep,name=tags,proto3" json:"tags,omitempty"`
+	// The earlier revision that a rollback made this one from.
+	RestoredFrom  *uint32 `protobuf:"varint,16,opt,name=restored_from,json=restoredFrom,proto3,oneof" json:"restored_from,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -172,6 +177,27 @@ func (x *Manifest) GetSourceToAsset() []float64 {
 		return x.SourceToAsset
 	}
 	return nil
+}
+
+func (x *Manifest) GetUnbaked() bool {
+	if x != nil {
+		return x.Unbaked
+	}
+	return false
+}
+
+func (x *Manifest) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *Manifest) GetRestoredFrom() uint32 {
+	if x != nil && x.RestoredFrom != nil {
+		return *x.RestoredFrom
+	}
+	return 0
 }
 
 // A Part is one rigid piece of a voxel rig, at scale 1. Places are in the asset's metres.
@@ -1218,7 +1244,7 @@ var File_voxkiln_v1_manifest_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\n" +
 	"\x19voxkiln/v1/manifest.proto\x12\n" +
-	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\xc1\x04\n" +
+	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\xab\x05\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\rR\rformatVersion\x12\x14\n" +
 	"\x05asset\x18\x02 \x01(\tR\x05asset\x12\x1a\n" +
@@ -1233,8 +1259,12 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	" \x01(\v2\x13.voxkiln.v1.QualityR\aquality\x12&\n" +
 	"\x05parts\x18\v \x03(\v2\x10.voxkiln.v1.PartR\x05parts\x124\n" +
 	"\bvariants\x18\f \x03(\v2\x18.voxkiln.v1.BakedVariantR\bvariants\x12&\n" +
-	"\x0fsource_to_asset\x18\r \x03(\x01R\rsourceToAssetB\x12\n" +
-	"\x10_mesh_size_bytes\"\xe2\x01\n" +
+	"\x0fsource_to_asset\x18\r \x03(\x01R\rsourceToAsset\x12\x18\n" +
+	"\aunbaked\x18\x0e \x01(\bR\aunbaked\x12\x12\n" +
+	"\x04tags\x18\x0f \x03(\tR\x04tags\x12(\n" +
+	"\rrestored_from\x18\x10 \x01(\rH\x01R\frestoredFrom\x88\x01\x01B\x12\n" +
+	"\x10_mesh_size_bytesB\x10\n" +
+	"\x0e_restored_from\"\xe2\x01\n" +
 	"\x04Part\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
 	"\x06parent\x18\x02 \x01(\tH\x00R\x06parent\x88\x01\x01\x12\x1a\n" +

@@ -31,8 +31,12 @@ type SourceHeader struct {
 	Filename string  `protobuf:"bytes,2,opt,name=filename,proto3" json:"filename,omitempty"`
 	Recipe   *Recipe `protobuf:"bytes,3,opt,name=recipe,proto3" json:"recipe,omitempty"`
 	// When given, a body of another length is refused.
-	SizeBytes     *uint32  `protobuf:"varint,4,opt,name=size_bytes,json=sizeBytes,proto3,oneof" json:"size_bytes,omitempty"`
-	Tags          []string `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
+	SizeBytes *uint32  `protobuf:"varint,4,opt,name=size_bytes,json=sizeBytes,proto3,oneof" json:"size_bytes,omitempty"`
+	Tags      []string `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
+	// Any text up to 200 bytes. Sending the same upload with it again returns the first job.
+	IdempotencyKey string `protobuf:"bytes,6,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
+	// Makes an upload an import: the source is measured and published as it is, behind other uploads.
+	Unbaked       bool `protobuf:"varint,7,opt,name=unbaked,proto3" json:"unbaked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -100,6 +104,20 @@ func (x *SourceHeader) GetTags() []string {
 		return x.Tags
 	}
 	return nil
+}
+
+func (x *SourceHeader) GetIdempotencyKey() string {
+	if x != nil {
+		return x.IdempotencyKey
+	}
+	return ""
+}
+
+func (x *SourceHeader) GetUnbaked() bool {
+	if x != nil {
+		return x.Unbaked
+	}
+	return false
 }
 
 type UploadRequest struct {
@@ -356,17 +374,17 @@ func (x *ValidateResponse) GetJob() *Job {
 	return nil
 }
 
-// A Job is one bake or validation.
+// A Job is one bake, import or validation.
 type Job struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// "queued", "running", "succeeded", "failed", "cancelled" or "superseded".
 	State string `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
-	// "bake" or "validate".
+	// "bake", "import" or "validate".
 	Kind     string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
 	Asset    string `protobuf:"bytes,4,opt,name=asset,proto3" json:"asset,omitempty"`
 	Filename string `protobuf:"bytes,5,opt,name=filename,proto3" json:"filename,omitempty"`
-	// The revision that a bake publishes.
+	// The revision that it publishes. This rises if a re-export has taken a later number first.
 	Revision uint32 `protobuf:"varint,6,opt,name=revision,proto3" json:"revision,omitempty"`
 	// What a running job is doing, such as "decimate".
 	Stage string `protobuf:"bytes,7,opt,name=stage,proto3" json:"stage,omitempty"`
@@ -381,7 +399,13 @@ type Job struct {
 	// What a bake that succeeded published.
 	Manifest *Manifest `protobuf:"bytes,14,opt,name=manifest,proto3" json:"manifest,omitempty"`
 	// What a validation that succeeded found.
-	Report        *Report `protobuf:"bytes,15,opt,name=report,proto3" json:"report,omitempty"`
+	Report *Report `protobuf:"bytes,15,opt,name=report,proto3" json:"report,omitempty"`
+	// While it is queued, its place in its lane: 1 is next.
+	QueuePosition *uint32 `protobuf:"varint,16,opt,name=queue_position,json=queuePosition,proto3,oneof" json:"queue_position,omitempty"`
+	// The re-export that it belongs to, if any.
+	Batch string `protobuf:"bytes,17,opt,name=batch,proto3" json:"batch,omitempty"`
+	// True when the stored result of an equal source and recipe served.
+	Reused        bool `protobuf:"varint,18,opt,name=reused,proto3" json:"reused,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -519,6 +543,27 @@ func (x *Job) GetReport() *Report {
 		return x.Report
 	}
 	return nil
+}
+
+func (x *Job) GetQueuePosition() uint32 {
+	if x != nil && x.QueuePosition != nil {
+		return *x.QueuePosition
+	}
+	return 0
+}
+
+func (x *Job) GetBatch() string {
+	if x != nil {
+		return x.Batch
+	}
+	return ""
+}
+
+func (x *Job) GetReused() bool {
+	if x != nil {
+		return x.Reused
+	}
+	return false
 }
 
 type GetJobRequest struct {
@@ -915,7 +960,9 @@ type ListAssetsRequest struct {
 	PageSize  uint32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// When given, only ids that start with it.
-	Prefix        string `protobuf:"bytes,3,opt,name=prefix,proto3" json:"prefix,omitempty"`
+	Prefix string `protobuf:"bytes,3,opt,name=prefix,proto3" json:"prefix,omitempty"`
+	// When given, only assets with all of these.
+	Tags          []string `protobuf:"bytes,4,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -969,6 +1016,13 @@ func (x *ListAssetsRequest) GetPrefix() string {
 		return x.Prefix
 	}
 	return ""
+}
+
+func (x *ListAssetsRequest) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
 }
 
 type ListAssetsResponse struct {
@@ -1122,19 +1176,1428 @@ func (x *DownloadResponse) GetChunk() []byte {
 	return nil
 }
 
+type CancelJobRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelJobRequest) Reset() {
+	*x = CancelJobRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelJobRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelJobRequest) ProtoMessage() {}
+
+func (x *CancelJobRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelJobRequest.ProtoReflect.Descriptor instead.
+func (*CancelJobRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *CancelJobRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type CancelJobResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Job           *Job                   `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelJobResponse) Reset() {
+	*x = CancelJobResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelJobResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelJobResponse) ProtoMessage() {}
+
+func (x *CancelJobResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelJobResponse.ProtoReflect.Descriptor instead.
+func (*CancelJobResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *CancelJobResponse) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+type ListRevisionsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Asset         string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	PageSize      uint32                 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string                 `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRevisionsRequest) Reset() {
+	*x = ListRevisionsRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRevisionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRevisionsRequest) ProtoMessage() {}
+
+func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
+func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ListRevisionsRequest) GetAsset() string {
+	if x != nil {
+		return x.Asset
+	}
+	return ""
+}
+
+func (x *ListRevisionsRequest) GetPageSize() uint32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListRevisionsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListRevisionsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Manifests     []*Manifest            `protobuf:"bytes,1,rep,name=manifests,proto3" json:"manifests,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListRevisionsResponse) Reset() {
+	*x = ListRevisionsResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListRevisionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListRevisionsResponse) ProtoMessage() {}
+
+func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
+func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *ListRevisionsResponse) GetManifests() []*Manifest {
+	if x != nil {
+		return x.Manifests
+	}
+	return nil
+}
+
+func (x *ListRevisionsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type RollbackRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Asset string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	// The default is the one that the current revision replaced.
+	Revision      *uint32 `protobuf:"varint,2,opt,name=revision,proto3,oneof" json:"revision,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RollbackRequest) Reset() {
+	*x = RollbackRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RollbackRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RollbackRequest) ProtoMessage() {}
+
+func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RollbackRequest.ProtoReflect.Descriptor instead.
+func (*RollbackRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *RollbackRequest) GetAsset() string {
+	if x != nil {
+		return x.Asset
+	}
+	return ""
+}
+
+func (x *RollbackRequest) GetRevision() uint32 {
+	if x != nil && x.Revision != nil {
+		return *x.Revision
+	}
+	return 0
+}
+
+type RollbackResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Manifest      *Manifest              `protobuf:"bytes,1,opt,name=manifest,proto3" json:"manifest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RollbackResponse) Reset() {
+	*x = RollbackResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RollbackResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RollbackResponse) ProtoMessage() {}
+
+func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RollbackResponse.ProtoReflect.Descriptor instead.
+func (*RollbackResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *RollbackResponse) GetManifest() *Manifest {
+	if x != nil {
+		return x.Manifest
+	}
+	return nil
+}
+
+type DeleteAssetRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Asset         string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteAssetRequest) Reset() {
+	*x = DeleteAssetRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteAssetRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteAssetRequest) ProtoMessage() {}
+
+func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteAssetRequest.ProtoReflect.Descriptor instead.
+func (*DeleteAssetRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *DeleteAssetRequest) GetAsset() string {
+	if x != nil {
+		return x.Asset
+	}
+	return ""
+}
+
+type DeleteAssetResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What was published.
+	Manifest      *Manifest `protobuf:"bytes,1,opt,name=manifest,proto3" json:"manifest,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteAssetResponse) Reset() {
+	*x = DeleteAssetResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteAssetResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteAssetResponse) ProtoMessage() {}
+
+func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteAssetResponse.ProtoReflect.Descriptor instead.
+func (*DeleteAssetResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *DeleteAssetResponse) GetManifest() *Manifest {
+	if x != nil {
+		return x.Manifest
+	}
+	return nil
+}
+
+type PlanReexportRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reexport      *Reexport              `protobuf:"bytes,1,opt,name=reexport,proto3" json:"reexport,omitempty"`
+	PageSize      uint32                 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string                 `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanReexportRequest) Reset() {
+	*x = PlanReexportRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanReexportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanReexportRequest) ProtoMessage() {}
+
+func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanReexportRequest.ProtoReflect.Descriptor instead.
+func (*PlanReexportRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *PlanReexportRequest) GetReexport() *Reexport {
+	if x != nil {
+		return x.Reexport
+	}
+	return nil
+}
+
+func (x *PlanReexportRequest) GetPageSize() uint32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *PlanReexportRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type PlanReexportResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An item has a failure if its recipe would be refused.
+	Items         []*BatchItem `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
+	NextPageToken string       `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlanReexportResponse) Reset() {
+	*x = PlanReexportResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlanReexportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlanReexportResponse) ProtoMessage() {}
+
+func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlanReexportResponse.ProtoReflect.Descriptor instead.
+func (*PlanReexportResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *PlanReexportResponse) GetItems() []*BatchItem {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *PlanReexportResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type StartReexportRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Reexport      *Reexport              `protobuf:"bytes,1,opt,name=reexport,proto3" json:"reexport,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartReexportRequest) Reset() {
+	*x = StartReexportRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartReexportRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartReexportRequest) ProtoMessage() {}
+
+func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartReexportRequest.ProtoReflect.Descriptor instead.
+func (*StartReexportRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *StartReexportRequest) GetReexport() *Reexport {
+	if x != nil {
+		return x.Reexport
+	}
+	return nil
+}
+
+type StartReexportResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Batch         *Batch                 `protobuf:"bytes,1,opt,name=batch,proto3" json:"batch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartReexportResponse) Reset() {
+	*x = StartReexportResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartReexportResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartReexportResponse) ProtoMessage() {}
+
+func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartReexportResponse.ProtoReflect.Descriptor instead.
+func (*StartReexportResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *StartReexportResponse) GetBatch() *Batch {
+	if x != nil {
+		return x.Batch
+	}
+	return nil
+}
+
+type GetBatchRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetBatchRequest) Reset() {
+	*x = GetBatchRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetBatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetBatchRequest) ProtoMessage() {}
+
+func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetBatchRequest.ProtoReflect.Descriptor instead.
+func (*GetBatchRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *GetBatchRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type GetBatchResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Batch         *Batch                 `protobuf:"bytes,1,opt,name=batch,proto3" json:"batch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetBatchResponse) Reset() {
+	*x = GetBatchResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetBatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetBatchResponse) ProtoMessage() {}
+
+func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetBatchResponse.ProtoReflect.Descriptor instead.
+func (*GetBatchResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *GetBatchResponse) GetBatch() *Batch {
+	if x != nil {
+		return x.Batch
+	}
+	return nil
+}
+
+type ListBatchesRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PageSize      uint32                 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string                 `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListBatchesRequest) Reset() {
+	*x = ListBatchesRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListBatchesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListBatchesRequest) ProtoMessage() {}
+
+func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListBatchesRequest.ProtoReflect.Descriptor instead.
+func (*ListBatchesRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *ListBatchesRequest) GetPageSize() uint32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListBatchesRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListBatchesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Batches       []*Batch               `protobuf:"bytes,1,rep,name=batches,proto3" json:"batches,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListBatchesResponse) Reset() {
+	*x = ListBatchesResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListBatchesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListBatchesResponse) ProtoMessage() {}
+
+func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListBatchesResponse.ProtoReflect.Descriptor instead.
+func (*ListBatchesResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *ListBatchesResponse) GetBatches() []*Batch {
+	if x != nil {
+		return x.Batches
+	}
+	return nil
+}
+
+func (x *ListBatchesResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type ListBatchItemsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	PageSize      uint32                 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string                 `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListBatchItemsRequest) Reset() {
+	*x = ListBatchItemsRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListBatchItemsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListBatchItemsRequest) ProtoMessage() {}
+
+func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListBatchItemsRequest.ProtoReflect.Descriptor instead.
+func (*ListBatchItemsRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ListBatchItemsRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ListBatchItemsRequest) GetPageSize() uint32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListBatchItemsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ListBatchItemsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Items         []*BatchItem           `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListBatchItemsResponse) Reset() {
+	*x = ListBatchItemsResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListBatchItemsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListBatchItemsResponse) ProtoMessage() {}
+
+func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListBatchItemsResponse.ProtoReflect.Descriptor instead.
+func (*ListBatchItemsResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ListBatchItemsResponse) GetItems() []*BatchItem {
+	if x != nil {
+		return x.Items
+	}
+	return nil
+}
+
+func (x *ListBatchItemsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type CancelBatchRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelBatchRequest) Reset() {
+	*x = CancelBatchRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelBatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelBatchRequest) ProtoMessage() {}
+
+func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelBatchRequest.ProtoReflect.Descriptor instead.
+func (*CancelBatchRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *CancelBatchRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type CancelBatchResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Batch         *Batch                 `protobuf:"bytes,1,opt,name=batch,proto3" json:"batch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CancelBatchResponse) Reset() {
+	*x = CancelBatchResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CancelBatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CancelBatchResponse) ProtoMessage() {}
+
+func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CancelBatchResponse.ProtoReflect.Descriptor instead.
+func (*CancelBatchResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
+}
+
+func (x *CancelBatchResponse) GetBatch() *Batch {
+	if x != nil {
+		return x.Batch
+	}
+	return nil
+}
+
+type ResumeBatchRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResumeBatchRequest) Reset() {
+	*x = ResumeBatchRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResumeBatchRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResumeBatchRequest) ProtoMessage() {}
+
+func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResumeBatchRequest.ProtoReflect.Descriptor instead.
+func (*ResumeBatchRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *ResumeBatchRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type ResumeBatchResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Batch         *Batch                 `protobuf:"bytes,1,opt,name=batch,proto3" json:"batch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResumeBatchResponse) Reset() {
+	*x = ResumeBatchResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResumeBatchResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResumeBatchResponse) ProtoMessage() {}
+
+func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResumeBatchResponse.ProtoReflect.Descriptor instead.
+func (*ResumeBatchResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *ResumeBatchResponse) GetBatch() *Batch {
+	if x != nil {
+		return x.Batch
+	}
+	return nil
+}
+
+type CollectGarbageRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Counts, and removes nothing.
+	DryRun bool `protobuf:"varint,1,opt,name=dry_run,json=dryRun,proto3" json:"dry_run,omitempty"`
+	// Spares whatever was written or deleted within this time. The default is a day, and the least 600.
+	GraceSeconds *uint32 `protobuf:"varint,2,opt,name=grace_seconds,json=graceSeconds,proto3,oneof" json:"grace_seconds,omitempty"`
+	// Keeps the records of ended jobs and batches for this long. The default is 30 days, and the least a day.
+	HistorySeconds *uint32 `protobuf:"varint,3,opt,name=history_seconds,json=historySeconds,proto3,oneof" json:"history_seconds,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *CollectGarbageRequest) Reset() {
+	*x = CollectGarbageRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CollectGarbageRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CollectGarbageRequest) ProtoMessage() {}
+
+func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CollectGarbageRequest.ProtoReflect.Descriptor instead.
+func (*CollectGarbageRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *CollectGarbageRequest) GetDryRun() bool {
+	if x != nil {
+		return x.DryRun
+	}
+	return false
+}
+
+func (x *CollectGarbageRequest) GetGraceSeconds() uint32 {
+	if x != nil && x.GraceSeconds != nil {
+		return *x.GraceSeconds
+	}
+	return 0
+}
+
+func (x *CollectGarbageRequest) GetHistorySeconds() uint32 {
+	if x != nil && x.HistorySeconds != nil {
+		return *x.HistorySeconds
+	}
+	return 0
+}
+
+type CollectGarbageResponse struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Sources   uint32                 `protobuf:"varint,1,opt,name=sources,proto3" json:"sources,omitempty"`
+	Artifacts uint32                 `protobuf:"varint,2,opt,name=artifacts,proto3" json:"artifacts,omitempty"`
+	// Those of deleted assets, old jobs and batches, and results that are no longer stored.
+	Records       uint32  `protobuf:"varint,3,opt,name=records,proto3" json:"records,omitempty"`
+	Bytes         float64 `protobuf:"fixed64,4,opt,name=bytes,proto3" json:"bytes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CollectGarbageResponse) Reset() {
+	*x = CollectGarbageResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CollectGarbageResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CollectGarbageResponse) ProtoMessage() {}
+
+func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CollectGarbageResponse.ProtoReflect.Descriptor instead.
+func (*CollectGarbageResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
+}
+
+func (x *CollectGarbageResponse) GetSources() uint32 {
+	if x != nil {
+		return x.Sources
+	}
+	return 0
+}
+
+func (x *CollectGarbageResponse) GetArtifacts() uint32 {
+	if x != nil {
+		return x.Artifacts
+	}
+	return 0
+}
+
+func (x *CollectGarbageResponse) GetRecords() uint32 {
+	if x != nil {
+		return x.Records
+	}
+	return 0
+}
+
+func (x *CollectGarbageResponse) GetBytes() float64 {
+	if x != nil {
+		return x.Bytes
+	}
+	return 0
+}
+
+type VerifyRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	PageSize  uint32                 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string                 `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// When given, only ids that start with it.
+	Prefix string `protobuf:"bytes,3,opt,name=prefix,proto3" json:"prefix,omitempty"`
+	// Checks sizes alone, and reads no file.
+	Quick         bool `protobuf:"varint,4,opt,name=quick,proto3" json:"quick,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyRequest) Reset() {
+	*x = VerifyRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyRequest) ProtoMessage() {}
+
+func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
+func (*VerifyRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
+}
+
+func (x *VerifyRequest) GetPageSize() uint32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *VerifyRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+func (x *VerifyRequest) GetPrefix() string {
+	if x != nil {
+		return x.Prefix
+	}
+	return ""
+}
+
+func (x *VerifyRequest) GetQuick() bool {
+	if x != nil {
+		return x.Quick
+	}
+	return false
+}
+
+type VerifyResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Assets        uint32                 `protobuf:"varint,1,opt,name=assets,proto3" json:"assets,omitempty"`
+	Files         uint32                 `protobuf:"varint,2,opt,name=files,proto3" json:"files,omitempty"`
+	Problems      []*Problem             `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
+	NextPageToken string                 `protobuf:"bytes,4,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *VerifyResponse) Reset() {
+	*x = VerifyResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *VerifyResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*VerifyResponse) ProtoMessage() {}
+
+func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
+func (*VerifyResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
+}
+
+func (x *VerifyResponse) GetAssets() uint32 {
+	if x != nil {
+		return x.Assets
+	}
+	return 0
+}
+
+func (x *VerifyResponse) GetFiles() uint32 {
+	if x != nil {
+		return x.Files
+	}
+	return 0
+}
+
+func (x *VerifyResponse) GetProblems() []*Problem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
+}
+
+func (x *VerifyResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// A Problem is a stored file that is not what a manifest says.
+type Problem struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Asset    string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	Revision uint32                 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	// An artifact's name, "source", or the key of a record that cannot be read.
+	File          string `protobuf:"bytes,3,opt,name=file,proto3" json:"file,omitempty"`
+	Message       string `protobuf:"bytes,4,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Problem) Reset() {
+	*x = Problem{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Problem) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Problem) ProtoMessage() {}
+
+func (x *Problem) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Problem.ProtoReflect.Descriptor instead.
+func (*Problem) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
+}
+
+func (x *Problem) GetAsset() string {
+	if x != nil {
+		return x.Asset
+	}
+	return ""
+}
+
+func (x *Problem) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Problem) GetFile() string {
+	if x != nil {
+		return x.File
+	}
+	return ""
+}
+
+func (x *Problem) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 var File_voxkiln_v1_service_proto protoreflect.FileDescriptor
 
 const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"\x18voxkiln/v1/service.proto\x12\n" +
-	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\"\xb3\x01\n" +
+	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\"\xf6\x01\n" +
 	"\fSourceHeader\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\bfilename\x18\x02 \x01(\tR\bfilename\x12*\n" +
 	"\x06recipe\x18\x03 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\x12\"\n" +
 	"\n" +
 	"size_bytes\x18\x04 \x01(\rH\x00R\tsizeBytes\x88\x01\x01\x12\x12\n" +
-	"\x04tags\x18\x05 \x03(\tR\x04tagsB\r\n" +
+	"\x04tags\x18\x05 \x03(\tR\x04tags\x12'\n" +
+	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\x12\x18\n" +
+	"\aunbaked\x18\a \x01(\bR\aunbakedB\r\n" +
 	"\v_size_bytes\"c\n" +
 	"\rUploadRequest\x122\n" +
 	"\x06header\x18\x01 \x01(\v2\x18.voxkiln.v1.SourceHeaderH\x00R\x06header\x12\x16\n" +
@@ -1147,7 +2610,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunkB\x06\n" +
 	"\x04part\"5\n" +
 	"\x10ValidateResponse\x12!\n" +
-	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\x97\x04\n" +
+	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\x84\x05\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\x12\x12\n" +
@@ -1166,7 +2629,11 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\bend_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12-\n" +
 	"\afailure\x18\r \x01(\v2\x13.voxkiln.v1.FailureR\afailure\x120\n" +
 	"\bmanifest\x18\x0e \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\x12*\n" +
-	"\x06report\x18\x0f \x01(\v2\x12.voxkiln.v1.ReportR\x06report\"\x1f\n" +
+	"\x06report\x18\x0f \x01(\v2\x12.voxkiln.v1.ReportR\x06report\x12*\n" +
+	"\x0equeue_position\x18\x10 \x01(\rH\x00R\rqueuePosition\x88\x01\x01\x12\x14\n" +
+	"\x05batch\x18\x11 \x01(\tR\x05batch\x12\x16\n" +
+	"\x06reused\x18\x12 \x01(\bR\x06reusedB\x11\n" +
+	"\x0f_queue_position\"\x1f\n" +
 	"\rGetJobRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"3\n" +
 	"\x0eGetJobResponse\x12!\n" +
@@ -1187,12 +2654,13 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x12GetManifestRequest\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\"G\n" +
 	"\x13GetManifestResponse\x120\n" +
-	"\bmanifest\x18\x01 \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\"g\n" +
+	"\bmanifest\x18\x01 \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\"{\n" +
 	"\x11ListAssetsRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x16\n" +
-	"\x06prefix\x18\x03 \x01(\tR\x06prefix\"p\n" +
+	"\x06prefix\x18\x03 \x01(\tR\x06prefix\x12\x12\n" +
+	"\x04tags\x18\x04 \x03(\tR\x04tags\"p\n" +
 	"\x12ListAssetsResponse\x122\n" +
 	"\tmanifests\x18\x01 \x03(\v2\x14.voxkiln.v1.ManifestR\tmanifests\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"A\n" +
@@ -1200,7 +2668,95 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x06sha256\x18\x01 \x01(\tR\x06sha256\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\"(\n" +
 	"\x10DownloadResponse\x12\x14\n" +
-	"\x05chunk\x18\x01 \x01(\fR\x05chunk2\xd1\x04\n" +
+	"\x05chunk\x18\x01 \x01(\fR\x05chunk\"\"\n" +
+	"\x10CancelJobRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"6\n" +
+	"\x11CancelJobResponse\x12!\n" +
+	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"h\n" +
+	"\x14ListRevisionsRequest\x12\x14\n" +
+	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1b\n" +
+	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"s\n" +
+	"\x15ListRevisionsResponse\x122\n" +
+	"\tmanifests\x18\x01 \x03(\v2\x14.voxkiln.v1.ManifestR\tmanifests\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"U\n" +
+	"\x0fRollbackRequest\x12\x14\n" +
+	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1f\n" +
+	"\brevision\x18\x02 \x01(\rH\x00R\brevision\x88\x01\x01B\v\n" +
+	"\t_revision\"D\n" +
+	"\x10RollbackResponse\x120\n" +
+	"\bmanifest\x18\x01 \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\"*\n" +
+	"\x12DeleteAssetRequest\x12\x14\n" +
+	"\x05asset\x18\x01 \x01(\tR\x05asset\"G\n" +
+	"\x13DeleteAssetResponse\x120\n" +
+	"\bmanifest\x18\x01 \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\"\x83\x01\n" +
+	"\x13PlanReexportRequest\x120\n" +
+	"\breexport\x18\x01 \x01(\v2\x14.voxkiln.v1.ReexportR\breexport\x12\x1b\n" +
+	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"k\n" +
+	"\x14PlanReexportResponse\x12+\n" +
+	"\x05items\x18\x01 \x03(\v2\x15.voxkiln.v1.BatchItemR\x05items\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"H\n" +
+	"\x14StartReexportRequest\x120\n" +
+	"\breexport\x18\x01 \x01(\v2\x14.voxkiln.v1.ReexportR\breexport\"@\n" +
+	"\x15StartReexportResponse\x12'\n" +
+	"\x05batch\x18\x01 \x01(\v2\x11.voxkiln.v1.BatchR\x05batch\"!\n" +
+	"\x0fGetBatchRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\";\n" +
+	"\x10GetBatchResponse\x12'\n" +
+	"\x05batch\x18\x01 \x01(\v2\x11.voxkiln.v1.BatchR\x05batch\"P\n" +
+	"\x12ListBatchesRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\"j\n" +
+	"\x13ListBatchesResponse\x12+\n" +
+	"\abatches\x18\x01 \x03(\v2\x11.voxkiln.v1.BatchR\abatches\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"c\n" +
+	"\x15ListBatchItemsRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
+	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"m\n" +
+	"\x16ListBatchItemsResponse\x12+\n" +
+	"\x05items\x18\x01 \x03(\v2\x15.voxkiln.v1.BatchItemR\x05items\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n" +
+	"\x12CancelBatchRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\">\n" +
+	"\x13CancelBatchResponse\x12'\n" +
+	"\x05batch\x18\x01 \x01(\v2\x11.voxkiln.v1.BatchR\x05batch\"$\n" +
+	"\x12ResumeBatchRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\">\n" +
+	"\x13ResumeBatchResponse\x12'\n" +
+	"\x05batch\x18\x01 \x01(\v2\x11.voxkiln.v1.BatchR\x05batch\"\xae\x01\n" +
+	"\x15CollectGarbageRequest\x12\x17\n" +
+	"\adry_run\x18\x01 \x01(\bR\x06dryRun\x12(\n" +
+	"\rgrace_seconds\x18\x02 \x01(\rH\x00R\fgraceSeconds\x88\x01\x01\x12,\n" +
+	"\x0fhistory_seconds\x18\x03 \x01(\rH\x01R\x0ehistorySeconds\x88\x01\x01B\x10\n" +
+	"\x0e_grace_secondsB\x12\n" +
+	"\x10_history_seconds\"\x80\x01\n" +
+	"\x16CollectGarbageResponse\x12\x18\n" +
+	"\asources\x18\x01 \x01(\rR\asources\x12\x1c\n" +
+	"\tartifacts\x18\x02 \x01(\rR\tartifacts\x12\x18\n" +
+	"\arecords\x18\x03 \x01(\rR\arecords\x12\x14\n" +
+	"\x05bytes\x18\x04 \x01(\x01R\x05bytes\"y\n" +
+	"\rVerifyRequest\x12\x1b\n" +
+	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x16\n" +
+	"\x06prefix\x18\x03 \x01(\tR\x06prefix\x12\x14\n" +
+	"\x05quick\x18\x04 \x01(\bR\x05quick\"\x97\x01\n" +
+	"\x0eVerifyResponse\x12\x16\n" +
+	"\x06assets\x18\x01 \x01(\rR\x06assets\x12\x14\n" +
+	"\x05files\x18\x02 \x01(\rR\x05files\x12/\n" +
+	"\bproblems\x18\x03 \x03(\v2\x13.voxkiln.v1.ProblemR\bproblems\x12&\n" +
+	"\x0fnext_page_token\x18\x04 \x01(\tR\rnextPageToken\"i\n" +
+	"\aProblem\x12\x14\n" +
+	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
+	"\brevision\x18\x02 \x01(\rR\brevision\x12\x12\n" +
+	"\x04file\x18\x03 \x01(\tR\x04file\x12\x18\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage2\xdb\f\n" +
 	"\fAssetService\x12A\n" +
 	"\x06Upload\x12\x19.voxkiln.v1.UploadRequest\x1a\x1a.voxkiln.v1.UploadResponse(\x01\x12G\n" +
 	"\bValidate\x12\x1b.voxkiln.v1.ValidateRequest\x1a\x1c.voxkiln.v1.ValidateResponse(\x01\x12?\n" +
@@ -1210,7 +2766,20 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\vGetManifest\x12\x1e.voxkiln.v1.GetManifestRequest\x1a\x1f.voxkiln.v1.GetManifestResponse\x12K\n" +
 	"\n" +
 	"ListAssets\x12\x1d.voxkiln.v1.ListAssetsRequest\x1a\x1e.voxkiln.v1.ListAssetsResponse\x12G\n" +
-	"\bDownload\x12\x1b.voxkiln.v1.DownloadRequest\x1a\x1c.voxkiln.v1.DownloadResponse0\x01B7Z5github.com/voxkiln/voxkiln/proto/voxkiln/v1;voxkilnv1b\x06proto3"
+	"\bDownload\x12\x1b.voxkiln.v1.DownloadRequest\x1a\x1c.voxkiln.v1.DownloadResponse0\x01\x12H\n" +
+	"\tCancelJob\x12\x1c.voxkiln.v1.CancelJobRequest\x1a\x1d.voxkiln.v1.CancelJobResponse\x12T\n" +
+	"\rListRevisions\x12 .voxkiln.v1.ListRevisionsRequest\x1a!.voxkiln.v1.ListRevisionsResponse\x12E\n" +
+	"\bRollback\x12\x1b.voxkiln.v1.RollbackRequest\x1a\x1c.voxkiln.v1.RollbackResponse\x12N\n" +
+	"\vDeleteAsset\x12\x1e.voxkiln.v1.DeleteAssetRequest\x1a\x1f.voxkiln.v1.DeleteAssetResponse\x12Q\n" +
+	"\fPlanReexport\x12\x1f.voxkiln.v1.PlanReexportRequest\x1a .voxkiln.v1.PlanReexportResponse\x12T\n" +
+	"\rStartReexport\x12 .voxkiln.v1.StartReexportRequest\x1a!.voxkiln.v1.StartReexportResponse\x12E\n" +
+	"\bGetBatch\x12\x1b.voxkiln.v1.GetBatchRequest\x1a\x1c.voxkiln.v1.GetBatchResponse\x12N\n" +
+	"\vListBatches\x12\x1e.voxkiln.v1.ListBatchesRequest\x1a\x1f.voxkiln.v1.ListBatchesResponse\x12W\n" +
+	"\x0eListBatchItems\x12!.voxkiln.v1.ListBatchItemsRequest\x1a\".voxkiln.v1.ListBatchItemsResponse\x12N\n" +
+	"\vCancelBatch\x12\x1e.voxkiln.v1.CancelBatchRequest\x1a\x1f.voxkiln.v1.CancelBatchResponse\x12N\n" +
+	"\vResumeBatch\x12\x1e.voxkiln.v1.ResumeBatchRequest\x1a\x1f.voxkiln.v1.ResumeBatchResponse\x12W\n" +
+	"\x0eCollectGarbage\x12!.voxkiln.v1.CollectGarbageRequest\x1a\".voxkiln.v1.CollectGarbageResponse\x12?\n" +
+	"\x06Verify\x12\x19.voxkiln.v1.VerifyRequest\x1a\x1a.voxkiln.v1.VerifyResponseB7Z5github.com/voxkiln/voxkiln/proto/voxkiln/v1;voxkilnv1b\x06proto3"
 
 var (
 	file_voxkiln_v1_service_proto_rawDescOnce sync.Once
@@ -1224,70 +2793,140 @@ func file_voxkiln_v1_service_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_service_proto_rawDescData
 }
 
-var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
 var file_voxkiln_v1_service_proto_goTypes = []any{
-	(*SourceHeader)(nil),          // 0: voxkiln.v1.SourceHeader
-	(*UploadRequest)(nil),         // 1: voxkiln.v1.UploadRequest
-	(*UploadResponse)(nil),        // 2: voxkiln.v1.UploadResponse
-	(*ValidateRequest)(nil),       // 3: voxkiln.v1.ValidateRequest
-	(*ValidateResponse)(nil),      // 4: voxkiln.v1.ValidateResponse
-	(*Job)(nil),                   // 5: voxkiln.v1.Job
-	(*GetJobRequest)(nil),         // 6: voxkiln.v1.GetJobRequest
-	(*GetJobResponse)(nil),        // 7: voxkiln.v1.GetJobResponse
-	(*ListJobsRequest)(nil),       // 8: voxkiln.v1.ListJobsRequest
-	(*ListJobsResponse)(nil),      // 9: voxkiln.v1.ListJobsResponse
-	(*WatchJobRequest)(nil),       // 10: voxkiln.v1.WatchJobRequest
-	(*WatchJobResponse)(nil),      // 11: voxkiln.v1.WatchJobResponse
-	(*GetManifestRequest)(nil),    // 12: voxkiln.v1.GetManifestRequest
-	(*GetManifestResponse)(nil),   // 13: voxkiln.v1.GetManifestResponse
-	(*ListAssetsRequest)(nil),     // 14: voxkiln.v1.ListAssetsRequest
-	(*ListAssetsResponse)(nil),    // 15: voxkiln.v1.ListAssetsResponse
-	(*DownloadRequest)(nil),       // 16: voxkiln.v1.DownloadRequest
-	(*DownloadResponse)(nil),      // 17: voxkiln.v1.DownloadResponse
-	(*Recipe)(nil),                // 18: voxkiln.v1.Recipe
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
-	(*Failure)(nil),               // 20: voxkiln.v1.Failure
-	(*Manifest)(nil),              // 21: voxkiln.v1.Manifest
-	(*Report)(nil),                // 22: voxkiln.v1.Report
+	(*SourceHeader)(nil),           // 0: voxkiln.v1.SourceHeader
+	(*UploadRequest)(nil),          // 1: voxkiln.v1.UploadRequest
+	(*UploadResponse)(nil),         // 2: voxkiln.v1.UploadResponse
+	(*ValidateRequest)(nil),        // 3: voxkiln.v1.ValidateRequest
+	(*ValidateResponse)(nil),       // 4: voxkiln.v1.ValidateResponse
+	(*Job)(nil),                    // 5: voxkiln.v1.Job
+	(*GetJobRequest)(nil),          // 6: voxkiln.v1.GetJobRequest
+	(*GetJobResponse)(nil),         // 7: voxkiln.v1.GetJobResponse
+	(*ListJobsRequest)(nil),        // 8: voxkiln.v1.ListJobsRequest
+	(*ListJobsResponse)(nil),       // 9: voxkiln.v1.ListJobsResponse
+	(*WatchJobRequest)(nil),        // 10: voxkiln.v1.WatchJobRequest
+	(*WatchJobResponse)(nil),       // 11: voxkiln.v1.WatchJobResponse
+	(*GetManifestRequest)(nil),     // 12: voxkiln.v1.GetManifestRequest
+	(*GetManifestResponse)(nil),    // 13: voxkiln.v1.GetManifestResponse
+	(*ListAssetsRequest)(nil),      // 14: voxkiln.v1.ListAssetsRequest
+	(*ListAssetsResponse)(nil),     // 15: voxkiln.v1.ListAssetsResponse
+	(*DownloadRequest)(nil),        // 16: voxkiln.v1.DownloadRequest
+	(*DownloadResponse)(nil),       // 17: voxkiln.v1.DownloadResponse
+	(*CancelJobRequest)(nil),       // 18: voxkiln.v1.CancelJobRequest
+	(*CancelJobResponse)(nil),      // 19: voxkiln.v1.CancelJobResponse
+	(*ListRevisionsRequest)(nil),   // 20: voxkiln.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),  // 21: voxkiln.v1.ListRevisionsResponse
+	(*RollbackRequest)(nil),        // 22: voxkiln.v1.RollbackRequest
+	(*RollbackResponse)(nil),       // 23: voxkiln.v1.RollbackResponse
+	(*DeleteAssetRequest)(nil),     // 24: voxkiln.v1.DeleteAssetRequest
+	(*DeleteAssetResponse)(nil),    // 25: voxkiln.v1.DeleteAssetResponse
+	(*PlanReexportRequest)(nil),    // 26: voxkiln.v1.PlanReexportRequest
+	(*PlanReexportResponse)(nil),   // 27: voxkiln.v1.PlanReexportResponse
+	(*StartReexportRequest)(nil),   // 28: voxkiln.v1.StartReexportRequest
+	(*StartReexportResponse)(nil),  // 29: voxkiln.v1.StartReexportResponse
+	(*GetBatchRequest)(nil),        // 30: voxkiln.v1.GetBatchRequest
+	(*GetBatchResponse)(nil),       // 31: voxkiln.v1.GetBatchResponse
+	(*ListBatchesRequest)(nil),     // 32: voxkiln.v1.ListBatchesRequest
+	(*ListBatchesResponse)(nil),    // 33: voxkiln.v1.ListBatchesResponse
+	(*ListBatchItemsRequest)(nil),  // 34: voxkiln.v1.ListBatchItemsRequest
+	(*ListBatchItemsResponse)(nil), // 35: voxkiln.v1.ListBatchItemsResponse
+	(*CancelBatchRequest)(nil),     // 36: voxkiln.v1.CancelBatchRequest
+	(*CancelBatchResponse)(nil),    // 37: voxkiln.v1.CancelBatchResponse
+	(*ResumeBatchRequest)(nil),     // 38: voxkiln.v1.ResumeBatchRequest
+	(*ResumeBatchResponse)(nil),    // 39: voxkiln.v1.ResumeBatchResponse
+	(*CollectGarbageRequest)(nil),  // 40: voxkiln.v1.CollectGarbageRequest
+	(*CollectGarbageResponse)(nil), // 41: voxkiln.v1.CollectGarbageResponse
+	(*VerifyRequest)(nil),          // 42: voxkiln.v1.VerifyRequest
+	(*VerifyResponse)(nil),         // 43: voxkiln.v1.VerifyResponse
+	(*Problem)(nil),                // 44: voxkiln.v1.Problem
+	(*Recipe)(nil),                 // 45: voxkiln.v1.Recipe
+	(*timestamppb.Timestamp)(nil),  // 46: google.protobuf.Timestamp
+	(*Failure)(nil),                // 47: voxkiln.v1.Failure
+	(*Manifest)(nil),               // 48: voxkiln.v1.Manifest
+	(*Report)(nil),                 // 49: voxkiln.v1.Report
+	(*Reexport)(nil),               // 50: voxkiln.v1.Reexport
+	(*BatchItem)(nil),              // 51: voxkiln.v1.BatchItem
+	(*Batch)(nil),                  // 52: voxkiln.v1.Batch
 }
 var file_voxkiln_v1_service_proto_depIdxs = []int32{
-	18, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
+	45, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
 	0,  // 1: voxkiln.v1.UploadRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 2: voxkiln.v1.UploadResponse.job:type_name -> voxkiln.v1.Job
 	0,  // 3: voxkiln.v1.ValidateRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 4: voxkiln.v1.ValidateResponse.job:type_name -> voxkiln.v1.Job
-	19, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	19, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
-	19, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	20, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
-	21, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
-	22, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
+	46, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	46, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
+	46, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	47, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
+	48, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
+	49, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
 	5,  // 11: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 12: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
 	5,  // 13: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	21, // 14: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	21, // 15: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	1,  // 16: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 17: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	6,  // 18: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	8,  // 19: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	10, // 20: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	12, // 21: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	14, // 22: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	16, // 23: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	2,  // 24: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 25: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	7,  // 26: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	9,  // 27: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	11, // 28: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	13, // 29: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	15, // 30: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	17, // 31: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	24, // [24:32] is the sub-list for method output_type
-	16, // [16:24] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	48, // 14: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	48, // 15: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	5,  // 16: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
+	48, // 17: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	48, // 18: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	48, // 19: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	50, // 20: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	51, // 21: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	50, // 22: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	52, // 23: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	52, // 24: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	52, // 25: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	51, // 26: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	52, // 27: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	52, // 28: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	44, // 29: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	1,  // 30: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 31: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	6,  // 32: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	8,  // 33: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	10, // 34: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	12, // 35: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	14, // 36: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	16, // 37: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	18, // 38: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	20, // 39: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	22, // 40: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	24, // 41: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	26, // 42: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	28, // 43: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	30, // 44: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	32, // 45: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	34, // 46: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	36, // 47: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	38, // 48: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	40, // 49: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	42, // 50: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 51: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 52: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	7,  // 53: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	9,  // 54: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	11, // 55: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	13, // 56: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	15, // 57: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	17, // 58: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	19, // 59: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	21, // 60: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	23, // 61: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	25, // 62: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	27, // 63: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	29, // 64: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	31, // 65: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	33, // 66: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	35, // 67: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	37, // 68: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	39, // 69: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	41, // 70: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	43, // 71: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	51, // [51:72] is the sub-list for method output_type
+	30, // [30:51] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
@@ -1295,6 +2934,7 @@ func file_voxkiln_v1_service_proto_init() {
 	if File_voxkiln_v1_service_proto != nil {
 		return
 	}
+	file_voxkiln_v1_batch_proto_init()
 	file_voxkiln_v1_manifest_proto_init()
 	file_voxkiln_v1_recipe_proto_init()
 	file_voxkiln_v1_service_proto_msgTypes[0].OneofWrappers = []any{}
@@ -1306,13 +2946,16 @@ func file_voxkiln_v1_service_proto_init() {
 		(*ValidateRequest_Header)(nil),
 		(*ValidateRequest_Chunk)(nil),
 	}
+	file_voxkiln_v1_service_proto_msgTypes[5].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[22].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[40].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_service_proto_rawDesc), len(file_voxkiln_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   45,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,14 +19,27 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AssetService_Upload_FullMethodName      = "/voxkiln.v1.AssetService/Upload"
-	AssetService_Validate_FullMethodName    = "/voxkiln.v1.AssetService/Validate"
-	AssetService_GetJob_FullMethodName      = "/voxkiln.v1.AssetService/GetJob"
-	AssetService_ListJobs_FullMethodName    = "/voxkiln.v1.AssetService/ListJobs"
-	AssetService_WatchJob_FullMethodName    = "/voxkiln.v1.AssetService/WatchJob"
-	AssetService_GetManifest_FullMethodName = "/voxkiln.v1.AssetService/GetManifest"
-	AssetService_ListAssets_FullMethodName  = "/voxkiln.v1.AssetService/ListAssets"
-	AssetService_Download_FullMethodName    = "/voxkiln.v1.AssetService/Download"
+	AssetService_Upload_FullMethodName         = "/voxkiln.v1.AssetService/Upload"
+	AssetService_Validate_FullMethodName       = "/voxkiln.v1.AssetService/Validate"
+	AssetService_GetJob_FullMethodName         = "/voxkiln.v1.AssetService/GetJob"
+	AssetService_ListJobs_FullMethodName       = "/voxkiln.v1.AssetService/ListJobs"
+	AssetService_WatchJob_FullMethodName       = "/voxkiln.v1.AssetService/WatchJob"
+	AssetService_GetManifest_FullMethodName    = "/voxkiln.v1.AssetService/GetManifest"
+	AssetService_ListAssets_FullMethodName     = "/voxkiln.v1.AssetService/ListAssets"
+	AssetService_Download_FullMethodName       = "/voxkiln.v1.AssetService/Download"
+	AssetService_CancelJob_FullMethodName      = "/voxkiln.v1.AssetService/CancelJob"
+	AssetService_ListRevisions_FullMethodName  = "/voxkiln.v1.AssetService/ListRevisions"
+	AssetService_Rollback_FullMethodName       = "/voxkiln.v1.AssetService/Rollback"
+	AssetService_DeleteAsset_FullMethodName    = "/voxkiln.v1.AssetService/DeleteAsset"
+	AssetService_PlanReexport_FullMethodName   = "/voxkiln.v1.AssetService/PlanReexport"
+	AssetService_StartReexport_FullMethodName  = "/voxkiln.v1.AssetService/StartReexport"
+	AssetService_GetBatch_FullMethodName       = "/voxkiln.v1.AssetService/GetBatch"
+	AssetService_ListBatches_FullMethodName    = "/voxkiln.v1.AssetService/ListBatches"
+	AssetService_ListBatchItems_FullMethodName = "/voxkiln.v1.AssetService/ListBatchItems"
+	AssetService_CancelBatch_FullMethodName    = "/voxkiln.v1.AssetService/CancelBatch"
+	AssetService_ResumeBatch_FullMethodName    = "/voxkiln.v1.AssetService/ResumeBatch"
+	AssetService_CollectGarbage_FullMethodName = "/voxkiln.v1.AssetService/CollectGarbage"
+	AssetService_Verify_FullMethodName         = "/voxkiln.v1.AssetService/Verify"
 )
 
 // AssetServiceClient is the client API for AssetService service.
@@ -49,6 +62,31 @@ type AssetServiceClient interface {
 	ListAssets(ctx context.Context, in *ListAssetsRequest, opts ...grpc.CallOption) (*ListAssetsResponse, error)
 	// Download streams an artifact.
 	Download(ctx context.Context, in *DownloadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadResponse], error)
+	// CancelJob ends a job, unless it has ended or is publishing, and returns it either way.
+	CancelJob(ctx context.Context, in *CancelJobRequest, opts ...grpc.CallOption) (*CancelJobResponse, error)
+	// ListRevisions lists the manifests that an asset has had, oldest first.
+	ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error)
+	// Rollback publishes an earlier revision again, under a new number.
+	Rollback(ctx context.Context, in *RollbackRequest, opts ...grpc.CallOption) (*RollbackResponse, error)
+	// DeleteAsset unpublishes an asset. Rollback restores it, until its garbage is collected.
+	DeleteAsset(ctx context.Context, in *DeleteAssetRequest, opts ...grpc.CallOption) (*DeleteAssetResponse, error)
+	// PlanReexport lists the assets that a re-export would take, and changes nothing.
+	PlanReexport(ctx context.Context, in *PlanReexportRequest, opts ...grpc.CallOption) (*PlanReexportResponse, error)
+	// StartReexport selects the assets, and returns their batch once that is stored.
+	StartReexport(ctx context.Context, in *StartReexportRequest, opts ...grpc.CallOption) (*StartReexportResponse, error)
+	GetBatch(ctx context.Context, in *GetBatchRequest, opts ...grpc.CallOption) (*GetBatchResponse, error)
+	// ListBatches lists batches, newest first.
+	ListBatches(ctx context.Context, in *ListBatchesRequest, opts ...grpc.CallOption) (*ListBatchesResponse, error)
+	// ListBatchItems is a batch's report, in the order of the assets' ids.
+	ListBatchItems(ctx context.Context, in *ListBatchItemsRequest, opts ...grpc.CallOption) (*ListBatchItemsResponse, error)
+	// CancelBatch stops a batch. It stays "running" while a job of it is publishing.
+	CancelBatch(ctx context.Context, in *CancelBatchRequest, opts ...grpc.CallOption) (*CancelBatchResponse, error)
+	// ResumeBatch continues a cancelled batch with the assets that it had not done.
+	ResumeBatch(ctx context.Context, in *ResumeBatchRequest, opts ...grpc.CallOption) (*ResumeBatchResponse, error)
+	// CollectGarbage removes what no revision or open job needs. It is safe beside running jobs.
+	CollectGarbage(ctx context.Context, in *CollectGarbageRequest, opts ...grpc.CallOption) (*CollectGarbageResponse, error)
+	// Verify checks a page of manifests against their stored artifacts and sources.
+	Verify(ctx context.Context, in *VerifyRequest, opts ...grpc.CallOption) (*VerifyResponse, error)
 }
 
 type assetServiceClient struct {
@@ -163,6 +201,136 @@ func (c *assetServiceClient) Download(ctx context.Context, in *DownloadRequest, 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AssetService_DownloadClient = grpc.ServerStreamingClient[DownloadResponse]
 
+func (c *assetServiceClient) CancelJob(ctx context.Context, in *CancelJobRequest, opts ...grpc.CallOption) (*CancelJobResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CancelJobResponse)
+	err := c.cc.Invoke(ctx, AssetService_CancelJob_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListRevisionsResponse)
+	err := c.cc.Invoke(ctx, AssetService_ListRevisions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) Rollback(ctx context.Context, in *RollbackRequest, opts ...grpc.CallOption) (*RollbackResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RollbackResponse)
+	err := c.cc.Invoke(ctx, AssetService_Rollback_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) DeleteAsset(ctx context.Context, in *DeleteAssetRequest, opts ...grpc.CallOption) (*DeleteAssetResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(DeleteAssetResponse)
+	err := c.cc.Invoke(ctx, AssetService_DeleteAsset_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) PlanReexport(ctx context.Context, in *PlanReexportRequest, opts ...grpc.CallOption) (*PlanReexportResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PlanReexportResponse)
+	err := c.cc.Invoke(ctx, AssetService_PlanReexport_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) StartReexport(ctx context.Context, in *StartReexportRequest, opts ...grpc.CallOption) (*StartReexportResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StartReexportResponse)
+	err := c.cc.Invoke(ctx, AssetService_StartReexport_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) GetBatch(ctx context.Context, in *GetBatchRequest, opts ...grpc.CallOption) (*GetBatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetBatchResponse)
+	err := c.cc.Invoke(ctx, AssetService_GetBatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) ListBatches(ctx context.Context, in *ListBatchesRequest, opts ...grpc.CallOption) (*ListBatchesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListBatchesResponse)
+	err := c.cc.Invoke(ctx, AssetService_ListBatches_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) ListBatchItems(ctx context.Context, in *ListBatchItemsRequest, opts ...grpc.CallOption) (*ListBatchItemsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListBatchItemsResponse)
+	err := c.cc.Invoke(ctx, AssetService_ListBatchItems_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) CancelBatch(ctx context.Context, in *CancelBatchRequest, opts ...grpc.CallOption) (*CancelBatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CancelBatchResponse)
+	err := c.cc.Invoke(ctx, AssetService_CancelBatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) ResumeBatch(ctx context.Context, in *ResumeBatchRequest, opts ...grpc.CallOption) (*ResumeBatchResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ResumeBatchResponse)
+	err := c.cc.Invoke(ctx, AssetService_ResumeBatch_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) CollectGarbage(ctx context.Context, in *CollectGarbageRequest, opts ...grpc.CallOption) (*CollectGarbageResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CollectGarbageResponse)
+	err := c.cc.Invoke(ctx, AssetService_CollectGarbage_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) Verify(ctx context.Context, in *VerifyRequest, opts ...grpc.CallOption) (*VerifyResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(VerifyResponse)
+	err := c.cc.Invoke(ctx, AssetService_Verify_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AssetServiceServer is the server API for AssetService service.
 // All implementations must embed UnimplementedAssetServiceServer
 // for forward compatibility.
@@ -183,6 +351,31 @@ type AssetServiceServer interface {
 	ListAssets(context.Context, *ListAssetsRequest) (*ListAssetsResponse, error)
 	// Download streams an artifact.
 	Download(*DownloadRequest, grpc.ServerStreamingServer[DownloadResponse]) error
+	// CancelJob ends a job, unless it has ended or is publishing, and returns it either way.
+	CancelJob(context.Context, *CancelJobRequest) (*CancelJobResponse, error)
+	// ListRevisions lists the manifests that an asset has had, oldest first.
+	ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error)
+	// Rollback publishes an earlier revision again, under a new number.
+	Rollback(context.Context, *RollbackRequest) (*RollbackResponse, error)
+	// DeleteAsset unpublishes an asset. Rollback restores it, until its garbage is collected.
+	DeleteAsset(context.Context, *DeleteAssetRequest) (*DeleteAssetResponse, error)
+	// PlanReexport lists the assets that a re-export would take, and changes nothing.
+	PlanReexport(context.Context, *PlanReexportRequest) (*PlanReexportResponse, error)
+	// StartReexport selects the assets, and returns their batch once that is stored.
+	StartReexport(context.Context, *StartReexportRequest) (*StartReexportResponse, error)
+	GetBatch(context.Context, *GetBatchRequest) (*GetBatchResponse, error)
+	// ListBatches lists batches, newest first.
+	ListBatches(context.Context, *ListBatchesRequest) (*ListBatchesResponse, error)
+	// ListBatchItems is a batch's report, in the order of the assets' ids.
+	ListBatchItems(context.Context, *ListBatchItemsRequest) (*ListBatchItemsResponse, error)
+	// CancelBatch stops a batch. It stays "running" while a job of it is publishing.
+	CancelBatch(context.Context, *CancelBatchRequest) (*CancelBatchResponse, error)
+	// ResumeBatch continues a cancelled batch with the assets that it had not done.
+	ResumeBatch(context.Context, *ResumeBatchRequest) (*ResumeBatchResponse, error)
+	// CollectGarbage removes what no revision or open job needs. It is safe beside running jobs.
+	CollectGarbage(context.Context, *CollectGarbageRequest) (*CollectGarbageResponse, error)
+	// Verify checks a page of manifests against their stored artifacts and sources.
+	Verify(context.Context, *VerifyRequest) (*VerifyResponse, error)
 	mustEmbedUnimplementedAssetServiceServer()
 }
 
@@ -216,6 +409,45 @@ func (UnimplementedAssetServiceServer) ListAssets(context.Context, *ListAssetsRe
 }
 func (UnimplementedAssetServiceServer) Download(*DownloadRequest, grpc.ServerStreamingServer[DownloadResponse]) error {
 	return status.Error(codes.Unimplemented, "method Download not implemented")
+}
+func (UnimplementedAssetServiceServer) CancelJob(context.Context, *CancelJobRequest) (*CancelJobResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CancelJob not implemented")
+}
+func (UnimplementedAssetServiceServer) ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListRevisions not implemented")
+}
+func (UnimplementedAssetServiceServer) Rollback(context.Context, *RollbackRequest) (*RollbackResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Rollback not implemented")
+}
+func (UnimplementedAssetServiceServer) DeleteAsset(context.Context, *DeleteAssetRequest) (*DeleteAssetResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method DeleteAsset not implemented")
+}
+func (UnimplementedAssetServiceServer) PlanReexport(context.Context, *PlanReexportRequest) (*PlanReexportResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PlanReexport not implemented")
+}
+func (UnimplementedAssetServiceServer) StartReexport(context.Context, *StartReexportRequest) (*StartReexportResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StartReexport not implemented")
+}
+func (UnimplementedAssetServiceServer) GetBatch(context.Context, *GetBatchRequest) (*GetBatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetBatch not implemented")
+}
+func (UnimplementedAssetServiceServer) ListBatches(context.Context, *ListBatchesRequest) (*ListBatchesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListBatches not implemented")
+}
+func (UnimplementedAssetServiceServer) ListBatchItems(context.Context, *ListBatchItemsRequest) (*ListBatchItemsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListBatchItems not implemented")
+}
+func (UnimplementedAssetServiceServer) CancelBatch(context.Context, *CancelBatchRequest) (*CancelBatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CancelBatch not implemented")
+}
+func (UnimplementedAssetServiceServer) ResumeBatch(context.Context, *ResumeBatchRequest) (*ResumeBatchResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ResumeBatch not implemented")
+}
+func (UnimplementedAssetServiceServer) CollectGarbage(context.Context, *CollectGarbageRequest) (*CollectGarbageResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CollectGarbage not implemented")
+}
+func (UnimplementedAssetServiceServer) Verify(context.Context, *VerifyRequest) (*VerifyResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Verify not implemented")
 }
 func (UnimplementedAssetServiceServer) mustEmbedUnimplementedAssetServiceServer() {}
 func (UnimplementedAssetServiceServer) testEmbeddedByValue()                      {}
@@ -346,6 +578,240 @@ func _AssetService_Download_Handler(srv interface{}, stream grpc.ServerStream) e
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AssetService_DownloadServer = grpc.ServerStreamingServer[DownloadResponse]
 
+func _AssetService_CancelJob_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CancelJobRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).CancelJob(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_CancelJob_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).CancelJob(ctx, req.(*CancelJobRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_ListRevisions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListRevisionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).ListRevisions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_ListRevisions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).ListRevisions(ctx, req.(*ListRevisionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_Rollback_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RollbackRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).Rollback(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_Rollback_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).Rollback(ctx, req.(*RollbackRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_DeleteAsset_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(DeleteAssetRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).DeleteAsset(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_DeleteAsset_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).DeleteAsset(ctx, req.(*DeleteAssetRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_PlanReexport_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PlanReexportRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).PlanReexport(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_PlanReexport_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).PlanReexport(ctx, req.(*PlanReexportRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_StartReexport_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StartReexportRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).StartReexport(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_StartReexport_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).StartReexport(ctx, req.(*StartReexportRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_GetBatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetBatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).GetBatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_GetBatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).GetBatch(ctx, req.(*GetBatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_ListBatches_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListBatchesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).ListBatches(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_ListBatches_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).ListBatches(ctx, req.(*ListBatchesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_ListBatchItems_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListBatchItemsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).ListBatchItems(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_ListBatchItems_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).ListBatchItems(ctx, req.(*ListBatchItemsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_CancelBatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CancelBatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).CancelBatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_CancelBatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).CancelBatch(ctx, req.(*CancelBatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_ResumeBatch_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResumeBatchRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).ResumeBatch(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_ResumeBatch_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).ResumeBatch(ctx, req.(*ResumeBatchRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_CollectGarbage_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CollectGarbageRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).CollectGarbage(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_CollectGarbage_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).CollectGarbage(ctx, req.(*CollectGarbageRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_Verify_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(VerifyRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).Verify(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_Verify_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).Verify(ctx, req.(*VerifyRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AssetService_ServiceDesc is the grpc.ServiceDesc for AssetService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -368,6 +834,58 @@ var AssetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListAssets",
 			Handler:    _AssetService_ListAssets_Handler,
+		},
+		{
+			MethodName: "CancelJob",
+			Handler:    _AssetService_CancelJob_Handler,
+		},
+		{
+			MethodName: "ListRevisions",
+			Handler:    _AssetService_ListRevisions_Handler,
+		},
+		{
+			MethodName: "Rollback",
+			Handler:    _AssetService_Rollback_Handler,
+		},
+		{
+			MethodName: "DeleteAsset",
+			Handler:    _AssetService_DeleteAsset_Handler,
+		},
+		{
+			MethodName: "PlanReexport",
+			Handler:    _AssetService_PlanReexport_Handler,
+		},
+		{
+			MethodName: "StartReexport",
+			Handler:    _AssetService_StartReexport_Handler,
+		},
+		{
+			MethodName: "GetBatch",
+			Handler:    _AssetService_GetBatch_Handler,
+		},
+		{
+			MethodName: "ListBatches",
+			Handler:    _AssetService_ListBatches_Handler,
+		},
+		{
+			MethodName: "ListBatchItems",
+			Handler:    _AssetService_ListBatchItems_Handler,
+		},
+		{
+			MethodName: "CancelBatch",
+			Handler:    _AssetService_CancelBatch_Handler,
+		},
+		{
+			MethodName: "ResumeBatch",
+			Handler:    _AssetService_ResumeBatch_Handler,
+		},
+		{
+			MethodName: "CollectGarbage",
+			Handler:    _AssetService_CollectGarbage_Handler,
+		},
+		{
+			MethodName: "Verify",
+			Handler:    _AssetService_Verify_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -37,6 +37,7 @@ const (
 // Values of Job.Kind.
 const (
 	JobBake     = "bake"
+	JobImport   = "import"
 	JobValidate = "validate"
 )
 
@@ -49,6 +50,22 @@ const (
 	StateCancelled  = "cancelled"
 	StateSuperseded = "superseded"
 )
+
+// Values of Batch.State and BatchItem.State, besides those of a job.
+const (
+	StateFinished = "finished"
+	StateWaiting  = "waiting"
+)
+
+// Footprint returns what a game pays for the asset.
+func (x *Manifest) Footprint() *Footprint {
+	f, source := &Footprint{Revision: x.GetRevision(), Profile: x.GetRecipe().GetProfile(), Unbaked: x.GetUnbaked()}, x.GetSource()
+	f.SizeBytes, f.Triangles, f.GpuBytes = source.GetSizeBytes(), source.GetTriangles(), source.GetGpuBytes()
+	if a := x.GetArtifacts(); len(a) > 0 {
+		f.SizeBytes, f.Triangles, f.GpuBytes = a[0].GetSizeBytes(), a[0].GetTriangles(), a[0].GetGpuBytes()
+	}
+	return f
+}
 
 // Ended reports whether the job has reached a state that it never leaves.
 func (x *Job) Ended() bool {

@@ -1,0 +1,154 @@
+package main
+
+import (
+	"context"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/catalog"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// An importer registers the models of one library.
+type importer struct {
+	*output
+	client  *client.Client
+	prefix  string
+	tags    []string
+	recipe  *voxkilnv1.Recipe
+	replace bool
+	// owners holds the file that each id stands for, and unbaked the ids to bake.
+	owners  map[string]string
+	unbaked []string
+	present uint32
+}
+
+func importCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "import FOLDER|URL",
+		Short: "Register a library as it is, with its measured sizes",
+		Long: "Import stores every model under a folder, or under http[s]://HOST:PORT/BUCKET/FOLDER of an S3 server, and publishes\n" +
+			"each one's own figures, marked unbaked. An id is the file's path without its extension. Run it again to continue.",
+		Example: "  voxkiln import assets/ --tag legacy\n  voxkiln import https://s3.example.com/old-assets/props --id-prefix props/ --bake",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags, im := cmd.Flags(), &importer{output: out, owners: map[string]string{}}
+	settings := addRecipeFlags(flags)
+	flags.StringVar(&im.prefix, "id-prefix", "", "start every id with `TEXT`")
+	flags.StringArrayVar(&im.tags, "tag", nil, "a `TAG` to store with each asset; give it again for more")
+	flags.BoolVar(&im.replace, "replace", false, "replace an asset that has another source")
+	bake := flags.Bool("bake", false, "then bake them, as a re-export")
+	instanceRole := flags.Bool("s3-instance-role", false, "without AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, take credentials from the cloud's instance role")
+	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) (err error) {
+		if im.recipe, err = settings.recipe(); err != nil {
+			return err
+		}
+		l, err := openLibrary(ctx, args[0], *instanceRole)
+		if err != nil {
+			return err
+		}
+		defer l.close()
+		im.client = c
+		if err = im.run(ctx, l); !*bake || status.Code(err) != codes.OK && status.Code(err) != codes.Unknown || ctx.Err() != nil {
+			return err
+		}
+		const most = 10_000 // A message holds 4 MiB.
+		for ids := range slices.Chunk(im.unbaked, most) {
+			batch, failure := c.Reexport(ctx, &voxkilnv1.Reexport{Assets: ids})
+			if failure == nil {
+				failure = out.followBatch(ctx, c, batch, false)
+			}
+			err = worse(failure, err)
+		}
+		return err
+	})
+}
+
+// run sends every model, and then awaits their jobs.
+func (im *importer) run(ctx context.Context, l *library) error {
+	models := slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return !endsIn(name, modelEndings) })
+	if len(models) == 0 {
+		return usagef("there is no model there: import takes files that end in %s", strings.Join(modelEndings, ", "))
+	}
+	jobs, bar := make([]*voxkilnv1.Job, len(models)), im.startProgress("import")
+	// What the service says of anything but the model, such as a wrong token or profile, is said once.
+	var general error
+	sending := im.eachInput(models, func(i int) error {
+		if bar.update("upload", float64(i)/float64(2*len(models))); general != nil {
+			return exitWith(exitCode(general))
+		}
+		err := l.with(ctx, models[i], func(path string) (err error) {
+			jobs[i], err = im.send(ctx, models[i], path)
+			return err
+		})
+		if code := status.Code(err); code != codes.OK && code != codes.Unknown && code != codes.FailedPrecondition {
+			general, err = err, nil
+		}
+		return err
+	})
+	if general != nil {
+		bar.finish()
+		return general
+	}
+	var imported, over uint32
+	measuring := im.eachInput(models, func(i int) error {
+		if bar.update("measure", float64(len(models)+i)/float64(2*len(models))); jobs[i] == nil {
+			return nil
+		}
+		job, err := im.client.Wait(ctx, jobs[i].Id)
+		if err != nil {
+			return err
+		} else if job.Failure != nil {
+			return job.Failure
+		}
+		if slices.ContainsFunc(job.Manifest.Findings, func(f *voxkilnv1.Finding) bool { return f.Code == "OVER_BUDGET" }) {
+			over++
+		}
+		if imported, im.unbaked = imported+1, append(im.unbaked, job.Asset); im.json {
+			return im.printJSON(job)
+		}
+		return nil
+	})
+	if bar.finish(); !im.json {
+		im.printf("Imported %s, %s of them over budget; %s already there, %s refused.\n",
+			several(imported, "asset"), count(over), count(im.present), count(uint32(len(models))-imported-im.present))
+	}
+	return worse(sending, measuring)
+}
+
+// send returns no job for a model that is there already.
+func (im *importer) send(ctx context.Context, name, file string) (*voxkilnv1.Job, error) {
+	id := im.prefix + strings.TrimSuffix(name, path.Ext(name))
+	if err := voxkilnv1.CheckAssetID(id); err != nil {
+		return nil, &exitError{exitRefused, err}
+	}
+	if owner, taken := im.owners[id]; taken {
+		return nil, refusedf("%s is the asset %q already: rename one", owner, id)
+	}
+	im.owners[id] = name
+	header := &voxkilnv1.SourceHeader{Asset: id, Recipe: im.recipe, Tags: im.tags, Unbaked: true}
+	return withUpload(ctx, file, header, func(source pipeline.Source) (*voxkilnv1.Job, error) {
+		body := io.NewSectionReader(source.Data, 0, source.Size)
+		switch m, err := im.client.Manifest(ctx, id); {
+		case status.Code(err) == codes.NotFound:
+		case err != nil:
+			return nil, err
+		case catalog.Blob{SHA256: m.Source.GetSha256(), Size: int64(m.Source.GetSizeBytes())}.Check(body) == nil:
+			if im.present++; m.Unbaked {
+				im.unbaked = append(im.unbaked, id)
+			}
+			return nil, nil
+		case !im.replace:
+			return nil, refusedf("the asset %q is published with another source: give --replace, or an --id-prefix", id)
+		}
+		return im.client.Submit(ctx, header, body, nil)
+	})
+}

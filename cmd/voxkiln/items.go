@@ -1,0 +1,74 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// items prints a batch's report as a table, JSON or CSV, and counts its assets.
+func (o *output) items(all iter.Seq2[*voxkilnv1.BatchItem, error], asCSV bool) (assets uint32, _ error) {
+	rows, row := [][]string{{"asset", "state", "size", "triangles", "GPU memory", ""}}, tableRow
+	if asCSV {
+		rows[0], row = strings.Fields(`asset state job revision_before profile_before bytes_before triangles_before gpu_bytes_before
+			revision_after profile_after bytes_after triangles_after gpu_bytes_after reused reason message`), csvRow
+	}
+	for item, err := range all {
+		if err == nil && o.json {
+			err = o.printJSON(item)
+		} else if err == nil {
+			rows = append(rows, row(item))
+		}
+		if assets++; err != nil {
+			return 0, err
+		}
+	}
+	if asCSV && !o.json {
+		o.printf("\uFEFF") // Without it, Excel misreads accents.
+		return assets, csv.NewWriter(o.stdout).WriteAll(rows)
+	}
+	o.listing(rows, "No asset is selected.")
+	return assets, nil
+}
+
+func tableRow(item *voxkilnv1.BatchItem) []string {
+	figures := func(f *voxkilnv1.Footprint) []string {
+		return []string{size(f.GetSizeBytes()), count(f.GetTriangles()), size(f.GetGpuBytes())}
+	}
+	cells, note := figures(item.Before), ""
+	if item.After != nil {
+		for i, after := range figures(item.After) {
+			cells[i] += " -> " + after
+		}
+	}
+	if item.Failure != nil {
+		note = item.Failure.Error()
+	} else if item.Reused {
+		note = "a stored result served"
+	}
+	return slices.Concat([]string{item.Asset, item.State}, cells, []string{note})
+}
+
+func csvRow(item *voxkilnv1.BatchItem) []string {
+	figures := func(f *voxkilnv1.Footprint) []string {
+		if f == nil {
+			return make([]string, 5)
+		}
+		return []string{fmt.Sprint(f.Revision), inert(f.Profile), fmt.Sprint(f.SizeBytes), fmt.Sprint(f.Triangles), strconv.FormatFloat(f.GpuBytes, 'f', -1, 64)}
+	}
+	return slices.Concat([]string{inert(item.Asset), item.State, item.Job}, figures(item.Before), figures(item.After),
+		[]string{strconv.FormatBool(item.Reused), item.Failure.GetReason(), inert(item.Failure.GetMessage())})
+}
+
+// inert keeps a spreadsheet from taking text for a formula.
+func inert(text string) string {
+	if text = plain(text); strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
+		return "'" + text
+	}
+	return text
+}

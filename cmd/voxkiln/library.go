@@ -1,0 +1,111 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/store"
+)
+
+var (
+	modelEndings = []string{".glb", ".gltf", ".obj", ".ply", ".stl", ".vox", ".zip"}
+	sideEndings  = []string{".bin", ".mtl", ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".tga", ".bmp", ".tif", ".tiff", ".gif"}
+)
+
+func endsIn(name string, endings []string) bool {
+	return slices.Contains(endings, strings.ToLower(path.Ext(name)))
+}
+
+// A library is a folder of models, on disk or in a bucket.
+type library struct {
+	// names are the paths of its files, with forward slashes, less the hidden ones.
+	names []string
+	// dir holds the files, or for a bucket those that have been downloaded.
+	dir    string
+	bucket *store.Foreign
+}
+
+func openLibrary(ctx context.Context, place string, instanceRole bool) (l *library, err error) {
+	l = &library{dir: place}
+	if strings.HasPrefix(place, "s3://") {
+		return nil, usagef("name the server too: give http[s]://HOST:PORT/BUCKET/FOLDER")
+	} else if strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://") {
+		if l.bucket, err = store.OpenForeign(s3Config(place, instanceRole)); err != nil {
+			return nil, usagef("%w", err)
+		}
+		if l.names, err = l.bucket.Names(ctx); err == nil {
+			l.dir, err = os.MkdirTemp("", "voxkiln-import-")
+		}
+	} else if info, statErr := os.Stat(place); statErr != nil || !info.IsDir() {
+		return nil, usagef("%s is not a folder: check the path, or use 'voxkiln upload' for one file", place)
+	} else {
+		err = fs.WalkDir(os.DirFS(place), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() && name != "." && hidden(entry.Name()) {
+				return fs.SkipDir
+			} else if err == nil && !entry.IsDir() {
+				l.names = append(l.names, name)
+			}
+			return err
+		})
+	}
+	l.names = slices.DeleteFunc(l.names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), hidden) })
+	slices.Sort(l.names)
+	return l, err
+}
+
+func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
+
+func (l *library) close() {
+	if l.bucket != nil {
+		_ = errors.Join(l.bucket.Close(), os.RemoveAll(l.dir))
+	}
+}
+
+// with calls use with the path of a model on disk, beside any side files that it may need.
+func (l *library) with(ctx context.Context, model string, use func(path string) error) error {
+	local := filepath.Join(l.dir, filepath.FromSlash(model))
+	if l.bucket == nil {
+		return use(local)
+	}
+	if err := l.download(ctx, model); err != nil {
+		return err
+	}
+	defer os.Remove(local)
+	folder, _ := path.Split(model)
+	for at, _ := slices.BinarySearch(l.names, folder); at < len(l.names) && strings.HasPrefix(l.names[at], folder); at++ {
+		if name := l.names[at]; endsIn(name, sideEndings) && !endsIn(model, []string{".stl", ".vox", ".zip"}) {
+			if err := l.download(ctx, name); err != nil {
+				return err
+			}
+		}
+	}
+	return use(local)
+}
+
+// download fetches a file, unless it is here. A key cannot lead out of the folder.
+func (l *library) download(ctx context.Context, name string) error {
+	root, err := os.OpenRoot(l.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
+		return err
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := errors.Join(l.bucket.Copy(ctx, file, name), file.Close()); err != nil {
+		return errors.Join(err, root.Remove(name))
+	}
+	return nil
+}

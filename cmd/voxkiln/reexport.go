@@ -1,0 +1,146 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/voxkiln/voxkiln/client"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func reexportCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "reexport [ID...]",
+		Short: "Bake published assets again, from their stored sources",
+		Long: "Reexport bakes the assets that meet every condition given, each with its own recipe and any settings given here.\n" +
+			"A --profile also displaces an asset's own budgets. The service goes on if this command is interrupted.",
+		Example: "  voxkiln reexport --over-budget --dry-run\n  voxkiln reexport --tag props --profile mobile --csv > report.csv\n  voxkiln reexport --resume BATCH",
+	}
+	flags, want := cmd.Flags(), &voxkilnv1.Reexport{}
+	settings := addRecipeFlags(flags)
+	flags.BoolVar(&want.All, "all", false, "every asset")
+	flags.StringVar(&want.Prefix, "prefix", "", "the ids that start with `TEXT`")
+	flags.StringArrayVar(&want.Tags, "tag", nil, "the assets with this `TAG`; give it again for more")
+	flags.BoolVar(&want.OverBudget, "over-budget", false, "the assets that break a budget of the recipe that they would get")
+	flags.BoolVar(&want.Outdated, "outdated", false, "the assets that are unbaked, or that another pipeline version or other settings made")
+	dryRun := flags.Bool("dry-run", false, "list the assets, and change nothing")
+	noWait := flags.Bool("no-wait", false, "print the batch's id once it is stored")
+	resume := flags.String("resume", "", "follow the `BATCH` again, and continue it if it was cancelled")
+	asCSV := flags.Bool("csv", false, "print the report as CSV")
+	return remote(cmd, func(ctx context.Context, c *client.Client, ids []string) (err error) {
+		if want.Recipe, err = settings.recipe(); err != nil {
+			return err
+		}
+		if want.Assets = ids; *asCSV && out.json {
+			return usagef("--csv and --json are two forms of the report: give one")
+		}
+		for _, id := range ids {
+			if _, err := publishedManifest(ctx, c, id); err != nil {
+				return err
+			}
+		}
+		var batch *voxkilnv1.Batch
+		switch {
+		case flags.Changed("resume"):
+			others := len(ids) > 0
+			flags.Visit(func(f *pflag.Flag) {
+				others = others || !slices.Contains([]string{"resume", "no-wait", "csv", "json", "server", "token", "tls-ca"}, f.Name)
+			})
+			if others {
+				return usagef("a batch keeps its assets and settings: give --resume without them, or start another")
+			}
+			batch, err = c.ResumeBatch(ctx, *resume)
+		case *dryRun:
+			assets, err := out.items(c.PlanReexport(ctx, want), *asCSV)
+			if err == nil {
+				out.notef("This would re-export %s.", several(assets, "asset"))
+			}
+			return err
+		default:
+			batch, err = c.Reexport(ctx, want)
+		}
+		switch {
+		case err != nil:
+			return err
+		case !*noWait:
+			return out.followBatch(ctx, c, batch, *asCSV)
+		case out.json:
+			return out.printJSON(batch)
+		}
+		out.printf("batch %s has %s\n", batch.Id, several(batch.Total, "asset"))
+		return nil
+	})
+}
+
+func done(b *voxkilnv1.Batch) uint32 { return b.GetSucceeded() + b.GetFailed() + b.GetSkipped() }
+
+// followBatch shows a batch's progress, and then its report.
+func (o *output) followBatch(ctx context.Context, c *client.Client, batch *voxkilnv1.Batch, asCSV bool) (err error) {
+	id := batch.Id
+	o.notef("Batch %s has %s.", id, several(batch.Total, "asset"))
+	bar := o.startProgress("re-export")
+	for batch, err = range c.WatchBatch(ctx, id) {
+		bar.update(fmt.Sprintf("%d/%d", done(batch), batch.GetTotal()), float64(done(batch))/float64(max(1, batch.GetTotal())))
+	}
+	if bar.finish(); err != nil {
+		o.notef("the batch goes on; follow it with 'voxkiln reexport --resume %[1]s', or stop it with 'voxkiln cancel %[1]s'", id)
+		return err
+	}
+	if _, err := o.items(c.BatchItems(ctx, id), asCSV); err != nil {
+		return err
+	}
+	o.notef("The batch is %s: %s.", batch.State, tally(batch))
+	if batch.Failed > 0 || batch.State != voxkilnv1.StateFinished {
+		return exitWith(exitRefused)
+	}
+	return nil
+}
+
+func tally(b *voxkilnv1.Batch) string {
+	return fmt.Sprintf("%s of %s succeeded (%s became %s), %s failed, %s skipped",
+		count(b.Succeeded), count(b.Total), size(b.BytesBefore), size(b.BytesAfter), count(b.Failed), count(b.Skipped))
+}
+
+func (o *output) cancelBatch(ctx context.Context, c *client.Client, id string) error {
+	batch, err := c.CancelBatch(ctx, id)
+	if err == nil {
+		for batch, err = range c.WatchBatch(ctx, id) {
+			continue // A job of it may be publishing.
+		}
+	}
+	if err != nil {
+		return err
+	} else if o.json {
+		return o.printJSON(batch)
+	}
+	o.printf("batch %s is %s: %s\n", batch.Id, batch.State, tally(batch))
+	return nil
+}
+
+func batchesCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{Use: "batches [BATCH]", Short: "List the re-exports, newest first, or print one's report as it stands", Args: cobra.MaximumNArgs(1)}
+	asCSV := cmd.Flags().Bool("csv", false, "print a batch's report as CSV")
+	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+		if len(args) == 1 {
+			_, err := out.items(c.BatchItems(ctx, args[0]), *asCSV)
+			return err
+		}
+		rows := [][]string{{"batch", "created", "state", ""}}
+		for b, err := range c.Batches(ctx) {
+			if err == nil && out.json {
+				err = out.printJSON(b)
+			}
+			if err != nil {
+				return err
+			}
+			rows = append(rows, []string{b.Id, b.CreateTime.AsTime().Local().Format(time.DateTime), b.State, tally(b)})
+		}
+		out.listing(rows, "There are no batches.")
+		return nil
+	})
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/voxkiln/voxkiln/client"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func rollbackCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rollback ID [REVISION]",
+		Short: "Publish an earlier revision of an asset again",
+		Long:  "Rollback publishes a revision again, under a new number. The default is the one before, or the last of a deleted asset.",
+		Args:  cobra.RangeArgs(1, 2),
+	}
+	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+		request := &voxkilnv1.RollbackRequest{Asset: args[0]}
+		if len(args) == 2 {
+			number, err := strconv.ParseUint(args[1], 10, 32)
+			if err != nil {
+				return usagef("the revision is %q: give a number from 'voxkiln revisions'", args[1])
+			}
+			request.Revision = new(uint32(number))
+		}
+		switch m, err := c.Rollback(ctx, request); {
+		case err != nil:
+			return err
+		case out.json:
+			return out.printJSON(m)
+		case m.Revision == request.GetRevision():
+			out.printf("%s: revision %d is published already\n", plain(m.Asset), m.Revision)
+		default:
+			out.printf("%s: revision %d is published again, as revision %d\n", plain(m.Asset), m.GetRestoredFrom(), m.Revision)
+		}
+		return nil
+	})
+}
+
+func deleteCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "delete ID...",
+		Short: "Unpublish assets",
+		Long:  "Delete unpublishes assets. Rollback restores one, until gc removes its files.",
+		Args:  cobra.MinimumNArgs(1),
+	}
+	return remote(cmd, func(ctx context.Context, c *client.Client, ids []string) error {
+		return out.eachInput(ids, func(i int) error {
+			m, err := c.Delete(ctx, ids[i])
+			if err == nil && out.json {
+				return out.printJSON(m)
+			} else if err == nil {
+				out.printf("%s: deleted; 'voxkiln rollback' restores it until its garbage is collected\n", plain(m.Asset))
+			}
+			return err
+		})
+	})
+}
+
+func gcCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{Use: "gc", Short: "Remove the files that no revision or open job needs, and old job records", Args: cobra.NoArgs}
+	grace, history := timeValue(day), timeValue(30*day)
+	dryRun := cmd.Flags().Bool("dry-run", false, "count, and remove nothing")
+	cmd.Flags().Var(&grace, "grace", "spare whatever was written or deleted within this `TIME`, of at least 10m")
+	cmd.Flags().Var(&history, "history", "keep the records of ended jobs and batches for this `TIME`, of at least 1d")
+	return remote(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
+		seconds := func(v timeValue) *uint32 { return new(uint32(time.Duration(v) / time.Second)) }
+		tally, err := c.CollectGarbage(ctx, &voxkilnv1.CollectGarbageRequest{DryRun: *dryRun, GraceSeconds: seconds(grace), HistorySeconds: seconds(history)})
+		if err != nil {
+			return err
+		} else if out.json {
+			return out.printJSON(tally)
+		}
+		verb := "Removed"
+		if *dryRun {
+			verb = "Would remove"
+		}
+		out.printf("%s %s, %s and %s: %s\n", verb, several(tally.Sources, "source"), several(tally.Artifacts, "artifact"), several(tally.Records, "record"), size(tally.Bytes))
+		return nil
+	})
+}
+
+func several(n uint32, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return count(n) + " " + noun + "s"
+}
+
+func verifyCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Check every manifest against its stored artifacts and source",
+		Long:  "Verify reads the files of every kept revision, and exits with 1 if one is missing or damaged.",
+		Args:  cobra.NoArgs,
+	}
+	request := &voxkilnv1.VerifyRequest{}
+	cmd.Flags().StringVar(&request.Prefix, "prefix", "", "only ids that start with `TEXT`")
+	cmd.Flags().BoolVar(&request.Quick, "quick", false, "check sizes alone, and read no file")
+	return remote(cmd, func(ctx context.Context, c *client.Client, _ []string) (err error) {
+		all := &voxkilnv1.VerifyResponse{}
+		for page, err := range c.Verify(ctx, request) {
+			if err != nil {
+				return err
+			}
+			all.Assets, all.Files, all.Problems = all.Assets+page.Assets, all.Files+page.Files, append(all.Problems, page.Problems...)
+		}
+		if out.json {
+			err = out.printJSON(all)
+		} else {
+			for _, p := range all.Problems {
+				out.printf("%s\n", plain(fmt.Sprintf("%s, revision %d: %s: %s", p.Asset, p.Revision, p.File, p.Message)))
+			}
+			out.printf("Checked %s of %s: %s\n", several(all.Files, "file"), several(all.Assets, "asset"), several(uint32(len(all.Problems)), "problem"))
+		}
+		if err != nil || len(all.Problems) == 0 {
+			return err
+		}
+		out.notef("'voxkiln reexport ID' mends an asset's artifacts; a source must be uploaded again")
+		return exitWith(exitRefused)
+	})
+}

@@ -1,0 +1,84 @@
+package server
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// needs holds the least role for each RPC and route, by name. What is not here needs admin.
+var needs = map[string]role{
+	"Home": anyone, "Healthz": anyone, "Readyz": anyone, "Check": anyone, "Watch": anyone, "List": anyone,
+	"GetManifest": visitor, "Download": visitor,
+	"GetJob": reader, "ListJobs": reader, "WatchJob": reader, "ListAssets": reader, "ListRevisions": reader,
+	"PlanReexport": reader, "GetBatch": reader, "ListBatches": reader, "ListBatchItems": reader,
+	"Metrics": reader, "ServerReflectionInfo": reader,
+	"Upload": writer, "Validate": writer, "CancelJob": writer, "Rollback": writer,
+}
+
+// A caller is who sent a request. refusal, if set, denies it everything.
+type caller struct {
+	role    role
+	refusal error
+}
+
+type callerKey struct{}
+
+func callerOf(ctx context.Context) caller {
+	c, _ := ctx.Value(callerKey{}).(caller)
+	return c
+}
+
+// identify finds a request's role. Without tokens that is admin, so it keeps the pages of other
+// sites from driving the service, directly or through a name of their own that resolves to it.
+func (s *service) identify(r *http.Request) caller {
+	if len(s.Tokens) == 0 {
+		switch origin := r.Header.Get("Origin"); {
+		case !s.AnyHost && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
+			return caller{refusal: status.Errorf(codes.PermissionDenied, "the host %.200q is not loopback: use localhost, or serve with --tokens", r.Host)}
+		case crossOrigin.Check(r) != nil && !slices.Contains(s.Origins, origin):
+			return caller{refusal: status.Error(codes.PermissionDenied, "a page of another site may not change this service: name it in --cors-origin")}
+		}
+		return caller{role: admin}
+	}
+	var c caller
+	if header := r.Header.Get("Authorization"); header != "" {
+		scheme, secret, _ := strings.Cut(header, " ")
+		if c.role = s.Tokens.roleOf(strings.TrimSpace(secret)); c.role == anyone || !strings.EqualFold(scheme, "Bearer") {
+			return caller{refusal: status.Error(codes.Unauthenticated, "the token is not one of this service's: check it for a typing slip")}
+		}
+	} else if s.PublicRead {
+		c.role = visitor
+	}
+	return c
+}
+
+var crossOrigin = http.NewCrossOriginProtection()
+
+func authorise(ctx context.Context, call string) error {
+	least, listed := needs[call]
+	if !listed {
+		least = admin
+	}
+	switch c := callerOf(ctx); {
+	case c.refusal != nil:
+		return c.refusal
+	case c.role >= least:
+		return nil
+	case c.role < reader:
+		return status.Errorf(codes.Unauthenticated, "this needs a token with the %s role: send it as a bearer token, or with --token", least)
+	default:
+		return status.Errorf(codes.PermissionDenied, "this needs the %s role, and the token has the %s role", least, c.role)
+	}
+}
+
+// IsLoopback reports whether a host, without its port, is sure to mean this machine.
+func IsLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+}

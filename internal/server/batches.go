@@ -1,0 +1,84 @@
+package server
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func (s *service) checkReexport(want *voxkilnv1.Reexport) error {
+	narrowed := want.GetPrefix() != "" || len(want.GetTags())+len(want.GetAssets()) > 0 || want.GetOverBudget() || want.GetOutdated()
+	if !narrowed && !want.GetAll() {
+		return invalid("no assets are selected: give ids, a prefix, a tag, over-budget, outdated, or all")
+	}
+	if err := checkPrefix(want.Prefix); err != nil {
+		return err
+	}
+	for _, id := range want.Assets {
+		if err := checkID(id); err != nil {
+			return err
+		}
+	}
+	if want.Recipe == nil {
+		return nil
+	}
+	// Whether levels of detail fit under the faces depends on each asset.
+	changes := proto.CloneOf(want.Recipe)
+	changes.Lods = nil
+	_, err := s.Profiles.Resolve(changes)
+	return err
+}
+
+func noBatch(err error, id string) error {
+	return missing(err, "there is no batch %.64q: list the batches to find its id", id)
+}
+
+func (s *service) PlanReexport(ctx context.Context, request *voxkilnv1.PlanReexportRequest) (*voxkilnv1.PlanReexportResponse, error) {
+	if err := s.checkReexport(request.Reexport); err != nil {
+		return nil, err
+	}
+	items, next, err := s.batches.Plan(ctx, request.Reexport, pageOf(request))
+	return &voxkilnv1.PlanReexportResponse{Items: items, NextPageToken: next}, err
+}
+
+func (s *service) StartReexport(ctx context.Context, request *voxkilnv1.StartReexportRequest) (*voxkilnv1.StartReexportResponse, error) {
+	if err := s.checkReexport(request.Reexport); err != nil {
+		return nil, err
+	}
+	batch, err := s.batches.Start(ctx, request.Reexport)
+	return &voxkilnv1.StartReexportResponse{Batch: batch}, err
+}
+
+func (s *service) GetBatch(ctx context.Context, request *voxkilnv1.GetBatchRequest) (*voxkilnv1.GetBatchResponse, error) {
+	b, err := s.Catalog.Batch(ctx, request.Id)
+	if err != nil {
+		return nil, noBatch(err, request.Id)
+	}
+	return &voxkilnv1.GetBatchResponse{Batch: b.Batch}, nil
+}
+
+func (s *service) ListBatches(ctx context.Context, request *voxkilnv1.ListBatchesRequest) (*voxkilnv1.ListBatchesResponse, error) {
+	batches, next, err := s.Catalog.ListBatches(ctx, pageOf(request))
+	response := &voxkilnv1.ListBatchesResponse{NextPageToken: next}
+	for _, b := range batches {
+		response.Batches = append(response.Batches, b.Batch)
+	}
+	return response, err
+}
+
+func (s *service) ListBatchItems(ctx context.Context, request *voxkilnv1.ListBatchItemsRequest) (*voxkilnv1.ListBatchItemsResponse, error) {
+	items, next, err := s.batches.Items(ctx, request.Id, pageOf(request))
+	return &voxkilnv1.ListBatchItemsResponse{Items: items, NextPageToken: next}, noBatch(err, request.Id)
+}
+
+func (s *service) CancelBatch(ctx context.Context, request *voxkilnv1.CancelBatchRequest) (*voxkilnv1.CancelBatchResponse, error) {
+	batch, err := s.batches.Stop(ctx, request.Id)
+	return &voxkilnv1.CancelBatchResponse{Batch: batch}, noBatch(err, request.Id)
+}
+
+func (s *service) ResumeBatch(ctx context.Context, request *voxkilnv1.ResumeBatchRequest) (*voxkilnv1.ResumeBatchResponse, error) {
+	batch, err := s.batches.Resume(ctx, request.Id)
+	return &voxkilnv1.ResumeBatchResponse{Batch: batch}, noBatch(err, request.Id)
+}

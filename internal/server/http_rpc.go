@@ -1,0 +1,81 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+const longestRequest = 4 << 20
+
+// asJSON serves an RPC over HTTP. The request is the JSON body, if any, and then the query and the
+// path's {id}, which is its first field. Unknown names are refused, so that a mistyped dryRun removes nothing.
+func asJSON[T any, Request interface {
+	*T
+	proto.Message
+}, Response proto.Message](call func(context.Context, Request) (Response, error),
+) route {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		request := Request(new(T))
+		body, err := io.ReadAll(io.LimitReader(r.Body, longestRequest))
+		if body = bytes.TrimSpace(body); err == nil && len(body) > 0 {
+			err = protojson.Unmarshal(body, request)
+		}
+		if err != nil {
+			return invalid("the body is not this call's JSON: %v", err)
+		}
+		query, err := url.ParseQuery(r.URL.RawQuery)
+		if err != nil {
+			return invalid("the query is malformed (%v): percent-encode its values", err)
+		}
+		message := request.ProtoReflect()
+		if id := r.PathValue("id"); id != "" {
+			query.Set(message.Descriptor().Fields().Get(0).JSONName(), id)
+		}
+		for name, values := range query {
+			for _, value := range values {
+				if err := setField(message, name, value); err != nil {
+					return err
+				}
+			}
+		}
+		response, err := call(r.Context(), request)
+		if err != nil {
+			return err
+		}
+		return writeMessage(w, http.StatusOK, response)
+	}
+}
+
+func setField(message protoreflect.Message, name, text string) error {
+	field := message.Descriptor().Fields().ByJSONName(name)
+	if field == nil || field.Message() != nil {
+		return invalid("this call has no parameter %.64q", name)
+	}
+	value, right := protoreflect.ValueOfString(text), utf8.ValidString(text)
+	switch field.Kind() {
+	case protoreflect.BoolKind:
+		b, err := strconv.ParseBool(text)
+		value, right = protoreflect.ValueOfBool(b), err == nil
+	case protoreflect.Uint32Kind:
+		n, err := strconv.ParseUint(text, 10, 32)
+		value, right = protoreflect.ValueOfUint32(uint32(n)), err == nil
+	}
+	switch {
+	case !right:
+		return invalid("%s is %.64q, which is not a %s", name, text, field.Kind())
+	case field.IsList():
+		message.Mutable(field).List().Append(value)
+	default:
+		message.Set(field, value)
+	}
+	return nil
+}

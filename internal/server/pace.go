@@ -1,0 +1,76 @@
+package server
+
+import (
+	"errors"
+	"io"
+	"net/http"
+	"time"
+)
+
+// paceBytes must pass, in either direction, for each Config.Patience that the server spends waiting on a client.
+const paceBytes = 32 << 10
+
+// A pacer cuts off a client that is too slow. Time in which the server is busy, or has nothing to say, does not count.
+type pacer struct {
+	patience time.Duration
+	deadline func(time.Time) error
+	waited   time.Duration
+	bytes    int
+}
+
+func (p *pacer) pace(move func() (int, error)) (int, error) {
+	start := time.Now()
+	_ = p.deadline(start.Add(p.patience - p.waited)) // It fails only once the connection has.
+	n, err := move()
+	if err == nil || errors.Is(err, io.EOF) {
+		_ = p.deadline(time.Time{})
+	}
+	if p.waited, p.bytes = p.waited+time.Since(start), p.bytes+n; p.bytes >= paceBytes {
+		p.waited, p.bytes = 0, 0
+	}
+	return n, err
+}
+
+type pacedBody struct {
+	io.ReadCloser
+	pacer
+}
+
+func (b *pacedBody) Read(p []byte) (int, error) {
+	return b.pace(func() (int, error) { return b.ReadCloser.Read(p) })
+}
+
+type pacedWriter struct {
+	http.ResponseWriter
+	pacer
+}
+
+func (w *pacedWriter) Write(p []byte) (written int, err error) {
+	for first := true; err == nil && (first || written < len(p)); first = false {
+		var n int
+		n, err = w.pace(func() (int, error) { return w.ResponseWriter.Write(p[written:min(len(p), written+2*paceBytes)]) })
+		written += n
+	}
+	return written, err
+}
+
+// Flush starts the allowance anew, since a client that has taken everything is not behind.
+func (w *pacedWriter) Flush() {
+	_, _ = w.pace(func() (int, error) { return paceBytes, http.NewResponseController(w.ResponseWriter).Flush() })
+}
+
+func (s *service) paced(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		control := http.NewResponseController(w)
+		if r.ContentLength != 0 {
+			r = r.WithContext(r.Context()) // net/http looks at the type of the original's body.
+			r.Body = &pacedBody{r.Body, pacer{patience: s.Patience, deadline: control.SetReadDeadline}}
+		}
+		next.ServeHTTP(&pacedWriter{w, pacer{patience: s.Patience, deadline: control.SetWriteDeadline}}, r)
+		// net/http goes on to send what is buffered, and to skip what is left of the body.
+		_ = control.SetWriteDeadline(time.Now().Add(s.Patience))
+		if r.ContentLength != 0 && r.ProtoMajor == 1 {
+			_ = control.SetReadDeadline(time.Now().Add(time.Second))
+		}
+	})
+}
