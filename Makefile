@@ -20,6 +20,7 @@ bench-service:
 	@scripts/tools.sh redis minio
 	go test ./e2e -timeout 60m -run '^$$' -bench 'Service(Reexport|Eight)' -benchtime 1x
 	go test ./e2e -timeout 60m -run '^$$' -bench ServiceRerun -benchtime 5x
+	go test ./e2e -timeout 60m -run '^$$' -bench Library -benchtime 5s
 
 build:
 	go build -o bin/ ./cmd/voxkiln

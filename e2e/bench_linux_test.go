@@ -110,7 +110,7 @@ func BenchmarkServiceReexport(b *testing.B) {
 }
 
 func BenchmarkServiceEightLargeUploads(b *testing.B) {
-	source := model(830_000)
+	source := model(1_020_000) // about 110 MB
 	for name, front := range map[string]func() *launch.Process{
 		"cluster":  func() *launch.Process { return serve(b, clusterEnvironment(b), "--no-worker") },
 		"embedded": func() *launch.Process { return serve(b, nil, "--data", b.TempDir()) },

@@ -29,6 +29,11 @@ func (j *job) subject(ctx context.Context) (*scene.Scene, error) {
 	if err != nil {
 		return nil, err
 	}
+	return visibleBlocks(ctx, g)
+}
+
+// visibleBlocks meshes a grid for a picture.
+func visibleBlocks(ctx context.Context, g *voxelize.Grid) (_ *scene.Scene, err error) {
 	const finest = 256 // Smaller cells would not show.
 	if size := g.Size(); slices.Max(size[:]) > finest {
 		same := voxelize.Stretch{Scale: vector(nil, 1)}

@@ -82,9 +82,7 @@ func (p Profiles) Resolve(recipe *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 	}
 	base := cmp.Or(p.own[name], builtIn[name])
 	if base == nil && !complete(recipe) {
-		names := slices.AppendSeq(slices.Collect(maps.Keys(builtIn)), maps.Keys(p.own))
-		slices.Sort(names)
-		return nil, recipeErrorf("there is no profile %q: %s", name, suggest(name, slices.Compact(names)))
+		return nil, recipeErrorf("there is no profile %q: %s", name, suggest(name, p.Names()))
 	}
 
 	r := overlay(cmp.Or(base, builtIn[defaultProfile]), recipe)
@@ -110,6 +108,13 @@ func (p Profiles) Resolve(recipe *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 	}
 	r.Outputs = slices.DeleteFunc(slices.Clone(allOutputs), func(o string) bool { return !containsFold(wanted, o) })
 	return r, nil
+}
+
+// Names lists the profiles, in order.
+func (p Profiles) Names() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(builtIn)), maps.Keys(p.own))
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // orderLODs puts the levels in falling order, under the model's own faces.

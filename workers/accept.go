@@ -54,14 +54,25 @@ func (m *Manager) Accept(ctx context.Context, s Submission) (*voxkilnv1.Job, err
 	if err := m.catalog.PutSource(ctx, s.Input.Source, s.Body); err != nil {
 		return nil, fmt.Errorf("store the source: %w", err)
 	}
-	job, err := m.catalog.CreateJob(ctx, catalog.Job{
-		Job:   &voxkilnv1.Job{Id: id, State: voxkilnv1.StateQueued, Kind: s.Kind, Asset: s.Asset},
-		Input: s.Input, Resolved: s.Resolved, Lane: laneOf(s.Kind), Trace: telemetry.Parent(ctx),
-	})
+	return m.start(ctx, catalog.Job{Job: &voxkilnv1.Job{Id: id, Kind: s.Kind, Asset: s.Asset}, Input: s.Input, Resolved: s.Resolved})
+}
+
+// Retry queues an ended job's source and recipe again, as a new job. It returns catalog.ErrNotFound if the source has been collected.
+func (m *Manager) Retry(ctx context.Context, ended *catalog.Job, resolved *voxkilnv1.Recipe) (*voxkilnv1.Job, error) {
+	if err := m.catalog.RenewSource(ctx, ended.Input.Source); err != nil {
+		return nil, err
+	}
+	return m.start(ctx, catalog.Job{Job: &voxkilnv1.Job{Id: catalog.NewID(), Kind: ended.Kind, Asset: ended.Asset}, Input: ended.Input, Resolved: resolved})
+}
+
+// start records and queues a job whose source is stored.
+func (m *Manager) start(ctx context.Context, wanted catalog.Job) (*voxkilnv1.Job, error) {
+	wanted.State, wanted.Lane, wanted.Trace = voxkilnv1.StateQueued, laneOf(wanted.Kind), telemetry.Parent(ctx)
+	job, err := m.catalog.CreateJob(ctx, wanted)
 	if err != nil {
 		return nil, fmt.Errorf("record the job: %w", err)
 	}
-	m.logger.Info("job accepted", "job", job.Id, "kind", job.Kind, "asset", job.Asset, "bytes", s.Input.Source.Size)
+	m.logger.Info("job accepted", "job", job.Id, "kind", job.Kind, "asset", job.Asset, "bytes", job.Input.Source.Size)
 	telemetry.Note(ctx, "job", job.Id, "asset", job.Asset)
 	m.notify(ctx, job)
 	return m.Describe(ctx, job), nil

@@ -108,15 +108,16 @@ func (a *attempt) compute(ctx context.Context) (outcome, error) {
 		return outcome{}, err
 	}
 	defer dir.remove()
-	if err := a.persist(ctx, func() error { return a.fetchSource(ctx, dir) }); err != nil {
+	if err := a.persist(ctx, func() error { return errors.Join(a.fetchSource(ctx, dir), a.fetchViewed(ctx, dir)) }); err != nil {
 		return outcome{}, fmt.Errorf("fetch the source: %w", err)
 	}
 	o, err := a.spawn(ctx, dir)
-	if err != nil || o.manifest == nil {
+	files := append(artifactsOf(o.views), o.manifest.GetArtifacts()...)
+	if err != nil || len(files) == 0 {
 		return o, err
 	}
 	a.report(ctx, stageStore, pipelineEnd)
-	return o, a.storeArtifacts(ctx, dir, o.manifest)
+	return o, a.storeArtifacts(ctx, dir, files)
 }
 
 // persist repeats a step until it works. An outage of the store costs the job

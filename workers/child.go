@@ -23,7 +23,7 @@ func artifactPath(dir string, i int) string { return filepath.Join(dir, fmt.Spri
 // A childRequest is what a worker writes to its child's standard input. A further value answers a request for memory.
 type childRequest struct {
 	Dir, Kind, Asset, Filename string
-	Recipe                     json.RawMessage
+	Recipe, Subject            json.RawMessage
 	Limits                     pipeline.Limits
 	// Memory is the cap in bytes.
 	Memory int64
@@ -113,18 +113,26 @@ func (r childRequest) run(work engine, granted <-chan struct{}) (*voxkilnv1.Job,
 		return nil, err
 	}
 	pipe := json.NewEncoder(os.Stdout)
-	result, report, err := work(r.Kind, pipeline.Source{Name: r.Filename, Data: file, Size: info.Size()}, pipeline.Options{
+	source, options := pipeline.Source{Name: r.Filename, Data: file, Size: info.Size()}, pipeline.Options{
 		Asset: r.Asset, Recipe: recipe, Limits: r.Limits,
 		Progress: func(stage string, done float64) { _ = pipe.Encode(childProgress{Stage: stage, Done: done}) },
 		Admit:    func(memory int64) { _ = pipe.Encode(childProgress{Memory: memory}); <-granted },
-	})
+	}
+	if r.Kind == voxkilnv1.JobViews {
+		return r.draw(source, options)
+	}
+	result, report, err := work(r.Kind, source, options)
 	if err != nil || result == nil {
 		return &voxkilnv1.Job{Report: report}, err
 	}
-	for i, artifact := range result.Manifest.Artifacts {
-		if err := os.WriteFile(artifactPath(r.Dir, i), result.Files[artifact.Name], 0o600); err != nil {
-			return nil, err
+	return &voxkilnv1.Job{Manifest: result.Manifest}, r.writeArtifacts(result.Manifest.Artifacts, result.Files)
+}
+
+func (r childRequest) writeArtifacts(artifacts []*voxkilnv1.Artifact, files map[string][]byte) error {
+	for i, artifact := range artifacts {
+		if err := os.WriteFile(artifactPath(r.Dir, i), files[artifact.Name], 0o600); err != nil {
+			return err
 		}
 	}
-	return &voxkilnv1.Job{Manifest: result.Manifest}, nil
+	return nil
 }

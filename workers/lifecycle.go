@@ -49,19 +49,20 @@ func requeue(job *catalog.Job) {
 	job.State, job.Owner, job.Stage, job.Progress, job.StartTime = voxkilnv1.StateQueued, "", "", 0, nil
 }
 
-// An outcome is how a job ends. One of the pointers is set.
+// An outcome is how a job ends. It has a manifest, a report, views or a failure.
 type outcome struct {
 	// reused says that the manifest is a stored result's.
 	reused   bool
 	manifest *voxkilnv1.Manifest
 	report   *voxkilnv1.Report
+	views    []*voxkilnv1.View
 	failure  *voxkilnv1.Failure
 }
 
 // end gives a record its last state. A failed job keeps its stage, to show where.
 func (o outcome) end(job *catalog.Job) {
-	job.Manifest, job.Report, job.Failure = o.manifest, o.report, o.failure
-	job.Owner, job.Publishing, job.EndTime = "", nil, timestamppb.Now()
+	job.Manifest, job.Report, job.Views, job.Failure = o.manifest, o.report, o.views, o.failure
+	job.Owner, job.Publishing, job.Subject, job.EndTime = "", nil, nil, timestamppb.Now()
 	switch {
 	case o.failure == nil:
 		job.State, job.Stage, job.Progress = voxkilnv1.StateSucceeded, "", 1

@@ -34,6 +34,10 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	subject, err := voxkilnv1.EncodeJSON(a.job.Subject)
+	if err != nil {
+		return outcome{}, err
+	}
 	lease := a.memory.lease(a.job.Lane, a.job.Losses >= suspectLosses)
 	defer lease.release()
 	// Until the source is read, its size is all there is to go by.
@@ -51,7 +55,7 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	cmd.Env, cmd.Stderr, cmd.SysProcAttr = childEnvironment(), &stderr, childAttributes()
 	err = a.converse(ctx, cmd, childRequest{
 		Dir: dir.path, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename,
-		Recipe: recipe, Limits: a.options.Limits, Memory: a.options.JobMemory,
+		Recipe: recipe, Subject: subject, Limits: a.options.Limits, Memory: a.options.JobMemory,
 	}, func(memory int64) error {
 		clock.Stop()
 		left -= time.Since(since)
@@ -140,8 +144,8 @@ func readResult(dir string) (outcome, error) {
 	if err := voxkilnv1.DecodeJSON(data, result); err != nil {
 		return outcome{}, err
 	}
-	o := outcome{manifest: result.Manifest, report: result.Report, failure: result.Failure}
-	if o == (outcome{}) {
+	o := outcome{manifest: result.Manifest, report: result.Report, views: result.Views, failure: result.Failure}
+	if o.manifest == nil && o.report == nil && o.views == nil && o.failure == nil {
 		return o, errors.New("it is empty")
 	}
 	return o, nil

@@ -18,10 +18,9 @@ func (a *attempt) fetchSource(ctx context.Context, dir *scratch) error {
 	return errors.Join(a.catalog.CopySource(ctx, a.job.Input.Source, file), file.Close())
 }
 
-// storeArtifacts stores the files that manifest lists, each once it has proved
-// to be what the manifest says.
-func (a *attempt) storeArtifacts(ctx context.Context, dir *scratch, manifest *voxkilnv1.Manifest) error {
-	for i, artifact := range manifest.Artifacts {
+// storeArtifacts stores the files that the child wrote, each once it has proved to be what the child says.
+func (a *attempt) storeArtifacts(ctx context.Context, dir *scratch, artifacts []*voxkilnv1.Artifact) error {
+	for i, artifact := range artifacts {
 		if err := a.storeArtifact(ctx, artifactPath(dir.path, i), catalog.BlobOf(artifact)); err != nil {
 			return fmt.Errorf("store the artifact %q: %w", artifact.Name, err)
 		}

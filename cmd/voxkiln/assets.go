@@ -17,6 +17,7 @@ func assetsCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{Use: "assets", Short: "List the published assets", Args: cobra.NoArgs}
 	filter := &voxkilnv1.ListAssetsRequest{}
 	cmd.Flags().StringVar(&filter.Prefix, "prefix", "", "only ids that start with `TEXT`")
+	cmd.Flags().StringVar(&filter.Query, "search", "", "only ids that contain `TEXT`, in any case")
 	cmd.Flags().StringArrayVar(&filter.Tags, "tag", nil, "only assets with this `TAG`; give it again for more")
 	return remote(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
 		return out.manifests(c.Assets(ctx, filter))

@@ -57,7 +57,7 @@ func jobRow(job *voxkilnv1.Job) []string {
 	if job.GetAttempts() > 1 {
 		detail += fmt.Sprintf(" (attempt %d)", job.GetAttempts())
 	}
-	name := cmp.Or(job.GetAsset(), "(validating "+job.GetFilename()+")")
+	name := cmp.Or(job.GetAsset(), "("+job.GetKind()+" "+job.GetFilename()+")")
 	return []string{job.GetId(), name, job.GetCreateTime().AsTime().Local().Format(time.DateTime), job.GetState(), detail}
 }
 

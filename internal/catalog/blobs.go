@@ -94,6 +94,16 @@ func (c *Catalog) CopySource(ctx context.Context, blob Blob, w io.Writer) error 
 	return c.copyOut(ctx, sourcePrefix, blob, w)
 }
 
+// CopyArtifact writes a stored artifact to w, and checks it.
+func (c *Catalog) CopyArtifact(ctx context.Context, blob Blob, w io.Writer) error {
+	return c.copyOut(ctx, artifactPrefix, blob, w)
+}
+
+// RenewSource readies a stored source for a new job, as PutSource does an upload.
+func (c *Catalog) RenewSource(ctx context.Context, blob Blob) error {
+	return c.renew(ctx, sourcePrefix, blob)
+}
+
 // renew checks a stored blob and writes it again, so that a collection leaves it alone.
 func (c *Catalog) renew(ctx context.Context, prefix string, blob Blob) error {
 	file, err := os.CreateTemp("", "voxkiln-renew-")

@@ -39,6 +39,8 @@ type Job struct {
 	Origin uint32
 	// Trace is the W3C traceparent of the call that made the job, if it was traced.
 	Trace string
+	// Subject is what a views job draws.
+	Subject *voxkilnv1.Manifest
 	// Owner is the token of the attempt that holds a running job.
 	Owner string
 	// Losses counts the attempts whose worker went silent.
@@ -52,7 +54,7 @@ func (j *Job) fields() fields {
 	return j.Input.with(fields{
 		"job": message(&j.Job), "resolvedRecipe": message(&j.Resolved),
 		"owner": &j.Owner, "losses": &j.Losses, "publishing": message(&j.Publishing),
-		"lane": &j.Lane, "origin": &j.Origin, "trace": &j.Trace,
+		"lane": &j.Lane, "origin": &j.Origin, "trace": &j.Trace, "subject": message(&j.Subject),
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strings"
 	"time"
@@ -66,6 +67,14 @@ func escapeID(id string) string {
 	}
 	fmt.Fprintf(&key, "id-%s", escaped)
 	return key.String()
+}
+
+var unescaper = strings.NewReplacer("/id-", "", "_", "%", "~", "%")
+
+// assetOf is the inverse of manifestKey.
+func assetOf(key string) string {
+	id, _ := url.PathUnescape(unescaper.Replace(strings.TrimSuffix(strings.TrimPrefix(key, manifestPrefix+"id-"), ".json")))
+	return id
 }
 
 // jobTimeDigits is the length of the time, in microseconds, that starts a job's id.

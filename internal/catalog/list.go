@@ -5,9 +5,11 @@ import (
 	"encoding/base64"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/voxkiln/voxkiln/internal/store"
 )
@@ -20,6 +22,8 @@ const (
 	// maxScanned bounds the work of one call when a filter rejects most records.
 	maxScanned    = 2000
 	parallelReads = 8
+	// A query reads only keys, so it can look at more.
+	searchBatch, maxSearched = 1000, 20_000
 )
 
 // ErrPageToken refuses a token that the same listing did not give.
@@ -34,6 +38,8 @@ type Page struct {
 	Size int
 	// Token is empty for the first page.
 	Token string
+	// Query, in a listing of assets, passes over the ids that do not contain it, in any case.
+	Query string
 }
 
 func (p Page) size() int {
@@ -63,30 +69,51 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 	}
 	var kept []R
 	var keptBytes int64
+	searched := 0
 	scanned, batch := 0, max(page.size(), parallelReads)+1 // One more shows whether a page follows.
+	query := foldID(page.Query)
+	if query != "" {
+		batch = searchBatch
+	}
 	for {
 		infos, err := s.List(ctx, prefix, after, batch)
 		if err != nil {
 			return nil, "", storeError(err)
 		}
-		records, err := readAll[T, R](ctx, s, infos)
-		if err != nil {
-			return nil, "", err
+		last, listed := after, len(infos)
+		if listed > 0 {
+			last = infos[listed-1].Key
 		}
-		for i, r := range records {
-			if len(kept) == page.size() || scanned == maxScanned || len(kept) > 0 && keptBytes+infos[i].Size > maxPageBytes {
-				return kept, base64.RawURLEncoding.EncodeToString([]byte(after)), nil
-			}
-			if r != nil && keep(r) {
-				kept, keptBytes = append(kept, r), keptBytes+infos[i].Size
-			}
-			scanned, after = scanned+1, infos[i].Key
+		if query != "" {
+			infos = slices.DeleteFunc(infos, func(info store.Info) bool { return !strings.Contains(foldID(assetOf(info.Key)), query) })
 		}
-		if len(infos) < batch {
+		for some := range slices.Chunk(infos, max(page.size(), parallelReads)+1) {
+			records, err := readAll[T, R](ctx, s, some)
+			if err != nil {
+				return nil, "", err
+			}
+			for i, r := range records {
+				if len(kept) == page.size() || scanned == maxScanned || len(kept) > 0 && keptBytes+some[i].Size > maxPageBytes {
+					return kept, tokenAfter(after), nil
+				}
+				if r != nil && keep(r) {
+					kept, keptBytes = append(kept, r), keptBytes+some[i].Size
+				}
+				scanned, after = scanned+1, some[i].Key
+			}
+		}
+		if after, searched = last, searched+listed; listed < batch {
 			return kept, "", nil
+		} else if searched >= maxSearched {
+			return kept, tokenAfter(after), nil
 		}
 	}
 }
+
+func tokenAfter(key string) string { return base64.RawURLEncoding.EncodeToString([]byte(key)) }
+
+// foldID makes ids equal that differ only in case, or in how an accent is encoded.
+func foldID(id string) string { return norm.NFC.String(strings.ToLower(id)) }
 
 // readAll leaves nil for a record that has gone since it was listed.
 func readAll[T any, R record[T]](ctx context.Context, s store.Store, infos []store.Info) ([]R, error) {

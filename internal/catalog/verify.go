@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -33,7 +32,7 @@ func (c *Catalog) Verify(ctx context.Context, prefix string, page Page, quick bo
 	}
 	v := &verifier{Catalog: c, quick: quick, faults: map[string]error{}, VerifyResponse: &voxkilnv1.VerifyResponse{}}
 	if len(infos) == page.size() {
-		v.NextPageToken = base64.RawURLEncoding.EncodeToString([]byte(infos[len(infos)-1].Key))
+		v.NextPageToken = tokenAfter(infos[len(infos)-1].Key)
 	}
 	for _, info := range infos {
 		if err := v.asset(ctx, info.Key); err != nil {

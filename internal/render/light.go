@@ -1,12 +1,7 @@
 package render
 
 import (
-	"image"
-	"image/color"
-
-	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/shade"
-	"github.com/voxkiln/voxkiln/internal/srgb"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -51,30 +46,4 @@ func (f *Frame) Shade(pixel int) (lit, base mesh.Vec3) {
 	sheen := 0.04 * (1 - look.Metallic) * specular
 	lit = base.Scale((1-look.Metallic)*diffuse + look.Metallic*specular).Add(mesh.Vec3{X: sheen, Y: sheen, Z: sheen})
 	return lit.Add(look.Emissive), base
-}
-
-// Picture returns a lit view of a model from the front, a little above and to
-// one side, on a clear ground.
-func Picture(m *shade.Model, side int) *image.NRGBA {
-	const samples = 2 // along each side of a pixel
-	f := NewFrame(samples * side)
-	f.Draw(m, Around(m.Positions).From(mesh.Vec3{X: 0.5, Y: 0.4, Z: 1}))
-	out := image.NewNRGBA(image.Rect(0, 0, side, side))
-	parallel.Each(side, func(y int) {
-		for x := range side {
-			var sum mesh.Vec3
-			covered := 0
-			for k := range samples * samples {
-				if pixel := (samples*y+k/samples)*f.Side + samples*x + k%samples; f.Faces[pixel] != NoFace {
-					lit, _ := f.Shade(pixel)
-					sum, covered = sum.Add(lit), covered+1
-				}
-			}
-			if covered > 0 {
-				c := sum.Scale(1 / float32(covered))
-				out.SetNRGBA(x, y, color.NRGBA{R: srgb.Encode(c.X), G: srgb.Encode(c.Y), B: srgb.Encode(c.Z), A: uint8(255 * covered / (samples * samples))})
-			}
-		}
-	})
-	return out
 }

@@ -18,6 +18,7 @@ var needs = map[string]role{
 	"GetManifest": visitor, "Download": visitor,
 	"GetJob": reader, "ListJobs": reader, "WatchJob": reader, "ListAssets": reader, "ListRevisions": reader,
 	"PlanReexport": reader, "GetBatch": reader, "ListBatches": reader, "ListBatchItems": reader,
+	"RenderViews": reader, "GetService": reader, "RetryJob": writer,
 	"Metrics": reader, "ServerReflectionInfo": reader,
 	"Upload": writer, "Validate": writer, "CancelJob": writer, "Rollback": writer,
 }

@@ -154,16 +154,22 @@ func (s *service) GetManifest(ctx context.Context, request *voxkilnv1.GetManifes
 	}
 	current, err := s.Catalog.Current(ctx, request.Asset)
 	if err != nil {
-		return nil, missing(err, "no asset %q is published: check the id and its case, and that its job has succeeded", request.Asset)
+		return nil, unpublished(err, request.Asset)
 	}
 	return &voxkilnv1.GetManifestResponse{Manifest: current.Manifest}, nil
+}
+
+func unpublished(err error, asset string) error {
+	return missing(err, "no asset %q is published: check the id and its case, and that its job has succeeded", asset)
 }
 
 func (s *service) ListAssets(ctx context.Context, request *voxkilnv1.ListAssetsRequest) (*voxkilnv1.ListAssetsResponse, error) {
 	if err := checkPrefix(request.Prefix); err != nil {
 		return nil, err
 	}
-	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, pageOf(request), func(r *catalog.Revision) bool { return r.Input.Has(request.Tags) })
+	page := pageOf(request)
+	page.Query = request.Query
+	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, page, func(r *catalog.Revision) bool { return r.Input.Has(request.Tags) })
 	return &voxkilnv1.ListAssetsResponse{Manifests: manifestsOf(revisions), NextPageToken: next}, err
 }
 

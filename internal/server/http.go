@@ -31,6 +31,9 @@ func (s *service) routes() http.Handler {
 		{"GET /v1/jobs/{id}", "GetJob", s.getJob},
 		{"GET /v1/jobs/{id}/events", "WatchJob", s.jobEvents},
 		{"POST /v1/jobs/{id}/cancel", "CancelJob", asJSON(s.CancelJob)},
+		{"POST /v1/jobs/{id}/retry", "RetryJob", asJSON(s.RetryJob)},
+		{"POST /v1/assets/{id}/views", "RenderViews", asJSON(s.RenderViews)},
+		{"GET /v1/service", "GetService", asJSON(s.GetService)},
 		{"GET /v1/assets", "ListAssets", asJSON(s.ListAssets)},
 		{"GET /v1/assets/{id}/manifest", "GetManifest", s.getManifest},
 		{"GET /v1/assets/{id}/revisions", "ListRevisions", asJSON(s.ListRevisions)},
@@ -130,13 +133,13 @@ func (s *service) jobEvents(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (s *service) getManifest(w http.ResponseWriter, r *http.Request) error {
-	response, err := s.GetManifest(r.Context(), &voxkilnv1.GetManifestRequest{Asset: r.PathValue("id")})
-	if err != nil {
+	asset := r.PathValue("id")
+	if err := checkID(asset); err != nil {
 		return err
 	}
-	data, err := voxkilnv1.EncodeJSON(response.Manifest)
+	data, err := s.Catalog.CurrentJSON(r.Context(), asset)
 	if err != nil {
-		return err
+		return unpublished(err, asset)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-cache")

@@ -25,7 +25,6 @@ import (
 
 const (
 	mostTags          = 32
-	longestKey        = 200
 	longestFilename   = 255
 	anonymousFilename = "source"
 )
@@ -37,8 +36,8 @@ func (s *service) check(ctx context.Context, kind string, header *voxkilnv1.Sour
 			return nil, err
 		}
 	}
-	if len(header.IdempotencyKey) > longestKey {
-		return nil, invalid("the idempotency key has %d bytes: give at most %d", len(header.IdempotencyKey), longestKey)
+	if key := header.IdempotencyKey; key != "" && voxkilnv1.CheckAssetID(key) != nil {
+		return nil, invalid("the idempotency key is not printable text of up to 200 bytes")
 	}
 	if len(header.Tags) > mostTags {
 		return nil, invalid("there are %d tags: give at most %d", len(header.Tags), mostTags)

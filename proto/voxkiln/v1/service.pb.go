@@ -33,7 +33,7 @@ type SourceHeader struct {
 	// When given, a body of another length is refused.
 	SizeBytes *uint32  `protobuf:"varint,4,opt,name=size_bytes,json=sizeBytes,proto3,oneof" json:"size_bytes,omitempty"`
 	Tags      []string `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
-	// Any text up to 200 bytes. Sending the same upload with it again returns the first job.
+	// Printable text up to 200 bytes. Sending the same upload with it again returns the first job.
 	IdempotencyKey string `protobuf:"bytes,6,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// Makes an upload an import: the source is measured and published as it is, behind other uploads.
 	Unbaked       bool `protobuf:"varint,7,opt,name=unbaked,proto3" json:"unbaked,omitempty"`
@@ -374,13 +374,13 @@ func (x *ValidateResponse) GetJob() *Job {
 	return nil
 }
 
-// A Job is one bake, import or validation.
+// A Job is one bake, import, validation or drawing of views.
 type Job struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	// "queued", "running", "succeeded", "failed", "cancelled" or "superseded".
 	State string `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
-	// "bake", "import" or "validate".
+	// "bake", "import", "validate" or "views".
 	Kind     string `protobuf:"bytes,3,opt,name=kind,proto3" json:"kind,omitempty"`
 	Asset    string `protobuf:"bytes,4,opt,name=asset,proto3" json:"asset,omitempty"`
 	Filename string `protobuf:"bytes,5,opt,name=filename,proto3" json:"filename,omitempty"`
@@ -405,7 +405,9 @@ type Job struct {
 	// The re-export that it belongs to, if any.
 	Batch string `protobuf:"bytes,17,opt,name=batch,proto3" json:"batch,omitempty"`
 	// True when the stored result of an equal source and recipe served.
-	Reused        bool `protobuf:"varint,18,opt,name=reused,proto3" json:"reused,omitempty"`
+	Reused bool `protobuf:"varint,18,opt,name=reused,proto3" json:"reused,omitempty"`
+	// What a views job that succeeded drew.
+	Views         []*View `protobuf:"bytes,19,rep,name=views,proto3" json:"views,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -566,6 +568,101 @@ func (x *Job) GetReused() bool {
 	return false
 }
 
+func (x *Job) GetViews() []*View {
+	if x != nil {
+		return x.Views
+	}
+	return nil
+}
+
+// A View is a turntable: a PNG with a row of square frames on a clear ground. Download it as
+// an artifact. It is no part of a manifest, so a collection may remove it.
+type View struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "source", "result", "wireframe", "voxels" or "error". All share one camera.
+	Name      string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Sha256    string `protobuf:"bytes,2,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	SizeBytes uint32 `protobuf:"varint,3,opt,name=size_bytes,json=sizeBytes,proto3" json:"size_bytes,omitempty"`
+	Frames    uint32 `protobuf:"varint,4,opt,name=frames,proto3" json:"frames,omitempty"`
+	Side      uint32 `protobuf:"varint,5,opt,name=side,proto3" json:"side,omitempty"`
+	// Of "error": the distance from the source that shows red, as a share of its diagonal.
+	ScalePercent  *float64 `protobuf:"fixed64,6,opt,name=scale_percent,json=scalePercent,proto3,oneof" json:"scale_percent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *View) Reset() {
+	*x = View{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *View) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*View) ProtoMessage() {}
+
+func (x *View) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use View.ProtoReflect.Descriptor instead.
+func (*View) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *View) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *View) GetSha256() string {
+	if x != nil {
+		return x.Sha256
+	}
+	return ""
+}
+
+func (x *View) GetSizeBytes() uint32 {
+	if x != nil {
+		return x.SizeBytes
+	}
+	return 0
+}
+
+func (x *View) GetFrames() uint32 {
+	if x != nil {
+		return x.Frames
+	}
+	return 0
+}
+
+func (x *View) GetSide() uint32 {
+	if x != nil {
+		return x.Side
+	}
+	return 0
+}
+
+func (x *View) GetScalePercent() float64 {
+	if x != nil && x.ScalePercent != nil {
+		return *x.ScalePercent
+	}
+	return 0
+}
+
 type GetJobRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -575,7 +672,7 @@ type GetJobRequest struct {
 
 func (x *GetJobRequest) Reset() {
 	*x = GetJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[6]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -587,7 +684,7 @@ func (x *GetJobRequest) String() string {
 func (*GetJobRequest) ProtoMessage() {}
 
 func (x *GetJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[6]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -600,7 +697,7 @@ func (x *GetJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetJobRequest.ProtoReflect.Descriptor instead.
 func (*GetJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{6}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetJobRequest) GetId() string {
@@ -619,7 +716,7 @@ type GetJobResponse struct {
 
 func (x *GetJobResponse) Reset() {
 	*x = GetJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[7]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -631,7 +728,7 @@ func (x *GetJobResponse) String() string {
 func (*GetJobResponse) ProtoMessage() {}
 
 func (x *GetJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[7]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -644,7 +741,7 @@ func (x *GetJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetJobResponse.ProtoReflect.Descriptor instead.
 func (*GetJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{7}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetJobResponse) GetJob() *Job {
@@ -669,7 +766,7 @@ type ListJobsRequest struct {
 
 func (x *ListJobsRequest) Reset() {
 	*x = ListJobsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[8]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -681,7 +778,7 @@ func (x *ListJobsRequest) String() string {
 func (*ListJobsRequest) ProtoMessage() {}
 
 func (x *ListJobsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[8]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -694,7 +791,7 @@ func (x *ListJobsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListJobsRequest.ProtoReflect.Descriptor instead.
 func (*ListJobsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{8}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListJobsRequest) GetPageSize() uint32 {
@@ -736,7 +833,7 @@ type ListJobsResponse struct {
 
 func (x *ListJobsResponse) Reset() {
 	*x = ListJobsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[9]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -748,7 +845,7 @@ func (x *ListJobsResponse) String() string {
 func (*ListJobsResponse) ProtoMessage() {}
 
 func (x *ListJobsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[9]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -761,7 +858,7 @@ func (x *ListJobsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListJobsResponse.ProtoReflect.Descriptor instead.
 func (*ListJobsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{9}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListJobsResponse) GetJobs() []*Job {
@@ -787,7 +884,7 @@ type WatchJobRequest struct {
 
 func (x *WatchJobRequest) Reset() {
 	*x = WatchJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[10]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -799,7 +896,7 @@ func (x *WatchJobRequest) String() string {
 func (*WatchJobRequest) ProtoMessage() {}
 
 func (x *WatchJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[10]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -812,7 +909,7 @@ func (x *WatchJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchJobRequest.ProtoReflect.Descriptor instead.
 func (*WatchJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{10}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WatchJobRequest) GetId() string {
@@ -831,7 +928,7 @@ type WatchJobResponse struct {
 
 func (x *WatchJobResponse) Reset() {
 	*x = WatchJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[11]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -843,7 +940,7 @@ func (x *WatchJobResponse) String() string {
 func (*WatchJobResponse) ProtoMessage() {}
 
 func (x *WatchJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[11]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -856,7 +953,7 @@ func (x *WatchJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchJobResponse.ProtoReflect.Descriptor instead.
 func (*WatchJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{11}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WatchJobResponse) GetJob() *Job {
@@ -875,7 +972,7 @@ type GetManifestRequest struct {
 
 func (x *GetManifestRequest) Reset() {
 	*x = GetManifestRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[12]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -887,7 +984,7 @@ func (x *GetManifestRequest) String() string {
 func (*GetManifestRequest) ProtoMessage() {}
 
 func (x *GetManifestRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[12]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -900,7 +997,7 @@ func (x *GetManifestRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetManifestRequest.ProtoReflect.Descriptor instead.
 func (*GetManifestRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{12}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetManifestRequest) GetAsset() string {
@@ -919,7 +1016,7 @@ type GetManifestResponse struct {
 
 func (x *GetManifestResponse) Reset() {
 	*x = GetManifestResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[13]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -931,7 +1028,7 @@ func (x *GetManifestResponse) String() string {
 func (*GetManifestResponse) ProtoMessage() {}
 
 func (x *GetManifestResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[13]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -944,7 +1041,7 @@ func (x *GetManifestResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetManifestResponse.ProtoReflect.Descriptor instead.
 func (*GetManifestResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{13}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetManifestResponse) GetManifest() *Manifest {
@@ -962,14 +1059,16 @@ type ListAssetsRequest struct {
 	// When given, only ids that start with it.
 	Prefix string `protobuf:"bytes,3,opt,name=prefix,proto3" json:"prefix,omitempty"`
 	// When given, only assets with all of these.
-	Tags          []string `protobuf:"bytes,4,rep,name=tags,proto3" json:"tags,omitempty"`
+	Tags []string `protobuf:"bytes,4,rep,name=tags,proto3" json:"tags,omitempty"`
+	// When given, only ids that contain it, in any case.
+	Query         string `protobuf:"bytes,5,opt,name=query,proto3" json:"query,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListAssetsRequest) Reset() {
 	*x = ListAssetsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[14]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -981,7 +1080,7 @@ func (x *ListAssetsRequest) String() string {
 func (*ListAssetsRequest) ProtoMessage() {}
 
 func (x *ListAssetsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[14]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -994,7 +1093,7 @@ func (x *ListAssetsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAssetsRequest.ProtoReflect.Descriptor instead.
 func (*ListAssetsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{14}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListAssetsRequest) GetPageSize() uint32 {
@@ -1025,6 +1124,13 @@ func (x *ListAssetsRequest) GetTags() []string {
 	return nil
 }
 
+func (x *ListAssetsRequest) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
+}
+
 type ListAssetsResponse struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Manifests []*Manifest            `protobuf:"bytes,1,rep,name=manifests,proto3" json:"manifests,omitempty"`
@@ -1036,7 +1142,7 @@ type ListAssetsResponse struct {
 
 func (x *ListAssetsResponse) Reset() {
 	*x = ListAssetsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[15]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1048,7 +1154,7 @@ func (x *ListAssetsResponse) String() string {
 func (*ListAssetsResponse) ProtoMessage() {}
 
 func (x *ListAssetsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[15]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1061,7 +1167,7 @@ func (x *ListAssetsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAssetsResponse.ProtoReflect.Descriptor instead.
 func (*ListAssetsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{15}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListAssetsResponse) GetManifests() []*Manifest {
@@ -1090,7 +1196,7 @@ type DownloadRequest struct {
 
 func (x *DownloadRequest) Reset() {
 	*x = DownloadRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[16]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1102,7 +1208,7 @@ func (x *DownloadRequest) String() string {
 func (*DownloadRequest) ProtoMessage() {}
 
 func (x *DownloadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[16]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1115,7 +1221,7 @@ func (x *DownloadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DownloadRequest.ProtoReflect.Descriptor instead.
 func (*DownloadRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{16}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *DownloadRequest) GetSha256() string {
@@ -1141,7 +1247,7 @@ type DownloadResponse struct {
 
 func (x *DownloadResponse) Reset() {
 	*x = DownloadResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[17]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1259,7 @@ func (x *DownloadResponse) String() string {
 func (*DownloadResponse) ProtoMessage() {}
 
 func (x *DownloadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[17]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1272,7 @@ func (x *DownloadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DownloadResponse.ProtoReflect.Descriptor instead.
 func (*DownloadResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{17}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DownloadResponse) GetChunk() []byte {
@@ -1185,7 +1291,7 @@ type CancelJobRequest struct {
 
 func (x *CancelJobRequest) Reset() {
 	*x = CancelJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1197,7 +1303,7 @@ func (x *CancelJobRequest) String() string {
 func (*CancelJobRequest) ProtoMessage() {}
 
 func (x *CancelJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1210,7 +1316,7 @@ func (x *CancelJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelJobRequest.ProtoReflect.Descriptor instead.
 func (*CancelJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{18}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *CancelJobRequest) GetId() string {
@@ -1229,7 +1335,7 @@ type CancelJobResponse struct {
 
 func (x *CancelJobResponse) Reset() {
 	*x = CancelJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1241,7 +1347,7 @@ func (x *CancelJobResponse) String() string {
 func (*CancelJobResponse) ProtoMessage() {}
 
 func (x *CancelJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1254,12 +1360,294 @@ func (x *CancelJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelJobResponse.ProtoReflect.Descriptor instead.
 func (*CancelJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{19}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CancelJobResponse) GetJob() *Job {
 	if x != nil {
 		return x.Job
+	}
+	return nil
+}
+
+type RetryJobRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RetryJobRequest) Reset() {
+	*x = RetryJobRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RetryJobRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RetryJobRequest) ProtoMessage() {}
+
+func (x *RetryJobRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RetryJobRequest.ProtoReflect.Descriptor instead.
+func (*RetryJobRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *RetryJobRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+type RetryJobResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Job           *Job                   `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RetryJobResponse) Reset() {
+	*x = RetryJobResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RetryJobResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RetryJobResponse) ProtoMessage() {}
+
+func (x *RetryJobResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RetryJobResponse.ProtoReflect.Descriptor instead.
+func (*RetryJobResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *RetryJobResponse) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+type RenderViewsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Asset         string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RenderViewsRequest) Reset() {
+	*x = RenderViewsRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenderViewsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenderViewsRequest) ProtoMessage() {}
+
+func (x *RenderViewsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenderViewsRequest.ProtoReflect.Descriptor instead.
+func (*RenderViewsRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *RenderViewsRequest) GetAsset() string {
+	if x != nil {
+		return x.Asset
+	}
+	return ""
+}
+
+type RenderViewsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Job           *Job                   `protobuf:"bytes,1,opt,name=job,proto3" json:"job,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RenderViewsResponse) Reset() {
+	*x = RenderViewsResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RenderViewsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RenderViewsResponse) ProtoMessage() {}
+
+func (x *RenderViewsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RenderViewsResponse.ProtoReflect.Descriptor instead.
+func (*RenderViewsResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *RenderViewsResponse) GetJob() *Job {
+	if x != nil {
+		return x.Job
+	}
+	return nil
+}
+
+type GetServiceRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetServiceRequest) Reset() {
+	*x = GetServiceRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetServiceRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetServiceRequest) ProtoMessage() {}
+
+func (x *GetServiceRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetServiceRequest.ProtoReflect.Descriptor instead.
+func (*GetServiceRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{25}
+}
+
+type GetServiceResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The caller's: "read", "write" or "admin".
+	Role            string `protobuf:"bytes,1,opt,name=role,proto3" json:"role,omitempty"`
+	TokensRequired  bool   `protobuf:"varint,2,opt,name=tokens_required,json=tokensRequired,proto3" json:"tokens_required,omitempty"`
+	PipelineVersion string `protobuf:"bytes,3,opt,name=pipeline_version,json=pipelineVersion,proto3" json:"pipeline_version,omitempty"`
+	// Each profile's settings, resolved.
+	Profiles      []*Recipe `protobuf:"bytes,4,rep,name=profiles,proto3" json:"profiles,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetServiceResponse) Reset() {
+	*x = GetServiceResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetServiceResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetServiceResponse) ProtoMessage() {}
+
+func (x *GetServiceResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetServiceResponse.ProtoReflect.Descriptor instead.
+func (*GetServiceResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *GetServiceResponse) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *GetServiceResponse) GetTokensRequired() bool {
+	if x != nil {
+		return x.TokensRequired
+	}
+	return false
+}
+
+func (x *GetServiceResponse) GetPipelineVersion() string {
+	if x != nil {
+		return x.PipelineVersion
+	}
+	return ""
+}
+
+func (x *GetServiceResponse) GetProfiles() []*Recipe {
+	if x != nil {
+		return x.Profiles
 	}
 	return nil
 }
@@ -1275,7 +1663,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1287,7 +1675,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1300,7 +1688,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{20}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *ListRevisionsRequest) GetAsset() string {
@@ -1334,7 +1722,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1346,7 +1734,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1359,7 +1747,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{21}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ListRevisionsResponse) GetManifests() []*Manifest {
@@ -1387,7 +1775,7 @@ type RollbackRequest struct {
 
 func (x *RollbackRequest) Reset() {
 	*x = RollbackRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1399,7 +1787,7 @@ func (x *RollbackRequest) String() string {
 func (*RollbackRequest) ProtoMessage() {}
 
 func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1412,7 +1800,7 @@ func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackRequest.ProtoReflect.Descriptor instead.
 func (*RollbackRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{22}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *RollbackRequest) GetAsset() string {
@@ -1438,7 +1826,7 @@ type RollbackResponse struct {
 
 func (x *RollbackResponse) Reset() {
 	*x = RollbackResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1450,7 +1838,7 @@ func (x *RollbackResponse) String() string {
 func (*RollbackResponse) ProtoMessage() {}
 
 func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1463,7 +1851,7 @@ func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackResponse.ProtoReflect.Descriptor instead.
 func (*RollbackResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{23}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *RollbackResponse) GetManifest() *Manifest {
@@ -1482,7 +1870,7 @@ type DeleteAssetRequest struct {
 
 func (x *DeleteAssetRequest) Reset() {
 	*x = DeleteAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1494,7 +1882,7 @@ func (x *DeleteAssetRequest) String() string {
 func (*DeleteAssetRequest) ProtoMessage() {}
 
 func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1507,7 +1895,7 @@ func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetRequest.ProtoReflect.Descriptor instead.
 func (*DeleteAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{24}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *DeleteAssetRequest) GetAsset() string {
@@ -1527,7 +1915,7 @@ type DeleteAssetResponse struct {
 
 func (x *DeleteAssetResponse) Reset() {
 	*x = DeleteAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1539,7 +1927,7 @@ func (x *DeleteAssetResponse) String() string {
 func (*DeleteAssetResponse) ProtoMessage() {}
 
 func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1552,7 +1940,7 @@ func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetResponse.ProtoReflect.Descriptor instead.
 func (*DeleteAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{25}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *DeleteAssetResponse) GetManifest() *Manifest {
@@ -1573,7 +1961,7 @@ type PlanReexportRequest struct {
 
 func (x *PlanReexportRequest) Reset() {
 	*x = PlanReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1585,7 +1973,7 @@ func (x *PlanReexportRequest) String() string {
 func (*PlanReexportRequest) ProtoMessage() {}
 
 func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1598,7 +1986,7 @@ func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportRequest.ProtoReflect.Descriptor instead.
 func (*PlanReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{26}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *PlanReexportRequest) GetReexport() *Reexport {
@@ -1633,7 +2021,7 @@ type PlanReexportResponse struct {
 
 func (x *PlanReexportResponse) Reset() {
 	*x = PlanReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1645,7 +2033,7 @@ func (x *PlanReexportResponse) String() string {
 func (*PlanReexportResponse) ProtoMessage() {}
 
 func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1658,7 +2046,7 @@ func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportResponse.ProtoReflect.Descriptor instead.
 func (*PlanReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *PlanReexportResponse) GetItems() []*BatchItem {
@@ -1684,7 +2072,7 @@ type StartReexportRequest struct {
 
 func (x *StartReexportRequest) Reset() {
 	*x = StartReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1696,7 +2084,7 @@ func (x *StartReexportRequest) String() string {
 func (*StartReexportRequest) ProtoMessage() {}
 
 func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1709,7 +2097,7 @@ func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportRequest.ProtoReflect.Descriptor instead.
 func (*StartReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *StartReexportRequest) GetReexport() *Reexport {
@@ -1728,7 +2116,7 @@ type StartReexportResponse struct {
 
 func (x *StartReexportResponse) Reset() {
 	*x = StartReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1740,7 +2128,7 @@ func (x *StartReexportResponse) String() string {
 func (*StartReexportResponse) ProtoMessage() {}
 
 func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1753,7 +2141,7 @@ func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportResponse.ProtoReflect.Descriptor instead.
 func (*StartReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *StartReexportResponse) GetBatch() *Batch {
@@ -1772,7 +2160,7 @@ type GetBatchRequest struct {
 
 func (x *GetBatchRequest) Reset() {
 	*x = GetBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1784,7 +2172,7 @@ func (x *GetBatchRequest) String() string {
 func (*GetBatchRequest) ProtoMessage() {}
 
 func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1797,7 +2185,7 @@ func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchRequest.ProtoReflect.Descriptor instead.
 func (*GetBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *GetBatchRequest) GetId() string {
@@ -1816,7 +2204,7 @@ type GetBatchResponse struct {
 
 func (x *GetBatchResponse) Reset() {
 	*x = GetBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1828,7 +2216,7 @@ func (x *GetBatchResponse) String() string {
 func (*GetBatchResponse) ProtoMessage() {}
 
 func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1841,7 +2229,7 @@ func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchResponse.ProtoReflect.Descriptor instead.
 func (*GetBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *GetBatchResponse) GetBatch() *Batch {
@@ -1861,7 +2249,7 @@ type ListBatchesRequest struct {
 
 func (x *ListBatchesRequest) Reset() {
 	*x = ListBatchesRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1873,7 +2261,7 @@ func (x *ListBatchesRequest) String() string {
 func (*ListBatchesRequest) ProtoMessage() {}
 
 func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1886,7 +2274,7 @@ func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchesRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *ListBatchesRequest) GetPageSize() uint32 {
@@ -1913,7 +2301,7 @@ type ListBatchesResponse struct {
 
 func (x *ListBatchesResponse) Reset() {
 	*x = ListBatchesResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1925,7 +2313,7 @@ func (x *ListBatchesResponse) String() string {
 func (*ListBatchesResponse) ProtoMessage() {}
 
 func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1938,7 +2326,7 @@ func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchesResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ListBatchesResponse) GetBatches() []*Batch {
@@ -1966,7 +2354,7 @@ type ListBatchItemsRequest struct {
 
 func (x *ListBatchItemsRequest) Reset() {
 	*x = ListBatchItemsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1978,7 +2366,7 @@ func (x *ListBatchItemsRequest) String() string {
 func (*ListBatchItemsRequest) ProtoMessage() {}
 
 func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1991,7 +2379,7 @@ func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ListBatchItemsRequest) GetId() string {
@@ -2025,7 +2413,7 @@ type ListBatchItemsResponse struct {
 
 func (x *ListBatchItemsResponse) Reset() {
 	*x = ListBatchItemsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2037,7 +2425,7 @@ func (x *ListBatchItemsResponse) String() string {
 func (*ListBatchItemsResponse) ProtoMessage() {}
 
 func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2050,7 +2438,7 @@ func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ListBatchItemsResponse) GetItems() []*BatchItem {
@@ -2076,7 +2464,7 @@ type CancelBatchRequest struct {
 
 func (x *CancelBatchRequest) Reset() {
 	*x = CancelBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2088,7 +2476,7 @@ func (x *CancelBatchRequest) String() string {
 func (*CancelBatchRequest) ProtoMessage() {}
 
 func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2101,7 +2489,7 @@ func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchRequest.ProtoReflect.Descriptor instead.
 func (*CancelBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *CancelBatchRequest) GetId() string {
@@ -2120,7 +2508,7 @@ type CancelBatchResponse struct {
 
 func (x *CancelBatchResponse) Reset() {
 	*x = CancelBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2132,7 +2520,7 @@ func (x *CancelBatchResponse) String() string {
 func (*CancelBatchResponse) ProtoMessage() {}
 
 func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2145,7 +2533,7 @@ func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchResponse.ProtoReflect.Descriptor instead.
 func (*CancelBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *CancelBatchResponse) GetBatch() *Batch {
@@ -2164,7 +2552,7 @@ type ResumeBatchRequest struct {
 
 func (x *ResumeBatchRequest) Reset() {
 	*x = ResumeBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2176,7 +2564,7 @@ func (x *ResumeBatchRequest) String() string {
 func (*ResumeBatchRequest) ProtoMessage() {}
 
 func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2189,7 +2577,7 @@ func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *ResumeBatchRequest) GetId() string {
@@ -2208,7 +2596,7 @@ type ResumeBatchResponse struct {
 
 func (x *ResumeBatchResponse) Reset() {
 	*x = ResumeBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2220,7 +2608,7 @@ func (x *ResumeBatchResponse) String() string {
 func (*ResumeBatchResponse) ProtoMessage() {}
 
 func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2233,7 +2621,7 @@ func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ResumeBatchResponse) GetBatch() *Batch {
@@ -2257,7 +2645,7 @@ type CollectGarbageRequest struct {
 
 func (x *CollectGarbageRequest) Reset() {
 	*x = CollectGarbageRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2269,7 +2657,7 @@ func (x *CollectGarbageRequest) String() string {
 func (*CollectGarbageRequest) ProtoMessage() {}
 
 func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2282,7 +2670,7 @@ func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageRequest.ProtoReflect.Descriptor instead.
 func (*CollectGarbageRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *CollectGarbageRequest) GetDryRun() bool {
@@ -2319,7 +2707,7 @@ type CollectGarbageResponse struct {
 
 func (x *CollectGarbageResponse) Reset() {
 	*x = CollectGarbageResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2331,7 +2719,7 @@ func (x *CollectGarbageResponse) String() string {
 func (*CollectGarbageResponse) ProtoMessage() {}
 
 func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2344,7 +2732,7 @@ func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageResponse.ProtoReflect.Descriptor instead.
 func (*CollectGarbageResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *CollectGarbageResponse) GetSources() uint32 {
@@ -2389,7 +2777,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2401,7 +2789,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2414,7 +2802,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *VerifyRequest) GetPageSize() uint32 {
@@ -2457,7 +2845,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2469,7 +2857,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2482,7 +2870,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *VerifyResponse) GetAssets() uint32 {
@@ -2527,7 +2915,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2539,7 +2927,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2552,7 +2940,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *Problem) GetAsset() string {
@@ -2610,7 +2998,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunkB\x06\n" +
 	"\x04part\"5\n" +
 	"\x10ValidateResponse\x12!\n" +
-	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\x84\x05\n" +
+	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\xac\x05\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\x12\x12\n" +
@@ -2632,8 +3020,18 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x06report\x18\x0f \x01(\v2\x12.voxkiln.v1.ReportR\x06report\x12*\n" +
 	"\x0equeue_position\x18\x10 \x01(\rH\x00R\rqueuePosition\x88\x01\x01\x12\x14\n" +
 	"\x05batch\x18\x11 \x01(\tR\x05batch\x12\x16\n" +
-	"\x06reused\x18\x12 \x01(\bR\x06reusedB\x11\n" +
-	"\x0f_queue_position\"\x1f\n" +
+	"\x06reused\x18\x12 \x01(\bR\x06reused\x12&\n" +
+	"\x05views\x18\x13 \x03(\v2\x10.voxkiln.v1.ViewR\x05viewsB\x11\n" +
+	"\x0f_queue_position\"\xb9\x01\n" +
+	"\x04View\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06sha256\x18\x02 \x01(\tR\x06sha256\x12\x1d\n" +
+	"\n" +
+	"size_bytes\x18\x03 \x01(\rR\tsizeBytes\x12\x16\n" +
+	"\x06frames\x18\x04 \x01(\rR\x06frames\x12\x12\n" +
+	"\x04side\x18\x05 \x01(\rR\x04side\x12(\n" +
+	"\rscale_percent\x18\x06 \x01(\x01H\x00R\fscalePercent\x88\x01\x01B\x10\n" +
+	"\x0e_scale_percent\"\x1f\n" +
 	"\rGetJobRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"3\n" +
 	"\x0eGetJobResponse\x12!\n" +
@@ -2654,13 +3052,14 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x12GetManifestRequest\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\"G\n" +
 	"\x13GetManifestResponse\x120\n" +
-	"\bmanifest\x18\x01 \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\"{\n" +
+	"\bmanifest\x18\x01 \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\"\x91\x01\n" +
 	"\x11ListAssetsRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x16\n" +
 	"\x06prefix\x18\x03 \x01(\tR\x06prefix\x12\x12\n" +
-	"\x04tags\x18\x04 \x03(\tR\x04tags\"p\n" +
+	"\x04tags\x18\x04 \x03(\tR\x04tags\x12\x14\n" +
+	"\x05query\x18\x05 \x01(\tR\x05query\"p\n" +
 	"\x12ListAssetsResponse\x122\n" +
 	"\tmanifests\x18\x01 \x03(\v2\x14.voxkiln.v1.ManifestR\tmanifests\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"A\n" +
@@ -2672,7 +3071,21 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x10CancelJobRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"6\n" +
 	"\x11CancelJobResponse\x12!\n" +
-	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"h\n" +
+	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"!\n" +
+	"\x0fRetryJobRequest\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\"5\n" +
+	"\x10RetryJobResponse\x12!\n" +
+	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"*\n" +
+	"\x12RenderViewsRequest\x12\x14\n" +
+	"\x05asset\x18\x01 \x01(\tR\x05asset\"8\n" +
+	"\x13RenderViewsResponse\x12!\n" +
+	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\x13\n" +
+	"\x11GetServiceRequest\"\xac\x01\n" +
+	"\x12GetServiceResponse\x12\x12\n" +
+	"\x04role\x18\x01 \x01(\tR\x04role\x12'\n" +
+	"\x0ftokens_required\x18\x02 \x01(\bR\x0etokensRequired\x12)\n" +
+	"\x10pipeline_version\x18\x03 \x01(\tR\x0fpipelineVersion\x12.\n" +
+	"\bprofiles\x18\x04 \x03(\v2\x12.voxkiln.v1.RecipeR\bprofiles\"h\n" +
 	"\x14ListRevisionsRequest\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
@@ -2756,7 +3169,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\rR\brevision\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\tR\x04file\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage2\xdb\f\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage2\xbf\x0e\n" +
 	"\fAssetService\x12A\n" +
 	"\x06Upload\x12\x19.voxkiln.v1.UploadRequest\x1a\x1a.voxkiln.v1.UploadResponse(\x01\x12G\n" +
 	"\bValidate\x12\x1b.voxkiln.v1.ValidateRequest\x1a\x1c.voxkiln.v1.ValidateResponse(\x01\x12?\n" +
@@ -2767,7 +3180,11 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"ListAssets\x12\x1d.voxkiln.v1.ListAssetsRequest\x1a\x1e.voxkiln.v1.ListAssetsResponse\x12G\n" +
 	"\bDownload\x12\x1b.voxkiln.v1.DownloadRequest\x1a\x1c.voxkiln.v1.DownloadResponse0\x01\x12H\n" +
-	"\tCancelJob\x12\x1c.voxkiln.v1.CancelJobRequest\x1a\x1d.voxkiln.v1.CancelJobResponse\x12T\n" +
+	"\tCancelJob\x12\x1c.voxkiln.v1.CancelJobRequest\x1a\x1d.voxkiln.v1.CancelJobResponse\x12E\n" +
+	"\bRetryJob\x12\x1b.voxkiln.v1.RetryJobRequest\x1a\x1c.voxkiln.v1.RetryJobResponse\x12N\n" +
+	"\vRenderViews\x12\x1e.voxkiln.v1.RenderViewsRequest\x1a\x1f.voxkiln.v1.RenderViewsResponse\x12K\n" +
+	"\n" +
+	"GetService\x12\x1d.voxkiln.v1.GetServiceRequest\x1a\x1e.voxkiln.v1.GetServiceResponse\x12T\n" +
 	"\rListRevisions\x12 .voxkiln.v1.ListRevisionsRequest\x1a!.voxkiln.v1.ListRevisionsResponse\x12E\n" +
 	"\bRollback\x12\x1b.voxkiln.v1.RollbackRequest\x1a\x1c.voxkiln.v1.RollbackResponse\x12N\n" +
 	"\vDeleteAsset\x12\x1e.voxkiln.v1.DeleteAssetRequest\x1a\x1f.voxkiln.v1.DeleteAssetResponse\x12Q\n" +
@@ -2793,7 +3210,7 @@ func file_voxkiln_v1_service_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_service_proto_rawDescData
 }
 
-var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 45)
+var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
 var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*SourceHeader)(nil),           // 0: voxkiln.v1.SourceHeader
 	(*UploadRequest)(nil),          // 1: voxkiln.v1.UploadRequest
@@ -2801,132 +3218,149 @@ var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*ValidateRequest)(nil),        // 3: voxkiln.v1.ValidateRequest
 	(*ValidateResponse)(nil),       // 4: voxkiln.v1.ValidateResponse
 	(*Job)(nil),                    // 5: voxkiln.v1.Job
-	(*GetJobRequest)(nil),          // 6: voxkiln.v1.GetJobRequest
-	(*GetJobResponse)(nil),         // 7: voxkiln.v1.GetJobResponse
-	(*ListJobsRequest)(nil),        // 8: voxkiln.v1.ListJobsRequest
-	(*ListJobsResponse)(nil),       // 9: voxkiln.v1.ListJobsResponse
-	(*WatchJobRequest)(nil),        // 10: voxkiln.v1.WatchJobRequest
-	(*WatchJobResponse)(nil),       // 11: voxkiln.v1.WatchJobResponse
-	(*GetManifestRequest)(nil),     // 12: voxkiln.v1.GetManifestRequest
-	(*GetManifestResponse)(nil),    // 13: voxkiln.v1.GetManifestResponse
-	(*ListAssetsRequest)(nil),      // 14: voxkiln.v1.ListAssetsRequest
-	(*ListAssetsResponse)(nil),     // 15: voxkiln.v1.ListAssetsResponse
-	(*DownloadRequest)(nil),        // 16: voxkiln.v1.DownloadRequest
-	(*DownloadResponse)(nil),       // 17: voxkiln.v1.DownloadResponse
-	(*CancelJobRequest)(nil),       // 18: voxkiln.v1.CancelJobRequest
-	(*CancelJobResponse)(nil),      // 19: voxkiln.v1.CancelJobResponse
-	(*ListRevisionsRequest)(nil),   // 20: voxkiln.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),  // 21: voxkiln.v1.ListRevisionsResponse
-	(*RollbackRequest)(nil),        // 22: voxkiln.v1.RollbackRequest
-	(*RollbackResponse)(nil),       // 23: voxkiln.v1.RollbackResponse
-	(*DeleteAssetRequest)(nil),     // 24: voxkiln.v1.DeleteAssetRequest
-	(*DeleteAssetResponse)(nil),    // 25: voxkiln.v1.DeleteAssetResponse
-	(*PlanReexportRequest)(nil),    // 26: voxkiln.v1.PlanReexportRequest
-	(*PlanReexportResponse)(nil),   // 27: voxkiln.v1.PlanReexportResponse
-	(*StartReexportRequest)(nil),   // 28: voxkiln.v1.StartReexportRequest
-	(*StartReexportResponse)(nil),  // 29: voxkiln.v1.StartReexportResponse
-	(*GetBatchRequest)(nil),        // 30: voxkiln.v1.GetBatchRequest
-	(*GetBatchResponse)(nil),       // 31: voxkiln.v1.GetBatchResponse
-	(*ListBatchesRequest)(nil),     // 32: voxkiln.v1.ListBatchesRequest
-	(*ListBatchesResponse)(nil),    // 33: voxkiln.v1.ListBatchesResponse
-	(*ListBatchItemsRequest)(nil),  // 34: voxkiln.v1.ListBatchItemsRequest
-	(*ListBatchItemsResponse)(nil), // 35: voxkiln.v1.ListBatchItemsResponse
-	(*CancelBatchRequest)(nil),     // 36: voxkiln.v1.CancelBatchRequest
-	(*CancelBatchResponse)(nil),    // 37: voxkiln.v1.CancelBatchResponse
-	(*ResumeBatchRequest)(nil),     // 38: voxkiln.v1.ResumeBatchRequest
-	(*ResumeBatchResponse)(nil),    // 39: voxkiln.v1.ResumeBatchResponse
-	(*CollectGarbageRequest)(nil),  // 40: voxkiln.v1.CollectGarbageRequest
-	(*CollectGarbageResponse)(nil), // 41: voxkiln.v1.CollectGarbageResponse
-	(*VerifyRequest)(nil),          // 42: voxkiln.v1.VerifyRequest
-	(*VerifyResponse)(nil),         // 43: voxkiln.v1.VerifyResponse
-	(*Problem)(nil),                // 44: voxkiln.v1.Problem
-	(*Recipe)(nil),                 // 45: voxkiln.v1.Recipe
-	(*timestamppb.Timestamp)(nil),  // 46: google.protobuf.Timestamp
-	(*Failure)(nil),                // 47: voxkiln.v1.Failure
-	(*Manifest)(nil),               // 48: voxkiln.v1.Manifest
-	(*Report)(nil),                 // 49: voxkiln.v1.Report
-	(*Reexport)(nil),               // 50: voxkiln.v1.Reexport
-	(*BatchItem)(nil),              // 51: voxkiln.v1.BatchItem
-	(*Batch)(nil),                  // 52: voxkiln.v1.Batch
+	(*View)(nil),                   // 6: voxkiln.v1.View
+	(*GetJobRequest)(nil),          // 7: voxkiln.v1.GetJobRequest
+	(*GetJobResponse)(nil),         // 8: voxkiln.v1.GetJobResponse
+	(*ListJobsRequest)(nil),        // 9: voxkiln.v1.ListJobsRequest
+	(*ListJobsResponse)(nil),       // 10: voxkiln.v1.ListJobsResponse
+	(*WatchJobRequest)(nil),        // 11: voxkiln.v1.WatchJobRequest
+	(*WatchJobResponse)(nil),       // 12: voxkiln.v1.WatchJobResponse
+	(*GetManifestRequest)(nil),     // 13: voxkiln.v1.GetManifestRequest
+	(*GetManifestResponse)(nil),    // 14: voxkiln.v1.GetManifestResponse
+	(*ListAssetsRequest)(nil),      // 15: voxkiln.v1.ListAssetsRequest
+	(*ListAssetsResponse)(nil),     // 16: voxkiln.v1.ListAssetsResponse
+	(*DownloadRequest)(nil),        // 17: voxkiln.v1.DownloadRequest
+	(*DownloadResponse)(nil),       // 18: voxkiln.v1.DownloadResponse
+	(*CancelJobRequest)(nil),       // 19: voxkiln.v1.CancelJobRequest
+	(*CancelJobResponse)(nil),      // 20: voxkiln.v1.CancelJobResponse
+	(*RetryJobRequest)(nil),        // 21: voxkiln.v1.RetryJobRequest
+	(*RetryJobResponse)(nil),       // 22: voxkiln.v1.RetryJobResponse
+	(*RenderViewsRequest)(nil),     // 23: voxkiln.v1.RenderViewsRequest
+	(*RenderViewsResponse)(nil),    // 24: voxkiln.v1.RenderViewsResponse
+	(*GetServiceRequest)(nil),      // 25: voxkiln.v1.GetServiceRequest
+	(*GetServiceResponse)(nil),     // 26: voxkiln.v1.GetServiceResponse
+	(*ListRevisionsRequest)(nil),   // 27: voxkiln.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),  // 28: voxkiln.v1.ListRevisionsResponse
+	(*RollbackRequest)(nil),        // 29: voxkiln.v1.RollbackRequest
+	(*RollbackResponse)(nil),       // 30: voxkiln.v1.RollbackResponse
+	(*DeleteAssetRequest)(nil),     // 31: voxkiln.v1.DeleteAssetRequest
+	(*DeleteAssetResponse)(nil),    // 32: voxkiln.v1.DeleteAssetResponse
+	(*PlanReexportRequest)(nil),    // 33: voxkiln.v1.PlanReexportRequest
+	(*PlanReexportResponse)(nil),   // 34: voxkiln.v1.PlanReexportResponse
+	(*StartReexportRequest)(nil),   // 35: voxkiln.v1.StartReexportRequest
+	(*StartReexportResponse)(nil),  // 36: voxkiln.v1.StartReexportResponse
+	(*GetBatchRequest)(nil),        // 37: voxkiln.v1.GetBatchRequest
+	(*GetBatchResponse)(nil),       // 38: voxkiln.v1.GetBatchResponse
+	(*ListBatchesRequest)(nil),     // 39: voxkiln.v1.ListBatchesRequest
+	(*ListBatchesResponse)(nil),    // 40: voxkiln.v1.ListBatchesResponse
+	(*ListBatchItemsRequest)(nil),  // 41: voxkiln.v1.ListBatchItemsRequest
+	(*ListBatchItemsResponse)(nil), // 42: voxkiln.v1.ListBatchItemsResponse
+	(*CancelBatchRequest)(nil),     // 43: voxkiln.v1.CancelBatchRequest
+	(*CancelBatchResponse)(nil),    // 44: voxkiln.v1.CancelBatchResponse
+	(*ResumeBatchRequest)(nil),     // 45: voxkiln.v1.ResumeBatchRequest
+	(*ResumeBatchResponse)(nil),    // 46: voxkiln.v1.ResumeBatchResponse
+	(*CollectGarbageRequest)(nil),  // 47: voxkiln.v1.CollectGarbageRequest
+	(*CollectGarbageResponse)(nil), // 48: voxkiln.v1.CollectGarbageResponse
+	(*VerifyRequest)(nil),          // 49: voxkiln.v1.VerifyRequest
+	(*VerifyResponse)(nil),         // 50: voxkiln.v1.VerifyResponse
+	(*Problem)(nil),                // 51: voxkiln.v1.Problem
+	(*Recipe)(nil),                 // 52: voxkiln.v1.Recipe
+	(*timestamppb.Timestamp)(nil),  // 53: google.protobuf.Timestamp
+	(*Failure)(nil),                // 54: voxkiln.v1.Failure
+	(*Manifest)(nil),               // 55: voxkiln.v1.Manifest
+	(*Report)(nil),                 // 56: voxkiln.v1.Report
+	(*Reexport)(nil),               // 57: voxkiln.v1.Reexport
+	(*BatchItem)(nil),              // 58: voxkiln.v1.BatchItem
+	(*Batch)(nil),                  // 59: voxkiln.v1.Batch
 }
 var file_voxkiln_v1_service_proto_depIdxs = []int32{
-	45, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
+	52, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
 	0,  // 1: voxkiln.v1.UploadRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 2: voxkiln.v1.UploadResponse.job:type_name -> voxkiln.v1.Job
 	0,  // 3: voxkiln.v1.ValidateRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 4: voxkiln.v1.ValidateResponse.job:type_name -> voxkiln.v1.Job
-	46, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	46, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
-	46, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	47, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
-	48, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
-	49, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
-	5,  // 11: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 12: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
-	5,  // 13: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	48, // 14: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	48, // 15: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	5,  // 16: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
-	48, // 17: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	48, // 18: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
-	48, // 19: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	50, // 20: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	51, // 21: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
-	50, // 22: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	52, // 23: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
-	52, // 24: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	52, // 25: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
-	51, // 26: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
-	52, // 27: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	52, // 28: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	44, // 29: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
-	1,  // 30: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 31: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	6,  // 32: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	8,  // 33: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	10, // 34: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	12, // 35: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	14, // 36: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	16, // 37: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	18, // 38: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	20, // 39: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	22, // 40: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	24, // 41: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	26, // 42: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	28, // 43: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	30, // 44: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	32, // 45: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	34, // 46: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	36, // 47: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	38, // 48: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	40, // 49: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	42, // 50: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 51: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 52: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	7,  // 53: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	9,  // 54: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	11, // 55: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	13, // 56: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	15, // 57: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	17, // 58: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	19, // 59: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	21, // 60: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	23, // 61: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	25, // 62: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	27, // 63: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	29, // 64: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	31, // 65: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	33, // 66: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	35, // 67: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	37, // 68: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	39, // 69: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	41, // 70: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	43, // 71: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	51, // [51:72] is the sub-list for method output_type
-	30, // [30:51] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	53, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	53, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
+	53, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	54, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
+	55, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
+	56, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
+	6,  // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
+	5,  // 12: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 13: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
+	5,  // 14: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
+	55, // 15: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	55, // 16: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	5,  // 17: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 18: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 19: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
+	52, // 20: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
+	55, // 21: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	55, // 22: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	55, // 23: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	57, // 24: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	58, // 25: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	57, // 26: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	59, // 27: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	59, // 28: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	59, // 29: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	58, // 30: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	59, // 31: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	59, // 32: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	51, // 33: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	1,  // 34: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 35: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	7,  // 36: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	9,  // 37: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	11, // 38: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	13, // 39: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	15, // 40: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	17, // 41: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	19, // 42: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	21, // 43: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	23, // 44: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	25, // 45: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	27, // 46: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	29, // 47: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	31, // 48: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	33, // 49: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	35, // 50: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	37, // 51: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	39, // 52: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	41, // 53: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	43, // 54: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	45, // 55: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	47, // 56: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	49, // 57: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 58: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 59: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	8,  // 60: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	10, // 61: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	12, // 62: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	14, // 63: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	16, // 64: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	18, // 65: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	20, // 66: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	22, // 67: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	24, // 68: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	26, // 69: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	28, // 70: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	30, // 71: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	32, // 72: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	34, // 73: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	36, // 74: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	38, // 75: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	40, // 76: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	42, // 77: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	44, // 78: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	46, // 79: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	48, // 80: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	50, // 81: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	58, // [58:82] is the sub-list for method output_type
+	34, // [34:58] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
@@ -2947,15 +3381,16 @@ func file_voxkiln_v1_service_proto_init() {
 		(*ValidateRequest_Chunk)(nil),
 	}
 	file_voxkiln_v1_service_proto_msgTypes[5].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[22].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[40].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[6].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[29].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[47].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_service_proto_rawDesc), len(file_voxkiln_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   45,
+			NumMessages:   52,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

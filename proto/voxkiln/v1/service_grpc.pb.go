@@ -28,6 +28,9 @@ const (
 	AssetService_ListAssets_FullMethodName     = "/voxkiln.v1.AssetService/ListAssets"
 	AssetService_Download_FullMethodName       = "/voxkiln.v1.AssetService/Download"
 	AssetService_CancelJob_FullMethodName      = "/voxkiln.v1.AssetService/CancelJob"
+	AssetService_RetryJob_FullMethodName       = "/voxkiln.v1.AssetService/RetryJob"
+	AssetService_RenderViews_FullMethodName    = "/voxkiln.v1.AssetService/RenderViews"
+	AssetService_GetService_FullMethodName     = "/voxkiln.v1.AssetService/GetService"
 	AssetService_ListRevisions_FullMethodName  = "/voxkiln.v1.AssetService/ListRevisions"
 	AssetService_Rollback_FullMethodName       = "/voxkiln.v1.AssetService/Rollback"
 	AssetService_DeleteAsset_FullMethodName    = "/voxkiln.v1.AssetService/DeleteAsset"
@@ -64,6 +67,12 @@ type AssetServiceClient interface {
 	Download(ctx context.Context, in *DownloadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadResponse], error)
 	// CancelJob ends a job, unless it has ended or is publishing, and returns it either way.
 	CancelJob(ctx context.Context, in *CancelJobRequest, opts ...grpc.CallOption) (*CancelJobResponse, error)
+	// RetryJob queues the stored source of an upload that failed or was cancelled, as a new upload.
+	RetryJob(ctx context.Context, in *RetryJobRequest, opts ...grpc.CallOption) (*RetryJobResponse, error)
+	// RenderViews returns the job that draws an asset's turntables, and starts one if there is none.
+	RenderViews(ctx context.Context, in *RenderViewsRequest, opts ...grpc.CallOption) (*RenderViewsResponse, error)
+	// GetService says what the caller may do, and which profiles there are.
+	GetService(ctx context.Context, in *GetServiceRequest, opts ...grpc.CallOption) (*GetServiceResponse, error)
 	// ListRevisions lists the manifests that an asset has had, oldest first.
 	ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error)
 	// Rollback publishes an earlier revision again, under a new number.
@@ -205,6 +214,36 @@ func (c *assetServiceClient) CancelJob(ctx context.Context, in *CancelJobRequest
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CancelJobResponse)
 	err := c.cc.Invoke(ctx, AssetService_CancelJob_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) RetryJob(ctx context.Context, in *RetryJobRequest, opts ...grpc.CallOption) (*RetryJobResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RetryJobResponse)
+	err := c.cc.Invoke(ctx, AssetService_RetryJob_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) RenderViews(ctx context.Context, in *RenderViewsRequest, opts ...grpc.CallOption) (*RenderViewsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RenderViewsResponse)
+	err := c.cc.Invoke(ctx, AssetService_RenderViews_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) GetService(ctx context.Context, in *GetServiceRequest, opts ...grpc.CallOption) (*GetServiceResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetServiceResponse)
+	err := c.cc.Invoke(ctx, AssetService_GetService_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -353,6 +392,12 @@ type AssetServiceServer interface {
 	Download(*DownloadRequest, grpc.ServerStreamingServer[DownloadResponse]) error
 	// CancelJob ends a job, unless it has ended or is publishing, and returns it either way.
 	CancelJob(context.Context, *CancelJobRequest) (*CancelJobResponse, error)
+	// RetryJob queues the stored source of an upload that failed or was cancelled, as a new upload.
+	RetryJob(context.Context, *RetryJobRequest) (*RetryJobResponse, error)
+	// RenderViews returns the job that draws an asset's turntables, and starts one if there is none.
+	RenderViews(context.Context, *RenderViewsRequest) (*RenderViewsResponse, error)
+	// GetService says what the caller may do, and which profiles there are.
+	GetService(context.Context, *GetServiceRequest) (*GetServiceResponse, error)
 	// ListRevisions lists the manifests that an asset has had, oldest first.
 	ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error)
 	// Rollback publishes an earlier revision again, under a new number.
@@ -412,6 +457,15 @@ func (UnimplementedAssetServiceServer) Download(*DownloadRequest, grpc.ServerStr
 }
 func (UnimplementedAssetServiceServer) CancelJob(context.Context, *CancelJobRequest) (*CancelJobResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelJob not implemented")
+}
+func (UnimplementedAssetServiceServer) RetryJob(context.Context, *RetryJobRequest) (*RetryJobResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RetryJob not implemented")
+}
+func (UnimplementedAssetServiceServer) RenderViews(context.Context, *RenderViewsRequest) (*RenderViewsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RenderViews not implemented")
+}
+func (UnimplementedAssetServiceServer) GetService(context.Context, *GetServiceRequest) (*GetServiceResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetService not implemented")
 }
 func (UnimplementedAssetServiceServer) ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListRevisions not implemented")
@@ -592,6 +646,60 @@ func _AssetService_CancelJob_Handler(srv interface{}, ctx context.Context, dec f
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(AssetServiceServer).CancelJob(ctx, req.(*CancelJobRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_RetryJob_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RetryJobRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).RetryJob(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_RetryJob_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).RetryJob(ctx, req.(*RetryJobRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_RenderViews_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RenderViewsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).RenderViews(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_RenderViews_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).RenderViews(ctx, req.(*RenderViewsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_GetService_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetServiceRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).GetService(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_GetService_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).GetService(ctx, req.(*GetServiceRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -838,6 +946,18 @@ var AssetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CancelJob",
 			Handler:    _AssetService_CancelJob_Handler,
+		},
+		{
+			MethodName: "RetryJob",
+			Handler:    _AssetService_RetryJob_Handler,
+		},
+		{
+			MethodName: "RenderViews",
+			Handler:    _AssetService_RenderViews_Handler,
+		},
+		{
+			MethodName: "GetService",
+			Handler:    _AssetService_GetService_Handler,
 		},
 		{
 			MethodName: "ListRevisions",

@@ -38,6 +38,7 @@ const (
 const (
 	JobBake     = "bake"
 	JobImport   = "import"
+	JobViews    = "views"
 	JobValidate = "validate"
 )
 

@@ -1,0 +1,80 @@
+package e2e_test
+
+import (
+	"image"
+	"image/png"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/voxkiln/voxkiln/internal/sample"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// overlap returns the share of the pixels that either picture covers which both do.
+func overlap(a, b image.Image) float64 {
+	var both, either float64
+	for i, x, y := 3, a.(*image.NRGBA).Pix, b.(*image.NRGBA).Pix; i < len(x); i += 4 {
+		both, either = both+float64(min(x[i], y[i])), either+float64(max(x[i], y[i]))
+	}
+	return both / either
+}
+
+func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
+	dir := t.TempDir()
+	address := embedded(t, "--data", dir)
+	voxkiln(t, 0, "upload", writeFile(t, "mesh.glb", model(4000)), "--faces", "800", "--textures", "none", "--up", "z", "--height", "3", "--ground", "--server", address)
+	voxkiln(t, 0, "upload", writeFile(t, "rig.vox", sample.Rig()), "--scale", "0.1926", "--vpm", "32", "--outputs", "voxels", "--server", address)
+	ask := func(asset string) string {
+		text, _ := call(t, 200, "POST "+address+"/v1/assets/"+asset+"/views", nil)
+		return decode(t, text, &voxkilnv1.RenderViewsResponse{}).Job.Id
+	}
+	for asset, want := range map[string]string{"mesh": "source result wireframe voxels error", "rig": "source voxels"} {
+		job := must(dial(t, address).Wait(t.Context(), ask(asset)))
+		var names []string
+		var source image.Image
+		for _, view := range job.Views {
+			data, _ := call(t, 200, "GET "+address+"/v1/artifacts/"+view.Sha256, nil)
+			picture := must(png.Decode(strings.NewReader(data)))
+			if names = append(names, view.Name); source == nil {
+				source = picture
+			}
+			if share := overlap(source, picture); share < 0.8 || picture.Bounds().Dx() != int(view.Frames*view.Side) {
+				t.Errorf("the %s view of %s is %v, and overlaps the source's by %.2f", view.Name, asset, picture.Bounds(), share)
+			}
+		}
+		if got := strings.Join(names, " "); got != want || ask(asset) != job.Id {
+			t.Fatalf("%s has the views %q from %v, want %q from one job", asset, got, job, want)
+		}
+		if err := os.Remove(filepath.Join(dir, "artifacts", job.Views[0].Sha256)); asset == "rig" && (err != nil || ask(asset) == job.Id) {
+			t.Errorf("a view that is gone is not drawn again: %v", err)
+		}
+	}
+}
+
+func TestRetryAndSearch(t *testing.T) {
+	env := clusterEnvironment(t)
+	address := serve(t, env, "--no-worker").Announced
+	c, long := dial(t, address), strings.Repeat("É", 60)+" Tower"
+	var retried []string
+	for _, id := range []string{"Old TOWER", "tree", long} {
+		stdout, _ := voxkiln(t, 0, "upload", writeFile(t, "a.glb", model(200)), "--id", id, "--outputs", "voxels", "--no-wait", "--json", "--server", address)
+		job := address + "/v1/jobs/" + decode(t, stdout, &voxkilnv1.Job{}).Id
+		call(t, 400, "POST "+job+"/retry", nil)
+		call(t, 200, "POST "+job+"/cancel", nil)
+		text, _ := call(t, 200, "POST "+job+"/retry", nil)
+		retried = append(retried, decode(t, text, &voxkilnv1.RetryJobResponse{}).Job.Id)
+	}
+	start(t, "is ready", env, "worker")
+	voxkiln(t, 0, append([]string{"watch", "--server", address}, retried...)...)
+	for query, want := range map[string]string{"tower": "Old TOWER," + long + ",", "e\u0301 t": long + ",", "id": "", "": "Old TOWER,tree," + long + ","} {
+		var got string
+		for m, err := range c.Assets(t.Context(), &voxkilnv1.ListAssetsRequest{Query: query, PageSize: 1}) {
+			got += must(m, err).Asset + ","
+		}
+		if got != want {
+			t.Errorf("%q finds %q, want %q", query, got, want)
+		}
+	}
+}
