@@ -49,6 +49,8 @@ var calls = []struct{ rpc, route, role string }{
 	{"GetService", "GET /v1/service", "read"},
 	{"GetManifest", "GET /v1/assets/a/manifest", "public"},
 	{"Download", "GET /v1/artifacts/a", "public"},
+	{"GetManifest", "GET /v1/manifest?asset=a", "public"},
+	{"CheckLoadout", "POST /v1/loadouts:check", "public"},
 	{"ListAssets", "GET /v1/assets", "read"},
 	{"ListRevisions", "GET /v1/assets/a/revisions", "read"},
 	{"Rollback", "POST /v1/assets/a/rollback", "write"},

@@ -25,6 +25,7 @@ func newRoot(out *output) *cobra.Command {
 		serveCommand(out), workerCommand(out), childCommand(),
 		uploadCommand(out), jobsCommand(out), watchCommand(out), assetsCommand(out), manifestCommand(out), fetchCommand(out),
 		cancelCommand(out), importCommand(out), reexportCommand(out), batchesCommand(out),
+		loadoutCommand(out),
 		revisionsCommand(out), rollbackCommand(out), deleteCommand(out), gcCommand(out), verifyCommand(out),
 	)
 	return root

@@ -15,7 +15,7 @@ import (
 // needs holds the least role for each RPC and route, by name. What is not here needs admin.
 var needs = map[string]role{
 	"Home": anyone, "Healthz": anyone, "Readyz": anyone, "Check": anyone, "Watch": anyone, "List": anyone,
-	"GetManifest": visitor, "Download": visitor,
+	"GetManifest": visitor, "Download": visitor, "CheckLoadout": visitor,
 	"GetJob": reader, "ListJobs": reader, "WatchJob": reader, "ListAssets": reader, "ListRevisions": reader,
 	"PlanReexport": reader, "GetBatch": reader, "ListBatches": reader, "ListBatchItems": reader,
 	"RenderViews": reader, "GetService": reader, "RetryJob": writer,
@@ -60,7 +60,11 @@ func (s *service) identify(r *http.Request) caller {
 	return c
 }
 
-var crossOrigin = http.NewCrossOriginProtection()
+var crossOrigin = func() *http.CrossOriginProtection {
+	guard := http.NewCrossOriginProtection()
+	guard.AddInsecureBypassPattern(loadoutRoute) // It only reads manifests.
+	return guard
+}()
 
 func authorise(ctx context.Context, call string) error {
 	least, listed := needs[call]

@@ -2976,7 +2976,7 @@ var File_voxkiln_v1_service_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"\x18voxkiln/v1/service.proto\x12\n" +
-	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\"\xf6\x01\n" +
+	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x18voxkiln/v1/loadout.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\"\xf6\x01\n" +
 	"\fSourceHeader\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\bfilename\x18\x02 \x01(\tR\bfilename\x12*\n" +
@@ -3169,7 +3169,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\rR\brevision\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\tR\x04file\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage2\xbf\x0e\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage2\x92\x0f\n" +
 	"\fAssetService\x12A\n" +
 	"\x06Upload\x12\x19.voxkiln.v1.UploadRequest\x1a\x1a.voxkiln.v1.UploadResponse(\x01\x12G\n" +
 	"\bValidate\x12\x1b.voxkiln.v1.ValidateRequest\x1a\x1c.voxkiln.v1.ValidateResponse(\x01\x12?\n" +
@@ -3179,7 +3179,8 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\vGetManifest\x12\x1e.voxkiln.v1.GetManifestRequest\x1a\x1f.voxkiln.v1.GetManifestResponse\x12K\n" +
 	"\n" +
 	"ListAssets\x12\x1d.voxkiln.v1.ListAssetsRequest\x1a\x1e.voxkiln.v1.ListAssetsResponse\x12G\n" +
-	"\bDownload\x12\x1b.voxkiln.v1.DownloadRequest\x1a\x1c.voxkiln.v1.DownloadResponse0\x01\x12H\n" +
+	"\bDownload\x12\x1b.voxkiln.v1.DownloadRequest\x1a\x1c.voxkiln.v1.DownloadResponse0\x01\x12Q\n" +
+	"\fCheckLoadout\x12\x1f.voxkiln.v1.CheckLoadoutRequest\x1a .voxkiln.v1.CheckLoadoutResponse\x12H\n" +
 	"\tCancelJob\x12\x1c.voxkiln.v1.CancelJobRequest\x1a\x1d.voxkiln.v1.CancelJobResponse\x12E\n" +
 	"\bRetryJob\x12\x1b.voxkiln.v1.RetryJobRequest\x1a\x1c.voxkiln.v1.RetryJobResponse\x12N\n" +
 	"\vRenderViews\x12\x1e.voxkiln.v1.RenderViewsRequest\x1a\x1f.voxkiln.v1.RenderViewsResponse\x12K\n" +
@@ -3272,6 +3273,8 @@ var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*Reexport)(nil),               // 57: voxkiln.v1.Reexport
 	(*BatchItem)(nil),              // 58: voxkiln.v1.BatchItem
 	(*Batch)(nil),                  // 59: voxkiln.v1.Batch
+	(*CheckLoadoutRequest)(nil),    // 60: voxkiln.v1.CheckLoadoutRequest
+	(*CheckLoadoutResponse)(nil),   // 61: voxkiln.v1.CheckLoadoutResponse
 }
 var file_voxkiln_v1_service_proto_depIdxs = []int32{
 	52, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
@@ -3316,48 +3319,50 @@ var file_voxkiln_v1_service_proto_depIdxs = []int32{
 	13, // 39: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
 	15, // 40: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
 	17, // 41: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	19, // 42: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	21, // 43: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
-	23, // 44: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
-	25, // 45: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
-	27, // 46: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	29, // 47: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	31, // 48: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	33, // 49: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	35, // 50: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	37, // 51: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	39, // 52: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	41, // 53: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	43, // 54: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	45, // 55: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	47, // 56: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	49, // 57: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 58: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 59: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	8,  // 60: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	10, // 61: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	12, // 62: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	14, // 63: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	16, // 64: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	18, // 65: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	20, // 66: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	22, // 67: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
-	24, // 68: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
-	26, // 69: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
-	28, // 70: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	30, // 71: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	32, // 72: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	34, // 73: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	36, // 74: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	38, // 75: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	40, // 76: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	42, // 77: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	44, // 78: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	46, // 79: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	48, // 80: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	50, // 81: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	58, // [58:82] is the sub-list for method output_type
-	34, // [34:58] is the sub-list for method input_type
+	60, // 42: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
+	19, // 43: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	21, // 44: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	23, // 45: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	25, // 46: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	27, // 47: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	29, // 48: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	31, // 49: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	33, // 50: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	35, // 51: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	37, // 52: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	39, // 53: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	41, // 54: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	43, // 55: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	45, // 56: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	47, // 57: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	49, // 58: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 59: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 60: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	8,  // 61: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	10, // 62: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	12, // 63: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	14, // 64: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	16, // 65: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	18, // 66: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	61, // 67: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
+	20, // 68: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	22, // 69: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	24, // 70: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	26, // 71: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	28, // 72: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	30, // 73: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	32, // 74: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	34, // 75: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	36, // 76: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	38, // 77: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	40, // 78: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	42, // 79: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	44, // 80: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	46, // 81: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	48, // 82: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	50, // 83: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	59, // [59:84] is the sub-list for method output_type
+	34, // [34:59] is the sub-list for method input_type
 	34, // [34:34] is the sub-list for extension type_name
 	34, // [34:34] is the sub-list for extension extendee
 	0,  // [0:34] is the sub-list for field type_name
@@ -3369,6 +3374,7 @@ func file_voxkiln_v1_service_proto_init() {
 		return
 	}
 	file_voxkiln_v1_batch_proto_init()
+	file_voxkiln_v1_loadout_proto_init()
 	file_voxkiln_v1_manifest_proto_init()
 	file_voxkiln_v1_recipe_proto_init()
 	file_voxkiln_v1_service_proto_msgTypes[0].OneofWrappers = []any{}

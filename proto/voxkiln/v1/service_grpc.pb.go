@@ -27,6 +27,7 @@ const (
 	AssetService_GetManifest_FullMethodName    = "/voxkiln.v1.AssetService/GetManifest"
 	AssetService_ListAssets_FullMethodName     = "/voxkiln.v1.AssetService/ListAssets"
 	AssetService_Download_FullMethodName       = "/voxkiln.v1.AssetService/Download"
+	AssetService_CheckLoadout_FullMethodName   = "/voxkiln.v1.AssetService/CheckLoadout"
 	AssetService_CancelJob_FullMethodName      = "/voxkiln.v1.AssetService/CancelJob"
 	AssetService_RetryJob_FullMethodName       = "/voxkiln.v1.AssetService/RetryJob"
 	AssetService_RenderViews_FullMethodName    = "/voxkiln.v1.AssetService/RenderViews"
@@ -65,6 +66,8 @@ type AssetServiceClient interface {
 	ListAssets(ctx context.Context, in *ListAssetsRequest, opts ...grpc.CallOption) (*ListAssetsResponse, error)
 	// Download streams an artifact.
 	Download(ctx context.Context, in *DownloadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadResponse], error)
+	// CheckLoadout says which assets fit a budget, at which level of detail, and why not.
+	CheckLoadout(ctx context.Context, in *CheckLoadoutRequest, opts ...grpc.CallOption) (*CheckLoadoutResponse, error)
 	// CancelJob ends a job, unless it has ended or is publishing, and returns it either way.
 	CancelJob(ctx context.Context, in *CancelJobRequest, opts ...grpc.CallOption) (*CancelJobResponse, error)
 	// RetryJob queues the stored source of an upload that failed or was cancelled, as a new upload.
@@ -209,6 +212,16 @@ func (c *assetServiceClient) Download(ctx context.Context, in *DownloadRequest, 
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AssetService_DownloadClient = grpc.ServerStreamingClient[DownloadResponse]
+
+func (c *assetServiceClient) CheckLoadout(ctx context.Context, in *CheckLoadoutRequest, opts ...grpc.CallOption) (*CheckLoadoutResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CheckLoadoutResponse)
+	err := c.cc.Invoke(ctx, AssetService_CheckLoadout_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
 
 func (c *assetServiceClient) CancelJob(ctx context.Context, in *CancelJobRequest, opts ...grpc.CallOption) (*CancelJobResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -390,6 +403,8 @@ type AssetServiceServer interface {
 	ListAssets(context.Context, *ListAssetsRequest) (*ListAssetsResponse, error)
 	// Download streams an artifact.
 	Download(*DownloadRequest, grpc.ServerStreamingServer[DownloadResponse]) error
+	// CheckLoadout says which assets fit a budget, at which level of detail, and why not.
+	CheckLoadout(context.Context, *CheckLoadoutRequest) (*CheckLoadoutResponse, error)
 	// CancelJob ends a job, unless it has ended or is publishing, and returns it either way.
 	CancelJob(context.Context, *CancelJobRequest) (*CancelJobResponse, error)
 	// RetryJob queues the stored source of an upload that failed or was cancelled, as a new upload.
@@ -454,6 +469,9 @@ func (UnimplementedAssetServiceServer) ListAssets(context.Context, *ListAssetsRe
 }
 func (UnimplementedAssetServiceServer) Download(*DownloadRequest, grpc.ServerStreamingServer[DownloadResponse]) error {
 	return status.Error(codes.Unimplemented, "method Download not implemented")
+}
+func (UnimplementedAssetServiceServer) CheckLoadout(context.Context, *CheckLoadoutRequest) (*CheckLoadoutResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckLoadout not implemented")
 }
 func (UnimplementedAssetServiceServer) CancelJob(context.Context, *CancelJobRequest) (*CancelJobResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelJob not implemented")
@@ -631,6 +649,24 @@ func _AssetService_Download_Handler(srv interface{}, stream grpc.ServerStream) e
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AssetService_DownloadServer = grpc.ServerStreamingServer[DownloadResponse]
+
+func _AssetService_CheckLoadout_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckLoadoutRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).CheckLoadout(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_CheckLoadout_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).CheckLoadout(ctx, req.(*CheckLoadoutRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
 
 func _AssetService_CancelJob_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(CancelJobRequest)
@@ -942,6 +978,10 @@ var AssetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListAssets",
 			Handler:    _AssetService_ListAssets_Handler,
+		},
+		{
+			MethodName: "CheckLoadout",
+			Handler:    _AssetService_CheckLoadout_Handler,
 		},
 		{
 			MethodName: "CancelJob",

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/voxkiln/voxkiln/client"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func loadoutCommand(out *output) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "loadout ID[:COUNT]...",
+		Short: "Say which assets fit a budget, and at which level of detail",
+		Long: "Loadout admits the assets in the order given, and exits with 1 if any does not fit.\n" +
+			"An argument that is a published id always means that asset, even if it ends like a count.",
+		Example: "  voxkiln loadout castle tree:40 'Game: Main Building' --profile mobile",
+		Args:    cobra.MinimumNArgs(1),
+	}
+	profile := cmd.Flags().String("profile", "game", "the profile whose limits apply, by `NAME`")
+	budget := &voxkilnv1.LoadoutBudget{}
+	for _, l := range []struct {
+		name  string
+		limit **float64
+		help  string
+	}{
+		{"asset-bytes", &budget.AssetBytes, "the largest `SIZE` of one asset's file"},
+		{"asset-gpu-bytes", &budget.AssetGpuBytes, "the largest `SIZE` of one asset on the GPU"},
+		{"asset-triangles", &budget.AssetTriangles, "at most `N` triangles in one asset"},
+		{"total-bytes", &budget.TotalBytes, "the largest `SIZE` of all the files"},
+		{"total-gpu-bytes", &budget.TotalGpuBytes, "the largest `SIZE` of all on the GPU"},
+		{"total-triangles", &budget.TotalTriangles, "at most `N` triangles in all, copies counted"},
+	} {
+		cmd.Flags().Func(l.name, l.help, func(text string) error {
+			if strings.Contains(text, ",") { // limitValue would take "1,5MB" for 15 MB.
+				return errors.New("write the number without commas, such as 1.5MB or 60000")
+			}
+			var value limitValue
+			err := value.Set(text)
+			*l.limit = new(float64(value))
+			return err
+		})
+	}
+	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
+		request := &voxkilnv1.CheckLoadoutRequest{Profile: profile, Budget: budget}
+		for _, arg := range args {
+			item, err := loadoutItem(ctx, c, arg)
+			if err != nil {
+				return err
+			}
+			request.Items = append(request.Items, item)
+		}
+		if err := request.Check(); err != nil {
+			return usagef("%w", err)
+		}
+		plan, err := c.CheckLoadout(ctx, request)
+		if err == nil {
+			err = out.loadout(plan)
+		}
+		if err == nil && !plan.Fits {
+			return exitWith(exitRefused)
+		}
+		return err
+	})
+}
+
+var countedID = regexp.MustCompile(`^(.+):([0-9]+)$`)
+
+func loadoutItem(ctx context.Context, c *client.Client, arg string) (*voxkilnv1.LoadoutItem, error) {
+	whole, parts := &voxkilnv1.LoadoutItem{Asset: arg}, countedID.FindStringSubmatch(arg)
+	if parts == nil {
+		return whole, nil
+	}
+	if voxkilnv1.CheckAssetID(arg) == nil {
+		if _, err := c.Manifest(ctx, arg); status.Code(err) != codes.NotFound {
+			return whole, err
+		}
+	}
+	copies, err := strconv.ParseUint(parts[2], 10, 32)
+	if err != nil {
+		return nil, usagef("the count of %q is %s: give at most 1000000", parts[1], parts[2])
+	}
+	return &voxkilnv1.LoadoutItem{Asset: parts[1], Count: new(uint32(copies))}, nil
+}
+
+func (o *output) loadout(plan *voxkilnv1.CheckLoadoutResponse) error {
+	if o.json {
+		return o.printJSON(plan)
+	}
+	rows := [][]string{{"asset", "count", "level", "size", "GPU memory", "triangles"}}
+	for _, slot := range plan.Items {
+		row := []string{slot.Asset, count(slot.Count), "refused", "", "", ""}
+		if a := slot.Artifact; slot.Fits {
+			row = append(row[:2], fmt.Sprint("LOD ", slot.GetLod()), size(a.GetSizeBytes()), size(a.GetGpuBytes()), count(float64(slot.Count)*float64(a.GetTriangles())))
+		}
+		rows = append(rows, row)
+	}
+	totals, budget := plan.Totals, plan.Budget
+	o.table("", append(rows,
+		[]string{"total", "", "", size(totals.GetBytes()), size(totals.GetGpuBytes()), count(totals.GetTriangles())},
+		[]string{"budget", "", "", size(budget.GetTotalBytes()), size(budget.GetTotalGpuBytes()), count(budget.GetTotalTriangles())}))
+	for _, slot := range plan.Items {
+		if !slot.Fits {
+			o.printf("%s\n", plain(slot.Asset+": "+slot.Message))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package e2e_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/catalog"
+	"github.com/voxkiln/voxkiln/internal/store"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+type object = map[string]any
+
+// loadoutVectors are the answers that the service and both clients must give.
+type loadoutVectors struct {
+	Defaults  object
+	Manifests []json.RawMessage
+	Cases     []struct {
+		Name    string
+		Request json.RawMessage
+		Items   []object
+		Totals  object
+	}
+	Invalid []struct {
+		Request json.RawMessage
+		Error   string
+	}
+}
+
+func fromJSON[T any](data []byte) (value T) {
+	err := json.Unmarshal(data, &value)
+	return must(value, err)
+}
+
+// serveVectors starts a service that has the vectors' manifests, which no bake would write.
+func serveVectors(t *testing.T, args ...string) (loadoutVectors, string) {
+	vectors := fromJSON[loadoutVectors](must(os.ReadFile("../client/testdata/loadouts.json")))
+	for _, path := range must(filepath.Glob("../client/testdata/manifests/*.json")) {
+		vectors.Manifests = append(vectors.Manifests, must(os.ReadFile(path)))
+	}
+	dir := t.TempDir()
+	s := must(store.OpenDir(dir))
+	for _, text := range vectors.Manifests {
+		m := decode(t, string(text), &voxkilnv1.Manifest{})
+		m.Revision = 1
+		must(catalog.New(s).Publish(t.Context(), catalog.Revision{Manifest: m, Job: "vectors"}))
+	}
+	s.Close()
+	return vectors, serve(t, nil, append([]string{"--data", dir}, args...)...).Announced
+}
+
+func checkInGo(t *testing.T, c *client.Client, text []byte) (*voxkilnv1.CheckLoadoutResponse, error) {
+	request := decode(t, string(text), &voxkilnv1.CheckLoadoutRequest{})
+	loader, err := c.NewLoader(client.LoaderOptions{Budget: request.Budget})
+	if err != nil {
+		return nil, err
+	}
+	return loader.Check(t.Context(), request.Items)
+}
+
+func TestLoadoutVectors(t *testing.T) {
+	vectors, address := serveVectors(t)
+	c, route := dial(t, address), "POST "+address+"/v1/loadouts:check"
+	for _, want := range vectors.Cases {
+		t.Run(want.Name, func(t *testing.T) {
+			text, _ := call(t, 200, route, want.Request)
+			var got struct {
+				Fits           bool
+				Items          []object
+				Totals, Budget object
+			}
+			if err := json.Unmarshal([]byte(text), &got); err != nil || len(got.Items) != len(want.Items) {
+				t.Fatalf("%v in %s", err, text)
+			}
+			fits := true
+			for i, item := range want.Items {
+				fields := maps.Clone(item)
+				fields["fits"], fits = item["reason"] == nil, fits && item["reason"] == nil
+				for name, value := range fields {
+					if got.Items[i][name] != value {
+						t.Errorf("item %d has the %s %v, want %v", i, name, got.Items[i][name], value)
+					}
+				}
+				if artifact, _ := got.Items[i]["artifact"].(object); artifact["lod"] != item["lod"] {
+					t.Errorf("item %d has the artifact %v", i, artifact)
+				}
+			}
+			budget := maps.Clone(vectors.Defaults)
+			maps.Copy(budget, fromJSON[struct{ Budget object }](want.Request).Budget)
+			if got.Fits != fits || !reflect.DeepEqual(got.Totals, want.Totals) || !reflect.DeepEqual(got.Budget, budget) {
+				t.Errorf("got %s\nwant the totals %v of %v", text, want.Totals, budget)
+			}
+			if local, err := checkInGo(t, c, want.Request); !proto.Equal(local, decode(t, text, &voxkilnv1.CheckLoadoutResponse{})) {
+				t.Errorf("the Go client gives %v, %v\nand the service %s", local, err, text)
+			}
+		})
+	}
+	for _, want := range vectors.Invalid {
+		text, _ := call(t, 400, route, want.Request)
+		contains(t, fromJSON[struct{ Message string }]([]byte(text)).Message, want.Error)
+		if _, err := checkInGo(t, c, want.Request); status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), want.Error) {
+			t.Errorf("the Go client gives %v for %s", err, want.Request)
+		}
+	}
+	call(t, 400, route, []byte(`{"budget":{"totalByte":1}}`))
+	call(t, 400, route, []byte(`{"items":[`+strings.Repeat(`{"asset":"a"},`, 1000)+`{"asset":"a"}]}`))
+	call(t, 200, route, nil, "Origin", "https://game.example")
+	call(t, 403, route, nil, "Host", "elsewhere.test")
+}
+
+func TestLoadoutCommand(t *testing.T) {
+	_, address := serveVectors(t, "--profiles", writeFile(t, "p.yaml", []byte("watch: {extends: mobile, maxBytes: 1MB}")))
+	run := func(code int, args ...string) string {
+		stdout, stderr := voxkiln(t, code, append([]string{"loadout", "--server", address}, args...)...)
+		return strings.Join(strings.Fields(stdout+stderr), " ")
+	}
+	contains(t, run(1, "tower:201", "Crate: copy/..:2", "Game: Main Building"),
+		"tower 201 LOD 2 1.0 MB 1.0 MB 100,500", "Crate: copy/.. 2 LOD 0", "total 1.4 MB 2.0 MB 101,700", "Game: Main Building: too detailed: model.glb has 109.51 MB")
+	contains(t, run(0, "tower", "--asset-bytes", "5MB"), "LOD 1")
+	contains(t, run(0, "tower", "--profile", "mobile", "--total-triangles", "700", "--json"), `"lod":2`, `"assetBytes":2000000,`, `"totalBytes":24000000,`, `"totalTriangles":700}`)
+	contains(t, run(0, "tower", "--profile", "watch", "--json"), `"assetBytes":1000000,`, `"totalBytes":24000000,`)
+	contains(t, run(0, "big textures", "--profile", "hero"), "LOD 0")
+	contains(t, run(2, "tower", "--profile", "mobil"), "did you mean")
+	contains(t, run(2, "tower:0"), `the count of "tower" is 0`)
+	contains(t, run(2, "tower", "--total-bytes", "0"), "above 0")
+	contains(t, run(2, "tower", "--total-bytes", "1,5MB"), "without commas")
+
+	voxkiln(t, 0, "upload", writeFile(t, "a.glb", model(200)), "--id", "tower:7", "--outputs", "mesh", "--textures", "none", "--server", address)
+	contains(t, run(0, "tower:7", "tower:7:3", "tower:07"), "tower:7 1 LOD 0", "tower:7 3 LOD 0", "tower 7 LOD 0")
+}

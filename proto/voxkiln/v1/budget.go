@@ -1,0 +1,92 @@
+package voxkilnv1
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"google.golang.org/protobuf/proto"
+)
+
+const (
+	mostLoadoutItems = 1000
+	mostCopies       = 1_000_000
+	// largestFigure keeps every sum of a plan exact in a float64, and so equal in Go and JavaScript.
+	largestFigure = 1e15
+)
+
+// A cost is file bytes, GPU bytes and triangles, in the order of measures.
+type cost [3]float64
+
+var measures = [3]struct{ name, unit string }{{"Bytes", ""}, {"GpuBytes", " on the GPU"}, {"Triangles", " triangles"}}
+
+func costOf(a *Artifact) cost {
+	return cost{float64(a.GetSizeBytes()), a.GetGpuBytes(), float64(a.GetTriangles())}
+}
+
+// over returns the first measure in which c is over limit, or -1.
+func (c cost) over(limit cost) int {
+	for i := range c {
+		if c[i] > limit[i] {
+			return i
+		}
+	}
+	return -1
+}
+
+// amount words a figure of a measure. Rounding a figure up and its limit down keeps them apart.
+func amount(measure int, n float64, round func(float64) float64) string {
+	unit := measures[measure].unit
+	if measures[measure].name != "Triangles" {
+		if n >= 1e6 {
+			return strconv.FormatFloat(round(n/1e4)/100, 'f', -1, 64) + " MB" + unit
+		}
+		unit = " bytes" + unit
+	}
+	digits := strconv.FormatFloat(n, 'f', 0, 64)
+	for at := len(digits) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	return digits + unit
+}
+
+func isFigure(n float64) bool { return n >= 0 && n <= largestFigure && n == math.Trunc(n) }
+
+// resolved returns a copy of the budget with the game profile's limits for absent ones.
+func (x *LoadoutBudget) resolved() *LoadoutBudget {
+	b := &LoadoutBudget{
+		AssetBytes: new(24e6), AssetGpuBytes: new(64e6), AssetTriangles: new(60e3),
+		TotalBytes: new(96e6), TotalGpuBytes: new(512e6), TotalTriangles: new(1e6),
+	}
+	proto.Merge(b, x)
+	return b
+}
+
+func (x *LoadoutBudget) limits() (asset, total cost) {
+	return cost{x.GetAssetBytes(), x.GetAssetGpuBytes(), x.GetAssetTriangles()}, cost{x.GetTotalBytes(), x.GetTotalGpuBytes(), x.GetTotalTriangles()}
+}
+
+// Check returns an error unless the request's ids, counts and limits are valid.
+func (x *CheckLoadoutRequest) Check() error {
+	if n := len(x.GetItems()); n > mostLoadoutItems {
+		return fmt.Errorf("the loadout has %d items, over the limit of %d: give each asset once, with a count", n, mostLoadoutItems)
+	}
+	for _, item := range x.GetItems() {
+		if err := CheckAssetID(item.GetAsset()); err != nil {
+			return err
+		}
+		if item.Count != nil && (*item.Count == 0 || *item.Count > mostCopies) {
+			return fmt.Errorf("the count of %q is %d: give a whole number from 1 to %d, or leave it out", item.Asset, *item.Count, mostCopies)
+		}
+	}
+	asset, total := x.GetBudget().resolved().limits()
+	for scope, limits := range []cost{asset, total} {
+		for i, limit := range limits {
+			if limit == 0 || !isFigure(limit) {
+				name := []string{"asset", "total"}[scope] + measures[i].name
+				return fmt.Errorf("%s is %v: give a whole number from 1 to 10^15, or leave it out for the default", name, limit)
+			}
+		}
+	}
+	return nil
+}

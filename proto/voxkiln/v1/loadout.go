@@ -1,0 +1,204 @@
+package voxkilnv1
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+)
+
+// Values of LoadoutSlot.Reason, besides ReasonUnsupported.
+const (
+	ReasonTooDetailed = "TOO_DETAILED"
+	ReasonOverTotal   = "OVER_TOTAL"
+	ReasonNotFound    = "NOT_FOUND"
+	ReasonNotBaked    = "NOT_BAKED"
+	ReasonNoMesh      = "NO_MESH"
+	ReasonNoSizes     = "NO_SIZES"
+)
+
+// PlanLoadout decides which items of a request fit its budget, and at which level of detail.
+// It admits them in order, each at its coarsest level, and then raises them in turn, a level
+// at a time, while the totals hold. So no item is refused to give another more detail.
+//
+// Absent limits are the game profile's, whichever profile the request names. An asset that
+// manifests lacks is not published. held are slots that fitted earlier and are still loaded:
+// they count toward the totals. The error is that of [CheckLoadoutRequest.Check].
+//
+// client/js/src/plan.js is the same rule, and client/testdata/loadouts.json keeps the two equal.
+func PlanLoadout(request *CheckLoadoutRequest, manifests map[string]*Manifest, held []*LoadoutSlot) (*CheckLoadoutResponse, error) {
+	if err := request.Check(); err != nil {
+		return nil, err
+	}
+	plan := &CheckLoadoutResponse{Budget: request.GetBudget().resolved()}
+	each, total := plan.Budget.limits()
+	l := &ledger{limit: total, copies: map[file]float64{}}
+	for _, slot := range held {
+		l.add(slot.GetArtifact(), float64(slot.GetCount()))
+	}
+
+	var groups []*group
+	byLevels := map[string]*group{}
+	for _, item := range request.GetItems() {
+		slot := &LoadoutSlot{Asset: item.Asset, Count: max(item.GetCount(), 1)}
+		plan.Items = append(plan.Items, slot)
+		levels := slot.levels(manifests[item.Asset], each)
+		if len(levels) == 0 {
+			continue
+		}
+		key := ""
+		for _, a := range levels {
+			key += fmt.Sprint(a.Sha256, costOf(a))
+		}
+		if byLevels[key] == nil {
+			byLevels[key] = &group{levels: levels, at: len(levels) - 1}
+			groups = append(groups, byLevels[key])
+		}
+		l.admit(byLevels[key], member{slot, levels})
+	}
+	l.refine(slices.DeleteFunc(groups, func(g *group) bool { return g.copies == 0 }))
+
+	for _, g := range byLevels {
+		for _, m := range g.members {
+			m.slot.Fits, m.slot.Artifact, m.slot.Lod = true, m.levels[g.at], new(m.levels[g.at].GetLod())
+		}
+	}
+	plan.Fits = !slices.ContainsFunc(plan.Items, func(slot *LoadoutSlot) bool { return !slot.Fits })
+	plan.Totals = &LoadoutTotals{Bytes: l.sum[0], GpuBytes: l.sum[1], Triangles: l.sum[2]}
+	return plan, nil
+}
+
+var hashPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
+
+func isMeasured(a *Artifact) bool {
+	return a.SizeBytes > 0 && a.Triangles != nil && a.GpuBytes != nil && isFigure(*a.GpuBytes) && hashPattern.MatchString(a.Sha256)
+}
+
+// levels returns the meshes that are within the limit for one asset, finest first.
+// If there is none, it gives the slot its reason.
+func (x *LoadoutSlot) levels(m *Manifest, limit cost) []*Artifact {
+	meshes := slices.DeleteFunc(slices.Clone(m.GetArtifacts()), func(a *Artifact) bool { return a.GetKind() != KindMesh })
+	slices.SortStableFunc(meshes, func(a, b *Artifact) int { return cmp.Compare(a.GetLod(), b.GetLod()) })
+	switch {
+	case m == nil:
+		x.Reason, x.Message = ReasonNotFound, "not published: check the id and its case, and that its job has succeeded"
+	case m.FormatVersion > ManifestFormatVersion:
+		x.Reason, x.Message = ReasonUnsupported, fmt.Sprintf("the manifest has format %d, and this reader knows format %d: upgrade the reader", m.FormatVersion, ManifestFormatVersion)
+	case len(meshes) == 0 && m.Unbaked:
+		x.Reason, x.Message = ReasonNotBaked, "not baked: the import is not one whole GLB, so there is nothing to load; re-export it"
+	case len(meshes) == 0 && len(m.Artifacts) > 0:
+		x.Reason, x.Message = ReasonNoMesh, "no mesh: the manifest lists only other kinds of file; re-export it with mesh among its outputs"
+	case len(meshes) == 0 || slices.ContainsFunc(meshes, func(a *Artifact) bool { return !isMeasured(a) }):
+		x.Reason, x.Message = ReasonNoSizes, "no sizes: the manifest does not give sizeBytes, gpuBytes, triangles and sha256 for each mesh; re-export it"
+	default:
+		coarsest := meshes[len(meshes)-1]
+		if within := slices.DeleteFunc(meshes, func(a *Artifact) bool { return costOf(a).over(limit) >= 0 }); len(within) > 0 {
+			return within
+		}
+		figure, most := x.exceed("asset", costOf(coarsest), limit)
+		x.Reason, x.Message = ReasonTooDetailed, fmt.Sprintf("too detailed: %s has %s, over the limit of %s for one asset; re-export it smaller, or with levels of detail", coarsest.Name, figure, most)
+	}
+	return nil
+}
+
+// exceed records the first limit that c breaks, and returns the figure and the limit in words.
+func (x *LoadoutSlot) exceed(scope string, c, limit cost) (figure, most string) {
+	i := c.over(limit)
+	x.Exceeded, x.Figure, x.Limit = new(scope+measures[i].name), &c[i], &limit[i]
+	return amount(i, c[i], math.Ceil), amount(i, limit[i], math.Floor)
+}
+
+// A group is the items that have the same files. They keep to one level, since two would cost both files.
+type group struct {
+	levels  []*Artifact
+	at      int
+	copies  float64
+	members []member
+}
+
+// A member has the group's levels as its own manifest lists them.
+type member struct {
+	slot   *LoadoutSlot
+	levels []*Artifact
+}
+
+type file struct {
+	sha256 string
+	cost   cost
+}
+
+// A ledger sums what is in use.
+type ledger struct {
+	sum, limit cost
+	copies     map[file]float64
+}
+
+// add counts more copies of an artifact, or fewer if that is negative.
+func (l *ledger) add(a *Artifact, copies float64) {
+	f := file{a.GetSha256(), costOf(a)}
+	before := l.copies[f]
+	l.copies[f] += copies
+	files := min(l.copies[f], 1) - min(before, 1)
+	l.sum = cost{l.sum[0] + files*f.cost[0], l.sum[1] + files*f.cost[1], l.sum[2] + copies*f.cost[2]}
+}
+
+// move puts a group at a level, with that many copies, whatever the limit.
+func (l *ledger) move(g *group, level int, copies float64) {
+	l.add(g.levels[g.at], -g.copies)
+	l.add(g.levels[level], copies)
+	g.at, g.copies = level, copies
+}
+
+// try moves a group if the totals then hold, and returns what they come to either way.
+func (l *ledger) try(g *group, level int, copies float64) (sum cost, moved bool) {
+	at, had := g.at, g.copies
+	l.move(g, level, copies)
+	if sum = l.sum; sum.over(l.limit) < 0 {
+		return sum, true
+	}
+	l.move(g, at, had)
+	return sum, false
+}
+
+// admit tries the finer levels too, since one of them may be paid for already.
+func (l *ledger) admit(g *group, m member) {
+	var least cost
+	for level := range slices.Backward(g.levels) {
+		sum, moved := l.try(g, level, g.copies+float64(m.slot.Count))
+		if moved {
+			g.members = append(g.members, m)
+			return
+		}
+		least = cmp.Or(least, sum)
+	}
+	figure, most := m.slot.exceed("total", least, l.limit)
+	m.slot.Reason, m.slot.Message = ReasonOverTotal, fmt.Sprintf("too detailed for this loadout: it would bring the total to %s, over the limit of %s; drop or unload other assets, or re-export them with levels of detail", figure, most)
+}
+
+// refine spends what is left of the budget on detail.
+func (l *ledger) refine(groups []*group) {
+	// Where files are shared, all may fit at their finest although no single step toward that does.
+	admitted := make([]int, len(groups))
+	for i, g := range groups {
+		admitted[i] = g.at
+		l.move(g, 0, g.copies)
+	}
+	if l.sum.over(l.limit) < 0 {
+		return
+	}
+	for i, g := range groups {
+		l.move(g, admitted[i], g.copies)
+	}
+	for raised := true; raised; {
+		raised = false
+		for _, g := range groups {
+			for level := g.at - 1; level >= 0; level-- {
+				if _, moved := l.try(g, level, g.copies); moved {
+					raised = true
+					break
+				}
+			}
+		}
+	}
+}
