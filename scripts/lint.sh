@@ -20,6 +20,7 @@ run buf lint
 run scripts/generate.sh --check
 run check_format
 run node_modules/.bin/eslint .
+run node_modules/.bin/tsc
 run go mod tidy -diff
 run go vet ./...
 run env GOOS=windows GOARCH=amd64 go vet ./...

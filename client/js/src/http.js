@@ -1,0 +1,73 @@
+import { LoadError, NetworkError } from './errors.js';
+import { pause } from './signals.js';
+
+const firstPause = 250;
+const longestPause = 30_000;
+
+/**
+ * @typedef {object} Get
+ * @property {URL} url
+ * @property {RequestInit} init
+ * @property {AbortSignal} [signal]
+ * @property {() => (chunk: Uint8Array) => void} start Begins an attempt, and returns what takes its body. That may throw to stop it.
+ */
+
+/**
+ * Streams a body, and tries again after a NetworkError.
+ * @param {Get} request
+ * @param {{retries: number, stallTime: number}} patience
+ */
+export async function get(request, { retries, stallTime }) {
+  for (let failures = 0; ; failures++) {
+    try {
+      return await attempt(request, stallTime);
+    } catch (error) {
+      if (!(error instanceof NetworkError) || failures >= retries) throw error;
+      // Chance keeps the players of one outage from all coming back at once.
+      await pause(Math.min(error.retryAfter ?? firstPause * 2 ** failures * (0.5 + Math.random()), longestPause), request.signal);
+    }
+  }
+}
+
+/** @type {(request: Get, stallTime: number) => Promise<void>} */
+async function attempt({ url, init, signal, start }, stallTime) {
+  signal?.throwIfAborted();
+  const connection = new AbortController();
+  const hangUp = () => connection.abort();
+  signal?.addEventListener('abort', hangUp);
+
+  /** @type {<T>(step: Promise<T>) => Promise<T>} */
+  const patiently = async step => {
+    const timer = setTimeout(hangUp, stallTime);
+    try {
+      return await step;
+    } catch (cause) {
+      signal?.throwIfAborted();
+      const what = connection.signal.aborted ? `sent nothing for ${stallTime / 1000} s` : 'could not be reached, or broke off';
+      throw new NetworkError(`${url.origin} ${what}: check the connection, and that the host allows this page's origin`, { cause });
+    } finally {
+      clearTimeout(timer);
+    }
+  };
+
+  try {
+    const response = await patiently(fetch(url, { ...init, signal: connection.signal }));
+    if (response.status !== 200 || !response.body) throw failureOf(response, url);
+    const reader = response.body.getReader();
+    const take = start();
+    for (let part; !(part = await patiently(reader.read())).done; ) take(part.value);
+  } finally {
+    signal?.removeEventListener('abort', hangUp);
+    hangUp();
+  }
+}
+
+/** @type {(response: Response, url: URL) => LoadError} */
+function failureOf({ status, headers }, url) {
+  const answered = `${url.origin}${url.pathname} answered ${status}`;
+  if (status === 404 || status === 410) return new LoadError('NOT_FOUND', `${answered}: check that the file is on the host, with 'voxkiln verify' or by fetching the tree again`);
+  if (status === 401 || status === 403) return new LoadError('DENIED', `${answered}: give the loader a token, or make the assets public`);
+  if (status < 500 && status !== 408 && status !== 429) return new LoadError('MALFORMED', `${answered}: check the loader's address`);
+  const seconds = Number(headers.get('Retry-After'));
+  return new NetworkError(`${answered}: try again later`, { status, retryAfter: seconds > 0 ? 1000 * seconds : undefined });
+}

@@ -1,0 +1,183 @@
+// The same rule as PlanLoadout in proto/voxkiln/v1/loadout.go. client/testdata/loadouts.json keeps the two equal.
+/** @import { Artifact, Budget, Item, Manifest, Mesh, Plan, Slot } from './schema.js' */
+import { amount, costOf, isFigure, limitsOf, measures, over } from './budget.js';
+
+const formatVersion = 1;
+
+/**
+ * The items that have the same files. They keep to one level, since two would cost both files.
+ * @typedef {{levels: Mesh[], at: number, copies: number, members: {slot: Slot, levels: Mesh[]}[]}} Group
+ */
+
+/**
+ * Decides which items fit a budget, and at which level of detail. It admits them in order, each
+ * at its coarsest level, and then raises them in turn, a level at a time, while the totals hold.
+ * @param {Required<Item>[]} items
+ * @param {Map<string, Manifest | undefined>} manifests
+ * @param {Budget} budget
+ * @param {Iterable<{artifact: Mesh, count: number}>} held What is loaded already, and counts toward the totals.
+ * @returns {Plan}
+ */
+export function planLoadout(items, manifests, budget, held) {
+  const ledger = new Ledger(limitsOf(budget, 'total'));
+  for (const { artifact, count } of held) ledger.add(artifact, count);
+
+  /** @type {Map<string, Group>} */
+  const groups = new Map();
+  const slots = items.map(({ asset, count }) => {
+    /** @type {Slot} */
+    const slot = { asset, count, fits: false, reason: '', message: '' };
+    const levels = levelsOf(slot, manifests.get(asset), limitsOf(budget, 'asset'));
+    if (levels.length > 0) {
+      const key = levels.map(fileOf).join();
+      const group = groups.get(key) ?? { levels, at: levels.length - 1, copies: 0, members: [] };
+      groups.set(key, group);
+      if (ledger.admit(group, slot)) group.members.push({ slot, levels });
+    }
+    return slot;
+  });
+  ledger.refine([...groups.values()].filter(group => group.copies > 0));
+
+  for (const { at, members } of groups.values()) {
+    for (const { slot, levels } of members) Object.assign(slot, { fits: true, lod: levels[at].lod ?? 0, artifact: levels[at] });
+  }
+  const [bytes, gpuBytes, triangles] = ledger.sum;
+  return { fits: slots.every(slot => slot.fits), items: slots, totals: { bytes, gpuBytes, triangles }, budget: { ...budget } };
+}
+
+/**
+ * Names a file with its figures, so that a manifest cannot borrow another's file at a lower price.
+ * @param {Mesh} mesh
+ */
+export const fileOf = mesh => `${mesh.sha256} ${costOf(mesh)}`;
+
+/**
+ * @param {Artifact} a
+ * @returns {a is Mesh}
+ */
+const isMeasured = a =>
+  isFigure(a.sizeBytes, 1, 2 ** 32 - 1) && isFigure(a.triangles, 0, 2 ** 32 - 1) && isFigure(a.gpuBytes) &&
+  typeof a.sha256 === 'string' && /^[0-9a-f]{64}$/.test(a.sha256);
+
+/**
+ * Returns the meshes that are within the limit for one asset, finest first. If there is none, it gives the slot its reason.
+ * @type {(slot: Slot, manifest: Manifest | undefined, limit: number[]) => Mesh[]}
+ */
+function levelsOf(slot, manifest, limit) {
+  /** @type {(reason: Slot['reason'], message: string) => []} */
+  const refuse = (reason, message) => (Object.assign(slot, { reason, message }), []);
+  if (!manifest) return refuse('NOT_FOUND', 'not published: check the id and its case, and that its job has succeeded');
+  if (manifest.formatVersion > formatVersion) {
+    return refuse('UNSUPPORTED', `the manifest has format ${manifest.formatVersion}, and this reader knows format ${formatVersion}: upgrade the reader`);
+  }
+  const artifacts = Array.isArray(manifest.artifacts) ? manifest.artifacts : [];
+  const meshes = artifacts.filter(a => a?.kind === 'mesh').sort((a, b) => (a.lod ?? 0) - (b.lod ?? 0));
+  if (meshes.length === 0 && manifest.unbaked) {
+    return refuse('NOT_BAKED', 'not baked: the import is not one whole GLB, so there is nothing to load; re-export it');
+  }
+  if (meshes.length === 0 && artifacts.length > 0) {
+    return refuse('NO_MESH', 'no mesh: the manifest lists only other kinds of file; re-export it with mesh among its outputs');
+  }
+  if (meshes.length === 0 || !meshes.every(isMeasured)) {
+    return refuse('NO_SIZES', 'no sizes: the manifest does not give sizeBytes, gpuBytes, triangles and sha256 for each mesh; re-export it');
+  }
+  const within = meshes.filter(mesh => over(costOf(mesh), limit) < 0);
+  if (within.length > 0) return within;
+  const coarsest = meshes[meshes.length - 1];
+  const [figure, most] = exceed(slot, 'asset', costOf(coarsest), limit);
+  return refuse('TOO_DETAILED', `too detailed: ${coarsest.name} has ${figure}, over the limit of ${most} for one asset; re-export it smaller, or with levels of detail`);
+}
+
+/**
+ * Records the first limit that a cost breaks, and returns the figure and the limit in words.
+ * @type {(slot: Slot, scope: 'asset' | 'total', cost: number[], limit: number[]) => string[]}
+ */
+function exceed(slot, scope, cost, limit) {
+  const i = over(cost, limit);
+  Object.assign(slot, { exceeded: scope + measures[i], figure: cost[i], limit: limit[i] });
+  return [amount(i, cost[i], Math.ceil), amount(i, limit[i], Math.floor)];
+}
+
+/** Sums what is in use. */
+class Ledger {
+  sum = [0, 0, 0];
+  /** @type {Map<string, number>} */
+  copies = new Map();
+
+  /** @param {number[]} limit */
+  constructor(limit) {
+    this.limit = limit;
+  }
+
+  /**
+   * Counts more copies of a mesh, or fewer if that is negative.
+   * @param {Mesh} mesh
+   * @param {number} copies
+   */
+  add(mesh, copies) {
+    const before = this.copies.get(fileOf(mesh)) ?? 0;
+    this.copies.set(fileOf(mesh), before + copies);
+    const files = Math.min(before + copies, 1) - Math.min(before, 1);
+    this.sum = [this.sum[0] + files * mesh.sizeBytes, this.sum[1] + files * mesh.gpuBytes, this.sum[2] + copies * mesh.triangles];
+  }
+
+  /**
+   * Puts a group at a level, with that many copies, whatever the limit.
+   * @type {(group: Group, level: number, copies: number) => void}
+   */
+  move(group, level, copies) {
+    this.add(group.levels[group.at], -group.copies);
+    this.add(group.levels[level], copies);
+    Object.assign(group, { at: level, copies });
+  }
+
+  /**
+   * Moves a group if the totals then hold, and returns what they come to either way.
+   * @type {(group: Group, level: number, copies: number) => {sum: number[], moved: boolean}}
+   */
+  try(group, level, copies) {
+    const { at, copies: had } = group;
+    this.move(group, level, copies);
+    const sum = this.sum;
+    const moved = over(sum, this.limit) < 0;
+    if (!moved) this.move(group, at, had);
+    return { sum, moved };
+  }
+
+  /**
+   * Tries the finer levels too, since one of them may be paid for already.
+   * @type {(group: Group, slot: Slot) => boolean}
+   */
+  admit(group, slot) {
+    const sums = [];
+    for (let level = group.levels.length - 1; level >= 0; level--) {
+      const { sum, moved } = this.try(group, level, group.copies + slot.count);
+      if (moved) return true;
+      sums.push(sum);
+    }
+    const [figure, most] = exceed(slot, 'total', sums[0], this.limit);
+    slot.reason = 'OVER_TOTAL';
+    slot.message = `too detailed for this loadout: it would bring the total to ${figure}, over the limit of ${most}; drop or unload other assets, or re-export them with levels of detail`;
+    return false;
+  }
+
+  /**
+   * Spends what is left of the budget on detail.
+   * @param {Group[]} groups
+   */
+  refine(groups) {
+    // Where files are shared, all may fit at their finest although no single step toward that does.
+    const admitted = groups.map(group => group.at);
+    for (const group of groups) this.move(group, 0, group.copies);
+    if (over(this.sum, this.limit) < 0) return;
+    groups.forEach((group, i) => this.move(group, admitted[i], group.copies));
+    for (let raised = true; raised; ) {
+      raised = false;
+      for (const group of groups) {
+        let level = group.at - 1;
+        while (level >= 0 && !this.try(group, level, group.copies).moved) level--;
+        raised ||= level >= 0;
+      }
+    }
+  }
+}
