@@ -59,7 +59,7 @@ func TestHTTPFromUploadToArtifact(t *testing.T) {
 			call(t, 304, "GET "+asset+"/manifest", nil, "If-None-Match", header.Get("ETag"))
 			a := decode(t, text, &voxkilnv1.Manifest{}).Artifacts[0]
 			artifact := address + "/v1/artifacts/" + a.Sha256
-			whole, header := call(t, 200, "GET "+artifact, nil)
+			whole, header := call(t, 200, "GET "+artifact, nil, "Accept-Encoding", "identity")
 			part, _ := call(t, 206, "GET "+artifact, nil, "Range", "bytes=100-199")
 			_, head := call(t, 200, "HEAD "+artifact, nil)
 			if len(whole) != int(a.SizeBytes) || part != whole[100:200] || head.Get("Content-Length") != header.Get("Content-Length") {

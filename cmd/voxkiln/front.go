@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -24,6 +25,9 @@ func addFrontFlags(flags *pflag.FlagSet) func() (server.Config, error) {
 	flags.Var((*countValue)(&c.OpenJobs), "max-queue", "refuse uploads while `N` of their jobs are open, and likewise imports")
 	flags.Var((*countValue)(&c.Window), "batch-window", "queue at most `N` jobs of a re-export at a time")
 	flags.Var((*timeValue)(&c.Patience), "client-timeout", "cut off a client that takes over this `TIME` for 32 KiB")
+	flags.StringVar(&c.ArtifactBase, "artifact-base", "", "send loaders to this `URL`, such as a CDN's, which has each artifact under its hash")
+	flags.Func("presign", "send loaders to the S3 bucket, with URLs that last for this `TIME`", (*timeValue)(&c.Presign).Set)
+	fromEnvironment(flags, "artifact-base", "presign")
 	fromEnvironment(flags, "tokens", "tls-cert", "tls-key", "public-read", "allow-unauthenticated", "cors-origin",
 		"max-uploads", "max-queue", "batch-window", "client-timeout")
 
@@ -42,6 +46,9 @@ func addFrontFlags(flags *pflag.FlagSet) func() (server.Config, error) {
 				return c, usagef("--cors-origin is %q: give SCHEME://HOST[:PORT], with no path", origin)
 			}
 		}
+		if err := checkRedirects(&c); err != nil {
+			return c, err
+		}
 		if (*certificate == "") != (*key == "") {
 			return c, usagef("TLS needs both --tls-cert and --tls-key")
 		} else if *key != "" {
@@ -53,4 +60,22 @@ func addFrontFlags(flags *pflag.FlagSet) func() (server.Config, error) {
 		}
 		return c, nil
 	}
+}
+
+// checkRedirects also ends the artifacts' base with a slash.
+func checkRedirects(c *server.Config) error {
+	switch {
+	case c.Presign != 0 && c.ArtifactBase != "":
+		return usagef("--presign and --artifact-base both say where loaders go: give one")
+	case c.Presign != 0 && (c.Presign < time.Minute || c.Presign > 7*day):
+		return usagef("--presign is %v: give from 1m to 7d", c.Presign)
+	case c.ArtifactBase == "":
+		return nil
+	}
+	base, err := url.Parse(c.ArtifactBase)
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User != nil || strings.ContainsAny(c.ArtifactBase, "?#") {
+		return usagef("--artifact-base is not the URL of a folder: give http[s]://HOST[:PORT][/PATH], with no password or query")
+	}
+	c.ArtifactBase = strings.TrimSuffix(base.String(), "/") + "/"
+	return nil
 }

@@ -80,6 +80,9 @@ func serveCommand(out *output) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if config.Presign > 0 && !clustered {
+			return usagef("only a bucket has presigned URLs: leave out --presign, or give --redis and --s3")
+		}
 		config.SourceBytes = f.work.limits.SourceBytes
 		listener, err := listen(*address, config.AnyHost || len(config.Tokens) > 0)
 		if err != nil {

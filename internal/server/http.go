@@ -149,17 +149,3 @@ func (s *service) getManifest(w http.ResponseWriter, r *http.Request) error {
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(append(data, '\n')))
 	return nil
 }
-
-func (s *service) getArtifact(w http.ResponseWriter, r *http.Request) error {
-	hash := r.PathValue("sha256")
-	body, _, err := s.openArtifact(r.Context(), hash)
-	if err != nil {
-		return err
-	}
-	defer body.Close()
-	w.Header().Set("Content-Type", "application/octet-stream")
-	w.Header().Set("Cache-Control", "max-age=31536000, immutable")
-	w.Header().Set("ETag", `"`+hash+`"`)
-	http.ServeContent(w, r, "", time.Time{}, body)
-	return nil
-}

@@ -70,6 +70,11 @@ type Config struct {
 	Origins []string
 	// TLS is nil for plain text.
 	TLS *tls.Config
+
+	// ArtifactBase, if set, is a URL that ends with "/" and has each artifact under its hash.
+	ArtifactBase string
+	// Presign, if set, is the lifetime of the store's own URLs for artifacts, which serve instead.
+	Presign time.Duration
 }
 
 func (c Config) withDefaults() Config {

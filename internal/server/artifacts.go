@@ -1,0 +1,63 @@
+package server
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/voxkiln/voxkiln/internal/catalog"
+)
+
+func (s *service) getArtifact(w http.ResponseWriter, r *http.Request) error {
+	hash := r.PathValue("sha256")
+	if r.Method == http.MethodGet && r.URL.Query().Get("redirect") == "true" && catalog.IsSHA256(hash) {
+		if sent, err := s.redirect(w, r, hash); sent || err != nil {
+			return err
+		}
+	}
+	body, size, err := s.openArtifact(r.Context(), hash)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	content, err := peek(body, size)
+	if err != nil {
+		return fmt.Errorf("%w: %w", catalog.ErrUnavailable, err)
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Cache-Control", "max-age=31536000, immutable")
+	w.Header().Add("Vary", "Accept-Encoding")
+
+	// A range is always of the file itself, whose bytes the hash names for ever.
+	coding := negotiate(strings.Join(r.Header.Values("Accept-Encoding"), ","))
+	if coding != nil && r.Header.Get("Range") == "" && content.compressible() && compressing.TryAcquire(1) {
+		defer compressing.Release(1)
+		// The tag is weak, since another release may compress to other bytes.
+		w.Header().Set("ETag", `W/"`+hash+"-"+coding.name+`"`)
+		coding.serve(w, r, content)
+		return nil
+	}
+	w.Header().Set("ETag", `"`+hash+`"`)
+	http.ServeContent(w, r, "", time.Time{}, content)
+	return nil
+}
+
+// redirect sends a caller to the CDN or the bucket, if the service is set up for either. Only a
+// caller that asks is sent on, so a CDN may have this route as its origin.
+func (s *service) redirect(w http.ResponseWriter, r *http.Request, hash string) (sent bool, err error) {
+	location, lifetime := s.ArtifactBase+hash, time.Hour
+	switch {
+	case s.Presign > 0:
+		if location, err = s.Catalog.PresignArtifact(r.Context(), hash, s.Presign); err != nil {
+			return false, err
+		}
+		lifetime = s.Presign / 2
+	case s.ArtifactBase == "":
+		return false, nil
+	}
+	w.Header().Set("Cache-Control", fmt.Sprint("private, max-age=", int(lifetime.Seconds())))
+	w.Header().Set("Location", location)
+	w.WriteHeader(http.StatusTemporaryRedirect)
+	return true, nil
+}
