@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"iter"
 
 	"github.com/spf13/cobra"
@@ -70,30 +69,5 @@ func manifestCommand(out *output) *cobra.Command {
 			return out.printJSON(m)
 		}
 		return outdir.EncodeManifest(out.stdout, m)
-	})
-}
-
-func fetchCommand(out *output) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "fetch ID -o DIR",
-		Short: "Download an asset's artifacts and manifest",
-		Long:  "Fetch checks each file's size and hash against the manifest, and changes DIR only if all are right.",
-		Args:  cobra.ExactArgs(1),
-	}
-	dir := addOutputFlag(cmd)
-	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
-		m, err := publishedManifest(ctx, c, args[0])
-		if err != nil {
-			return err
-		}
-		if err := outdir.Write(string(*dir), m, func(a *voxkilnv1.Artifact) (io.ReadCloser, error) { return c.Download(ctx, a) }); err != nil {
-			return err
-		}
-		if out.json {
-			return out.printJSON(m)
-		}
-		out.printf("%s: revision %d is in %s\n", plain(m.GetAsset()), m.GetRevision(), plain(string(*dir)))
-		out.summary(m)
-		return nil
 	})
 }

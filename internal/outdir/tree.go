@@ -1,0 +1,66 @@
+package outdir
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+var (
+	word = regexp.MustCompile(`[A-Za-z0-9]+`)
+	hashForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
+)
+
+// treePath returns where a tree has an asset's manifest, as client/js/src/host.js expects.
+// The words are for people, and the hash tells ids apart. No file system or web server
+// folds, decodes or reserves such a name.
+func treePath(asset string) string {
+	words := cmp.Or(strings.ToLower(strings.Join(word.FindAllString(asset, -1), "-")), "asset")
+	sum := sha256.Sum256([]byte(asset))
+	return filepath.Join("manifests", fmt.Sprintf("%.40s-%x.json", words, sum[:16]))
+}
+
+// AddToTree puts an asset into a tree that any file host can serve: each artifact under its hash,
+// and then the manifest. It reads through open only the artifacts that are missing or damaged, and
+// removes nothing. Each file arrives whole, so the tree may be served meanwhile.
+func AddToTree(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, artifact := range manifest.GetArtifacts() {
+		if !hashForm.MatchString(artifact.GetSha256()) {
+			return fmt.Errorf("%q has the SHA-256 %.80q, which is not one: re-export the asset", artifact.GetName(), artifact.GetSha256())
+		}
+		path := filepath.Join("artifacts", artifact.GetSha256())
+		if transfer(io.Discard, artifact, func(*voxkilnv1.Artifact) (io.ReadCloser, error) { return root.Open(path) }) == nil {
+			continue
+		}
+		if err := replace(root, path, func(w io.Writer) error { return transfer(w, artifact, open) }); err != nil {
+			return fmt.Errorf("write %q: %w", artifact.GetName(), err)
+		}
+	}
+	return replace(root, treePath(manifest.GetAsset()), func(w io.Writer) error { return EncodeManifest(w, manifest) })
+}
+
+func replace(root *os.Root, path string, write func(io.Writer) error) error {
+	c := &change{root: root, work: ".voxkiln-" + rand.Text()}
+	defer c.discard()
+	if err := errors.Join(c.makeFolder(filepath.Dir(path)), c.stage(path, write)); err != nil {
+		return err
+	}
+	return root.Rename(filepath.Join(c.work, "new", path), path)
+}
