@@ -8,6 +8,7 @@ CONCURRENT := ./client/... ./internal/catalog/... ./mesh/... \
 .PHONY: test chaos bench-service build lint generate tools cluster
 
 test: tools lint
+	npm test --prefix client/js
 	scripts/test.sh $(CONCURRENT)
 
 SEED ?= 1

@@ -1,0 +1,168 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import test from 'node:test';
+import { gzipSync } from 'node:zlib';
+import { treePath } from '../src/host.js';
+import { IntegrityError, Loader, NetworkError, TooDetailedError } from '../src/index.js';
+import { body, fileHost, pathOf } from './host.js';
+
+// Makes a file wait. It resolves with the response, once that is requested.
+const held = (host, size) => new Promise(resolve => host.files.set(pathOf(size), resolve));
+
+test('an asset over budget is refused before its body is requested, or steps down', async t => {
+  const host = await fileHost(t);
+  await host.add('giant', 2000);
+  await host.add('tower', 3000, 900, 100);
+  const loader = new Loader({ tree: host.tree, budget: { assetBytes: 1000 } });
+  await assert.rejects(loader.load('giant'), TooDetailedError);
+  await assert.rejects(loader.load('giant'), { reason: 'TOO_DETAILED', exceeded: 'assetBytes', figure: 2000, limit: 1000 });
+  const { lod, data, manifest } = await loader.load('tower');
+  assert.deepEqual([lod, Buffer.from(data), manifest.asset, host.bodies()], [1, body(900), 'tower', [900]]);
+});
+
+test('files load once each, the smallest first and one at a time, with progress', async t => {
+  const host = await fileHost(t);
+  for (const [asset, size] of Object.entries({ large: 300_000, small: 100, twin: 100, medium: 2000 })) await host.add(asset, size);
+  const progress = [], ended = [], begun = [];
+  const outcomes = await new Loader({ tree: host.tree }).loadAll(['large', 'absent', 'small', { asset: 'twin', count: 3 }, 'medium'], {
+    onProgress: p => (progress.push(p), begun.push([p.asset, host.bodies().length].join())),
+    onOutcome: (_, index) => ended.push(index),
+  });
+  assert.deepEqual(outcomes.map(({ model, error }) => model?.data.byteLength ?? error.reason), [300_000, 'NOT_FOUND', 100, 100, 2000]);
+  assert.deepEqual([host.bodies(), ended], [[100, 2000, 300_000], [1, 2, 3, 4, 0]]);
+  assert.deepEqual([...new Set(begun)], ['small,1', 'twin,1', 'medium,2', 'large,3']);
+  assert.deepEqual(progress.at(-1), { asset: 'large', loadedBytes: 302_100, totalBytes: 302_100 });
+});
+
+test('concurrency lets downloads overlap', async t => {
+  const host = await fileHost(t);
+  await Promise.all([host.add('a', 10), host.add('b', 20)]);
+  const both = Promise.all([held(host, 10), held(host, 20)]);
+  const loading = new Loader({ tree: host.tree, concurrency: 2 }).loadAll(['a', 'b']);
+  (await both).forEach((response, i) => response.end(body(10 + 10 * i)));
+  assert.deepEqual((await loading).map(outcome => outcome.model.data.byteLength), [10, 20]);
+});
+
+test('calls share one budget, and the last holder of a file frees it', async t => {
+  const host = await fileHost(t);
+  await Promise.all([host.add('a', 600), host.add('b', 700)]);
+  const loader = new Loader({ tree: host.tree, budget: { totalBytes: 1000 } });
+  const both = await Promise.allSettled([loader.load('a'), loader.load('b')]);
+  const first = both.find(result => result.value).value;
+  assert.equal(both.find(result => result.reason).reason.reason, 'OVER_TOTAL');
+  const [second, other] = [await loader.load(first.asset), first.asset === 'a' ? 'b' : 'a'];
+  first.unload();
+  first.unload();
+  await assert.rejects(loader.load(other), TooDetailedError);
+  second.unload();
+  assert.deepEqual(loader.totals, { bytes: 0, gpuBytes: 0, triangles: 0 });
+  await loader.load(other);
+  assert.deepEqual(host.bodies().sort(), [600, 700]);
+});
+
+test('a body that outgrows its size is cut off', async t => {
+  const host = await fileHost(t);
+  await host.add('a', 1000);
+  const requested = held(host, 1000);
+  const refused = assert.rejects(new Loader({ tree: host.tree }).load('a'), { name: 'IntegrityError', message: /longer than the 1000 bytes/ });
+  const response = await requested;
+  response.write(body(1001)); // It never ends.
+  await Promise.all([refused, once(response, 'close')]);
+});
+
+test('damage is an IntegrityError, holds no budget, and is not read from the cache again', async t => {
+  const host = await fileHost(t);
+  await host.add('a', 1000);
+  const loader = new Loader({ tree: host.tree });
+  const bomb = response => response.writeHead(200, { 'Content-Encoding': 'gzip' }).end(gzipSync(body(500_000)));
+  for (const wrong of [body(999), Buffer.alloc(1000), bomb]) {
+    host.files.set(pathOf(1000), wrong);
+    await assert.rejects(loader.load('a'), IntegrityError);
+  }
+  assert.equal(loader.totals.bytes, 0);
+  assert.deepEqual([host.bodies().length, host.requests.at(-1).headers['cache-control']], [3, 'no-cache']);
+});
+
+test('a network failure is tried again, and then is a NetworkError', async t => {
+  const host = await fileHost(t);
+  await host.add('a', 1000);
+  const answers = [response => response.writeHead(503).end(), response => response.write(body(500), () => response.destroy()), response => response.end(body(1000))];
+  host.files.set(pathOf(1000), response => answers.shift()(response));
+  assert.deepEqual(Buffer.from((await new Loader({ tree: host.tree }).load('a')).data), body(1000));
+
+  host.files.set(pathOf(1000), response => response.writeHead(500).end());
+  await assert.rejects(new Loader({ tree: host.tree, retries: 1 }).load('a'), { name: 'NetworkError', status: 500 });
+  assert.equal(host.bodies().length, 3 + 2);
+
+  host.files.set(await treePath('a'), response => response.write('{'));
+  await assert.rejects(new Loader({ tree: host.tree, retries: 0, stallTime: 50 }).load('a'), /sent nothing for 0.05 s/);
+  host.files.set(await treePath('a'), response => response.destroy());
+  await assert.rejects(new Loader({ tree: host.tree, retries: 0 }).check(['a']), NetworkError);
+});
+
+test('an abort stops the download, starts no other, and frees the whole call', async t => {
+  const host = await fileHost(t);
+  await Promise.all([host.add('a', 10), host.add('b', 20), host.add('c', 30)]);
+  const [loader, controller, requested] = [new Loader({ tree: host.tree }), new AbortController(), held(host, 20)];
+  const aborted = assert.rejects(loader.loadAll(['a', 'b', 'c'], { signal: controller.signal }), { name: 'AbortError' });
+  const closed = once(await requested, 'close');
+  controller.abort();
+  await Promise.all([aborted, closed]);
+  await assert.rejects(loader.load('c', { signal: controller.signal }), { name: 'AbortError' });
+  assert.equal(loader.totals.bytes, 0);
+  await loader.load('a');
+  assert.deepEqual(host.bodies(), [10, 20, 10]);
+});
+
+test('an abort spares a file that another call is waiting for', async t => {
+  const host = await fileHost(t);
+  await host.add('a', 20);
+  const [loader, controller, requested] = [new Loader({ tree: host.tree }), new AbortController(), held(host, 20)];
+  const aborted = assert.rejects(loader.load('a', { signal: controller.signal }), { name: 'AbortError' });
+  const response = await requested;
+  const [{ model }] = await loader.loadAll(['a', 'absent'], { onOutcome: () => controller.signal.aborted || (controller.abort(), response.end(body(20))) });
+  await aborted;
+  assert.deepEqual([model.data.byteLength, host.bodies(), loader.totals.triangles], [20, [20], 10]);
+});
+
+test('what a callback throws ends its call, and leaks no budget', async t => {
+  const host = await fileHost(t);
+  await host.add('a', 20);
+  const loader = new Loader({ tree: host.tree });
+  for (const callback of ['onProgress', 'onOutcome']) {
+    await assert.rejects(loader.loadAll(['a'], { [callback]: () => assert.fail('a slip') }), /a slip/);
+    assert.equal(loader.totals.bytes, 0);
+  }
+});
+
+test('what is not a manifest is refused, with its cause', async t => {
+  const host = await fileHost(t);
+  for (const [answer, reason, message] of [
+    ['<!doctype html>', 'MALFORMED', /not JSON/],
+    ['null', 'MALFORMED', /not the manifest of "a"/],
+    ['{"asset":"A"}', 'MALFORMED', /not the manifest of "a"/],
+    [Buffer.alloc(16e6 + 1, ' '), 'MALFORMED', /over 16 MB/],
+    ['{"asset":"a","artifacts":7}', 'NO_SIZES', /no sizes/],
+    [response => response.writeHead(401).end(), 'DENIED', /token/],
+  ]) {
+    host.files.set(await treePath('a'), answer);
+    await assert.rejects(new Loader({ tree: host.tree }).load('a'), { name: 'LoadError', reason, message });
+  }
+});
+
+test('another host of artifacts is not sent the token', async t => {
+  const [host, cdn] = [await fileHost(t), await fileHost(t)];
+  await Promise.all([host.add('a', 10), cdn.add('a', 10)]);
+  await new Loader({ tree: host.tree, artifacts: `${cdn.tree}/artifacts`, token: 'secret' }).load('a');
+  assert.deepEqual([host, cdn].map(({ requests }) => requests.map(request => request.headers.authorization)), [['Bearer secret'], [undefined]]);
+});
+
+test('no option means unlimited, and a misspelt one is refused', () => {
+  const tree = 'http://localhost/';
+  for (const options of [{ budget: { totalBytes: Infinity } }, { budget: { assetBytes: null } }, { concurrency: 0 }, { retries: -1 }, { stallTime: 0 }]) {
+    assert.throws(() => new Loader({ tree, ...options }), RangeError);
+  }
+  for (const options of [{}, { tree, server: tree }, { tree, totalBytes: 1 }, { tree, budget: { maxBytes: 1 } }, { tree, token: 'secret\n' }]) {
+    assert.throws(() => new Loader(options), TypeError);
+  }
+});

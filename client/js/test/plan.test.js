@@ -1,0 +1,33 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import test from 'node:test';
+import { treePath } from '../src/host.js';
+import { Loader } from '../src/index.js';
+import { fileHost, readJSON, testdata } from './host.js';
+
+const vectors = readJSON('loadouts.json');
+const golden = readdirSync(new URL('manifests', testdata)).map(name => readJSON(`manifests/${name}`));
+
+test('the vectors that the service and the Go client pass', async t => {
+  const { tree, publish, bodies } = await fileHost(t);
+  for (const manifest of [...vectors.manifests, ...golden]) await publish(manifest);
+  const check = async ({ budget, items = [] }) => new Loader({ tree, budget }).check(items);
+
+  for (const { name, request, items, totals } of vectors.cases) {
+    await t.test(name, async () => {
+      const plan = await check(request);
+      const wanted = items.map(item => ({ ...item, fits: !item.reason }));
+      assert.deepEqual(plan.items.map((slot, i) => Object.fromEntries(Object.keys(wanted[i]).map(field => [field, slot[field]]))), wanted);
+      assert.deepEqual(plan.items.map(slot => slot.artifact?.lod), items.map(item => item.lod));
+      assert.deepEqual([plan.fits, plan.totals, plan.budget], [wanted.every(item => item.fits), totals, { ...vectors.defaults, ...request.budget }]);
+    });
+  }
+  for (const { request, error } of vectors.invalid) {
+    await assert.rejects(check(request), thrown => thrown instanceof RangeError && thrown.message.includes(error));
+  }
+  assert.deepEqual(bodies(), []);
+});
+
+test('manifests are sought where fetch --tree puts them', async () => {
+  for (const [asset, path] of Object.entries(readJSON('tree.json'))) assert.equal(await treePath(asset), path);
+});
