@@ -93,6 +93,7 @@ func demonstrate(ctx context.Context, out *output, address string, once bool) er
 	}
 	out.notef(`
 voxkiln is serving on %[1]s
+Open the studio at http://%[1]s/ to look at both assets, or to drop in your own.
 Press Ctrl-C to stop it and remove its data. Until then, in another terminal:
   curl http://%[1]s/v1/assets/%[2]s/manifest
   go run ./cmd/voxkiln fetch %[2]s -o baked --server %[1]s

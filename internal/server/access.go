@@ -14,7 +14,7 @@ import (
 
 // needs holds the least role for each RPC and route, by name. What is not here needs admin.
 var needs = map[string]role{
-	"Home": anyone, "Healthz": anyone, "Readyz": anyone, "Check": anyone, "Watch": anyone, "List": anyone,
+	"Studio": anyone, "Healthz": anyone, "Readyz": anyone, "Check": anyone, "Watch": anyone, "List": anyone,
 	"GetManifest": visitor, "Download": visitor, "CheckLoadout": visitor,
 	"GetJob": reader, "ListJobs": reader, "WatchJob": reader, "ListAssets": reader, "ListRevisions": reader,
 	"PlanReexport": reader, "GetBatch": reader, "ListBatches": reader, "ListBatchItems": reader,

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -51,9 +52,8 @@ func (s *service) routes() http.Handler {
 		{"POST /v1/batches/{id}/resume", "ResumeBatch", asJSON(s.ResumeBatch)},
 		{"POST /v1/store:collect", "CollectGarbage", asJSON(s.CollectGarbage)},
 		{"POST /v1/store:verify", "Verify", asJSON(s.Verify)},
-		{"GET /{$}", "Home", func(w http.ResponseWriter, _ *http.Request) error {
-			return writeText(w, "This is voxkiln. Upload with 'voxkiln upload', or PUT /v1/assets/{id}/source.")
-		}},
+		{"GET /{$}", "Studio", serveStudio},
+		{"GET /studio/{file...}", "Studio", serveStudio},
 	}...))
 	if len(s.Origins) == 0 { // The library takes none for all.
 		return mux
@@ -81,9 +81,23 @@ func (s *service) mux(endpoints []endpoint) http.Handler {
 				r.SetPathValue("id", "/")
 				serve(w, r)
 			})
+			mux.HandleFunc(strings.Replace(e.pattern, "{id}", "-", 1), func(w http.ResponseWriter, r *http.Request) {
+				takeQueryID(r)
+				serve(w, r)
+			})
 		}
 	}
 	return mux
+}
+
+// takeQueryID lets "-" in a path stand for the query's id, as browsers drop "." and ".." from a path however they are escaped.
+func takeQueryID(r *http.Request) {
+	r.SetPathValue("id", "-")
+	if query, err := url.ParseQuery(r.URL.RawQuery); err == nil && query.Has("id") {
+		r.SetPathValue("id", query.Get("id"))
+		query.Del("id")
+		r.URL.RawQuery = query.Encode()
+	}
 }
 
 func writeText(w http.ResponseWriter, text string) error {

@@ -1,0 +1,217 @@
+// Usage: node studio.js URL MODELS ADMIN_TOKEN READ_TOKEN
+// Uses the studio in Chromium as an artist would. MODELS holds the files that studio_test.go writes.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { chromium } from 'playwright-core';
+
+const [url, models, adminToken, readToken] = process.argv.slice(2);
+const hostile = '<img src=x onerror=alert(1)>';
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
+  args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
+});
+const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+page.setDefaultTimeout(90_000);
+
+// Chromium logs a breach of the content security policy as an error, as it does each refused request.
+const problems = [];
+let signedOut = true;
+page.on('console', message => {
+  if (message.type() === 'error' && !(signedOut && message.text().includes('status of 401'))) problems.push(`${message.text()} at ${message.location().url}`);
+});
+page.on('pageerror', error => problems.push(error.stack));
+page.on('dialog', dialog => problems.push(`a dialog opened: ${dialog.message()}`) && dialog.dismiss());
+const requests = [];
+page.on('request', request => requests.push(request.url()));
+
+const role = (kind, name, within = page) => within.getByRole(kind, { name, exact: true });
+const press = name => role('button', name).click();
+const sees = (text, within = page) => within.getByText(text).first().waitFor();
+const open = name => role('link', name, page.getByRole('navigation')).click();
+const job = asset => page.locator('.job').filter({ has: page.getByText(asset, { exact: true }) });
+
+async function manifest(id) {
+  const response = await fetch(`${url}/v1/assets/-/manifest?${new URLSearchParams({ id })}`, { headers: { Authorization: `Bearer ${readToken}` } });
+  return response.json();
+}
+
+async function download(name) {
+  const [file] = await Promise.all([page.waitForEvent('download'), press(name)]);
+  return readFileSync(await file.path());
+}
+
+async function signIn(token) {
+  await page.getByLabel('Token').fill(token);
+  await page.keyboard.press('Enter');
+}
+
+async function choose(name, files) {
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press(name)]);
+  await chooser.setFiles(files);
+}
+
+/** Drags from the disk, which gives the page folders to walk. */
+async function drop(...files) {
+  const { x, y } = await page.getByText('Drop models or folders here').boundingBox();
+  const devtools = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await devtools.send('Input.dispatchDragEvent', { type, x, y, data: { items: [], files, dragOperationsMask: 1 } });
+  }
+}
+
+async function signsIn() {
+  await page.goto(url);
+  await signIn('not-the-token');
+  await sees('The token is not one of this service\'s');
+  await signIn(adminToken);
+  await sees('The library is empty');
+  signedOut = false;
+}
+
+async function uploadsAModel() {
+  await open('Upload');
+  await choose('Choose files', path.join(models, 'toadstool.glb'));
+  await page.getByLabel('Asset name for toadstool.glb').fill(hostile);
+  await page.getByLabel('Triangles').fill('400');
+  await page.getByLabel('Textures').selectOption('Vertex colours');
+  await page.getByText('More options').click();
+  await page.getByLabel('Levels of detail').fill('200');
+  await page.getByLabel('Voxels a side').fill('16');
+  await press('Bake 1 asset');
+  await sees('400 triangles', job(hostile));
+}
+
+async function uploadsAFolder() {
+  await page.getByLabel('Levels of detail').clear();
+  await drop(path.join(models, 'props'));
+  await sees('props/crate/crate.obj and 2 other files');
+  await sees('Left out: props/notes.txt');
+  await page.getByLabel('Asset name for props/crate/crate.obj').fill('..');
+  await press('Bake 2 assets');
+  await role('link', '..').waitFor();
+  const { findings, source } = await manifest('..');
+  assert.equal(source.name, 'crate.zip');
+  assert.deepEqual(findings.filter(({ code }) => ['MATERIALS_MISSING', 'TEXTURE_WITHOUT_IMAGE'].includes(code)), []);
+
+  await sees('The file is damaged', job('props/broken'));
+  await press('Retry props/broken');
+  await job('props/broken').nth(1).waitFor();
+}
+
+async function showsTheAsset() {
+  await role('link', hostile).click();
+  await role('heading', hostile).waitFor();
+  await sees('A texture had no UVs');
+  const { artifacts: [model], source } = await manifest(hostile);
+  assert.equal(createHash('sha256').update(await download('Download model.glb')).digest('hex'), model.sha256);
+
+  const pictures = new Set();
+  const looksNew = async what => {
+    const picture = (await page.locator('.stage').screenshot()).toString('base64');
+    assert(!pictures.has(picture), `${what} changed nothing`);
+    pictures.add(picture);
+  };
+  for (const view of ['Result', 'Wireframe', 'Voxels', 'Error']) {
+    await role('radio', view).check();
+    await role('img', `${view} view`).waitFor();
+  }
+  await looksNew('choosing a view');
+  await role('slider', 'Turn').press('ArrowRight');
+  await looksNew('turning');
+  await role('slider', 'Share that shows the source').press('End');
+  await looksNew('moving the divider');
+  assert(!requests.some(request => request.includes(source.sha256)), 'the browser fetched the source');
+  await press('Add to loadout');
+}
+
+async function reexportsAndRollsBack() {
+  await role('link', 'Re-export', page.getByRole('main')).click();
+  await page.getByLabel('Triangles').fill('300');
+  await press('Preview');
+  await sees('400 triangles', role('region', 'Preview'));
+  await press('Start re-export');
+  await sees('Finished');
+  await sees('300 triangles', role('region', 'Report'));
+  assert.match((await download('Save the report')).toString(), /\n"<img src=x onerror=alert\(1\)>","succeeded",\d+,\d+,400,300,/);
+
+  await role('link', hostile).click();
+  await press('Roll back to revision 1');
+  await sees('Restored from 1');
+  assert.equal((await manifest(hostile)).artifacts[0].triangles, 400);
+}
+
+async function buildsALoadout() {
+  await open('Loadout');
+  await press('Add ..');
+  await sees('It fits');
+  await page.getByLabel('Triangles of one').fill('250');
+  await sees('Fits at LOD 1');
+  await page.getByLabel('Triangles of one').fill('100');
+  await sees('A game would refuse 1 asset');
+}
+
+async function uploadsARig() {
+  await open('Upload');
+  await choose('Choose files', path.join(models, 'sentry.vox'));
+  await page.getByText('More options').click();
+  await page.getByLabel('Recipe file').setInputFiles(path.join(models, 'sentry.yaml'));
+  await press('Bake 1 asset');
+  await role('link', 'sentry').waitFor();
+}
+
+async function searchesTheLibrary() {
+  await open('Library');
+  await page.locator('.card img').nth(2).waitFor();
+  await page.getByLabel('Search by name').fill('ONERROR');
+  await role('link', '..').waitFor({ state: 'detached' });
+  assert.deepEqual(await page.locator('.card h2').allTextContents(), [hostile]);
+  await page.getByLabel('Search by name').fill('nothing like it');
+  await sees('No asset matches');
+}
+
+async function showsAReaderTheRig() {
+  await press('Sign out');
+  await signIn(readToken);
+  await sees('read role');
+  await open('Upload');
+  await sees('Uploading needs one with the write role');
+  await sees('The file is damaged');
+  assert.equal(await page.getByRole('button', { name: /Retry|Bake/ }).count(), 0);
+
+  await page.setViewportSize({ width: 360, height: 740 });
+  await open('Library');
+  await role('link', 'sentry').click();
+  await sees('Moves with legs');
+  const heights = [];
+  for (const name of ['No variant', 'crested']) {
+    const picture = role('img', `${name}, from the front and the side`);
+    await picture.scrollIntoViewIfNeeded();
+    heights.push(Number(await picture.locator('canvas').getAttribute('height')));
+  }
+  assert.equal(heights[0], (await manifest('sentry')).artifacts.find(({ name }) => name === 'voxels.vox').grid[1]);
+  assert(heights[1] > heights[0], 'the crest adds no height');
+  assert(await page.locator('html').evaluate(root => root.scrollWidth <= root.clientWidth), 'the page is wider than a phone');
+}
+
+try {
+  await signsIn();
+  await uploadsAModel();
+  await uploadsAFolder();
+  await showsTheAsset();
+  await reexportsAndRollsBack();
+  await buildsALoadout();
+  await uploadsARig();
+  await searchesTheLibrary();
+  await showsAReaderTheRig();
+  assert.deepEqual(problems, []);
+  assert.deepEqual(requests.filter(request => !request.replace(/^blob:/, '').startsWith(`${url}/`)), []);
+} catch (error) {
+  console.error(problems, await page.locator('body').innerText());
+  throw error;
+} finally {
+  await browser.close();
+}

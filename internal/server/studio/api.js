@@ -1,0 +1,142 @@
+// Calls the service. Everything goes through fetch, as <img> and EventSource cannot send a token.
+import { signOut, token } from './session.js';
+
+/** @typedef {Record<string, string | number | boolean | (string | number)[] | undefined>} Query */
+/** @typedef {{method?: string, query?: Query, body?: unknown, signal?: AbortSignal, secret?: string}} Options */
+
+/** A refusal by the service. Its status is 0 when there was no answer. */
+export class ApiError extends Error {
+  /**
+   * @param {number} status
+   * @param {string} [body]
+   */
+  constructor(status, body = '') {
+    super(status ? messageIn(body) ?? `the server answered with status ${status}` : 'the server cannot be reached: check your connection');
+    this.status = status;
+  }
+
+  /** Whether the same call may succeed later. */
+  get passing() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+/**
+ * @param {string} body
+ * @returns {string | undefined}
+ */
+function messageIn(body) {
+  try {
+    return JSON.parse(body).message;
+  } catch {
+    return undefined; // A proxy's page, most likely.
+  }
+}
+
+/**
+ * Returns the path of one of an asset's routes. The id is in the query, as a path cannot hold "." or "..".
+ * @param {string} id
+ * @param {string} route
+ */
+export const assetPath = (id, route) => `/v1/assets/-/${route}?${new URLSearchParams({ id })}`;
+
+/**
+ * @param {string} path
+ * @param {Query} query A list repeats its name, and an empty value is left out.
+ */
+function address(path, query) {
+  const url = new URL(path, location.href);
+  for (const [name, values] of Object.entries(query)) {
+    for (const value of [values].flat()) if (value !== undefined && value !== '') url.searchParams.append(name, String(value));
+  }
+  return url;
+}
+
+/**
+ * @param {string} path
+ * @param {Options} options
+ */
+export async function request(path, { method, query = {}, body, signal, secret }) {
+  const bearer = secret ?? token();
+  const headers = new Headers(bearer ? { Authorization: `Bearer ${bearer}` } : {});
+  if (body) headers.set('Content-Type', 'application/json');
+  const response = await fetch(address(path, query), { method, headers, signal, body: JSON.stringify(body) }).catch(error => {
+    throw signal?.aborted ? error : new ApiError(0);
+  });
+  if (response.ok) return response;
+  if (response.status === 401 && !secret) signOut();
+  throw new ApiError(response.status, await response.text());
+}
+
+/**
+ * @param {string} path
+ * @param {Options} [options]
+ */
+export const get = async (path, options = {}) => (await request(path, options)).json();
+
+/**
+ * @param {string} path
+ * @param {Options} [options]
+ */
+export const post = (path, options = {}) => get(path, { ...options, method: 'POST' });
+
+/**
+ * Reads a page of a listing. The service's own pages may be short, so it reads on until this one is full.
+ * @param {string} path
+ * @param {string} field The response's list.
+ * @param {number} size
+ * @param {string} next The page's token.
+ * @param {Options} options
+ */
+export async function list(path, field, size, next, options) {
+  const items = [];
+  do {
+    const page = await get(path, { ...options, query: { ...options.query, pageSize: Math.min(500, size - items.length), pageToken: next } });
+    items.push(...page[field]);
+    next = page.nextPageToken;
+  } while (next && items.length < size);
+  return { items, next };
+}
+
+/**
+ * @param {string} sha256
+ * @param {AbortSignal} [signal]
+ */
+export const artifact = async (sha256, signal) => (await request(`/v1/artifacts/${sha256}`, { signal })).blob();
+
+/**
+ * Returns an address for a stored PNG, which lasts until the signal aborts.
+ * @param {string} sha256
+ * @param {AbortSignal} signal
+ */
+export async function imageUrl(sha256, signal) {
+  const url = URL.createObjectURL(new Blob([await artifact(sha256, signal)], { type: 'image/png' }));
+  // An image that has begun to load still needs it for a moment.
+  signal.addEventListener('abort', () => setTimeout(() => URL.revokeObjectURL(url), 5000));
+  return url;
+}
+
+/**
+ * Sends a source, by XMLHttpRequest because fetch does not report an upload's progress.
+ * @param {string} id
+ * @param {FormData} form
+ * @param {{query: Query, key: string, signal: AbortSignal, progress: (done: number) => void}} options
+ * @returns {Promise<import('./types.js').Job>}
+ */
+export function upload(id, form, { query, key, signal, progress }) {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const xhr = new XMLHttpRequest();
+    xhr.open('PUT', address(assetPath(id, 'source'), query));
+    xhr.setRequestHeader('Idempotency-Key', key);
+    if (token()) xhr.setRequestHeader('Authorization', `Bearer ${token()}`);
+    xhr.upload.onprogress = event => progress(event.loaded / event.total);
+    xhr.onloadend = () => {
+      if (xhr.status === 401) signOut();
+      if (xhr.status === 202) resolve(JSON.parse(xhr.responseText));
+      else reject(new ApiError(xhr.status, xhr.responseText));
+    };
+    signal.addEventListener('abort', () => xhr.abort());
+    xhr.send(form);
+  });
+}

@@ -1,0 +1,76 @@
+// Starts the studio, and shows the page that the address's fragment names.
+import { ApiError, get } from './api.js';
+import { assetPage } from './asset-page.js';
+import { batchPage } from './batch-page.js';
+import { fill, find, h, href } from './dom.js';
+import { libraryPage } from './library-page.js';
+import { loadoutPage } from './loadout-page.js';
+import { reexportPage } from './reexport-page.js';
+import { session, signOut } from './session.js';
+import { signInPage } from './sign-in-page.js';
+import { themeButton } from './theme.js';
+import { uploadPage } from './upload-page.js';
+import { badge, button, empty, failed } from './widgets.js';
+
+/** @type {Map<string, {tab: string, draw: (visit: import('./types.js').Visit) => HTMLElement | Promise<HTMLElement>}>} */
+const pages = new Map(Object.entries({
+  '#/': { tab: '#/', draw: libraryPage },
+  '#/asset': { tab: '#/', draw: assetPage },
+  '#/upload': { tab: '#/upload', draw: uploadPage },
+  '#/loadout': { tab: '#/loadout', draw: loadoutPage },
+  '#/reexport': { tab: '#/reexport', draw: reexportPage },
+  '#/batch': { tab: '#/reexport', draw: batchPage },
+}));
+
+const main = find('main');
+const theme = themeButton();
+/** @type {import('./types.js').Service | undefined} */
+let service;
+let visit = new AbortController();
+
+function leave() {
+  visit.abort();
+  visit = new AbortController();
+  return visit.signal;
+}
+
+/** @param {HTMLElement} page */
+function present(page) {
+  find('nav').hidden = !service;
+  fill(find('#account'), service?.tokensRequired && [badge('plain', `${service.role} role`), button('Sign out', signOut, { class: 'quiet' })], theme);
+  fill(main, page);
+  document.title = [page.querySelector('h1')?.textContent, 'voxkiln studio'].filter(Boolean).join(' · ');
+  scrollTo(0, 0);
+  (page.querySelector('input[autofocus]') instanceof HTMLElement ? find('input[autofocus]') : main).focus({ preventScroll: true });
+}
+
+async function show() {
+  const signal = leave();
+  const [name, ...rest] = (location.hash || '#/').split('?');
+  const page = pages.get(name);
+  for (const link of find('nav').children) link.ariaCurrent = link.getAttribute('href') === page?.tab ? 'page' : null;
+  fill(main, h('p', 'loading', 'Loading…'));
+  const home = h('a', { class: 'button', href: href('') }, 'Go to the library');
+  let drawn;
+  try {
+    const known = service ??= await get('/v1/service', { signal });
+    drawn = await page?.draw({ query: new URLSearchParams(rest.join('?')), signal, service: known, reload: show })
+      ?? empty('search', 'There is no such page', 'The link may have been cut short.', home);
+  } catch (error) {
+    const gone = error instanceof ApiError && error.status === 404;
+    drawn = gone ? empty('search', 'This is not here', 'It may have been deleted, or not be published yet.', home) : failed(error, show);
+  }
+  if (!signal.aborted) present(drawn);
+}
+
+session.addEventListener('signout', () => {
+  leave();
+  service = undefined;
+  present(signInPage(show));
+});
+addEventListener('hashchange', show);
+// A file that misses the drop zone would otherwise replace the page.
+for (const type of ['dragover', 'drop']) {
+  addEventListener(type, event => event instanceof DragEvent && event.dataTransfer?.types.includes('Files') && event.preventDefault());
+}
+show();

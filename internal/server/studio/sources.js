@@ -1,0 +1,108 @@
+// Sorts dropped files into sources: each a model with the side files that it names.
+
+/** @typedef {import('./zip.js').Entry} Entry */
+/** @typedef {{id: string, entries: Entry[]}} Source The model is the first entry. */
+
+/** In order of preference, for one model in several formats. */
+const endings = ['.glb', '.gltf', '.obj', '.ply', '.stl', '.vox', '.zip'];
+
+const ending = (/** @type {string} */ path) => /\.[^./]*$/.exec(path)?.[0].toLowerCase() ?? '';
+const stem = (/** @type {string} */ path) => path.slice(0, path.length - ending(path).length);
+const folder = (/** @type {string} */ path) => path.slice(0, path.lastIndexOf('/') + 1);
+const isHidden = (/** @type {string} */ path) => /(^|\/)(\.|__MACOSX)/.test(path);
+const folded = (/** @type {string} */ text) => text.normalize().toLowerCase();
+
+/**
+ * Lists what was dropped, with all that is in its folders.
+ * @param {DataTransfer} transfer
+ * @returns {Promise<Entry[]>}
+ */
+export async function dropped(transfer) {
+  const items = [...transfer.items].filter(item => item.kind === 'file').map(item => {
+    const entry = item.webkitGetAsEntry(), file = item.getAsFile();
+    return entry ? walk(entry) : file ? [{ path: file.name, file }] : [];
+  });
+  return (await Promise.all(items)).flat();
+}
+
+/**
+ * @param {FileSystemEntry} entry
+ * @returns {Promise<Entry[]>}
+ */
+async function walk(entry) {
+  const path = entry.fullPath.slice(1);
+  if (isHidden(path)) return [];
+  if (entry.isFile) return [{ path, file: await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject)) }];
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  const found = [];
+  for (;;) {
+    /** @type {FileSystemEntry[]} */
+    const some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (some.length === 0) return found.flat();
+    found.push(...await Promise.all(some.map(walk)));
+  }
+}
+
+/**
+ * Returns the sources, and the files that belong to none.
+ * @param {Entry[]} entries
+ * @param {boolean} rigs Makes one source of the .vox files in each folder.
+ */
+export async function group(entries, rigs) {
+  const shown = entries.filter(({ path }) => !isHidden(path)).sort((a, b) => a.path < b.path ? -1 : 1);
+  const rank = (/** @type {Entry} */ entry) => endings.indexOf(ending(entry.path));
+  const others = shown.filter(entry => rank(entry) < 0);
+  /** @type {Map<string, Source>} */
+  const sources = new Map();
+  for (const model of shown.filter(entry => rank(entry) >= 0).sort((a, b) => rank(a) - rank(b))) {
+    const isPart = rigs && ending(model.path) === '.vox';
+    const key = isPart ? `${folder(model.path)}/` : stem(model.path);
+    const source = sources.get(key);
+    if (!source) sources.set(key, { id: stem(model.path), entries: [model, ...await sideFiles(model, others)] });
+    else if (isPart) source.entries.push(model);
+  }
+  const all = [...sources.values()];
+  const homes = all.map(source => folder(source.entries[0].path));
+  for (const [i, home] of homes.entries()) {
+    const alone = homes.indexOf(home) === homes.lastIndexOf(home);
+    if (home && alone && !sources.has(home.slice(0, -1))) all[i].id = home.slice(0, -1);
+  }
+  const used = new Set(all.flatMap(source => source.entries));
+  return { sources: all, unused: shown.filter(entry => !used.has(entry)) };
+}
+
+/**
+ * Finds the files whose names a model or its material libraries mention. The service works out which is which.
+ * @param {Entry} model
+ * @param {Entry[]} others
+ */
+async function sideFiles(model, others) {
+  if (others.length === 0) return [];
+  const near = others.filter(({ path }) => path.startsWith(folder(model.path)));
+  const nearNames = new Set(near.map(({ file }) => folded(file.name)));
+  const candidates = [...near, ...others.filter(({ file }) => !nearNames.has(folded(file.name)))];
+  let text = await wording(model);
+  const isNamed = (/** @type {Entry} */ { file }) => text.includes(folded(file.name))
+    || (text.includes('\ufffd') && /[^ -~]/.test(file.name)); // In an old code page, any such name may be meant.
+  if (ending(model.path) === '.obj') {
+    text += folded(`\n${stem(model.file.name)}.mtl\n`);
+    for (const library of candidates.filter(entry => ending(entry.path) === '.mtl' && isNamed(entry))) text += await wording(library);
+  }
+  return candidates.filter(isNamed);
+}
+
+/**
+ * Returns the part of a file that may name other files, with its escapes undone.
+ * @param {Entry} entry
+ */
+async function wording({ path, file }) {
+  let part = file.slice(0, { '.gltf': 256 << 20, '.obj': 4 << 20, '.mtl': 4 << 20, '.ply': 1 << 16 }[ending(path)] ?? 0);
+  if (ending(path) === '.glb' && file.size > 20) {
+    const jsonLength = new DataView(await file.slice(12, 16).arrayBuffer()).getUint32(0, true);
+    part = file.slice(20, 20 + Math.min(jsonLength, 256 << 20));
+  }
+  const text = (await part.text()).replaceAll('\0', '').split('end_header')[0]
+    .replace(/\\u([\da-f]{4})/gi, (_, code) => String.fromCharCode(parseInt(code, 16)));
+  const escaped = text.includes('%') ? new URLSearchParams(`=${text.replace(/[&+]/g, encodeURIComponent)}`).get('') : '';
+  return folded(`${text}\n${escaped}`);
+}

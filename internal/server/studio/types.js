@@ -1,0 +1,80 @@
+// The service's messages as JSON, as far as the studio reads them. proto/voxkiln/v1 describes each field.
+
+/**
+ * @typedef {Record<string, string | number | boolean | string[] | number[]>} Settings Part of a recipe.
+ * @typedef {{profile: string, targetFaces: number, maxFaces: number, maxBytes: number, maxGpuBytes: number, maxVoxels: number}} Recipe
+ * @typedef {'read' | 'write' | 'admin'} Role
+ * @typedef {{role: Role, tokensRequired: boolean, pipelineVersion: string, profiles: Recipe[]}} Service
+ * @typedef {{sizeBytes: number, triangles?: number, gpuBytes?: number, drawCalls?: number, voxels?: number}} Cost
+ * @typedef {Cost & {name: string, kind: string, sha256: string, grid: number[], voxelToAsset: number[]}} Artifact
+ * @typedef {{code: string, severity: string, message: string}} Finding
+ * @typedef {{reason: string, message: string, remedy: string}} Failure
+ * @typedef {{passed: boolean, litDb: number, outlinePercent: number, holePercent: number, meanGapPercent: number}} Quality
+ * @typedef {{name: string, parent?: string, artifact: string, voxels: number, bounds: number[], voxelToAsset: number[]}} Part
+ * @typedef {{name: string, parts: {part: string, artifact: string}[], changedVoxels: number[], shell: boolean}} Variant
+ * @typedef {{name: string, sha256: string, frames: number, side: number, scalePercent?: number}} View
+ * @typedef {{revision: number, profile: string, sizeBytes: number, triangles: number, unbaked: boolean}} Footprint
+ * @typedef {{asset: string, state: string, before?: Footprint, after?: Footprint, failure?: Failure}} BatchItem
+ * @typedef {{all?: boolean, prefix?: string, tags?: string[], assets?: string[], overBudget?: boolean, outdated?: boolean, recipe?: Settings}} Reexport
+ * @typedef {{asset: string, count: number}} Slot
+ * @typedef {Slot & {fits: boolean, lod?: number, artifact?: Artifact, reason: string, message: string}} Verdict
+ * @typedef {{fits: boolean, items: Verdict[], totals: {bytes: number, gpuBytes: number, triangles: number}, budget: Record<string, number>}} Loadout
+ */
+
+/**
+ * @typedef {object} Manifest
+ * @property {string} asset
+ * @property {number} revision
+ * @property {Cost & {name: string}} source
+ * @property {Recipe} recipe
+ * @property {Artifact[]} artifacts
+ * @property {Finding[]} findings
+ * @property {Quality} [quality]
+ * @property {Part[]} parts
+ * @property {Variant[]} variants
+ * @property {boolean} unbaked
+ * @property {string[]} tags
+ * @property {number} [restoredFrom]
+ */
+
+/**
+ * @typedef {object} Job
+ * @property {string} id
+ * @property {string} state
+ * @property {string} kind
+ * @property {string} asset
+ * @property {string} filename
+ * @property {string} stage
+ * @property {number} progress
+ * @property {string} createTime
+ * @property {string} batch
+ * @property {number} [queuePosition]
+ * @property {Failure} [failure]
+ * @property {Manifest} [manifest]
+ * @property {View[]} views
+ */
+
+/**
+ * @typedef {object} Batch
+ * @property {string} id
+ * @property {string} state
+ * @property {Reexport} reexport
+ * @property {number} total
+ * @property {number} succeeded
+ * @property {number} failed
+ * @property {number} skipped
+ * @property {number} bytesBefore
+ * @property {number} bytesAfter
+ * @property {string} createTime
+ */
+
+/**
+ * A Visit is one showing of a page.
+ * @typedef {object} Visit
+ * @property {URLSearchParams} query What follows "?" in the address's fragment.
+ * @property {AbortSignal} signal Aborts when the user leaves.
+ * @property {Service} service
+ * @property {() => void} reload
+ */
+
+export {};
