@@ -15,7 +15,7 @@ const browser = await chromium.launch({
   args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
 });
 const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
-page.setDefaultTimeout(90_000);
+page.setDefaultTimeout(30_000);
 
 // Chromium logs a breach of the content security policy as an error, as it does each refused request.
 const problems = [];
@@ -56,7 +56,9 @@ async function choose(name, files) {
 
 /** Drags from the disk, which gives the page folders to walk. */
 async function drop(...files) {
-  const { x, y } = await page.getByText('Drop models or folders here').boundingBox();
+  const zone = page.getByText('Drop models or folders here');
+  await zone.hover();
+  const { x, y } = await zone.boundingBox();
   const devtools = await page.context().newCDPSession(page);
   for (const type of ['dragEnter', 'dragOver', 'drop']) {
     await devtools.send('Input.dispatchDragEvent', { type, x, y, data: { items: [], files, dragOperationsMask: 1 } });
@@ -194,6 +196,8 @@ async function showsAReaderTheRig() {
   }
   assert.equal(heights[0], (await manifest('sentry')).artifacts.find(({ name }) => name === 'voxels.vox').grid[1]);
   assert(heights[1] > heights[0], 'the crest adds no height');
+  await role('img', 'Result view').waitFor();
+  assert((await page.locator('.layer div').first().boundingBox()).height > 200, 'the turntable has no room');
   assert(await page.locator('html').evaluate(root => root.scrollWidth <= root.clientWidth), 'the page is wider than a phone');
 }
 

@@ -86,7 +86,7 @@ function files(manifest) {
   const row = (name, holds, size, action) =>
     [h('span', 'name', name), holds, bytes(size), button(icon('download'), action, { class: 'quiet square', 'aria-label': `Download ${name}` })];
   const holds = (/** @type {Artifact} */ { triangles, voxels }) =>
-    voxels !== undefined ? counted(voxels, 'voxel') : triangles !== undefined ? counted(triangles, 'triangle') : 'A picture';
+    voxels !== undefined ? counted(voxels, 'voxel') : triangles !== undefined ? counted(triangles, 'triangle') : 'The thumbnail';
   const json = new Blob([JSON.stringify(manifest, null, 2)], { type: 'application/json' });
   return panel('Files', table(['Name', 'Holds', '#Size', ''], [
     ...manifest.artifacts.map(file => row(file.name, holds(file), file.sizeBytes, () => download(file))),

@@ -64,7 +64,7 @@ export async function group(entries, rigs) {
   const all = [...sources.values()];
   const homes = all.map(source => folder(source.entries[0].path));
   for (const [i, home] of homes.entries()) {
-    const alone = homes.indexOf(home) === homes.lastIndexOf(home);
+    const alone = !homes.some((other, k) => k !== i && other.startsWith(home));
     if (home && alone && !sources.has(home.slice(0, -1))) all[i].id = home.slice(0, -1);
   }
   const used = new Set(all.flatMap(source => source.entries));

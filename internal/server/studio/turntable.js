@@ -12,7 +12,7 @@ import { activity, complaint, explanation } from './words.js';
 
 /** @type {Record<string, string>} */
 const labels = { source: 'Source', result: 'Result', wireframe: 'Wireframe', voxels: 'Voxels', error: 'Error' };
-const secondsATurn = 5;
+const secondsATurn = 3;
 
 /**
  * Shows the asset's preview until its frames are ready.
@@ -61,7 +61,6 @@ function viewer(strips, signal) {
   const divider = h('input', { type: 'range', class: 'divider', 'aria-label': 'Share that shows the source', value: comparing ? 50 : 0 });
   const stage = h('div', 'stage', after, comparing && [before, h('div', 'seam'), h('span', 'caption before', 'Source'), divider], caption, legend);
   const divide = () => stage.style.setProperty('--split', `${divider.value}%`);
-  stage.style.setProperty('--frames', String(frames));
   divider.addEventListener('input', divide);
   divide();
   if (source) paint(before, source);
@@ -118,7 +117,7 @@ function turning(stage, frames, signal) {
     stage.setPointerCapture(event.pointerId);
   });
   stage.addEventListener('pointermove', event => {
-    if (stage.hasPointerCapture(event.pointerId)) turn(grip.frame + Math.round(frames * (grip.x - event.clientX) / stage.clientWidth));
+    if (stage.hasPointerCapture(event.pointerId)) turn(grip.frame + Math.round(frames * (event.clientX - grip.x) / stage.clientWidth));
   });
   spin(false);
   turn(0);
