@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	word = regexp.MustCompile(`[A-Za-z0-9]+`)
+	word     = regexp.MustCompile(`[A-Za-z0-9]+`)
 	hashForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
 )
 

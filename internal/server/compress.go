@@ -35,7 +35,8 @@ type coding struct {
 // codings are in order of preference. Their constructors fail only for a wrong option.
 var codings = []*coding{
 	{"zstd", sync.Pool{New: func() any {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20),
+			zstd.WithAllLitEntropyCompression(true)) // Floats seldom repeat, but their bytes are skewed.
 		return e
 	}}},
 	{"gzip", sync.Pool{New: func() any {
