@@ -173,7 +173,10 @@ func TestTLSAndCeilings(t *testing.T) {
 
 func TestOnlyListedSitesMayCall(t *testing.T) {
 	const game, other = "https://game.example", "https://other.example"
-	address := embedded(t, "--cors-origin", game+"/")
+	address := embedded(t, "--cors-origin", game+"/", "--allow-unauthenticated", "--allow-host", "assets.example")
+	for host, status := range map[string]int{"Assets.example:80": 200, "voxkiln": 200, "[fd00::1]:7420": 200, "other.example": 403} {
+		call(t, status, "GET "+address+"/v1/assets", nil, "Host", host)
+	}
 	for origin, allowed := range map[string]string{game: game, other: ""} {
 		_, preflight := call(t, 204, "OPTIONS "+address+"/v1/assets/a/source", nil, "Origin", origin, "Access-Control-Request-Method", "PUT", "Access-Control-Request-Headers", "authorization")
 		_, read := call(t, 200, "GET "+address+"/v1/assets", nil, "Origin", origin)

@@ -1,6 +1,10 @@
 package mesh
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/disjoint"
+)
 
 // An OpenEdge is a side of a face that no other face continues.
 type OpenEdge struct {
@@ -35,24 +39,24 @@ func OpenEdges(primitives ...*Mesh) []OpenEdge {
 
 // Caps closes each connected run of edges with a fan from its middle. Face i lies on edge i.
 func Caps(edges []OpenEdge) *Mesh {
-	runs, meeting := newDisjointSets(len(edges)), map[Vec3]uint32{}
+	runs, meeting := disjoint.New[uint32](len(edges)), map[Vec3]uint32{}
 	for i, e := range edges {
 		for _, end := range [2]Vec3{e.From, e.To} {
 			if other, met := meeting[end]; met {
-				runs.join(uint32(i), other)
+				runs.Join(uint32(i), other)
 			}
 			meeting[end] = uint32(i)
 		}
 	}
 	middles, counts := make([]Vec3, len(edges)), make([]float32, len(edges))
 	for i, e := range edges {
-		run := runs.root(uint32(i))
+		run := runs.Root(uint32(i))
 		counts[run]++
 		middles[run] = middles[run].Add(e.From.Add(e.To).Scale(0.5).Sub(middles[run]).Scale(1 / counts[run]))
 	}
 	caps := &Mesh{}
 	for i, e := range edges {
-		caps.Positions = append(caps.Positions, e.To, e.From, middles[runs.root(uint32(i))])
+		caps.Positions = append(caps.Positions, e.To, e.From, middles[runs.Root(uint32(i))])
 		caps.Indices = append(caps.Indices, uint32(3*i), uint32(3*i+1), uint32(3*i+2))
 	}
 	return caps

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/disjoint"
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
@@ -231,7 +232,7 @@ func (r *reducer) compactWedges(ids []uint32) {
 // descendants returns the point that each original point has become, or none
 // if its whole piece has vanished.
 func (r *reducer) descendants() []uint32 {
-	final := []uint32(newDisjointSets(len(r.points)))
+	final := []uint32(disjoint.New[uint32](len(r.points)))
 	for _, ids := range slices.Backward(r.history) {
 		for p, id := range ids {
 			if id != none {

@@ -3,6 +3,8 @@ package mesh
 import (
 	"math"
 	"math/bits"
+
+	"github.com/voxkiln/voxkiln/internal/disjoint"
 )
 
 const (
@@ -32,7 +34,7 @@ func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
 
 	// Joining is transitive: were it not, the copies of one corner could be
 	// shared out between two clusters, and leave a crack.
-	sets := newDisjointSets(len(points.first))
+	sets := disjoint.New[uint32](len(points.first))
 	heads := make([]uint32, 2<<bits.Len(uint(len(open)))) // an index into open, plus one
 	next := make([]uint32, len(open))
 	head := func(x, y, z int32) *uint32 {
@@ -48,7 +50,7 @@ func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
 						q := open[j-1]
 						near := at(q).Sub(here).Len() <= min(widest, snapEdge*max(reach[p], reach[q]))
 						if near && points.pose(points.first[q]) == pose {
-							sets.join(p, q)
+							sets.Join(p, q)
 							joined = true
 						}
 					}
@@ -62,7 +64,7 @@ func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
 		return nil
 	}
 	for p := range sets {
-		sets[p] = sets.root(uint32(p))
+		sets[p] = sets.Root(uint32(p))
 	}
 	return sets
 }
@@ -110,28 +112,4 @@ func openPoints(primitives []*Mesh, points *pointSet) (open []uint32, reach []fl
 func scramble(x uint32) uint32 {
 	x = (x + 1) * 0x9E3779B1
 	return (x ^ x>>15) * 0x85EBCA6B
-}
-
-// disjointSets holds each item's parent. A set's root is its lowest item.
-type disjointSets []uint32
-
-func newDisjointSets(n int) disjointSets {
-	s := make(disjointSets, n)
-	for i := range s {
-		s[i] = uint32(i)
-	}
-	return s
-}
-
-func (s disjointSets) root(x uint32) uint32 {
-	for s[x] != x {
-		s[x] = s[s[x]]
-		x = s[x]
-	}
-	return x
-}
-
-func (s disjointSets) join(a, b uint32) {
-	a, b = s.root(a), s.root(b)
-	s[max(a, b)] = min(a, b)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/disjoint"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -52,15 +53,9 @@ func joined(uses []use, movers map[*scene.Node]*scene.Node) (groups [][]use) {
 	}
 	frames := map[frame][]int{}
 	frameOf := func(u use) frame { return frame{u.largest.World, movers[u.largest.Node], u.largest.Node.Skin} }
-	leaders := make([]int, len(uses))
-	leader := func(i int) int {
-		for leaders[i] != i {
-			leaders[i], i = leaders[leaders[i]], leaders[i]
-		}
-		return i
-	}
+	sets := disjoint.New[int](len(uses))
 	for i, u := range uses {
-		if leaders[i] = i; u.count == 1 {
+		if u.count == 1 {
 			frames[frameOf(u)] = append(frames[frameOf(u)], i)
 		}
 	}
@@ -73,15 +68,14 @@ func joined(uses []use, movers map[*scene.Node]*scene.Node) (groups [][]use) {
 		_, geometry := surfaces(u.largest.Mesh)
 		for _, at := range mesh.Border(geometry...) {
 			if other, taken := owners[place{neighbours[0], at}]; taken {
-				a, b := leader(i), leader(other)
-				leaders[max(a, b)] = min(a, b)
+				sets.Join(i, other)
 			}
 			owners[place{neighbours[0], at}] = i
 		}
 	}
 	groups = make([][]use, len(uses))
 	for i, u := range uses {
-		groups[leader(i)] = append(groups[leader(i)], u)
+		groups[sets.Root(i)] = append(groups[sets.Root(i)], u)
 	}
 	return slices.DeleteFunc(groups, func(g []use) bool { return g == nil })
 }

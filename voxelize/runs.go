@@ -3,6 +3,7 @@ package voxelize
 import (
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/disjoint"
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
@@ -134,15 +135,15 @@ func (r *region) pieces() (labels [][]int32, count int) {
 	for i, row := range r.rows {
 		starts[i+1] = starts[i] + int32(len(row))
 	}
-	sets := newSets(int(starts[len(r.rows)]))
+	sets := disjoint.New[int32](int(starts[len(r.rows)]))
 	for i, row := range r.rows {
 		y, z := i%r.size[1], i/r.size[1]
-		meetings(row, r.row(y-1, z), func(a, b, _ int) { sets.join(starts[i]+int32(a), starts[i-1]+int32(b)) })
-		meetings(row, r.row(y, z-1), func(a, b, _ int) { sets.join(starts[i]+int32(a), starts[i-r.size[1]]+int32(b)) })
+		meetings(row, r.row(y-1, z), func(a, b, _ int) { sets.Join(starts[i]+int32(a), starts[i-1]+int32(b)) })
+		meetings(row, r.row(y, z-1), func(a, b, _ int) { sets.Join(starts[i]+int32(a), starts[i-r.size[1]]+int32(b)) })
 	}
 	all := make([]int32, len(sets))
 	for i := range all {
-		if root := sets.find(int32(i)); int(root) == i {
+		if root := sets.Root(int32(i)); int(root) == i {
 			all[i], count = int32(count), count+1
 		} else {
 			all[i] = all[root]
@@ -165,29 +166,4 @@ func (r *region) where(labels [][]int32, keep func(label int32) bool) *region {
 		}
 		return out
 	})
-}
-
-// sets are disjoint, each led by its lowest member.
-type sets []int32
-
-func newSets(n int) sets {
-	s := make(sets, n)
-	for i := range s {
-		s[i] = int32(i)
-	}
-	return s
-}
-
-func (s sets) find(i int32) int32 {
-	for s[i] != i {
-		s[i], i = s[s[i]], s[i]
-	}
-	return i
-}
-
-// join reports whether the two were apart.
-func (s sets) join(a, b int32) bool {
-	a, b = s.find(a), s.find(b)
-	s[max(a, b)] = min(a, b)
-	return a != b
 }

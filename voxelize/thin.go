@@ -1,6 +1,10 @@
 package voxelize
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/disjoint"
+)
 
 // chooseThin adds the cells of features that are thinner than a cell: those
 // that are not merely the fringe of the bulk. One that straddles two cells gets the fuller.
@@ -44,7 +48,7 @@ func (s *samples) yields(own *sample) bool {
 
 // connect joins the chosen pieces by the shortest ways along which the source runs from cell to cell.
 func (s *samples) connect() {
-	pieces := newSets(len(s.all))
+	pieces := disjoint.New[int32](len(s.all))
 	// from holds the cell by which each was reached, or -1; that of a chosen cell is itself.
 	from, owners := slices.Repeat([]int32{-1}, len(s.all)), make([]int32, len(s.all))
 	var pending []int32
@@ -56,7 +60,7 @@ func (s *samples) connect() {
 		edge := false
 		for _, step := range &sides {
 			if other := s.find(s.all[i].cell.Add(step), false); other >= 0 && s.all[other].chosen {
-				pieces.join(i, other)
+				pieces.Join(i, other)
 			} else {
 				edge = edge || other >= 0
 			}
@@ -72,7 +76,7 @@ func (s *samples) connect() {
 			case other < 0 || s.all[i].reaches>>k&(s.all[other].reaches>>(k^1))&1 == 0:
 			case from[other] < 0:
 				from[other], owners[other], pending = i, owners[i], append(pending, other)
-			case pieces.join(owners[i], owners[other]):
+			case pieces.Join(owners[i], owners[other]):
 				for _, at := range [2]int32{i, other} {
 					for ; !s.all[at].chosen; at = from[at] {
 						s.all[at].chosen = true

@@ -116,6 +116,8 @@ func (m *Manager) publish(ctx context.Context, job *catalog.Job) (outcome, error
 		return superseded(job, late), nil
 	} else if errors.Is(err, catalog.ErrNotFound) {
 		return outcome{failure: internalFailure(errors.New("an artifact was removed from the store before it was published"))}, nil
+	} else if err != nil && !errors.Is(err, catalog.ErrUnavailable) {
+		return outcome{failure: internalFailure(err)}, nil
 	}
 	return outcome{manifest: published}, err
 }

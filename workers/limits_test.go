@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/voxkiln/voxkiln/internal/catalog"
+	"github.com/voxkiln/voxkiln/internal/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -113,5 +114,28 @@ func TestEqualWorkIsReusedOnlyWhileItsResultIsWhole(t *testing.T) {
 	check(t, r.catalog.PutArtifact(t.Context(), catalog.BlobOf(a), strings.NewReader(strings.Repeat("x", int(a.SizeBytes)))))
 	if third := r.end(r.submit("c", "good")); third.Reused || len(must(r.catalog.Verify(t.Context(), "", catalog.Page{}, false)).Problems) > 0 {
 		t.Errorf("a damaged result was reused or left: %v", third.Job)
+	}
+}
+
+func TestABackgroundJobOfAnySizeLeavesRoomForAnUpload(t *testing.T) {
+	r, large := newRig(t), submission("a", "large")
+	large.Kind = voxkilnv1.JobImport
+	r.work()
+	r.await(must(r.Accept(t.Context(), large)).Id, inStage("hanging"))
+	if job := r.await(r.submit("b", "good"), inStage(stageWait)); job.State != voxkilnv1.StateSucceeded {
+		t.Errorf("got %v", job.Job)
+	}
+}
+
+func TestAJobEndsThoughItsAssetsManifestCannotBeRead(t *testing.T) {
+	s := must(store.OpenDir(t.TempDir()))
+	defer s.Close()
+	r := newRig(t)
+	r.catalog = catalog.New(s)
+	check(t, s.Put(t.Context(), "manifests/id-a.json", strings.NewReader("{"), 1))
+	id := r.submit("a", "good")
+	check(t, r.run(id))
+	if job := r.end(id); !strings.Contains(job.Failure.GetMessage(), "manifests/id-a.json") {
+		t.Errorf("got %v", job.Job)
 	}
 }

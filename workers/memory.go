@@ -2,6 +2,7 @@ package workers
 
 import (
 	"context"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -9,8 +10,8 @@ import (
 )
 
 // A memoryPool admits jobs, first come first served, while their estimates fit a worker's
-// memory. A job that needs more than all of it runs alone. Background jobs together start
-// with at most half, so that they leave room for uploads.
+// memory. An upload that needs more than all of it runs alone. Background jobs together
+// count for at most half, and never queue ahead of an upload, so that they leave it room.
 type memoryPool struct {
 	size            int64
 	all, background *semaphore.Weighted
@@ -36,8 +37,11 @@ func (p *memoryPool) lease(lane catalog.Lane, alone bool) *lease {
 // resize grows the lease. It gives up what it has first, so that no two jobs wait for each
 // other. It calls waiting before any wait, and admitted after it.
 func (l *lease) resize(ctx context.Context, bytes int64, waiting, admitted func()) error {
+	behind := l.lane == catalog.Background && !l.alone
 	if bytes = min(max(bytes, 1), l.size); l.alone {
 		bytes = l.size
+	} else if behind {
+		bytes = min(bytes, l.size/2)
 	}
 	if bytes <= l.held {
 		return nil
@@ -47,15 +51,21 @@ func (l *lease) resize(ctx context.Context, bytes int64, waiting, admitted func(
 		if !from.TryAcquire(n) {
 			waiting()
 			defer admitted()
-			if err := from.Acquire(ctx, n); err != nil {
+			if behind && from == l.all {
+				for !from.TryAcquire(n) {
+					if !sleep(ctx, 100*time.Millisecond) {
+						return ctx.Err()
+					}
+				}
+			} else if err := from.Acquire(ctx, n); err != nil {
 				return err
 			}
 		}
 		*held = n
 		return nil
 	}
-	if l.lane == catalog.Background {
-		if err := take(l.background, min(bytes, l.size/2), &l.heldBehind); err != nil {
+	if behind {
+		if err := take(l.background, bytes, &l.heldBehind); err != nil {
 			return err
 		}
 	}

@@ -53,6 +53,9 @@ func (r *Reexporter) complete(ctx context.Context, b *catalog.Batch, at uint32, 
 		if item.Job, item.State, item.Failure, item.Reused = job.Id, job.State, job.Failure, job.Reused; job.Manifest != nil {
 			item.After = job.Manifest.Footprint()
 		}
+		if job.State == voxkilnv1.StateCancelled {
+			item.Failure.Remedy = "resume the batch, or re-export the asset"
+		}
 		break
 	}
 	return nil

@@ -57,10 +57,10 @@ func (m *Manager) Work(ctx context.Context, options WorkOptions) error {
 		}
 	}
 	lanes.Go(func() error {
-		return m.queue.Consume(ctx, []string{retryQueue, string(catalog.Interactive)}, options.Concurrency, handle)
+		return m.queue.Consume(ctx, queuesOf(catalog.Interactive), options.Concurrency, handle)
 	})
 	lanes.Go(func() error {
-		return m.queue.Consume(ctx, []string{string(catalog.Background)}, options.Background, handle)
+		return m.queue.Consume(ctx, queuesOf(catalog.Background), options.Background, handle)
 	})
 	return lanes.Wait()
 }

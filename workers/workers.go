@@ -33,8 +33,8 @@ var defaultTiming = timing{
 	sweep: 2 * time.Second, stall: 10 * time.Second, feed: 500 * time.Millisecond, retry: time.Second,
 }
 
-// retryQueue holds the interactive jobs that have run before, which go first. Each lane has a queue of its name.
-const retryQueue = "retry"
+// queuesOf names a lane's two queues: for the jobs that have run before, which go first, and for the others.
+func queuesOf(lane catalog.Lane) []string { return []string{string(lane) + "-again", string(lane)} }
 
 // notifyTimeout keeps a queue's outage from holding up an upload.
 const notifyTimeout = time.Second
@@ -58,11 +58,7 @@ func NewManager(c *catalog.Catalog, queue Queue, logger *slog.Logger, metrics *t
 // notify wakes a worker for a queued job, even after ctx has ended, and reports
 // whether it could. If not, a reconciler will.
 func (m *Manager) notify(ctx context.Context, job *catalog.Job) bool {
-	name := string(job.Lane)
-	if job.Lane == catalog.Interactive && job.Attempts > 0 {
-		name = retryQueue
-	}
-	return notify(ctx, m.queue, m.logger, name, job.Id)
+	return notify(ctx, m.queue, m.logger, queuesOf(job.Lane)[1-min(job.Attempts, 1)], job.Id)
 }
 
 func notify(ctx context.Context, queue Queue, logger *slog.Logger, name, id string) bool {

@@ -19,7 +19,7 @@ func addFrontFlags(flags *pflag.FlagSet) func() (server.Config, error) {
 	certificate := flags.String("tls-cert", "", "serve TLS, with the certificates in this PEM `FILE`")
 	key := flags.String("tls-key", "", "the PEM `FILE` of the certificate's key")
 	flags.BoolVar(&c.PublicRead, "public-read", false, "let anyone read a manifest or an artifact, with no token")
-	flags.BoolVar(&c.AnyHost, "allow-unauthenticated", false, "listen beyond loopback without --tokens, where anyone who connects is an admin")
+	flags.StringSliceVar(&c.Hosts, "allow-host", nil, "without --tokens, also answer to this `LIST` of domain names")
 	flags.StringSliceVar(&c.Origins, "cors-origin", nil, "a `LIST` of the sites whose pages may call, such as https://game.example, or *")
 	flags.Var((*countValue)(&c.Uploads), "max-uploads", "receive at most `N` uploads at once")
 	flags.Var((*countValue)(&c.OpenJobs), "max-queue", "refuse uploads while `N` of their jobs are open, and likewise imports")
@@ -28,7 +28,7 @@ func addFrontFlags(flags *pflag.FlagSet) func() (server.Config, error) {
 	flags.StringVar(&c.ArtifactBase, "artifact-base", "", "send loaders to this `URL`, such as a CDN's, which has each artifact under its hash")
 	flags.Func("presign", "send loaders to the S3 bucket, with URLs that last for this `TIME`", (*timeValue)(&c.Presign).Set)
 	fromEnvironment(flags, "artifact-base", "presign")
-	fromEnvironment(flags, "tokens", "tls-cert", "tls-key", "public-read", "allow-unauthenticated", "cors-origin",
+	fromEnvironment(flags, "tokens", "tls-cert", "tls-key", "public-read", "allow-host", "cors-origin",
 		"max-uploads", "max-queue", "batch-window", "client-timeout")
 
 	return func() (_ server.Config, err error) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path"
 	"slices"
@@ -44,7 +45,7 @@ func importCommand(out *output) *cobra.Command {
 	settings := addRecipeFlags(flags)
 	flags.StringVar(&im.prefix, "id-prefix", "", "start every id with `TEXT`")
 	flags.StringArrayVar(&im.tags, "tag", nil, "a `TAG` to store with each asset; give it again for more")
-	flags.BoolVar(&im.replace, "replace", false, "replace an asset that has another source")
+	flags.BoolVar(&im.replace, "replace", false, "import the assets that are there already, too")
 	bake := flags.Bool("bake", false, "then bake them, as a re-export")
 	instanceRole := flags.Bool("s3-instance-role", false, "without AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, take credentials from the cloud's instance role")
 	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) (err error) {
@@ -62,9 +63,11 @@ func importCommand(out *output) *cobra.Command {
 		}
 		const most = 10_000 // A message holds 4 MiB.
 		for ids := range slices.Chunk(im.unbaked, most) {
-			batch, failure := c.Reexport(ctx, &voxkilnv1.Reexport{Assets: ids})
+			batch, failure := c.Reexport(ctx, &voxkilnv1.Reexport{Assets: ids, Recipe: im.recipe})
 			if failure == nil {
 				failure = out.followBatch(ctx, c, batch, false)
+			} else {
+				failure = fmt.Errorf("the assets are imported, but not baked: %w", failure)
 			}
 			err = worse(failure, err)
 		}
@@ -75,6 +78,9 @@ func importCommand(out *output) *cobra.Command {
 // run sends every model, and then awaits their jobs.
 func (im *importer) run(ctx context.Context, l *library) error {
 	models := slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return !endsIn(name, modelEndings) })
+	if at := slices.IndexFunc(l.names, func(name string) bool { return endsIn(name, foreignEndings) }); at >= 0 {
+		im.notef("FBX, USD and Blender files, such as %s, are passed over: export them as GLBs.", plain(l.names[at]))
+	}
 	if len(models) == 0 {
 		return usagef("there is no model there: import takes files that end in %s", strings.Join(modelEndings, ", "))
 	}
@@ -121,6 +127,9 @@ func (im *importer) run(ctx context.Context, l *library) error {
 		im.printf("Imported %s, %s of them over budget; %s already there, %s refused.\n",
 			several(imported, "asset"), count(over), count(im.present), count(uint32(len(models))-imported-im.present))
 	}
+	if im.present > 0 {
+		im.notef("Those that were there keep their own tags and recipes; --replace imports them anew.")
+	}
 	return worse(sending, measuring)
 }
 
@@ -141,12 +150,13 @@ func (im *importer) send(ctx context.Context, name, file string) (*voxkilnv1.Job
 		case status.Code(err) == codes.NotFound:
 		case err != nil:
 			return nil, err
+		case im.replace:
 		case catalog.Blob{SHA256: m.Source.GetSha256(), Size: int64(m.Source.GetSizeBytes())}.Check(body) == nil:
 			if im.present++; m.Unbaked {
 				im.unbaked = append(im.unbaked, id)
 			}
 			return nil, nil
-		case !im.replace:
+		default:
 			return nil, refusedf("the asset %q is published with another source: give --replace, or an --id-prefix", id)
 		}
 		return im.client.Submit(ctx, header, body, nil)

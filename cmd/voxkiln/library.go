@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	modelEndings = []string{".glb", ".gltf", ".obj", ".ply", ".stl", ".vox", ".zip"}
-	sideEndings  = []string{".bin", ".mtl", ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".tga", ".bmp", ".tif", ".tiff", ".gif"}
+	modelEndings   = []string{".glb", ".gltf", ".obj", ".ply", ".stl", ".vox", ".zip"}
+	foreignEndings = []string{".fbx", ".usd", ".usda", ".usdc", ".usdz", ".blend"}
+	sideEndings    = []string{".bin", ".mtl", ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".tga", ".bmp", ".tif", ".tiff", ".gif"}
 )
 
 func endsIn(name string, endings []string) bool {

@@ -17,7 +17,7 @@ func reexportCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reexport [ID...]",
 		Short: "Bake published assets again, from their stored sources",
-		Long: "Reexport bakes the assets that meet every condition given, each with its own recipe and any settings given here.\n" +
+		Long: "Reexport bakes the assets that meet every condition given, each with its own recipe and any settings given here, which it then keeps.\n" +
 			"A --profile also displaces an asset's own budgets. The service goes on if this command is interrupted.",
 		Example: "  voxkiln reexport --over-budget --dry-run\n  voxkiln reexport --tag props --profile mobile --csv > report.csv\n  voxkiln reexport --resume BATCH",
 	}
@@ -91,14 +91,21 @@ func (o *output) followBatch(ctx context.Context, c *client.Client, batch *voxki
 		o.notef("the batch goes on; follow it with 'voxkiln reexport --resume %[1]s', or stop it with 'voxkiln cancel %[1]s'", id)
 		return err
 	}
-	if _, err := o.items(c.BatchItems(ctx, id), asCSV); err != nil {
+	if err := o.batchReport(ctx, c, batch, asCSV); err != nil {
 		return err
 	}
-	o.notef("The batch is %s: %s.", batch.State, tally(batch))
 	if batch.Failed > 0 || batch.State != voxkilnv1.StateFinished {
 		return exitWith(exitRefused)
 	}
 	return nil
+}
+
+func (o *output) batchReport(ctx context.Context, c *client.Client, batch *voxkilnv1.Batch, asCSV bool) error {
+	_, err := o.items(c.BatchItems(ctx, batch.Id), asCSV)
+	if err == nil {
+		o.notef("The batch is %s: %s.", batch.State, tally(batch))
+	}
+	return err
 }
 
 func tally(b *voxkilnv1.Batch) string {
@@ -127,8 +134,11 @@ func batchesCommand(out *output) *cobra.Command {
 	asCSV := cmd.Flags().Bool("csv", false, "print a batch's report as CSV")
 	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
 		if len(args) == 1 {
-			_, err := out.items(c.BatchItems(ctx, args[0]), *asCSV)
-			return err
+			batch, err := c.Batch(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return out.batchReport(ctx, c, batch, *asCSV)
 		}
 		rows := [][]string{{"batch", "created", "state", ""}}
 		for b, err := range c.Batches(ctx) {

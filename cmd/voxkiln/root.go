@@ -20,6 +20,7 @@ func newRoot(out *output) *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&out.json, "json", false, "print results as JSON, one object a line")
+	fromEnvironment(root.PersistentFlags(), "json")
 	root.AddCommand(
 		bakeCommand(out, false), voxelizeCommand(out), resampleCommand(out), validateCommand(out), demoCommand(out),
 		serveCommand(out), workerCommand(out), childCommand(),

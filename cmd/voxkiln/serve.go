@@ -66,7 +66,8 @@ func serveCommand(out *output) *cobra.Command {
 	flags.Var(&data, "data", "the `DIR` that holds everything, when there is no --redis and --s3")
 	address := flags.String("listen", defaultAddress, "the `HOST:PORT` for gRPC and HTTP")
 	noWorker := flags.Bool("no-worker", false, "leave the jobs to 'voxkiln worker'")
-	fromEnvironment(flags, "data", "listen", "no-worker")
+	open := flags.Bool("allow-unauthenticated", false, "listen beyond loopback without --tokens, where anyone who connects is an admin")
+	fromEnvironment(flags, "data", "listen", "no-worker", "allow-unauthenticated")
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		clustered := f.redis != "" || f.s3 != ""
@@ -84,7 +85,7 @@ func serveCommand(out *output) *cobra.Command {
 			return usagef("only a bucket has presigned URLs: leave out --presign, or give --redis and --s3")
 		}
 		config.SourceBytes = f.work.limits.SourceBytes
-		listener, err := listen(*address, config.AnyHost || len(config.Tokens) > 0)
+		listener, err := listen(*address, *open || len(config.Tokens) > 0)
 		if err != nil {
 			return err
 		}
@@ -136,7 +137,7 @@ func workerCommand(out *output) *cobra.Command {
 			}
 			b.logger.Info("metrics are served", "address", listener.Addr().String())
 			tasks = append(tasks, func(ctx context.Context) error {
-				return server.ServeProbes(ctx, listener, b.wire(server.Config{AnyHost: true}))
+				return server.ServeProbes(ctx, listener, b.wire(server.Config{Hosts: []string{"*"}}))
 			})
 		}
 		if !out.json {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -114,14 +113,17 @@ func verifyCommand(out *output) *cobra.Command {
 			err = out.printJSON(all)
 		} else {
 			for _, p := range all.Problems {
-				out.printf("%s\n", plain(fmt.Sprintf("%s, revision %d: %s: %s", p.Asset, p.Revision, p.File, p.Message)))
+				if p.Asset != "" {
+					out.printf("%s, revision %d: %s: ", plain(p.Asset), p.Revision, plain(p.File))
+				}
+				out.printf("%s\n", plain(p.Message))
 			}
 			out.printf("Checked %s of %s: %s\n", several(all.Files, "file"), several(all.Assets, "asset"), several(uint32(len(all.Problems)), "problem"))
 		}
 		if err != nil || len(all.Problems) == 0 {
 			return err
 		}
-		out.notef("'voxkiln reexport ID' mends an asset's artifacts; a source must be uploaded again")
+		out.notef("'voxkiln reexport ID' mends a current revision's artifacts; anything else must be uploaded again with its recipe")
 		return exitWith(exitRefused)
 	})
 }

@@ -139,7 +139,9 @@ func (c *Catalog) Publish(ctx context.Context, next Revision) (published *voxkil
 			arriving.floor, arriving.floorTime = arriving.Manifest.Revision, time.Now().UTC()
 		}
 		if current.deleted {
-			arriving.replaced = current.replaced
+			if arriving.replaced = current.replaced; next.Manifest.RestoredFrom != nil {
+				arriving.floor = 0 // Whatever a collection has left of the history comes back too.
+			}
 		} else if found {
 			// Keeping the revision that leaves, not the one that arrives, means
 			// that the history holds only what readers could have seen.

@@ -69,9 +69,20 @@ func (c *Catalog) restore(ctx context.Context, r *Revision, garbage bool) error 
 	return nil
 }
 
-// Delete unpublishes an asset, supersedes the jobs that it has, and returns its last manifest.
+// Delete unpublishes an asset, supersedes the jobs that it has, and returns its manifest,
+// which has only the id if none was published.
 func (c *Catalog) Delete(ctx context.Context, asset string) (*voxkilnv1.Manifest, error) {
-	current, err := c.Current(ctx, asset)
+	current, _, err := read[Revision](ctx, c.store, manifestKey(asset))
+	if errors.Is(err, ErrNotFound) {
+		current, err = &Revision{deleted: true}, nil
+	}
+	if err == nil && current.deleted { // Nothing is published, but a job may be about to.
+		var h *head
+		if h, _, err = read[head](ctx, c.store, headKey(asset)); err == nil && h.revision <= current.Manifest.GetRevision() {
+			err = ErrNotFound
+		}
+		current.Manifest = &voxkilnv1.Manifest{Asset: asset}
+	}
 	if err != nil {
 		return nil, err
 	}

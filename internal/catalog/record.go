@@ -83,7 +83,7 @@ func read[T any, R record[T]](ctx context.Context, s store.Store, key string) (R
 	}
 	r, err := decode[T, R](data)
 	if err != nil {
-		return nil, store.Absent, fmt.Errorf("read the record %q: %w", key, err)
+		return nil, store.Absent, fmt.Errorf("the record %q cannot be read (%w): if it is damaged, restore it from a backup, or remove it from the store", key, err)
 	}
 	return r, version, nil
 }

@@ -216,3 +216,22 @@ func TestVerifyFindsWhatIsMissingOrDamaged(t *testing.T) {
 		t.Error("a collection went on past a manifest that it could not read")
 	}
 }
+
+func TestDeletionFencesAFirstJobAndRestoringKeepsTheHistory(t *testing.T) {
+	s := must(store.OpenDir(t.TempDir()))
+	defer s.Close()
+	c := catalog.New(s)
+	first := prepare(t, c, "a", "first")
+	must(c.Delete(t.Context(), "a"))
+	superseded(t, c, first)
+	if _, err := c.Delete(t.Context(), "a"); !errors.Is(err, catalog.ErrNotFound) {
+		t.Errorf("deleting it again gives %v", err)
+	}
+	publish(t, c, "a", "one")
+	publish(t, c, "a", "two")
+	must(c.Delete(t.Context(), "a"))
+	must(c.Rollback(t.Context(), "a", 0))
+	collect(t, c, catalog.Collection{Grace: time.Millisecond, History: time.Hour})
+	must(c.Rollback(t.Context(), "a", 3))
+	holds(t, c, "a", "one", 7)
+}

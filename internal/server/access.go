@@ -41,8 +41,8 @@ func callerOf(ctx context.Context) caller {
 func (s *service) identify(r *http.Request) caller {
 	if len(s.Tokens) == 0 {
 		switch origin := r.Header.Get("Origin"); {
-		case !s.AnyHost && !IsLoopback((&url.URL{Host: r.Host}).Hostname()):
-			return caller{refusal: status.Errorf(codes.PermissionDenied, "the host %.200q is not loopback: use localhost, or serve with --tokens", r.Host)}
+		case !s.answersTo(strings.ToLower((&url.URL{Host: r.Host}).Hostname())):
+			return caller{refusal: status.Errorf(codes.PermissionDenied, "the host %.200q could be another site's: use the address, or serve with --tokens or --allow-host", r.Host)}
 		case crossOrigin.Check(r) != nil && !slices.Contains(s.Origins, origin):
 			return caller{refusal: status.Error(codes.PermissionDenied, "a page of another site may not change this service: name it in --cors-origin")}
 		}
@@ -58,6 +58,12 @@ func (s *service) identify(r *http.Request) caller {
 		c.role = visitor
 	}
 	return c
+}
+
+// answersTo reports whether a host is one that no other site can point here: an address, a name with no domain, or a listed one.
+func (s *service) answersTo(host string) bool {
+	return !strings.Contains(host, ".") || net.ParseIP(host) != nil ||
+		slices.ContainsFunc(s.Hosts, func(listed string) bool { return listed == "*" || strings.EqualFold(listed, host) })
 }
 
 var crossOrigin = func() *http.CrossOriginProtection {

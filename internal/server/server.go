@@ -64,8 +64,8 @@ type Config struct {
 	Tokens Tokens
 	// PublicRead lets anyone read a manifest or an artifact.
 	PublicRead bool
-	// AnyHost answers requests addressed to any name, and not only to loopback, though there are no tokens.
-	AnyHost bool
+	// Hosts are the domain names that it answers to when there are no tokens. "*" is any.
+	Hosts []string
 	// Origins are the other sites whose pages may call. "*" lets any read, and with tokens call.
 	Origins []string
 	// TLS is nil for plain text.
