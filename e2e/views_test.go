@@ -47,6 +47,10 @@ func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
 		if got := strings.Join(names, " "); got != want || ask(asset) != job.Id {
 			t.Fatalf("%s has the views %q from %v, want %q from one job", asset, got, job, want)
 		}
+		listed, _ := voxkiln(t, 0, "jobs", "--server", address)
+		if drawn, _ := voxkiln(t, 0, "jobs", "--kind", "views", "--server", address); strings.Contains(listed, job.Id) || !strings.Contains(drawn, job.Id) {
+			t.Errorf("the jobs are\n%s\nand those of views\n%s", listed, drawn)
+		}
 		if err := os.Remove(filepath.Join(dir, "artifacts", job.Views[0].Sha256)); asset == "rig" && (err != nil || ask(asset) == job.Id) {
 			t.Errorf("a view that is gone is not drawn again: %v", err)
 		}

@@ -20,6 +20,7 @@ func jobsCommand(out *output) *cobra.Command {
 	filter := &voxkilnv1.ListJobsRequest{}
 	cmd.Flags().StringVar(&filter.Asset, "asset", "", "only the jobs of the asset `ID`")
 	cmd.Flags().StringVar(&filter.State, "state", "", "only jobs in a `STATE`: queued, running, succeeded, failed, cancelled or superseded")
+	cmd.Flags().StringVar(&filter.Kind, "kind", "", "only jobs of a `KIND`: bake, import, validate or views (default: all but views)")
 	limit := cmd.Flags().Int("limit", 50, "list at most `N` jobs")
 	return remote(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
 		if *limit < 1 {

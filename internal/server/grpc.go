@@ -112,7 +112,8 @@ func (s *service) ListJobs(ctx context.Context, request *voxkilnv1.ListJobsReque
 		return nil, invalid("there is no state %.64q: use one of %s", request.State, strings.Join(states, ", "))
 	}
 	jobs, next, err := s.Catalog.ListJobs(ctx, pageOf(request), func(job *catalog.Job) bool {
-		return (request.Asset == "" || job.Asset == request.Asset) && (request.State == "" || job.State == request.State)
+		kind := job.Kind == request.Kind || request.Kind == "" && job.Kind != voxkilnv1.JobViews
+		return kind && (request.Asset == "" || job.Asset == request.Asset) && (request.State == "" || job.State == request.State)
 	})
 	response := &voxkilnv1.ListJobsResponse{NextPageToken: next}
 	for _, job := range jobs {

@@ -56,9 +56,11 @@ export function resolveBudget(given = {}) {
  * @returns {Required<Item>[]}
  */
 export function resolveItems(given) {
+  if (!Array.isArray(given)) throw new TypeError("a loadout is an array, such as ['castle', {asset: 'tree', count: 40}]");
   if (given.length > mostItems) throw new RangeError(`the loadout has ${given.length} items, over the limit of ${mostItems}: give each asset once, with a count`);
   return given.map(item => {
-    const { asset, count = 1 } = typeof item === 'string' ? { asset: item } : item;
+    const { asset, count = 1, ...others } = typeof item === 'string' ? { asset: item } : item;
+    for (const name in others) throw new TypeError(`an item has no ${name}: use asset and count`);
     if (typeof asset !== 'string' || !/^[^\p{Cc}\p{Cs}\p{Zl}\p{Zp}]+$/u.test(asset) || new TextEncoder().encode(asset).length > 200) {
       throw new RangeError(`the asset id ${JSON.stringify(asset)} is not valid: give printable text of up to 200 bytes`);
     }

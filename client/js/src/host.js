@@ -8,7 +8,17 @@ const mostManifestBytes = 16e6;
 
 /** @param {string | URL} address */
 function folder(address) {
-  const url = new URL(address, globalThis.document?.baseURI ?? globalThis.location?.href);
+  const base = globalThis.document?.baseURI ?? globalThis.location?.href;
+  let url;
+  try {
+    url = new URL(address, base);
+  } catch {
+    throw new TypeError(`the address ${JSON.stringify(address)} is not a URL: give one such as http://127.0.0.1:7420`);
+  }
+  // A packaged game may have a scheme of its own.
+  if (!/^https?:$/.test(url.protocol) && !base?.startsWith(url.protocol)) {
+    throw new TypeError(`the address ${JSON.stringify(address)} is not of the web: start it with http:// or https://`);
+  }
   if (!url.pathname.endsWith('/')) url.pathname += '/';
   return url;
 }
@@ -44,6 +54,7 @@ export class Host {
     }
     if (token && !/^[!-~]+$/.test(token)) throw new TypeError('the token holds a space, a line break or a character outside ASCII: copy it again');
     this.#root = folder(root);
+    if (server !== undefined) this.#root.pathname = this.#root.pathname.replace(/^\/v1\/$/, '/');
     this.#isTree = tree !== undefined;
     this.#artifacts = artifacts === undefined ? undefined : folder(artifacts);
     this.#headers = token ? { Authorization: `Bearer ${token}` } : {};

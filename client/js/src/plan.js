@@ -19,6 +19,16 @@ const formatVersion = 1;
  * @returns {Plan}
  */
 export function planLoadout(items, manifests, budget, held) {
+  const kept = [...held];
+  const plan = planWith(items, manifests, budget, kept, false);
+  if (plan.fits || kept.length === 0) return plan;
+  // A level that is held costs no bytes, but more triangles than the coarsest. The plan that admits the earlier item wins.
+  const reusing = planWith(items, manifests, budget, kept, true);
+  return reusing.items.find((slot, i) => slot.fits !== plan.items[i].fits)?.fits ? reusing : plan;
+}
+
+/** @type {(...args: [...Parameters<typeof planLoadout>, reusing: boolean]) => Plan} */
+function planWith(items, manifests, budget, held, reusing) {
   const ledger = new Ledger(limitsOf(budget, 'total'));
   for (const { artifact, count } of held) ledger.add(artifact, count);
 
@@ -32,7 +42,7 @@ export function planLoadout(items, manifests, budget, held) {
       const key = levels.map(fileOf).join();
       const group = groups.get(key) ?? { levels, at: levels.length - 1, copies: 0, members: [] };
       groups.set(key, group);
-      if (ledger.admit(group, slot)) group.members.push({ slot, levels });
+      if (ledger.admit(group, slot, reusing)) group.members.push({ slot, levels });
     }
     return slot;
   });
@@ -145,10 +155,13 @@ class Ledger {
   }
 
   /**
-   * Tries the finer levels too, since one of them may be paid for already.
-   * @type {(group: Group, slot: Slot) => boolean}
+   * Tries the finer levels too, since one of them may be paid for already. With reusing set, those come first.
+   * @type {(group: Group, slot: Slot, reusing: boolean) => boolean}
    */
-  admit(group, slot) {
+  admit(group, slot, reusing) {
+    for (let level = group.levels.length - 1; reusing && level >= 0; level--) {
+      if (this.copies.get(fileOf(group.levels[level])) && this.try(group, level, group.copies + slot.count).moved) return true;
+    }
     const sums = [];
     for (let level = group.levels.length - 1; level >= 0; level--) {
       const { sum, moved } = this.try(group, level, group.copies + slot.count);

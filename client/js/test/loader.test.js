@@ -162,7 +162,7 @@ test('no option means unlimited, and a misspelt one is refused', () => {
   for (const options of [{ budget: { totalBytes: Infinity } }, { budget: { assetBytes: null } }, { concurrency: 0 }, { retries: -1 }, { stallTime: 0 }]) {
     assert.throws(() => new Loader({ tree, ...options }), RangeError);
   }
-  for (const options of [{}, { tree, server: tree }, { tree, totalBytes: 1 }, { tree, budget: { maxBytes: 1 } }, { tree, token: 'secret\n' }]) {
+  for (const options of [{}, { tree, server: tree }, { tree, totalBytes: 1 }, { tree, budget: { maxBytes: 1 } }, { tree, token: 'secret\n' }, { server: 'localhost:7420' }, { tree: 'assets' }]) {
     assert.throws(() => new Loader(options), TypeError);
   }
 });

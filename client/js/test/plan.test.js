@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import test from 'node:test';
+import { resolveItems } from '../src/budget.js';
 import { treePath } from '../src/host.js';
 import { Loader } from '../src/index.js';
+import { planLoadout } from '../src/plan.js';
 import { fileHost, readJSON, testdata } from './host.js';
 
 const vectors = readJSON('loadouts.json');
@@ -30,4 +32,15 @@ test('the vectors that the service and the Go client pass', async t => {
 
 test('manifests are sought where fetch --tree puts them', async () => {
   for (const [asset, path] of Object.entries(readJSON('tree.json'))) assert.equal(await treePath(asset), path);
+});
+
+test('a level that is held is not paid for again at the cost of another item', () => {
+  const mesh = (lod, sizeBytes, digit) => ({ kind: 'mesh', lod, sizeBytes, gpuBytes: 0, triangles: 1, sha256: digit.repeat(64) });
+  const manifests = new Map([['tree', { artifacts: [mesh(0, 20, 'a'), mesh(1, 10, 'b')] }], ['castle', { artifacts: [mesh(0, 20, 'c')] }]]);
+  const plan = planLoadout(resolveItems(['tree', 'castle']), manifests, { ...vectors.defaults, totalBytes: 45 }, [{ artifact: mesh(0, 20, 'a'), count: 1 }]);
+  assert.deepEqual([plan.fits, plan.totals.bytes], [true, 40]);
+});
+
+test('a misspelt count is refused', () => {
+  assert.throws(() => resolveItems([{ asset: 'tree', cuont: 40 }]), /cuont/);
 });

@@ -31,6 +31,22 @@ func PlanLoadout(request *CheckLoadoutRequest, manifests map[string]*Manifest, h
 	if err := request.Check(); err != nil {
 		return nil, err
 	}
+	// A level that is held costs no bytes, but more triangles than the coarsest. The plan that admits the earlier item wins.
+	plan := planWith(request, manifests, held, false)
+	if !plan.Fits && len(held) > 0 {
+		reusing := planWith(request, manifests, held, true)
+		for i, slot := range plan.Items {
+			if slot.Fits && !reusing.Items[i].Fits {
+				break
+			} else if slot.Fits != reusing.Items[i].Fits {
+				return reusing, nil
+			}
+		}
+	}
+	return plan, nil
+}
+
+func planWith(request *CheckLoadoutRequest, manifests map[string]*Manifest, held []*LoadoutSlot, reusing bool) *CheckLoadoutResponse {
 	plan := &CheckLoadoutResponse{Budget: request.GetBudget().resolved()}
 	each, total := plan.Budget.limits()
 	l := &ledger{limit: total, copies: map[file]float64{}}
@@ -55,7 +71,7 @@ func PlanLoadout(request *CheckLoadoutRequest, manifests map[string]*Manifest, h
 			byLevels[key] = &group{levels: levels, at: len(levels) - 1}
 			groups = append(groups, byLevels[key])
 		}
-		l.admit(byLevels[key], member{slot, levels})
+		l.admit(byLevels[key], member{slot, levels}, reusing)
 	}
 	l.refine(slices.DeleteFunc(groups, func(g *group) bool { return g.copies == 0 }))
 
@@ -66,7 +82,7 @@ func PlanLoadout(request *CheckLoadoutRequest, manifests map[string]*Manifest, h
 	}
 	plan.Fits = !slices.ContainsFunc(plan.Items, func(slot *LoadoutSlot) bool { return !slot.Fits })
 	plan.Totals = &LoadoutTotals{Bytes: l.sum[0], GpuBytes: l.sum[1], Triangles: l.sum[2]}
-	return plan, nil
+	return plan
 }
 
 var hashPattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
@@ -161,8 +177,16 @@ func (l *ledger) try(g *group, level int, copies float64) (sum cost, moved bool)
 	return sum, false
 }
 
-// admit tries the finer levels too, since one of them may be paid for already.
-func (l *ledger) admit(g *group, m member) {
+// admit tries the finer levels too, since one of them may be paid for already. With reusing set, those come first.
+func (l *ledger) admit(g *group, m member, reusing bool) {
+	for level, a := range slices.Backward(g.levels) {
+		if reusing && l.copies[file{a.GetSha256(), costOf(a)}] > 0 {
+			if _, moved := l.try(g, level, g.copies+float64(m.slot.Count)); moved {
+				g.members = append(g.members, m)
+				return
+			}
+		}
+	}
 	var least cost
 	for level := range slices.Backward(g.levels) {
 		sum, moved := l.try(g, level, g.copies+float64(m.slot.Count))

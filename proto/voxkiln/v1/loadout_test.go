@@ -52,3 +52,17 @@ func TestAPlanStaysWithinItsBudgetAndStatesItsTotals(t *testing.T) {
 		}
 	})
 }
+
+func TestALevelThatIsHeldIsNotPaidForAgainAtTheCostOfAnotherItem(t *testing.T) {
+	mesh := func(lod, size uint32, hash int) *voxkilnv1.Artifact {
+		return &voxkilnv1.Artifact{Kind: voxkilnv1.KindMesh, Lod: &lod, SizeBytes: size, GpuBytes: new(0.0), Triangles: new(uint32(1)), Sha256: fmt.Sprintf("%064x", hash)}
+	}
+	manifests := map[string]*voxkilnv1.Manifest{
+		"tree": {Artifacts: []*voxkilnv1.Artifact{mesh(0, 20, 1), mesh(1, 10, 2)}}, "castle": {Artifacts: []*voxkilnv1.Artifact{mesh(0, 20, 3)}},
+	}
+	request := &voxkilnv1.CheckLoadoutRequest{Items: []*voxkilnv1.LoadoutItem{{Asset: "tree"}, {Asset: "castle"}}, Budget: &voxkilnv1.LoadoutBudget{TotalBytes: new(45.0)}}
+	plan, err := voxkilnv1.PlanLoadout(request, manifests, []*voxkilnv1.LoadoutSlot{{Artifact: mesh(0, 20, 1), Count: 1}})
+	if err != nil || !plan.Fits || plan.Totals.Bytes != 40 {
+		t.Errorf("got %v, %v", plan, err)
+	}
+}
