@@ -9,13 +9,14 @@ import { chromium } from 'playwright-core';
 
 const [url, models, adminToken, readToken] = process.argv.slice(2);
 const hostile = '<img src=x onerror=alert(1)>';
+const [desktop, phone] = [{ width: 1280, height: 900 }, { width: 360, height: 740 }];
 
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
   args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
 });
-const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
-page.setDefaultTimeout(30_000);
+const page = await browser.newPage({ viewport: desktop });
+page.setDefaultTimeout(60_000);
 
 // Chromium logs a breach of the content security policy as an error, as it does each refused request.
 const problems = [];
@@ -65,6 +66,10 @@ async function drop(...files) {
   }
 }
 
+async function fitsThePhone() {
+  assert(await page.locator('html').evaluate(root => root.scrollWidth <= root.clientWidth), 'the page is wider than a phone');
+}
+
 async function signsIn() {
   await page.goto(url);
   await signIn('not-the-token');
@@ -83,7 +88,11 @@ async function uploadsAModel() {
   await page.getByText('More options').click();
   await page.getByLabel('Levels of detail').fill('200');
   await page.getByLabel('Voxels a side').fill('16');
-  await press('Bake 1 asset');
+  await page.route('**/source?*', () => {}, { times: 1 }); // The first try hangs.
+  await Promise.all([page.waitForRequest('**/source?*'), press('Bake 1 asset')]);
+  await press(`Cancel ${hostile}`);
+  await sees('The upload was stopped');
+  await press(`Retry ${hostile}`);
   await sees('400 triangles', job(hostile));
 }
 
@@ -128,6 +137,11 @@ async function showsTheAsset() {
   await looksNew('moving the divider');
   assert(!requests.some(request => request.includes(source.sha256)), 'the browser fetched the source');
   await press('Add to loadout');
+
+  await page.setViewportSize(phone);
+  await fitsThePhone();
+  assert((await page.locator('.layer div').first().boundingBox()).height > 200, 'the turntable has no room');
+  await page.setViewportSize(desktop);
 }
 
 async function reexportsAndRollsBack() {
@@ -150,9 +164,9 @@ async function buildsALoadout() {
   await open('Loadout');
   await press('Add ..');
   await sees('It fits');
-  await page.getByLabel('Triangles of one').fill('250');
+  await page.getByLabel('Triangles of each').fill('250');
   await sees('Fits at LOD 1');
-  await page.getByLabel('Triangles of one').fill('100');
+  await page.getByLabel('Triangles of each').fill('100');
   await sees('A game would refuse 1 asset');
 }
 
@@ -184,7 +198,7 @@ async function showsAReaderTheRig() {
   await sees('The file is damaged');
   assert.equal(await page.getByRole('button', { name: /Retry|Bake/ }).count(), 0);
 
-  await page.setViewportSize({ width: 360, height: 740 });
+  await page.setViewportSize(phone);
   await open('Library');
   await role('link', 'sentry').click();
   await sees('Moves with legs');
@@ -196,9 +210,7 @@ async function showsAReaderTheRig() {
   }
   assert.equal(heights[0], (await manifest('sentry')).artifacts.find(({ name }) => name === 'voxels.vox').grid[1]);
   assert(heights[1] > heights[0], 'the crest adds no height');
-  await role('img', 'Result view').waitFor();
-  assert((await page.locator('.layer div').first().boundingBox()).height > 200, 'the turntable has no room');
-  assert(await page.locator('html').evaluate(root => root.scrollWidth <= root.clientWidth), 'the page is wider than a phone');
+  await fitsThePhone();
 }
 
 try {

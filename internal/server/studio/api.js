@@ -87,12 +87,13 @@ export const post = (path, options = {}) => get(path, { ...options, method: 'POS
  * @param {number} size
  * @param {string} next The page's token.
  * @param {Options} options
+ * @param {(item: never) => boolean} [keep]
  */
-export async function list(path, field, size, next, options) {
+export async function list(path, field, size, next, options, keep = () => true) {
   const items = [];
   do {
     const page = await get(path, { ...options, query: { ...options.query, pageSize: Math.min(500, size - items.length), pageToken: next } });
-    items.push(...page[field]);
+    items.push(...page[field].filter(keep));
     next = page.nextPageToken;
   } while (next && items.length < size);
   return { items, next };

@@ -88,7 +88,7 @@ function files(manifest) {
   const holds = (/** @type {Artifact} */ { triangles, voxels }) =>
     voxels !== undefined ? counted(voxels, 'voxel') : triangles !== undefined ? counted(triangles, 'triangle') : 'The thumbnail';
   const json = new Blob([JSON.stringify(manifest, null, 2)], { type: 'application/json' });
-  return panel('Files', table(['Name', 'Holds', '#Size', ''], [
+  return panel('Files', table(['Name', 'Content', '#Size', ''], [
     ...manifest.artifacts.map(file => row(file.name, holds(file), file.sizeBytes, () => download(file))),
     row('manifest.json', 'Costs and recipe', json.size, () => save(json, 'manifest.json')),
   ]));

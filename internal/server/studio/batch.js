@@ -6,8 +6,10 @@ export const footprint = figures => !figures ? '–' : [bytes(figures.sizeBytes)
 
 /** @param {import('./types.js').Reexport} reexport */
 export function scope({ all, prefix, tags = [], overBudget, outdated, recipe }) {
-  const conditions = [prefix && `named ${prefix}…`, tags.length > 0 && `tagged ${tags.join(' and ')}`, overBudget && 'over budget', outdated && 'outdated'].filter(Boolean);
-  const which = conditions.length > 0 ? `Assets that are ${conditions.join(', ')}` : all ? 'All assets' : 'Chosen assets';
+  const conditions = [
+    prefix && `start with “${prefix}”`, ...tags.map(tag => `are tagged “${tag}”`), overBudget && 'are over budget', outdated && 'are outdated',
+  ].filter(Boolean);
+  const which = conditions.length > 0 ? `Assets that ${conditions.join(' and ')}` : all ? 'All assets' : 'Chosen assets';
   return recipe?.profile ? `${which}, with the ${recipe.profile} profile` : which;
 }
 

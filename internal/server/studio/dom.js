@@ -45,7 +45,7 @@ export function keepingFocus(element, redraw) {
 }
 
 /**
- * Finds an element of index.html.
+ * Finds an element that is sure to be there.
  * @param {string} selector
  */
 export const find = selector => /** @type {HTMLElement} */ (document.querySelector(selector));

@@ -20,7 +20,8 @@ export function bytes(n) {
 export const percent = n => `${n.toLocaleString('en', { maximumSignificantDigits: 2 })}%`;
 
 /** @param {string} time As RFC 3339 writes it. */
-export const moment = time => new Date(time).toLocaleString(undefined, { day: 'numeric', month: 'short', hour: 'numeric', minute: '2-digit' });
+export const moment = time =>
+  new Date(time).toLocaleString(undefined, { day: 'numeric', month: 'short', hour: 'numeric', minute: '2-digit' }).replaceAll(' ', '\u00a0');
 
 /**
  * Makes a sentence of one of the service's messages, which start in lower case. A file's name keeps its case.

@@ -17,9 +17,7 @@ import { activity, explanation, title } from './words.js';
 /** A browser opens six connections to a host, and uploads need some. The other jobs are polled. */
 const mostStreams = 2;
 
-/**
- * A row keeps its buttons until its state changes, so that progress does not take one from under the pointer.
- */
+/** A row keeps its buttons until its state changes, so that progress does not take one from under the pointer. */
 function row() {
   const [name, status, actions] = [h('div'), h('div', 'status'), h('div', 'actions')];
   const element = h('li', 'job', name, status, actions);
@@ -29,7 +27,8 @@ function row() {
     /** @type {(state: string, now: Child[], fixed: () => [Child[], Child[]]) => void} */
     update(state, now, fixed) {
       fill(status, now);
-      if (drawn === (drawn = state)) return;
+      if (drawn === state) return;
+      drawn = state;
       const [label, buttons] = fixed();
       keepingFocus(element, () => {
         fill(name, label);
@@ -59,11 +58,14 @@ export function jobList({ service, signal }) {
     ]);
   }
 
-  /** @param {string} token @param {AbortSignal} current */
+  /**
+   * @param {string} token
+   * @param {AbortSignal} current
+   */
   async function load(token, current) {
-    const page = await list('/v1/jobs', 'jobs', 20, token, { signal: current });
+    const page = await list('/v1/jobs', 'jobs', 20, token, { signal: current }, (/** @type {Job} */ { kind }) => kind === 'bake' || kind === 'import');
     /** @type {Job[]} */
-    const shown = page.items.filter(({ kind }) => kind === 'bake' || kind === 'import');
+    const shown = page.items;
     rows = new Map(shown.map(({ id }) => [id, rows.get(id) ?? row()]));
     for (const job of shown.reverse()) {
       if (streamed.has(job.id) && isOpen(job) && rows.get(job.id)?.element.isConnected) continue;

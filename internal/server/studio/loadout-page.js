@@ -15,9 +15,9 @@ import { complaint } from './words.js';
 
 /** @type {[name: string, label: string, unit: number][]} */
 const limits = [
-  ['assetBytes', 'One file, MB', 1e6], ['totalBytes', 'All files, MB', 1e6],
-  ['assetGpuBytes', 'One on the GPU, MB', 1e6], ['totalGpuBytes', 'All on the GPU, MB', 1e6],
-  ['assetTriangles', 'Triangles of one', 1], ['totalTriangles', 'Triangles of all', 1],
+  ['assetBytes', 'Each file, MB', 1e6], ['totalBytes', 'All files, MB', 1e6],
+  ['assetGpuBytes', 'GPU for each, MB', 1e6], ['totalGpuBytes', 'GPU for all, MB', 1e6],
+  ['assetTriangles', 'Triangles of each', 1], ['totalTriangles', 'Triangles of all', 1],
 ];
 
 /** @param {import('./types.js').Visit} visit */
@@ -57,7 +57,7 @@ export function loadoutPage({ service, signal }) {
       if (copies.validity.valid) slot.count = copies.valueAsNumber;
       checkSoon();
     });
-    return h('li', 'slot', h('div', '', assetLink(slot.asset), verdicts[i]), copies, button(icon('close'), () => {
+    return h('li', 'slot', h('div', '', assetLink(slot.asset)), verdicts[i], h('label', 'choice', '×', copies), button(icon('close'), () => {
       draft.items.splice(i, 1);
       draw();
     }, { class: 'quiet square', 'aria-label': `Remove ${slot.asset}` }));
@@ -90,11 +90,13 @@ export function loadoutPage({ service, signal }) {
     heading('Loadout', 'See whether a set of assets fits, before a player downloads a byte.',
       button([icon('download'), 'Save as JSON'], () => save(new Blob([JSON.stringify(request(), null, 2)]), 'loadout.json'))),
     h('div', 'split',
-      h('div', 'stack', panel('In this loadout', summary, slots), picker(asset => {
+      h('div', 'stack',
+        panel('In this loadout', summary, slots),
+        panel('Budget', field('Profile', profile), h('div', 'fields', limits.map(([name, label]) => field(label, inputs[name]))))),
+      h('div', 'stack', picker(asset => {
         addToLoadout(asset, draft);
         draw();
-      }, signal)),
-      h('div', 'stack', panel('Budget', field('Profile', profile), h('div', 'fields', limits.map(([name, label]) => field(label, inputs[name])))))));
+      }, signal))));
 }
 
 /** @param {Loadout} loadout */

@@ -41,7 +41,7 @@ function present(page) {
   fill(main, page);
   document.title = [page.querySelector('h1')?.textContent, 'voxkiln studio'].filter(Boolean).join(' · ');
   scrollTo(0, 0);
-  (page.querySelector('input[autofocus]') instanceof HTMLElement ? find('input[autofocus]') : main).focus({ preventScroll: true });
+  find(service ? 'main' : 'main input, main button').focus({ preventScroll: true });
 }
 
 async function show() {

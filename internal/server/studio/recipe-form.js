@@ -10,7 +10,7 @@ const axes = ['y', 'z', 'x', '-y', '-z', '-x'].map(axis => [axis, axis.toUpperCa
 /**
  * A field that is left alone sets nothing.
  * @param {import('./types.js').Service} service
- * @param {string} unset The label of the choice to name no profile.
+ * @param {string} unset What such a field shows.
  * @param {...import('./dom.js').Child} extras Further fields among the options.
  */
 export function recipeForm({ profiles }, unset, ...extras) {
@@ -19,13 +19,13 @@ export function recipeForm({ profiles }, unset, ...extras) {
 
   /** @type {(name: string, label: string, step: number | 'any', scale?: number) => HTMLElement} */
   const number = (name, label, step, scale) => {
-    const input = h('input', { type: 'number', min: step === 'any' ? 0.001 : 1, step, placeholder: 'Default' });
+    const input = h('input', { type: 'number', min: step === 'any' ? 0.001 : 1, step, placeholder: unset });
     readers[name] = () => input.value && (scale ? Math.round(input.valueAsNumber * scale) : input.valueAsNumber);
     return field(label, input);
   };
   /** @type {(name: string, label: string, options: string[][], parse?: (text: string) => Settings[string]) => HTMLElement} */
   const menu = (name, label, options, parse = String) => {
-    const input = select([['', 'Default'], ...options]);
+    const input = select([['', unset], ...options]);
     readers[name] = () => input.value && parse(input.value);
     return field(label, input);
   };
@@ -43,7 +43,7 @@ export function recipeForm({ profiles }, unset, ...extras) {
     summary.textContent = !chosen ? '' : `Aims for ${count(chosen.targetFaces)} triangles, within ${bytes(chosen.maxBytes)} a file and ${bytes(chosen.maxGpuBytes)} of GPU memory.`;
   });
   readers.profile = () => profile.value;
-  const lods = h('input', { placeholder: '3000, 1000', pattern: '\\s*\\d+(\\s*,\\s*\\d+)*\\s*', title: 'Triangle counts in falling order, with commas between them' });
+  const lods = h('input', { placeholder: 'As 3000, 1000', pattern: '\\s*\\d+(\\s*,\\s*\\d+)*\\s*', title: 'Triangle counts in falling order, with commas between them' });
   readers.lods = () => lods.value.trim() && listed(lods.value).map(Number);
 
   const more = h('details', {}, h('summary', {}, 'More options'), h('div', 'fields',

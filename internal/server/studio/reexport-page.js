@@ -19,7 +19,7 @@ export function reexportPage(visit) {
   const prefix = h('input', { placeholder: 'Any name' });
   const tags = h('input', { placeholder: 'Any tags' });
   const [overBudget, outdated] = [h('input', { type: 'checkbox' }), h('input', { type: 'checkbox' })];
-  const recipe = recipeForm(service, 'Each asset’s own');
+  const recipe = recipeForm(service, 'Unchanged');
   const preview = h('div', 'stack');
 
   /** @returns {Reexport} */

@@ -7,7 +7,7 @@ import { complaint } from './words.js';
 
 /** @param {() => void} signedIn */
 export function signInPage(signedIn) {
-  const input = h('input', { type: 'password', required: true, autofocus: true, autocomplete: 'current-password' });
+  const input = h('input', { type: 'password', required: true, autocomplete: 'current-password' });
   const remember = h('input', { type: 'checkbox' });
   const problem = h('div');
   async function submit() {

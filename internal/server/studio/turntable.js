@@ -69,7 +69,7 @@ function viewer(strips, signal) {
   function choose(strip) {
     paint(after, strip);
     caption.textContent = labels[strip.name] ?? strip.name;
-    fill(legend, strip.name === 'error' && ['0', h('span', 'ramp'), `${percent(strip.scalePercent ?? 0)} of its size from the source`]);
+    fill(legend, strip.name === 'error' && ['Exact', h('span', 'ramp'), `Off by ${percent(strip.scalePercent ?? 0)} of its size`]);
   }
   choose(results[0] ?? strips[0]);
   const views = comparing && h('div', { class: 'segments', role: 'radiogroup', 'aria-label': 'View' }, results.map((strip, i) =>

@@ -29,6 +29,7 @@ function uploadForm(service) {
   const names = new Map();
   /** @type {Source[]} */
   let sources = [];
+  let rigs = false;
   let round = 0;
 
   const tags = h('input', { placeholder: 'props, forest' });
@@ -42,10 +43,11 @@ function uploadForm(service) {
     try {
       for (const entry of await more) chosen.set(entry.path, entry);
       const mine = ++round;
-      const found = await group([...chosen.values()], Boolean(recipe.read().rig));
+      rigs = Boolean(recipe.read().rig);
+      const found = await group([...chosen.values()], rigs);
       if (mine !== round) return;
       sources = found.sources;
-      keepingFocus(staged, () => fill(staged, sources.length > 0 && h('ul', 'rows', sources.map(row)), leftOut(found.unused)));
+      keepingFocus(staged, () => fill(staged, sources.length > 0 && panel('Asset names', h('ul', 'rows', sources.map(row))), leftOut(found.unused)));
       bake.disabled = sources.length === 0;
       bake.textContent = bake.disabled ? 'Bake' : `Bake ${counted(sources.length, 'asset')}`;
     } catch (error) {
@@ -78,8 +80,7 @@ function uploadForm(service) {
     regroup().then(() => document.querySelector('.jobs')?.scrollIntoView({ block: 'nearest' }));
   }
 
-  let rigs = false;
-  recipe.element.addEventListener('change', () => rigs !== (rigs = Boolean(recipe.read().rig)) && regroup());
+  recipe.element.addEventListener('change', () => rigs !== Boolean(recipe.read().rig) && regroup());
   return form(submit, 'split',
     h('div', 'intake', dropZone(regroup), staged),
     panel('Recipe', recipe.element, field('Tags', tags), bake));
