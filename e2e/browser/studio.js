@@ -113,6 +113,15 @@ async function uploadsAFolder() {
   await job('props/broken').nth(1).waitFor();
 }
 
+async function uploadsARig() {
+  await choose('Choose files', path.join(models, 'sentry.vox'));
+  await page.getByLabel('Triangles').clear();
+  await page.getByLabel('Voxels a side').clear();
+  await page.getByLabel('Recipe file').setInputFiles(path.join(models, 'sentry.yaml'));
+  await press('Bake 1 asset');
+  await role('link', 'sentry').waitFor();
+}
+
 async function showsTheAsset() {
   await role('link', hostile).click();
   await role('heading', hostile).waitFor();
@@ -170,15 +179,6 @@ async function buildsALoadout() {
   await sees('A game would refuse 1 asset');
 }
 
-async function uploadsARig() {
-  await open('Upload');
-  await choose('Choose files', path.join(models, 'sentry.vox'));
-  await page.getByText('More options').click();
-  await page.getByLabel('Recipe file').setInputFiles(path.join(models, 'sentry.yaml'));
-  await press('Bake 1 asset');
-  await role('link', 'sentry').waitFor();
-}
-
 async function searchesTheLibrary() {
   await open('Library');
   await page.locator('.card img').nth(2).waitFor();
@@ -189,17 +189,37 @@ async function searchesTheLibrary() {
   await sees('No asset matches');
 }
 
+async function pagesThroughImports() {
+  const headers = { Authorization: `Bearer ${adminToken}` };
+  const body = readFileSync(path.join(models, 'toadstool.glb'));
+  for (let n = 10; n < 35; n++) {
+    const accepted = await fetch(`${url}/v1/assets/old${n}/source?unbaked=true&tag=legacy&faces=100`, { method: 'PUT', headers, body });
+    await (await fetch(`${url}${accepted.headers.get('Location')}/events`, { headers })).text();
+  }
+  await page.getByLabel('Search by name').clear();
+  await page.getByLabel('Tag').fill('legacy');
+  await role('link', 'old33').waitFor();
+  await press('Next');
+  await sees('Page 2');
+  assert.deepEqual(await page.locator('.card h2').allTextContents(), ['old34']);
+  await sees(', over 100');
+  await press('Previous');
+  await role('link', 'old10').waitFor();
+}
+
 async function showsAReaderTheRig() {
   await press('Sign out');
   await signIn(readToken);
   await sees('read role');
   await open('Upload');
   await sees('Uploading needs one with the write role');
+  await press('Next');
   await sees('The file is damaged');
   assert.equal(await page.getByRole('button', { name: /Retry|Bake/ }).count(), 0);
 
   await page.setViewportSize(phone);
   await open('Library');
+  await page.getByLabel('Search by name').fill('sentry');
   await role('link', 'sentry').click();
   await sees('Moves with legs');
   const heights = [];
@@ -217,11 +237,12 @@ try {
   await signsIn();
   await uploadsAModel();
   await uploadsAFolder();
+  await uploadsARig();
   await showsTheAsset();
   await reexportsAndRollsBack();
   await buildsALoadout();
-  await uploadsARig();
   await searchesTheLibrary();
+  await pagesThroughImports();
   await showsAReaderTheRig();
   assert.deepEqual(problems, []);
   assert.deepEqual(requests.filter(request => !request.replace(/^blob:/, '').startsWith(`${url}/`)), []);

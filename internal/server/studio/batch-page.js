@@ -23,7 +23,7 @@ export async function batchPage({ query, service, signal, reload }) {
     [[assetLink(asset), state === 'failed' && failure && h('p', 'aside', explanation(failure))], footprint(before), footprint(after), stateBadge(state)];
   const report = pager(
     (token, signal) => list(`${path}/items`, 'items', 50, token, { signal }),
-    items => table(['Asset', 'Before', 'After', ''], items.map(row)), signal);
+    items => table(['Asset', '#Before', '#After', ''], items.map(row)), signal);
   report.restart();
 
   /** @type {(label: string, route: string) => import('./dom.js').Child} */
@@ -34,7 +34,8 @@ export async function batchPage({ query, service, signal, reload }) {
   /** @param {Batch} now */
   function draw({ state, total, succeeded, failed, skipped, bytesBefore, bytesAfter }) {
     const tried = succeeded + failed + skipped;
-    const figures = [['Baked', count(succeeded)], ['Failed', count(failed)], ['Skipped', count(skipped)], ['Size', `${bytes(bytesBefore)} → ${bytes(bytesAfter)}`]];
+    const size = succeeded > 0 ? `${bytes(bytesBefore)} → ${bytes(bytesAfter)}` : '–';
+    const figures = [['Baked', count(succeeded)], ['Failed', count(failed)], ['Skipped', count(skipped)], ['Size', size]];
     keepingFocus(progress, () => fill(progress,
       h('div', 'spread', h('h2', '', `${count(tried)} of ${counted(total, 'asset')} `, stateBadge(state)), state === 'running' && cancel, state === 'cancelled' && resume),
       bar(total ? tried / total : 1, 'Assets tried'),

@@ -23,7 +23,7 @@ export function meter(label, figure, limit, write) {
   const track = bar(share, label, 'meter');
   track.ariaValueText = `${write(figure)} of ${write(limit)}`;
   return h('div', `meter ${share > 1 ? 'bad' : share > 0.9 ? 'warn' : 'good'}`,
-    h('span', '', label), h('span', '', h('b', '', write(figure)), ` ${share > 1 ? 'over' : 'of'} ${write(limit)}`), track);
+    h('span', '', label), h('span', '', h('b', '', write(figure)), `${share > 1 ? ', over' : ' of'} ${write(limit)}`), track);
 }
 
 /** @param {Manifest} manifest */

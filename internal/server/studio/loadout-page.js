@@ -57,7 +57,7 @@ export function loadoutPage({ service, signal }) {
       if (copies.validity.valid) slot.count = copies.valueAsNumber;
       checkSoon();
     });
-    return h('li', 'slot', h('div', '', assetLink(slot.asset)), verdicts[i], h('label', 'choice', '×', copies), button(icon('close'), () => {
+    return h('li', 'slot', h('div', '', assetLink(slot.asset)), verdicts[i], h('label', 'choice aside', 'Copies', copies), button(icon('close'), () => {
       draft.items.splice(i, 1);
       draw();
     }, { class: 'quiet square', 'aria-label': `Remove ${slot.asset}` }));

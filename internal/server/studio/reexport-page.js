@@ -61,8 +61,8 @@ function plan(reexport, { service, signal }) {
     may(service, 'admin')
       ? h('div', 'spread', h('p', 'aside', scope(reexport)), button('Start re-export', start, { class: 'primary' }))
       : notice('plain', 'Starting a re-export needs the admin role.'),
-    table(['Asset', 'Now', 'Outlook'], items.map(({ asset, before, failure }) =>
-      [assetLink(asset), footprint(before), failure ? [badge('bad', 'Would fail'), h('p', 'aside', explanation(failure))] : badge('good', 'Ready')])));
+    table(['Asset', '#Now', ''], items.map(({ asset, before, failure }) =>
+      [[assetLink(asset), failure && h('p', 'aside', explanation(failure))], footprint(before), failure ? badge('bad', 'Would fail') : badge('good', 'Ready')])));
   const items = pager((token, signal) => list('/v1/batches:plan', 'items', 25, token, { method: 'POST', body: { reexport }, signal }), draw, signal);
   items.restart();
   return items.element;
