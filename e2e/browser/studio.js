@@ -79,6 +79,23 @@ async function signsIn() {
   signedOut = false;
 }
 
+async function pagesThroughImports() {
+  const headers = { Authorization: `Bearer ${adminToken}` };
+  const body = readFileSync(path.join(models, 'toadstool.glb'));
+  for (let n = 10; n < 35; n++) {
+    const accepted = await fetch(`${url}/v1/assets/old${n}/source?unbaked=true&tag=legacy&faces=100`, { method: 'PUT', headers, body });
+    await (await fetch(`${url}${accepted.headers.get('Location')}/events`, { headers })).text();
+  }
+  await page.getByLabel('Tag').fill('legacy');
+  await role('link', 'old33').waitFor();
+  await press('Next');
+  await sees('Page 2');
+  assert.deepEqual(await page.locator('.card h2').allTextContents(), ['old34']);
+  await sees(', over 100');
+  await press('Previous');
+  await role('link', 'old10').waitFor();
+}
+
 async function uploadsAModel() {
   await open('Upload');
   await choose('Choose files', path.join(models, 'toadstool.glb'));
@@ -181,30 +198,12 @@ async function buildsALoadout() {
 
 async function searchesTheLibrary() {
   await open('Library');
-  await page.locator('.card img').nth(2).waitFor();
+  await page.locator('.card img').nth(1).waitFor();
   await page.getByLabel('Search by name').fill('ONERROR');
   await role('link', '..').waitFor({ state: 'detached' });
   assert.deepEqual(await page.locator('.card h2').allTextContents(), [hostile]);
   await page.getByLabel('Search by name').fill('nothing like it');
   await sees('No asset matches');
-}
-
-async function pagesThroughImports() {
-  const headers = { Authorization: `Bearer ${adminToken}` };
-  const body = readFileSync(path.join(models, 'toadstool.glb'));
-  for (let n = 10; n < 35; n++) {
-    const accepted = await fetch(`${url}/v1/assets/old${n}/source?unbaked=true&tag=legacy&faces=100`, { method: 'PUT', headers, body });
-    await (await fetch(`${url}${accepted.headers.get('Location')}/events`, { headers })).text();
-  }
-  await page.getByLabel('Search by name').clear();
-  await page.getByLabel('Tag').fill('legacy');
-  await role('link', 'old33').waitFor();
-  await press('Next');
-  await sees('Page 2');
-  assert.deepEqual(await page.locator('.card h2').allTextContents(), ['old34']);
-  await sees(', over 100');
-  await press('Previous');
-  await role('link', 'old10').waitFor();
 }
 
 async function showsAReaderTheRig() {
@@ -213,7 +212,6 @@ async function showsAReaderTheRig() {
   await sees('read role');
   await open('Upload');
   await sees('Uploading needs one with the write role');
-  await press('Next');
   await sees('The file is damaged');
   assert.equal(await page.getByRole('button', { name: /Retry|Bake/ }).count(), 0);
 
@@ -235,6 +233,7 @@ async function showsAReaderTheRig() {
 
 try {
   await signsIn();
+  await pagesThroughImports();
   await uploadsAModel();
   await uploadsAFolder();
   await uploadsARig();
@@ -242,7 +241,6 @@ try {
   await reexportsAndRollsBack();
   await buildsALoadout();
   await searchesTheLibrary();
-  await pagesThroughImports();
   await showsAReaderTheRig();
   assert.deepEqual(problems, []);
   assert.deepEqual(requests.filter(request => !request.replace(/^blob:/, '').startsWith(`${url}/`)), []);
