@@ -9,6 +9,7 @@ CONCURRENT := ./client/... ./internal/catalog/... ./mesh/... \
 
 test: tools lint
 	npm test --prefix client/js
+	node --test e2e/browser/sources.test.js
 	scripts/test.sh $(CONCURRENT)
 
 SEED ?= 1

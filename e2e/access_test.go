@@ -49,7 +49,7 @@ var calls = []struct{ rpc, route, role string }{
 	{"GetService", "GET /v1/service", "read"},
 	{"GetManifest", "GET /v1/assets/a/manifest", "public"},
 	{"Download", "GET /v1/artifacts/a", "public"},
-	{"GetManifest", "GET /v1/manifest?asset=a", "public"},
+	{"GetManifest", "GET /v1/assets/-/manifest?id=a", "public"},
 	{"CheckLoadout", "POST /v1/loadouts:check", "public"},
 	{"ListAssets", "GET /v1/assets", "read"},
 	{"ListRevisions", "GET /v1/assets/a/revisions", "read"},

@@ -28,7 +28,7 @@ type Submission struct {
 }
 
 func laneOf(kind string) catalog.Lane {
-	if kind == voxkilnv1.JobImport {
+	if kind == voxkilnv1.JobImport || kind == voxkilnv1.JobViews {
 		return catalog.Background
 	}
 	return catalog.Interactive

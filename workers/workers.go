@@ -12,6 +12,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/telemetry"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // timing holds the intervals of the life cycle.
@@ -33,8 +34,8 @@ var defaultTiming = timing{
 	sweep: 2 * time.Second, stall: 10 * time.Second, feed: 500 * time.Millisecond, retry: time.Second,
 }
 
-// queuesOf names a lane's two queues: for the jobs that have run before, which go first, and for the others.
-func queuesOf(lane catalog.Lane) []string { return []string{string(lane) + "-again", string(lane)} }
+// queuesOf names a lane's two queues: for the jobs that go first, as they have run before or someone is waiting to see them, and for the others.
+func queuesOf(lane catalog.Lane) []string { return []string{string(lane) + "-first", string(lane)} }
 
 // notifyTimeout keeps a queue's outage from holding up an upload.
 const notifyTimeout = time.Second
@@ -58,7 +59,11 @@ func NewManager(c *catalog.Catalog, queue Queue, logger *slog.Logger, metrics *t
 // notify wakes a worker for a queued job, even after ctx has ended, and reports
 // whether it could. If not, a reconciler will.
 func (m *Manager) notify(ctx context.Context, job *catalog.Job) bool {
-	return notify(ctx, m.queue, m.logger, queuesOf(job.Lane)[1-min(job.Attempts, 1)], job.Id)
+	names := queuesOf(job.Lane)
+	if job.Attempts == 0 && job.Kind != voxkilnv1.JobViews {
+		names = names[1:]
+	}
+	return notify(ctx, m.queue, m.logger, names[0], job.Id)
 }
 
 func notify(ctx context.Context, queue Queue, logger *slog.Logger, name, id string) bool {

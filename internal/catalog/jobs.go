@@ -16,7 +16,7 @@ import (
 // A Lane is a kind of work that has a queue of its own.
 type Lane string
 
-// Uploads and validations are interactive. Imports and re-exports are background work.
+// Uploads and validations are interactive. Imports, re-exports and views are background work.
 const (
 	Interactive Lane = "interactive"
 	Background  Lane = "background"

@@ -41,7 +41,6 @@ func (s *service) routes() http.Handler {
 		{"POST /v1/assets/{id}/rollback", "Rollback", asJSON(s.Rollback)},
 		{"DELETE /v1/assets/{id}", "DeleteAsset", asJSON(s.DeleteAsset)},
 		{"GET /v1/artifacts/{sha256}", "Download", s.getArtifact},
-		{"GET /v1/manifest", "GetManifest", s.getManifestByQuery},
 		{loadoutRoute, "CheckLoadout", asJSON(s.CheckLoadout)},
 		{"POST /v1/batches:plan", "PlanReexport", asJSON(s.PlanReexport)},
 		{"POST /v1/batches", "StartReexport", asJSON(s.StartReexport)},

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 	"errors"
-	"net/http"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -78,10 +77,4 @@ func (s *service) publishedManifests(ctx context.Context, items []*voxkilnv1.Loa
 		})
 	}
 	return manifests, reads.Wait()
-}
-
-// getManifestByQuery lets a loader in a browser name the ids "." and "..", which its URLs cannot have as a segment.
-func (s *service) getManifestByQuery(w http.ResponseWriter, r *http.Request) error {
-	r.SetPathValue("id", r.URL.Query().Get("asset"))
-	return s.getManifest(w, r)
 }

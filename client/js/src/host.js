@@ -65,7 +65,7 @@ export class Host {
   async #manifestPath(asset) {
     if (this.#isTree) return treePath(asset);
     // A URL cannot have these two as a segment, however they are escaped.
-    return asset === '.' || asset === '..' ? `v1/manifest?asset=${asset}` : `v1/assets/${encodeURIComponent(asset)}/manifest`;
+    return asset === '.' || asset === '..' ? `v1/assets/-/manifest?id=${asset}` : `v1/assets/${encodeURIComponent(asset)}/manifest`;
   }
 
   /**

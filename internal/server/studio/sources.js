@@ -9,6 +9,7 @@ const endings = ['.glb', '.gltf', '.obj', '.ply', '.stl', '.vox', '.zip'];
 const ending = (/** @type {string} */ path) => /\.[^./]*$/.exec(path)?.[0].toLowerCase() ?? '';
 const stem = (/** @type {string} */ path) => path.slice(0, path.length - ending(path).length);
 const folder = (/** @type {string} */ path) => path.slice(0, path.lastIndexOf('/') + 1);
+const foldersOf = (/** @type {string} */ path) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
 const isHidden = (/** @type {string} */ path) => /(^|\/)(\.|__MACOSX)/.test(path);
 const folded = (/** @type {string} */ text) => text.normalize().toLowerCase();
 
@@ -52,13 +53,18 @@ export async function group(entries, rigs) {
   const shown = entries.filter(({ path }) => !isHidden(path)).sort((a, b) => a.path < b.path ? -1 : 1);
   const rank = (/** @type {Entry} */ entry) => endings.indexOf(ending(entry.path));
   const others = shown.filter(entry => rank(entry) < 0);
+  const inhabited = new Set(shown.filter(entry => rank(entry) >= 0).map(({ path }) => folder(path)));
+  // A file in or under another model's folder is that model's, unless this one is in there too.
+  const isAnothers = (/** @type {Entry} */ { path }, /** @type {Entry} */ model) => !path.startsWith(folder(model.path))
+    && foldersOf(path).some(home => inhabited.has(home) && !model.path.startsWith(home));
   /** @type {Map<string, Source>} */
   const sources = new Map();
   for (const model of shown.filter(entry => rank(entry) >= 0).sort((a, b) => rank(a) - rank(b))) {
     const isPart = rigs && ending(model.path) === '.vox';
     const key = isPart ? `${folder(model.path)}/` : stem(model.path);
     const source = sources.get(key);
-    if (!source) sources.set(key, { id: stem(model.path), entries: [model, ...await sideFiles(model, others)] });
+    const id = (isPart && folder(model.path).slice(0, -1)) || stem(model.path);
+    if (!source) sources.set(key, { id, entries: [model, ...await sideFiles(model, others.filter(entry => !isAnothers(entry, model)))] });
     else if (isPart) source.entries.push(model);
   }
   const all = [...sources.values()];
@@ -78,9 +84,11 @@ export async function group(entries, rigs) {
  */
 async function sideFiles(model, others) {
   if (others.length === 0) return [];
-  const near = others.filter(({ path }) => path.startsWith(folder(model.path)));
-  const nearNames = new Set(near.map(({ file }) => folded(file.name)));
-  const candidates = [...near, ...others.filter(({ file }) => !nearNames.has(folded(file.name)))];
+  const nearness = (/** @type {Entry} */ { path }) => foldersOf(path).filter(home => model.path.startsWith(home)).length;
+  /** @type {Map<string, number>} Of the files with one name, only the nearest can be meant. */
+  const nearest = new Map();
+  for (const entry of others) nearest.set(folded(entry.file.name), Math.max(nearness(entry), nearest.get(folded(entry.file.name)) ?? 0));
+  const candidates = others.filter(entry => nearness(entry) === nearest.get(folded(entry.file.name)));
   let text = await wording(model);
   const isNamed = (/** @type {Entry} */ { file }) => text.includes(folded(file.name))
     || (text.includes('\ufffd') && /[^ -~]/.test(file.name)); // In an old code page, any such name may be meant.

@@ -41,7 +41,10 @@ function uploadForm(service) {
   /** @param {Entry[] | Promise<Entry[]>} more */
   async function regroup(more = []) {
     try {
-      for (const entry of await more) chosen.set(entry.path, entry);
+      const added = await more;
+      const replaced = added.filter(({ path }) => chosen.has(path));
+      if (replaced.length > 0) toast(`Replaced ${counted(replaced.length, 'file')} of the same name, such as ${replaced[0].path}`, 'bad');
+      for (const entry of added) chosen.set(entry.path, entry);
       const mine = ++round;
       rigs = Boolean(recipe.read().rig);
       const found = await group([...chosen.values()], rigs);
