@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -179,27 +178,6 @@ func (c *Catalog) Current(ctx context.Context, asset string) (*Revision, error) 
 		return nil, ErrNotFound
 	}
 	return r, err
-}
-
-// CurrentJSON returns the manifest of Current as it is stored, at a fraction of the cost.
-func (c *Catalog) CurrentJSON(ctx context.Context, asset string) ([]byte, error) {
-	data, _, err := c.store.Get(ctx, manifestKey(asset))
-	if err != nil {
-		return nil, storeError(err)
-	}
-	var r struct {
-		FormatVersion int
-		Deleted       bool
-		Manifest      json.RawMessage
-	}
-	if json.Unmarshal(data, &r) == nil && r.FormatVersion == formatVersion && !r.Deleted {
-		return r.Manifest, nil
-	}
-	current, err := c.Current(ctx, asset) // It says what is the matter.
-	if err != nil {
-		return nil, err
-	}
-	return voxkilnv1.EncodeJSON(current.Manifest)
 }
 
 // ListAssets returns the current revisions that keep accepts, of the assets whose

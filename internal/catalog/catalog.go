@@ -20,7 +20,8 @@ var (
 
 // A Catalog is safe for concurrent use, by any number of processes.
 type Catalog struct {
-	store store.Store
+	store  store.Store
+	places places
 }
 
 // New returns the catalog in s, which the caller still has to close.

@@ -23,7 +23,7 @@ const (
 	maxScanned    = 2000
 	parallelReads = 8
 	// A query reads only keys, so it can look at more.
-	searchBatch, maxSearched = 1000, 20_000
+	searchBatch, maxSearched = 5000, 20_000
 )
 
 // ErrPageToken refuses a token that the same listing did not give.

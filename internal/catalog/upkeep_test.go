@@ -57,6 +57,12 @@ func holds(t *testing.T, c *catalog.Catalog, asset, text string, number uint32) 
 	if r := must(c.Current(t.Context(), asset)); r.Input.Source != blob(text) || r.Manifest.Revision != number {
 		t.Errorf("%v is published, want %q as revision %d", r.Manifest, text, number)
 	}
+	for range 2 {
+		stored := &voxkilnv1.Manifest{}
+		if data, _, err := c.CurrentJSON(t.Context(), asset); errors.Join(err, voxkilnv1.DecodeJSON(data, stored)) != nil || stored.Revision != number {
+			t.Errorf("as it is stored, the manifest is %s (%v)", data, err)
+		}
+	}
 }
 
 func superseded(t *testing.T, c *catalog.Catalog, r catalog.Revision) {

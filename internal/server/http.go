@@ -2,7 +2,6 @@ package server
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -152,13 +151,13 @@ func (s *service) getManifest(w http.ResponseWriter, r *http.Request) error {
 	if err := checkID(asset); err != nil {
 		return err
 	}
-	data, err := s.Catalog.CurrentJSON(r.Context(), asset)
+	data, tag, err := s.Catalog.CurrentJSON(r.Context(), asset)
 	if err != nil {
 		return unpublished(err, asset)
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("Cache-Control", "no-cache")
-	w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(data)))
+	w.Header().Set("ETag", `"`+tag+`"`)
 	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(append(data, '\n')))
 	return nil
 }
