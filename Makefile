@@ -7,6 +7,8 @@ CONCURRENT := ./client/... ./internal/catalog/... ./mesh/... \
 
 .PHONY: test chaos bench-service build lint generate tools cluster
 
+# Debug information only slows a first build here.
+test: export GOFLAGS += -gcflags=all=-dwarf=false
 test: tools lint
 	npm test --prefix client/js
 	node --test e2e/browser/sources.test.js
