@@ -5,7 +5,7 @@ export CGO_ENABLED := 0
 CONCURRENT := ./client/... ./internal/catalog/... ./mesh/... \
 	./internal/store/... ./internal/testservers/... ./workers/...
 
-.PHONY: test chaos bench-service build lint generate tools cluster
+.PHONY: test chaos bench bench-service build lint generate tools cluster
 
 # Debug information only slows a first build here.
 test: export GOFLAGS += -gcflags=all=-dwarf=false
@@ -19,6 +19,13 @@ SEED ?= 1
 chaos:
 	@scripts/tools.sh redis minio
 	go test ./e2e -count 1 -v -timeout 60m -run Chaos -chaos.bakes 200 -chaos.seed $(SEED)
+
+# A tool that cannot be installed leaves its rows as "not run".
+bench:
+	@for tool in redis minio npm-peers debian-peers; do scripts/tools.sh $$tool >&2 || true; done
+	@go build -o bin/ ./cmd/voxkiln ./internal/bench ./internal/bench/inputs
+	@bin/bench $(if $(ROWS),-rows $(ROWS)) $(if $(RUNS),-runs $(RUNS)) $(if $(JSON),-json) \
+		$(if $(RAW138),-raw138 '$(RAW138)') $(if $(RAW830),-raw830 '$(RAW830)') $(BENCH_FLAGS) $(FILES)
 
 bench-service:
 	@scripts/tools.sh redis minio

@@ -1,9 +1,9 @@
 #!/bin/sh
 # Makes the named tools available: on PATH if a suitable one is there, and
-# otherwise from conda-forge in .tools/bin. Chromium comes from Debian instead,
-# and the JavaScript packages from npm.
+# otherwise from conda-forge in .tools/bin. Chromium and the benchmark's native
+# peers come from Debian instead, and the JavaScript packages from npm.
 #
-# Usage: scripts/tools.sh [redis] [minio] [buf] [golangci-lint] [chromium] [npm]
+# Usage: scripts/tools.sh [redis] [minio] [buf] [golangci-lint] [chromium] [npm] [npm-peers] [debian-peers]
 set -eu
 
 buf_version=1.66.0
@@ -16,14 +16,20 @@ PATH=$tools/bin:$PATH
 has() { command -v "$1" >/dev/null 2>&1; }
 has_version() { has "$1" && "$1" --version 2>/dev/null | grep -qwF "$2"; }
 
-install_chromium() {
+# from_debian REMEDY PACKAGE... prints the remedy where it cannot install.
+from_debian() {
 	if ! has apt-get || [ "$(id -u)" != 0 ]; then
-		echo "Install Chromium and put it on PATH, or name a Chrome binary in CHROMIUM." >&2
+		echo "$1" >&2
 		exit 1
 	fi
-	echo "Installing chromium with apt-get" >&2
+	shift
+	echo "Installing $* with apt-get" >&2
 	apt-get update -qq
-	DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium >/dev/null
+	DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+}
+
+from_npm() {
+	[ "$1/node_modules/.package-lock.json" -nt "$1/package-lock.json" ] || (cd "$1" && npm ci --no-audit --no-fund)
 }
 
 missing=
@@ -33,10 +39,12 @@ for tool; do
 	minio) has minio || missing="$missing minio-server" ;;
 	buf) has_version buf $buf_version || missing="$missing buf=$buf_version" ;;
 	golangci-lint) has_version golangci-lint $golangci_lint_version || missing="$missing golangci-lint=$golangci_lint_version" ;;
-	chromium) has "${CHROMIUM:-chromium}" || install_chromium ;;
-	npm) [ node_modules/.package-lock.json -nt package-lock.json ] || npm ci --no-audit --no-fund ;;
+	chromium) has "${CHROMIUM:-chromium}" || from_debian "Install Chromium and put it on PATH, or name a Chrome binary in CHROMIUM." chromium ;;
+	npm) from_npm . ;;
+	npm-peers) from_npm scripts/peers ;;
+	debian-peers) { has gltfpack && has vdb_tool; } || from_debian "Put gltfpack and vdb_tool on PATH: Debian has them in gltfpack and libopenvdb-tools." gltfpack libopenvdb-tools ;;
 	*)
-		echo "$0: unknown tool $tool: name redis, minio, buf, golangci-lint, chromium or npm" >&2
+		echo "$0: unknown tool $tool: name redis, minio, buf, golangci-lint, chromium, npm, npm-peers or debian-peers" >&2
 		exit 2
 		;;
 	esac

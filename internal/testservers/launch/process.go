@@ -111,6 +111,11 @@ func (p *Process) Signal(signal os.Signal) error { return p.cmd.Process.Signal(s
 // PID returns the process's id.
 func (p *Process) PID() int { return p.cmd.Process.Pid }
 
+// CPU returns the processor time of a process that has ended, with that of the children it waited for.
+func (p *Process) CPU() time.Duration {
+	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
+}
+
 // Again starts a process that has ended once more, with the same arguments and environment.
 func (p *Process) Again() (*Process, error) {
 	cmd := exec.Command(p.cmd.Path, p.cmd.Args[1:]...)

@@ -12,6 +12,9 @@ import (
 	"strings"
 )
 
+// ErrMissing means that a server is not installed.
+var ErrMissing = errors.New("not on PATH or in .tools/bin")
+
 // A Server is Redis or MinIO on a free loopback port, with generated credentials.
 type Server struct {
 	*Process
@@ -95,7 +98,7 @@ func find(names ...string) (string, error) {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("%s is not on PATH or in .tools/bin: run `make tools` to install it", strings.Join(names, " or "))
+	return "", fmt.Errorf("%s is %w: run `make tools` to install it", strings.Join(names, " or "), ErrMissing)
 }
 
 // checkout returns the nearest folder with a go.mod, from the working directory up.
