@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"image"
 	"image/png"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/blocks"
 	"github.com/voxkiln/voxkiln/internal/render"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
@@ -44,18 +46,28 @@ func visibleBlocks(ctx context.Context, g *voxelize.Grid) (_ *scene.Scene, err e
 	return (&rig{parts: []*part{{frame: mesh.Identity(), grid: g}}}).blocks()
 }
 
-func (j *job) preview(ctx context.Context) error {
-	subject, err := j.subject(ctx)
-	if err != nil {
-		return err
+// portrait returns the means to draw the subject at any size.
+func (j *job) portrait() (func(side int) (*image.NRGBA, error), error) {
+	if j.model == nil && j.built != nil {
+		g, err := j.built.assembled()
+		return func(side int) (*image.NRGBA, error) { return blocks.Picture(g, side) }, err
 	}
-	model, err := shade.NewModel(subject.Instances(), j.images)
+	model, err := shade.NewModel(cmp.Or(j.model, j.scene).Instances(), j.images)
+	return func(side int) (*image.NRGBA, error) { return render.Picture(model, side), nil }, err
+}
+
+func (j *job) preview(context.Context) error {
+	draw, err := j.portrait()
 	if err != nil {
 		return err
 	}
 	for side := previewSide; ; side /= 2 {
+		picture, err := draw(side)
+		if err != nil {
+			return err
+		}
 		var file bytes.Buffer
-		if err := png.Encode(&file, render.Picture(model, side)); err != nil {
+		if err := png.Encode(&file, picture); err != nil {
 			return err
 		}
 		size := budget{unit: "bytes", figure: float64(file.Len()), limit: float64(j.recipe.GetMaxBytes()), remedy: "raise --max-bytes, or leave preview out of --outputs"}

@@ -74,7 +74,7 @@ func (b *beam) sumAt(x, y, z int) *sum {
 		// Pages beyond the length are blank, because finish wipes what it reads.
 		b.pages = slices.Grow(b.pages, 1)[:len(b.pages)+1]
 		*at = int32(len(b.pages))
-		b.pages[*at-1].key, _, _ = locate(Cell{x, y, z})
+		b.pages[*at-1].key = keyOf(Cell{x, y, z})
 	}
 	p, bit := &b.pages[*at-1], y&7<<3|x&7
 	slot := &p.slots[z&7<<6|bit]

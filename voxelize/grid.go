@@ -36,19 +36,6 @@ type Grid struct {
 	lookup map[brickKey]int32
 }
 
-// A brickKey is a brick's place in a grid, in bricks along X, Y and Z.
-type brickKey [3]uint8
-
-// A mask has a bit for each cell of a brick: a word for each Z, a byte for each Y.
-type mask [8]uint64
-
-type brick struct {
-	key  brickKey
-	mask mask
-	// indices holds a palette index for each set bit, in order.
-	indices []uint8
-}
-
 // NewGrid returns an empty grid of unit cells. It panics unless each side is
 // from 1 to MaxSide.
 func NewGrid(size [3]int) *Grid {
@@ -131,11 +118,11 @@ func (g *Grid) Voxels() iter.Seq2[Cell, uint8] {
 	return func(yield func(Cell, uint8) bool) {
 		for i := range g.bricks {
 			b := &g.bricks[i]
-			x, y, z, next := 8*int(b.key[0]), 8*int(b.key[1]), 8*int(b.key[2]), 0
+			corner, next := b.key.corner(), 0
 			for dz, word := range &b.mask {
 				for ; word != 0; word &= word - 1 {
 					bit := bits.TrailingZeros64(word)
-					if !yield(Cell{x + bit&7, y + bit>>3, z + dz}, b.indices[next]) {
+					if !yield(Cell{corner.X + bit&7, corner.Y + bit>>3, corner.Z + dz}, b.indices[next]) {
 						return
 					}
 					next++
@@ -165,21 +152,31 @@ func (g *Grid) add(b brick) {
 	g.count += len(b.indices)
 }
 
+// adopt gives an empty grid some lists of bricks.
+func (g *Grid) adopt(lists ...[]brick) {
+	n := 0
+	for _, list := range lists {
+		n += len(list)
+	}
+	g.bricks, g.lookup = make([]brick, 0, n), make(map[brickKey]int32, n)
+	for _, list := range lists {
+		for i := range list {
+			g.add(list[i])
+		}
+	}
+}
+
+// blank returns an empty grid that is otherwise like g.
+func (g *Grid) blank() *Grid {
+	out := NewGrid(g.size)
+	out.Palette, out.Origin, out.CellSize = g.Palette, g.Origin, g.CellSize
+	return out
+}
+
 func (g *Grid) holds(c Cell) bool {
 	return min(c.X, c.Y, c.Z) >= 0 && c.X < g.size[0] && c.Y < g.size[1] && c.Z < g.size[2]
 }
 
 func locate(c Cell) (key brickKey, word int, bit uint64) {
-	return brickKey{uint8(c.X >> 3), uint8(c.Y >> 3), uint8(c.Z >> 3)}, c.Z & 7, 1 << (c.Y&7<<3 | c.X&7)
+	return keyOf(c), c.Z & 7, 1 << (c.Y&7<<3 | c.X&7)
 }
-
-// rank counts the set bits that come before the given one.
-func (m *mask) rank(word int, bit uint64) int {
-	n := bits.OnesCount64(m[word] & (bit - 1))
-	for _, w := range m[:word] {
-		n += bits.OnesCount64(w)
-	}
-	return n
-}
-
-func (m *mask) count() int { return m.rank(7, 1<<63) + int(m[7]>>63) }

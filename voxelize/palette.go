@@ -24,7 +24,7 @@ func spread(c uint8) rgb {
 	return (x | x<<2) & 0x249249
 }
 
-func gather(x rgb) uint8 {
+func condense(x rgb) uint8 {
 	x &= 0x249249
 	x = (x | x>>2) & 0x0c30c3
 	x = (x | x>>4) & 0x00f00f
@@ -32,7 +32,7 @@ func gather(x rgb) uint8 {
 }
 
 func (c rgb) unpack() color.NRGBA {
-	return color.NRGBA{R: gather(c >> 1), G: gather(c >> 2), B: gather(c), A: 255}
+	return color.NRGBA{R: condense(c >> 1), G: condense(c >> 2), B: condense(c), A: 255}
 }
 
 // A palette stands for a set of colours with at most 255 of them.

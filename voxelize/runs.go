@@ -1,127 +1,183 @@
 package voxelize
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/disjoint"
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
-// A run is the cells of a row from one X to before another.
-type run struct{ from, to int16 }
+// A run is the cells of a layer from one to before another, counted along X, row after row.
+type run struct{ from, to int32 }
 
-// A region is a set of cells, as the ordered runs of each row along X. Its cost
-// follows its surface and not its volume.
+// A region is a set of cells, as the ordered runs of each layer along Z. Its cost
+// follows its surface and not its volume. A step along X or Y adds to every run alike,
+// so the cells at the end of a row pass for neighbours of those that start the next:
+// a region needs a margin that is all in it, or all out.
 type region struct {
-	size [3]int
-	rows [][]run
+	size   [3]int
+	layers [][]run
 }
 
-// newRegion makes each row by appending to nothing.
-func newRegion(size [3]int, row func(y, z int, out []run) []run) *region {
-	r := &region{size, make([][]run, size[1]*size[2])}
-	parallel.Each(size[2], func(z int) {
-		var all []run
-		for y := range size[1] {
-			start := len(all)
-			all = append(all, row(y, z, all[start:start])...)
-			r.rows[z*size[1]+y] = all[start:len(all):len(all)]
-		}
+// newRegion makes each layer in one of two scratch lists, which are empty.
+func newRegion(size [3]int, layer func(z int, out, spare *[]run)) *region {
+	r := &region{size, make([][]run, size[2])}
+	parallel.With(size[2], func() *[2][]run { return new([2][]run) }, func(scratch *[2][]run, z int) {
+		scratch[0], scratch[1] = scratch[0][:0], scratch[1][:0]
+		layer(z, &scratch[0], &scratch[1])
+		r.layers[z] = slices.Clone(scratch[0])
 	})
 	return r
 }
 
-// row is empty outside the region's box.
-func (r *region) row(y, z int) []run {
-	if y < 0 || z < 0 || y >= r.size[1] || z >= r.size[2] {
+// layer is empty outside the region's box.
+func (r *region) layer(z int) []run {
+	if z < 0 || z >= len(r.layers) {
 		return nil
 	}
-	return r.rows[z*r.size[1]+y]
+	return r.layers[z]
 }
 
-// regionOf returns the voxels of grids of one size, with a margin all round.
-func regionOf(margin int, grids ...*Grid) *region {
-	size := grids[0].size
-	size = [3]int{size[0] + 2*margin, size[1] + 2*margin, size[2] + 2*margin}
-	loose := make([][]run, size[1]*size[2])
-	for _, g := range grids {
-		for c := range g.Voxels() {
-			row, x := &loose[(c.Z+margin)*size[1]+c.Y+margin], int16(c.X+margin)
-			if n := len(*row); n > 0 && (*row)[n-1].to == x {
-				(*row)[n-1].to++
-			} else {
-				*row = append(*row, run{x, x + 1})
+func (r *region) count() (cells int) {
+	for _, layer := range r.layers {
+		for _, own := range layer {
+			cells += int(own.to - own.from)
+		}
+	}
+	return cells
+}
+
+// extended adds a run that starts no earlier than the last.
+func extended(runs []run, r run) []run {
+	if n := len(runs) - 1; n >= 0 && r.from <= runs[n].to {
+		runs[n].to = max(runs[n].to, r.to)
+		return runs
+	}
+	return append(runs, r)
+}
+
+// regionOf returns the voxels of a grid, with a margin all round.
+func regionOf(g *Grid, margin int) *region {
+	size, layers := [3]int{g.size[0] + 2*margin, g.size[1] + 2*margin, g.size[2] + 2*margin}, g.layers()
+	return newRegion(size, func(z int, out, _ *[]run) {
+		if z -= margin; z < 0 || z >= g.size[2] {
+			return
+		}
+		runs := *out
+		for rest := layers[z/8]; len(rest) > 0; {
+			n := 1
+			for n < len(rest) && rest[n].key>>8 == rest[0].key>>8 {
+				n++
 			}
+			for y := range 8 {
+				start := (rest[0].key.corner().Y+y+margin)*size[0] + margin
+				for _, b := range rest[:n] {
+					for row := uint(uint8(b.mask[z&7] >> (8 * y))); row != 0; {
+						// Adding the lowest bit carries to the end of its run.
+						carried, x := row+row&-row, start+b.key.corner().X
+						runs = extended(runs, run{int32(x + bits.TrailingZeros(row)), int32(x + bits.TrailingZeros(carried))})
+						row &= carried
+					}
+				}
+			}
+			rest = rest[n:]
 		}
-	}
-	return newRegion(size, func(y, z int, out []run) []run { return merged(append(out, loose[z*size[1]+y]...)) })
-}
-
-// merged sorts runs in place, and joins those that meet.
-func merged(runs []run) []run {
-	slices.SortFunc(runs, func(a, b run) int { return int(a.from - b.from) })
-	out := runs[:0]
-	for _, r := range runs {
-		if n := len(out); n > 0 && r.from <= out[n-1].to {
-			out[n-1].to = max(out[n-1].to, r.to)
-		} else {
-			out = append(out, r)
-		}
-	}
-	return out
-}
-
-func (r *region) union(other *region) *region {
-	return newRegion(r.size, func(y, z int, out []run) []run {
-		return merged(append(append(out, r.row(y, z)...), other.row(y, z)...))
+		*out = runs
 	})
 }
 
+// united writes over out the cells of a, and those of b moved on by shift.
+func united(out, a, b []run, shift int32) []run {
+	if len(a)+len(b) == 0 {
+		return out[:0]
+	}
+	out = slices.Grow(out[:0], len(a)+len(b))[:len(a)+len(b)]
+	n, i, k := -1, 0, 0
+	for end := int32(-1 << 31); i < len(a) || k < len(b); {
+		var next run
+		if k == len(b) || i < len(a) && a[i].from <= b[k].from+shift {
+			next, i = a[i], i+1
+		} else {
+			next, k = run{b[k].from + shift, b[k].to + shift}, k+1
+		}
+		if next.from > end {
+			n++
+			out[n].from = next.from
+		}
+		end = max(end, next.to)
+		out[n].to = end
+	}
+	return out[:n+1]
+}
+
+func (r *region) union(other *region) *region {
+	return newRegion(r.size, func(z int, out, _ *[]run) { *out = united(*out, r.layers[z], other.layers[z], 0) })
+}
+
 func (r *region) complement() *region {
-	return newRegion(r.size, func(y, z int, out []run) []run {
-		from := int16(0)
-		for _, taken := range r.row(y, z) {
+	return newRegion(r.size, func(z int, out, _ *[]run) {
+		from, runs := int32(0), *out
+		for _, taken := range r.layers[z] {
 			if taken.from > from {
-				out = append(out, run{from, taken.from})
+				runs = append(runs, run{from, taken.from})
 			}
 			from = taken.to
 		}
-		if int(from) < r.size[0] {
-			out = append(out, run{from, int16(r.size[0])})
+		if end := int32(r.size[0] * r.size[1]); from < end {
+			runs = append(runs, run{from, end})
 		}
-		return out
+		*out = runs
 	})
 }
 
 // grown returns the cells within a distance along every axis.
 func (r *region) grown(by int) *region {
-	for done := 0; done < by; {
-		// Once it is grown by n, three copies up to 2n+1 apart leave no gap.
-		step := min(by-done, done+1)
-		from := r
-		wide := newRegion(r.size, func(y, z int, out []run) []run {
-			for _, dy := range [3]int{-step, 0, step} {
-				for _, own := range from.row(y+dy, z) {
-					out = append(out, run{max(0, own.from-int16(step)), min(int16(from.size[0]), own.to+int16(step))})
-				}
+	span, row := 2*by+1, int32(r.size[0])
+	flat := newRegion(r.size, func(z int, out, spare *[]run) {
+		runs, other := *out, *spare
+		for _, own := range r.layers[z] {
+			runs = extended(runs, run{own.from - int32(by)*(row+1), own.to - int32(by)*(row-1)})
+		}
+		for rows := 1; rows < span; rows *= 2 {
+			runs, other = united(other, runs, runs, int32(min(rows, span-rows))*row), runs
+		}
+		*out, *spare = runs[:0], other
+		for _, own := range runs {
+			if own = (run{max(own.from, 0), min(own.to, row*int32(r.size[1]))}); own.from < own.to {
+				*out = append(*out, own)
 			}
-			return merged(out)
-		})
-		r = newRegion(r.size, func(y, z int, out []run) []run {
-			return merged(append(append(append(out, wide.row(y, z-step)...), wide.row(y, z)...), wide.row(y, z+step)...))
-		})
-		done += step
+		}
+	})
+	// A span of layers is the end of one block of that many and the start of the next (van Herk, 1992).
+	out := &region{r.size, make([][]run, r.size[2])}
+	type scratch struct {
+		ends                [][]run
+		start, spare, whole []run
 	}
-	return r
+	parallel.With(parallel.Count(r.size[2], span), func() *scratch { return &scratch{ends: make([][]run, span+1)} }, func(s *scratch, block int) {
+		first := block * span
+		for i := span - 1; i >= 0; i-- {
+			s.ends[i] = united(s.ends[i], s.ends[i+1], flat.layer(first-by+i), 0)
+		}
+		s.start = s.start[:0]
+		for z := first; z < min(first+span, r.size[2]); z++ {
+			s.whole = united(s.whole, s.ends[z-first], s.start, 0)
+			out.layers[z] = slices.Clone(s.whole)
+			s.start, s.spare = united(s.spare, s.start, flat.layer(z+by+1), 0), s.start
+		}
+	})
+	return out
 }
 
-// meetings calls visit for each pair of runs that share cells, with how many.
-func meetings(a, b []run, visit func(i, k, cells int)) {
+// meetings calls visit for each run of a that, moved on by shift, shares cells with one of b, with how many.
+func meetings(a, b []run, shift int32, visit func(i, k, cells int)) {
 	for i, k := 0, 0; i < len(a) && k < len(b); {
-		if cells := min(a[i].to, b[k].to) - max(a[i].from, b[k].from); cells > 0 {
+		to := a[i].to + shift
+		if cells := min(to, b[k].to) - max(a[i].from+shift, b[k].from); cells > 0 {
 			visit(i, k, int(cells))
 		}
-		if a[i].to < b[k].to {
+		if to < b[k].to {
 			i++
 		} else {
 			k++
@@ -129,41 +185,51 @@ func meetings(a, b []run, visit func(i, k, cells int)) {
 	}
 }
 
-// pieces labels the runs of each row by the piece that their faces join them to. The first run's is 0.
+// pieces labels the runs of each layer by the piece that their faces join them to. The first run's is 0.
 func (r *region) pieces() (labels [][]int32, count int) {
-	starts := make([]int32, len(r.rows)+1)
-	for i, row := range r.rows {
-		starts[i+1] = starts[i] + int32(len(row))
+	starts := make([]int32, len(r.layers)+1)
+	for z, layer := range r.layers {
+		starts[z+1] = starts[z] + int32(len(layer))
 	}
-	sets := disjoint.New[int32](int(starts[len(r.rows)]))
-	for i, row := range r.rows {
-		y, z := i%r.size[1], i/r.size[1]
-		meetings(row, r.row(y-1, z), func(a, b, _ int) { sets.Join(starts[i]+int32(a), starts[i-1]+int32(b)) })
-		meetings(row, r.row(y, z-1), func(a, b, _ int) { sets.Join(starts[i]+int32(a), starts[i-r.size[1]]+int32(b)) })
+	sets := disjoint.New[int32](int(starts[len(r.layers)]))
+	joinBelow := func(z int) {
+		meetings(r.layers[z], r.layers[z-1], 0, func(a, b, _ int) { sets.Join(starts[z]+int32(a), starts[z-1]+int32(b)) })
 	}
-	all := make([]int32, len(sets))
-	for i := range all {
-		if root := sets.Root(int32(i)); int(root) == i {
-			all[i], count = int32(count), count+1
+	// Slabs share no set until they are joined to each other.
+	const slab = 32
+	parallel.Ranges(len(r.layers), slab, func(lo, hi int) {
+		for z := lo; z < hi; z++ {
+			meetings(r.layers[z], r.layers[z], int32(r.size[0]), func(a, b, _ int) { sets.Join(starts[z]+int32(a), starts[z]+int32(b)) })
+			if z > lo {
+				joinBelow(z)
+			}
+		}
+	})
+	for z := slab; z < len(r.layers); z += slab {
+		joinBelow(z)
+	}
+	// A parent comes before its children, so it has become a label by their turn.
+	for i, parent := range sets {
+		if int(parent) == i {
+			sets[i], count = int32(count), count+1
 		} else {
-			all[i] = all[root]
+			sets[i] = sets[parent]
 		}
 	}
-	labels = make([][]int32, len(r.rows))
-	for i := range labels {
-		labels[i] = all[starts[i]:starts[i+1]]
+	labels = make([][]int32, len(r.layers))
+	for z := range labels {
+		labels[z] = sets[starts[z]:starts[z+1]]
 	}
 	return labels, count
 }
 
 // where returns the runs whose label keep accepts.
 func (r *region) where(labels [][]int32, keep func(label int32) bool) *region {
-	return newRegion(r.size, func(y, z int, out []run) []run {
-		for i, own := range r.row(y, z) {
-			if keep(labels[z*r.size[1]+y][i]) {
-				out = append(out, own)
+	return newRegion(r.size, func(z int, out, _ *[]run) {
+		for i, own := range r.layers[z] {
+			if keep(labels[z][i]) {
+				*out = append(*out, own)
 			}
 		}
-		return out
 	})
 }

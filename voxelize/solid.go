@@ -1,9 +1,11 @@
 package voxelize
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -42,13 +44,8 @@ func Solid(ctx context.Context, meshes []Mesh, opt Options) (*Grid, error) {
 	}
 
 	gap := min(max(1, lat.longest()/gapShare/2), widestGap)
-	filling, count := inside(shell, caps, gap), shell.count
-	for _, row := range filling.rows {
-		for _, r := range row {
-			count += int(r.to - r.from)
-		}
-	}
-	if count > opt.MaxVoxels {
+	filling := inside(shell, caps, gap)
+	if shell.count+filling.count() > opt.MaxVoxels {
 		return nil, &CountError{Limit: opt.MaxVoxels}
 	}
 	return filled(shell, filling, gap+1), ctx.Err()
@@ -56,45 +53,38 @@ func Solid(ctx context.Context, meshes []Mesh, opt Options) (*Grid, error) {
 
 // inside returns the cells to fill, with a margin of gap+1.
 func inside(shell, caps *Grid, gap int) *region {
-	walls, barrier := regionOf(gap+1, shell), regionOf(gap+1, shell, caps)
+	walls := regionOf(shell, gap+1)
+	barrier := walls
+	if caps.count > 0 {
+		barrier = walls.union(regionOf(caps, gap+1))
+	}
 	roomy := barrier.grown(gap).complement()
 	labels, _ := roomy.pieces()
 	outside := roomy.where(labels, func(label int32) bool { return label == 0 }).grown(gap)
 	spaces := barrier.union(outside).complement()
 
-	type space struct {
-		// These count the faces that it has, and those against a wall and against the outside.
-		faces, walled, open int
-		roomy               bool
-	}
 	labels, count := spaces.pieces()
-	all := make([]space, count)
-	var widened []run
-	for i, row := range spaces.rows {
-		if len(row) == 0 {
-			continue
-		}
-		y, z := i%spaces.size[1], i/spaces.size[1]
-		of := func(k int) *space { return &all[labels[i][k]] }
-		meetings(row, roomy.row(y, z), func(k, _, _ int) { of(k).roomy = true })
-		widened = widened[:0]
-		for _, r := range row {
-			widened = append(widened, run{r.from - 1, r.to + 1})
-		}
-		for _, step := range sides[1:] {
-			own := row
-			if step.X != 0 {
-				own = widened
+	// Each of these counts, for every space, the faces that it has against a region.
+	var against [3][]int
+	hasRoom := make([]bool, count)
+	parallel.Each(len(against)+1, func(i int) {
+		switch {
+		case i == len(against):
+			for z, layer := range spaces.layers {
+				meetings(layer, roomy.layers[z], 0, func(k, _, _ int) { hasRoom[labels[z][k]] = true })
 			}
-			meetings(own, barrier.row(y+step.Y, z+step.Z), func(k, _, cells int) { of(k).faces += cells })
-			meetings(own, walls.row(y+step.Y, z+step.Z), func(k, _, cells int) { of(k).walled += cells })
-			meetings(own, outside.row(y+step.Y, z+step.Z), func(k, _, cells int) { of(k).faces += cells; of(k).open += cells })
+		case i == 0 && barrier == walls:
+		default:
+			against[i] = spaces.facesAgainst([]*region{barrier, walls, outside}[i], labels, count)
 		}
+	})
+	if barrier == walls {
+		against[0] = against[1]
 	}
 	kept := spaces.where(labels, func(label int32) bool {
-		s := all[label]
+		faces, walled, open := float64(against[0][label]+against[2][label]), float64(against[1][label]), float64(against[2][label])
 		// A crevice is all gap, and has no room behind it.
-		return float64(s.faces-s.walled) < holeShare*float64(s.faces) && (s.open == 0 || s.roomy && float64(s.open) < slitShare*float64(s.faces))
+		return faces-walled < holeShare*faces && (open == 0 || hasRoom[label] && open < slitShare*faces)
 	})
 	if caps.count == 0 {
 		return kept
@@ -103,29 +93,43 @@ func inside(shell, caps *Grid, gap int) *region {
 	return kept.grown(1).complement().union(barrier.complement()).union(walls).complement().union(kept)
 }
 
-func filled(shell *Grid, filling *region, margin int) *Grid {
-	b, index := NewBuilder(), uint8(0)
-	for c, own := range shell.Voxels() {
-		b.Set(c, own)
-		index = own
-	}
-	for i, row := range filling.rows {
-		y, z := i%filling.size[1]-margin, i/filling.size[1]-margin
-		for _, r := range row {
-			from, to := int(r.from)-margin, int(r.to)-margin
-			left, right := shell.At(Cell{from - 1, y, z}), shell.At(Cell{to, y, z})
-			for x := from; x < to; x++ {
-				if left != 0 && (2*x < from+to || right == 0) {
-					index = left
-				} else if right != 0 {
-					index = right
-				}
-				b.Set(Cell{x, y, z}, index)
-			}
+// facesAgainst counts, for each label, the faces between its runs and a region that shares no cell with them.
+func (r *region) facesAgainst(other *region, labels [][]int32, count int) []int {
+	faces, row := make([]int, count), r.size[0]
+	for z, layer := range r.layers {
+		for _, step := range &sides {
+			own := labels[z]
+			meetings(layer, other.layer(z+step.Z), int32(step.Y*row+step.X), func(k, _, cells int) { faces[own[k]] += cells })
 		}
 	}
-	g := NewGrid(shell.size)
-	g.Palette, g.Origin, g.CellSize = shell.Palette, shell.Origin, shell.CellSize
-	b.fill(g)
+	return faces
+}
+
+// filled returns the shell with each half of a run in the colour of the wall at its end.
+func filled(shell *Grid, filling *region, margin int) *Grid {
+	layers := shell.layers()
+	bricks := make([][]brick, len(layers))
+	parallel.With(len(layers), func() *slab { return newSlab(shell.size) }, func(s *slab, i int) {
+		// A run between two caps takes the colour of the one before it.
+		index := shell.bricks[0].indices[0]
+		for _, b := range layers[i] {
+			s.brick(b.key.corner()).unpack(b)
+			index = b.indices[0]
+		}
+		for z := 8 * i; z < min(8*i+8, shell.size[2]); z++ {
+			for _, r := range filling.layers[z+margin] {
+				y, from := int(r.from)/filling.size[0]-margin, int(r.from)%filling.size[0]-margin
+				to := from + int(r.to-r.from)
+				left, right := s.at(Cell{from - 1, y, z}), s.at(Cell{to, y, z})
+				left, index = cmp.Or(left, right, index), cmp.Or(right, left, index)
+				middle := (from + to + 1) / 2
+				s.fill(Cell{from, y, z}, middle, left)
+				s.fill(Cell{middle, y, z}, to, index)
+			}
+		}
+		bricks[i] = s.finish()
+	})
+	g := shell.blank()
+	g.adopt(bricks...)
 	return g
 }

@@ -107,27 +107,38 @@ func Stamp(ctx context.Context, g *Grid, action Action, shape Shape, maxVoxels i
 		along := func(cell int) float32 { return float32((float64(cell) + 0.5) * g.CellSize) }
 		return mesh.Vec3{X: along(c.X), Y: along(c.Y), Z: along(c.Z)}
 	}
-	b, low, changed := NewBuilder(), g.Low(), 0
-	for c, index := range g.Voxels() {
-		if c = c.Add(low); action != Add {
-			if wanted := shape.At(centre(c)); wanted != 0 && (action == Remove || wanted != index) {
-				if changed, index = changed+1, wanted; action == Remove {
-					continue
-				}
+	cellOf := func(p mesh.Vec3) Cell {
+		along := func(x float32) int { return int(min(max(math.Floor(float64(x)/g.CellSize), -1<<30), 1<<30)) }
+		return Cell{along(p.X), along(p.Y), along(p.Z)}
+	}
+	low, from, to := g.Low(), cellOf(shape.Bounds.Min), cellOf(shape.Bounds.Max)
+	b, changed := NewBuilderAt(low), 0
+	var d dense
+	for i := range g.bricks {
+		d.unpack(&g.bricks[i])
+		corner := low.Add(g.bricks[i].key.corner())
+		// The bounds get a cell's margin, for their rounding.
+		first, last := corner.upper(from.Sub(Cell{1, 1, 1})), corner.Add(Cell{7, 7, 7}).lower(to.Add(Cell{1, 1, 1}))
+		reached := action != Add && first.lower(last) == first
+		for at := 0; reached && at < len(d); at++ {
+			if d[at] == 0 {
+				continue
+			}
+			switch wanted := shape.At(centre(corner.Add(Cell{at & 7, at >> 3 & 7, at >> 6}))); {
+			case wanted != 0 && action == Remove:
+				d[at], changed = 0, changed+1
+			case wanted != 0 && wanted != d[at]:
+				d[at], changed = wanted, changed+1
 			}
 		}
-		b.Set(c, index)
+		b.pasteBrick(corner, &d)
 	}
 	if action == Add {
 		size := shape.Bounds.Size()
 		if side := float64(max(size.X, size.Y, size.Z)) / g.CellSize; !(side <= MaxSide) {
 			return nil, 0, &SideError{Side: int64(min(side, 1<<53))}
 		}
-		cellOf := func(p mesh.Vec3) Cell {
-			along := func(x float32) int { return int(min(max(math.Floor(float64(x)/g.CellSize), -1<<30), 1<<30)) }
-			return Cell{along(p.X), along(p.Y), along(p.Z)}
-		}
-		from, to, full := cellOf(shape.Bounds.Min), cellOf(shape.Bounds.Max), g.peek()
+		full := g.peek()
 		for z := from.Z; z <= to.Z && ctx.Err() == nil; z++ {
 			for y := from.Y; y <= to.Y; y++ {
 				for x := from.X; x <= to.X; x++ {
@@ -164,12 +175,10 @@ func Difference(g, base *Grid) *Grid {
 
 // Recoloured returns the voxels of g in the colours that another grid on its lattice has there.
 func Recoloured(g, like *Grid) *Grid {
-	out, offset := NewGrid(g.size), g.Low().Sub(like.Low())
-	out.Palette, out.Origin, out.CellSize = g.Palette, g.Origin, g.CellSize
-	b := NewBuilder()
+	out, offset, b := g.blank(), g.Low().Sub(like.Low()), NewBuilder()
 	for c, index := range g.Voxels() {
 		b.Set(c, cmp.Or(like.At(c.Add(offset)), index))
 	}
-	b.fill(out)
+	out.adopt(b.packed(Cell{}))
 	return out
 }

@@ -129,10 +129,9 @@ type painted struct {
 }
 
 func assemble(lat *lattice, beams []painted) *Grid {
-	colors, bricks := make([][]rgb, len(beams)), 0
+	colors, bricks := make([][]rgb, len(beams)), make([][]brick, len(beams))
 	for i := range beams {
-		colors[i] = beams[i].colors
-		bricks += len(beams[i].bricks)
+		colors[i], bricks[i] = beams[i].colors, beams[i].bricks
 	}
 	pal := newPalette(colors, paletteSize)
 	parallel.Each(len(beams), func(i int) {
@@ -143,14 +142,7 @@ func assemble(lat *lattice, beams []painted) *Grid {
 			b.indices, indices = indices[:n:n], indices[n:]
 		}
 	})
-	g := &Grid{
-		Palette: pal.entries, Origin: lat.origin, CellSize: lat.cell, size: lat.size,
-		bricks: make([]brick, 0, bricks), lookup: make(map[brickKey]int32, bricks),
-	}
-	for i := range beams {
-		for _, b := range beams[i].bricks {
-			g.add(b)
-		}
-	}
+	g := &Grid{Palette: pal.entries, Origin: lat.origin, CellSize: lat.cell, size: lat.size}
+	g.adopt(bricks...)
 	return g
 }

@@ -4,25 +4,27 @@ import (
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/disjoint"
+	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
 // chooseThin adds the cells of features that are thinner than a cell: those
 // that are not merely the fringe of the bulk. One that straddles two cells gets the fuller.
 func (s *samples) chooseThin() {
-	var thin []int
-	for i := range s.all {
-		if own := &s.all[i]; !own.chosen && !s.fringes(own.cell) && !s.yields(own) {
-			thin = append(thin, i)
+	thin := make([]bool, len(s.all))
+	parallel.Ranges(len(s.all), 1<<12, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			own := &s.all[i]
+			thin[i] = !own.chosen && !s.fringes(own.cell()) && !s.yields(own)
 		}
-	}
-	for _, i := range thin {
-		s.all[i].chosen = true
+	})
+	for i := range s.all {
+		s.all[i].chosen = s.all[i].chosen || thin[i]
 	}
 }
 
 func (s *samples) fringes(c Cell) bool {
 	for i := range 27 {
-		if other := s.find(c.Add(Cell{i%3 - 1, i/3%3 - 1, i/9 - 1}), false); other >= 0 && s.all[other].chosen && s.all[other].coverage >= 0.4 {
+		if other := s.find(c.Add(Cell{i%3 - 1, i/3%3 - 1, i/9 - 1})); other >= 0 && s.all[other].chosen && s.all[other].coverage >= 0.4 {
 			return true
 		}
 	}
@@ -33,7 +35,7 @@ func (s *samples) fringes(c Cell) bool {
 func (s *samples) yields(own *sample) bool {
 	const against = 0.2
 	for k, step := range &sides {
-		at, toward := s.find(own.cell.Add(step), false), float32(1-2*(k%2))
+		at, toward := s.find(own.cell().Add(step)), float32(1-2*(k%2))
 		if at < 0 {
 			continue
 		}
@@ -51,28 +53,32 @@ func (s *samples) connect() {
 	pieces := disjoint.New[int32](len(s.all))
 	// from holds the cell by which each was reached, or -1; that of a chosen cell is itself.
 	from, owners := slices.Repeat([]int32{-1}, len(s.all)), make([]int32, len(s.all))
-	var pending []int32
+	edges := make([]bool, len(s.all))
 	for i := range int32(len(s.all)) {
-		if !s.all[i].chosen {
-			continue
+		own := &s.all[i]
+		if own.chosen {
+			from[i], owners[i] = i, i
 		}
-		from[i], owners[i] = i, i
-		edge := false
-		for _, step := range &sides {
-			if other := s.find(s.all[i].cell.Add(step), false); other >= 0 && s.all[other].chosen {
+		for side := 1; side < len(sides); side += 2 {
+			switch other := s.find(own.cell().Add(sides[side])); {
+			case other < 0:
+			case own.chosen && s.all[other].chosen:
 				pieces.Join(i, other)
-			} else {
-				edge = edge || other >= 0
+			default:
+				edges[i], edges[other] = true, true
 			}
 		}
-		if edge {
-			pending = append(pending, i)
+	}
+	var pending []int32
+	for i, edge := range edges {
+		if edge && s.all[i].chosen {
+			pending = append(pending, int32(i))
 		}
 	}
 	for ; len(pending) > 0; pending = pending[1:] {
 		i := pending[0]
 		for k, step := range &sides {
-			switch other := s.find(s.all[i].cell.Add(step), false); {
+			switch other := s.find(s.all[i].cell().Add(step)); {
 			case other < 0 || s.all[i].reaches>>k&(s.all[other].reaches>>(k^1))&1 == 0:
 			case from[other] < 0:
 				from[other], owners[other], pending = i, owners[i], append(pending, other)

@@ -48,8 +48,7 @@ func Primitives(grids []*voxelize.Grid) ([]*scene.Primitive, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := scene.DefaultMaterial()
-	m.Name, m.Metallic = "voxels", 0
+	m := material()
 	crisp := scene.Sampler{WrapU: scene.WrapClamp, WrapV: scene.WrapClamp, MagFilter: scene.FilterNearest, MinFilter: scene.FilterNearest}
 	m.Textures = []scene.TextureUse{{Slot: scene.SlotBaseColor, Image: texture, Sampler: crisp}}
 	primitives := make([]*scene.Primitive, len(grids))
@@ -57,6 +56,12 @@ func Primitives(grids []*voxelize.Grid) ([]*scene.Primitive, error) {
 		primitives[i] = &scene.Primitive{Geometry: geometry(g, quads[i], patchOf[i], texture.ImageHeader), Material: m}
 	}
 	return primitives, nil
+}
+
+func material() *scene.Material {
+	m := scene.DefaultMaterial()
+	m.Name, m.Metallic = "voxels", 0
+	return m
 }
 
 // paint places the patches on shelves, each with a border of its own colours, which antialiasing may sample.

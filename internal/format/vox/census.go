@@ -1,9 +1,11 @@
 package vox
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
@@ -105,14 +107,33 @@ func (t *tally) add(m *model) error {
 		return malformed("a model is %d x %d x %d, where each side must be from 1 to %d", s[0], s[1], s[2], tileSide)
 	}
 	if m.bricks == 0 && len(m.voxels) > 0 {
-		var used [32][32]uint32
-		for v := range slices.Chunk(m.voxels, 4) {
-			if row, bit := &used[v[2]/8][v[1]/8], uint32(1)<<(v[0]/8); *row&bit == 0 {
-				*row, m.bricks = *row|bit, m.bricks+1
-			}
-		}
+		m.bricks = countBricks(m.voxels)
 	}
 	voxels := float64(len(m.voxels) / 4)
 	t.voxels, t.bytes = t.voxels+voxels, t.bytes+instanceBytes+brickBytes*float64(m.bricks)+voxels
 	return nil
+}
+
+// countBricks counts the blocks of 8 x 8 x 8 cells that hold some of a model's voxels.
+func countBricks(voxels []byte) int {
+	const run = 4 << 20
+	used := make([][32 * 32]uint32, parallel.Count(len(voxels), run))
+	parallel.Ranges(len(voxels), run, func(lo, hi int) {
+		rows, own := &used[lo/run], voxels[lo:hi]
+		for at := 0; at < len(own)-3; at += 4 {
+			v := le.Uint32(own[at : at+4])
+			if row, bit := &rows[v>>14&(31<<5)|v>>11&31], uint32(1)<<(v>>3&31); *row&bit == 0 {
+				*row |= bit
+			}
+		}
+	})
+	n := 0
+	for row := range used[0] {
+		var all uint32
+		for i := range used {
+			all |= used[i][row]
+		}
+		n += bits.OnesCount32(all)
+	}
+	return n
 }

@@ -63,7 +63,7 @@ type instance struct {
 }
 
 // cell returns where a model's cell lies, in a grid's axes.
-func (in *instance) cell(v [3]int) [3]int {
+func (in *instance) cell(v [3]int) voxelize.Cell {
 	var world [3]int
 	for i, k := range in.from {
 		if world[i] = v[k] - in.size[k]/2; in.sign[i] < 0 {
@@ -71,7 +71,7 @@ func (in *instance) cell(v [3]int) [3]int {
 		}
 		world[i] += in.shift[i]
 	}
-	return [3]int{world[0], world[2], -1 - world[1]}
+	return voxelize.Cell{X: world[0], Y: world[2], Z: -1 - world[1]}
 }
 
 // An owner is one visit to a transform.
@@ -196,18 +196,24 @@ type assembly struct {
 }
 
 func (a *assembly) addFrame(instances []instance) error {
-	builders := map[*Object]*voxelize.Builder{}
+	// Models are mostly no larger than their voxels, so their boxes tell where a grid will start.
+	lows := map[*Object]voxelize.Cell{}
 	for _, in := range instances {
-		o := a.object(in)
-		if builders[o] == nil {
-			builders[o] = voxelize.NewBuilder()
+		o, first, last := a.object(in), in.cell([3]int{}), in.cell([3]int{in.size[0] - 1, in.size[1] - 1, in.size[2] - 1})
+		low, found := lows[o]
+		if !found {
+			low = first
 		}
-		b := builders[o]
-		for v := range slices.Chunk(in.voxels, 4) {
-			if c := in.cell([3]int{int(v[0]), int(v[1]), int(v[2])}); v[3] != 0 {
-				b.Set(voxelize.Cell{X: c[0], Y: c[1], Z: c[2]}, v[3])
-			}
-		}
+		lows[o] = voxelize.Cell{X: min(low.X, first.X, last.X), Y: min(low.Y, first.Y, last.Y), Z: min(low.Z, first.Z, last.Z)}
+	}
+	builders := map[*Object]*voxelize.Builder{}
+	for o, low := range lows {
+		builders[o] = voxelize.NewBuilderAt(low)
+	}
+	for _, in := range instances {
+		first := in.cell([3]int{})
+		steps := [3]voxelize.Cell{in.cell([3]int{0: 1}).Sub(first), in.cell([3]int{1: 1}).Sub(first), in.cell([3]int{2: 1}).Sub(first)}
+		builders[a.object(in)].SetAll(in.voxels, first, steps)
 	}
 	for _, o := range a.Objects {
 		g, err := builders[o].Grid(1, a.Palette)

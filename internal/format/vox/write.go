@@ -1,6 +1,7 @@
 package vox
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"math"
@@ -15,12 +16,14 @@ import (
 const worldHalf = 1000
 
 type writer struct {
-	anchor        [3]float64
-	cellSize      float64
-	children      map[*Object][]*Object
-	models, graph []byte
-	count, nodes  int
-	used          [256]bool
+	anchor   [3]float64
+	cellSize float64
+	children map[*Object][]*Object
+	// models holds their chunks in pieces, so that the voxels are copied only once.
+	models       [][]byte
+	graph        []byte
+	count, nodes int
+	used         [256]bool
 }
 
 // Write encodes a scene, with each object in as many models as it needs. The
@@ -45,7 +48,7 @@ func Write(s *Scene, anchor [3]float64) (file []byte, toSource mesh.Matrix) {
 		w.anchor[axis] = first.Origin[axis] + w.cellSize*math.Round((at-first.Origin[axis])/w.cellSize)
 	}
 	tops := w.objects(nil, [3]int{})
-	body := chunk(w.models, "nTRN", ints(0, 0, 1, -1, -1, 1, 0))
+	body := chunk(nil, "nTRN", ints(0, 0, 1, -1, -1, 1, 0))
 	body = append(chunk(body, "nGRP", ints(1, 0, len(tops)), ints(tops...)), w.graph...)
 	body = chunk(body, "LAYR", ints(0, 0, -1))
 	palette := make([]byte, 4*256)
@@ -58,9 +61,12 @@ func Write(s *Scene, anchor [3]float64) (file []byte, toSource mesh.Matrix) {
 			body = chunk(body, "MATL", ints(int(index)), dict(s.Materials[index]))
 		}
 	}
-	file = append(append([]byte(magic), ints(150)...), "MAIN"...)
-	c := w.cellSize
-	return append(append(file, ints(0, len(body))...), body...), mesh.Matrix{c, 0, 0, 0, 0, 0, -c, 0, 0, c, 0, 0, w.anchor[0], w.anchor[1], w.anchor[2], 1}
+	size := len(body)
+	for _, piece := range w.models {
+		size += len(piece)
+	}
+	head, c := slices.Concat([]byte(magic), ints(150), []byte("MAIN"), ints(0, size)), w.cellSize
+	return bytes.Join(slices.Concat([][]byte{head}, w.models, [][]byte{body}), nil), mesh.Matrix{c, 0, 0, 0, 0, 0, -c, 0, 0, c, 0, 0, w.anchor[0], w.anchor[1], w.anchor[2], 1}
 }
 
 // corner returns the file's coordinates of the nearest corner of a cell.
@@ -113,24 +119,18 @@ func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
 			}
 		}
 	}
-	cells := map[[3]int][][]byte{}
+	cells := map[[3]int][]voxelList{}
 	for frame, g := range frames {
 		origin := w.corner(g.Origin)
-		var last [3]int
-		var models [][]byte
-		for c, index := range g.Voxels() {
-			x, y, z := origin[0]+c.X-low[0], origin[1]-1-c.Z-low[1], origin[2]+c.Y-low[2]
-			if tile := [3]int{x / tileSide, y / tileSide, z / tileSide}; tile != last || models == nil {
-				if last, models = tile, cells[tile]; models == nil {
-					models = make([][]byte, len(frames))
-					cells[tile] = models
-				}
+		w.list(g, [3]int{origin[0] - low[0], origin[1] - 1 - low[1], origin[2] - low[2]}, func(tile [3]int) *voxelList {
+			if cells[tile] == nil {
+				cells[tile] = make([]voxelList, len(frames))
 			}
-			models[frame], w.used[index] = append(models[frame], byte(x), byte(y), byte(z), index), true
-		}
+			return &cells[tile][frame]
+		})
 	}
 	if len(cells) == 0 { // A file needs a model, even an empty one.
-		cells[[3]int{}], low, high = [][]byte{nil}, [3]int{}, [3]int{1, 1, 1}
+		cells[[3]int{}], low, high = []voxelList{{}}, [3]int{}, [3]int{1, 1, 1}
 	}
 	for _, tile := range slices.SortedFunc(maps.Keys(cells), func(a, b [3]int) int { return slices.Compare(a[:], b[:]) }) {
 		var side, at [3]int
@@ -141,7 +141,9 @@ func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
 		id := w.transform(nil, at, parentAt)
 		shape := ints(id+1, 0, len(cells[tile]))
 		for frame, voxels := range cells[tile] {
-			w.models = chunk(chunk(w.models, "SIZE", ints(side[:]...)), "XYZI", ints(len(voxels)/4), voxels)
+			size := voxels.before + len(voxels.last)
+			head := slices.Concat(chunk(nil, "SIZE", ints(side[:]...)), []byte("XYZI"), ints(4+size, 0, size/4))
+			w.models = append(append(append(w.models, head), voxels.full...), voxels.last)
 			attributes := map[string]string{}
 			if len(frames) > 1 {
 				attributes["_f"] = strconv.Itoa(frame)
@@ -151,6 +153,39 @@ func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
 		w.graph, ids = chunk(w.graph, "nSHP", shape), append(ids, id)
 	}
 	return ids
+}
+
+// A voxelList holds a model's voxels, in pieces that never move.
+type voxelList struct {
+	full [][]byte
+	last []byte
+	// before is the length of the full pieces.
+	before int
+}
+
+func (l *voxelList) grow() {
+	const least, most = 256, 64 << 10
+	l.full, l.before = append(l.full, l.last), l.before+len(l.last)
+	l.last = make([]byte, 0, min(max(l.before, least), most)&^3)
+}
+
+// list adds the voxels of a grid to the lists of their tiles. first is the place of its lowest cell in the tiles.
+func (w *writer) list(g *voxelize.Grid, first [3]int, listOf func(tile [3]int) *voxelList) {
+	var list *voxelList
+	current := -1
+	for c, index := range g.Voxels() {
+		x, y, z := uint(first[0]+c.X), uint(first[1]-c.Z), uint(first[2]+c.Y)
+		if tile := int(x/tileSide<<40 | y/tileSide<<20 | z/tileSide); tile != current {
+			current, list = tile, listOf([3]int{int(x / tileSide), int(y / tileSide), int(z / tileSide)})
+		}
+		if len(list.last) == cap(list.last) {
+			list.grow()
+		}
+		n := len(list.last)
+		list.last = list.last[:n+4]
+		le.PutUint32(list.last[n:], uint32(x&255|y&255<<8|z&255<<16|uint(index)<<24))
+		w.used[index] = true
+	}
 }
 
 func chunk(to []byte, id string, parts ...[]byte) []byte {

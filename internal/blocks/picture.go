@@ -1,0 +1,78 @@
+package blocks
+
+import (
+	"image"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/render"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/shade"
+	"github.com/voxkiln/voxkiln/internal/srgb"
+	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/voxelize"
+)
+
+// front and margin frame a picture as render.Picture does.
+var front = mesh.Vec3{X: 0.5, Y: 0.4, Z: 1}
+
+const margin = 1.02
+
+// Picture returns what render.Picture would for the mesh of a grid, without making that.
+func Picture(g *voxelize.Grid, side int) (*image.NRGBA, error) {
+	black, white, err := lighting()
+	if err != nil {
+		return nil, err
+	}
+	// lit is by the two bytes of a sample.
+	var lit [4 << 8]mesh.Vec3
+	for i, c := range g.Palette[:min(len(g.Palette), 255)] {
+		for axis := range black {
+			base := mesh.Vec3{X: srgb.Decode(c.R), Y: srgb.Decode(c.G), Z: srgb.Decode(c.B)}
+			lit[axis<<8|(i+1)] = black[axis].Add(base.Scale(white[axis].X - black[axis].X))
+		}
+	}
+	view, out := voxelize.NewView(g, front, margin, 2*side), image.NewNRGBA(image.Rect(0, 0, side, side))
+	parallel.Ranges(side, 16, func(lo, hi int) {
+		for x := lo; x < hi; x++ {
+			left, right := view.Column(2*x), view.Column(2*x+1)
+			for y := range side {
+				a, b := left[4*y:][:4], right[4*y:][:4]
+				covered := int(min(a[0], 1) + min(a[2], 1) + min(b[0], 1) + min(b[2], 1))
+				if covered == 0 {
+					continue
+				}
+				of := func(sample []byte) mesh.Vec3 { return lit[int(sample[1]&3)<<8|int(sample[0])] }
+				c := of(a).Add(of(a[2:])).Add(of(b)).Add(of(b[2:])).Scale(1 / float32(covered))
+				*(*[4]uint8)(out.Pix[y*out.Stride+4*x:]) = [4]uint8{srgb.Encode(c.X), srgb.Encode(c.Y), srgb.Encode(c.Z), uint8(255 * covered / 4)}
+			}
+		}
+	})
+	return out, nil
+}
+
+// lighting returns how a black and a white voxel look on the faces across each axis. Other colours lie in proportion.
+func lighting() (black, white [3]mesh.Vec3, err error) {
+	const side = 8
+	for level, faces := range map[float32]*[3]mesh.Vec3{0: &black, 1: &white} {
+		g := voxelize.NewGrid([3]int{1, 1, 1})
+		g.Set(voxelize.Cell{}, 1)
+		quads := voxelize.Quads(g)
+		cube, m := geometry(g, quads, slices.Repeat([]*patch{{}}, len(quads)), scene.ImageHeader{Width: 1, Height: 1}), material()
+		m.BaseColor = [4]float32{level, level, level, 1}
+		s := scene.Scene{Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: cube, Material: m}}}}}}
+		model, err := shade.NewModel(s.Instances(), shade.NewImages())
+		if err != nil {
+			return black, white, err
+		}
+		frame := render.NewFrame(side)
+		frame.Draw(model, render.Around(model.Positions).From(front))
+		for pixel, face := range frame.Faces {
+			if face != render.NoFace {
+				n := quads[face/2].Normal
+				faces[n.Y+2*n.Z] = render.Lit(frame, pixel)
+			}
+		}
+	}
+	return black, white, nil
+}

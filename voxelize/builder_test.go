@@ -1,0 +1,99 @@
+package voxelize
+
+import (
+	"maps"
+	"math/rand/v2"
+	"testing"
+)
+
+func latticeCells(g *Grid) map[Cell]uint8 {
+	cells := map[Cell]uint8{}
+	for c, index := range g.Voxels() {
+		cells[c.Add(g.Low())] = index
+	}
+	return cells
+}
+
+func TestEveryWayToFillABuilderBehavesLikeAMap(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	anywhere := func() Cell { return Cell{random.IntN(40) - 20, random.IntN(40) - 20, random.IntN(40) - 20} }
+	for round := range 40 {
+		b, want := NewBuilderAt(anywhere()), map[Cell]uint8{}
+		for range 2 {
+			var steps [3]Cell
+			for k, axis := range random.Perm(3) {
+				steps[k] = sides[2*axis+random.IntN(2)]
+			}
+			first, reach := anywhere(), []int{12, 256}[round%2]
+			var voxels []byte
+			for range []int{30, 3000}[random.IntN(2)] {
+				x, y, z, index := random.IntN(reach), random.IntN(reach), random.IntN(reach), uint8(random.IntN(3)*127)
+				if voxels = append(voxels, byte(x), byte(y), byte(z), index); index != 0 {
+					want[first.Add(steps[0].times(x)).Add(steps[1].times(y)).Add(steps[2].times(z))] = index
+				}
+			}
+			b.SetAll(voxels, first, steps)
+		}
+		other, low := NewBuilder(), anywhere()
+		for range 500 {
+			c, index := low.Add(Cell{random.IntN(11), random.IntN(11), random.IntN(11)}), uint8(1+random.IntN(255))
+			other.Set(c, index)
+			want[c] = index
+		}
+		pasted, _ := other.Grid(1, nil)
+		b.Paste(pasted)
+
+		g, err := b.Grid(1, nil)
+		if err != nil || g.Count() != len(want) || !maps.Equal(latticeCells(g), want) {
+			t.Fatalf("round %d: %d voxels, want %d: %v", round, g.Count(), len(want), err)
+		}
+		low, high := g.Low().Add(Cell{MaxSide, MaxSide, MaxSide}), g.Low()
+		for c := range want {
+			low, high = low.lower(c), high.upper(c)
+		}
+		if low != g.Low() || high.Sub(low).Add(Cell{1, 1, 1}).axes() != g.Size() {
+			t.Fatalf("round %d: the grid is %v from %v, and its voxels span %v to %v", round, g.Size(), g.Low(), low, high)
+		}
+	}
+}
+
+func TestExposureCountsTheEmptyNeighbours(t *testing.T) {
+	_, grids := cubes(19)
+	for _, g := range grids {
+		for c := range g.Voxels() {
+			want := 0
+			for _, step := range sides {
+				want += int(one(g.At(c.Add(step)) == 0))
+			}
+			_, at := c.brick()
+			if e := g.exposure(&g.bricks[g.lookup[keyOf(c)]]); e.faces(at>>6, at) != want {
+				t.Fatalf("%v shows %d faces, want %d", c, e.faces(at>>6, at), want)
+			}
+		}
+	}
+}
+
+func TestARegionGrowsByABox(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for by := 1; by <= widestGap; by++ {
+		g, want := NewGrid([3]int{50, 40, 45}), map[Cell]bool{}
+		for range 100 / by / by {
+			c := Cell{random.IntN(50), random.IntN(40), random.IntN(45)}
+			g.Set(c, 1)
+			for i, span := 0, 2*by+1; i < span*span*span; i++ {
+				want[c.Add(Cell{1 + i%span, 1 + i/span%span, 1 + i/span/span})] = true
+			}
+		}
+		grown, got := regionOf(g, by+1).grown(by), map[Cell]bool{}
+		for z, layer := range grown.layers {
+			for _, r := range layer {
+				for i := int(r.from); i < int(r.to); i++ {
+					got[Cell{i % grown.size[0], i / grown.size[0], z}] = true
+				}
+			}
+		}
+		if !maps.Equal(got, want) || grown.count() != len(want) {
+			t.Errorf("by %d it has %d cells, want %d", by, grown.count(), len(want))
+		}
+	}
+}
