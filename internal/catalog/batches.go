@@ -97,7 +97,7 @@ func (c *Catalog) Batch(ctx context.Context, id string) (*Batch, error) {
 
 // UpdateBatch is like UpdateJob. change reports whether it changed anything.
 func (c *Catalog) UpdateBatch(ctx context.Context, id string, change func(*Batch) bool) (*Batch, error) {
-	if !jobIDPattern.MatchString(id) {
+	if !isID(id) {
 		return nil, ErrNotFound
 	}
 	return update(ctx, c.store, batchKey(id), func(b *Batch, found bool) error {

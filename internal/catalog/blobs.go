@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/voxkiln/voxkiln/internal/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -36,14 +37,14 @@ func (c *Catalog) OpenArtifact(ctx context.Context, sha256 string) (io.ReadSeekC
 }
 
 // IsSHA256 reports whether text has the form of a Blob's hash.
-func IsSHA256(text string) bool { return sha256Pattern.MatchString(text) }
+func IsSHA256(text string) bool { return isHex(text, 64) }
 
 func (c *Catalog) put(ctx context.Context, prefix string, blob Blob, body io.ReaderAt) error {
 	if !IsSHA256(blob.SHA256) {
 		return fmt.Errorf("%q is not a SHA-256 hash", blob.SHA256)
 	}
 	for key := prefix + blob.SHA256; ; {
-		if err := c.store.Put(ctx, key, body, blob.Size); err != nil {
+		if err := c.store.Put(ctx, key, store.Hashed{ReaderAt: body, SHA256: blob.SHA256}, blob.Size); err != nil {
 			return storeError(err)
 		}
 		if safe, err := c.spared(ctx, key); safe || err != nil {
@@ -66,7 +67,7 @@ var ErrDamaged = errors.New("it is damaged")
 // Check reads r to its end, and returns an error unless it held the blob.
 func (b Blob) Check(r io.Reader) error {
 	hash := sha256.New()
-	size, err := io.Copy(hash, r)
+	size, err := io.CopyBuffer(hash, r, make([]byte, min(max(b.Size, 4<<10), 256<<10)))
 	if err != nil {
 		return err
 	}

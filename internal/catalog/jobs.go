@@ -111,7 +111,7 @@ func (c *Catalog) marked(ctx context.Context, prefix string) (names []string, er
 
 // Job returns a job's record.
 func (c *Catalog) Job(ctx context.Context, id string) (*Job, error) {
-	if !jobIDPattern.MatchString(id) {
+	if !isID(id) {
 		return nil, ErrNotFound
 	}
 	job, _, err := read[Job](ctx, c.store, jobKey(id))
@@ -122,7 +122,7 @@ func (c *Catalog) Job(ctx context.Context, id string) (*Job, error) {
 // change runs again whenever another writer gets in first; an error from it ends
 // the update with nothing written.
 func (c *Catalog) UpdateJob(ctx context.Context, id string, change func(*Job) error) (*Job, error) {
-	if !jobIDPattern.MatchString(id) {
+	if !isID(id) {
 		return nil, ErrNotFound
 	}
 	return update(ctx, c.store, jobKey(id), func(job *Job, found bool) error {

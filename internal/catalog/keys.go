@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 )
@@ -25,10 +24,12 @@ const (
 	doomedPrefix    = "doomed/"
 )
 
-var (
-	sha256Pattern = regexp.MustCompile(`^[0-9a-f]{64}$`)
-	jobIDPattern  = regexp.MustCompile(`^[0-9a-f]{24}$`)
-)
+func isHex(text string, digits int) bool {
+	return len(text) == digits && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// isID reports whether text has the form of NewID's.
+func isID(text string) bool { return isHex(text, 24) }
 
 func headKey(asset string) string     { return headPrefix + escapeID(asset) + ".json" }
 func manifestKey(asset string) string { return manifestPrefix + escapeID(asset) + ".json" }

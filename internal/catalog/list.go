@@ -29,7 +29,9 @@ const (
 // ErrPageToken refuses a token that the same listing did not give.
 var ErrPageToken = errors.New("the page token is not from this listing: pass on the previous page's token unchanged")
 
-var recordKeyPattern = regexp.MustCompile(`^[a-z0-9_~/-]{1,1000}(\.revisions/\d{10})?\.json$`)
+const longestKey = 1024
+
+var recordKeyPattern = regexp.MustCompile(`^[a-z0-9_~/-]+(\.revisions/\d{10})?\.json$`)
 
 // A Page selects part of a listing. A page may be short without being the last,
 // which is the one whose next token is empty.
@@ -55,7 +57,7 @@ func (p Page) after(prefix string) (string, error) {
 		return "", nil
 	}
 	key, err := base64.RawURLEncoding.DecodeString(p.Token)
-	if err != nil || !recordKeyPattern.Match(key) || !strings.HasPrefix(string(key), prefix) {
+	if err != nil || len(key) > longestKey || !recordKeyPattern.Match(key) || !strings.HasPrefix(string(key), prefix) {
 		return "", ErrPageToken
 	}
 	return string(key), nil

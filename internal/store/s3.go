@@ -3,6 +3,8 @@ package store
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -90,10 +92,19 @@ func (s *s3Store) Put(ctx context.Context, key string, body io.ReaderAt, size in
 }
 
 // put writes with one request. A multipart upload would lose the conditions in
-// options, and leave its parts behind when the process is killed.
+// options, and leave its parts behind when the process is killed. The request's
+// signature covers the body's hash, which costs less than signing each chunk.
 func (s *s3Store) put(ctx context.Context, key string, body io.ReaderAt, size int64, options minio.PutObjectOptions) (minio.UploadInfo, error) {
-	options.DisableMultipart = true
-	return s.core.Client.PutObject(ctx, s.bucket, key, io.NewSectionReader(body, 0, size), size, options)
+	hashed, known := body.(Hashed)
+	if !known {
+		hash := sha256.New()
+		if _, err := io.Copy(hash, io.NewSectionReader(body, 0, size)); err != nil {
+			return minio.UploadInfo{}, err
+		}
+		hashed.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	}
+	options.DisableContentSha256 = true // It only turns the signing of chunks off.
+	return s.core.PutObject(ctx, s.bucket, key, io.NewSectionReader(body, 0, size), size, "", hashed.SHA256, options)
 }
 
 func (s *s3Store) Stat(ctx context.Context, key string) (_ Info, err error) {
@@ -160,11 +171,15 @@ func (s *s3Store) Close() error {
 	return nil
 }
 
-// readError returns ErrNotFound only if the bucket answers. minio-go reports
-// any bare 404 as a missing key: a proxy's, or a HEAD in a missing bucket.
+// readError returns ErrNotFound only if the server says so, or the bucket answers. minio-go
+// reports any bare 404 as a missing key: a proxy's, or a HEAD in a missing bucket.
 func (s *s3Store) readError(ctx context.Context, err error) error {
-	if minio.ToErrorResponse(err).Code != minio.NoSuchKey {
+	response := minio.ToErrorResponse(err)
+	if response.Code != minio.NoSuchKey {
 		return err
+	}
+	if response.XMLName.Local != "" { // The code came from the body.
+		return ErrNotFound
 	}
 	switch exists, err := s.core.BucketExists(ctx, s.bucket); {
 	case err != nil:

@@ -3,7 +3,9 @@ package store_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/url"
@@ -101,6 +103,17 @@ func TestS3ReaderNeverMixesVersions(t *testing.T) {
 	check(t, err)
 	if got, err := io.ReadAll(r); err == nil {
 		t.Errorf("read %q from a replaced object", got)
+	}
+}
+
+func TestS3RefusesABodyWithAnotherHash(t *testing.T) {
+	t.Parallel()
+	s := openS3(t, testservers.S3(t))
+	sum := fmt.Sprintf("%x", sha256.Sum256([]byte("right")))
+	check(t, s.Put(t.Context(), "key", store.Hashed{ReaderAt: strings.NewReader("right"), SHA256: sum}, 5))
+	err := s.Put(t.Context(), "key", store.Hashed{ReaderAt: strings.NewReader("wrong"), SHA256: sum}, 5)
+	if data, _, _ := s.Get(t.Context(), "key"); err == nil || string(data) != "right" {
+		t.Errorf("Put = %v, and left %q", err, data)
 	}
 }
 

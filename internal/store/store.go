@@ -31,6 +31,13 @@ type Info struct {
 	Modified time.Time
 }
 
+// Hashed is a body for Put whose SHA-256 is known, in lower-case hexadecimal.
+// That saves S3 a pass over it, and the server refuses other bytes.
+type Hashed struct {
+	io.ReaderAt
+	SHA256 string
+}
+
 // A Store is safe for concurrent use. Readers see an object whole or not at
 // all, and a write that returned nil is durable.
 //
