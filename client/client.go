@@ -95,6 +95,7 @@ func Dial(address string, options ...Option) (*Client, error) {
 		// A queued job's stream is silent, so only a ping finds a server that has vanished.
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 30 * time.Second}),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxResponseBytes)),
+		grpc.WithWriteBufferSize(chunkBytes),
 		grpc.WithUnaryInterceptor(c.call),
 		grpc.WithStreamInterceptor(c.openStream),
 	)

@@ -153,9 +153,10 @@ func (a *attempt) report(ctx context.Context, stage string, progress float64) {
 	a.stage, a.progress, a.moved = stage, max(a.progress, progress), true
 }
 
-// heartbeat rewrites the record until ctx ends or the job is taken away.
+// heartbeat rewrites the record until ctx ends or the job is taken away. A job shows
+// its first progress soon, and then less often, as each write costs the store three calls.
 func (a *attempt) heartbeat(ctx context.Context) error {
-	for last := time.Now(); sleep(ctx, a.timing.progress); {
+	for last, pause := time.Now(), a.timing.progress; sleep(ctx, pause); pause = max(pause, a.timing.heartbeat/4) {
 		a.mu.Lock()
 		due := a.moved || time.Since(last) >= a.timing.heartbeat
 		a.mu.Unlock()

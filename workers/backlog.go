@@ -14,6 +14,9 @@ import (
 // listingLife is how long one listing of a lane gives queue positions.
 const listingLife = 500 * time.Millisecond
 
+// ampleRoom is more jobs than are likely to arrive in that time.
+const ampleRoom = 256
+
 // A backlog is what this process knows of the open jobs. It comes from the records, so it outlives the queue.
 type backlog struct {
 	sync.Mutex
@@ -33,13 +36,13 @@ func (b *backlog) noteRunning(running map[string]bool) {
 	b.running = running
 }
 
-// open returns a lane's open jobs, oldest first, from a recent listing if that has the job wanted.
-func (m *Manager) open(ctx context.Context, lane catalog.Lane, wanted string) (ids []string, running map[string]bool, err error) {
+// open returns a lane's open jobs, oldest first, from a recent listing if that will do.
+func (m *Manager) open(ctx context.Context, lane catalog.Lane, willDo func(ids []string) bool) (ids []string, running map[string]bool, err error) {
 	b := &m.backlog
 	b.Lock()
 	known, running := b.lanes[lane], b.running
 	b.Unlock()
-	if _, has := slices.BinarySearch(known.ids, wanted); has && time.Since(known.time) < listingLife {
+	if time.Since(known.time) < listingLife && willDo(known.ids) {
 		return known.ids, running, nil
 	}
 	if ids, err = m.catalog.OpenJobs(ctx, lane); err != nil {
@@ -69,7 +72,7 @@ func (m *Manager) Describe(ctx context.Context, job *catalog.Job) *voxkilnv1.Job
 	if job.State != voxkilnv1.StateQueued {
 		return job.Job
 	}
-	if ids, running, err := m.open(ctx, job.Lane, job.Id); err == nil {
+	if ids, running, err := m.open(ctx, job.Lane, func(ids []string) bool { return slices.Contains(ids, job.Id) }); err == nil {
 		older, _ := slices.BinarySearch(ids, job.Id)
 		job.QueuePosition = new(uint32(1))
 		for _, id := range ids[:older] {
@@ -95,7 +98,7 @@ func (e *FullError) Error() string {
 // CheckRoom returns a *FullError if the lane of a kind of job has limit open jobs. The repeat
 // of a submission that has a key always has room. Uploads that race may pass the limit together.
 func (m *Manager) CheckRoom(ctx context.Context, kind, key string, limit int) error {
-	ids, _, err := m.open(ctx, laneOf(kind), "")
+	ids, _, err := m.open(ctx, laneOf(kind), func(ids []string) bool { return len(ids)+ampleRoom < limit })
 	if err != nil || len(ids) < limit || key != "" && m.catalog.KeyKnown(ctx, key) {
 		return err
 	}

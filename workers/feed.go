@@ -91,7 +91,7 @@ type ending struct {
 
 // step sees that each turn of the window has a job, counts those that have ended, and moves the window on.
 func (f *feeder) step(ctx context.Context, b *catalog.Batch) (*catalog.Batch, error) {
-	open, _, err := f.open(ctx, catalog.Background, "")
+	open, _, err := f.open(ctx, catalog.Background, func([]string) bool { return false })
 	if err != nil {
 		return nil, err
 	}

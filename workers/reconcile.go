@@ -14,6 +14,10 @@ import (
 // guilty one takes no other down with it, and an innocent one is spared. At maxLosses it fails.
 const suspectLosses, maxLosses = 2, 5
 
+// Jobs start in order, so those behind the first queueHead that still wait are very
+// likely waiting too. Only one sweep in fullSweeps reads their records again.
+const queueHead, fullSweeps = 4, 5
+
 // Reconcile repairs what lost notices and dead workers leave behind, until ctx
 // ends. Every process runs it, so none is special.
 func (m *Manager) Reconcile(ctx context.Context) {
@@ -44,6 +48,7 @@ type reconciler struct {
 	stall     time.Duration
 	seen      map[string]sighting
 	queueDown bool
+	sweeps    int
 	// running and queued are what the sweep has found so far.
 	running map[string]bool
 	queued  []*catalog.Job
@@ -53,13 +58,16 @@ type reconciler struct {
 type sighting struct {
 	serial uint64
 	since  time.Time
+	// waiting is the job, if it was in line for its first attempt and the queue was told.
+	waiting *catalog.Job
 }
 
-// sweep visits every open job. An outage of the store ends it and resets its
+// sweep visits the open jobs. An outage of the store ends it and resets its
 // timers, because no worker could have written a heartbeat either.
 func (r *reconciler) sweep(ctx context.Context) error {
 	earlier := r.seen
 	r.seen, r.running, r.queueDown = map[string]sighting{}, map[string]bool{}, false
+	r.sweeps++
 	for _, lane := range catalog.Lanes {
 		if err := r.sweepLane(ctx, lane, earlier); err != nil {
 			r.seen = nil
@@ -77,12 +85,20 @@ func (r *reconciler) sweepLane(ctx context.Context, lane catalog.Lane, earlier m
 	}
 	others, age := len(r.running), time.Duration(0)
 	r.queued = nil
+	inLine := 0
 	for _, id := range ids {
+		if last := earlier[id]; last.waiting != nil && inLine >= queueHead && r.sweeps%fullSweeps != 0 {
+			r.seen[id], r.queued = last, append(r.queued, last.waiting)
+			continue
+		}
 		switch err := r.visit(ctx, lane, id, earlier[id]); {
 		case errors.Is(err, catalog.ErrUnavailable):
 			return err
 		case err != nil && !errors.Is(err, errNotHeld):
 			r.logger.Error("the job cannot be reconciled", "job", id, "error", err)
+		}
+		if r.seen[id].waiting != nil {
+			inLine++
 		}
 	}
 	for _, job := range r.queued {
@@ -99,7 +115,7 @@ func (r *reconciler) visit(ctx context.Context, lane catalog.Lane, id string, la
 	// unchanged returns the least time for which the record has had this serial.
 	unchanged := func(serial uint64) time.Duration {
 		if last.since.IsZero() || last.serial != serial {
-			last = sighting{serial, time.Now()}
+			last = sighting{serial: serial, since: time.Now()}
 		}
 		r.seen[id] = last
 		return max(asked.Sub(last.since), 0)
@@ -116,7 +132,9 @@ func (r *reconciler) visit(ctx context.Context, lane catalog.Lane, id string, la
 		return r.catalog.CloseJob(ctx, lane, id)
 	case job.State == voxkilnv1.StateQueued:
 		r.queued = append(r.queued, job)
-		r.wake(ctx, job)
+		if r.wake(ctx, job); !r.queueDown && !goesFirst(job) {
+			r.seen[id] = sighting{waiting: job}
+		}
 	case unchanged(job.Serial()) >= r.stall:
 		return r.rescue(ctx, job)
 	default:

@@ -37,6 +37,8 @@ var defaultTiming = timing{
 // queuesOf names a lane's two queues: for the jobs that go first, as they have run before or someone is waiting to see them, and for the others.
 func queuesOf(lane catalog.Lane) []string { return []string{string(lane) + "-first", string(lane)} }
 
+func goesFirst(job *catalog.Job) bool { return job.Attempts > 0 || job.Kind == voxkilnv1.JobViews }
+
 // notifyTimeout keeps a queue's outage from holding up an upload.
 const notifyTimeout = time.Second
 
@@ -60,7 +62,7 @@ func NewManager(c *catalog.Catalog, queue Queue, logger *slog.Logger, metrics *t
 // whether it could. If not, a reconciler will.
 func (m *Manager) notify(ctx context.Context, job *catalog.Job) bool {
 	names := queuesOf(job.Lane)
-	if job.Attempts == 0 && job.Kind != voxkilnv1.JobViews {
+	if !goesFirst(job) {
 		names = names[1:]
 	}
 	return notify(ctx, m.queue, m.logger, names[0], job.Id)

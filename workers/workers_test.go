@@ -183,6 +183,40 @@ func TestLostNoticesAndDeadWorkersAreMadeGood(t *testing.T) {
 	}
 }
 
+// A tally counts the notices of each job.
+type tally struct {
+	Queue
+	notices map[string]int
+}
+
+func (q tally) Notify(_ context.Context, _, id string) error {
+	q.notices[id]++
+	return nil
+}
+
+func TestSweepsSpareALongQueueButMissNoJob(t *testing.T) {
+	r := newRig(t)
+	var ids []string
+	for i := range queueHead + 3 {
+		ids = append(ids, r.submit(fmt.Sprint(i), "good"))
+	}
+	queue, next, deep, last := tally{notices: map[string]int{}}, ids[queueHead], ids[queueHead+1], ids[queueHead+2]
+	r.queue = queue
+	sweeper := reconciler{Manager: r.Manager}
+	check(t, sweeper.sweep(t.Context()))
+	must(r.Cancel(t.Context(), ids[0]))
+	must(r.claim(t.Context(), last, "a worker that takes it out of turn, and dies"))
+	for range fullSweeps - 1 {
+		check(t, sweeper.sweep(t.Context()))
+	}
+	if queue.notices[next] != fullSweeps || queue.notices[deep] != 2 {
+		t.Errorf("a job that reached the head had %d notices, and one behind it %d", queue.notices[next], queue.notices[deep])
+	}
+	if job := must(r.catalog.Job(t.Context(), last)); job.State != voxkilnv1.StateQueued || job.Losses != 1 {
+		t.Errorf("the orphan is %v, with %d losses", job.Job, job.Losses)
+	}
+}
+
 func TestAJobThatKeepsLosingWorkersEndsWithAReason(t *testing.T) {
 	r := newRig(t)
 	id := r.submit("a", "good")

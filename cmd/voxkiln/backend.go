@@ -38,6 +38,7 @@ func addBackendFlags(flags *pflag.FlagSet) *backendFlags {
 
 // open opens a cluster's backend, or with a folder an embedded one.
 func (f *backendFlags) open(ctx context.Context, out *output, dir string) (b *backend, err error) {
+	collectSeldom()
 	logger := out.logger(f.logLevel)
 	if dir == "" {
 		b, err = f.openCluster(ctx, logger)

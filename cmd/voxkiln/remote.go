@@ -27,6 +27,7 @@ func remote(cmd *cobra.Command, run func(ctx context.Context, c *client.Client, 
 			return usagef("%w", err)
 		}
 		defer c.Close()
+		collectSeldom()
 		return run(cmd.Context(), c, args)
 	}
 	return cmd

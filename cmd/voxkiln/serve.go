@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
-	"runtime/debug"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -100,10 +98,6 @@ func serveCommand(out *output) *cobra.Command {
 			return err
 		}
 		defer b.close()
-		// A front end's heap is small and short-lived, unlike a bake's, so collecting it as often would only cost time.
-		if os.Getenv("GOGC") == "" {
-			debug.SetGCPercent(100)
-		}
 
 		tasks := []func(context.Context) error{b.frontEnd(listener, config)}
 		if !*noWorker {

@@ -25,10 +25,11 @@ type workFlags struct {
 	limits                  *pipeline.Limits
 }
 
-// defaultWork has a low concurrency because each job uses every core.
+// defaultWork has a low concurrency because each job uses every core. It is at
+// least 2, so that one job bakes while another waits for the store.
 func defaultWork() *workFlags {
 	return &workFlags{
-		concurrency: countValue(max(1, runtime.GOMAXPROCS(0)/2)), timeout: timeValue(15 * time.Minute), drain: 20 * time.Second,
+		concurrency: countValue(max(2, runtime.GOMAXPROCS(0)/2)), timeout: timeValue(15 * time.Minute), drain: 20 * time.Second,
 		limits: new(pipeline.DefaultLimits()),
 	}
 }

@@ -81,7 +81,7 @@ func (s *service) spool(body io.Reader) (*spool, error) {
 	}
 	_ = os.Remove(file.Name()) // Where an open file can be removed, a crash then leaves nothing.
 	sp, hash := &spool{file: file}, sha256.New()
-	sp.blob.Size, err = io.Copy(io.MultiWriter(file, hash), io.LimitReader(body, s.largestSource()+1))
+	sp.blob.Size, err = io.CopyBuffer(io.MultiWriter(file, hash), io.LimitReader(body, s.largestSource()+1), make([]byte, chunkBytes))
 	if _, ours := errors.AsType[*fs.PathError](err); ours {
 		err = fmt.Errorf("spool the upload: %w", err)
 	} else if err != nil {

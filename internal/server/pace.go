@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"time"
@@ -16,14 +15,30 @@ type pacer struct {
 	deadline func(time.Time) error
 	waited   time.Duration
 	bytes    int
+	// alarm cuts the client off, and then sends on rung. Over HTTP/2, to set a
+	// deadline for each move would take longer than the move.
+	alarm *time.Timer
+	rung  chan struct{}
+}
+
+func (p *pacer) arm() {
+	if p.alarm != nil {
+		p.alarm.Reset(p.patience - p.waited)
+		return
+	}
+	p.rung = make(chan struct{})
+	p.alarm = time.AfterFunc(p.patience, func() {
+		_ = p.deadline(time.Unix(1, 0)) // It fails only once the connection has.
+		p.rung <- struct{}{}
+	})
 }
 
 func (p *pacer) pace(move func() (int, error)) (int, error) {
 	start := time.Now()
-	_ = p.deadline(start.Add(p.patience - p.waited)) // It fails only once the connection has.
+	p.arm()
 	n, err := move()
-	if err == nil || errors.Is(err, io.EOF) {
-		_ = p.deadline(time.Time{})
+	if !p.alarm.Stop() {
+		<-p.rung // The deadline must not be set once the handler has returned.
 	}
 	if p.waited, p.bytes = p.waited+time.Since(start), p.bytes+n; p.bytes >= paceBytes {
 		p.waited, p.bytes = 0, 0
