@@ -26,6 +26,10 @@ type job struct {
 	limits scene.Limits
 	// advance hears the share of the current stage that is done.
 	advance func(done float64)
+	// timed starts a step of the current stage, and returns the function that ends it.
+	timed func(step string) (end func())
+	// aside holds a function that waits for each piece of work beside the stages.
+	aside []func() error
 
 	// One of scene and voxels is the source.
 	scene  *scene.Scene
@@ -116,58 +120,6 @@ func (j *job) result(opt Options) *Result {
 		manifest.MeshSizeBytes, manifest.Quality = new(uint32(len(model))), j.artifacts[0].Quality
 	}
 	return &Result{Manifest: manifest, Files: j.files}
-}
-
-func run(ctx context.Context, source Source, opt Options, stages []stage) (j *job, err error) {
-	j = &job{source: source, given: opt.Limits, limits: opt.Limits.resolve(), images: shade.NewImages(), files: map[string][]byte{}}
-	if j.recipe, err = (Profiles{}).Resolve(opt.Recipe); err != nil {
-		return nil, err
-	}
-	var done float64
-	for i, s := range stages {
-		if !s.needed(j) {
-			continue
-		}
-		var left float64
-		for _, later := range stages[i:] {
-			if later.needed(j) {
-				left += later.weight
-			}
-		}
-		span := (1 - done) * s.weight / left
-		j.advance = func(share float64) {
-			if opt.Progress != nil {
-				opt.Progress(s.name, done+share*span)
-			}
-		}
-		j.advance(0)
-		if err := j.attempt(ctx, s); err != nil {
-			return nil, err
-		}
-		if done += span; i == 0 && opt.Admit != nil {
-			opt.Admit(j.memory())
-		}
-	}
-	return j, nil
-}
-
-// memory estimates the job's peak, in bytes, from what the source holds.
-func (j *job) memory() int64 {
-	const least, perTriangle, perVoxel = 128 << 20, 256, 32
-	return least + perTriangle*j.cost.Triangles + 2*j.cost.GPUBytes + perVoxel*int64(j.described.GetVoxels())
-}
-
-// attempt runs a stage, and makes a bug in it the failure of one asset and not of a whole batch.
-func (j *job) attempt(ctx context.Context, s stage) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fault.New(voxkilnv1.ReasonInternal, "report this as a bug, with the source file", "the %s stage crashed: %v", s.name, cause)
-		}
-	}()
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	return s.run(j, ctx)
 }
 
 func (j *job) wants(output string) bool { return slices.Contains(j.recipe.Outputs, output) }

@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	exposureViews = 40
+	// exposurePairs of opposite views find what can be seen.
+	exposurePairs = 20
 	// fewestFaces of a rigid body that is worth looking at.
 	fewestFaces = 200
 	// leastImportance keeps the shape of what is hidden but stays.
@@ -28,7 +29,7 @@ func (e exposure) look(instances []scene.Instance, images *shade.Images) error {
 	if err != nil {
 		return err
 	}
-	seen := render.Exposure(model, exposureViews, min(max(int(3*math.Sqrt(float64(model.Faces()))), 192), 448))
+	seen := render.Exposure(model, exposurePairs, min(max(int(3*math.Sqrt(float64(model.Faces()))), 192), 448))
 	for _, piece := range model.Pieces {
 		own := seen[piece.First:][:piece.Primitive.Geometry.Triangles()]
 		for f, earlier := range e[piece.Primitive] {

@@ -8,6 +8,7 @@ package pipeline
 import (
 	"io"
 	"io/fs"
+	"time"
 
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -38,6 +39,9 @@ type Options struct {
 	// Progress hears the stage's name and the share of the whole job that is
 	// done. Calls never overlap.
 	Progress func(stage string, done float64)
+	// Timed hears how long each stage took, and each step inside one, as "reduce/decimate".
+	// A step may come more than once. Calls never overlap.
+	Timed func(stage string, took time.Duration)
 	// Admit is called once the source has been read, with an estimate of the bytes
 	// of memory that the whole job takes. The job waits for it to return.
 	Admit func(memory int64)

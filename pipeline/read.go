@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
@@ -35,25 +33,17 @@ func (j *job) read(ctx context.Context) error {
 		return fault.Limit("the size of the source in bytes", source.Size, limit, "split the model, or raise --limit-source-bytes")
 	}
 
-	hashing, stop := context.WithCancel(ctx)
-	var hasher errgroup.Group
-	defer func() { stop(); _ = hasher.Wait() }()
-	var sum string
-	hasher.Go(func() (err error) {
-		sum, err = hash(hashing, source)
+	described := &voxkilnv1.Source{Name: strings.ToValidUTF8(source.Name, "\uFFFD"), SizeBytes: uint32(source.Size)}
+	j.beside("read", func() (err error) {
+		described.Sha256, err = hash(ctx, source)
 		return err
 	})
 	if err := j.decode(ctx, format.Input{Data: source.Data, Size: source.Size, Files: source.Files, Limits: j.limits}, source.Name, true); err != nil {
 		return err
 	}
-	if err := hasher.Wait(); err != nil {
-		return err
-	}
-	j.described = &voxkilnv1.Source{
-		Name: strings.ToValidUTF8(source.Name, "\uFFFD"), SizeBytes: uint32(source.Size), Sha256: sum,
-		Triangles: uint32(j.cost.Triangles), Vertices: uint32(j.cost.Vertices),
-		GpuBytes: float64(j.cost.GPUBytes), DrawCalls: uint32(j.cost.DrawCalls),
-	}
+	described.Triangles, described.Vertices = uint32(j.cost.Triangles), uint32(j.cost.Vertices)
+	described.GpuBytes, described.DrawCalls = float64(j.cost.GPUBytes), uint32(j.cost.DrawCalls)
+	j.described = described
 	if j.voxels != nil {
 		j.described.Voxels = new(uint32)
 		for _, g := range j.voxels.Opening() {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -25,12 +24,19 @@ const (
 	flawlessDb = 50
 )
 
-// survey draws the source for the gate.
-func (j *job) survey(context.Context) error {
+// survey starts to draw the source for the gate.
+func (j *job) survey(ctx context.Context) error {
 	if j.hasKTX2() {
 		j.findings.Info("TEXTURE_UNSEEN", "voxkiln cannot read the pixels of KTX2 images: they pass through, but the gate and the preview do not show them")
 	}
-	return j.takeReference()
+	if err := j.takeReference(); err != nil {
+		return err
+	}
+	j.beside("survey", func() error {
+		j.reference.Prepare(ctx)
+		return nil
+	})
+	return nil
 }
 
 // prepareDetail makes j.detail, once some reduction needs it.
@@ -42,20 +48,17 @@ func (j *job) prepareDetail(ctx context.Context) error {
 	if enough := max(leastDetail, detailFactor*int(j.recipe.GetTargetFaces()), int(j.recipe.GetMaxFaces())); drawnTriangles(j.scene) > 3*enough {
 		opt := j.decimation(enough)
 		opt.Rough = true
-		if err := j.detail.decimate(ctx, opt); err != nil {
+		end := j.timed("coarsen")
+		err := j.detail.decimate(ctx, opt)
+		if end(); err != nil {
 			return err
 		}
 	}
-	// Each of these leaves a core idle for much of its time.
-	var err error
-	parallel.Each(2, func(task int) {
-		if task == 0 {
-			j.reference.Model().Tree()
-		} else if !j.recipe.GetKeepHidden() {
-			err = j.weighHidden(j.detail)
-		}
-	})
-	return err
+	if j.recipe.GetKeepHidden() {
+		return nil
+	}
+	defer j.timed("hidden")()
+	return j.weighHidden(j.detail)
 }
 
 // reduceAll makes model.glb and each further level of detail.
@@ -250,8 +253,9 @@ func (s *search) best(ctx context.Context, faces int, limits byteLimits) (*candi
 			}
 			s.steps++
 			s.progress(s.steps / (s.steps + 2))
+			end := s.timed("draft")
 			d, err := drafting(ctx, faces)
-			if err == nil && d != nil && drawnTriangles(d.Scene) > 0 {
+			if end(); err == nil && d != nil && drawnTriangles(d.Scene) > 0 {
 				err = s.consider(ctx, d, limits)
 			}
 			if err != nil {
@@ -272,12 +276,15 @@ func (s *search) settles(c *candidate, whole bool) bool {
 func (s *search) consider(ctx context.Context, d *draft, limits byteLimits) error {
 	kept := d.keptImages()
 	for _, relief := range []bool{true, false} {
+		end := s.timed("encode")
 		c, err := (&fitter{job: s.job, draft: d, most: limits, file: s.file, relief: relief, kept: kept}).fit(ctx)
-		if err != nil || c == nil {
+		if end(); err != nil || c == nil {
 			return err
 		}
 		if c.over == nil {
-			if c.quality, err = s.judge(c.scene, s.colourLimit()); err != nil {
+			end := s.timed("gate")
+			c.quality, err = s.judge(c.scene, s.colourLimit())
+			if end(); err != nil {
 				return err
 			}
 		}

@@ -112,7 +112,7 @@ func (v *viewer) draw(ctx context.Context, j *job) error {
 		model *shade.Model
 		paint render.Paint
 	}{
-		{"source", source, render.Lit}, {"result", result, render.Lit}, {"wireframe", result, render.Wireframe},
+		{"source", source, render.Lit}, {"result", result, render.Lit}, {"wireframe", result, render.ByPixel(render.Wireframe)},
 		{"voxels", voxels, render.Lit}, {"error", result, heat(source, float32(hottest/100))},
 	}
 	for i, view := range views {
@@ -147,7 +147,7 @@ func heatScale(q *voxkilnv1.Quality) float64 {
 func heat(source *shade.Model, share float32) render.Paint {
 	ramp := [...]mesh.Vec3{{X: 0.04, Y: 0.16, Z: 0.7}, {X: 0.95, Y: 0.8, Z: 0.1}, {X: 0.8, Y: 0.02, Z: 0.02}}
 	reach := share * mesh.Bounds(source.Positions).Size().Len()
-	return func(f *render.Frame, pixel int) mesh.Vec3 {
+	return render.ByPixel(func(f *render.Frame, pixel int) mesh.Vec3 {
 		along := float32(2)
 		if hit, found := source.Tree().Nearest(f.Point(pixel), mesh.Vec3{}, reach); found {
 			along = 2 * hit.Distance / reach
@@ -158,5 +158,5 @@ func heat(source *shade.Model, share float32) render.Paint {
 			along *= along // Linear light would show the least error as yellow.
 		}
 		return ramp[from].Scale(1 - along).Add(ramp[from+1].Scale(along)).Scale(0.3 + 0.7*f.Clay(pixel))
-	}
+	})
 }

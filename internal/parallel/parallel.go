@@ -57,3 +57,19 @@ func With[S any](n int, scratch func() S, do func(s S, i int)) {
 	}()
 	work()
 }
+
+// Start calls do beside its caller. wait returns when do has, and resumes its panic, if any.
+func Start(do func()) (wait func()) {
+	done := make(chan struct{})
+	var cause any
+	go func() {
+		defer close(done)
+		defer func() { cause = recover() }()
+		do()
+	}()
+	return func() {
+		if <-done; cause != nil {
+			panic(cause)
+		}
+	}
+}

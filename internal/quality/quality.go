@@ -2,8 +2,10 @@
 package quality
 
 import (
+	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/render"
@@ -20,29 +22,51 @@ const (
 	bestDb                   = 60
 )
 
-// A Reference is a source, drawn once for any number of comparisons.
+// A Reference is a source, drawn once for any number of comparisons. It is safe for concurrent use.
 type Reference struct {
 	model    *shade.Model
-	sphere   render.Sphere
 	diagonal float64
-	shots    []*shot
+	cameras  [views]render.Camera
+	shots    [views]*shot
+	drawn    [views]sync.Once
 }
 
-// NewReference draws a source.
+// NewReference returns a source that has yet to be drawn.
 func NewReference(m *shade.Model) *Reference {
-	r := &Reference{model: m, sphere: render.Around(m.Positions), diagonal: float64(mesh.Bounds(m.Positions).Size().Len())}
-	r.shots = shoot(m, r.sphere)
+	r := &Reference{model: m, diagonal: float64(mesh.Bounds(m.Positions).Size().Len())}
+	sphere := render.Around(m.Positions)
+	for view, direction := range render.Directions(views) {
+		r.cameras[view] = sphere.From(direction)
+	}
 	return r
 }
 
 // Model returns the source.
 func (r *Reference) Model() *shade.Model { return r.model }
 
+// Prepare does, on one thread, the work on the source that Compare would otherwise begin with.
+func (r *Reference) Prepare(ctx context.Context) {
+	r.model.Tree()
+	f := newFrame()
+	for view := 0; view < views && ctx.Err() == nil; view++ {
+		r.shot(f, view)
+	}
+}
+
+func (r *Reference) shot(f *render.Frame, view int) *shot {
+	r.drawn[view].Do(func() { r.shots[view] = shoot(f, r.model, r.cameras[view]) })
+	return r.shots[view]
+}
+
 // Compare measures a model that has faces. It leaves Passed for the caller to decide.
 func (r *Reference) Compare(m *shade.Model) *voxkilnv1.Quality {
-	shots := shoot(m, r.sphere)
-	tallies := make([]tally, len(shots))
-	parallel.Each(len(shots), func(i int) { tallies[i] = compare(r.shots[i], shots[i]) })
+	var tallies [views]tally
+	var from, to [views][]float64
+	parallel.With(views, newFrame, func(f *render.Frame, view int) {
+		result := shoot(f, m, r.cameras[view])
+		source := r.shot(f, view)
+		tallies[view], from[view], to[view] = compare(source, result), r.distances(source, m), r.distances(result, r.model)
+	})
 	var t tally
 	for _, view := range tallies {
 		t.add(view)
@@ -54,7 +78,7 @@ func (r *Reference) Compare(m *shade.Model) *voxkilnv1.Quality {
 		HolePercent:    100 * t.holes.value(),
 	}
 	var gaps mean
-	for _, distances := range [][]float64{r.distances(r.shots, m), r.distances(shots, r.model)} {
+	for _, distances := range [][]float64{slices.Concat(from[:]...), slices.Concat(to[:]...)} {
 		if slices.Sort(distances); len(distances) == 0 {
 			continue
 		}
@@ -79,18 +103,12 @@ func damageFigures(q *voxkilnv1.Quality) []*float64 {
 func round(figure float64) float64 { return math.Round(figure*1e4) / 1e4 }
 
 // distances returns how far the visible points are from a model, as shares of the diagonal.
-func (r *Reference) distances(from []*shot, to *shade.Model) []float64 {
-	var points []mesh.Vec3
-	for _, s := range from {
-		points = append(points, s.points...)
+func (r *Reference) distances(from *shot, to *shade.Model) []float64 {
+	tree, distances := to.Tree(), make([]float64, len(from.points))
+	for i, p := range from.points {
+		hit, _ := tree.Nearest(p, mesh.Vec3{}, float32(r.diagonal))
+		distances[i] = float64(hit.Distance) / r.diagonal
 	}
-	tree, distances := to.Tree(), make([]float64, len(points))
-	parallel.Ranges(len(points), 256, func(lo, hi int) {
-		for i := lo; i < hi; i++ {
-			hit, _ := tree.Nearest(points[i], mesh.Vec3{}, float32(r.diagonal))
-			distances[i] = float64(hit.Distance) / r.diagonal
-		}
-	})
 	return distances
 }
 

@@ -1,7 +1,6 @@
 package quality
 
 import (
-	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/render"
 	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/internal/srgb"
@@ -21,11 +20,14 @@ const (
 )
 
 type pixel struct {
-	// lit is over the ground, and base is that of the covered samples, in levels of sRGB.
-	lit, base [3]float32
+	// lit and base are the colours of the covered samples, in sRGB.
+	lit, base [3]uint8
 	// covered and inside count samples.
 	covered, inside uint8
 }
+
+// over returns a channel of the lit colour over the ground, less the ground, summed over the samples.
+func (p *pixel) over(channel int) int { return (int(p.lit[channel]) - ground) * int(p.covered) }
 
 // A shot is one view of a model.
 type shot struct {
@@ -33,42 +35,33 @@ type shot struct {
 	points []mesh.Vec3
 }
 
-func shoot(m *shade.Model, sphere render.Sphere) []*shot {
-	shots, directions := make([]*shot, views), render.Directions(views)
-	parallel.With(views, func() *render.Frame { return render.NewFrame(2 * side) }, func(f *render.Frame, view int) {
-		f.Draw(m, sphere.From(directions[view]))
-		s := &shot{pixels: make([]pixel, side*side)}
-		for i := range s.pixels {
-			first := 2 * (i/side*f.Side + i%side)
-			s.pixels[i].gather(f, [samples]int{first, first + 1, first + f.Side, first + f.Side + 1})
-			if i%pointSpacing == 0 && i/side%pointSpacing == 0 && f.Faces[first] != render.NoFace {
+func newFrame() *render.Frame { return render.NewInspection(2 * side) }
+
+func shoot(f *render.Frame, m *shade.Model, camera render.Camera) *shot {
+	f.Draw(m, camera)
+	s := &shot{pixels: make([]pixel, side*side)}
+	for y := range side {
+		for x := range side {
+			s.pixels[y*side+x].gather(f, 2*x, 2*y)
+		}
+		for x := 0; y%pointSpacing == 0 && x < side; x += pointSpacing {
+			if first := 2 * (y*f.Side + x); f.Faces[first] != render.NoFace {
 				s.points = append(s.points, f.Point(first))
 			}
 		}
-		shots[view] = s
-	})
-	return shots
+	}
+	return s
 }
 
-func (p *pixel) gather(f *render.Frame, at [samples]int) {
-	var lit, base mesh.Vec3
-	for _, sample := range at {
-		if f.Inside(sample) {
-			p.inside++
-		}
-		if f.Faces[sample] != render.NoFace {
-			l, b := f.Shade(sample)
-			lit, base, p.covered = lit.Add(l), base.Add(b), p.covered+1
-		}
-	}
-	p.lit = [3]float32{ground, ground, ground}
-	if n := float32(p.covered); n > 0 {
-		for k, sums := range [3][2]float32{{lit.X, base.X}, {lit.Y, base.Y}, {lit.Z, base.Z}} {
-			p.lit[k] += (float32(srgb.Encode(sums[0]/n)) - ground) * n / samples
-			p.base[k] = float32(srgb.Encode(sums[1] / n))
-		}
+func (p *pixel) gather(f *render.Frame, x, y int) {
+	p.inside = uint8(f.Inside(x, y))
+	if lit, base, covered := f.Quad(x, y); covered > 0 {
+		share := 1 / float32(covered)
+		p.lit, p.base, p.covered = encode(lit.Scale(share)), encode(base.Scale(share)), uint8(covered)
 	}
 }
+
+func encode(c mesh.Vec3) [3]uint8 { return [3]uint8{srgb.Encode(c.X), srgb.Encode(c.Y), srgb.Encode(c.Z)} }
 
 type tally struct{ lit, colour, outline, holes mean }
 
@@ -81,26 +74,31 @@ func (t *tally) add(other tally) {
 
 func compare(source, result *shot) (t tally) {
 	type square struct {
-		difference [3]float64
-		pixels     float64
+		difference [3]int
+		pixels     int
 	}
-	var squares [side * side / blur / blur]square
+	var (
+		squares                                     [side * side / blur / blur]square
+		lit, pixels, outline, covered, holes, solid int
+	)
 	open := openGround(source, result)
 	for i := range source.pixels {
 		a, b := &source.pixels[i], &result.pixels[i]
 		if a.covered == 0 && b.covered == 0 {
 			continue
 		}
-		t.outline.add(float64(max(a.covered, b.covered)-min(a.covered, b.covered)), float64(max(a.covered, b.covered)))
-		both := a.covered == samples && b.covered == samples
-		sq := &squares[i/side/blur*(side/blur)+i%side/blur]
+		pixels++
+		covered += int(max(a.covered, b.covered))
+		outline += int(max(a.covered, b.covered) - min(a.covered, b.covered))
 		for k := range 3 {
-			d := float64(a.lit[k] - b.lit[k])
-			if t.lit.add(d*d, 1); both {
-				sq.difference[k] += float64(a.base[k] - b.base[k])
-			}
+			d := a.over(k) - b.over(k)
+			lit += d * d
 		}
-		if both {
+		if a.covered == samples && b.covered == samples {
+			sq := &squares[i/side/blur*(side/blur)+i%side/blur]
+			for k := range 3 {
+				sq.difference[k] += int(a.base[k]) - int(b.base[k])
+			}
 			sq.pixels++
 		}
 		if a.covered == samples && a.inside == 0 {
@@ -108,12 +106,15 @@ func compare(source, result *shot) (t tally) {
 			if !open[i] {
 				through = max(through, samples-b.covered)
 			}
-			t.holes.add(float64(through), samples)
+			holes, solid = holes+int(through), solid+samples
 		}
 	}
+	t.lit.add(float64(lit)/(samples*samples), float64(3*pixels))
+	t.outline.add(float64(outline), float64(covered))
+	t.holes.add(float64(holes), float64(solid))
 	for _, sq := range &squares {
 		for k := 0; k < 3 && sq.pixels > 0; k++ {
-			t.colour.add(sq.difference[k]*sq.difference[k]/sq.pixels, sq.pixels)
+			t.colour.add(float64(sq.difference[k]*sq.difference[k])/float64(sq.pixels), float64(sq.pixels))
 		}
 	}
 	return t
@@ -125,14 +126,25 @@ func openGround(source, result *shot) []bool {
 	open := make([]bool, side*side)
 	var pending []int
 	for i := range open {
-		if open[i] = source.pixels[i].covered < samples; open[i] && result.pixels[i].covered < samples {
-			pending = append(pending, i)
+		open[i] = source.pixels[i].covered < samples
+	}
+	neighbours := [...]int{-side - 1, -side, -side + 1, -1, 1, side - 1, side, side + 1}
+	// Few pixels are ground in the result alone, so the search starts from those.
+	for at := range open {
+		if open[at] || result.pixels[at].covered == samples {
+			continue
+		}
+		for _, step := range neighbours {
+			if i := at + step; i >= 0 && i < len(open) && open[i] && result.pixels[i].covered < samples {
+				open[at], pending = true, append(pending, at)
+				break
+			}
 		}
 	}
 	for len(pending) > 0 {
 		at := pending[len(pending)-1]
 		pending = pending[:len(pending)-1]
-		for _, step := range [...]int{-side - 1, -side, -side + 1, -1, 1, side - 1, side, side + 1} {
+		for _, step := range neighbours {
 			if i := at + step; i >= 0 && i < len(open) && !open[i] && result.pixels[i].covered < samples {
 				open[i], pending = true, append(pending, i)
 			}

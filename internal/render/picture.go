@@ -17,13 +17,26 @@ const samples = 2
 // front is the direction of a picture: a little above and to one side.
 var front = mesh.Vec3{X: 0.5, Y: 0.4, Z: 1}
 
-// A Paint gives a covered pixel of a frame its colour, in linear light.
-type Paint func(f *Frame, pixel int) mesh.Vec3
+// A Paint returns the sum of the colours, in linear light, of the 2 x 2 pixels of a
+// frame from x and y, and how many of them are covered.
+type Paint func(f *Frame, x, y int) (sum mesh.Vec3, covered int)
 
 // Lit paints a model as it looks.
-func Lit(f *Frame, pixel int) mesh.Vec3 {
-	lit, _ := f.Shade(pixel)
-	return lit
+func Lit(f *Frame, x, y int) (sum mesh.Vec3, covered int) {
+	sum, _, covered = f.Quad(x, y)
+	return sum, covered
+}
+
+// ByPixel paints each covered pixel with its own colour.
+func ByPixel(colour func(f *Frame, pixel int) mesh.Vec3) Paint {
+	return func(f *Frame, x, y int) (sum mesh.Vec3, covered int) {
+		for k := range samples * samples {
+			if pixel := (y+k/samples)*f.Side + x + k%samples; f.Faces[pixel] != NoFace {
+				sum, covered = sum.Add(colour(f, pixel)), covered+1
+			}
+		}
+		return sum, covered
+	}
 }
 
 // Clay returns how bright a pixel would be on a plain white, flat-shaded model.
@@ -36,11 +49,11 @@ func (f *Frame) Clay(pixel int) float32 {
 	return 0.3 + 0.65*max(0, mesh.Vec3{X: n.X, Y: -n.Y, Z: -n.Z}.Dot(lamps[0].from))
 }
 
-// Wireframe paints the edges of the faces on clay.
+// Wireframe colours a pixel with the edges of the faces, on clay.
 func Wireframe(f *Frame, pixel int) mesh.Vec3 {
 	const halfWidth = 0.6
 	_, ab, ac, area := f.corners(f.Faces[pixel])
-	u, v := f.weights(pixel)
+	u, v := f.place(pixel)
 	flat := func(edge mesh.Vec3) float32 { return mesh.Vec3{X: edge.X, Y: edge.Y}.Len() }
 	if nearest := max(area, -area) * min(u/flat(ac), v/flat(ab), (1-u-v)/flat(ac.Sub(ab))); nearest < halfWidth {
 		return mesh.Vec3{X: 0.02, Y: 0.025, Z: 0.04}
@@ -72,14 +85,7 @@ func Turntable(m *shade.Model, around Sphere, frames, side int, paint Paint) *im
 // develop fills a row of a picture that starts at left.
 func (f *Frame) develop(out *image.NRGBA, left, y int, paint Paint) {
 	for x := range f.Side / samples {
-		var sum mesh.Vec3
-		covered := 0
-		for k := range samples * samples {
-			if pixel := (samples*y+k/samples)*f.Side + samples*x + k%samples; f.Faces[pixel] != NoFace {
-				sum, covered = sum.Add(paint(f, pixel)), covered+1
-			}
-		}
-		if covered > 0 {
+		if sum, covered := paint(f, samples*x, samples*y); covered > 0 {
 			c := sum.Scale(1 / float32(covered))
 			out.SetNRGBA(left+x, y, color.NRGBA{R: srgb.Encode(c.X), G: srgb.Encode(c.Y), B: srgb.Encode(c.Z), A: uint8(255 * covered / (samples * samples))})
 		}
