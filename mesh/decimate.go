@@ -56,12 +56,21 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 		return parts, nil
 	}
 	src := newSource(parts, opt.Triangles, before >= 2*opt.Triangles, opt.ShapeOnly)
+	if opt.Rough {
+		parts = src.thinned(ctx, parts, opt.Triangles)
+		if before = Drawn(parts); before <= 3*opt.Triangles || ctx.Err() != nil {
+			return parts, ctx.Err()
+		}
+		src = newSource(parts, opt.Triangles, true, opt.ShapeOnly)
+	}
 	original := src.surface(parts)
 	src.makeWedges(original)
 
 	r, slack := newReducer(src, original, opt), 0
 	if opt.Rough {
 		slack = opt.Triangles / 4
+	} else if enough := int(tune("inner", 3) * float64(opt.Triangles)); 4*before > 5*enough {
+		r.thin(ctx, enough)
 	}
 	for r.drawn > opt.Triangles+slack && r.pass() {
 		if err := ctx.Err(); err != nil {

@@ -1,5 +1,29 @@
 package mesh
 
+import "github.com/voxkiln/voxkiln/internal/parallel"
+
+// spatialOrder numbers points along a Morton curve. It returns each one's number, and the point with each number.
+func spatialOrder(positions []Vec3) (ids, order []uint32) {
+	box := Bounds(positions)
+	size := box.Size()
+	perCell := 1023 / max(size.X, size.Y, size.Z, 1e-30)
+	keys := make([]uint64, len(positions))
+	parallel.Ranges(len(keys), runLength, func(lo, hi int) {
+		for p := lo; p < hi; p++ {
+			at := positions[p].Sub(box.Min).Scale(perCell)
+			keys[p] = uint64(morton(uint32(at.X)&1023, uint32(at.Y)&1023, uint32(at.Z)&1023))<<34 | uint64(p)
+		}
+	})
+	keys = sortBits(keys, make([]uint64, len(keys)), 42)
+	ids, order = make([]uint32, len(keys)), make([]uint32, len(keys))
+	parallel.Ranges(len(keys), runLength, func(lo, hi int) {
+		for p := lo; p < hi; p++ {
+			ids[uint32(keys[p])], order[p] = uint32(p), uint32(keys[p])
+		}
+	})
+	return ids, order
+}
+
 // sortBits sorts keys, stably, by their bits from low up, and returns the sorted
 // slice, which may be keys or spare. spare is as long as keys.
 func sortBits(keys, spare []uint64, low uint) []uint64 {

@@ -94,23 +94,11 @@ func (s *surface) link() {
 // point. A run of points is then a patch, which fits in cache and which a
 // thread can own.
 func (s *surface) sortInSpace() {
-	box := Bounds(s.positions)
-	size := box.Size()
-	perCell := 1023 / max(size.X, size.Y, size.Z, 1e-30)
-	keys := make([]uint64, len(s.points))
-	parallel.Ranges(len(keys), runLength, func(lo, hi int) {
+	ids, order := spatialOrder(s.positions)
+	positions, points := make([]Vec3, len(ids)), make([]point, len(ids))
+	parallel.Ranges(len(ids), runLength, func(lo, hi int) {
 		for p := lo; p < hi; p++ {
-			at := s.positions[p].Sub(box.Min).Scale(perCell)
-			keys[p] = uint64(morton(uint32(at.X)&1023, uint32(at.Y)&1023, uint32(at.Z)&1023))<<34 | uint64(p)
-		}
-	})
-	keys = sortBits(keys, make([]uint64, len(keys)), 42)
-
-	ids, positions, points := make([]uint32, len(keys)), make([]Vec3, len(keys)), make([]point, len(keys))
-	parallel.Ranges(len(keys), runLength, func(lo, hi int) {
-		for p := lo; p < hi; p++ {
-			old := uint32(keys[p])
-			ids[old], positions[p], points[p] = uint32(p), s.positions[old], s.points[old]
+			positions[p], points[p] = s.positions[order[p]], s.points[order[p]]
 		}
 	})
 	parallel.Ranges(len(s.faces), runLength, func(lo, hi int) {
@@ -121,7 +109,7 @@ func (s *surface) sortInSpace() {
 	})
 
 	const bucket = 64 // points
-	start := make([]uint32, len(keys)/bucket+2)
+	start := make([]uint32, len(ids)/bucket+2)
 	for i := range s.faces {
 		p := &s.faces[i].point
 		start[min(p[0], p[1], p[2])/bucket+1]++

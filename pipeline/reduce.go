@@ -45,7 +45,7 @@ func (j *job) prepareDetail(ctx context.Context) error {
 		return nil
 	}
 	j.detail = (&draft{Scene: j.scene}).clone(0, "")
-	if enough := max(leastDetail, detailFactor*int(j.recipe.GetTargetFaces()), int(j.recipe.GetMaxFaces())); drawnTriangles(j.scene) > 3*enough {
+	if enough := zzEnough(); 2*drawnTriangles(j.scene) > 3*enough {
 		opt := j.decimation(enough)
 		opt.Rough = true
 		end := j.timed("coarsen")

@@ -1,0 +1,121 @@
+package mesh
+
+import (
+	"context"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+)
+
+// thinned returns the parts, thinned toward that many faces. It works on their vertices as they
+// are, since those on a seam, whose fans are not closed, are just the ones that must stay.
+func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part {
+	last := len(src.primitives) - 1
+	positions := make([]Vec3, int(src.start[last])+len(src.primitives[last].Positions))
+	src.eachRun(func(p *primitive, first uint32, lo, hi int) {
+		for v := lo; v < hi; v++ {
+			positions[int(first)+v] = p.toWork.Point(p.Positions[v])
+		}
+	})
+	ids, order := spatialOrder(positions)
+	nodes, rings := make([]node, len(ids)), make([]ring, len(ids))
+	src.eachRun(func(p *primitive, first uint32, lo, hi int) {
+		importance, copies := p.Attribute(Importance), uint32(parts[p.part].copies())
+		for v := uint32(lo); v < uint32(hi); v++ {
+			n := node{position: positions[first+v], importance: 1}
+			if importance != nil {
+				n.importance = importance.Values[v]
+			}
+			for g, group := range src.layout {
+				if a := p.weighed[g]; a != nil {
+					for k, x := range a.At(v)[:min(a.Width, group.width)] {
+						n.fold(group.at+k, x*p.weights[g])
+					}
+				}
+			}
+			nodes[ids[first+v]], rings[ids[first+v]].copies = n, copies
+		}
+	})
+	var corners [][3]uint32
+	for i, p := range src.primitives {
+		own, done := ids[src.start[i]:], len(corners)
+		corners = slices.Grow(corners, p.Triangles())[:done+p.Triangles()]
+		parallel.Ranges(p.Triangles(), runLength, func(lo, hi int) {
+			for f := lo; f < hi; f++ {
+				corners[done+f] = [3]uint32{own[p.Indices[3*f]], own[p.Indices[3*f+1]], own[p.Indices[3*f+2]]}
+			}
+		})
+	}
+	into := newThinner(nodes, rings, corners).thin(ctx, faces)
+
+	out := slices.Clone(parts)
+	for i := range out {
+		out[i].Primitives = nil
+	}
+	for i, p := range src.primitives {
+		m, first := &Mesh{Positions: p.Positions, Attributes: p.Attributes}, src.start[i]
+		for _, f := range corners[:p.Triangles()] {
+			if a, b, c := into[f[0]], into[f[1]], into[f[2]]; a != b && b != c && c != a {
+				m.Indices = append(m.Indices, order[a]-first, order[b]-first, order[c]-first)
+			}
+		}
+		if corners = corners[p.Triangles():]; m.Triangles() == p.Triangles() {
+			m = p.Mesh
+		} else {
+			m = dropUnused(m)
+		}
+		out[p.part].Primitives = append(out[p.part].Primitives, m)
+	}
+	return out
+}
+
+// eachRun calls do on all cores, for runs of each primitive's vertices. first is the number of its first.
+func (src *source) eachRun(do func(p *primitive, first uint32, lo, hi int)) {
+	for i := range src.primitives {
+		p := &src.primitives[i]
+		parallel.Ranges(len(p.Positions), runLength, func(lo, hi int) { do(p, src.start[i], lo, hi) })
+	}
+}
+
+// thin takes the surface toward that many faces, before the first pass.
+func (r *reducer) thin(ctx context.Context, faces int) {
+	nodes, rings, corners := make([]node, len(r.points)), make([]ring, len(r.points)), make([][3]uint32, len(r.faces))
+	wedges := make([]uint32, len(r.points))
+	parallel.Ranges(len(nodes), runLength/4, func(lo, hi int) {
+		for p := lo; p < hi; p++ {
+			nodes[p] = node{position: r.positions[p], importance: r.points[p].importance}
+			ring := r.ring(uint32(p))
+			if len(ring) == 0 {
+				continue
+			}
+			wedge, copies := r.faces[ring[0].face()].wedge[ring[0].place()], r.points[p].copies
+			for _, c := range ring {
+				if r.faces[c.face()].wedge[c.place()] != wedge {
+					copies = 0
+				}
+			}
+			wedges[p], rings[p].copies = wedge, copies
+			for channel, x := range r.value(wedge) {
+				nodes[p].fold(channel, x)
+			}
+		}
+	})
+	for i := range corners {
+		corners[i] = r.faces[i].point
+	}
+	r.into = newThinner(nodes, rings, corners).thin(ctx, faces)
+	for i := range r.faces {
+		f := &r.faces[i]
+		for k, p := range &f.point {
+			if heir := r.into[p]; heir != p {
+				f.point[k], f.wedge[k], r.points[heir].touched = heir, wedges[heir], true
+			}
+		}
+		if p := &f.point; p[0] == p[1] || p[1] == p[2] || p[2] == p[0] {
+			r.drawn -= int(r.points[p[0]].copies)
+			f.kill()
+		}
+	}
+	r.heirs = resize(r.heirs, len(r.origins))
+	r.compact()
+}

@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package mesh
+
+func priceRing(nodes []node, centre *node, r *ring, prices *[lanes]uint32) {
+	pricePortably(nodes, centre, r, prices)
+}
