@@ -10,8 +10,7 @@ import (
 // thinned returns the parts, thinned toward that many faces. It works on their vertices as they
 // are, since those on a seam, whose fans are not closed, are just the ones that must stay.
 func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part {
-	last := len(src.primitives) - 1
-	positions := make([]Vec3, int(src.start[last])+len(src.primitives[last].Positions))
+	positions := make([]Vec3, src.vertices())
 	src.eachRun(func(p *primitive, first uint32, lo, hi int) {
 		for v := lo; v < hi; v++ {
 			positions[int(first)+v] = p.toWork.Point(p.Positions[v])
@@ -54,6 +53,7 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 	}
 	for i, p := range src.primitives {
 		m, first := &Mesh{Positions: p.Positions, Attributes: p.Attributes}, src.start[i]
+		m.Indices = make([]uint32, 0, 3*min(p.Triangles(), 5*faces/4))
 		for _, f := range corners[:p.Triangles()] {
 			if a, b, c := into[f[0]], into[f[1]], into[f[2]]; a != b && b != c && c != a {
 				m.Indices = append(m.Indices, order[a]-first, order[b]-first, order[c]-first)

@@ -28,7 +28,7 @@ type DecimateOptions struct {
 	// ShapeOnly is for primitives without normals that will get a normal map. None
 	// are made for them, and their facing counts only enough to keep creases and avoid folds.
 	ShapeOnly bool
-	// Rough only estimates costs, fits nothing, and may stop a quarter over Triangles.
+	// Rough only estimates costs, fits nothing, and may stop at up to three times Triangles.
 	// It is for a first step that stays far above the final count.
 	Rough bool
 	// Progress, if set, hears the share of the work that is done.
@@ -56,9 +56,9 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 		return parts, nil
 	}
 	src := newSource(parts, opt.Triangles, before >= 2*opt.Triangles, opt.ShapeOnly)
-	if opt.Rough {
+	if opt.Rough && src.vertices() < before {
 		parts = src.thinned(ctx, parts, opt.Triangles)
-		if before = Drawn(parts); before <= 3*opt.Triangles || ctx.Err() != nil {
+		if before = Drawn(parts); before <= thinAbove*opt.Triangles || ctx.Err() != nil {
 			return parts, ctx.Err()
 		}
 		src = newSource(parts, opt.Triangles, true, opt.ShapeOnly)
@@ -66,11 +66,12 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	original := src.surface(parts)
 	src.makeWedges(original)
 
-	r, slack := newReducer(src, original, opt), 0
+	r, thinTo, slack := newReducer(src, original, opt), thinAbove*opt.Triangles, 0
 	if opt.Rough {
-		slack = opt.Triangles / 4
-	} else if enough := int(tune("inner", 3) * float64(opt.Triangles)); 4*before > 5*enough {
-		r.thin(ctx, enough)
+		thinTo, slack = opt.Triangles, opt.Triangles/4
+	}
+	if 4*before > 5*thinTo {
+		r.thin(ctx, thinTo)
 	}
 	for r.drawn > opt.Triangles+slack && r.pass() {
 		if err := ctx.Err(); err != nil {

@@ -3,6 +3,7 @@ package mesh
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
@@ -51,8 +52,11 @@ func dedupe(n int, items keyed) (ids, firsts []uint32) {
 	}
 	all := newTable(total)
 	for _, run := range survivors {
-		for i, e := range run {
-			run[i].item = all.number(e, items)
+		for few := range slices.Chunk(run, 32) {
+			all.warm(few)
+			for i, e := range few {
+				few[i].item = all.number(e, items)
+			}
 		}
 	}
 	parallel.Ranges(n, runLength, func(lo, hi int) {
@@ -74,15 +78,24 @@ type entry struct{ hash, item uint32 }
 type table struct {
 	slots   []uint32 // an index into entries, plus one
 	entries []entry
+	// warmth keeps the compiler from dropping what warm reads.
+	warmth uint32
 }
 
 func newTable(capacity int) table {
-	return table{make([]uint32, 2<<bits.Len(uint(capacity))), make([]entry, 0, capacity)}
+	return table{slots: make([]uint32, 2<<bits.Len(uint(capacity))), entries: make([]entry, 0, capacity)}
 }
 
 func (t *table) reset() {
 	clear(t.slots)
 	t.entries = t.entries[:0]
+}
+
+// warm brings the slots of some entries into the cache all at once, where number would wait for each.
+func (t *table) warm(entries []entry) {
+	for _, e := range entries {
+		t.warmth += t.slots[e.hash&uint32(len(t.slots)-1)]
+	}
 }
 
 // number returns the index of the entry equal to e, adding it if there is none.
@@ -107,14 +120,15 @@ func mix(h, x uint32) uint32 {
 }
 
 // floatKey gives the two zeros, which compare equal, the same bits.
-func floatKey(x float32) uint32 {
-	if b := math.Float32bits(x); b != 1<<31 {
-		return b
-	}
-	return 0
+func floatKey(x float32) uint64 { return uint64(math.Float32bits(x + 0)) }
+
+// hashFloats continues a hash with four numbers. The two products are independent, and so quick.
+func hashFloats(h uint32, x, y, z, w float32) uint32 {
+	sum := (floatKey(x)<<32|floatKey(y))*0x9E3779B97F4A7C15 + bits.RotateLeft64((floatKey(z)<<32|floatKey(w))*0xC2B2AE3D27D4EB4F, 23) + uint64(h)
+	return uint32((sum ^ sum>>32) * 0xD6E8FEB86659FD93 >> 32)
 }
 
-func hashVec(p Vec3) uint32 { return mix(mix(mix(1, floatKey(p.X)), floatKey(p.Y)), floatKey(p.Z)) }
+func hashVec(h uint32, p Vec3) uint32 { return hashFloats(h, p.X, p.Y, p.Z, 0) }
 
 // vertexKeys compares vertices by position, if they have one, and by attributes.
 type vertexKeys Mesh
@@ -123,17 +137,17 @@ func (m *vertexKeys) hash(first int, out []uint32) {
 	clear(out)
 	if m.Positions != nil {
 		for i, p := range m.Positions[first : first+len(out)] {
-			out[i] = hashVec(p)
+			out[i] = hashVec(0, p)
 		}
 	}
 	for _, a := range m.Attributes {
-		values := a.Values[first*a.Width:]
-		for i, h := range out {
-			var sum uint32
-			for _, x := range values[i*a.Width : (i+1)*a.Width] {
-				sum = bits.RotateLeft32(sum, 11)*5 + floatKey(x)
+		for k := 0; k < a.Width; k += 4 {
+			// A narrow attribute repeats its last number.
+			values, y, z, w := a.Values[first*a.Width+k:], min(1, a.Width-k-1), min(2, a.Width-k-1), min(3, a.Width-k-1)
+			for i, h := range out {
+				at := i * a.Width
+				out[i] = hashFloats(h, values[at], values[at+y], values[at+z], values[at+w])
 			}
-			out[i] = mix(h, sum)
 		}
 	}
 }
@@ -143,9 +157,19 @@ func (m *vertexKeys) equal(a, b uint32) bool {
 		return false
 	}
 	for i := range m.Attributes {
-		x, y := m.Attributes[i].At(a), m.Attributes[i].At(b)
-		for k := range x {
-			if x[k] != y[k] {
+		values, width := m.Attributes[i].Values, m.Attributes[i].Width
+		x, y := values[int(a)*width:], values[int(b)*width:]
+		switch width {
+		case 3:
+			if x[2] != y[2] || x[1] != y[1] || x[0] != y[0] {
+				return false
+			}
+		case 4:
+			if x[3] != y[3] || x[2] != y[2] || x[1] != y[1] || x[0] != y[0] {
+				return false
+			}
+		default:
+			if !slices.Equal(x[:width], y[:width]) {
 				return false
 			}
 		}

@@ -37,7 +37,7 @@ func findPoints(primitives []*Mesh) *pointSet {
 
 func (s *pointSet) hash(first int, out []uint32) {
 	for i := range out {
-		out[i] = mix(hashVec(s.positions[first+i]), s.pose(uint32(first+i)))
+		out[i] = hashVec(s.pose(uint32(first+i)), s.positions[first+i])
 	}
 }
 

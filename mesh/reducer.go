@@ -71,7 +71,7 @@ func newReducer(src *source, s *surface, opt DecimateOptions) *reducer {
 
 // pass runs once over the surface, and reports whether another could do more.
 func (r *reducer) pass() bool {
-	r.rough = (r.alwaysRough || float32(r.drawn) > float32(tune("ra", roughAbove))*float32(r.target)) && r.blocked < len(r.points)
+	r.rough = (r.alwaysRough || float32(r.drawn) > roughAbove*float32(r.target)) && r.blocked < len(r.points)
 	r.measure()
 	edges := r.price()
 	if edges == 0 {
@@ -99,7 +99,7 @@ func (r *reducer) pass() bool {
 // strictly cheapest first, which matters most for the last collapses.
 func (r *reducer) wanted(edges int) int {
 	ratio := float32(r.drawn) / float32(r.target)
-	share := min(float32(tune("top", roughShare)), float32(tune("cs", carefulShare))*max(1, ratio/float32(tune("cr", 2))))
+	share := min(roughShare, carefulShare*max(1, ratio/2))
 	if r.alwaysRough {
 		share = roughShare
 	}

@@ -58,7 +58,13 @@ func drawSamples(original, result *surface, became []uint32) []sample {
 
 	runs := make([][]sample, parallel.Count(len(areas), runLength))
 	parallel.Ranges(len(areas), runLength, func(lo, hi int) {
-		var run []sample
+		var expected float32
+		for i := lo; i < hi; i++ {
+			if heir := became[original.faces[i].point[0]]; heir != none {
+				expected += min(3*areas[i]*density[heir], 3*samplesPerPoint)
+			}
+		}
+		run := make([]sample, 0, int(1.1*expected)%(1<<24))
 		owed := float32(0.5)
 		for i := lo; i < hi; i++ {
 			f := &original.faces[i]
@@ -70,6 +76,10 @@ func drawSamples(original, result *surface, became []uint32) []sample {
 			if due := areas[i] * perArea; due <= 3*samplesPerPoint+1 { // or it has overflowed
 				owed += due
 			}
+			if owed < 1 {
+				continue
+			}
+			normal := original.cross(f).Scale(0.5 / (areas[i] + 1e-30))
 			for ; owed >= 1; owed-- {
 				from := scatter(uint32(i), len(run))
 				start := a
@@ -79,7 +89,7 @@ func drawSamples(original, result *surface, became []uint32) []sample {
 					start = c
 				}
 				run = append(run, sample{
-					position: original.at(from), normal: original.cross(f).Unit(), weight: 1 / perArea,
+					position: original.at(from), normal: normal, weight: 1 / perArea,
 					from: from, to: spot{face: none}, start: start,
 				})
 			}
@@ -91,13 +101,13 @@ func drawSamples(original, result *surface, became []uint32) []sample {
 
 // scatter returns the nth of a sequence of spots that covers a triangle evenly.
 func scatter(face uint32, n int) spot {
-	const plastic = 1.32471795724474602596
-	_, u := math.Modf(0.5 + float64(n)/plastic)
-	_, v := math.Modf(0.5 + float64(n)/(plastic*plastic))
+	// The steps are 2^32 over the plastic number and its square.
+	const stepU, stepV = 3242174889, 2447445414
+	u, v := float32(uint32(n)*stepU+1<<31)/(1<<32), float32(uint32(n)*stepV+1<<31)/(1<<32)
 	if u+v > 1 {
 		u, v = 1-u, 1-v
 	}
-	return spot{face, float32(u), float32(v)}
+	return spot{face, u, v}
 }
 
 // A frame holds what it takes to find the nearest spot of one face.

@@ -64,6 +64,11 @@ func (src *source) primitiveOf(vertex uint32) (int, uint32) {
 	return i - 1, vertex - src.start[i-1]
 }
 
+func (src *source) vertices() int {
+	last := len(src.primitives) - 1
+	return int(src.start[last]) + len(src.primitives[last].Positions)
+}
+
 func newSource(parts []Part, target int, smooth, shapeOnly bool) *source {
 	src := &source{}
 	var vertices uint32

@@ -55,4 +55,6 @@ func (a *sym3) solve(b Vec3, damping float32, repeats int) Vec3 {
 	return Vec3{float32(x), float32(y), float32(z)}
 }
 
-func (a *sym3) scale(s float32) { *a = sym3{a.xx * s, a.xy * s, a.xz * s, a.yy * s, a.yz * s, a.zz * s} }
+func (a *sym3) scale(s float32) {
+	*a = sym3{a.xx * s, a.xy * s, a.xz * s, a.yy * s, a.yz * s, a.zz * s}
+}

@@ -9,6 +9,8 @@ import (
 )
 
 const (
+	// thinAbove is the multiple of the target down to which the thinner does as well as the reducer.
+	thinAbove = 3
 	// thinShare is the most of the nodes that one sweep takes to be cheap enough, and
 	// thinYield about how many of those it removes.
 	thinShare, thinYield = 0.5, 0.6
@@ -76,7 +78,7 @@ func (t *thinner) thin(ctx context.Context, faces int) []uint32 {
 		if !(surplus > nearEnough) {
 			break
 		}
-		t.limit = costs[int(float64(len(costs))*min(tune("share", thinShare), surplus/thinYield))]
+		t.limit = costs[int(float64(len(costs))*min(thinShare, surplus/thinYield))]
 		if t.sweepAll(live) == 0 {
 			break
 		}
@@ -189,7 +191,9 @@ func (t *thinner) price(u uint32, prices *[lanes]uint32) uint32 {
 	return least(prices)
 }
 
-func least(p *[lanes]uint32) uint32 { return min(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], stuck) }
+func least(p *[lanes]uint32) uint32 {
+	return min(p[0], p[1], p[2], p[3], p[4], p[5], p[6], p[7], stuck)
+}
 
 // merge moves u on to the neighbour at a place in its ring, unless that would harm the surface.
 func (t *thinner) merge(u uint32, at int) bool {

@@ -76,8 +76,11 @@ func (m *Mesh) Pick(vertices []uint32) *Mesh {
 		}
 		for k := range m.Attributes {
 			from, to := &m.Attributes[k], &out.Attributes[k]
+			width, values := from.Width, to.Values[lo*from.Width:]
 			for i, v := range vertices[lo:hi] {
-				copy(to.At(uint32(lo+i)), from.At(v))
+				for c, x := range from.At(v) { // A call of copy would cost more than these few numbers.
+					values[i*width+c] = x
+				}
 			}
 		}
 	})
@@ -110,6 +113,9 @@ func dropDegenerate(m *Mesh, pointOf []uint32) int {
 // dropDuplicates keeps a triangle's reverse, which is how a sheet gets two sides.
 func dropDuplicates(m *Mesh) int {
 	before := m.Triangles()
+	if surelyDistinct(m) {
+		return 0
+	}
 	_, firsts := dedupe(before, faceKeys(m.Indices))
 	for to, from := range firsts {
 		if uint32(to) != from {
@@ -118,6 +124,26 @@ func dropDuplicates(m *Mesh) int {
 	}
 	m.Indices = m.Indices[:3*len(firsts)]
 	return before - m.Triangles()
+}
+
+// surelyDistinct reports whether a quick look finds that no face repeats another.
+// It compares those with the same lowest vertex, and gives up at the hub of a large fan.
+func surelyDistinct(m *Mesh) bool {
+	const longest = 32
+	type link struct{ others, next uint32 }
+	heads, links := make([]uint32, len(m.Positions)), make([]link, m.Triangles()+1)
+	for f := range m.Triangles() {
+		a, b, c := m.Indices[3*f], m.Indices[3*f+1], m.Indices[3*f+2]
+		// The hash is the same from any corner, and another for the reverse.
+		head, others := &heads[min(a, b, c)], scramble(a)*b+scramble(b)*c+scramble(c)*a
+		for at, n := *head, 0; at != 0; at, n = links[at].next, n+1 {
+			if n == longest || links[at].others == others && faceKeys(m.Indices).equal(at-1, uint32(f)) {
+				return false
+			}
+		}
+		links[f+1], *head = link{others, *head}, uint32(f+1)
+	}
+	return true
 }
 
 func dropUnused(m *Mesh) *Mesh {

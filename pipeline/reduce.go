@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,8 +16,8 @@ import (
 const (
 	modelName = "model.glb"
 	// A source of far more than leastDetail faces, and than detailFactor times the
-	// target, is first reduced to that, once, for every later attempt to start from.
-	leastDetail, detailFactor = 80_000, 12
+	// faces wanted, is first reduced to that, for every later attempt to start from.
+	leastDetail, detailFactor = 60_000, 10
 	// worthwhileDb is how much better a candidate must look for each doubling of its
 	// size, and twice that for each doubling of its draw calls.
 	worthwhileDb = 0.25
@@ -39,13 +40,14 @@ func (j *job) survey(ctx context.Context) error {
 	return nil
 }
 
-// prepareDetail makes j.detail, once some reduction needs it.
-func (j *job) prepareDetail(ctx context.Context) error {
-	if j.detail != nil {
+// prepareDetail makes a j.detail from which that many faces can be had, unless there is one.
+func (j *job) prepareDetail(ctx context.Context, faces int) error {
+	if j.detail != nil && faces <= j.detail.faces {
 		return nil
 	}
-	j.detail = (&draft{Scene: j.scene}).clone(0, "")
-	if enough := zzEnough(); 2*drawnTriangles(j.scene) > 3*enough {
+	j.detail = (&draft{Scene: j.scene}).clone(math.MaxInt, "")
+	if enough := max(leastDetail, detailFactor*faces); 2*drawnTriangles(j.scene) > 3*enough {
+		j.detail.faces = 2 * enough / detailFactor
 		opt := j.decimation(enough)
 		opt.Rough = true
 		end := j.timed("coarsen")
@@ -238,7 +240,7 @@ func (s *search) unbakeable(ctx context.Context, faces int) (*draft, error) {
 func (s *search) best(ctx context.Context, faces int, limits byteLimits) (*candidate, error) {
 	whole := faces >= drawnTriangles(s.scene)
 	if !whole {
-		if err := s.prepareDetail(ctx); err != nil {
+		if err := s.prepareDetail(ctx, faces); err != nil {
 			return nil, err
 		}
 	}

@@ -112,8 +112,8 @@ func (v *viewer) draw(ctx context.Context, j *job) error {
 		model *shade.Model
 		paint render.Paint
 	}{
-		{"source", source, render.Lit}, {"result", result, render.Lit}, {"wireframe", result, render.ByPixel(render.Wireframe)},
-		{"voxels", voxels, render.Lit}, {"error", result, heat(source, float32(hottest/100))},
+		{"source", source, (*render.Frame).Shade}, {"result", result, (*render.Frame).Shade}, {"wireframe", result, render.ByPixel(render.Wireframe)},
+		{"voxels", voxels, (*render.Frame).Shade}, {"error", result, heat(source, float32(hottest/100))},
 	}
 	for i, view := range views {
 		if j.advance(float64(i) / float64(len(views))); view.model == nil {

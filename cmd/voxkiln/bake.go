@@ -49,6 +49,7 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 	}
 	dir := addOutputFlag(cmd)
 	options := addPipelineFlags(cmd.Flags(), voxelsOnly)
+	timed := cmd.Flags().Bool("timings", false, "print how long each stage took, on stderr")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		opt, err := options()
 		if err != nil {
@@ -63,7 +64,11 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 			folders = filename.EscapeAll(ids)
 		}
 		return out.eachInput(paths, func(i int) error {
-			opt.Asset = ids[i]
+			if opt.Asset = ids[i]; *timed {
+				var all timings
+				opt.Timed = all.add
+				defer all.print(out, ids[i])
+			}
 			return bakeOne(cmd.Context(), out, paths[i], filepath.Join(string(*dir), folders[i]), opt)
 		})
 	}

@@ -2,11 +2,9 @@ package blocks
 
 import (
 	"image"
-	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/render"
-	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/internal/srgb"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -20,10 +18,7 @@ const margin = 1.02
 
 // Picture returns what render.Picture would for the mesh of a grid, without making that.
 func Picture(g *voxelize.Grid, side int) (*image.NRGBA, error) {
-	black, white, err := lighting()
-	if err != nil {
-		return nil, err
-	}
+	black, white := lighting()
 	// lit is by the two bytes of a sample.
 	var lit [4 << 8]mesh.Vec3
 	for i, c := range g.Palette[:min(len(g.Palette), 255)] {
@@ -52,27 +47,13 @@ func Picture(g *voxelize.Grid, side int) (*image.NRGBA, error) {
 }
 
 // lighting returns how a black and a white voxel look on the faces across each axis. Other colours lie in proportion.
-func lighting() (black, white [3]mesh.Vec3, err error) {
-	const side = 8
-	for level, faces := range map[float32]*[3]mesh.Vec3{0: &black, 1: &white} {
-		g := voxelize.NewGrid([3]int{1, 1, 1})
-		g.Set(voxelize.Cell{}, 1)
-		quads := voxelize.Quads(g)
-		cube, m := geometry(g, quads, slices.Repeat([]*patch{{}}, len(quads)), scene.ImageHeader{Width: 1, Height: 1}), material()
-		m.BaseColor = [4]float32{level, level, level, 1}
-		s := scene.Scene{Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: cube, Material: m}}}}}}
-		model, err := shade.NewModel(s.Instances(), shade.NewImages())
-		if err != nil {
-			return black, white, err
-		}
-		frame := render.NewFrame(side)
-		frame.Draw(model, render.Around(model.Positions).From(front))
-		for pixel, face := range frame.Faces {
-			if face != render.NoFace {
-				n := quads[face/2].Normal
-				faces[n.Y+2*n.Z] = render.Lit(frame, pixel)
-			}
-		}
+func lighting() (black, white [3]mesh.Vec3) {
+	m := material()
+	for axis, normal := range [3]mesh.Vec3{{X: 1}, {Y: 1}, {Z: 1}} {
+		look := shade.Look{Normal: normal, Metallic: m.Metallic, Roughness: m.Roughness, Occlusion: 1}
+		black[axis] = render.Appearance(look)
+		look.Base = shade.Color{R: 1, G: 1, B: 1}
+		white[axis] = render.Appearance(look)
 	}
-	return black, white, nil
+	return black, white
 }

@@ -40,9 +40,19 @@ func newFrame() *render.Frame { return render.NewInspection(2 * side) }
 func shoot(f *render.Frame, m *shade.Model, camera render.Camera) *shot {
 	f.Draw(m, camera)
 	s := &shot{pixels: make([]pixel, side*side)}
+	var quads [side]render.Quad
+	var inside [side]uint8
 	for y := range side {
-		for x := range side {
-			s.pixels[y*side+x].gather(f, 2*x, 2*y)
+		f.Shade(y, quads[:])
+		f.Inside(y, inside[:])
+		for x := range quads {
+			p, q := &s.pixels[y*side+x], &quads[x]
+			if p.inside = inside[x]; q.Covered > 0 {
+				share := 1 / float32(q.Covered)
+				encode(&p.lit, q.Lit.Scale(share))
+				encode(&p.base, q.Base.Scale(share))
+				p.covered = uint8(q.Covered)
+			}
 		}
 		for x := 0; y%pointSpacing == 0 && x < side; x += pointSpacing {
 			if first := 2 * (y*f.Side + x); f.Faces[first] != render.NoFace {
@@ -53,15 +63,9 @@ func shoot(f *render.Frame, m *shade.Model, camera render.Camera) *shot {
 	return s
 }
 
-func (p *pixel) gather(f *render.Frame, x, y int) {
-	p.inside = uint8(f.Inside(x, y))
-	if lit, base, covered := f.Quad(x, y); covered > 0 {
-		share := 1 / float32(covered)
-		p.lit, p.base, p.covered = encode(lit.Scale(share)), encode(base.Scale(share)), uint8(covered)
-	}
+func encode(to *[3]uint8, c mesh.Vec3) {
+	to[0], to[1], to[2] = srgb.Encode(c.X), srgb.Encode(c.Y), srgb.Encode(c.Z)
 }
-
-func encode(c mesh.Vec3) [3]uint8 { return [3]uint8{srgb.Encode(c.X), srgb.Encode(c.Y), srgb.Encode(c.Z)} }
 
 type tally struct{ lit, colour, outline, holes mean }
 

@@ -29,10 +29,14 @@ func newLayer(side int, toward float32) layer {
 }
 
 func (l *layer) clear() {
-	l.depths[0], l.faces[0] = farthest, NoFace
-	for n := 1; n < len(l.depths); n *= 2 {
-		copy(l.depths[n:], l.depths[:n])
-		copy(l.faces[n:], l.faces[:n])
+	const chunk = 1 << 9
+	depths, faces := l.depths[:min(chunk, len(l.depths))], l.faces[:min(chunk, len(l.faces))]
+	for i := range depths {
+		depths[i], faces[i] = farthest, NoFace
+	}
+	for at := chunk; at < len(l.depths); at += chunk {
+		copy(l.depths[at:], depths)
+		copy(l.faces[at:], faces)
 	}
 }
 

@@ -18,6 +18,8 @@ type Frame struct {
 	camera Camera
 	model  *shade.Model
 	screen []vertex
+	// textured and unlit say whether any of the model is.
+	textured, unlit bool
 }
 
 // NewFrame returns a frame of side x side pixels.
@@ -37,8 +39,10 @@ func NewInspection(side int) *Frame {
 // their pixels that their alpha gives them.
 func (f *Frame) Draw(m *shade.Model, c Camera) {
 	f.begin(m, c)
+	f.textured, f.unlit = false, false
 	for i := range m.Pieces {
 		piece := &m.Pieces[i]
+		f.textured, f.unlit = f.textured || len(piece.Material.Textures) > 0, f.unlit || unlit(piece.Material)
 		if !piece.Material.DoubleSided {
 			f.fill(piece, f.nearest, f.backs)
 			continue
@@ -88,6 +92,8 @@ func SeenThrough(m *scene.Material) bool {
 	return m.AlphaMode != scene.AlphaOpaque || m.Extensions["KHR_materials_transmission"] != nil
 }
 
+func unlit(m *scene.Material) bool { return m.Extensions["KHR_materials_unlit"] != nil }
+
 // corners returns a face's first corner on the screen, its sides from there,
 // and twice its area, which is negative from the front.
 func (f *Frame) corners(face uint32) (a, ab, ac mesh.Vec3, area float32) {
@@ -98,30 +104,32 @@ func (f *Frame) corners(face uint32) (a, ab, ac mesh.Vec3, area float32) {
 	return a, ab, ac, ab.X*ac.Y - ab.Y*ac.X
 }
 
-// Inside counts, of the 2 x 2 pixels of an inspection from x and y, those whose nearest surface is the back of a face.
-func (f *Frame) Inside(x, y int) (count int) {
+// Inside counts, for each quad of a row of an inspection, the pixels whose nearest surface is the back of a face.
+func (f *Frame) Inside(y int, counts []uint8) {
 	// The two sides of a sheet lie together, and show no inside.
 	const together = 0.25
-	first, backs, depths := y*f.Side+x, f.backs.depths, f.nearest.depths
-	for _, pixel := range [...]int{first, first + 1, first + f.Side, first + f.Side + 1} {
-		back, nearest := backs[pixel], depths[pixel]
-		if back <= nearest && back != farthest && (back < nearest-together || f.backs.faces[pixel] == f.Faces[pixel]) {
-			count++
+	clear(counts)
+	for first := 2 * y * f.Side; first < 2*(y+1)*f.Side; first += f.Side {
+		backs := f.backs.depths[first:][:f.Side]
+		for x, nearest := range f.nearest.depths[first:][:len(backs)] {
+			if back := backs[x]; back <= nearest && back != farthest && (back < nearest-together || f.backs.faces[first+x] == f.Faces[first+x]) {
+				counts[x/2]++
+			}
 		}
 	}
-	return count
 }
 
-// weights returns the place on a face of a point of the screen, and whether the face shows its back.
-func (f *Frame) weights(face uint32, x, y float32) (u, v float32, back bool) {
-	a, ab, ac, area := f.corners(face)
-	x, y, area = x-a.X, y-a.Y, 1/area
-	return (x*ac.Y - y*ac.X) * area, (y*ab.X - x*ab.Y) * area, area > 0
+// weights returns the place of a point of the screen on a face, and a number that is negative if the face shows its back.
+func weights(a, b, c *vertex, x, y float32) (u, v, facing float32) {
+	abX, abY, acX, acY := b.X-a.X, b.Y-a.Y, c.X-a.X, c.Y-a.Y
+	x, y, facing = x-a.X, y-a.Y, 1/(abY*acX-abX*acY)
+	return (y*acX - x*acY) * facing, (x*abY - y*abX) * facing, facing
 }
 
 // place returns the place of a covered pixel on its face.
 func (f *Frame) place(pixel int) (u, v float32) {
-	u, v, _ = f.weights(f.Faces[pixel], float32(pixel%f.Side)+0.5, float32(pixel/f.Side)+0.5)
+	at := f.model.Indices[3*f.Faces[pixel]:]
+	u, v, _ = weights(&f.screen[at[0]], &f.screen[at[1]], &f.screen[at[2]], float32(pixel%f.Side)+0.5, float32(pixel/f.Side)+0.5)
 	return u, v
 }
 

@@ -17,26 +17,30 @@ const samples = 2
 // front is the direction of a picture: a little above and to one side.
 var front = mesh.Vec3{X: 0.5, Y: 0.4, Z: 1}
 
-// A Paint returns the sum of the colours, in linear light, of the 2 x 2 pixels of a
-// frame from x and y, and how many of them are covered.
-type Paint func(f *Frame, x, y int) (sum mesh.Vec3, covered int)
+// A Paint fills a row of quads of a frame, as Shade does.
+type Paint func(f *Frame, y int, row []Quad)
 
-// Lit paints a model as it looks.
-func Lit(f *Frame, x, y int) (sum mesh.Vec3, covered int) {
-	sum, _, covered = f.Quad(x, y)
-	return sum, covered
-}
-
-// ByPixel paints each covered pixel with its own colour.
+// ByPixel paints each covered pixel with its own colour, in linear light.
 func ByPixel(colour func(f *Frame, pixel int) mesh.Vec3) Paint {
-	return func(f *Frame, x, y int) (sum mesh.Vec3, covered int) {
-		for k := range samples * samples {
-			if pixel := (y+k/samples)*f.Side + x + k%samples; f.Faces[pixel] != NoFace {
-				sum, covered = sum.Add(colour(f, pixel)), covered+1
+	return func(f *Frame, y int, row []Quad) {
+		clear(row)
+		for pixel := samples * y * f.Side; pixel < samples*(y+1)*f.Side; pixel++ {
+			if f.Faces[pixel] != NoFace {
+				q := &row[pixel%f.Side/samples]
+				q.Lit, q.Covered = q.Lit.Add(colour(f, pixel)), q.Covered+1
 			}
 		}
-		return sum, covered
 	}
+}
+
+// Appearance returns the colour that a Picture gives a look.
+func Appearance(look shade.Look) mesh.Vec3 {
+	l := lighting{studio: newStudio(new(Sphere{}.From(front)))}
+	l.Normal[0][0], l.Normal[1][0], l.Normal[2][0] = look.Normal.X, look.Normal.Y, look.Normal.Z
+	l.Metallic[0], l.Roughness[0], l.Occlusion[0] = look.Metallic, look.Roughness, look.Occlusion
+	l.light(1)
+	base, sheen := mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B}, l.sheen[0]
+	return base.Scale(l.gain[0]).Add(mesh.Vec3{X: sheen, Y: sheen, Z: sheen}).Add(look.Emissive)
 }
 
 // Clay returns how bright a pixel would be on a plain white, flat-shaded model.
@@ -65,7 +69,10 @@ func Wireframe(f *Frame, pixel int) mesh.Vec3 {
 func Picture(m *shade.Model, side int) *image.NRGBA {
 	f, out := NewFrame(samples*side), image.NewNRGBA(image.Rect(0, 0, side, side))
 	f.Draw(m, Around(m.Positions).From(front))
-	parallel.Each(side, func(y int) { f.develop(out, 0, y, Lit) })
+	parallel.With(side, func() []Quad { return make([]Quad, side) }, func(row []Quad, y int) {
+		f.Shade(y, row)
+		develop(out, 0, y, row)
+	})
 	return out
 }
 
@@ -75,19 +82,21 @@ func Turntable(m *shade.Model, around Sphere, frames, side int, paint Paint) *im
 	parallel.With(frames, func() *Frame { return NewFrame(samples * side) }, func(f *Frame, i int) {
 		sin, cos := math.Sincos(-2 * math.Pi * float64(i) / float64(frames))
 		f.Draw(m, around.From(mesh.Vec3{X: front.X*float32(cos) + front.Z*float32(sin), Y: front.Y, Z: front.Z*float32(cos) - front.X*float32(sin)}))
+		row := make([]Quad, side)
 		for y := range side {
-			f.develop(out, i*side, y, paint)
+			paint(f, y, row)
+			develop(out, i*side, y, row)
 		}
 	})
 	return out
 }
 
 // develop fills a row of a picture that starts at left.
-func (f *Frame) develop(out *image.NRGBA, left, y int, paint Paint) {
-	for x := range f.Side / samples {
-		if sum, covered := paint(f, samples*x, samples*y); covered > 0 {
-			c := sum.Scale(1 / float32(covered))
-			out.SetNRGBA(left+x, y, color.NRGBA{R: srgb.Encode(c.X), G: srgb.Encode(c.Y), B: srgb.Encode(c.Z), A: uint8(255 * covered / (samples * samples))})
+func develop(out *image.NRGBA, left, y int, row []Quad) {
+	for x := range row {
+		if q := &row[x]; q.Covered > 0 {
+			c := q.Lit.Scale(1 / float32(q.Covered))
+			out.SetNRGBA(left+x, y, color.NRGBA{R: srgb.Encode(c.X), G: srgb.Encode(c.Y), B: srgb.Encode(c.Z), A: uint8(255 * q.Covered / (samples * samples))})
 		}
 	}
 }

@@ -4,10 +4,8 @@ import (
 	"errors"
 	"io"
 	"math"
-	"sync/atomic"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
 // A run is a sequence of equal elements in a buffer.
@@ -54,52 +52,6 @@ func (r *reader) locate(view, offset whole, shape run) (run, error) {
 	return shape, nil
 }
 
-// decode fills out from the run, a block at a time on all cores, so that a
-// buffer is never held in memory whole.
-func decode[T float32 | uint32](from run, out []T) error {
-	const blockBytes = 256 << 10
-	var failure atomic.Pointer[error]
-	block := int(blockBytes / from.stride)
-	parallel.With(parallel.Count(from.count, block),
-		func() []byte { return make([]byte, min(blockBytes, from.data.Size())) },
-		func(raw []byte, i int) {
-			lo, hi := i*block, min(from.count, (i+1)*block)
-			start := int64(lo) * from.stride
-			raw = raw[:min(int64(hi-lo)*from.stride, from.data.Size()-start)]
-			if n, err := from.data.ReadAt(raw, start); n < len(raw) {
-				failure.Store(new(errors.Join(io.ErrUnexpectedEOF, err)))
-				return
-			}
-			convert(from, raw, out[lo*from.width:hi*from.width])
-		})
-	if err := failure.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
-
-func convert[T float32 | uint32](from run, raw []byte, out []T) {
-	for at := 0; len(out) > 0; at, out = at+int(from.stride), out[from.width:] {
-		element, values := raw[at:], out[:from.width]
-		for k := range values {
-			switch from.componentType {
-			case typeFloat32:
-				values[k] = T(math.Float32frombits(le.Uint32(element[4*k:])))
-			case typeUint32:
-				values[k] = T(le.Uint32(element[4*k:]))
-			case typeUint16:
-				values[k] = T(le.Uint16(element[2*k:]))
-			case typeInt16:
-				values[k] = T(int16(le.Uint16(element[2*k:])))
-			case typeUint8:
-				values[k] = T(element[k])
-			case typeInt8:
-				values[k] = T(int8(element[k]))
-			}
-		}
-	}
-}
-
 // values decodes an accessor, sparse substitutions included, without normalising.
 func values[T float32 | uint32](r *reader, index whole) (out []T, err error) {
 	a, err := r.accessor(index)
@@ -108,6 +60,10 @@ func values[T float32 | uint32](r *reader, index whole) (out []T, err error) {
 	}
 	if inflated, found := r.inflated[index].([]T); found {
 		return inflated, nil
+	}
+	if ready, found := any(r.interleaved[index]).([]T); found && ready != nil {
+		delete(r.interleaved, index)
+		return ready, nil
 	}
 	defer func() { err = fault.Within(err, "accessor %d", index) }()
 	dense := run{count: int(a.Count), width: typeWidths[a.Type], componentType: a.ComponentType}

@@ -44,6 +44,8 @@ type reader struct {
 	missing map[whole]bool
 	// inflated holds the values of the accessors that were made for Draco data.
 	inflated map[whole]any
+	// interleaved holds values that have been read ahead.
+	interleaved map[whole][]float32
 	shared   sharedVertices
 }
 
@@ -55,7 +57,7 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 		ctx: ctx, in: in, findings: findings, assets: format.NewAssets(in, findings),
 		buffers:  map[whole]*io.SectionReader{},
 		unpacked: map[whole]*io.SectionReader{},
-		inflated: map[whole]any{},
+		inflated: map[whole]any{}, interleaved: map[whole][]float32{},
 		nodes:    map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
 		images: map[whole]*scene.Image{}, skins: map[whole]*scene.Skin{}, cameras: map[whole]*scene.Camera{},
 		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{}, missing: map[whole]bool{},

@@ -172,6 +172,8 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 			return err
 		}
 		kept = r.shared.renumber(g.Indices, count)
+	} else if err := r.readInterleaved(def, &r.doc.Accessors[def.Attributes[mesh.Position]]); err != nil {
+		return err
 	}
 	for target, set := range slices.Concat([]map[string]whole{def.Attributes}, def.Targets) {
 		for _, name := range slices.Sorted(maps.Keys(set)) {

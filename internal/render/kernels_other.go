@@ -3,3 +3,5 @@
 package render
 
 func (b *batch) fill() { b.fillPortably(nil) }
+
+func (l *lighting) light(n int) { l.lightPortably(n) }

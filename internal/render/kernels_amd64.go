@@ -1,6 +1,10 @@
 package render
 
-import "golang.org/x/sys/cpu"
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/voxkiln/voxkiln/internal/shade"
+)
 
 // fill draws the batch. Its indices must be in range.
 func (b *batch) fill() {
@@ -19,3 +23,15 @@ func (b *batch) fill() {
 
 //go:noescape
 func fillVectors(b *batch)
+
+// light may also light up to seven points past n.
+func (l *lighting) light(n int) {
+	if !cpu.X86.HasAVX2 {
+		l.lightPortably(n)
+		return
+	}
+	lightVectors(l, &l.Normal, &l.Metallic, &l.Roughness, &l.Occlusion, n)
+}
+
+//go:noescape
+func lightVectors(l *lighting, normal *[3]shade.Column, metallic, roughness, occlusion *shade.Column, n int)
