@@ -66,7 +66,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	original := src.surface(parts)
 	src.makeWedges(original)
 
-	r, thinTo, slack := newReducer(src, original, opt), thinAbove*opt.Triangles, 0
+	r, thinTo, slack := newReducer(src, original, opt), max(thinAbove*opt.Triangles, thinLeast), 0
 	if opt.Rough {
 		thinTo, slack = opt.Triangles, opt.Triangles/4
 	}

@@ -10,7 +10,8 @@ import (
 
 const (
 	// thinAbove is the multiple of the target down to which the thinner does as well as the reducer.
-	thinAbove = 3
+	// It leaves thinLeast faces in any case, since the reducer is quick on those, and each one matters.
+	thinAbove, thinLeast = 3, 6000
 	// thinShare is the most of the nodes that one sweep takes to be cheap enough, and
 	// thinYield about how many of those it removes.
 	thinShare, thinYield = 0.5, 0.6

@@ -5,14 +5,22 @@ import (
 	"runtime/debug"
 )
 
-// ballast counts towards the heap's size. It is never touched, so it takes no memory.
+// ballast counts towards the heap's size, so that a small heap is not collected every
+// few milliseconds. It is never touched, so it takes no memory.
 var ballast []byte
 
-// collectSeldom suits a process that only moves files. Its heap is small and short-lived,
-// unlike a bake's, so it would otherwise be collected for every few megabytes that pass.
+// collectOften suits a bake. Its heap is mostly arrays without pointers, so collecting is cheap, and keeps the peak low.
+func collectOften() {
+	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, 32<<20)
+		debug.SetGCPercent(40)
+	}
+}
+
+// collectSeldom suits a process that only moves files. Its heap is small and
+// short-lived, so it would otherwise be collected for every few megabytes that pass.
 func collectSeldom() {
-	if os.Getenv("GOGC") == "" && ballast == nil {
-		ballast = make([]byte, 16<<20)
-		debug.SetGCPercent(100)
+	if ballast != nil {
+		debug.SetGCPercent(60)
 	}
 }
