@@ -1,18 +1,25 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 export CGO_ENABLED := 0
 
-# These packages share state between goroutines, so they run under the race detector.
-CONCURRENT := ./client/... ./internal/catalog/... ./mesh/... \
-	./internal/store/... ./internal/testservers/... ./workers/...
+TEST_GROUPS := test-driving test-raced test-computing
 
-.PHONY: test chaos bench bench-service build lint generate tools cluster
+.PHONY: test $(TEST_GROUPS) chaos bench bench-service build compile lint generate tools cluster
 
 # Debug information only slows a first build here.
 test: export GOFLAGS += -gcflags=all=-dwarf=false
-test: tools lint
+test:
+	@$(MAKE) --no-print-directory -j 2 tools compile
+	scripts/lint.sh
 	npm test --prefix client/js
 	node --test e2e/browser/sources.test.js
-	scripts/test.sh $(CONCURRENT)
+	@$(MAKE) --no-print-directory --keep-going -j 3 $(TEST_GROUPS)
+
+$(TEST_GROUPS):
+	scripts/test.sh $(@:test-%=%)
+
+# Every later step shares what this compiles while the tools download.
+compile:
+	go build ./...
 
 SEED ?= 1
 

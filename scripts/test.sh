@@ -1,26 +1,36 @@
 #!/bin/sh
-# Tests every package once. The named ones run under the race detector, which
-# needs cgo; the rest run as the product is built, without it. scripts/lint.sh runs
-# all of go vet, so go test does not repeat its part.
+# Tests one of three groups of packages, which together are all of them, and which
+# `make test` runs at once. scripts/lint.sh runs all of go vet, so go test does not repeat its part.
 #
-# Usage: scripts/test.sh PACKAGE...
+#   driving     These drive the binary, servers and browsers. They take longest, and often wait.
+#   raced       These share state between goroutines, so they run under the race detector, which needs cgo.
+#   computing   The rest only compute, so they fill the others' gaps at the lowest priority.
+#
+# Usage: scripts/test.sh GROUP
 set -eu
 cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 
-compiler=$(go env CC)
-if ! command -v "${compiler%% *}" >/dev/null 2>&1; then
-	echo "There is no C compiler ($compiler), so all tests run without the race detector." >&2
-	exec go test -vet=off ./...
-fi
+# These are lists of words, so they are not quoted below.
+driving=$(go list ./e2e ./internal/bench)
+raced=$(go list ./client/... ./internal/catalog/... ./mesh/... ./internal/store/... ./internal/testservers/... ./workers/...)
+computing=$(go list ./... | grep -vxF -e "$driving" -e "$raced")
 
-raced=$(go list "$@")
-others=$(go list ./... | grep -vxF "$raced")
-status=0
-# $others and $raced are lists of words, so they are not quoted.
-# The second build fills the time in which the first tests wait for their servers.
-CGO_ENABLED=1 nice go build -race $raced &
-go test -vet=off $others || status=1
-wait
-CGO_ENABLED=1 go test -vet=off -race $raced || status=1
-exit $status
+case ${1:-} in
+driving) exec go test -vet=off $driving ;;
+computing) exec nice -n 19 go test -vet=off $computing ;;
+raced)
+	compiler=$(go env CC)
+	if ! command -v "${compiler%% *}" >/dev/null 2>&1; then
+		echo "There is no C compiler ($compiler), so all tests run without the race detector." >&2
+		exec go test -vet=off $raced
+	fi
+	export CGO_ENABLED=1
+	nice go build -race $raced
+	exec go test -vet=off -race $raced
+	;;
+*)
+	echo "$0: name driving, raced or computing" >&2
+	exit 2
+	;;
+esac

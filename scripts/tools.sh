@@ -14,7 +14,8 @@ tools=$(pwd)/.tools
 PATH=$tools/bin:$PATH
 
 has() { command -v "$1" >/dev/null 2>&1; }
-has_version() { has "$1" && "$1" --version 2>/dev/null | grep -qwF "$2"; }
+# conda-forge's golangci-lint does not know its own version, so its record counts too.
+has_version() { has "$1" && { ls "$tools/conda-meta/$1-$2-"* >/dev/null 2>&1 || "$1" --version 2>/dev/null | grep -qwF "$2"; }; }
 
 # from_debian REMEDY PACKAGE... prints the remedy where it cannot install.
 from_debian() {
