@@ -46,7 +46,7 @@ type reader struct {
 	inflated map[whole]any
 	// interleaved holds values that have been read ahead.
 	interleaved map[whole][]float32
-	shared   sharedVertices
+	shared      sharedVertices
 }
 
 // Read decodes a file and measures it. Whatever no scene uses is left out, and
@@ -58,7 +58,7 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 		buffers:  map[whole]*io.SectionReader{},
 		unpacked: map[whole]*io.SectionReader{},
 		inflated: map[whole]any{}, interleaved: map[whole][]float32{},
-		nodes:    map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
+		nodes: map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
 		images: map[whole]*scene.Image{}, skins: map[whole]*scene.Skin{}, cameras: map[whole]*scene.Camera{},
 		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{}, missing: map[whole]bool{},
 	}
