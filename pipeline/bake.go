@@ -52,7 +52,7 @@ type job struct {
 	// detail is what reductions start from: no finer than they can use, and without what is hidden.
 	detail *draft
 	// model is model.glb as it was read back.
-	model *scene.Scene
+	model *shade.Model
 	built *voxelResult
 
 	artifacts []*voxkilnv1.Artifact

@@ -36,7 +36,9 @@ type candidate struct {
 	squeezed bool
 	// fewCalls is set when it is within the draw calls that the recipe advises.
 	fewCalls bool
-	quality  *voxkilnv1.Quality
+	// model is what the gate saw, and quality what it found.
+	model   *shade.Model
+	quality *voxkilnv1.Quality
 }
 
 // A fitter searches for the best textures with which a draft fits its byte budgets.
@@ -111,6 +113,7 @@ func smallerSide(side int, share float64) int {
 
 // stepWithin returns the finest step at which the pictures take at most room bytes, or else the coarsest allowed.
 func (f *fitter) stepWithin(pictures []*picture, room float64, last bool) (step, size float64, err error) {
+	defer f.timed("encode")()
 	sizeAt := func(step float64) (total float64) {
 		err = errors.Join(err, encodeAll(pictures, step))
 		for _, p := range pictures {
@@ -148,6 +151,7 @@ func encodeAll(pictures []*picture, step float64) error {
 }
 
 func (f *fitter) picturesAt(ctx context.Context, side int) ([]*picture, error) {
+	defer f.timed("maps")()
 	if a := f.draft.atlas; a != nil && min(side, a.side) != f.mapSide {
 		var err error
 		if f.maps, err = a.bake(ctx, min(side, a.side), f.relief); err != nil {
@@ -166,6 +170,7 @@ func (f *fitter) picturesAt(ctx context.Context, side int) ([]*picture, error) {
 
 // encode writes the draft, and measures it as a loader would find it.
 func (f *fitter) encode(ctx context.Context, pictures []*picture, step float64) (*candidate, error) {
+	defer f.timed("encode")()
 	if err := encodeAll(pictures, step); err != nil {
 		return nil, err
 	}

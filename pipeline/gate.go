@@ -47,25 +47,26 @@ type posedReference struct {
 	*quality.Reference
 }
 
-// judge compares a scene with the job's source, at rest and in each pose.
-func (j *job) judge(s *scene.Scene, colour float64) (*voxkilnv1.Quality, error) {
+// judge compares a scene with the job's source, at rest and in each pose. It also returns the scene at rest.
+func (j *job) judge(s *scene.Scene, colour float64) (*voxkilnv1.Quality, *shade.Model, error) {
 	images := shade.NewImages()
-	model, err := shade.NewModel(s.Instances(), images)
+	rest, err := shade.NewModel(s.Instances(), images)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	q := j.reference.Compare(model)
+	q := j.reference.Compare(rest)
 	q.Passed = damage(q, colour) == nil
 	for _, reference := range j.posed {
-		if model, err = shade.NewModel(s.Posed(reference.pose).Instances(), images); err != nil {
-			return nil, err
+		model, err := shade.NewModel(s.Posed(reference.pose).Instances(), images)
+		if err != nil {
+			return nil, nil, err
 		}
 		quality.Include(q, reference.Compare(model), reference.pose)
 		if q.Passed && damage(q, colour) != nil {
 			q.Passed, q.DamagedPose = false, new(reference.pose.String())
 		}
 	}
-	return q, nil
+	return q, rest, nil
 }
 
 // damage returns the first limit that is broken.

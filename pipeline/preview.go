@@ -1,14 +1,13 @@
 package pipeline
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"image"
-	"image/png"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/blocks"
+	"github.com/voxkiln/voxkiln/internal/format/png"
 	"github.com/voxkiln/voxkiln/internal/render"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
@@ -66,16 +65,13 @@ func (j *job) preview(context.Context) error {
 		if err != nil {
 			return err
 		}
-		var file bytes.Buffer
-		if err := png.Encode(&file, picture); err != nil {
-			return err
-		}
-		size := budget{unit: "bytes", figure: float64(file.Len()), limit: float64(j.recipe.GetMaxBytes()), remedy: "raise --max-bytes, or leave preview out of --outputs"}
+		file := png.Encode(picture)
+		size := budget{unit: "bytes", figure: float64(len(file)), limit: float64(j.recipe.GetMaxBytes()), remedy: "raise --max-bytes, or leave preview out of --outputs"}
 		if size.holds() {
 			if side < previewSide {
 				j.findings.Info("PREVIEW_SHRUNK", "%s is %d pixels wide, to fit the byte budget", previewName, side)
 			}
-			j.publish(&voxkilnv1.Artifact{Name: previewName, Kind: voxkilnv1.KindPreview}, file.Bytes())
+			j.publish(&voxkilnv1.Artifact{Name: previewName, Kind: voxkilnv1.KindPreview}, file)
 			return nil
 		}
 		if side <= smallestPreview {

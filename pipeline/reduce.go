@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -89,7 +90,7 @@ func (j *job) reduceAll(ctx context.Context) error {
 		a.Lod, a.Textures, a.Quality = new(uint32(lod)), &c.textures, c.quality
 		j.publish(a, c.data)
 		if lod == 0 {
-			j.model = c.scene
+			j.model = c.model
 		}
 	}
 	return nil
@@ -249,23 +250,49 @@ func (s *search) best(ctx context.Context, faces int, limits byteLimits) (*candi
 		if c := s.leader; c != nil && (c.over == nil && c.quality.Passed && s.settles(c, whole) || c.over != nil && !whole) {
 			break
 		}
-		for _, drafting := range group {
-			if c := s.leader; c != nil && c.over == nil && c.quality.Passed && c.quality.LitDb >= flawlessDb && c.fewCalls && !c.squeezed {
-				break
-			}
-			s.steps++
-			s.progress(s.steps / (s.steps + 2))
-			end := s.timed("draft")
-			d, err := drafting(ctx, faces)
-			if end(); err == nil && d != nil && drawnTriangles(d.Scene) > 0 {
-				err = s.consider(ctx, d, limits)
-			}
-			if err != nil {
-				return nil, err
-			}
+		if err := s.tryAll(ctx, group, faces, limits); err != nil {
+			return nil, err
 		}
 	}
 	return s.leader, nil
+}
+
+// tryAll considers the drafts in order, until one is flawless. Each is made while the one before
+// it is judged, since both leave a core idle at times.
+func (s *search) tryAll(ctx context.Context, group []drafter, faces int, limits byteLimits) error {
+	ctx, stop := context.WithCancel(ctx)
+	var (
+		next   *draft
+		failed error
+	)
+	begin := func(drafting drafter) (wait func()) {
+		return parallel.Start(func() { next, failed = drafting(ctx, faces) })
+	}
+	wait := begin(group[0])
+	defer func() {
+		stop()
+		wait()
+	}()
+	for i := range group {
+		if c := s.leader; c != nil && c.over == nil && c.quality.Passed && c.quality.LitDb >= flawlessDb && c.fewCalls && !c.squeezed {
+			break
+		}
+		s.steps++
+		s.progress(s.steps / (s.steps + 2))
+		end := s.timed("draft")
+		wait()
+		d, err := next, failed
+		if end(); err == nil && i+1 < len(group) {
+			wait = begin(group[i+1])
+		}
+		if err == nil && d != nil && drawnTriangles(d.Scene) > 0 {
+			err = s.consider(ctx, d, limits)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // settles reports whether a sound candidate ends the search. A model that keeps
@@ -278,14 +305,13 @@ func (s *search) settles(c *candidate, whole bool) bool {
 func (s *search) consider(ctx context.Context, d *draft, limits byteLimits) error {
 	kept := d.keptImages()
 	for _, relief := range []bool{true, false} {
-		end := s.timed("encode")
 		c, err := (&fitter{job: s.job, draft: d, most: limits, file: s.file, relief: relief, kept: kept}).fit(ctx)
-		if end(); err != nil || c == nil {
+		if err != nil || c == nil {
 			return err
 		}
 		if c.over == nil {
 			end := s.timed("gate")
-			c.quality, err = s.judge(c.scene, s.colourLimit())
+			c.quality, c.model, err = s.judge(c.scene, s.colourLimit())
 			if end(); err != nil {
 				return err
 			}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"image/png"
 	"math"
 	"slices"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/format/png"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/internal/render"
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -119,16 +119,13 @@ func (v *viewer) draw(ctx context.Context, j *job) error {
 		if j.advance(float64(i) / float64(len(views))); view.model == nil {
 			continue
 		}
-		var file bytes.Buffer
-		if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, render.Turntable(view.model, around, viewFrames, viewSide, view.paint)); err != nil {
-			return err
-		}
-		sum := sha256.Sum256(file.Bytes())
-		drawn := &voxkilnv1.View{Name: view.name, Sha256: hex.EncodeToString(sum[:]), SizeBytes: uint32(file.Len()), Frames: viewFrames, Side: viewSide}
+		file := png.Encode(render.Turntable(view.model, around, viewFrames, viewSide, view.paint))
+		sum := sha256.Sum256(file)
+		drawn := &voxkilnv1.View{Name: view.name, Sha256: hex.EncodeToString(sum[:]), SizeBytes: uint32(len(file)), Frames: viewFrames, Side: viewSide}
 		if view.name == "error" {
 			drawn.ScalePercent = &hottest
 		}
-		v.views, j.files[view.name] = append(v.views, drawn), file.Bytes()
+		v.views, j.files[view.name] = append(v.views, drawn), file
 	}
 	return ctx.Err()
 }
