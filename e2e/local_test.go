@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -40,6 +41,16 @@ func TestBadInputGetsAClearErrorAndWritesNothing(t *testing.T) {
 		contains(t, stderr, c.says)
 	}
 	voxkiln(t, 3, "bake", good, "-o", filepath.Join(good, "under-a-file"))
+}
+
+func TestTimingsListEachStageBeforeItsSteps(t *testing.T) {
+	source := writeFile(t, "oak.glb", model(2000))
+	_, stderr := voxkiln(t, 0, "bake", source, "-o", t.TempDir(), "--faces", "500", "--timings")
+	if !regexp.MustCompile(`(?s)oak: timings\n  read .* ms\n  reduce .*\n    gate .* ms  in 2 runs\n.*  preview `).MatchString(stderr) {
+		t.Errorf("got %s", stderr)
+	}
+	_, stderr = voxkiln(t, 0, "voxelize", source, "-o", t.TempDir(), "--timings", "--json")
+	contains(t, stderr, `"asset":"oak"`, `{"stage":"voxelise","seconds":`)
 }
 
 func TestABatchGoesOnPastABadFile(t *testing.T) {

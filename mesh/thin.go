@@ -206,7 +206,7 @@ func (t *thinner) merge(u uint32, at int) bool {
 	*(*[lanes]uint32)(turned[n:]) = [lanes]uint32(own.ids[:])
 	others, heir := turned[at+1:at+n], &t.rings[v]
 	first, between, last := others[0], others[1:n-2], others[n-2]
-	if heir.count == 0 || int(heir.count)+n-4 > mostNeighbours || t.rings[first].count == 3 || t.rings[last].count == 3 {
+	if will := int(heir.count) + n - 4; heir.count == 0 || will < 3 || will > mostNeighbours || t.rings[first].count == 3 || t.rings[last].count == 3 {
 		return false
 	}
 	for _, p := range between {

@@ -1,6 +1,7 @@
 package mesh_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -80,5 +81,22 @@ func TestOrderKeepsTheFacesAndSuitsTheCache(t *testing.T) {
 	}
 	if perFace := float64(len(loaded)) / float64(m.Triangles()); perFace > 0.75 {
 		t.Errorf("%.2f vertices are shaded for each face, want at most 0.75", perFace)
+	}
+}
+
+func TestWeldFindsRepeatsAtAHubAndBothZeros(t *testing.T) {
+	minusZero := float32(math.Copysign(0, -1))
+	for _, blades := range []int{3, 200} {
+		fan := &mesh.Mesh{}
+		for i := range blades + 1 { // The last repeats the first, from another corner.
+			at := float64(i % blades)
+			fan.Positions = append(fan.Positions, mesh.Vec3{X: []float32{0, minusZero}[i/blades]}, shapes.V(1, at, 0), shapes.V(1, at+1, 0))
+			for k := range 3 {
+				fan.Indices = append(fan.Indices, uint32(3*i+(k+i/blades)%3))
+			}
+		}
+		if welded, stats := mesh.Weld(fan); stats != (mesh.WeldStats{Duplicate: 1}) || len(welded[0].Positions) != blades+2 {
+			t.Errorf("%d blades: %+v, and %d vertices", blades, stats, len(welded[0].Positions))
+		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/sample"
@@ -47,7 +48,7 @@ func TestARawExportComesOutClosedAndMeasured(t *testing.T) {
 
 func TestBytesDoNotDependOnTheThreadCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	source := must(sample.RawExport(80_000))
+	source := must(sample.RawExport(100_000))
 	alone := bake(t, source)
 	runtime.GOMAXPROCS(5)
 	if !reflect.DeepEqual(alone.Files, bake(t, source).Files) {
@@ -206,6 +207,24 @@ func TestProgressRisesAndCancellingStops(t *testing.T) {
 	}})
 	if !errors.Is(err, context.Canceled) || last == 0 {
 		t.Errorf("got %v at %v", err, last)
+	}
+}
+
+// The first reduction of a dense source must not cap the faces that the gate can ask for.
+func TestRaisedFacesStartAgainFromTheSource(t *testing.T) {
+	var pebbles []*mesh.Mesh
+	for i := range 20 * 20 * 20 {
+		pebbles = append(pebbles, shapes.Place(shapes.Icosphere(0), 0.02, shapes.V(float64(i%20), float64(i/20%20), float64(i/400))))
+	}
+	runs := map[string]int{}
+	opt := options("outputs=mesh", "textures=none", "keep-hidden=true", "target-faces=4000")
+	opt.Timed = func(stage string, _ time.Duration) { runs[stage]++ }
+	result, err := pipeline.Bake(t.Context(), sourceOf(glb(node(mesh.Join(pebbles...), nil))), opt)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if faces := result.Manifest.Artifacts[0].GetTriangles(); faces <= 12_000 || runs["reduce"] != 1 || runs["reduce/gate"] < 3 || runs["reduce/coarsen"] != 1 {
+		t.Errorf("%d faces, after %v", faces, runs)
 	}
 }
 

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"image"
 	"slices"
@@ -21,10 +20,10 @@ const (
 	previewSide, smallestPreview = 512, 16
 )
 
-// subject returns model.glb if it was reduced, or else the voxels, or else the source.
+// subject returns the source as a mesh.
 func (j *job) subject(ctx context.Context) (*scene.Scene, error) {
-	if j.model != nil || j.built == nil {
-		return cmp.Or(j.model, j.scene), nil
+	if j.built == nil {
+		return j.scene, nil
 	}
 	g, err := j.built.assembled()
 	if err != nil {
@@ -45,13 +44,16 @@ func visibleBlocks(ctx context.Context, g *voxelize.Grid) (_ *scene.Scene, err e
 	return (&rig{parts: []*part{{frame: mesh.Identity(), grid: g}}}).blocks()
 }
 
-// portrait returns the means to draw the subject at any size.
+// portrait returns the means to draw, at any size, model.glb if it was reduced, or else the voxels, or else the source.
 func (j *job) portrait() (func(side int) (*image.NRGBA, error), error) {
 	if j.model == nil && j.built != nil {
 		g, err := j.built.assembled()
 		return func(side int) (*image.NRGBA, error) { return blocks.Picture(g, side) }, err
 	}
-	model, err := shade.NewModel(cmp.Or(j.model, j.scene).Instances(), j.images)
+	model, err := j.model, error(nil)
+	if model == nil {
+		model, err = shade.NewModel(j.scene.Instances(), j.images)
+	}
 	return func(side int) (*image.NRGBA, error) { return render.Picture(model, side), nil }, err
 }
 

@@ -118,7 +118,7 @@ func (j *job) checkVariantParts(ctx context.Context, source voxelSource) error {
 
 // compareWith runs the quality gate on the job's own source, as the result of another.
 func (j *job) compareWith(ctx context.Context, opt Options) (*voxkilnv1.Quality, error) {
-	opt.Progress = nil
+	opt.Progress, opt.Timed = nil, nil
 	original, err := run(ctx, *opt.Against, opt, preparing)
 	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
 		failure.Message = fmt.Sprintf("the source %q: %s", opt.Against.Name, failure.Message)
@@ -132,7 +132,8 @@ func (j *job) compareWith(ctx context.Context, opt Options) (*voxkilnv1.Quality,
 	if err := original.takeReference(); err != nil {
 		return nil, err
 	}
-	return original.judge(j.scene, mostColourError)
+	q, _, err := original.judge(j.scene, mostColourError)
+	return q, err
 }
 
 // estimateMesh scales the welded geometry by the share of its faces that would stay.

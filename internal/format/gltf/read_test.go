@@ -20,6 +20,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/testheap"
+	"github.com/voxkiln/voxkiln/internal/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -106,6 +107,42 @@ func TestEveryAccessorFormGivesTheSamePositions(t *testing.T) {
 		}
 		if got := geometry(read(t, data)).Positions; !slices.Equal(got, want) {
 			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func interleaved(vertices int) (data []byte, want [4][]float32) {
+	// Colours come first, then positions, UVs, a gap, and normals. The last vertex ends with the buffer.
+	var buffer []float32
+	places := [4][2]int{{4, 3}, {0, 4}, {10, 3}, {7, 2}}
+	for v := range vertices {
+		for k := range 13 {
+			buffer = append(buffer, float32(13*v+k))
+		}
+		for i, place := range places {
+			want[i] = append(want[i], buffer[13*v+place[0]:][:place[1]]...)
+		}
+	}
+	var accessors []string
+	for _, place := range places {
+		accessors = append(accessors, fmt.Sprintf(`{"bufferView":0,"byteOffset":%d,"componentType":5126,"count":%d,"type":"VEC%d"}`, 4*place[0], vertices, place[1]))
+	}
+	return file(pack(buffer), `"accessors":[`+strings.Join(accessors, ",")+`]`,
+		`"meshes":[{"primitives":[{"attributes":{"POSITION":0,"COLOR_0":1,"NORMAL":2,"TEXCOORD_0":3}}]}]`,
+		fmt.Sprintf(`"bufferViews":[{"buffer":0,"byteLength":%d,"byteStride":52}]`, 4*len(buffer))), want
+}
+
+func TestInterleavedAttributesAreToldApart(t *testing.T) {
+	for _, vertices := range []int{3, 12_000} { // The second takes several blocks.
+		data, want := interleaved(vertices)
+		g := geometry(read(t, data))
+		if !bytes.Equal(pack(g.Positions), pack(want[0])) {
+			t.Errorf("%d vertices: the positions are wrong", vertices)
+		}
+		for i, name := range []string{mesh.Color, mesh.Normal, "TEXCOORD_0"} {
+			if !slices.Equal(g.Attribute(name).Values, want[i+1]) {
+				t.Errorf("%d vertices: %s is wrong", vertices, name)
+			}
 		}
 	}
 }
@@ -211,6 +248,17 @@ func TestWhatIsLeftOutIsReported(t *testing.T) {
 	}
 	if want := []string{"EXTENSION_DROPPED", "ATTRIBUTE_DROPPED", "UNUSED_DATA"}; err != nil || !slices.Equal(codes, want) {
 		t.Errorf("got %v and %v, want %v", codes, err, want)
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	data, err := gltf.Write(&scene.Scene{Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: shapes.Flat(shapes.Icosphere(6))}}}}}})
+	b.SetBytes(int64(len(data)))
+	for err == nil && b.Loop() {
+		_, _, _, err = try(b, data, nil)
+	}
+	if err != nil {
+		b.Fatal(err)
 	}
 }
 
