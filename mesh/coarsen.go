@@ -52,21 +52,34 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 		out[i].Primitives = nil
 	}
 	for i, p := range src.primitives {
-		m, first := &Mesh{Positions: p.Positions, Attributes: p.Attributes}, src.start[i]
-		m.Indices = make([]uint32, 0, 3*min(p.Triangles(), 5*faces/4))
-		for _, f := range corners[:p.Triangles()] {
-			if a, b, c := into[f[0]], into[f[1]], into[f[2]]; a != b && b != c && c != a {
-				m.Indices = append(m.Indices, order[a]-first, order[b]-first, order[c]-first)
-			}
+		own, kept := corners[:p.Triangles()], 0
+		for _, f := range own {
+			a, b, c := into[f[0]], into[f[1]], into[f[2]]
+			own[kept] = [3]uint32{a, b, c}
+			kept += int(min(a^b, b^c, c^a, 1))
 		}
-		if corners = corners[p.Triangles():]; m.Triangles() == p.Triangles() {
-			m = p.Mesh
-		} else {
-			m = dropUnused(m)
+		m := p.Mesh
+		if corners = corners[len(own):]; kept < len(own) {
+			m = p.withFaces(own[:kept], func(node uint32) uint32 { return order[node] - src.start[i] })
 		}
 		out[p.part].Primitives = append(out[p.part].Primitives, m)
 	}
 	return out
+}
+
+// withFaces returns the primitive with other faces, whose corners are nodes. They are put in
+// the nodes' order, so that all later work on them stays in the cache.
+func (p *primitive) withFaces(faces [][3]uint32, vertexOf func(node uint32) uint32) *Mesh {
+	keys := make([]uint64, len(faces))
+	for i, f := range faces {
+		keys[i] = uint64(min(f[0], f[1], f[2]))<<38 | uint64(i)
+	}
+	m := &Mesh{Positions: p.Positions, Attributes: p.Attributes, Indices: make([]uint32, 0, 3*len(faces))}
+	for _, key := range sortBits(keys, make([]uint64, len(keys)), 42) {
+		f := &faces[uint32(key)]
+		m.Indices = append(m.Indices, vertexOf(f[0]), vertexOf(f[1]), vertexOf(f[2]))
+	}
+	return m.renumber(firstUses(m))
 }
 
 // eachRun calls do on all cores, for runs of each primitive's vertices. first is the number of its first.

@@ -83,7 +83,7 @@ type table struct {
 }
 
 func newTable(capacity int) table {
-	return table{slots: make([]uint32, 2<<bits.Len(uint(capacity))), entries: make([]entry, 0, capacity)}
+	return table{slots: make([]uint32, 1<<bits.Len(uint(capacity+capacity/2))), entries: make([]entry, 0, capacity)}
 }
 
 func (t *table) reset() {

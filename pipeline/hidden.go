@@ -29,7 +29,7 @@ func (e exposure) look(instances []scene.Instance, images *shade.Images) error {
 	if err != nil {
 		return err
 	}
-	seen := render.Exposure(model, exposurePairs, min(max(int(3*math.Sqrt(float64(model.Faces()))), 192), 448))
+	seen := render.Exposure(model, exposurePairs, min(max(int(3*math.Sqrt(float64(model.Faces()))), 192), 352))
 	for _, piece := range model.Pieces {
 		own := seen[piece.First:][:piece.Primitive.Geometry.Triangles()]
 		for f, earlier := range e[piece.Primitive] {

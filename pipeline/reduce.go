@@ -18,7 +18,7 @@ const (
 	modelName = "model.glb"
 	// A source of far more than leastDetail faces, and than detailFactor times the
 	// faces wanted, is first reduced to that, for every later attempt to start from.
-	leastDetail, detailFactor = 60_000, 10
+	leastDetail, detailFactor = 48_000, 8
 	// worthwhileDb is how much better a candidate must look for each doubling of its
 	// size, and twice that for each doubling of its draw calls.
 	worthwhileDb = 0.25

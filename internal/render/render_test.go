@@ -122,7 +122,7 @@ func TestQuadsHaveTheLooksOfTheirPixels(t *testing.T) {
 func BenchmarkExposure(b *testing.B) {
 	m := model(b, mesh.Identity(), nil, shapes.Bumpy(6, 0.05))
 	for b.Loop() {
-		render.Exposure(m, 20, 448)
+		render.Exposure(m, 20, 352)
 	}
 }
 
