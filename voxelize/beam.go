@@ -12,14 +12,16 @@ import (
 type beam struct {
 	// low and high are the first and last cell along each axis.
 	low, high [3]int
-	// across is the width in bricks.
-	across int
-	// pageAt holds, for each brick, one more than its place in pages, or 0.
-	pageAt []int32
-	pages  []page
-	// sums[0] is unused, so that a slot of 0 means an empty cell.
-	sums []sum
+	// pageAt holds each brick's place in pages. pages[0] stays blank, and stands for those not in use.
+	pageAt [MaxSide / 8 * beamBricks * beamBricks]uint16
+	pages  []*page
+	// sums[0] takes what is thrown away, so that a slot of 0 means an empty cell. Those beyond the length are blank.
+	sums   []sum
+	colors []rgb
 }
+
+// A beam is at most 1<<widestBeam cells, or beamBricks, across.
+const widestBeam, beamBricks = 5, 1 << widestBeam / 8
 
 // A page is a brick under construction.
 type page struct {
@@ -32,78 +34,108 @@ type page struct {
 // A sum holds linear colour times area. It has the precision for millions of pieces.
 type sum struct{ r, g, b, area float64 }
 
-func newBeam(length int, shift uint) *beam {
-	across := 1 << shift / 8
-	return &beam{
-		high: [3]int{length - 1}, across: across,
-		pageAt: make([]int32, (length+7)/8*across*across), sums: make([]sum, 1),
-	}
+func newBeam(length int, shift uint) beam {
+	return beam{high: [3]int{length - 1, 1<<shift - 1, 1<<shift - 1}, pages: []*page{{}}, sums: make([]sum, 1, 1<<10)}
 }
 
 // start moves the beam, which is new or finished, to the given lowest cell.
 func (b *beam) start(y, z int) {
-	b.low[1], b.high[1] = y, y+8*b.across-1
-	b.low[2], b.high[2] = z, z+8*b.across-1
+	b.low[1], b.high[1] = y, y+b.high[1]-b.low[1]
+	b.low[2], b.high[2] = z, z+b.high[2]-b.low[2]
 }
 
-func (b *beam) brickAt(x, y, z int) int {
-	return (x>>3*b.across+(y-b.low[1])>>3)*b.across + (z-b.low[2])>>3
+func (b *beam) brickAt(x, y, z int) *uint16 {
+	return &b.pageAt[(uint(x)/8%(MaxSide/8)*beamBricks+uint(y)/8%beamBricks)*beamBricks+uint(z)/8%beamBricks]
 }
 
-// marked reports whether all the cells from low to high are in the beam and marked.
-func (b *beam) marked(low, high Cell) bool {
-	if low.Y < b.low[1] || high.Y > b.high[1] || low.Z < b.low[2] || high.Z > b.high[2] {
-		return false
+// marked returns 1 if all the cells from low to high, which are at most one apart, are in the beam and marked.
+func (b *beam) marked(low, high Cell) uint {
+	if (low.X^high.X|low.Y^high.Y|low.Z^high.Z)>>3 != 0 {
+		return b.markedAcross(low, high)
 	}
-	for z := low.Z; z <= high.Z; z++ {
-		for y := low.Y; y <= high.Y; y++ {
-			for x := low.X; x <= high.X; x++ {
-				if at := b.pageAt[b.brickAt(x, y, z)]; at == 0 || b.pages[at-1].mask[z&7]>>(y&7<<3|x&7)&1 == 0 {
-					return false
-				}
-			}
+	m := &b.pages[*b.brickAt(low.X, low.Y, low.Z)].mask
+	row := uint64(1)<<(low.X&7) | 1<<(high.X&7)
+	cells := row<<(low.Y&7<<3) | row<<(high.Y&7<<3)
+	return one(m[low.Z&7]&m[high.Z&7]&cells == cells)
+}
+
+// markedAcross is marked for cells in several bricks.
+func (b *beam) markedAcross(low, high Cell) uint {
+	if !b.holds(low) || !b.holds(high) {
+		return 0
+	}
+	all := uint64(1)
+	for _, z := range [2]int{low.Z, high.Z} {
+		for _, y := range [2]int{low.Y, high.Y} {
+			all &= b.pages[*b.brickAt(low.X, y, z)].mask[z&7] >> (y&7<<3 | low.X&7)
+			all &= b.pages[*b.brickAt(high.X, y, z)].mask[z&7] >> (y&7<<3 | high.X&7)
 		}
 	}
-	return true
+	return uint(all)
 }
 
-// sumAt returns the sum of a cell of the beam, and marks the cell.
-func (b *beam) sumAt(x, y, z int) *sum {
-	at := &b.pageAt[b.brickAt(x, y, z)]
-	if *at == 0 {
+// holds reports whether a cell of the grid is in the beam.
+func (b *beam) holds(c Cell) bool {
+	return (c.Y-b.low[1])|(b.high[1]-c.Y)|(c.Z-b.low[2])|(b.high[2]-c.Z) >= 0
+}
+
+// slotAt returns the place in sums, which it may move, of a cell of the beam, and marks the
+// cell. It does not ask whether the cell is new, which the processor could not foresee.
+func (b *beam) slotAt(c Cell) uint32 {
+	at, next := *b.brickAt(c.X, c.Y, c.Z), len(b.sums)
+	if at == 0 || next == cap(b.sums) {
+		return b.makeRoom(c)
+	}
+	p, bit := b.pages[at], c.Y&7<<3|c.X&7
+	word := p.mask[c.Z&7]
+	fresh := uint32(^word >> bit & 1)
+	slot := p.slots[c.Z&7<<6|bit] | uint32(next)&-fresh
+	p.slots[c.Z&7<<6|bit], p.mask[c.Z&7] = slot, word|1<<bit
+	b.sums = b.sums[:next+int(fresh)]
+	return slot
+}
+
+// makeRoom is slotAt for a cell that may need a page or a sum.
+func (b *beam) makeRoom(c Cell) uint32 {
+	if len(b.sums) == cap(b.sums) {
+		b.sums = append(make([]sum, 0, 2*len(b.sums)), b.sums...)
+	}
+	if at := b.brickAt(c.X, c.Y, c.Z); *at == 0 {
 		// Pages beyond the length are blank, because finish wipes what it reads.
-		b.pages = slices.Grow(b.pages, 1)[:len(b.pages)+1]
-		*at = int32(len(b.pages))
-		b.pages[*at-1].key = keyOf(Cell{x, y, z})
+		*at, b.pages = uint16(len(b.pages)), slices.Grow(b.pages, 1)[:len(b.pages)+1]
+		if b.pages[*at] == nil {
+			b.pages[*at] = new(page)
+		}
+		b.pages[*at].key = keyOf(c)
 	}
-	p, bit := &b.pages[*at-1], y&7<<3|x&7
-	slot := &p.slots[z&7<<6|bit]
-	if *slot == 0 {
-		*slot = uint32(len(b.sums))
-		b.sums = append(b.sums, sum{})
-		p.mask[z&7] |= 1 << bit
-	}
-	return &b.sums[*slot]
+	return b.slotAt(c)
 }
 
 // finish returns the beam's voxels and empties it.
 func (b *beam) finish() painted {
-	out := painted{make([]brick, len(b.pages)), make([]rgb, 0, len(b.sums)-1)}
-	for i := range b.pages {
-		p := &b.pages[i]
+	out := painted{make([]brick, len(b.pages)-1), make([]rgb, len(b.sums)-1)}
+	// Encoding the sums in their own order keeps that loop free of branches.
+	b.colors = slices.Grow(b.colors[:0], len(b.sums))[:len(b.sums)]
+	for i := range b.sums {
+		s := &b.sums[i]
+		k := 1 / s.area
+		b.colors[i] = pack(srgb.Encode(float32(s.r*k)), srgb.Encode(float32(s.g*k)), srgb.Encode(float32(s.b*k)))
+	}
+	clear(b.sums)
+	colors := out.colors
+	for i, p := range b.pages[1:] {
 		out.bricks[i] = brick{key: p.key, mask: p.mask}
 		for z, word := range &p.mask {
-			for ; word != 0; word &= word - 1 {
-				slot := &p.slots[z<<6|bits.TrailingZeros64(word)]
-				s := &b.sums[*slot]
-				k := 1 / s.area
-				out.colors = append(out.colors, pack(srgb.Encode(float32(s.r*k)), srgb.Encode(float32(s.g*k)), srgb.Encode(float32(s.b*k))))
-				*slot = 0
+			slots, n := (*[64]uint32)(p.slots[z<<6:]), bits.OnesCount64(word)
+			for k := range colors[:n] {
+				slot := &slots[bits.TrailingZeros64(word)&63]
+				colors[k], *slot, word = b.colors[*slot], 0, word&(word-1)
 			}
+			colors = colors[n:]
 		}
-		p.mask = mask{}
+		corner := p.key.corner()
+		p.mask, *b.brickAt(corner.X, corner.Y, corner.Z) = mask{}, 0
 	}
-	b.pages, b.sums = b.pages[:0], b.sums[:1]
-	clear(b.pageAt)
+	b.pages, b.sums = b.pages[:1], b.sums[:1]
 	return out
 }

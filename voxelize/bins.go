@@ -3,6 +3,7 @@ package voxelize
 import (
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -34,35 +35,54 @@ func (s *soup) owner(triangle int) int {
 // runLength is the number of triangles that a thread takes at a time.
 const runLength = 1 << 14
 
-// runs calls do in parallel on pieces of the meshes, with the number of the
-// first triangle of each piece.
-func (s *soup) runs(do func(first int, positions []mesh.Vec3, indices []uint32)) {
-	parallel.Ranges(s.triangles(), runLength, func(lo, hi int) {
+// pieces yields the triangles from one to before another, as each mesh's number and some of its indices.
+func (s *soup) pieces(lo, hi int) iter.Seq2[int, []uint32] {
+	return func(yield func(int, []uint32) bool) {
 		for lo < hi {
 			i := s.owner(lo)
-			m, start, end := &s.meshes[i], s.starts[i], min(hi, s.starts[i+1])
-			do(lo, m.Positions, m.Indices[3*(lo-start):3*(end-start)])
+			start, end := s.starts[i], min(hi, s.starts[i+1])
+			if !yield(i, s.meshes[i].Indices[3*(lo-start):3*(end-start)]) {
+				return
+			}
 			lo = end
 		}
-	})
+	}
 }
 
+// vertexRuns calls do in parallel on pieces of the vertices of each mesh.
+func (s *soup) vertexRuns(do func(mesh, lo, hi int)) {
+	var all [][3]int
+	for i := range s.meshes {
+		for lo, n := 0, len(s.meshes[i].Positions); lo < n; lo += runLength {
+			all = append(all, [3]int{i, lo, min(lo+runLength, n)})
+		}
+	}
+	parallel.Each(len(all), func(i int) { do(all[i][0], all[i][1], all[i][2]) })
+}
+
+// bounds leaves out the vertices that no triangle has.
 func (s *soup) bounds() mesh.Box {
-	boxes := slices.Repeat([]mesh.Box{mesh.EmptyBox()}, parallel.Count(s.triangles(), runLength))
-	s.runs(func(first int, positions []mesh.Vec3, indices []uint32) {
-		b := boxes[first/runLength]
-		for _, v := range indices {
-			p := positions[v]
-			if inside := p.X >= b.Min.X && p.X <= b.Max.X && p.Y >= b.Min.Y && p.Y <= b.Max.Y && p.Z >= b.Min.Z && p.Z <= b.Max.Z; !inside {
+	used := make([][]bool, len(s.meshes))
+	parallel.Each(len(s.meshes), func(i int) {
+		own := make([]bool, len(s.meshes[i].Positions))
+		for _, v := range s.meshes[i].Indices {
+			own[v] = true
+		}
+		used[i] = own
+	})
+	var mutex sync.Mutex
+	all := mesh.EmptyBox()
+	s.vertexRuns(func(i, lo, hi int) {
+		b, used := mesh.EmptyBox(), used[i][lo:hi]
+		for v, p := range s.meshes[i].Positions[lo:hi] {
+			if inside := p.X >= b.Min.X && p.X <= b.Max.X && p.Y >= b.Min.Y && p.Y <= b.Max.Y && p.Z >= b.Min.Z && p.Z <= b.Max.Z; !inside && used[v] {
 				b = b.Extend(p)
 			}
 		}
-		boxes[first/runLength] = b
-	})
-	all := mesh.EmptyBox()
-	for _, b := range boxes {
+		mutex.Lock()
+		defer mutex.Unlock()
 		all = all.Union(b)
-	}
+	})
 	return all
 }
 
@@ -74,9 +94,14 @@ type bins struct {
 	// A beam is 1<<shift cells across. There are rows of them along Y, and layers along Z.
 	shift        uint
 	rows, layers int
+	runs         []binned
+}
+
+// binned holds the triangles of one run, counted from its first.
+type binned struct {
 	// Beam i lists its triangles in narrow[offsets[i]:offsets[i+1]].
-	offsets []int
-	narrow  []uint32
+	offsets []uint32
+	narrow  []uint16
 	// wide holds the triangles that reach many beams. Each beam searches it, so
 	// that memory grows with the triangles and not with their size.
 	wide []wideTriangle
@@ -89,62 +114,90 @@ func (r reach) wide() bool { return r.y1-r.y0 > 2 || r.z1-r.z0 > 2 }
 
 type wideTriangle struct {
 	reach
-	number uint32
+	number uint16
 }
 
 func newBins(s *soup, l *lattice) *bins {
 	// Wide beams cut fewer triangles, and narrow ones give small grids enough to share out.
 	b := &bins{soup: s, shift: 3}
-	for b.shift < 5 && l.longest() > 6<<b.shift {
+	for b.shift < widestBeam && l.longest() > 6<<b.shift {
 		b.shift++
 	}
 	b.rows, b.layers = parallel.Count(l.size[1], 1<<b.shift), parallel.Count(l.size[2], 1<<b.shift)
 
-	reaches := make([]reach, s.triangles())
-	s.runs(func(first int, positions []mesh.Vec3, indices []uint32) {
-		shift, out := b.shift&7, reaches[first:][:len(indices)/3]
-		for t := range out {
-			v := indices[3*t:][:3]
-			p, q, r := &positions[v[0]], &positions[v[1]], &positions[v[2]]
-			y0, y1 := l.span(l.place(p.Y, 1), l.place(q.Y, 1), l.place(r.Y, 1), 1)
-			z0, z1 := l.span(l.place(p.Z, 2), l.place(q.Z, 2), l.place(r.Z, 2), 2)
-			out[t] = reach{uint8(y0 >> shift), uint8(y1 >> shift), uint8(z0 >> shift), uint8(z1 >> shift)}
+	beamOf := make([][][2]uint8, len(s.meshes))
+	for i := range beamOf {
+		beamOf[i] = make([][2]uint8, len(s.meshes[i].Positions))
+	}
+	s.vertexRuns(func(i, lo, hi int) {
+		shift, out := b.shift&7, beamOf[i][lo:hi]
+		for v, p := range s.meshes[i].Positions[lo:hi] {
+			out[v] = [2]uint8{uint8(l.cellOf(p.Y, 1) >> shift), uint8(l.cellOf(p.Z, 2) >> shift)}
 		}
 	})
-	b.sort(reaches)
+	b.runs = make([]binned, parallel.Count(s.triangles(), runLength))
+	parallel.With(len(b.runs), func() []reach { return make([]reach, min(runLength, s.triangles())) }, func(reaches []reach, run int) {
+		n := 0
+		for i, indices := range s.pieces(run*runLength, min((run+1)*runLength, s.triangles())) {
+			n += reachAll(reaches[n:], indices, beamOf[i])
+		}
+		b.runs[run] = b.sort(reaches[:n])
+	})
 	return b
 }
 
+// reachAll finds the reach of some triangles from the beams of their vertices, and returns how many they are.
+func reachAll(out []reach, indices []uint32, beamOf [][2]uint8) int {
+	out = out[:len(indices)/3]
+	for t := range out {
+		v := indices[3*t : 3*t+3]
+		p, q, r := &beamOf[v[0]], &beamOf[v[1]], &beamOf[v[2]]
+		py, pz, qy, qz, ry, rz := int(p[0]), int(p[1]), int(q[0]), int(q[1]), int(r[0]), int(r[1])
+		out[t] = reach{uint8(min(py, qy, ry)), uint8(max(py, qy, ry)), uint8(min(pz, qz, rz)), uint8(max(pz, qz, rz))}
+	}
+	return len(out)
+}
+
 // sort is a counting sort, which keeps each beam's triangles in order.
-func (b *bins) sort(reaches []reach) {
-	b.offsets = make([]int, b.beams()+1)
+func (b *bins) sort(reaches []reach) (out binned) {
+	// The offsets are counted two places on and summed, so that filling moves each to its own.
+	next, rows := make([]uint32, b.beams()+2), b.rows
 	for t, r := range reaches {
-		if r.wide() {
-			b.wide = append(b.wide, wideTriangle{r, uint32(t)})
-			continue
-		}
-		for z := int(r.z0); z <= int(r.z1); z++ {
-			for y := int(r.y0); y <= int(r.y1); y++ {
-				b.offsets[z*b.rows+y+1]++
+		switch {
+		case r.y0 == r.y1 && r.z0 == r.z1:
+			next[int(r.z0)*rows+int(r.y0)+2]++
+		case r.wide():
+			out.wide = append(out.wide, wideTriangle{r, uint16(t)})
+		default:
+			for z := int(r.z0); z <= int(r.z1); z++ {
+				for y := int(r.y0); y <= int(r.y1); y++ {
+					next[z*rows+y+2]++
+				}
 			}
 		}
 	}
-	for i := range b.beams() {
-		b.offsets[i+1] += b.offsets[i]
+	for i := range next[1:] {
+		next[i+1] += next[i]
 	}
-	b.narrow = make([]uint32, b.offsets[b.beams()])
-	next := slices.Clone(b.offsets)
+	narrow := make([]uint16, next[len(next)-1])
+	place := func(beam, t int) {
+		narrow[next[beam+1]] = uint16(t)
+		next[beam+1]++
+	}
 	for t, r := range reaches {
-		if r.wide() {
-			continue
-		}
-		for z := int(r.z0); z <= int(r.z1); z++ {
-			for y := int(r.y0); y <= int(r.y1); y++ {
-				b.narrow[next[z*b.rows+y]] = uint32(t)
-				next[z*b.rows+y]++
+		switch {
+		case r.y0 == r.y1 && r.z0 == r.z1:
+			place(int(r.z0)*rows+int(r.y0), t)
+		case !r.wide():
+			for z := int(r.z0); z <= int(r.z1); z++ {
+				for y := int(r.y0); y <= int(r.y1); y++ {
+					place(z*rows+y, t)
+				}
 			}
 		}
 	}
+	out.offsets, out.narrow = next, narrow
+	return out
 }
 
 func (b *bins) beams() int { return b.rows * b.layers }
@@ -164,15 +217,18 @@ func (b *bins) triangles(beam int) iter.Seq2[*Mesh, int] {
 			}
 			return yield(&b.meshes[i], t-b.starts[i])
 		}
-		for _, t := range b.narrow[b.offsets[beam]:b.offsets[beam+1]] {
-			if !visit(int(t)) {
-				return
-			}
-		}
 		y, z := uint8(beam%b.rows), uint8(beam/b.rows)
-		for _, w := range b.wide {
-			if w.z0 <= z && z <= w.z1 && w.y0 <= y && y <= w.y1 && !visit(int(w.number)) {
-				return
+		for k := range b.runs {
+			run := &b.runs[k]
+			for _, t := range run.narrow[run.offsets[beam]:run.offsets[beam+1]] {
+				if !visit(k*runLength + int(t)) {
+					return
+				}
+			}
+			for _, w := range run.wide {
+				if w.z0 <= z && z <= w.z1 && w.y0 <= y && y <= w.y1 && !visit(k*runLength+int(w.number)) {
+					return
+				}
 			}
 		}
 	}

@@ -44,11 +44,7 @@ func cluster(shades []shade, k int) []oklab {
 	var centres []oklab
 	for range rounds {
 		centres = means(shades, len(groups))
-		parallel.Ranges(len(shades), 1024, func(lo, hi int) {
-			for i := lo; i < hi; i++ {
-				shades[i].cluster = uint8(nearest(centres, &shades[i].oklab))
-			}
-		})
+		reassign(shades, centres)
 	}
 	return centres
 }
@@ -67,7 +63,7 @@ func newGroup(shades []shade) group {
 		return group{shades: shades}
 	}
 	var (
-		total  moments
+		total  blend
 		spread oklab
 	)
 	for i := range shades {
@@ -95,52 +91,72 @@ func (g *group) halves() (low, high []shade) {
 	return g.shades[:n], g.shades[n:]
 }
 
-type moments struct {
+type blend struct {
 	sum    oklab
 	weight float64
 }
 
-func (m *moments) add(s *shade) {
+func (m *blend) add(s *shade) {
 	for axis := range m.sum {
 		m.sum[axis] += s.weight * s.oklab[axis]
 	}
 	m.weight += s.weight
 }
 
-func (m *moments) mean() oklab {
+func (m *blend) mean() oklab {
 	return oklab{m.sum[0] / m.weight, m.sum[1] / m.weight, m.sum[2] / m.weight}
 }
 
-// means returns the centres of those of the k clusters that are in use, darkest first.
+// means returns the centres of those of the k clusters that are in use, darkest first, and renumbers the shades' so.
 func means(shades []shade, k int) []oklab {
-	totals := make([]moments, k)
+	totals := make([]blend, k)
 	for i := range shades {
 		totals[shades[i].cluster].add(&shades[i])
 	}
-	var centres []oklab
+	var order []uint8
 	for i := range totals {
 		if totals[i].weight > 0 {
-			centres = append(centres, totals[i].mean())
+			order, totals[i].sum = append(order, uint8(i)), totals[i].mean()
 		}
 	}
-	slices.SortStableFunc(centres, func(a, b oklab) int { return cmp.Compare(a[0], b[0]) })
+	slices.SortStableFunc(order, func(a, b uint8) int { return cmp.Compare(totals[a].sum[0], totals[b].sum[0]) })
+	centres, places := make([]oklab, len(order)), make([]uint8, k)
+	for place, i := range order {
+		centres[place], places[i] = totals[i].sum, uint8(place)
+	}
+	for i := range shades {
+		shades[i].cluster = places[shades[i].cluster]
+	}
 	return centres
 }
 
-// nearest searches outwards from the lightness of c, until the difference in
-// lightness alone rules the rest out.
-func nearest(centres []oklab, c *oklab) int {
-	start, _ := slices.BinarySearchFunc(centres, c[0], func(a oklab, l float64) int { return cmp.Compare(a[0], l) })
-	best, least := 0, math.Inf(1)
-	for _, way := range [2]struct{ from, step int }{{start, 1}, {start - 1, -1}} {
-		for i := way.from; i >= 0 && i < len(centres); i += way.step {
-			if l := centres[i][0] - c[0]; l*l >= least {
-				break
-			}
-			if d := centres[i].squaredDistance(c); d < least {
-				best, least = i, d
-			}
+// reassign moves each shade to the nearest centre. Only those can be nearer than
+// its own that lie within twice as far from that (Elkan, 2003).
+func reassign(shades []shade, centres []oklab) {
+	reach := make([]float64, len(centres))
+	for i := range shades {
+		own := shades[i].cluster
+		if d := 4 * centres[own].squaredDistance(&shades[i].oklab); d > reach[own] {
+			reach[own] = d
 		}
 	}
-	return best
+	rivals := make([][]uint8, len(centres))
+	for own := range centres {
+		var all [256]uint8
+		n := uint8(0)
+		for other := range centres {
+			all[n] = uint8(other)
+			n += uint8(one(centres[own].squaredDistance(&centres[other]) <= reach[own]))
+		}
+		rivals[own] = slices.Clone(all[:n])
+	}
+	parallel.Ranges(len(shades), 1024, func(lo, hi int) {
+		for i := lo; i < hi; i++ {
+			s, least := &shades[i], uint64(math.MaxUint64)
+			for _, other := range rivals[s.cluster] {
+				least = min(least, s.rank(&centres[other], other))
+			}
+			s.cluster = uint8(least)
+		}
+	})
 }

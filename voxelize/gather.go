@@ -209,12 +209,11 @@ func (g *gathering) colourOf(t *tally) uint8 {
 	if weight := max(t.weight+buried*t.coverage, 1e-30); count > 1 {
 		mean = linearOklab(float64(t.light[0]/weight), float64(t.light[1]/weight), float64(t.light[2]/weight))
 	}
-	// Distances order as their bits do, so one number holds a distance and its index.
 	least := uint64(math.MaxUint64)
 	for i, word := range &t.colours {
 		for ; word != 0; word &= word - 1 {
 			own := uint8(i<<6 | bits.TrailingZeros64(word))
-			least = min(least, math.Float64bits(mean.squaredDistance(&g.labs[own]))&^255|uint64(own))
+			least = min(least, mean.rank(&g.labs[own], own))
 		}
 	}
 	return uint8(least)

@@ -65,15 +65,49 @@ func (l *lattice) place(x float32, axis int) float64 {
 	return (float64(x) - l.origin[axis]) * l.scale
 }
 
-func (l *lattice) placePoint(p *point, at *mesh.Vec3) {
-	p[0], p[1], p[2] = l.place(at.X, 0), l.place(at.Y, 1), l.place(at.Z, 2)
+// cellOf returns the cell that holds a world coordinate. The top of the grid belongs to its last cell.
+func (l *lattice) cellOf(x float32, axis int) int {
+	return min(int(l.place(x, axis)+snap), l.size[axis]-1)
 }
 
-// span returns the lowest and highest of the cells that hold three coordinates.
-// The top of the grid belongs to its last cell.
-func (l *lattice) span(a, b, c float64, axis int) (low, high int) {
-	i, j, k, top := int(a+snap), int(b+snap), int(c+snap), l.size[axis]-1
+// A trio is the coordinates, in cells, of a triangle's corners along one axis.
+type trio struct{ a, b, c float64 }
+
+func (l *lattice) trio(a, b, c float32, axis int) trio {
+	return trio{l.place(a, axis), l.place(b, axis), l.place(c, axis)}
+}
+
+// span returns the lowest and highest of the cells that hold the corners.
+func (l *lattice) span(t trio, axis int) (low, high int) {
+	i, j, k, top := int(t.a+snap), int(t.b+snap), int(t.c+snap), l.size[axis]-1
 	return min(i, j, k, top), min(max(i, j, k), top)
+}
+
+// middle returns which of two cells, the same or neighbours, holds the centroid.
+func (t trio) middle(low, high int) int {
+	return max(low, high-int(one(t.a+t.b+t.c < float64(3*high))))
+}
+
+func (t trio) at(p spot) float64 { return t.a + p.u*(t.b-t.a) + p.v*(t.c-t.a) }
+
+func (t trio) less(cells int) trio {
+	return trio{t.a - float64(cells), t.b - float64(cells), t.c - float64(cells)}
+}
+
+// clear reports whether no corner is within snap of a boundary.
+func (t trio) clear() bool {
+	const steps, within = 1 / snap, int(1/snap) - 1
+	return min(int(t.a*steps+1)&within, int(t.b*steps+1)&within, int(t.c*steps+1)&within) > 1
+}
+
+func (t trio) snapped() trio { return trio{snapped(t.a), snapped(t.b), snapped(t.c)} }
+
+// shadow returns twice the signed area of a triangle in the plane of two axes.
+func shadow(x, y trio) float64 { return (x.b-x.a)*(y.c-y.a) - (y.b-y.a)*(x.c-x.a) }
+
+func areaOf(x, y, z trio) float64 {
+	nx, ny, nz := shadow(y, z), shadow(z, x), shadow(x, y)
+	return math.Sqrt(nx*nx+ny*ny+nz*nz) / 2
 }
 
 // snapped moves a coordinate on to a boundary that is within snap of it.

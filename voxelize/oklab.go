@@ -43,3 +43,8 @@ func (c *oklab) squaredDistance(d *oklab) float64 {
 	l, a, b := c[0]-d[0], c[1]-d[1], c[2]-d[2]
 	return l*l + a*a + b*b
 }
+
+// rank returns a number that orders colours by their distance from c, and ends in the byte that names d.
+func (c *oklab) rank(d *oklab, name uint8) uint64 {
+	return math.Float64bits(c.squaredDistance(d))&^255 | uint64(name)
+}

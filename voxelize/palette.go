@@ -15,14 +15,15 @@ const (
 // Colours that share their leading bits are alike, and sort together.
 type rgb uint32
 
-func pack(r, g, b uint8) rgb { return spread(g)<<2 | spread(r)<<1 | spread(b) }
+func pack(r, g, b uint8) rgb { return spread[g]<<2 | spread[r]<<1 | spread[b] }
 
-func spread(c uint8) rgb {
-	x := rgb(c)
-	x = (x | x<<8) & 0x00f00f
-	x = (x | x<<4) & 0x0c30c3
-	return (x | x<<2) & 0x249249
-}
+// spread holds each byte with two zeros between its bits.
+var spread = func() (all [256]rgb) {
+	for c := range all {
+		all[c] = all[c/2]<<3 | rgb(c&1)
+	}
+	return all
+}()
 
 func condense(x rgb) uint8 {
 	x &= 0x249249
@@ -38,47 +39,63 @@ func (c rgb) unpack() color.NRGBA {
 // A palette stands for a set of colours with at most 255 of them.
 type palette struct {
 	entries []color.NRGBA
-	// present has a bit for each colour of the set, and before counts the bits
-	// ahead of each word. Together they number the colours without hashing.
-	present []uint64
-	before  []uint32
+	// The colours of the set are numbered in order, without hashing. Those that differ only in their last six
+	// bits share a word, and those that differ in twelve a page of words, which exists only if it is in use.
+	pages [1 << 12]*[64]colourWord
 	// index holds the palette index of each colour, by its number.
 	index []uint8
 }
 
+// A colourWord has a bit for each of its colours that is in the set, and counts those before it.
+type colourWord struct{ present, before uint64 }
+
 // newPalette chooses entries for lists of colours, in which each mention weighs the same.
 func newPalette(lists [][]rgb, size int) *palette {
-	p := &palette{present: make([]uint64, 1<<24/64), before: make([]uint32, 1<<24/64)}
-	for _, list := range lists {
-		for _, c := range list {
-			p.present[c/64] |= 1 << (c % 64)
-		}
-	}
-	var distinct []rgb
-	for i, word := range p.present {
-		if word != 0 {
-			p.before[i] = uint32(len(distinct))
-		}
-		for ; word != 0; word &= word - 1 {
-			distinct = append(distinct, rgb(64*i+bits.TrailingZeros64(word)))
-		}
-	}
-	p.index = make([]uint8, len(distinct))
-	if len(distinct) <= size {
-		for i, c := range distinct {
-			p.entries = append(p.entries, c.unpack())
-			p.index[i] = uint8(i + 1)
-		}
-		return p
-	}
-
+	p := &palette{}
+	distinct := p.collect(lists)
 	counts := make([]uint32, len(distinct))
 	for _, list := range lists {
 		for _, c := range list {
 			counts[p.number(c)]++
 		}
 	}
-	shades := mergeShades(distinct, counts)
+	p.choose(distinct, counts, size)
+	return p
+}
+
+// collect numbers the colours of the lists, and returns them in order.
+func (p *palette) collect(lists [][]rgb) (distinct []rgb) {
+	for _, list := range lists {
+		for _, c := range list {
+			page := &p.pages[c>>12&0xfff]
+			if *page == nil {
+				*page = new([64]colourWord)
+			}
+			(*page)[c>>6&63].present |= 1 << (c & 63)
+		}
+	}
+	for i, page := range &p.pages {
+		for k := 0; page != nil && k < len(page); k++ {
+			page[k].before = uint64(len(distinct))
+			for word := page[k].present; word != 0; word &= word - 1 {
+				distinct = append(distinct, rgb(i<<12|k<<6|bits.TrailingZeros64(word)))
+			}
+		}
+	}
+	return distinct
+}
+
+// choose gives an index to each colour of the set, by its weight.
+func (p *palette) choose(distinct []rgb, weights []uint32, size int) {
+	p.index = make([]uint8, len(distinct))
+	if len(distinct) <= size {
+		for i, c := range distinct {
+			p.entries = append(p.entries, c.unpack())
+			p.index[i] = uint8(i + 1)
+		}
+		return
+	}
+	shades := mergeShades(distinct, weights)
 	for _, centre := range cluster(shades, size) {
 		p.entries = append(p.entries, centre.sRGB())
 	}
@@ -87,11 +104,11 @@ func newPalette(lists [][]rgb, size int) *palette {
 			p.index[i] = s.cluster + 1
 		}
 	}
-	return p
 }
 
 func (p *palette) number(c rgb) int {
-	return int(p.before[c/64]) + bits.OnesCount64(p.present[c/64]&(1<<(c%64)-1))
+	word := &p.pages[c>>12&0xfff][c>>6&63]
+	return int(word.before) + bits.OnesCount64(word.present&(1<<(c&63)-1))
 }
 
 // indices returns the palette index of each colour, which must be of the set.

@@ -7,49 +7,62 @@ const tie = 1e-10
 // A triangle cut by a box has at most nine corners. The rest is room for rounding.
 const corners = 16
 
-// A polygon is a flat, convex piece of a triangle.
+// A spot is the point a + u(b-a) + v(c-a) of a triangle abc.
+type spot struct{ u, v float64 }
+
+// A polygon is a convex piece of a triangle.
 type polygon struct {
 	n int
-	p [corners]point
+	p [corners]spot
 }
+
+var wholeTriangle = polygon{3, [corners]spot{1: {u: 1}, 2: {v: 1}}}
 
 // cells returns the first and last layer of cells along an axis that hold some
 // of the polygon's area.
-func (g *polygon) cells(axis, size int) (first, last int) {
+func (g *polygon) cells(along trio, size int) (first, last int) {
 	first, last = size-1, 0
-	for i := range g.p[:g.n] {
-		x := g.p[i][axis]
+	for _, p := range g.p[:g.n] {
+		x := along.at(p)
 		first, last = min(first, int(x+tie)), max(last, int(x-tie))
 	}
 	return first, max(first, min(last, size-1))
 }
 
 // split cuts the polygon where an axis has the value at (Sutherland and Hodgman, 1974).
-func (g *polygon) split(axis int, at float64, below, above *polygon) {
+func (g *polygon) split(along trio, at float64, below, above *polygon) {
 	var nb, na uint
-	p := &g.p[(g.n-1)&(corners-1)]
-	dp := p[axis] - at
-	for i := range g.p[:g.n] {
-		q := &g.p[i]
-		dq := q[axis] - at
+	p := g.p[(g.n-1)&(corners-1)]
+	dp := along.at(p) - at
+	for _, q := range g.p[:g.n] {
+		dq := along.at(q) - at
 		if dp < -tie && dq > tie || dp > tie && dq < -tie {
 			t := dp / (dp - dq)
-			x, y, z := p[0]+t*(q[0]-p[0]), p[1]+t*(q[1]-p[1]), p[2]+t*(q[2]-p[2])
-			b, a := &below.p[nb%corners], &above.p[na%corners]
-			b[0], b[1], b[2] = x, y, z
-			a[0], a[1], a[2] = x, y, z
+			cut := spot{p.u + t*(q.u-p.u), p.v + t*(q.v-p.v)}
+			below.p[nb%corners], above.p[na%corners] = cut, cut
 			nb++
 			na++
 		}
 		// The corner is written to both sides and kept by counting it, which spares two branches.
-		b, a := &below.p[nb%corners], &above.p[na%corners]
-		b[0], b[1], b[2] = q[0], q[1], q[2]
-		a[0], a[1], a[2] = q[0], q[1], q[2]
+		below.p[nb%corners], above.p[na%corners] = q, q
 		nb += one(dq <= tie)
 		na += one(dq >= -tie)
 		p, dp = q, dq
 	}
 	below.n, above.n = int(min(nb, corners)), int(min(na, corners))
+}
+
+func (g *polygon) moments() moments {
+	var share, u, v float64
+	first := g.p[0]
+	u1, v1 := g.p[1].u-first.u, g.p[1].v-first.v
+	for _, p := range g.p[2:g.n] {
+		u2, v2 := p.u-first.u, p.v-first.v
+		fan := u1*v2 - u2*v1
+		share, u, v = share+fan, u+fan*(u1+u2), v+fan*(v1+v2)
+		u1, v1 = u2, v2
+	}
+	return moments{share, share*first.u + u*(1.0/3), share*first.v + v*(1.0/3)}
 }
 
 func one(b bool) uint {

@@ -10,41 +10,50 @@ const speck = 1.0 / 16
 // A rasteriser cuts triangles into the cells of one beam at a time, and adds
 // the colour of each piece to its cell.
 type rasteriser struct {
-	*lattice
-	*beam
+	lattice
+	beam
 	// mostSamples bounds the colour samples for an area of one cell's face.
 	mostSamples float64
 	// work counts the triangles and pieces since the last checkpoint.
 	work int
 
-	face  face
-	cell  [3]int
-	whole polygon
+	face face
+	// layers holds the layer in hand along each axis.
+	layers [3]int
 	// scratch holds, for each axis, the slice in hand and two remainders that take turns.
 	scratch [3][3]polygon
+	chords  chorder
+	slots   [chordCells]uint32
 }
 
 // A face is the triangle being drawn.
 type face struct {
 	mesh     *Mesh
 	triangle int
-	// i and j are the axes of the plane on which the triangle's shadow is largest.
-	// Pieces are measured there, from the first corner at (x, y).
-	i, j int
-	x, y float64
-	// stretch takes the signed area of a shadow to the area of the piece.
-	stretch float64
-	// These take an offset in that plane to the barycentric u and v.
-	ux, uy, vx, vy float64
-	// density is the colour samples for each unit of area.
+	along    [3]trio
+	area     float64
+	// density is the colour samples for the whole of it.
 	density float64
+	// If it is plain, ramps give its red, green and blue, times its area.
+	plain bool
+	ramps [3]ramp
 }
+
+// A ramp is a number that is base + u*perU + v*perV at a spot.
+type ramp struct{ base, perU, perV float64 }
+
+func (r *ramp) set(scale float64, a, b, c float32) {
+	r.base, r.perU, r.perV = scale*float64(a), scale*float64(b-a), scale*float64(c-a)
+}
+
+// of returns the mean of a ramp over a piece, times its share.
+func (m moments) of(r *ramp) float64 { return m.share*r.base + m.u*r.perU + m.v*r.perV }
 
 func newRasteriser(l *lattice, shift uint) *rasteriser {
 	// Coarse grids have few cells and many texels in each, so they can afford more samples.
 	const samplesAcrossGrid, fewest, most = 512, 4, 1024
 	across := samplesAcrossGrid / float64(l.longest())
-	return &rasteriser{lattice: l, beam: newBeam(l.size[0], shift), mostSamples: min(max(across*across, fewest), most)}
+	return &rasteriser{lattice: *l, beam: newBeam(l.size[0], shift), mostSamples: min(max(across*across, fewest), most)}
 }
 
 // checkpoint reports true after each millisecond or so of work.
@@ -60,184 +69,182 @@ func (r *rasteriser) draw(m *Mesh, triangle int) {
 	r.work++
 	r.face.mesh, r.face.triangle = m, triangle
 	v := m.Indices[3*triangle:][:3]
-	a, b, c := &r.whole.p[0], &r.whole.p[1], &r.whole.p[2]
-	r.placePoint(a, &m.Positions[v[0]])
-	r.placePoint(b, &m.Positions[v[1]])
-	r.placePoint(c, &m.Positions[v[2]])
-	r.whole.n = 3
-
-	x0, x1 := r.span(a[0], b[0], c[0], 0)
-	y0, y1 := r.span(a[1], b[1], c[1], 1)
-	z0, z1 := r.span(a[2], b[2], c[2], 2)
+	a, b, c := &m.Positions[v[0]], &m.Positions[v[1]], &m.Positions[v[2]]
+	x, y, z := r.trio(a.X, b.X, c.X, 0), r.trio(a.Y, b.Y, c.Y, 1), r.trio(a.Z, b.Z, c.Z, 2)
+	x0, x1 := r.span(x, 0)
+	y0, y1 := r.span(y, 1)
+	z0, z1 := r.span(z, 2)
 	if crossings := (x1 - x0) | (y1 - y0) | (z1 - z0); crossings <= 1 {
-		nx, ny, nz := r.normal()
-		area := math.Sqrt(nx*nx+ny*ny+nz*nz) / 2
-		if crossings == 0 {
-			r.cell[0], r.cell[1], r.cell[2] = x0, y0, z0
-			r.drawUncut(area)
-			return
-		}
-		if area <= speck && r.marked(Cell{x0, y0, z0}, Cell{x1, y1, z1}) {
+		area := areaOf(x, y, z)
+		if one(crossings == 0)|one(area <= speck)&r.marked(Cell{x0, y0, z0}, Cell{x1, y1, z1}) != 0 {
 			// The cell of the centroid takes it all.
-			r.cell[0] = x0 + (x1-x0)*int(one(a[0]+b[0]+c[0] >= float64(3*x1)))
-			r.cell[1] = y0 + (y1-y0)*int(one(a[1]+b[1]+c[1] >= float64(3*y1)))
-			r.cell[2] = z0 + (z1-z0)*int(one(a[2]+b[2]+c[2] >= float64(3*z1)))
-			r.drawUncut(area)
+			switch c := (Cell{x.middle(x0, x1), y.middle(y0, y1), z.middle(z0, z1)}); {
+			case area == 0:
+			case m.Texels == nil:
+				r.paint(c, 1.0/3, 1.0/3, area)
+			default:
+				r.prepare(area)
+				r.shade(c, &wholeTriangle)
+			}
 			return
 		}
 	}
-	for k := range 3 {
-		p := &r.whole.p[k]
-		p[0], p[1], p[2] = snapped(p[0]), snapped(p[1]), snapped(p[2])
+	inCells := x.clear() && y.clear() && z.clear()
+	if !inCells {
+		x, y, z = x.snapped(), y.snapped(), z.snapped()
 	}
-	if r.prepare() {
-		r.slice(&r.whole, 2)
+	area := areaOf(x, y, z)
+	if area == 0 {
+		return
 	}
-}
-
-// drawUncut gives the whole triangle to the current cell.
-func (r *rasteriser) drawUncut(area float64) {
-	switch {
-	case area == 0:
-	case r.face.mesh.Texels == nil:
-		r.paint(1.0/3, 1.0/3, area)
-	case r.prepare():
-		r.shade(&r.whole)
-	}
-}
-
-// normal returns the triangle's normal, at the length of twice its area.
-func (r *rasteriser) normal() (x, y, z float64) {
-	a, b, c := &r.whole.p[0], &r.whole.p[1], &r.whole.p[2]
-	bx, by, bz := b[0]-a[0], b[1]-a[1], b[2]-a[2]
-	cx, cy, cz := c[0]-a[0], c[1]-a[1], c[2]-a[2]
-	return by*cz - bz*cy, bz*cx - bx*cz, bx*cy - by*cx
-}
-
-// prepare fills in the face, and reports whether the triangle has an area.
-func (r *rasteriser) prepare() bool {
-	nx, ny, nz := r.normal()
-	i, j, shadow := 1, 2, nx
-	if math.Abs(ny) > math.Abs(shadow) {
-		i, j, shadow = 2, 0, ny
-	}
-	if math.Abs(nz) > math.Abs(shadow) {
-		i, j, shadow = 0, 1, nz
-	}
-	length := math.Sqrt(nx*nx + ny*ny + nz*nz)
-	if length == 0 {
-		return false
-	}
-	f, inverse := &r.face, 1/shadow
-	a, b, c := &r.whole.p[0], &r.whole.p[1], &r.whole.p[2]
-	f.i, f.j, f.x, f.y, f.stretch = i, j, a[i], a[j], length*inverse
-	f.ux, f.uy = (c[j]-a[j])*inverse, (a[i]-c[i])*inverse
-	f.vx, f.vy = (a[j]-b[j])*inverse, (b[i]-a[i])*inverse
-	f.density = 0
-	if f.mesh.Texels != nil {
-		if texels := float64(f.mesh.Texels(f.triangle)); texels > 0 {
-			f.density = min(2*texels/length, r.mostSamples)
+	r.prepare(area)
+	// A piece is under 1.5 faces of a cell, so at this density one sample is enough for it.
+	if inCells && r.face.density <= area {
+		if cells := r.chords.measure(x.less(x0), y.less(y0), z.less(z0), Cell{x1 - x0 + 1, y1 - y0 + 1, z1 - z0 + 1}); cells != nil {
+			r.addPieces(Cell{x0, y0, z0}, cells)
+			return
 		}
 	}
-	return true
+	r.face.along = [3]trio{x, y, z}
+	r.slice(&wholeTriangle, 2)
+}
+
+// addPieces takes those that the chords have measured, and adds the ones in the beam.
+func (r *rasteriser) addPieces(corner Cell, cells []localCell) {
+	r.work += len(cells)
+	f, slots := &r.face, r.slots[:len(cells)]
+	for i, local := range cells {
+		slots[i] = 0
+		if c := corner.Add(local.cell()); r.chords.found(local) && r.holds(c) {
+			if f.plain {
+				slots[i] = r.slotAt(c)
+			} else {
+				r.paintPiece(c, r.chords.take(local))
+			}
+		}
+	}
+	// Finding all the slots first lets their loads overlap.
+	for i, local := range cells {
+		f.add(&r.sums[slots[i]], r.chords.take(local))
+	}
+}
+
+// prepare fills in the face.
+func (r *rasteriser) prepare(area float64) {
+	f := &r.face
+	f.area, f.density, f.plain = area, 0, f.mesh.Texels == nil
+	switch color := f.mesh.Color; {
+	case !f.plain:
+		if texels := float64(f.mesh.Texels(f.triangle)); texels > 0 {
+			f.density = min(texels, area*r.mostSamples)
+		}
+	case color == nil:
+		f.ramps = [3]ramp{{base: area}, {base: area}, {base: area}}
+	default:
+		ar, ag, ab, aShows := color(f.triangle, 0, 0)
+		br, bg, bb, bShows := color(f.triangle, 1, 0)
+		cr, cg, cb, cShows := color(f.triangle, 0, 1)
+		f.plain = aShows && bShows && cShows
+		f.ramps[0].set(area, ar, br, cr)
+		f.ramps[1].set(area, ag, bg, cg)
+		f.ramps[2].set(area, ab, bb, cb)
+	}
 }
 
 // slice cuts g into layers of cells along an axis, and those along the axes below it.
 func (r *rasteriser) slice(g *polygon, axis int) {
-	first, last := g.cells(axis, r.size[axis])
+	along := r.face.along[axis]
+	first, last := g.cells(along, r.size[axis])
 	from, to := max(first, r.low[axis]), min(last, r.high[axis])
 	if from > to {
 		return
 	}
 	part, rest, spare := &r.scratch[axis][0], &r.scratch[axis][1], &r.scratch[axis][2]
 	if from > first {
-		g.split(axis, float64(from), part, rest)
+		g.split(along, float64(from), part, rest)
 		g, rest, spare = rest, spare, rest
 	}
 	for layer := from; layer <= to; layer++ {
 		piece := g
 		if layer < last {
-			g.split(axis, float64(layer+1), part, rest)
+			g.split(along, float64(layer+1), part, rest)
 			piece, g, rest, spare = part, rest, spare, rest
 		}
-		r.cell[axis] = layer
+		r.layers[axis] = layer
 		switch {
 		case piece.n < 3:
 		case axis > 0:
 			r.slice(piece, axis-1)
 		default:
-			r.shade(piece)
+			r.shade(Cell{layer, r.layers[1], r.layers[2]}, piece)
 		}
 	}
 }
 
 // shade adds the colour of a piece that lies in one cell.
-func (r *rasteriser) shade(g *polygon) {
+func (r *rasteriser) shade(c Cell, g *polygon) {
 	r.work++
-	f := &r.face
-	i, j := f.i, f.j
-	x0, y0 := g.p[0][i], g.p[0][j]
-	x1, y1 := g.p[1][i]-x0, g.p[1][j]-y0
-	var twice, momentX, momentY float64
-	for k := 2; k < g.n; k++ {
-		x2, y2 := g.p[k][i]-x0, g.p[k][j]-y0
-		fan := x1*y2 - x2*y1
-		twice, momentX, momentY = twice+fan, momentX+fan*(x1+x2), momentY+fan*(y1+y2)
-		x1, y1 = x2, y2
+	switch m := g.moments(); {
+	case m.share <= 0:
+	case r.face.plain:
+		slot := r.slotAt(c)
+		r.face.add(&r.sums[slot], m)
+	case m.share*r.face.density > 1.5:
+		r.scatter(c, g)
+	default:
+		r.paintPiece(c, m)
 	}
-	switch area := twice * f.stretch / 2; {
-	case area*f.density > 1.5:
-		r.scatter(g)
-	case area > 0:
-		third := 1 / (3 * twice)
-		u, v := f.barycentric(x0+momentX*third, y0+momentY*third)
-		r.paint(u, v, area)
-	}
+}
+
+// add gives a sum a piece of a plain face.
+func (f *face) add(s *sum, m moments) {
+	s.r += m.of(&f.ramps[0])
+	s.g += m.of(&f.ramps[1])
+	s.b += m.of(&f.ramps[2])
+	s.area += m.share * f.area
+}
+
+// paintPiece gives a cell a piece in the colour of its centroid.
+func (r *rasteriser) paintPiece(c Cell, m moments) {
+	r.paint(c, float32(m.u/m.share), float32(m.v/m.share), m.share*r.face.area)
 }
 
 // scatter samples a piece at many points. They follow the additive sequence of
 // the plastic number, which spreads evenly and, unlike a lattice, does not beat
 // against stripes or checks.
-func (r *rasteriser) scatter(g *polygon) {
+func (r *rasteriser) scatter(c Cell, g *polygon) {
 	const stepS, stepT = 0.7548776662466927, 0.5698402909980532
-	f := &r.face
-	x0, y0 := g.p[0][f.i], g.p[0][f.j]
+	f, first := &r.face, g.p[0]
 	for k := 2; k < g.n; k++ {
-		x1, y1 := g.p[k-1][f.i]-x0, g.p[k-1][f.j]-y0
-		x2, y2 := g.p[k][f.i]-x0, g.p[k][f.j]-y0
-		area := (x1*y2 - x2*y1) * f.stretch / 2
-		if area <= 0 {
+		p, q := &g.p[k-1], &g.p[k]
+		u1, v1, u2, v2 := p.u-first.u, p.v-first.v, q.u-first.u, q.v-first.v
+		share := u1*v2 - u2*v1
+		if share <= 0 {
 			continue
 		}
-		samples := 1 + int(area*f.density)
+		samples := 1 + int(share*f.density)
 		r.work += samples
-		s, t := 1.0/3, 1.0/3
+		s, t, area := 1.0/3, 1.0/3, share*f.area/float64(samples)
 		for range samples {
-			a, b := s, t
-			if a+b > 1 {
-				a, b = 1-a, 1-b
-			}
-			u, v := f.barycentric(x0+a*x1+b*x2, y0+a*y1+b*y2)
-			r.paint(u, v, area/float64(samples))
+			// A point beyond the third side is turned back in.
+			turned := float64(one(s+t > 1))
+			a, b := math.Abs(turned-s), math.Abs(turned-t)
+			r.paint(c, float32(first.u+a*u1+b*u2), float32(first.v+a*v1+b*v2), area)
 			s, t = s+stepS, t+stepT
 			s, t = s-float64(int(s)), t-float64(int(t))
 		}
 	}
 }
 
-func (f *face) barycentric(x, y float64) (u, v float32) {
-	x, y = x-f.x, y-f.y
-	return float32(f.ux*x + f.uy*y), float32(f.vx*x + f.vy*y)
-}
-
-// paint adds one sample, which stands for some area, to the current cell.
-func (r *rasteriser) paint(u, v float32, area float64) {
+// paint adds one sample, which stands for some area, to a cell.
+func (r *rasteriser) paint(c Cell, u, v float32, area float64) {
 	red, green, blue, visible := float32(1), float32(1), float32(1), true
 	if color := r.face.mesh.Color; color != nil {
 		red, green, blue, visible = color(r.face.triangle, u, v)
 	}
 	if visible {
-		s := r.sumAt(r.cell[0], r.cell[1], r.cell[2])
+		slot := r.slotAt(c)
+		s := &r.sums[slot]
 		s.r += area * float64(red)
 		s.g += area * float64(green)
 		s.b += area * float64(blue)

@@ -1,33 +1,58 @@
 package voxelize
 
-import "image/color"
+import (
+	"image/color"
+	"math/bits"
+
+	"github.com/voxkiln/voxkiln/internal/parallel"
+)
 
 // SharePalette gives grids one palette of at most size colours, and returns it.
 // Colours are kept exactly if they are few enough, and otherwise clustered by how
 // many faces show them.
 func SharePalette(size int, grids ...*Grid) []color.NRGBA {
-	lists := make([][]rgb, len(grids))
-	for i, g := range grids {
-		var used [256]bool
-		neighbours := g.peek()
-		for c, index := range g.Voxels() {
-			own, mentions := g.Palette[index-1], neighbours.exposed(c)
-			if !used[index] {
-				used[index], mentions = true, mentions+1
+	// A voxel weighs as many as the faces that it shows, and a colour in use at least one.
+	weights, lists := make([][256]uint32, len(grids)), make([][]rgb, len(grids))
+	colourOf := func(g *Grid, index int) rgb {
+		return pack(g.Palette[index-1].R, g.Palette[index-1].G, g.Palette[index-1].B)
+	}
+	parallel.Each(len(grids), func(i int) {
+		g, own := grids[i], &weights[i]
+		for k := range g.bricks {
+			b := &g.bricks[k]
+			seen, indices := g.exposure(b), b.indices
+			for z, word := range &b.mask {
+				for ; word != 0; word, indices = word&(word-1), indices[1:] {
+					own[indices[0]] = max(own[indices[0]], 1) + uint32(seen.faces(z, bits.TrailingZeros64(word)))
+				}
 			}
-			for range mentions {
-				lists[i] = append(lists[i], pack(own.R, own.G, own.B))
+		}
+		for index, weight := range own {
+			if weight > 0 {
+				lists[i] = append(lists[i], colourOf(g, index))
+			}
+		}
+	})
+	shared := &palette{}
+	distinct := shared.collect(lists)
+	totals := make([]uint32, len(distinct))
+	for i, g := range grids {
+		for index, weight := range &weights[i] {
+			if weight > 0 {
+				totals[shared.number(colourOf(g, index))] += weight
 			}
 		}
 	}
-	shared := newPalette(lists, size)
-	for _, g := range grids {
+	shared.choose(distinct, totals, size)
+	for i, g := range grids {
 		var renumbered [256]uint8
+		for index, weight := range &weights[i] {
+			if weight > 0 {
+				renumbered[index] = shared.index[shared.number(colourOf(g, index))]
+			}
+		}
 		for _, b := range g.bricks {
 			for k, index := range b.indices {
-				if own := g.Palette[index-1]; renumbered[index] == 0 {
-					renumbered[index] = shared.index[shared.number(pack(own.R, own.G, own.B))]
-				}
 				b.indices[k] = renumbered[index]
 			}
 		}

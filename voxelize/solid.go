@@ -27,15 +27,18 @@ func Solid(ctx context.Context, meshes []Mesh, opt Options) (*Grid, error) {
 	if err != nil {
 		return nil, err
 	}
-	shell, err := draw(ctx, meshes, lat, opt.MaxVoxels)
+	var shell *Grid
+	var fans *mesh.Mesh
+	parallel.Each(2, func(i int) {
+		if i == 0 {
+			fans = mesh.Caps(holes(meshes))
+		} else {
+			shell, err = draw(ctx, meshes, lat, opt.MaxVoxels)
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	var geometry []*mesh.Mesh
-	for _, m := range meshes {
-		geometry = append(geometry, &mesh.Mesh{Positions: m.Positions, Indices: m.Indices})
-	}
-	fans := mesh.Caps(mesh.OpenEdges(geometry...))
 	caps, err := draw(ctx, []Mesh{{Positions: fans.Positions, Indices: fans.Indices}}, lat, 2*opt.MaxVoxels)
 	if _, tooMany := errors.AsType[*CountError](err); tooMany || errors.Is(err, ErrEmpty) {
 		caps = NewGrid(shell.size)

@@ -22,7 +22,7 @@ type Mesh struct {
 	Color func(triangle int, u, v float32) (r, g, b float32, visible bool)
 	// Texels returns how many texels a triangle covers, which decides how often
 	// Color is called in each cell. Nil suits a colour that is linear across
-	// each triangle, for which one call is exact.
+	// each triangle, and that shows all over one whose corners show.
 	Texels func(triangle int) float32
 }
 
@@ -62,8 +62,8 @@ func (e *CountError) Error() string {
 }
 
 // Surface marks every cell that holds some visible area of a triangle: the
-// conservative voxelisation of Schwarz and Seidel (2010), found by clipping so
-// that a triangle costs its area and each piece has a known weight.
+// conservative voxelisation of Schwarz and Seidel (2010), found by measuring each
+// piece, so that a triangle costs its area and a colour has a known weight.
 //
 // Cells are half-open: a
 // face that lies between two cells belongs to the higher one, except at the top

@@ -239,6 +239,7 @@ func TestSurfaceStopsEarly(t *testing.T) {
 		onCall()
 		return 1, 1, 1, true
 	})}
+	sheet[0].Texels = func(int) float32 { return 1 } // so that every piece is sampled
 	const few = MaxSide * MaxSide / 20
 	if _, err := Surface(ctx, sheet, Options{Resolution: MaxSide, MaxVoxels: 10}); err == nil || calls > few {
 		t.Errorf("over the limit: %v after %d samples", err, calls)
