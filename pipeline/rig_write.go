@@ -185,15 +185,9 @@ func (j *job) voxFile(ctx context.Context, r *rig, name string, objects []*vox.O
 	if size := (budget{name, "bytes", float64(len(data)), float64(j.recipe.GetMaxBytes()), "raise --max-bytes", false}); !size.holds() {
 		return file{}, &overBudget{size}
 	}
-	read, err := vox.Read(data, 64*int64(len(data)))
+	g, err := vox.ReadOpening(data, 64*int64(len(data)))
 	if err != nil {
 		return file{}, unsound(ctx, name, err)
-	}
-	g := voxelize.NewGrid([3]int{1, 1, 1})
-	if len(read.Objects) > 0 { // A variant may remove all of a part.
-		if g, err = voxelize.Union(read.Opening()...); err != nil {
-			return file{}, err
-		}
 	}
 	if count := j.voxelBudget(float64(g.Count())); !count.holds() {
 		count.name = name

@@ -97,3 +97,30 @@ func TestARegionGrowsByABox(t *testing.T) {
 		}
 	}
 }
+
+func TestListsAreWhatSetAllTakes(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 5))
+	_, grids := cubes(21)
+	g := grids[len(grids)-1]
+	for range 100 {
+		// The first cell lies so that the grid straddles tiles.
+		var steps [3]Cell
+		first := Cell{10, 10, 10}
+		for k, axis := range random.Perm(3) {
+			steps[k] = sides[2*axis+random.IntN(2)]
+			first = first.Sub(steps[k].times([]int{10, 250, 505}[random.IntN(3)] + random.IntN(12)))
+		}
+		b, listed := NewBuilder(), 0
+		for _, list := range g.Lists(first, steps) {
+			corner := first
+			for k, n := range list.Tile {
+				corner = corner.Add(steps[k].times(256 * n))
+			}
+			b.SetAll(list.Voxels, corner, steps)
+			listed += len(list.Voxels) / 4
+		}
+		if back, err := b.Grid(1, nil); err != nil || listed != g.Count() || !back.Equal(g) {
+			t.Fatalf("from %v by %v, %d of %d voxels were listed: %v", first, steps, listed, g.Count(), err)
+		}
+	}
+}

@@ -2,7 +2,6 @@ package voxelize
 
 import (
 	"context"
-	"math"
 	"math/bits"
 	"slices"
 	"sync/atomic"
@@ -19,10 +18,9 @@ type tally struct {
 	coverage float32
 	moment   [3]float32
 	// light sums colours in linear light by weight, which favours the faces that can be seen.
-	light  [3]float32
-	weight float32
-	// colours has a bit for each palette index.
-	colours [4]uint64
+	light   [3]float32
+	weight  float32
+	colours indexSet
 	reaches uint8
 }
 
@@ -48,11 +46,12 @@ func (t *tally) add(from *tally, s *share, axis int) {
 // A gathering measures what falls in each cell of a target. Cover is a product of lengths
 // along the axes, so a brick is summed along Z, then Y, then X, and only the first visits voxels.
 type gathering struct {
-	*Grid
 	cuts   *[3]cut
 	layers [][]*brick
-	lights [256][4]float32
-	labs   [256]oklab
+	// exposures are those of the bricks in layers, or nil for one that shows nothing.
+	exposures [][]*exposure
+	lights    [256][4]float32
+	labs      [256]oklab
 	// total counts the cells of the finished layers.
 	total atomic.Int64
 }
@@ -60,6 +59,7 @@ type gathering struct {
 // A gatherer fills one layer of the target at a time.
 type gatherer struct {
 	*gathering
+	finder  finder
 	columns [64]tally
 	// slots holds, by row, one more than each cell's place in tallies.
 	slots   [][]int32
@@ -70,23 +70,34 @@ type gatherer struct {
 
 // gather gives up on passing most cells, and reports whether it has not.
 func gather(ctx context.Context, g *Grid, cuts *[3]cut, most int) (*samples, bool) {
-	all := &gathering{Grid: g, cuts: cuts, layers: g.layers()}
+	all := &gathering{cuts: cuts, layers: g.layers()}
 	for i, c := range g.Palette[:min(len(g.Palette), paletteSize)] {
 		all.lights[i+1], all.labs[i+1] = [4]float32{srgb.Decode(c.R), srgb.Decode(c.G), srgb.Decode(c.B)}, toOklab(c)
 	}
+	all.exposures = make([][]*exposure, len(all.layers))
+	parallel.Each(len(all.layers), func(z int) {
+		all.exposures[z] = make([]*exposure, len(all.layers[z]))
+		for i, b := range all.layers[z] {
+			if seen := g.exposure(b); seen != (exposure{}) {
+				all.exposures[z][i] = new(seen)
+			}
+		}
+	})
 	layers := make([][]sample, cuts[2].cells)
-	newGatherer := func() *gatherer { return &gatherer{gathering: all, slots: make([][]int32, cuts[1].cells)} }
+	newGatherer := func() *gatherer {
+		return &gatherer{gathering: all, finder: finder{labs: &all.labs}, slots: make([][]int32, cuts[1].cells)}
+	}
 	parallel.With(len(layers), newGatherer, func(w *gatherer, z int) {
 		for shares := cuts[2].into[z]; len(shares) > 0 && ctx.Err() == nil; {
-			n := 1
-			for n < len(shares) && shares[n].source/8 == shares[0].source/8 {
+			n, layer := 1, shares[0].source/8
+			for n < len(shares) && shares[n].source/8 == layer {
 				n++
 			}
-			for _, b := range all.layers[shares[0].source/8] {
+			for i, b := range all.layers[layer] {
 				if all.total.Load()+int64(len(w.tallies)) > int64(most) {
 					break
 				}
-				w.spread(b.key.corner(), w.flatten(b, shares[:n]))
+				w.spread(b.key.corner(), w.flatten(b, all.exposures[layer][i], shares[:n]))
 			}
 			shares = shares[n:]
 		}
@@ -100,19 +111,15 @@ func gather(ctx context.Context, g *Grid, cuts *[3]cut, most int) (*samples, boo
 }
 
 // flatten sums some layers of a brick into its columns, and returns those that are in use.
-func (w *gatherer) flatten(b *brick, shares []share) (used uint64) {
-	for _, s := range shares {
-		used |= b.mask[s.source&7]
-	}
-	if used == 0 {
-		return 0
-	}
-	seen := w.exposure(b)
+func (w *gatherer) flatten(b *brick, seen *exposure, shares []share) (used uint64) {
 	for i := range shares {
 		s := &shares[i]
 		z := int(s.source & 7)
 		word, indices := b.mask[z], b.indices[b.mask.before(z):]
 		w.addLayer(word, indices, s)
+		if used |= word; seen == nil {
+			continue
+		}
 		for bare := seen.any(z); bare != 0; bare &= bare - 1 {
 			bit := bits.TrailingZeros64(bare) & 63
 			t, light := &w.columns[bit], &w.lights[indices[bits.OnesCount64(word&(1<<bit-1))]]
@@ -200,21 +207,10 @@ func (w *gatherer) finish(z int) []sample {
 }
 
 // colourOf returns the colour in a cell that is nearest their mean.
-func (g *gathering) colourOf(t *tally) uint8 {
+func (w *gatherer) colourOf(t *tally) uint8 {
 	var mean oklab
-	count := 0
-	for _, word := range &t.colours {
-		count += bits.OnesCount64(word)
-	}
-	if weight := max(t.weight+buried*t.coverage, 1e-30); count > 1 {
+	if weight := max(t.weight+buried*t.coverage, 1e-30); t.colours.count() > 1 {
 		mean = linearOklab(float64(t.light[0]/weight), float64(t.light[1]/weight), float64(t.light[2]/weight))
 	}
-	least := uint64(math.MaxUint64)
-	for i, word := range &t.colours {
-		for ; word != 0; word &= word - 1 {
-			own := uint8(i<<6 | bits.TrailingZeros64(word))
-			least = min(least, mean.rank(&g.labs[own], own))
-		}
-	}
-	return uint8(least)
+	return w.finder.nearest(&mean, &t.colours)
 }

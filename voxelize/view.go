@@ -3,6 +3,7 @@ package voxelize
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -59,14 +60,16 @@ func NewView(g *Grid, from mesh.Vec3, margin float64, side int) *View {
 	}
 	v.slopeX, v.slopeZ = float64(v.down[0])/float64(v.right[0]), float64(v.down[2])/float64(v.right[2])
 
-	// Whatever hides a cube is no lower along any axis, so drawing in order needs no depths.
+	// Whatever hides a cube is no lower along any axis, so drawing in reverse order on what is still blank needs no depths.
 	const strip = 64
 	layers := g.layers()
 	parallel.Ranges(side, strip, func(lo, hi int) {
-		for _, layer := range layers {
-			for _, b := range layer {
-				if x := placeOf(&v.right, b.key.corner()); int((x+8*v.right[0])>>viewBits) > lo && int((x+8*v.right[2])>>viewBits) < hi {
-					v.drawBrick(g, b, lo, hi)
+		for _, layer := range slices.Backward(layers) {
+			for _, b := range slices.Backward(layer) {
+				x := placeOf(&v.right, b.key.corner())
+				first, end := max(lo, int((x+8*v.right[2])>>viewBits)), min(hi, int((x+8*v.right[0])>>viewBits))
+				if first < end && !v.covered(placeOf(&v.down, b.key.corner()), first, end) {
+					v.drawBrick(g, b, first, end)
 				}
 			}
 		}
@@ -106,40 +109,64 @@ func (g *Grid) radius() float64 {
 	return math.Sqrt(float64(most)) / 2
 }
 
+// blankSamples returns the bits of those of four samples that show nothing.
+func blankSamples(four uint64) uint64 {
+	return (^(four&(255*eachSample) + 255*eachSample) >> 8 & eachSample) * 0xffff
+}
+
+// covered reports whether something shows all over some columns of a brick whose corner lies at y.
+func (v *viewer) covered(y int64, first, end int) bool {
+	top, bottom := max(0, int((y+8*v.down[1])>>viewBits)), min(v.side, int((y+8*(v.down[0]+v.down[2]))>>viewBits)+1)
+	for column := first; column < end; column++ {
+		for samples, row := v.samples[column*v.stride():], top; row < bottom; row += 4 {
+			if blankSamples(le.Uint64(samples[2*row:2*row+8])) != 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // drawBrick draws into the columns from lo to before hi.
 func (v *viewer) drawBrick(g *Grid, b *brick, lo, hi int) {
 	bareX, bareY, bareZ := g.exposed(b, 0), g.exposed(b, 2), g.exposed(b, 4)
 	corner, indices := b.key.corner(), b.indices
-	for z, word := range &b.mask {
-		for bare := bareX[z] | bareY[z] | bareZ[z]; bare != 0; bare &= bare - 1 {
-			bit := bits.TrailingZeros64(bare) & 63
+	for z := 7; z >= 0; z-- {
+		word := b.mask[z]
+		start := len(indices) - bits.OnesCount64(word)
+		for bare := bareX[z] | bareY[z] | bareZ[z]; bare != 0; {
+			bit := (bits.Len64(bare) - 1) & 63
+			bare &^= 1 << bit
 			c := corner.Add(Cell{bit & 7, bit >> 3, z})
 			x := placeOf(&v.right, c)
 			if first, end := max(lo, int((x+v.right[2])>>viewBits)), min(hi, int((x+v.right[0])>>viewBits)); first < end {
-				v.drawCube(x, placeOf(&v.down, c)+v.down[1], first, end, indices[bits.OnesCount64(word&(1<<bit-1))])
+				v.drawCube(x, placeOf(&v.down, c)+v.down[1], first, end, indices[start+bits.OnesCount64(word&(1<<bit-1))])
 			}
 		}
-		indices = indices[bits.OnesCount64(word):]
+		indices = indices[:start]
 	}
 }
+
+// eachSample is 1 in each of four samples.
+const eachSample = 0x0001000100010001
 
 // firstSamples holds the bits of the first few of a group of four samples.
 var firstSamples = [8]uint64{0, 1<<16 - 1, 1<<32 - 1, 1<<48 - 1, 1<<64 - 1}
 
 // drawCube draws some columns of the cube whose top has its far corner at x, y.
 func (v *viewer) drawCube(x, y int64, first, end int, index uint8) {
-	const group = 0x0001000100010001
-	top := (uint64(index) | 1<<8) * group
+	top := (uint64(index) | 1<<8) * eachSample
 	for column := first; column < end; column++ {
 		along := int64(column+1)<<viewBits - x
 		farX, farZ := int64(float64(along)*v.slopeX), int64(float64(along)*v.slopeZ)
 		nearX, nearZ := v.down[2]+int64(float64(along-v.right[2])*v.slopeX), v.down[0]+int64(float64(along-v.right[0])*v.slopeZ)
-		side, edge := (uint64(index)|uint64(one(nearX < nearZ))<<9)*group, y+min(nearX, nearZ)
+		side, edge := (uint64(index)|uint64(one(nearX < nearZ))<<9)*eachSample, y+min(nearX, nearZ)
 		row, crease, bottom := (y+max(farX, farZ))>>viewBits, edge>>viewBits, (edge-v.down[1])>>viewBits
 		for samples := v.samples[column*v.stride():]; ; row += 4 {
 			upper, all := firstSamples[min(max(crease-row, 0), 4)&7], firstSamples[min(max(bottom-row, 0), 4)&7]
 			at := samples[2*row : 2*row+8]
-			le.PutUint64(at, le.Uint64(at)&^all|top&upper|side&(all&^upper))
+			old := le.Uint64(at)
+			le.PutUint64(at, old|(top&upper|side&(all&^upper))&blankSamples(old))
 			if bottom-row <= 4 {
 				break
 			}

@@ -138,13 +138,32 @@ const farthest = 1 << 22
 
 // Read is ReadWithin for a file that is trusted but for its number of voxels.
 func Read(data []byte, maxVoxels int64) (*Scene, error) {
+	return read(data, trusting(maxVoxels), false)
+}
+
+func trusting(maxVoxels int64) scene.Limits {
 	limits := scene.DefaultLimits()
 	limits.Voxels, limits.Instances, limits.AccessorBytes, limits.Expansion = maxVoxels, 1<<40, 1<<40, 1<<40
-	return ReadWithin(data, limits)
+	return limits
+}
+
+// ReadOpening returns the Opening of what Read would, as one grid. It is one empty cell if nothing shows.
+func ReadOpening(data []byte, maxVoxels int64) (*voxelize.Grid, error) {
+	s, err := read(data, trusting(maxVoxels), true)
+	if err != nil {
+		return nil, err
+	}
+	if shown := s.Opening(); len(shown) > 0 {
+		return shown[0], nil
+	}
+	return voxelize.NewBuilder().Grid(1, s.Palette)
 }
 
 // ReadWithin places each object's models in a grid of unit cells, where the file has them.
-func ReadWithin(data []byte, limits scene.Limits) (*Scene, error) {
+func ReadWithin(data []byte, limits scene.Limits) (*Scene, error) { return read(data, limits, false) }
+
+// read makes one object of all that is shown, and no other, if whole is set.
+func read(data []byte, limits scene.Limits, whole bool) (*Scene, error) {
 	f, err := parse(data)
 	if err != nil {
 		return nil, err
@@ -161,6 +180,12 @@ func ReadWithin(data []byte, limits scene.Limits) (*Scene, error) {
 	}
 	for frame := range f.frames {
 		instances, err := f.instances(frame)
+		if whole {
+			instances = slices.DeleteFunc(instances, func(in instance) bool { return in.hidden })
+			for i := range instances {
+				instances[i].owner = &owner{}
+			}
+		}
 		if err == nil {
 			err = a.addFrame(instances)
 		}

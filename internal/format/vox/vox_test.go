@@ -266,3 +266,24 @@ func FuzzRead(f *testing.F) {
 		})
 	})
 }
+
+func TestTheOpeningIsWhatFirstShows(t *testing.T) {
+	empty, moved := voxelize.NewGrid([3]int{1, 1, 1}), arms()
+	empty.CellSize, moved.Origin[0] = moved.CellSize, 200
+	objects := []*Object{
+		{Name: "one", Frames: []*voxelize.Grid{empty, arms()}}, {Frames: []*voxelize.Grid{empty, moved}},
+		{Name: "spare", Hidden: true, Frames: []*voxelize.Grid{moved, moved}},
+	}
+	for first, want := range []int{18, 9, 0} {
+		data, _ := Write(&Scene{Palette: defaultPalette(), Objects: objects[first:]}, [3]float64{})
+		got, err := ReadOpening(data, plenty)
+		if err != nil || got.Count() != want {
+			t.Fatalf("from object %d: %+v and %v, want %d voxels", first, got, err, want)
+		}
+		if s, _ := Read(data, plenty); want > 0 {
+			if union, _ := voxelize.Union(s.Opening()...); !got.Equal(union) {
+				t.Errorf("from object %d, it is not the union of the objects", first)
+			}
+		}
+	}
+}

@@ -23,7 +23,8 @@ type writer struct {
 	models       [][]byte
 	graph        []byte
 	count, nodes int
-	used         [256]bool
+	// used marks the palette's indices that some voxel has, if there are materials to choose by it.
+	used *[256]bool
 }
 
 // Write encodes a scene, with each object in as many models as it needs. The
@@ -33,6 +34,9 @@ type writer struct {
 func Write(s *Scene, anchor [3]float64) (file []byte, toSource mesh.Matrix) {
 	first := s.Objects[0].Frames[0]
 	w := &writer{cellSize: first.CellSize, children: map[*Object][]*Object{}, nodes: 2}
+	if len(s.Materials) > 0 {
+		w.used = new([256]bool)
+	}
 	box := mesh.EmptyBox()
 	for _, o := range s.Objects {
 		w.children[o.Parent] = append(w.children[o.Parent], o)
@@ -61,11 +65,7 @@ func Write(s *Scene, anchor [3]float64) (file []byte, toSource mesh.Matrix) {
 			body = chunk(body, "MATL", ints(int(index)), dict(s.Materials[index]))
 		}
 	}
-	size := len(body)
-	for _, piece := range w.models {
-		size += len(piece)
-	}
-	head, c := slices.Concat([]byte(magic), ints(150), []byte("MAIN"), ints(0, size)), w.cellSize
+	head, c := slices.Concat([]byte(magic), ints(150), []byte("MAIN"), ints(0, length(w.models)+len(body))), w.cellSize
 	return bytes.Join(slices.Concat([][]byte{head}, w.models, [][]byte{body}), nil), mesh.Matrix{c, 0, 0, 0, 0, 0, -c, 0, 0, c, 0, 0, w.anchor[0], w.anchor[1], w.anchor[2], 1}
 }
 
@@ -119,18 +119,25 @@ func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
 			}
 		}
 	}
-	cells := map[[3]int][]voxelList{}
+	// cells holds the lists of voxels of each tile in each frame.
+	cells := map[[3]int][][][]byte{}
 	for frame, g := range frames {
 		origin := w.corner(g.Origin)
-		w.list(g, [3]int{origin[0] - low[0], origin[1] - 1 - low[1], origin[2] - low[2]}, func(tile [3]int) *voxelList {
-			if cells[tile] == nil {
-				cells[tile] = make([]voxelList, len(frames))
+		first := voxelize.Cell{X: low[0] - origin[0], Y: low[2] - origin[2], Z: origin[1] - 1 - low[1]}
+		for _, list := range g.Lists(first, [3]voxelize.Cell{{X: 1}, {Z: -1}, {Y: 1}}) {
+			if cells[list.Tile] == nil {
+				cells[list.Tile] = make([][][]byte, len(frames))
 			}
-			return &cells[tile][frame]
-		})
+			cells[list.Tile][frame] = append(cells[list.Tile][frame], list.Voxels)
+		}
+		if w.used != nil {
+			for _, index := range g.Voxels() {
+				w.used[index] = true
+			}
+		}
 	}
 	if len(cells) == 0 { // A file needs a model, even an empty one.
-		cells[[3]int{}], low, high = []voxelList{{}}, [3]int{}, [3]int{1, 1, 1}
+		cells[[3]int{}], low, high = [][][]byte{nil}, [3]int{}, [3]int{1, 1, 1}
 	}
 	for _, tile := range slices.SortedFunc(maps.Keys(cells), func(a, b [3]int) int { return slices.Compare(a[:], b[:]) }) {
 		var side, at [3]int
@@ -140,10 +147,10 @@ func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
 		}
 		id := w.transform(nil, at, parentAt)
 		shape := ints(id+1, 0, len(cells[tile]))
-		for frame, voxels := range cells[tile] {
-			size := voxels.before + len(voxels.last)
+		for frame, lists := range cells[tile] {
+			size := length(lists)
 			head := slices.Concat(chunk(nil, "SIZE", ints(side[:]...)), []byte("XYZI"), ints(4+size, 0, size/4))
-			w.models = append(append(append(w.models, head), voxels.full...), voxels.last)
+			w.models = append(append(w.models, head), lists...)
 			attributes := map[string]string{}
 			if len(frames) > 1 {
 				attributes["_f"] = strconv.Itoa(frame)
@@ -155,37 +162,11 @@ func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
 	return ids
 }
 
-// A voxelList holds a model's voxels, in pieces that never move.
-type voxelList struct {
-	full [][]byte
-	last []byte
-	// before is the length of the full pieces.
-	before int
-}
-
-func (l *voxelList) grow() {
-	const least, most = 256, 64 << 10
-	l.full, l.before = append(l.full, l.last), l.before+len(l.last)
-	l.last = make([]byte, 0, min(max(l.before, least), most)&^3)
-}
-
-// list adds the voxels of a grid to the lists of their tiles. first is the place of its lowest cell in the tiles.
-func (w *writer) list(g *voxelize.Grid, first [3]int, listOf func(tile [3]int) *voxelList) {
-	var list *voxelList
-	current := -1
-	for c, index := range g.Voxels() {
-		x, y, z := uint(first[0]+c.X), uint(first[1]-c.Z), uint(first[2]+c.Y)
-		if tile := int(x/tileSide<<40 | y/tileSide<<20 | z/tileSide); tile != current {
-			current, list = tile, listOf([3]int{int(x / tileSide), int(y / tileSide), int(z / tileSide)})
-		}
-		if len(list.last) == cap(list.last) {
-			list.grow()
-		}
-		n := len(list.last)
-		list.last = list.last[:n+4]
-		le.PutUint32(list.last[n:], uint32(x&255|y&255<<8|z&255<<16|uint(index)<<24))
-		w.used[index] = true
+func length(pieces [][]byte) (n int) {
+	for _, piece := range pieces {
+		n += len(piece)
 	}
+	return n
 }
 
 func chunk(to []byte, id string, parts ...[]byte) []byte {
