@@ -12,7 +12,7 @@ import (
 )
 
 // generation is in the cache's paths. Raise it when package inputs writes other files.
-const generation = "1"
+const generation = "2"
 
 // An input is a file that is made, if need be, when it is first asked for.
 type input struct {

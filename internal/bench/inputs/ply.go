@@ -64,21 +64,3 @@ end_header
 	}
 	return file, nil
 }
-
-// stretch makes a model a little wider and taller for each n, so that no result can be reused for another.
-func stretch(path string, n int) ([]byte, error) {
-	s, err := read(path)
-	if err != nil {
-		return nil, err
-	}
-	wider, taller := 1+0.005*float32(n%10), 1+0.005*float32(n/10)
-	for _, m := range s.Meshes() {
-		for _, p := range m.Primitives {
-			p.Geometry = mesh.Join(p.Geometry)
-			for i, at := range p.Geometry.Positions {
-				p.Geometry.Positions[i] = mesh.Vec3{X: at.X * wider, Y: at.Y * taller, Z: at.Z}
-			}
-		}
-	}
-	return gltf.Write(s)
-}
