@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -19,6 +20,8 @@ import (
 // for in parts has a single part.
 type rig struct {
 	parts []*part
+	// merged are the source's parts that have joined others.
+	merged []*part
 	// props are hidden in the source, and serve only as shapes for variants.
 	props     []*part
 	palette   []color.NRGBA
@@ -48,10 +51,8 @@ type part struct {
 	into *part
 }
 
-// firstFilled returns the frame that stands for an animated part, which may appear late.
-func firstFilled(frames []*voxelize.Grid) *voxelize.Grid {
-	return frames[max(0, slices.IndexFunc(frames, func(g *voxelize.Grid) bool { return g.Count() > 0 }))]
-}
+// opening returns the frame of placed that stands for the part.
+func (p *part) opening() *voxelize.Grid { return vox.Opening(p.placed)[0] }
 
 // A density says how fine voxels are. One field is set.
 type density struct {
@@ -63,8 +64,8 @@ type density struct {
 type voxelSource interface {
 	// longest is the asset's longest side in metres.
 	longest() float64
-	// parts counts those of the source, before any are merged.
-	parts() int
+	// outline returns the parts under the recipe's rules, without making their voxels.
+	outline() (*rig, error)
 	rig(ctx context.Context, d density) (*rig, error)
 	// estimate predicts the number of voxels cheaply.
 	estimate(ctx context.Context, d density) (float64, error)
@@ -117,15 +118,11 @@ func findPart(parts []*part, name string) (*part, error) {
 }
 
 // variantPart finds a part that a variant names. A merged one stands for the part that it joined.
-func (j *job) variantPart(parts []*part, name string) (*part, error) {
-	p, err := findPart(parts, name)
-	for steps := 0; p == nil && steps < len(j.recipe.Parts); steps++ {
-		if i := slices.IndexFunc(j.recipe.Parts, func(rule *voxkilnv1.PartRule) bool { return slices.Contains(rule.Merge, name) }); i >= 0 {
-			name = j.recipe.Parts[i].Name
-			p, err = findPart(parts, name)
-		}
+func (r *rig) variantPart(name string) (*part, error) {
+	if i := slices.IndexFunc(r.merged, func(p *part) bool { return p.name == name }); i >= 0 {
+		name = r.merged[i].leader().name
 	}
-	return p, err
+	return findPart(r.parts, name)
 }
 
 // leader returns the part that p ends up in.
@@ -136,8 +133,8 @@ func (p *part) leader() *part {
 	return p
 }
 
-// applyRules sets the recipe's scales, pivots, merges and parents, and returns the parts that are left.
-func applyRules(parts []*part, rules []*voxkilnv1.PartRule) ([]*part, error) {
+// applyRules sets the recipe's scales, pivots, merges and parents, and returns a rig of the parts.
+func applyRules(parts []*part, rules []*voxkilnv1.PartRule) (*rig, error) {
 	for _, p := range parts {
 		p.scale = vector(nil, 1)
 	}
@@ -185,7 +182,7 @@ func applyRules(parts []*part, rules []*voxkilnv1.PartRule) ([]*part, error) {
 			}
 		}
 	}
-	return left, nil
+	return &rig{parts: left, merged: slices.DeleteFunc(slices.Clone(parts), func(p *part) bool { return p.into == nil })}, nil
 }
 
 // stretch returns a part's own scale about its pivot.

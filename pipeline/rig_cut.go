@@ -125,7 +125,7 @@ func someFaces(m voxelize.Mesh, faces []int) voxelize.Mesh {
 	return out
 }
 
-func (v *voxeliser) parts() int {
-	parts, _ := v.cut()
-	return len(parts)
+func (v *voxeliser) outline() (*rig, error) {
+	all, _ := v.cut()
+	return applyRules(all, v.recipe.Parts)
 }

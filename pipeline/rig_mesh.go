@@ -122,11 +122,12 @@ func (v *voxeliser) rig(ctx context.Context, d density) (*rig, error) {
 	}
 
 	all, shapes := v.cut()
-	out := &rig{source: v.scene}
-	parts, err := applyRules(all, v.recipe.Parts)
+	out, err := applyRules(all, v.recipe.Parts)
 	if err != nil {
 		return nil, err
 	}
+	parts := out.parts
+	out.parts, out.source = nil, v.scene
 	var grids []*voxelize.Grid
 	opt, total := voxelize.Options{CellSize: d.cellSize(v.longest()), Anchored: true}, 0
 	for _, p := range parts {

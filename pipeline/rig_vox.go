@@ -47,7 +47,7 @@ func (r *resampler) longest() float64 {
 	box := mesh.EmptyBox()
 	for _, o := range r.voxels.Objects {
 		if !o.Hidden {
-			box = box.Union(firstFilled(o.Frames).Bounds())
+			box = box.Union(vox.Opening(o.Frames)[0].Bounds())
 		}
 	}
 	size := box.Size()
@@ -112,10 +112,11 @@ func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
 	if err != nil {
 		return nil, err
 	}
-	out := &rig{palette: slices.Clone(r.voxels.Palette), materials: maps.Clone(r.voxels.Materials)}
-	if out.parts, err = applyRules(all, r.recipe.Parts); err != nil {
+	out, err := applyRules(all, r.recipe.Parts)
+	if err != nil {
 		return nil, err
 	}
+	out.palette, out.materials = slices.Clone(r.voxels.Palette), maps.Clone(r.voxels.Materials)
 	if len(r.recipe.Variants) > 0 {
 		out.props = props
 	}
@@ -124,7 +125,7 @@ func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
 		if i < len(all) {
 			sources[i] = p.placed[0]
 		}
-		p.original, p.fromOriginal = firstFilled(p.placed), r.stretchOf(p)
+		p.original, p.fromOriginal = p.opening(), r.stretchOf(p)
 		frames := p.placed
 		p.placed = make([]*voxelize.Grid, len(frames))
 		for frame, g := range frames {
@@ -149,7 +150,7 @@ func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
 		}
 	}
 	for _, p := range slices.Concat(out.parts, out.props) {
-		p.grid = firstFilled(p.placed)
+		p.grid = p.opening()
 	}
 	return out, nil
 }
@@ -182,4 +183,10 @@ func (r *resampler) keepContacts(parts []*part, sources []*voxelize.Grid) (err e
 	return nil
 }
 
-func (r *resampler) parts() int { return len(r.voxels.Shown(0)) }
+func (r *resampler) outline() (*rig, error) {
+	all, _, err := r.pieces()
+	if err != nil {
+		return nil, err
+	}
+	return applyRules(all, r.recipe.Parts)
+}

@@ -36,11 +36,11 @@ type voxelResult struct {
 }
 
 func (r *rig) assembled() (*voxelize.Grid, error) {
-	var s vox.Scene
-	for _, p := range r.parts {
-		s.Objects = append(s.Objects, &vox.Object{Frames: p.placed})
+	animations := make([][]*voxelize.Grid, len(r.parts))
+	for i, p := range r.parts {
+		animations[i] = p.placed
 	}
-	return voxelize.Union(s.Opening()...)
+	return voxelize.Union(vox.Opening(animations...)...)
 }
 
 func (j *job) writeRig(ctx context.Context, r *rig) (*voxelResult, error) {
@@ -164,7 +164,7 @@ func (j *job) writeVoxels(ctx context.Context, out *voxelResult, changes [][]cha
 }
 
 func (r *rig) describe(p *part, a *voxkilnv1.Artifact) *voxkilnv1.Part {
-	box := firstFilled(p.placed).Bounds()
+	box := p.opening().Bounds()
 	described := &voxkilnv1.Part{
 		Name: p.name, Artifact: a.Name, Pivot: p.pivot[:], Voxels: a.GetVoxels(), Bricks: a.GetBricks(), VoxelToAsset: a.VoxelToAsset,
 		Bounds: []float64{float64(box.Min.X), float64(box.Min.Y), float64(box.Min.Z), float64(box.Max.X), float64(box.Max.Y), float64(box.Max.Z)},

@@ -62,7 +62,7 @@ func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Repor
 func (j *job) estimateVoxels(ctx context.Context, e *voxkilnv1.Estimate) error {
 	// A file has a palette and a scene graph, and then four bytes a voxel.
 	const fileBytes, voxelBytes = 1250, 4
-	source, asked, err := j.voxelSource(len(j.recipe.Variants) > 0)
+	source, asked, err := j.voxelSource(false)
 	if err != nil {
 		return err
 	}
@@ -75,15 +75,19 @@ func (j *job) estimateVoxels(ctx context.Context, e *voxkilnv1.Estimate) error {
 	size := fileBytes + voxelBytes*voxels
 	if j.inParts() {
 		// Each part is written again on its own, and a variant's is taken to be of average size.
-		if err := j.checkVariantParts(ctx, source); err != nil {
+		r, err := source.outline()
+		if err != nil {
 			return err
 		}
-		parts := float64(max(1, source.parts()))
+		parts := float64(max(1, len(r.parts)+len(r.merged)))
 		files := parts
 		for _, v := range j.recipe.Variants {
 			touched := map[string]bool{}
 			for _, op := range v.Operations {
 				for _, name := range op.Parts {
+					if _, err := r.variantPart(name); err != nil {
+						return err
+					}
 					touched[name] = true
 				}
 			}
@@ -92,27 +96,6 @@ func (j *job) estimateVoxels(ctx context.Context, e *voxkilnv1.Estimate) error {
 		size += files * (fileBytes + voxelBytes*voxels/parts)
 	}
 	e.Voxels, e.VoxelSizeBytes = &voxels, new(math.Round(size))
-	return nil
-}
-
-// checkVariantParts makes a coarse rig, to see that it has the parts that the variants change.
-func (j *job) checkVariantParts(ctx context.Context, source voxelSource) error {
-	if len(j.recipe.Variants) == 0 {
-		return nil
-	}
-	r, err := source.rig(ctx, density{resolution: 8})
-	if err != nil {
-		return err
-	}
-	for _, v := range j.recipe.Variants {
-		for _, op := range v.Operations {
-			for _, name := range op.Parts {
-				if _, err := j.variantPart(r.parts, name); err != nil {
-					return err
-				}
-			}
-		}
-	}
 	return nil
 }
 

@@ -92,7 +92,7 @@ func (s *stamper) bake(ctx context.Context, v *voxkilnv1.Variant) (changed []cha
 		}
 		total := 0
 		for _, name := range op.Parts {
-			p, err := s.variantPart(s.parts, name)
+			p, err := s.variantPart(name)
 			if err != nil {
 				return nil, nil, err
 			}
@@ -104,10 +104,10 @@ func (s *stamper) bake(ctx context.Context, v *voxkilnv1.Variant) (changed []cha
 			grids[p], total = g, total+n
 		}
 		if counts = append(counts, uint32(total)); total == 0 && !op.GetAllowEmpty() {
-			first, _ := s.variantPart(s.parts, op.Parts[0])
+			first, _ := s.variantPart(op.Parts[0])
 			return nil, nil, fault.New(voxkilnv1.ReasonEmptyResult, "move or enlarge the shape, which is in the asset's metres, or set allow-empty",
 				"operation %d of the variant %q changes no voxel: its %s spans %s, the part %q spans %s, and a voxel is %.3g m",
-				i+1, v.Name, op.Shape, spanOf(shape.Bounds), first.name, spanOf(firstFilled(first.placed).Bounds()), first.grid.CellSize)
+				i+1, v.Name, op.Shape, spanOf(shape.Bounds), first.name, spanOf(first.opening().Bounds()), first.grid.CellSize)
 		}
 	}
 	for _, p := range s.parts {
@@ -186,7 +186,7 @@ func (s *stamper) model(ctx context.Context, op *voxkilnv1.Operation) (g *voxeli
 	p, noPart := findPart(slices.Concat(s.parts, s.props), name)
 	if noPart == nil {
 		scaled := part{pivot: p.pivot, scale: vector(op.Scale, 1)}
-		from, stretch := firstFilled(p.placed), scaled.stretch()
+		from, stretch := p.opening(), scaled.stretch()
 		if p.original != nil && len(op.Scale) > 0 { // Resampling once keeps more than twice.
 			from = p.original
 			for axis, scale := range scaled.scale {

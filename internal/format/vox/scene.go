@@ -5,6 +5,8 @@ package vox
 import (
 	"encoding/binary"
 	"image/color"
+	"math"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/voxelize"
 )
@@ -50,14 +52,32 @@ func (s *Scene) Shown(frame int) (grids []*voxelize.Grid) {
 
 // Opening returns what is shown in the first frame that shows anything.
 func (s *Scene) Opening() []*voxelize.Grid {
-	for frame := 0; len(s.Objects) > 0 && frame < len(s.Objects[0].Frames); frame++ {
-		for _, g := range s.Shown(frame) {
-			if g.Count() > 0 {
-				return s.Shown(frame)
-			}
+	var shown [][]*voxelize.Grid
+	for _, o := range s.Objects {
+		if !o.Hidden {
+			shown = append(shown, o.Frames)
 		}
 	}
-	return s.Shown(0)
+	return Opening(shown...)
+}
+
+// Opening returns the frame that stands for some animations of one length, which may
+// appear late: the first in which any has a voxel. It has a grid of each.
+func Opening(animations ...[]*voxelize.Grid) []*voxelize.Grid {
+	first := math.MaxInt
+	for _, frames := range animations {
+		if i := slices.IndexFunc(frames, func(g *voxelize.Grid) bool { return g.Count() > 0 }); i >= 0 {
+			first = min(first, i)
+		}
+	}
+	if first == math.MaxInt {
+		first = 0
+	}
+	var grids []*voxelize.Grid
+	for _, frames := range animations {
+		grids = append(grids, frames[first])
+	}
+	return grids
 }
 
 // Sniff reports whether a file that starts with head is of this format.
