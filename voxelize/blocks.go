@@ -1,6 +1,7 @@
 package voxelize
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
@@ -32,16 +33,24 @@ func quadsFacing(g *Grid, side int) (quads []Quad) {
 	}
 	// A face is its layer, row, column and index in one number, so that sorting lays out each layer in rows.
 	var faces []uint64
-	neighbours := g.peek()
-	for c, index := range g.Voxels() {
-		if at := c.axes(); !neighbours.has(c.Add(sides[side])) {
-			faces = append(faces, uint64(at[axis])<<40|uint64(at[second])<<24|uint64(at[first])<<8|uint64(index))
+	var weights [3]uint64
+	weights[axis], weights[second], weights[first] = 1<<40, 1<<24, 1<<8
+	for i := range g.bricks {
+		b := &g.bricks[i]
+		corner, bare, indices := b.key.corner(), g.exposed(b, side), b.indices
+		for z, word := range &b.mask {
+			for shown := bare[z]; shown != 0; shown &= shown - 1 {
+				bit := bits.TrailingZeros64(shown)
+				at := uint64(corner.X+bit&7)*weights[0] | uint64(corner.Y+bit>>3)*weights[1] | uint64(corner.Z+z)*weights[2]
+				faces = append(faces, at|uint64(indices[bits.OnesCount64(word&(1<<bit-1))]))
+			}
+			indices = indices[bits.OnesCount64(word):]
 		}
 	}
 	slices.Sort(faces)
 	const column, row = 1, 1 << 16
 	place := func(i int) uint64 { return faces[i] >> 8 }
-	used := make([]bool, len(faces))
+	used, indices := make([]bool, len(faces)), make([]uint8, 0, len(faces))
 	for i := range faces {
 		if used[i] {
 			continue
@@ -59,9 +68,10 @@ func quadsFacing(g *Grid, side int) (quads []Quad) {
 				break
 			}
 			for k := range width {
-				used[at+k], q.Indices = true, append(q.Indices, uint8(faces[at+k]))
+				used[at+k], indices = true, append(indices, uint8(faces[at+k]))
 			}
 		}
+		q.Indices, indices = slices.Clip(indices), indices[len(indices):]
 		quads = append(quads, q)
 	}
 	return quads
@@ -74,10 +84,11 @@ func (q *Quad) Point(u, v int) Cell { return q.Corner.Add(q.U.times(u)).Add(q.V.
 // wherever another quad has a corner. It calls emit for each quad with its
 // vertices, as steps along U and V, and three of those for each triangle. It reuses both slices.
 func Triangulate(quads []Quad, emit func(quad int, vertices [][2]int, triangles []uint32)) {
-	corners := make(map[Cell]struct{}, len(quads))
+	key := func(c Cell) uint64 { return uint64(c.Z)<<32 | uint64(c.Y)<<16 | uint64(c.X) }
+	corners := make(map[uint64]struct{}, len(quads))
 	for i := range quads {
 		for k := range 4 {
-			corners[quads[i].Point(k%2*quads[i].Width, k/2*quads[i].Height)] = struct{}{}
+			corners[key(quads[i].Point(k%2*quads[i].Width, k/2*quads[i].Height))] = struct{}{}
 		}
 	}
 	var vertices [][2]int
@@ -93,7 +104,7 @@ func Triangulate(quads []Quad, emit func(quad int, vertices [][2]int, triangles 
 				if chain == 1 {
 					at = [2]int{max(0, steps-q.Height), min(steps, q.Height)}
 				}
-				if _, found := corners[q.Point(at[0], at[1])]; found {
+				if _, found := corners[key(q.Point(at[0], at[1]))]; found {
 					vertices = append(vertices, at)
 				}
 			}

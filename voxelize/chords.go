@@ -1,6 +1,9 @@
 package voxelize
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A chorder measures the pieces of a small triangle without cutting it. By Green's theorem the area and
 // moments of a piece are sums over its sides, each seen from the triangle's corner a. The sides are the links
@@ -55,7 +58,7 @@ type way struct {
 }
 
 // measure takes a triangle in cells from the corner of its box, which has that size, with no corner on a plane.
-// It returns the cells that may hold pieces, each of which the caller must take, or none if the triangle has to be clipped.
+// It returns the cells that hold pieces, each of which the caller must take, or none if the triangle has to be clipped.
 func (c *chorder) measure(x, y, z trio, size Cell) []localCell {
 	if size.X*size.Y*size.Z > chordCells || size.X+size.Y+size.Z > len(c.chords) {
 		return nil
@@ -63,11 +66,14 @@ func (c *chorder) measure(x, y, z trio, size Cell) []localCell {
 	stepX, stepY, stepZ := localCell(1<<16|1), localCell(1<<32|size.X), localCell(1<<48|size.X*size.Y)
 	last := localCell(x.c)*stepX + localCell(y.c)*stepY + localCell(z.c)*stepZ
 	c.pieces[last.slot()], c.cells[0], c.count = piece{moments{1, 1, 1}, 1}, last, 0
-	if !c.sweep(size.X, x, y, z, stepX, stepY, stepZ) || !c.sweep(size.Y, y, z, x, stepY, stepZ, stepX) || !c.sweep(size.Z, z, x, y, stepZ, stepX, stepY) {
-		clear(c.pieces[:size.X*size.Y*size.Z])
-		return nil
+	if c.sweep(size.X, x, y, z, stepX, stepY, stepZ) && c.sweep(size.Y, y, z, x, stepY, stepZ, stepX) && c.sweep(size.Z, z, x, y, stepZ, stepX, stepY) {
+		// A piece so small may be only what rounding leaves where chords meet at one point.
+		if cells := c.walk(); !slices.ContainsFunc(cells, func(cell localCell) bool { return c.pieces[cell.slot()].share < 1e-13 }) {
+			return cells
+		}
 	}
-	return c.walk()
+	clear(c.pieces[:size.X*size.Y*size.Z])
+	return nil
 }
 
 // walk takes a link of each chord in turn. Unlike a loop for each, that leaves the processor nothing to guess.
@@ -95,9 +101,6 @@ func (c *chorder) walk() []localCell {
 	}
 	return c.cells[:n]
 }
-
-// found reports whether a cell has a piece, beyond what rounding leaves.
-func (c *chorder) found(cell localCell) bool { return c.pieces[cell.slot()].share > 1e-13 }
 
 // take returns the moments of a cell's piece, and wipes them.
 func (c *chorder) take(cell localCell) moments {

@@ -49,14 +49,12 @@ func TestChordsMeasureWhatClippingDoes(t *testing.T) {
 		}
 		measured++
 		for _, local := range cells {
-			if found, m := c.found(local), c.take(local); found {
-				got[local.cell()] = m
-			}
+			got[local.cell()] = c.take(local)
 		}
 		eachCell(NewGrid(size), func(cell Cell) {
 			m, found := got[cell]
 			want := clipped(along, cell)
-			if found && want.share <= 0 || math.Abs(m.share-want.share)+math.Abs(m.u-want.u)+math.Abs(m.v-want.v) > 1e-10 {
+			if found != (want.share > 0) || math.Abs(m.share-want.share)+math.Abs(m.u-want.u)+math.Abs(m.v-want.v) > 1e-10 {
 				t.Fatalf("%v in %v has %v, want %v", along, cell, m, want)
 			}
 		})

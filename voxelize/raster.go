@@ -115,7 +115,7 @@ func (r *rasteriser) addPieces(corner Cell, cells []localCell) {
 	f, slots := &r.face, r.slots[:len(cells)]
 	for i, local := range cells {
 		slots[i] = 0
-		if c := corner.Add(local.cell()); r.chords.found(local) && r.holds(c) {
+		if c := corner.Add(local.cell()); r.holds(c) {
 			if f.plain {
 				slots[i] = r.slotAt(c)
 			} else {

@@ -62,15 +62,22 @@ func NewView(g *Grid, from mesh.Vec3, margin float64, side int) *View {
 
 	// Whatever hides a cube is no lower along any axis, so drawing in reverse order on what is still blank needs no depths.
 	const strip = 64
-	layers := g.layers()
+	type placed struct {
+		*brick
+		first, end int32
+	}
+	order := make([]placed, 0, len(g.bricks))
+	for _, layer := range g.layers() {
+		for _, b := range layer {
+			x := placeOf(&v.right, b.key.corner())
+			order = append(order, placed{b, int32((x + 8*v.right[2]) >> viewBits), int32((x + 8*v.right[0]) >> viewBits)})
+		}
+	}
+	slices.Reverse(order)
 	parallel.Ranges(side, strip, func(lo, hi int) {
-		for _, layer := range slices.Backward(layers) {
-			for _, b := range slices.Backward(layer) {
-				x := placeOf(&v.right, b.key.corner())
-				first, end := max(lo, int((x+8*v.right[2])>>viewBits)), min(hi, int((x+8*v.right[0])>>viewBits))
-				if first < end && !v.covered(placeOf(&v.down, b.key.corner()), first, end) {
-					v.drawBrick(g, b, first, end)
-				}
+		for _, b := range order {
+			if first, end := max(lo, int(b.first)), min(hi, int(b.end)); first < end && !v.covered(placeOf(&v.down, b.key.corner()), first, end) {
+				v.drawBrick(g, b.brick, first, end)
 			}
 		}
 	})

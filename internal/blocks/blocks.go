@@ -30,8 +30,10 @@ func Primitives(grids []*voxelize.Grid) ([]*scene.Primitive, error) {
 	var plain [256]*patch
 	for i, g := range grids {
 		quads[i] = voxelize.Quads(g)
-		for _, q := range quads[i] {
-			p := &patch{width: q.Width, height: q.Height, indices: q.Indices}
+		patchOf[i] = make([]*patch, 0, len(quads[i]))
+		for k := range quads[i] {
+			q := &quads[i][k]
+			var p *patch
 			if first := q.Indices[0]; bytes.Count(q.Indices, q.Indices[:1]) == len(q.Indices) {
 				if plain[first] == nil {
 					plain[first] = &patch{width: 1, height: 1, indices: q.Indices[:1]}
@@ -39,6 +41,7 @@ func Primitives(grids []*voxelize.Grid) ([]*scene.Primitive, error) {
 				}
 				p = plain[first]
 			} else {
+				p = &patch{width: q.Width, height: q.Height, indices: q.Indices}
 				patches = append(patches, p)
 			}
 			patchOf[i] = append(patchOf[i], p)
@@ -100,6 +103,10 @@ func paint(patches []*patch, palette []color.NRGBA) (*scene.Image, error) {
 
 func geometry(g *voxelize.Grid, quads []voxelize.Quad, patches []*patch, size scene.ImageHeader) *mesh.Mesh {
 	m, normals, uvs := &mesh.Mesh{}, mesh.Attribute{Name: mesh.Normal, Width: 3}, mesh.Attribute{Name: "TEXCOORD_0", Width: 2}
+	// Most quads gain a vertex or two.
+	likely := 5 * len(quads)
+	m.Positions, m.Indices = make([]mesh.Vec3, 0, likely), make([]uint32, 0, 2*likely)
+	normals.Values, uvs.Values = make([]float32, 0, 3*likely), make([]float32, 0, 2*likely)
 	along := func(axis, cell int) float32 { return float32(g.Origin[axis] + g.CellSize*float64(cell)) }
 	voxelize.Triangulate(quads, func(i int, vertices [][2]int, triangles []uint32) {
 		q, p := &quads[i], patches[i]
