@@ -110,7 +110,7 @@ func (b *bakedMaps) attach(m *scene.Material, slot scene.Slot, which texbake.Map
 		if b.pictures[which] = p; which == texbake.Base && b.translucent {
 			p.content = shade.Translucent
 		}
-		for alpha := 3; p.content != shade.Translucent && alpha < len(p.pixels.Pix); alpha += 4 {
+		for alpha := 3; which == texbake.Base && !b.translucent && alpha < len(p.pixels.Pix); alpha += 4 {
 			p.pixels.Pix[alpha] = 255
 		}
 	}

@@ -1,6 +1,10 @@
 package bvh
 
-import "github.com/voxkiln/voxkiln/mesh"
+import (
+	"math/bits"
+
+	"github.com/voxkiln/voxkiln/mesh"
+)
 
 // A Line finds the faces that look the same way as Direction, a unit vector.
 type Line struct {
@@ -16,27 +20,6 @@ const patience = 48
 // slack widens each triangle, so that no line slips between two.
 const slack = 1e-4
 
-func (l *Line) cross(t *triangle) (Hit, bool) {
-	p := t.ac.Cross(l.Direction)
-	det := t.ab.Dot(p)
-	if !(det > 0) {
-		return Hit{}, false
-	}
-	s := l.Origin.Sub(t.a)
-	u := s.Dot(p)
-	if u < -slack*det || u > (1+slack)*det {
-		return Hit{}, false
-	}
-	q := t.ab.Cross(s)
-	v := l.Direction.Dot(q)
-	if v < -slack*det || u+v > (1+slack)*det {
-		return Hit{}, false
-	}
-	inverse := 1 / det
-	distance := t.ac.Dot(q) * inverse
-	return Hit{t.face, u * inverse, v * inverse, distance}, distance >= -l.Behind && distance <= l.Ahead
-}
-
 // shorten cuts both ends of the line to the share at which it has a hit.
 func (l *Line) shorten(distance float32) {
 	if distance > 0 {
@@ -50,44 +33,74 @@ func (l *Line) shorten(distance float32) {
 
 // CrossFace returns where a line crosses one face.
 func (t *Tree) CrossFace(l Line, face uint32) (Hit, bool) {
-	return l.cross(&t.triangles[t.places[face]])
+	a, b, c := t.corners(face)
+	ba, ac := a.Sub(b), c.Sub(a)
+	u, v, back, ok := meet(l.Origin.Sub(a), l.Direction, ba, ac, cross(ac, ba))
+	return Hit{face, u, v, -back}, ok && back <= l.Behind && -back <= l.Ahead
 }
 
 // Cross returns the nearest hit on a line. guess is any face, and one that the
 // line hits makes the search quicker.
-func (t *Tree) Cross(l Line, guess uint32) (best Hit, found bool) {
-	if len(t.triangles) == 0 {
-		return best, false
+func (t *Tree) Cross(l Line, guess uint32) (Hit, bool) {
+	if len(t.faces) == 0 {
+		return Hit{}, false
 	}
-	if best, found = t.CrossFace(l, guess); found {
-		l.shorten(best.Distance)
+	s := crossing{Tree: t, line: l, spare: patience}
+	s.beam = newBeam(mesh.Box{Min: l.Origin, Max: l.Origin}, mesh.Box{Min: l.Direction, Max: l.Direction}, l.Behind, l.Ahead)
+	s.try(guess)
+	s.visit(0)
+	return s.best, s.found
+}
+
+// A crossing is the search along one line.
+type crossing struct {
+	*Tree
+	line  Line
+	beam  beam
+	best  Hit
+	found bool
+	spare int
+}
+
+func (s *crossing) try(face uint32) {
+	if hit, ok := s.CrossFace(s.line, face); ok {
+		s.best, s.found = hit, true
+		s.line.shorten(hit.Distance)
+		s.beam.from, s.beam.to = -s.line.Behind, s.line.Ahead
 	}
-	// The line is tested as its bounding box, which is quick while it is short, and then by slabs.
-	inverse := mesh.Vec3{X: reciprocal(l.Direction.X), Y: reciprocal(l.Direction.Y), Z: reciprocal(l.Direction.Z)}
-	reach := l.bounds()
-	var stack [stackSize]uint32
-	for top, spare := 1, patience; top > 0 && spare > 0; {
-		top--
-		n := &t.nodes[stack[top]]
-		switch {
-		case !overlap(&n.box, &reach) || !found && !l.enters(&n.box, inverse):
-		case n.count == 0:
-			stack[top], stack[top+1] = n.first, n.first+1
-			top += 2
-		default:
-			if found {
-				spare--
-			}
-			for i := n.first; i < n.first+n.count; i++ {
-				if hit, ok := l.cross(&t.triangles[i]); ok {
-					best, found = hit, true
-					l.shorten(hit.Distance)
-					reach = l.bounds()
-				}
-			}
+}
+
+func (s *crossing) visit(at uint32) {
+	n := &s.nodes[at]
+	for rest := s.beam.enters(&s.boxes[at]) & n.used; rest != 0 && s.spare > 0; rest &= rest - 1 {
+		i := bits.TrailingZeros8(rest) % width
+		if n.count[i] == 0 {
+			s.visit(n.first[i])
+			continue
+		}
+		if s.found {
+			s.spare--
+		}
+		for _, face := range s.leaf(n, i) {
+			s.try(face)
 		}
 	}
-	return best, found
+}
+
+// A beam holds some lines: it is their mean, swept by a box.
+type beam struct {
+	// high and low are the corners of that box at the origin, and inverse is 1 over the direction.
+	high, low, inverse mesh.Vec3
+	from, to           float32
+}
+
+func newBeam(origins, directions mesh.Box, behind, ahead float32) beam {
+	magnitude := func(a, b float32) float32 { return max(a, -a, b, -b) }
+	// The beam is a little wider than its lines, for rounding.
+	extra := slack*ahead + 2e-7*magnitude(magnitude(origins.Min.X, origins.Min.Y), origins.Min.Z)
+	widening := directions.Max.Sub(directions.Min).Scale(max(behind, ahead) / 2).Add(mesh.Vec3{X: extra, Y: extra, Z: extra})
+	d := directions.Center()
+	return beam{origins.Max.Add(widening), origins.Min.Sub(widening), mesh.Vec3{X: reciprocal(d.X), Y: reciprocal(d.Y), Z: reciprocal(d.Z)}, -behind, ahead}
 }
 
 func reciprocal(x float32) float32 {
@@ -95,42 +108,4 @@ func reciprocal(x float32) float32 {
 		return 1e12
 	}
 	return 1 / x
-}
-
-func (l *Line) bounds() mesh.Box {
-	a, b := l.Origin.Sub(l.Direction.Scale(l.Behind)), l.Origin.Add(l.Direction.Scale(l.Ahead))
-	if a.X > b.X {
-		a.X, b.X = b.X, a.X
-	}
-	if a.Y > b.Y {
-		a.Y, b.Y = b.Y, a.Y
-	}
-	if a.Z > b.Z {
-		a.Z, b.Z = b.Z, a.Z
-	}
-	return mesh.Box{Min: a, Max: b}
-}
-
-func overlap(a, b *mesh.Box) bool {
-	return a.Min.X <= b.Max.X && a.Max.X >= b.Min.X && a.Min.Y <= b.Max.Y && a.Max.Y >= b.Min.Y && a.Min.Z <= b.Max.Z && a.Max.Z >= b.Min.Z
-}
-
-func (l *Line) enters(b *mesh.Box, inverse mesh.Vec3) bool {
-	from, to := clip(-l.Behind, l.Ahead, (b.Min.X-l.Origin.X)*inverse.X, (b.Max.X-l.Origin.X)*inverse.X)
-	from, to = clip(from, to, (b.Min.Y-l.Origin.Y)*inverse.Y, (b.Max.Y-l.Origin.Y)*inverse.Y)
-	from, to = clip(from, to, (b.Min.Z-l.Origin.Z)*inverse.Z, (b.Max.Z-l.Origin.Z)*inverse.Z)
-	return from <= to+slack*l.Ahead
-}
-
-func clip(from, to, a, b float32) (float32, float32) {
-	if a > b {
-		a, b = b, a
-	}
-	if a > from {
-		from = a
-	}
-	if b < to {
-		to = b
-	}
-	return from, to
 }

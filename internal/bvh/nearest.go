@@ -2,6 +2,7 @@ package bvh
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -11,57 +12,72 @@ const leastFacing = 0.05
 
 // Nearest returns the nearest point to p within a distance, on the faces that
 // look somewhat along facing, a unit vector. A zero facing takes every face.
-func (t *Tree) Nearest(p, facing mesh.Vec3, within float32) (best Hit, found bool) {
-	if len(t.triangles) == 0 {
-		return best, false
+func (t *Tree) Nearest(p, facing mesh.Vec3, within float32) (Hit, bool) {
+	s := approach{Tree: t, point: p, facing: facing, least: within * within}
+	return s.finish()
+}
+
+// NearestFrom is Nearest, made quicker by a guess at a face that is near.
+func (t *Tree) NearestFrom(p, facing mesh.Vec3, within float32, guess uint32) (Hit, bool) {
+	s := approach{Tree: t, point: p, facing: facing, least: within * within}
+	if int(guess) < len(t.faces) {
+		s.try(guess)
 	}
-	type entry struct {
-		node  uint32
-		apart float32
-	}
-	var stack [stackSize]entry
-	least := within * within
-	for top := 1; top > 0; {
-		top--
-		if stack[top].apart >= least && stack[top].node != 0 {
+	return s.finish()
+}
+
+// An approach is the search about one point.
+type approach struct {
+	*Tree
+	point, facing mesh.Vec3
+	best          Hit
+	found         bool
+	// least is the square of the distance to beat.
+	least float32
+}
+
+func (s *approach) finish() (Hit, bool) {
+	s.visit(0)
+	s.best.Distance = float32(math.Sqrt(float64(s.least)))
+	return s.best, s.found
+}
+
+// visit searches a node's children, the nearest first.
+func (s *approach) visit(at uint32) {
+	var distances lanes
+	n := &s.nodes[at]
+	for rest := apart(&s.boxes[at], &s.point, s.least, &distances) & n.used; rest != 0; {
+		// Numbers that are not negative sort as their bits do, so the least can carry its lane.
+		next := uint64(math.MaxUint64)
+		for others := rest; others != 0; others &= others - 1 {
+			i := bits.TrailingZeros8(others) % width
+			next = min(next, uint64(math.Float32bits(distances[i]))*width+uint64(i))
+		}
+		i := int(next % width)
+		if rest &^= 1 << i; distances[i] >= s.least {
+			return
+		}
+		if n.count[i] == 0 {
+			s.visit(n.first[i])
 			continue
 		}
-		n := &t.nodes[stack[top].node]
-		if n.count == 0 {
-			near, far := entry{n.first, apart(&t.nodes[n.first].box, p)}, entry{n.first + 1, apart(&t.nodes[n.first+1].box, p)}
-			if near.apart > far.apart {
-				near, far = far, near
-			}
-			stack[top], stack[top+1] = far, near
-			top += 2
-		}
-		for i := n.first; i < n.first+n.count; i++ {
-			tri := &t.triangles[i]
-			if n := tri.ab.Cross(tri.ac); facing != (mesh.Vec3{}) && !(n.Dot(facing) > leastFacing*n.Len()) {
-				continue
-			}
-			if u, v, d2 := Closest(p.Sub(tri.a), tri.ab, tri.ac); d2 < least {
-				best, least, found = Hit{Face: tri.face, U: u, V: v}, d2, true
-			}
+		for _, face := range s.leaf(n, i) {
+			s.try(face)
 		}
 	}
-	best.Distance = float32(math.Sqrt(float64(least)))
-	return best, found
 }
 
-// apart returns the squared distance from a box to p.
-func apart(b *mesh.Box, p mesh.Vec3) float32 {
-	x, y, z := outside(p.X, b.Min.X, b.Max.X), outside(p.Y, b.Min.Y, b.Max.Y), outside(p.Z, b.Min.Z, b.Max.Z)
-	return x*x + y*y + z*z
-}
-
-func outside(x, low, high float32) float32 {
-	if x < low {
-		return low - x
-	} else if x > high {
-		return x - high
+func (s *approach) try(face uint32) {
+	a, b, c := s.corners(face)
+	p, ab, ac := s.point.Sub(a), b.Sub(a), c.Sub(a)
+	if s.facing != (mesh.Vec3{}) {
+		if n := ab.Cross(ac); !(n.Dot(s.facing) > leastFacing*n.Len()) {
+			return
+		}
 	}
-	return 0
+	if u, v, d2 := Closest(p, ab, ac); d2 < s.least {
+		s.best, s.least, s.found = Hit{Face: face, U: u, V: v}, d2, true
+	}
 }
 
 // Closest returns the point u*ab + v*ac, of the triangle with those sides from

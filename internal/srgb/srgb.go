@@ -46,11 +46,9 @@ func Encode(x float32) uint8 {
 		return 255
 	}
 	if x > 0 {
-		c := floors[int(x*buckets)%buckets]
-		if x >= steps[c] {
-			c++
-		}
-		return c
+		// Positive numbers sort as their bits do, and a branch here would be a guess.
+		c := floors[uint32(x*buckets)%buckets]
+		return c + 1 - uint8((math.Float32bits(x)-math.Float32bits(steps[c]))>>31)
 	}
 	return 0
 }

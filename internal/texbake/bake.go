@@ -5,10 +5,12 @@ import (
 	"errors"
 	"image"
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/bvh"
 	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -45,140 +47,113 @@ type Baked struct {
 	// Ranges are by target.
 	Ranges []Range
 
+	// images lacks the maps that cannot vary, and blank is the range of a target with only those in it.
 	images  [Maps]*image.NRGBA
+	blank   Range
 	covered []bool
 }
 
 // ErrCrowded says that the charts are too many for the size of the atlas.
 var ErrCrowded = errors.New("texbake: the charts do not fit")
 
-// margin is how far beyond its faces a chart is baked, in texels, so that filtering finds true values.
-const margin = 1.25
-
-// A facet is a face in the atlas.
-type facet struct {
-	target  int
-	corners []uint32
-	// origin, ab and ac are in texels, with no Z.
-	origin, ab, ac mesh.Vec3
-	// reach is how far from the face its source is looked for.
-	reach float32
+// A baking is what the threads of one bake share.
+type baking struct {
+	*Baked
+	targets []Target
+	reaches []float32
+	facets  []facet
+	// offsets place a texel's samples, and tile is how many texels share a search of the source.
+	offsets []point
+	tile    image.Point
 }
 
-// weights returns where a place in the atlas lies in the face's plane.
-func (f *facet) weights(x, y float32) (u, v float32) {
-	x, y = x-f.origin.X, y-f.origin.Y
-	area := f.ab.X*f.ac.Y - f.ab.Y*f.ac.X
-	return (x*f.ac.Y - y*f.ac.X) / area, (y*f.ab.X - x*f.ab.Y) / area
-}
-
-// Bake fills maps of side x side texels, each texel from samples x samples points.
+// Bake fills maps of side x side texels, each texel from samples x samples points, at most 4 x 4.
 func (u *Unwrapped) Bake(ctx context.Context, side, samples int) (*Baked, error) {
 	layout, fits := u.atlas.Pack(side, min(max(float64(side)/256, 2*margin), 6))
 	if !fits {
 		return nil, ErrCrowded
 	}
-	b := &Baked{covered: make([]bool, side*side), Ranges: make([]Range, len(u.targets))}
-	for i := range b.images {
-		b.images[i] = image.NewNRGBA(image.Rect(0, 0, side, side))
-	}
-	var facets []facet
+	b := &baking{Baked: u.newBaked(side), targets: u.targets, facets: make([]facet, len(layout.UVs))}
+	first, sourceFaces := 0, 0
 	for i, m := range u.meshes {
-		b.Meshes, b.Ranges[i] = append(b.Meshes, mapped(m, layout.UVs[len(facets):])), emptyRange()
-		facets = appendFacets(facets, i, m, layout.UVs[len(facets):], float32(side))
-	}
-	owners := assign(facets, side)
-
-	var merging sync.Mutex
-	parallel.Ranges(side, 8, func(top, bottom int) {
-		s := sampler{Unwrapped: u, samples: samples, target: -1}
-		ranges := map[int]*Range{}
-		var seen *Range
-		for at := top * side; at < bottom*side && (at%side != 0 || ctx.Err() == nil); at++ {
-			if owners[at] < 0 {
-				continue
-			}
-			f := &facets[owners[at]]
-			if f.target != s.target {
-				if s.aim(f.target, b.Meshes[f.target]); ranges[f.target] == nil {
-					ranges[f.target] = new(emptyRange())
-				}
-				seen = ranges[f.target]
-			}
-			b.store(at, s.texel(f, float32(at%side), float32(at/side)), seen)
+		b.Meshes = append(b.Meshes, mapped(m, layout.UVs[first:]))
+		own := b.facets[first:][:m.Triangles()]
+		fillFacets(own, b.Meshes[i], float32(side))
+		for k := range own {
+			own[k].target, own[k].chart = int32(i), u.atlas.ChartOf[first+k]
 		}
+		b.reaches, first, sourceFaces = append(b.reaches, reachOf(own)), first+len(own), sourceFaces+u.targets[i].Source.Faces()
+	}
+	for i := range samples * samples {
+		b.offsets = append(b.offsets, point{float32(i%samples) + 0.5, float32(i/samples) + 0.5}.scale(1/float32(samples)))
+	}
+	b.tile = tileFor(len(b.offsets), layout.Used*float64(side*side)/float64(sourceFaces))
+
+	near := byBand(b.facets, side)
+	var merging sync.Mutex
+	parallel.With(len(near), func() *sampler {
+		return &sampler{baking: b, band: band{side: side, cells: make([]cell, bandRows*side)}, seen: map[int32]*Range{}}
+	}, func(s *sampler, i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		s.top, s.bottom = i*bandRows, min(side, (i+1)*bandRows)
+		s.assign(b.facets, near[i])
+		s.bakeBand()
 		merging.Lock()
 		defer merging.Unlock()
-		for target, r := range ranges {
+		for target, r := range s.seen {
 			b.Ranges[target].Include(r)
 		}
+		clear(s.seen)
 	})
-	return b, ctx.Err()
+	return b.Baked, ctx.Err()
 }
 
-func appendFacets(facets []facet, target int, m *mesh.Mesh, uvs [][3][2]float32, side float32) []facet {
-	first, total := len(facets), float32(0)
-	for i, uv := range uvs[:m.Triangles()] {
-		at := func(k int) mesh.Vec3 { return mesh.Vec3{X: side * uv[k][0], Y: side * uv[k][1]} }
-		c := m.Indices[3*i:][:3]
-		area := m.Positions[c[1]].Sub(m.Positions[c[0]]).Cross(m.Positions[c[2]].Sub(m.Positions[c[0]])).Len()
-		facets, total = append(facets, facet{target: target, corners: c, origin: at(0), ab: at(1).Sub(at(0)), ac: at(2).Sub(at(0))}), total+area
-	}
-	for i := first; i < len(facets); i++ {
-		facets[i].reach = 0.7 * float32(math.Sqrt(float64(total)/float64(m.Triangles())))
-	}
-	return facets
-}
-
-// assign gives each texel within the margin of a face to the nearest one, and -1 to the rest.
-func assign(facets []facet, side int) []int32 {
-	owners, distances := make([]int32, side*side), make([]float32, side*side)
-	for i := range owners {
-		owners[i], distances[i] = -1, margin*margin
-	}
-	span := func(at, b, c float32) (from, to int) {
-		return max(0, int(at+min(0, b, c)-margin)), min(side, int(at+max(0, b, c)+margin)+1)
-	}
-	const band = 64
-	parallel.Ranges(side, band, func(lo, hi int) {
-		for i := range facets {
-			f := &facets[i]
-			top, bottom := span(f.origin.Y, f.ab.Y, f.ac.Y)
-			left, right := span(f.origin.X, f.ab.X, f.ac.X)
-			for y := max(top, lo); y < min(bottom, hi); y++ {
-				for x := left; x < right; x++ {
-					at, p := y*side+x, mesh.Vec3{X: float32(x) + 0.5, Y: float32(y) + 0.5}
-					if distances[at] == 0 {
-						continue
-					}
-					var d2 float32
-					if u, v := f.weights(p.X, p.Y); !(u >= 0 && v >= 0 && u+v <= 1) {
-						_, _, d2 = bvh.Closest(p.Sub(f.origin), f.ab, f.ac)
-					}
-					if d2 < distances[at] {
-						owners[at], distances[at] = int32(i), d2
-					}
-				}
+func (u *Unwrapped) newBaked(side int) *Baked {
+	b := &Baked{covered: make([]bool, side*side), Ranges: slices.Repeat([]Range{emptyRange()}, len(u.targets)), blank: emptyRange()}
+	varies := [Maps]bool{Base: true, Normal: true}
+	var fixed [Maps][3]float32
+	first := true
+	for _, t := range u.targets {
+		for _, p := range t.Source.Pieces {
+			m := p.Material
+			own := [Maps][3]float32{Surface: {1, m.Roughness, m.Metallic}, Emissive: m.Emissive}
+			if first {
+				fixed, first = own, false
 			}
+			varies[Surface] = varies[Surface] || own[Surface] != fixed[Surface] ||
+				m.Texture(scene.SlotMetallicRoughness) != nil || m.Texture(scene.SlotOcclusion) != nil
+			varies[Emissive] = varies[Emissive] || own[Emissive] != fixed[Emissive] || m.Texture(scene.SlotEmissive) != nil
 		}
-	})
-	return owners
-}
-
-func (b *Baked) store(at int, values *texel, seen *Range) {
-	b.covered[at] = true
+	}
 	for m := range Maps {
-		pixel := b.images[m].Pix[4*at:][:4]
-		for k, x := range &values[m] {
-			if r := &seen[m][k]; x < r[0] || x > r[1] {
-				r[0], r[1] = min(r[0], x), max(r[1], x)
-			}
-			if k < 3 {
-				pixel[k] = m.Content().Encode(x)
-			}
+		if m != Base {
+			b.blank[m][3] = [2]float32{1, 1}
 		}
-		pixel[3] = shade.Data.Encode(values[m][3])
+		if varies[m] {
+			b.images[m] = image.NewNRGBA(image.Rect(0, 0, side, side))
+			continue
+		}
+		for k, x := range fixed[m] {
+			b.blank[m][k] = [2]float32{x, x}
+		}
 	}
+	return b
+}
+
+// tileFor returns a size at which a tile's lines fit a bundle, and pass few faces of the source.
+func tileFor(samples int, texelsPerFace float64) image.Point {
+	lines := min(max(10*math.Sqrt(float64(samples)*texelsPerFace), 16), bvh.BundleSize)
+	tile := image.Pt(1, 1)
+	for float64(2*tile.X*tile.Y*samples) <= lines {
+		if tile.X > tile.Y {
+			tile.Y *= 2
+		} else {
+			tile.X *= 2
+		}
+	}
+	return tile
 }
 
 func emptyRange() (r Range) {

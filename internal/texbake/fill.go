@@ -1,17 +1,42 @@
 package texbake
 
 import (
+	"encoding/binary"
 	"image"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
-// Image returns a map with the space between its charts filled from them, so
-// that no level of its mipmaps shows a foreign colour.
+// Image returns a map, with the space between its charts filled from them, so
+// that no level of its mipmaps shows a foreign colour. Surface and Emissive exist
+// only if the sources have such textures or differ in such factors.
 func (b *Baked) Image(m Map) *image.NRGBA {
 	img := b.images[m]
 	fill(img.Pix, b.covered, img.Rect.Dx())
 	return img
+}
+
+// A wide holds a pixel's channels 16 bits apart, so that one addition sums all four.
+type wide uint64
+
+const ones wide = 0x0001000100010001
+
+func load(pix []uint8, at int) wide {
+	p := wide(binary.LittleEndian.Uint32(pix[4*at:]))
+	return (p | p<<24) & (255 * ones)
+}
+
+func (w wide) store(pix []uint8, at int) {
+	w &= 255 * ones
+	binary.LittleEndian.PutUint32(pix[4*at:], uint32(w|w>>24))
+}
+
+// over divides a sum of n pixels by n, which is from 1 to 4.
+func (w wide) over(n int) wide {
+	if w += wide(n/2) * ones; n != 3 {
+		return w >> (n / 2)
+	}
+	return w&0xffff/3 | w>>16&0xffff/3<<16 | w>>32&0xffff/3<<32 | w>>48/3<<48
 }
 
 // fill halves the picture until nothing is empty, and blends those means back
@@ -20,36 +45,38 @@ func fill(pix []uint8, covered []bool, side int) {
 	if side == 1 {
 		return
 	}
+	const rows = 32
 	half := (side + 1) / 2
 	coarse, known := make([]uint8, 4*half*half), make([]bool, half*half)
-	parallel.Each(half, func(y int) {
-		for x := range half {
-			var sum [4]int
-			n := 0
-			for i := range 4 {
-				if at := min(2*y+i/2, side-1)*side + min(2*x+i%2, side-1); covered[at] {
-					for k, level := range pix[4*at:][:4] {
-						sum[k] += int(level)
+	parallel.Ranges(half, rows, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			upper, lower := 2*y*side, min(2*y+1, side-1)*side
+			for x := range half {
+				left, right := 2*x, min(2*x+1, side-1)
+				var sum wide
+				n := 0
+				for _, at := range [4]int{upper + left, upper + right, lower + left, lower + right} {
+					if covered[at] {
+						sum, n = sum+load(pix, at), n+1
 					}
-					n++
 				}
-			}
-			for k := 0; k < 4 && n > 0; k++ {
-				coarse[4*(y*half+x)+k], known[y*half+x] = uint8((sum[k]+n/2)/n), true
+				if n > 0 {
+					sum.over(n).store(coarse, y*half+x)
+					known[y*half+x] = true
+				}
 			}
 		}
 	})
 	fill(coarse, known, half)
-	parallel.Each(side, func(y int) {
-		near, far := y/2*half, min(max(y/2+y%2*2-1, 0), half-1)*half
-		for x := range side {
-			if covered[y*side+x] {
-				continue
-			}
-			own, next := x/2, min(max(x/2+x%2*2-1, 0), half-1)
-			for k := range 4 {
-				at := func(i int) int { return int(coarse[4*i+k]) }
-				pix[4*(y*side+x)+k] = uint8((9*at(near+own) + 3*at(near+next) + 3*at(far+own) + at(far+next) + 8) / 16)
+	beside := func(i int) int { return min(max(i>>1+i&1*2-1, 0), half-1) }
+	parallel.Ranges(side, rows, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			near, far := coarse[4*(y/2*half):], coarse[4*beside(y)*half:]
+			for x, done := range covered[y*side:][:side] {
+				if !done {
+					own, next := x/2, beside(x)
+					((9*load(near, own) + 3*(load(near, next)+load(far, own)) + load(far, next) + 8*ones) >> 4).store(pix, y*side+x)
+				}
 			}
 		}
 	})

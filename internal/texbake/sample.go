@@ -8,90 +8,141 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-// A texel holds the linear channels of every map.
-type texel [Maps][4]float32
-
-// A sampler is one thread's view of a target and its source.
+// A sampler is one thread's scratch space. It bakes a band in tiles, and the
+// texels of a tile that are in one chart as one bundle of lines.
 type sampler struct {
-	*Unwrapped
-	samples int
+	*baking
+	band
+	// seen holds the ranges of the targets that the band has met.
+	seen map[int32]*Range
+	// target is the last of them, and last the face of its source that was last hit.
+	target int32
+	ranges *Range
+	last   uint32
 
-	target            int
-	positions         []mesh.Vec3
-	normals, tangents *mesh.Attribute
-	source            *shade.Model
-	tree              *bvh.Tree
-	// last is the face of the source that was last hit.
-	last uint32
-
-	look shade.Look
-	sum  texel
+	bundle  bvh.Bundle
+	pending []texel
 }
 
-func (s *sampler) aim(target int, m *mesh.Mesh) {
-	s.target, s.positions, s.normals, s.tangents = target, m.Positions, m.Attribute(mesh.Normal), m.Attribute(mesh.Tangent)
-	s.source, s.last = s.targets[target].Source, 0
-	s.tree = s.source.Tree()
+// A texel waits for its lines to be followed.
+type texel struct {
+	at     int
+	facet  *facet
+	u, v   float32
+	normal mesh.Vec3
 }
 
-// texel averages the source over the texel whose corner is at (x, y).
-func (s *sampler) texel(f *facet, x, y float32) *texel {
-	u, v, _ := bvh.Closest(mesh.Vec3{X: x + 0.5, Y: y + 0.5}.Sub(f.origin), f.ab, f.ac)
-	normal := s.normals.Vec3(f.corners[0]).Scale(1 - u - v).Add(s.normals.Vec3(f.corners[1]).Scale(u)).Add(s.normals.Vec3(f.corners[2]).Scale(v)).Unit()
-	tangent, bitangent := shade.TangentFrame(s.normals, s.tangents, f.corners, u, v)
-	a := s.positions[f.corners[0]]
-	ab, ac := s.positions[f.corners[1]].Sub(a), s.positions[f.corners[2]].Sub(a)
-
-	var base, shading, surface, emissive mesh.Vec3
-	var alpha, weights float32
-	step := 1 / float32(s.samples)
-	for i := range s.samples * s.samples {
-		pu, pv := f.weights(x+step*(float32(i%s.samples)+0.5), y+step*(float32(i/s.samples)+0.5))
-		if !(pu > -1e3 && pu < 1e3 && pv > -1e3 && pv < 1e3) { // The face is a speck.
-			pu, pv = u, v
+func (s *sampler) bakeBand() {
+	s.target = unowned
+	for top := s.top; top < s.bottom; top += s.tile.Y {
+		for left := 0; left < s.side; left += s.tile.X {
+			for s.gather(left, top) {
+				s.finish()
+			}
 		}
-		// What lies over the face hides what lies under it, so the search leans outward.
-		s.find(bvh.Line{Origin: a.Add(ab.Scale(pu)).Add(ac.Scale(pv)), Direction: normal, Behind: f.reach / 2, Ahead: f.reach}, i > 0)
-		l := &s.look
-		weight := l.Base.A + 1e-3
-		base, alpha, weights = base.Add(mesh.Vec3{X: l.Base.R, Y: l.Base.G, Z: l.Base.B}.Scale(weight)), alpha+l.Base.A, weights+weight
-		shading, emissive = shading.Add(l.Normal), emissive.Add(l.Emissive)
-		surface = surface.Add(mesh.Vec3{X: l.Occlusion, Y: l.Roughness, Z: l.Metallic})
 	}
-
-	// The frame is not square, so the normal is solved for and not projected.
-	across := bitangent.Cross(normal)
-	local := mesh.Vec3{X: shading.Dot(across), Y: shading.Dot(normal.Cross(tangent)), Z: shading.Dot(tangent.Cross(bitangent))}
-	if local = local.Unit(); local == (mesh.Vec3{}) || !(tangent.Dot(across) > 0.01) {
-		local = mesh.Vec3{Z: 1}
-	}
-	set := func(m Map, c mesh.Vec3, alpha float32) { s.sum[m] = [4]float32{c.X, c.Y, c.Z, alpha} }
-	set(Base, base.Scale(1/weights), alpha*step*step)
-	set(Normal, local.Add(mesh.Vec3{X: 1, Y: 1, Z: 1}).Scale(0.5), 1)
-	set(Surface, surface.Scale(step*step), 1)
-	set(Emissive, emissive.Scale(step*step), 1)
-	return &s.sum
 }
 
-// find sets s.look to the source's where a line meets it, or failing that where it is nearest.
-func (s *sampler) find(line bvh.Line, sameTexel bool) {
-	var hit bvh.Hit
-	found := false
-	if sameTexel {
-		hit, found = s.tree.CrossFace(line, s.last)
+// gather takes from a tile the texels of one chart, and reports whether there were any.
+func (s *sampler) gather(left, top int) bool {
+	s.pending = s.pending[:0]
+	s.bundle.Reset()
+	for y := top; y < min(top+s.tile.Y, s.bottom); y++ {
+		row := s.row(y)
+		for x := left; x < min(left+s.tile.X, len(row)); x++ {
+			c := &row[x]
+			if c.owner == unowned {
+				continue
+			}
+			f := &s.facets[c.owner]
+			if len(s.pending) > 0 && s.pending[0].facet.chart != f.chart {
+				continue
+			}
+			normal := unit(f.normal.at(c.u, c.v))
+			c.owner, s.pending = unowned, append(s.pending, texel{y*len(row) + x, f, c.u, c.v, normal})
+			for _, offset := range s.offsets {
+				u, v := f.weights(point{float32(x) + offset.x, float32(y) + offset.y})
+				if !(u*u+v*v < 1e6) { // The face is a speck.
+					u, v = c.u, c.v
+				}
+				s.bundle.Add(f.position.at(u, v), normal)
+			}
+		}
 	}
-	if !found {
-		hit, found = s.tree.Cross(line, s.last)
+	return len(s.pending) > 0
+}
+
+// finish averages the source over each pending texel.
+func (s *sampler) finish() {
+	if target := s.pending[0].facet.target; target != s.target {
+		if s.seen[target] == nil {
+			s.seen[target] = new(s.blank)
+		}
+		s.target, s.ranges, s.last = target, s.seen[target], 0
 	}
-	if !found {
-		hit, found = s.tree.Nearest(line.Origin, line.Direction, 2*line.Ahead)
+	source, reach := s.targets[s.target].Source, s.reaches[s.target]
+	// What lies over the face hides what lies under it, so the search leans outward.
+	source.Tree().CrossAll(&s.bundle, reach/2, reach)
+
+	var look shade.Look
+	line, share := 0, 1/float32(len(s.offsets))
+	for i := range s.pending {
+		t := &s.pending[i]
+		var base, shading, surface, emissive mesh.Vec3
+		var alpha, weights float32
+		for range s.offsets {
+			if face, u, v, found := s.bundle.Hit(line); found {
+				s.last = face
+				source.Look(face, u, v, &look)
+			} else {
+				s.nearest(s.bundle.Origin(line), t.normal, &look)
+			}
+			weight := look.Base.A + 1e-3
+			base, alpha, weights = base.Add(mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B}.Scale(weight)), alpha+look.Base.A, weights+weight
+			shading, emissive = shading.Add(look.Normal), emissive.Add(look.Emissive)
+			surface = surface.Add(mesh.Vec3{X: look.Occlusion, Y: look.Roughness, Z: look.Metallic})
+			line++
+		}
+		s.covered[t.at], alpha = true, alpha*share
+		s.storeColour(Base, t.at, base.Scale(1/weights), level(alpha))
+		widen(&s.ranges[Base][3], alpha)
+		s.storeData(Normal, t.at, t.local(shading).Add(mesh.Vec3{X: 1, Y: 1, Z: 1}).Scale(0.5))
+		if s.images[Surface] != nil {
+			s.storeData(Surface, t.at, surface.Scale(share))
+		}
+		if s.images[Emissive] != nil {
+			s.storeColour(Emissive, t.at, emissive.Scale(share), 255)
+		}
 	}
-	if !found {
-		hit, _ = s.tree.Nearest(line.Origin, mesh.Vec3{}, math.MaxFloat32)
+}
+
+// nearest gives the look for a line that meets nothing.
+func (s *sampler) nearest(origin, direction mesh.Vec3, look *shade.Look) {
+	source := s.targets[s.target].Source
+	hit, facing := source.Tree().NearestFrom(origin, direction, 2*s.reaches[s.target], s.last)
+	if !facing {
+		hit, _ = source.Tree().NearestFrom(origin, mesh.Vec3{}, math.MaxFloat32, s.last)
 	}
 	s.last = hit.Face
-	s.source.Look(hit.Face, hit.U, hit.V, &s.look)
-	if !found && s.look.Normal.Dot(line.Direction) < 0 { // It is the back of a sheet.
-		s.look.Normal = s.look.Normal.Scale(-1)
+	if source.Look(hit.Face, hit.U, hit.V, look); !facing && look.Normal.Dot(direction) < 0 { // It is the back of a sheet.
+		look.Normal = look.Normal.Scale(-1)
 	}
 }
+
+// local returns a direction in the texel's frame, as viewers find that: at each
+// vertex, then blended. The frame is not square, so it is solved for and not projected.
+func (t *texel) local(d mesh.Vec3) mesh.Vec3 {
+	tangent, bitangent := t.facet.tangent.at(t.u, t.v), t.facet.bitangent.at(t.u, t.v)
+	tLength, bLength, across := root(tangent.Dot(tangent)), root(bitangent.Dot(bitangent)), tangent.Cross(bitangent)
+	flat := t.normal.Cross(d)
+	local := mesh.Vec3{X: bitangent.Dot(flat) * tLength, Y: -tangent.Dot(flat) * bLength, Z: d.Dot(across)}
+	if length2 := local.Dot(local); length2 > 1e-30 && across.Dot(t.normal) > 0.01*tLength*bLength {
+		return local.Scale(1 / root(length2))
+	}
+	return mesh.Vec3{Z: 1}
+}
+
+func root(x float32) float32 { return float32(math.Sqrt(float64(x))) }
+
+// unit is Vec3.Unit for a vector that is not long.
+func unit(a mesh.Vec3) mesh.Vec3 { return a.Scale(1 / root(a.Dot(a)+1e-30)) }

@@ -1,0 +1,90 @@
+package bvh
+
+import "github.com/voxkiln/voxkiln/mesh"
+
+// These are the portable forms of the inner loops. Each has a twin in assembly
+// that gives the same bits, which is why they forbid fused products.
+
+func dot(a, b mesh.Vec3) float32 { return float32(a.X*b.X) + float32(a.Y*b.Y) + float32(a.Z*b.Z) }
+
+func cross(a, b mesh.Vec3) mesh.Vec3 {
+	return mesh.Vec3{X: float32(a.Y*b.Z) - float32(a.Z*b.Y), Y: float32(a.Z*b.X) - float32(a.X*b.Z), Z: float32(a.X*b.Y) - float32(a.Y*b.X)}
+}
+
+// boundPortable returns the box of one or more faces.
+func (t *Tree) boundPortable(faces []uint32) mesh.Box {
+	box := mesh.EmptyBox()
+	for _, face := range faces {
+		a, b, c := t.corners(face)
+		box = box.Extend(a).Extend(b).Extend(c)
+	}
+	return box
+}
+
+// extentPortable returns the box of all the lanes of one or more vectors.
+func extentPortable(all []vectors) mesh.Box {
+	box := mesh.EmptyBox()
+	for k := range all {
+		for i := range width {
+			box = box.Extend(all[k].at(i))
+		}
+	}
+	return box
+}
+
+// entersPortable returns a bit for each box that the beam enters.
+func (m *beam) entersPortable(b *boxes) (mask uint8) {
+	for i := range width {
+		first, second := b[low].at(i).Sub(m.high), b[high].at(i).Sub(m.low)
+		from, to := clip(m.from, m.to, first.X*m.inverse.X, second.X*m.inverse.X)
+		from, to = clip(from, to, first.Y*m.inverse.Y, second.Y*m.inverse.Y)
+		if from, to = clip(from, to, first.Z*m.inverse.Z, second.Z*m.inverse.Z); from <= to {
+			mask |= 1 << i
+		}
+	}
+	return mask
+}
+
+func clip(from, to, a, b float32) (float32, float32) { return max(from, min(a, b)), min(to, max(a, b)) }
+
+// apartPortable gives the squared distance from p to each box, and returns a bit for each that is under least.
+func apartPortable(b *boxes, p *mesh.Vec3, least float32, distances *lanes) (mask uint8) {
+	for i := range width {
+		under, over := b[low].at(i).Sub(*p), p.Sub(b[high].at(i))
+		off := mesh.Vec3{X: max(under.X, over.X, 0), Y: max(under.Y, over.Y, 0), Z: max(under.Z, over.Z, 0)}
+		if distances[i] = dot(off, off); distances[i] < least {
+			mask |= 1 << i
+		}
+	}
+	return mask
+}
+
+// meet returns where a line from s, which counts from corner a, crosses a face
+// that looks its way, and how far back along the line that is.
+func meet(s, direction, ba, ac, normal mesh.Vec3) (u, v, back float32, ok bool) {
+	det := dot(normal, direction)
+	if !(det > 0) {
+		return 0, 0, 0, false
+	}
+	r, inverse := cross(direction, s), 1/det
+	u, v = float32(dot(ac, r)*inverse), float32(dot(ba, r)*inverse)
+	return u, v, dot(normal, s) * inverse, u >= -slack && v >= -slack && u+v <= 1+slack
+}
+
+// meetAllPortable tries some faces on a bundle's first packets. The scales take a distance back to a share of the reach.
+func (t *Tree) meetAllPortable(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
+	for _, face := range faces {
+		a, second, third := t.corners(face)
+		ba, ac := a.Sub(second), third.Sub(a)
+		normal := cross(ac, ba)
+		for p := range used {
+			h := &b.hits[p]
+			for i := range width {
+				u, v, back, ok := meet(b.origins[p].at(i).Sub(a), b.directions[p].at(i), ba, ac, normal)
+				if ok && max(back*behindScale, back*aheadScale) < h.share[i] {
+					h.share[i], h.u[i], h.v[i], h.face[i] = max(back*behindScale, back*aheadScale), u, v, face
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package bvh
+
+import (
+	"golang.org/x/sys/cpu"
+
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+func (t *Tree) bound(faces []uint32) (box mesh.Box) {
+	if !cpu.X86.HasAVX2 {
+		return t.boundPortable(faces)
+	}
+	boundAVX2(t, faces, &box)
+	return box
+}
+
+func extent(all []vectors) (box mesh.Box) {
+	if !cpu.X86.HasAVX2 {
+		return extentPortable(all)
+	}
+	extentAVX2(all, &box)
+	return box
+}
+
+func (m *beam) enters(b *boxes) uint8 {
+	if !cpu.X86.HasAVX2 {
+		return m.entersPortable(b)
+	}
+	return entersAVX2(m, b)
+}
+
+func apart(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8 {
+	if !cpu.X86.HasAVX2 {
+		return apartPortable(b, p, least, distances)
+	}
+	return apartAVX2(b, p, least, distances)
+}
+
+func (t *Tree) meetAll(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
+	if !cpu.X86.HasAVX2 {
+		t.meetAllPortable(b, used, faces, behindScale, aheadScale)
+	} else if len(faces) > 0 {
+		meetAllAVX2(t, b, used, faces, &[...]float32{behindScale, aheadScale, 1, -slack, 1 + slack})
+	}
+}
+
+//go:noescape
+func boundAVX2(t *Tree, faces []uint32, box *mesh.Box)
+
+//go:noescape
+func extentAVX2(all []vectors, box *mesh.Box)
+
+//go:noescape
+func entersAVX2(m *beam, b *boxes) uint8
+
+//go:noescape
+func apartAVX2(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8
+
+//go:noescape
+func meetAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[5]float32)

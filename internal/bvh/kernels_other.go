@@ -1,0 +1,17 @@
+//go:build !amd64
+
+package bvh
+
+import "github.com/voxkiln/voxkiln/mesh"
+
+func (t *Tree) bound(faces []uint32) mesh.Box { return t.boundPortable(faces) }
+func extent(all []vectors) mesh.Box           { return extentPortable(all) }
+func (m *beam) enters(b *boxes) uint8         { return m.entersPortable(b) }
+
+func apart(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8 {
+	return apartPortable(b, p, least, distances)
+}
+
+func (t *Tree) meetAll(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
+	t.meetAllPortable(b, used, faces, behindScale, aheadScale)
+}
