@@ -1,7 +1,10 @@
 package jpeg
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -14,45 +17,93 @@ type symbol struct {
 }
 
 func newSymbol(table, zeros uint8, value int32) symbol {
-	length := bits.Len32(uint32(max(value, -value)))
-	if value < 0 {
-		value += 1<<length - 1
-	}
-	return symbol{table, zeros<<4 | uint8(length), uint16(value)}
+	sign := value >> 31
+	length := bits.Len32(uint32(value ^ sign - sign))
+	return symbol{table, zeros<<4 | uint8(length), uint16((value + sign) & (1<<(length%32) - 1))}
 }
 
-func (p *Picture) symbols(scales *[64]float32) []symbol {
-	// A frequency is rounded toward zero a little, which saves more bytes than it adds error.
-	const lean, endOfBlock, sixteenZeros = 0.38, 0x00, 0xf0
-	round := func(x, up float32) int32 {
-		if x < 0 {
-			return int32(x - up)
-		}
-		return int32(x + up)
+// lean rounds a frequency toward zero a little, which saves more bytes than it adds error.
+const lean = 0.38
+
+const endOfBlock, sixteenZeros = 0x00, 0xf0
+
+// A quantiser rounds blocks.
+type quantiser struct {
+	// scales are in the file's order.
+	scales *[64]float32
+	// limits hold the largest of each frequency that rounds to zero.
+	limits block
+}
+
+func newQuantiser(scales *[64]float32) *quantiser {
+	q := &quantiser{scales: scales}
+	for i, at := range zigzag {
+		q.limits[at] = int16((1 - lean) * 1.00005 / scales[i])
 	}
-	out := make([]symbol, 0, 8*len(p.blocks))
-	var means [3]int32
-	for i := range p.blocks {
-		b, table := &p.blocks[i], uint8(2*min(i%3, 1))
-		mean := round(float32(b[0])*scales[0], 0.5)
-		out, means[i%3] = append(out, newSymbol(table, 0, mean-means[i%3])), mean
-		zeros := uint8(0)
-		for k := 1; k < 64; k++ {
-			x := float32(b[k]) * scales[k]
-			if x*x <= (1-lean)*(1-lean)*1.0001 {
-				zeros++
-				continue
-			}
+	q.limits[0] = math.MaxInt16 // The mean is written apart.
+	return q
+}
+
+func (q *quantiser) round(b *block, i int, up float32) int32 {
+	x := int32(b[zigzag[i]%64])
+	sign := x >> 31
+	return int32(float32(x^sign-sign)*q.scales[i]+up) ^ sign - sign
+}
+
+// zigzagBits moves the bits of each byte of a block's mask to the file's order.
+var zigzagBits = func() (table [8][256]uint64) {
+	for i, at := range zigzag {
+		for set := range 256 {
+			table[at/8][set] |= uint64(set>>(at%8)&1) << i
+		}
+	}
+	return table
+}()
+
+// runBlocks is how many blocks one thread turns to symbols at a time.
+const runBlocks = 3 * 1024
+
+// A run is the symbols of some blocks.
+type run struct {
+	symbols []symbol
+	counts  [4][256]int32
+}
+
+func (r *run) fill(q *quantiser, blocks []block, lo, hi int) {
+	var masks [runBlocks]uint64
+	most := 0
+	for i := range hi - lo {
+		var mask uint64
+		for k, set := 0, over(&blocks[lo+i], &q.limits); set != 0; k, set = k+1, set>>8 {
+			mask |= zigzagBits[k%8][uint8(set)]
+		}
+		masks[i], most = mask, most+2+bits.OnesCount64(mask)
+	}
+	out := make([]symbol, 0, most+most/16)
+	for i := lo; i < hi; i++ {
+		b, table := &blocks[i], uint8(2*min(i%3, 1))
+		change := q.round(b, 0, 0.5)
+		if i >= 3 {
+			change -= q.round(&blocks[i-3], 0, 0.5)
+		}
+		out = append(out, newSymbol(table, 0, change))
+		last := 0
+		for mask := masks[i-lo]; mask != 0; mask &= mask - 1 {
+			k := bits.TrailingZeros64(mask) % 64
+			zeros := k - last - 1
 			for ; zeros >= 16; zeros -= 16 {
 				out = append(out, symbol{table + 1, sixteenZeros, 0})
 			}
-			out, zeros = append(out, newSymbol(table+1, zeros, round(x, lean))), 0
+			out, last = append(out, newSymbol(table+1, uint8(zeros), q.round(b, k, lean))), k
 		}
-		if zeros > 0 {
+		if last < 63 {
 			out = append(out, symbol{table + 1, endOfBlock, 0})
 		}
 	}
-	return out
+	for _, s := range out {
+		r.counts[s.table%4][s.code]++
+	}
+	r.symbols = out
 }
 
 type code struct {
@@ -97,18 +148,32 @@ func huffman(counts *[256]int, codes *[256]code) []byte {
 	return table
 }
 
-type bitWriter struct {
-	out     []byte
-	pending uint64
-	count   uint8
+// pack returns the symbols' codes, which take that many bits, with ones to fill the last byte.
+func pack(runs []run, codes *[4][256]code, size int) []byte {
+	out := make([]byte, size/8+8)
+	var pending uint64
+	var count, at uint
+	for i := range runs {
+		for _, s := range runs[i].symbols {
+			c, extra := codes[s.table%4][s.code], uint(s.code&15)
+			length := uint(c.length) + extra
+			pending, count = pending<<(length%64)|uint64(c.bits)<<extra|uint64(s.extra), count+length
+			binary.BigEndian.PutUint64(out[at:], pending<<((64-count)%64))
+			at, count = at+count/8, count%8
+		}
+	}
+	out[at] |= 0xff >> count
+	return out[:(size+7)/8]
 }
 
-func (w *bitWriter) write(value uint32, length uint8) {
-	w.pending, w.count = w.pending<<length|uint64(value), w.count+length
-	for ; w.count >= 8; w.count -= 8 {
-		b := byte(w.pending >> (w.count - 8))
-		if w.out = append(w.out, b); b == 0xff {
-			w.out = append(w.out, 0)
+// appendStuffed puts a zero after each byte that would start a marker.
+func appendStuffed(out, scan []byte) []byte {
+	out = slices.Grow(out, len(scan)+bytes.Count(scan, []byte{0xff})+2)
+	for {
+		at := bytes.IndexByte(scan, 0xff)
+		if at < 0 {
+			return append(out, scan...)
 		}
+		out, scan = append(append(out, scan[:at+1]...), 0), scan[at+1:]
 	}
 }
