@@ -17,6 +17,8 @@ import (
 	"golang.org/x/image/webp"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	baseline "github.com/voxkiln/voxkiln/internal/format/jpeg"
+	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -49,6 +51,11 @@ func (c *Images) Decode(img *scene.Image) (*image.NRGBA, error) {
 	return get()
 }
 
+// decodeAll decodes some images side by side. Any failure is kept for Decode.
+func (c *Images) decodeAll(images []*scene.Image) {
+	parallel.Each(len(images), func(i int) { _, _ = c.Decode(images[i]) })
+}
+
 // Forget frees the pixels of img.
 func (c *Images) Forget(img *scene.Image) {
 	c.mu.Lock()
@@ -58,15 +65,25 @@ func (c *Images) Forget(img *scene.Image) {
 
 type codec struct {
 	config func(io.Reader) (image.Config, error)
-	decode func(io.Reader) (image.Image, error)
+	decode func([]byte) (image.Image, error)
 	// densest is the most pixels that a byte can stand for.
 	densest float64
 }
 
 var codecs = map[string]codec{
-	scene.MIMEPNG:  {png.DecodeConfig, png.Decode, 8 * 1032},  // A bit a pixel, at deflate's best ratio.
-	scene.MIMEJPEG: {jpeg.DecodeConfig, jpeg.Decode, 8 * 256}, // A bit a block, of up to 256 pixels.
-	scene.MIMEWebP: {webp.DecodeConfig, webp.Decode, math.Inf(1)},
+	scene.MIMEPNG:  {png.DecodeConfig, decodePNG, 8 * 1032},  // A bit a pixel, at deflate's best ratio.
+	scene.MIMEJPEG: {jpeg.DecodeConfig, decodeJPEG, 8 * 256}, // A bit a block, of up to 256 pixels.
+	scene.MIMEWebP: {webp.DecodeConfig, decodeWebP, math.Inf(1)},
+}
+
+func decodePNG(data []byte) (image.Image, error)  { return png.Decode(bytes.NewReader(data)) }
+func decodeWebP(data []byte) (image.Image, error) { return webp.Decode(bytes.NewReader(data)) }
+
+func decodeJPEG(data []byte) (image.Image, error) {
+	if img, ok := baseline.Decode(data); ok {
+		return img, nil
+	}
+	return jpeg.Decode(bytes.NewReader(data))
 }
 
 // read makes sure of an image's size first, because decoders allocate all of it at once.
@@ -80,7 +97,7 @@ func (c codec) read(img *scene.Image) (image.Image, error) {
 	case float64(img.Width)*float64(img.Height) > c.densest*float64(len(img.Data)):
 		return nil, fmt.Errorf("%d bytes are too few for its pixels", len(img.Data))
 	}
-	return c.decode(bytes.NewReader(img.Data))
+	return c.decode(img.Data)
 }
 
 func decode(img *scene.Image) (*image.NRGBA, error) {

@@ -1,6 +1,8 @@
 package shade
 
 import (
+	"math"
+
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -21,10 +23,7 @@ type layer struct {
 	scale float32
 }
 
-func (l *layer) at(corners []uint32, u, v float32) Color {
-	a, b, c := l.uvs.At(corners[0]), l.uvs.At(corners[1]), l.uvs.At(corners[2])
-	return l.texture.Color(a[0]+u*(b[0]-a[0])+v*(c[0]-a[0]), a[1]+u*(b[1]-a[1])+v*(c[1]-a[1]))
-}
+func (l *layer) at(corners *[3]uint32, u, v float32) Color { return l.texture.on(l.uvs, corners, u, v) }
 
 // A finish gives the whole Look of a primitive, in its own space.
 type finish struct {
@@ -76,16 +75,20 @@ func newFinish(p *scene.Primitive, images *Images) (*finish, error) {
 	return f, nil
 }
 
-func blend(a *mesh.Attribute, corners []uint32, u, v float32) mesh.Vec3 {
-	return a.Vec3(corners[0]).Scale(1 - u - v).Add(a.Vec3(corners[1]).Scale(u)).Add(a.Vec3(corners[2]).Scale(v))
+// unit is Vec3.Unit, made quick for lengths that are not extreme.
+func unit(a mesh.Vec3) mesh.Vec3 {
+	if length2 := a.Dot(a); length2 > 1e-30 && length2 < 1e30 {
+		return a.Scale(1 / float32(math.Sqrt(float64(length2))))
+	}
+	return a.Unit()
 }
 
+func vec3(x []float32) mesh.Vec3 { return mesh.Vec3{Z: x[2], X: x[0], Y: x[1]} }
+
 func (f *finish) look(triangle int, u, v float32, out *Look) {
-	m, corners := f.material, f.indices[3*triangle:][:3]
-	*out = Look{
-		Base: f.At(triangle, u, v), Emissive: mesh.Vec3{X: m.Emissive[0], Y: m.Emissive[1], Z: m.Emissive[2]},
-		Metallic: m.Metallic, Roughness: m.Roughness, Occlusion: 1,
-	}
+	m, corners := f.material, (*[3]uint32)(f.indices[3*triangle:])
+	out.Base, out.Emissive = f.at(corners, u, v), vec3(m.Emissive[:])
+	out.Metallic, out.Roughness, out.Occlusion = m.Metallic, m.Roughness, 1
 	if f.metal.texture != nil {
 		c := f.metal.at(corners, u, v)
 		out.Roughness, out.Metallic = out.Roughness*c.G, out.Metallic*c.B
@@ -97,30 +100,38 @@ func (f *finish) look(triangle int, u, v float32, out *Look) {
 		c := f.radiation.at(corners, u, v)
 		out.Emissive = mesh.Vec3{X: out.Emissive.X * c.R, Y: out.Emissive.Y * c.G, Z: out.Emissive.Z * c.B}
 	}
+	// Viewers find the frame of a normal map at each vertex, and then blend it.
+	var normal, tangent, bitangent mesh.Vec3
 	if f.normals != nil {
-		out.Normal = blend(f.normals, corners, u, v).Unit()
+		x, y, z := valuesOf(f.normals, corners)
+		a, b, c := vec3(x).Scale(1-u-v), vec3(y).Scale(u), vec3(z).Scale(v)
+		if normal = unit(a.Add(b).Add(c)); f.relief.texture != nil && f.tangents != nil {
+			x, y, z := valuesOf(f.tangents, corners)
+			bitangent = a.Scale(x[3]).Cross(vec3(x)).Add(b.Scale(y[3]).Cross(vec3(y))).Add(c.Scale(z[3]).Cross(vec3(z)))
+			tangent = vec3(x).Scale(1 - u - v).Add(vec3(y).Scale(u)).Add(vec3(z).Scale(v))
+		}
 	} else {
 		ab, ac := f.sides(corners)
-		out.Normal = ab.Cross(ac).Unit()
+		normal = unit(ab.Cross(ac))
 	}
 	if f.relief.texture != nil {
+		if f.tangents == nil {
+			tangent, bitangent = f.slopes(corners, normal)
+		}
 		c, s := f.relief.at(corners, u, v), f.relief.scale
-		t, b := f.frame(corners, u, v, out.Normal)
-		out.Normal = t.Scale(s * (2*c.R - 1)).Add(b.Scale(s * (2*c.G - 1))).Add(out.Normal.Scale(2*c.B - 1)).Unit()
+		normal = unit(unit(tangent).Scale(s * (2*c.R - 1)).Add(unit(bitangent).Scale(s * (2*c.G - 1))).Add(normal.Scale(2*c.B - 1)))
 	}
+	out.Normal = normal
 }
 
-func (f *finish) sides(corners []uint32) (ab, ac mesh.Vec3) {
+func (f *finish) sides(corners *[3]uint32) (ab, ac mesh.Vec3) {
 	a := f.positions[corners[0]]
 	return f.positions[corners[1]].Sub(a), f.positions[corners[2]].Sub(a)
 }
 
-// frame returns the directions of a normal map's red and green.
-func (f *finish) frame(corners []uint32, u, v float32, normal mesh.Vec3) (tangent, bitangent mesh.Vec3) {
-	if f.tangents != nil {
-		return TangentFrame(f.normals, f.tangents, corners, u, v)
-	}
-	// Without tangents, viewers follow the slopes of the image across the face.
+// slopes returns the directions of a normal map's red and green where there are
+// no tangents. Viewers then follow the slopes of the image across the face.
+func (f *finish) slopes(corners *[3]uint32, normal mesh.Vec3) (tangent, bitangent mesh.Vec3) {
 	var at [3]spot
 	for k, vertex := range corners {
 		uv := f.relief.uvs.At(vertex)
@@ -130,16 +141,5 @@ func (f *finish) frame(corners []uint32, u, v float32, normal mesh.Vec3) (tangen
 	first, second := ac.Cross(normal), normal.Cross(ab)
 	tangent = first.Scale(float32(at[1].x - at[0].x)).Add(second.Scale(float32(at[2].x - at[0].x)))
 	bitangent = first.Scale(float32(at[0].y - at[1].y)).Add(second.Scale(float32(at[0].y - at[2].y)))
-	return tangent.Unit(), bitangent.Unit()
-}
-
-// TangentFrame returns the tangent and bitangent at a point of a triangle, as
-// viewers find them: at each vertex, and then blended.
-func TangentFrame(normals, tangents *mesh.Attribute, corners []uint32, u, v float32) (tangent, bitangent mesh.Vec3) {
-	for k, weight := range [3]float32{1 - u - v, u, v} {
-		t := tangents.At(corners[k])
-		own := mesh.Vec3{X: t[0], Y: t[1], Z: t[2]}
-		tangent, bitangent = tangent.Add(own.Scale(weight)), bitangent.Add(normals.Vec3(corners[k]).Cross(own).Scale(weight*t[3]))
-	}
-	return tangent.Unit(), bitangent.Unit()
+	return tangent, bitangent
 }

@@ -81,7 +81,7 @@ func (p *Piece) plainLooks(out *Looks, from, to int) int {
 		blendAll(f.normals, &out.Normal, mesh.Vec3{X: 1, Y: 1, Z: 1})
 	}
 	for i := from; f.normals == nil && i < to; i++ {
-		ab, ac := f.sides(corners[i][:])
+		ab, ac := f.sides(&corners[i])
 		put(&out.Normal, i, ab.Cross(ac).Unit())
 	}
 	for i, rows := from, p.normals; rows != nil && i < to; i++ {

@@ -2,6 +2,7 @@ package shade
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/bvh"
@@ -19,6 +20,7 @@ type Model struct {
 	// Tree returns the faces' tree, which it builds once.
 	Tree func() *bvh.Tree
 
+	// pieceOf is nil while there is one piece.
 	pieceOf []uint32
 }
 
@@ -40,6 +42,7 @@ type Piece struct {
 func NewModel(instances []scene.Instance, images *Images) (*Model, error) {
 	m := &Model{}
 	m.Tree = sync.OnceValue(func() *bvh.Tree { return bvh.New(m.Positions, m.Indices) })
+	images.decodeAll(imagesOf(instances))
 	finishes := map[*scene.Primitive]*finish{}
 	for _, in := range instances {
 		for _, p := range in.Mesh.Primitives {
@@ -64,6 +67,25 @@ func NewModel(instances []scene.Instance, images *Images) (*Model, error) {
 	return m, nil
 }
 
+// imagesOf lists the images that decide the look of some instances.
+func imagesOf(instances []scene.Instance) (images []*scene.Image) {
+	seen := map[*scene.Image]bool{}
+	for _, in := range instances {
+		for _, p := range in.Mesh.Primitives {
+			if p.Material == nil || p.Topology != scene.Triangles || len(p.Geometry.Indices) == 0 {
+				continue
+			}
+			for i := range p.Material.Textures {
+				use := &p.Material.Textures[i]
+				if !seen[use.Image] && !strings.HasPrefix(string(use.Slot), "extensions/") && attribute(p.Geometry, use.UVAttribute(), 2) != nil {
+					seen[use.Image], images = true, append(images, use.Image)
+				}
+			}
+		}
+	}
+	return images
+}
+
 func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
 	piece := Piece{Primitive: p, Material: f.material, First: m.Faces(), finish: f, mirrored: in.World.Determinant() < 0}
 	positions := f.positions
@@ -77,13 +99,23 @@ func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
 		}
 	}
 	base, indices := uint32(len(m.Positions)), p.Geometry.Indices
-	m.Indices, m.pieceOf = slices.Grow(m.Indices, len(indices)), slices.Grow(m.pieceOf, len(indices)/3)
+	if len(m.Pieces) == 0 && !piece.mirrored { // Clipped, they are copied only if another piece follows.
+		m.Positions, m.Indices, m.Pieces = slices.Clip(positions), slices.Clip(indices), append(m.Pieces, piece)
+		return
+	}
+	m.Indices = slices.Grow(m.Indices, len(indices))
 	for at := 0; at < len(indices); at += 3 {
 		a, b, c := base+indices[at], base+indices[at+1], base+indices[at+2]
 		if piece.mirrored {
 			b, c = c, b
 		}
-		m.Indices, m.pieceOf = append(m.Indices, a, b, c), append(m.pieceOf, uint32(len(m.Pieces)))
+		m.Indices = append(m.Indices, a, b, c)
+	}
+	if len(m.Pieces) > 0 {
+		m.pieceOf = slices.Grow(m.pieceOf, m.Faces()-len(m.pieceOf))[:m.Faces()]
+		for f := piece.First; f < m.Faces(); f++ {
+			m.pieceOf[f] = uint32(len(m.Pieces))
+		}
 	}
 	m.Positions, m.Pieces = append(m.Positions, positions...), append(m.Pieces, piece)
 }
@@ -92,7 +124,12 @@ func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
 func (m *Model) Faces() int { return len(m.Indices) / 3 }
 
 // PieceOf returns the piece that a face belongs to.
-func (m *Model) PieceOf(face uint32) *Piece { return &m.Pieces[m.pieceOf[face]] }
+func (m *Model) PieceOf(face uint32) *Piece {
+	if m.pieceOf == nil {
+		return &m.Pieces[0]
+	}
+	return &m.Pieces[m.pieceOf[face]]
+}
 
 // Point returns the point a + u(b-a) + v(c-a) of a face abc.
 func (m *Model) Point(face uint32, u, v float32) mesh.Vec3 {
@@ -117,7 +154,7 @@ func (m *Model) Look(face uint32, u, v float32, out *Look) {
 	}
 	p.finish.look(int(face)-p.First, u, v, out)
 	if rows, n := p.normals, out.Normal; rows != nil {
-		out.Normal = mesh.Vec3{X: rows[0].Dot(n), Y: rows[1].Dot(n), Z: rows[2].Dot(n)}.Unit()
+		out.Normal = unit(mesh.Vec3{X: rows[0].Dot(n), Y: rows[1].Dot(n), Z: rows[2].Dot(n)})
 	}
 }
 

@@ -54,20 +54,34 @@ func attribute(g *mesh.Mesh, name string, leastWidth int) *mesh.Attribute {
 // At returns the colour of a triangle abc at the point a + u(b-a) + v(c-a).
 // Alpha is 1 on an opaque material.
 func (s *Surface) At(triangle int, u, v float32) Color {
+	return s.at((*[3]uint32)(s.indices[3*triangle:]), u, v)
+}
+
+func (s *Surface) at(corners *[3]uint32, u, v float32) Color {
 	c := s.factor
 	if s.colors != nil {
-		corners := s.indices[3*triangle:][:3]
-		a := colorOf(s.colors, corners[0])
-		c = c.mul(a.mix(colorOf(s.colors, corners[1]), u).add(colorOf(s.colors, corners[2]).sub(a).scale(v)))
+		x, y, z := valuesOf(s.colors, corners)
+		_, _, _ = x[2], y[2], z[2]
+		c.R, c.G, c.B = c.R*between(x[0], y[0], z[0], u, v), c.G*between(x[1], y[1], z[1], u, v), c.B*between(x[2], y[2], z[2], u, v)
+		if !s.opaque && s.colors.Width > 3 {
+			c.A *= between(x[3], y[3], z[3], u, v)
+		}
 	}
 	if s.texture != nil {
-		f := s.footprint(triangle)
-		c = c.mul(s.texture.at(f.at(u, v)))
+		c = c.mul(s.texture.on(s.uvs, corners, u, v))
 	}
 	if s.opaque {
 		c.A = 1
 	}
 	return c
+}
+
+// between is exact when a, b and c are equal, so a flat colour stays itself.
+func between(a, b, c, u, v float32) float32 { return a + (b-a)*u + (c-a)*v }
+
+// valuesOf returns an attribute's values from those of each corner on.
+func valuesOf(a *mesh.Attribute, corners *[3]uint32) (x, y, z []float32) {
+	return a.Values[int(corners[0])*a.Width:], a.Values[int(corners[1])*a.Width:], a.Values[int(corners[2])*a.Width:]
 }
 
 // Textured reports whether the colour comes partly from an image.

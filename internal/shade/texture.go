@@ -1,10 +1,12 @@
 package shade
 
 import (
+	"encoding/binary"
 	"image"
 	"math"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
 )
 
 // A Texture is a decoded image with its sampler and UV transform. It is safe
@@ -45,6 +47,16 @@ func (c *Images) Texture(use *scene.TextureUse) (*Texture, error) {
 // linear light, unless the sampler magnifies with the nearest alone.
 func (t *Texture) Color(u, v float32) Color { return t.at(t.place(u, v)) }
 
+// on returns the value at a point of a triangle.
+func (t *Texture) on(uvs *mesh.Attribute, corners *[3]uint32, u, v float32) Color {
+	a, b, c := valuesOf(uvs, corners)
+	along := func(k int) float64 {
+		return float64(a[k]) + (float64(b[k])-float64(a[k]))*float64(u) + (float64(c[k])-float64(a[k]))*float64(v)
+	}
+	y, x := along(1), along(0)
+	return t.at(spot{t.x[0]*x + t.x[1]*y + t.x[2], t.y[0]*x + t.y[1]*y + t.y[2]})
+}
+
 // A spot is a place in an image, in texels, before wrapping.
 type spot struct{ x, y float64 }
 
@@ -54,19 +66,40 @@ func (t *Texture) place(u, v float32) spot {
 }
 
 func (t *Texture) at(p spot) Color {
-	w, h := t.pixels.Rect.Max.X, t.pixels.Rect.Max.Y
+	w, h, pix, stride := t.pixels.Rect.Max.X, t.pixels.Rect.Max.Y, t.pixels.Pix, t.pixels.Stride
 	if t.sampler.MagFilter == scene.FilterNearest {
 		x, _ := split(p.x)
 		y, _ := split(p.y)
 		return t.texel(wrap(x, w, t.sampler.WrapU), wrap(y, h, t.sampler.WrapV))
 	}
-	x, across := split(p.x - 0.5)
-	y, down := split(p.y - 0.5)
-	left, right := wrap(x, w, t.sampler.WrapU), wrap(x+1, w, t.sampler.WrapU)
-	top, bottom := wrap(y, h, t.sampler.WrapV), wrap(y+1, h, t.sampler.WrapV)
-	above := t.texel(left, top).mix(t.texel(right, top), across)
-	below := t.texel(left, bottom).mix(t.texel(right, bottom), across)
-	return above.mix(below, down)
+	if p.x, p.y = p.x-0.5, p.y-0.5; p.x >= 0 && p.y >= 0 && p.x < float64(w-1) && p.y < float64(h-1) {
+		x, y := int(p.x), int(p.y)
+		at := y*stride + 4*x
+		return t.mix(binary.LittleEndian.Uint64(pix[at:]), binary.LittleEndian.Uint64(pix[at+stride:]), float32(p.x-float64(x)), float32(p.y-float64(y)))
+	}
+	x, across := split(p.x)
+	y, down := split(p.y)
+	left, right := 4*wrap(x, w, t.sampler.WrapU), 4*wrap(x+1, w, t.sampler.WrapU)
+	pair := func(y int) uint64 {
+		row := pix[wrap(y, h, t.sampler.WrapV)*stride:]
+		return uint64(binary.LittleEndian.Uint32(row[left:])) | uint64(binary.LittleEndian.Uint32(row[right:]))<<32
+	}
+	return t.mix(pair(y), pair(y+1), across, down)
+}
+
+// mix blends two pairs of texels.
+func (t *Texture) mix(above, below uint64, across, down float32) Color {
+	channel := func(levels *[256]float32, shift uint) float32 {
+		a, b, c, d := levels[uint8(above>>shift)], levels[uint8(above>>(shift+32))], levels[uint8(below>>shift)], levels[uint8(below>>(shift+32))]
+		a, c = a+(b-a)*across, c+(d-c)*across
+		return a + (c-a)*down
+	}
+	const opaque = 0xff000000_ff000000
+	c := Color{channel(t.levels, 0), channel(t.levels, 8), channel(t.levels, 16), 1}
+	if above&below&opaque != opaque {
+		c.A = channel(&levels[Data], 24)
+	}
+	return c
 }
 
 func (t *Texture) texel(x, y int) Color {
