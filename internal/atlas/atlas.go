@@ -60,6 +60,8 @@ type chart struct {
 	corners [][3]uint32
 	points  []uint32
 	places  []vec2
+	// outline holds the edges that one face uses, once the chart is finished.
+	outline [][2]uint32
 	// area and perimeter are on the surface, and weight is the mean of its faces'.
 	area, perimeter, weight float64
 }

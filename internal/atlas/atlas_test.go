@@ -11,7 +11,7 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-func cut(t *testing.T, m *mesh.Mesh) *atlas.Atlas {
+func cut(t testing.TB, m *mesh.Mesh) *atlas.Atlas {
 	welded, _ := mesh.Weld(shapes.Bare(m))
 	s := &atlas.Surface{Points: welded[0].Positions}
 	for f := range slices.Chunk(welded[0].Indices, 3) {
@@ -97,5 +97,20 @@ func TestChartsAreFewTightAndApart(t *testing.T) {
 func TestAnImageTooSmallForTheGuttersIsRefused(t *testing.T) {
 	if _, fits := cut(t, shapes.Lattice(4)).Pack(32, 3); fits {
 		t.Error("240 charts fit in 32 x 32 texels")
+	}
+}
+
+func BenchmarkCut(b *testing.B) {
+	m := shapes.Bumpy(4, 0.1)
+	b.ReportAllocs()
+	for b.Loop() {
+		cut(b, m)
+	}
+}
+
+func BenchmarkPack(b *testing.B) {
+	a := cut(b, shapes.Bumpy(4, 0.1))
+	for b.Loop() {
+		a.Pack(1024, 4)
 	}
 }

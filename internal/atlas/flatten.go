@@ -23,6 +23,7 @@ type flattener struct {
 	*cutter
 	// local holds each point's number in the chart being made, or none.
 	local   []uint32
+	springs []spring
 	pulls   []vec2
 	weights []float64
 	loads   []float64
@@ -60,19 +61,17 @@ func (f *flattener) join(b *border) *chart {
 		case round == 2 || round == 1 && strain > 2*mostStrain:
 			return nil
 		}
-		for range sweeps {
-			f.relax(ch)
-		}
+		f.relax(ch)
 	}
 	return nil
 }
 
 // attach moves small, as a whole, to where its shared points best meet those of big.
 func (f *flattener) attach(big, small *chart) *chart {
-	area := big.area + small.area
+	area, most := big.area+small.area, len(big.points)+len(small.points)-2
 	ch := &chart{
 		faces: slices.Concat(big.faces, small.faces), corners: slices.Concat(big.corners, small.corners),
-		points: slices.Clone(big.points), places: slices.Clone(big.places),
+		points: append(make([]uint32, 0, most), big.points...), places: append(make([]vec2, 0, most), big.places...),
 		area: area, weight: (big.weight*big.area + small.weight*small.area) / area,
 	}
 	for i, p := range big.points {
@@ -122,7 +121,8 @@ func (f *flattener) foldsLittle(ch *chart) bool {
 	}
 	for i, face := range ch.faces {
 		for _, at := range ch.corners[i] {
-			if n := f.normals[face]; n.Dot(f.sums[at]) < leastFacing*f.sums[at].Len() && n != (mesh.Vec3{}) {
+			n, sum := f.normals[face], f.sums[at]
+			if along := n.Dot(sum); (along < 0 || along*along < leastFacing*leastFacing*sum.Dot(sum)) && n != (mesh.Vec3{}) {
 				return false
 			}
 		}
@@ -143,22 +143,50 @@ func (f *flattener) slopes(ch *chart, i int) (x, y vec2) {
 	return s.slopes[1].scale(p.x).add(s.slopes[2].scale(q.x)), s.slopes[1].scale(p.y).add(s.slopes[2].scale(q.y))
 }
 
-// relax takes one step toward every face being only rotated (Liu et al., 2008).
+// A spring is a face of the chart that is being relaxed.
+type spring struct {
+	corners [3]uint32
+	// first and second are the slopes of the last two corners.
+	first, second vec2
+	weight        float64
+}
+
+// relax takes some steps toward every face being only rotated (Liu et al., 2008).
 func (f *flattener) relax(ch *chart) {
 	const step = 0.9
-	f.pulls, f.loads = zeroed(f.pulls, len(ch.points)), zeroed(f.loads, len(ch.points))
+	f.pulls, f.loads, f.springs = zeroed(f.pulls, len(ch.points)), zeroed(f.loads, len(ch.points)), f.springs[:0]
 	for i, face := range ch.faces {
-		x, y := f.slopes(ch, i)
-		turn := vec2{x.x + y.y, y.x - x.y}.unit()
-		x, y = vec2{turn.x, -turn.y}.sub(x), vec2{turn.y, turn.x}.sub(y)
-		for k, slope := range &f.shapes[face].slopes {
-			at, w := ch.corners[i][k], f.weights[i]
-			f.pulls[at] = f.pulls[at].add(vec2{w * x.dot(slope), w * y.dot(slope)})
-			f.loads[at] += w * slope.dot(slope)
+		slopes := &f.shapes[face].slopes
+		for k, at := range ch.corners[i] {
+			f.loads[at] += f.weights[i] * slopes[k].dot(slopes[k])
+		}
+		f.springs = append(f.springs, spring{ch.corners[i], slopes[1], slopes[2], f.weights[i]})
+	}
+	for at, load := range f.loads {
+		f.loads[at] = step / load
+	}
+	for range sweeps {
+		pull(f.springs, ch.places, f.pulls)
+		for at, pull := range f.pulls {
+			ch.places[at], f.pulls[at] = ch.places[at].add(pull.scale(f.loads[at])), vec2{}
 		}
 	}
-	for at, pull := range f.pulls {
-		ch.places[at] = ch.places[at].add(pull.scale(step / f.loads[at]))
+}
+
+// pull adds what each spring does to its corners.
+func pull(springs []spring, places, pulls []vec2) {
+	pulls = pulls[:len(places)]
+	for i := range springs {
+		s := &springs[i]
+		a, b, c := s.corners[0], s.corners[1], s.corners[2]
+		p, q := places[b].sub(places[a]), places[c].sub(places[a])
+		x, y := s.first.scale(p.x).add(s.second.scale(q.x)), s.first.scale(p.y).add(s.second.scale(q.y))
+		turn := vec2{x.x + y.y, y.x - x.y}.unit()
+		x, y = vec2{turn.x, -turn.y}.sub(x).scale(s.weight), vec2{turn.y, turn.x}.sub(y).scale(s.weight)
+		p, q = vec2{x.dot(s.first), y.dot(s.first)}, vec2{x.dot(s.second), y.dot(s.second)}
+		pulls[a] = pulls[a].sub(p.add(q))
+		pulls[b] = pulls[b].add(p)
+		pulls[c] = pulls[c].add(q)
 	}
 }
 
@@ -226,31 +254,4 @@ func (f *flattener) overlaps(ch *chart, pair [2]uint32) bool {
 		}
 	}
 	return false
-}
-
-// straighten turns a chart to fit its smallest box, with that box's corner at
-// the origin, and scales it by its weight.
-func (ch *chart) straighten() {
-	const angles = 45
-	box := func(turn vec2) (low, high vec2) {
-		low, high = vec2{math.Inf(1), math.Inf(1)}, vec2{math.Inf(-1), math.Inf(-1)}
-		for _, p := range ch.places {
-			p = p.turn(turn)
-			low, high = vec2{min(low.x, p.x), min(low.y, p.y)}, vec2{max(high.x, p.x), max(high.y, p.y)}
-		}
-		return low, high
-	}
-	best, least := vec2{1, 0}, math.Inf(1)
-	for i := range angles {
-		sin, cos := math.Sincos(float64(i) * math.Pi / 2 / angles)
-		if low, high := box(vec2{cos, sin}); (high.x-low.x)*(high.y-low.y) < least {
-			best, least = vec2{cos, sin}, (high.x-low.x)*(high.y-low.y)
-		}
-	}
-	low, _ := box(best)
-	places := make([]vec2, len(ch.places))
-	for i, p := range ch.places {
-		places[i] = p.turn(best).sub(low).scale(math.Sqrt(ch.weight))
-	}
-	ch.places = places
 }

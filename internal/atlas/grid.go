@@ -1,135 +1,147 @@
 package atlas
 
 import (
-	"math"
+	"encoding/binary"
 	"math/bits"
 )
 
-// A stamp is the cells that a chart and its margin cover, in one of four quarter turns.
-type stamp struct {
-	spans         []span
-	width, height int
-	turn          vec2
-	// shift takes a turned and scaled place into the stamp.
-	shift vec2
-}
+const (
+	// levels is how many lengths of free run a grid knows: 1, 2, 4 and so on, to half of mostCells.
+	levels = 9
+	// lineWords hold a bit for each cell of a row, and some to spare for reading past its end.
+	lineWords = mostCells/64 + 1
+	lineBytes = 8 * lineWords
+	rowBytes  = levels * lineBytes
+)
 
-type span struct{ y, from, to int }
-
-func newStamp(ch *chart, turn vec2, scale, margin float64) *stamp {
-	low, high := vec2{math.Inf(1), math.Inf(1)}, vec2{math.Inf(-1), math.Inf(-1)}
-	places := make([]vec2, len(ch.places))
-	for i, p := range ch.places {
-		p = p.turn(turn).scale(scale)
-		places[i], low, high = p, vec2{min(low.x, p.x), min(low.y, p.y)}, vec2{max(high.x, p.x), max(high.y, p.y)}
-	}
-	s := &stamp{turn: turn, shift: vec2{margin, margin}.sub(low), width: int(high.x-low.x+2*margin) + 1, height: int(high.y-low.y+2*margin) + 1}
-	// changes holds, along each row, how many more faces cover a cell than the one before.
-	changes := make([]int32, (s.width+1)*s.height)
-	for _, c := range ch.corners {
-		t := [3]vec2{places[c[0]].add(s.shift), places[c[1]].add(s.shift), places[c[2]].add(s.shift)}
-		for y := max(0, int(min(t[0].y, t[1].y, t[2].y)-margin)); y <= min(int(max(t[0].y, t[1].y, t[2].y)+margin), s.height-1); y++ {
-			if from, to := across(&t, float64(y)-margin, float64(y+1)+margin); from <= to {
-				changes[y*(s.width+1)+max(0, int(from-margin))]++
-				changes[y*(s.width+1)+min(s.width, int(to+margin)+1)]--
-			}
-		}
-	}
-	var depth int32
-	for i, change := range changes {
-		if x := i % (s.width + 1); depth == 0 && change > 0 {
-			s.spans = append(s.spans, span{i / (s.width + 1), x, x})
-		} else if depth > 0 && depth+change == 0 {
-			s.spans[len(s.spans)-1].to = x
-		}
-		depth += change
-	}
-	return s
-}
-
-// across returns the extent along X of the part of a triangle between two heights.
-func across(t *[3]vec2, bottom, top float64) (from, to float64) {
-	from, to = math.Inf(1), math.Inf(-1)
-	for k, a := range t {
-		b := t[(k+1)%3]
-		if a.y > b.y {
-			a, b = b, a
-		}
-		if b.y >= bottom && a.y <= top {
-			slope := (b.x - a.x) / max(b.y-a.y, 1e-9)
-			first, last := a.x+slope*max(0, bottom-a.y), b.x-slope*max(0, b.y-top)
-			from, to = min(from, first, last), max(to, first, last)
-		}
-	}
-	return from, to
-}
-
-// A grid holds a bit for each cell that is taken. It grows upward.
+// A grid knows which cells are free. It grows upward.
 type grid struct {
-	cells, words int
-	taken        []uint64
+	cells int
+	// lines hold, for each row and level, a bit for each cell that starts a free run of that length.
+	lines []byte
+	// longest holds the length of each row's longest free run.
+	longest []int16
+	probes  []probe
 }
 
-// last returns the last taken cell of a row in [from, to), or -1.
-func (g *grid) last(y, from, to int) int {
-	if y*g.words >= len(g.taken) || from >= to {
-		return -1
-	}
-	row, word := g.taken[y*g.words:], (to-1)/64
-	for set := row[word] & (math.MaxUint64 >> (63 - (to-1)%64)); ; set = row[word] {
-		if set != 0 {
-			if cell := word*64 + bits.Len64(set) - 1; cell >= from {
-				return cell
-			}
-			return -1
+// A probe tests a span as two runs that overlap. Each is a bit of lines, counted from the stamp's corner.
+type probe [2]uint32
+
+func newProbe(s span) probe {
+	level := min(bits.Len(uint(s.to-s.from))-1, levels-1)
+	line := 8 * (s.y*rowBytes + level*lineBytes)
+	return probe{uint32(line + s.from), uint32(line + s.to - 1<<level)}
+}
+
+func (g *grid) grow(rows int) {
+	for y := len(g.longest); y < rows; y++ {
+		var free [lineWords]uint64
+		for word := range (g.cells + 63) / 64 {
+			free[word] = 1<<min(g.cells-64*word, 64) - 1
 		}
-		if word--; word < from/64 {
-			return -1
+		g.lines, g.longest = append(g.lines, make([]byte, rowBytes)...), append(g.longest, 0)
+		g.setRow(y, &free)
+	}
+}
+
+// setRow records which cells of a row are free, and spoils its argument.
+func (g *grid) setRow(y int, free *[lineWords]uint64) {
+	for level := range levels {
+		line := (*[lineBytes]byte)(g.lines[y*rowBytes+level*lineBytes:])
+		for word, set := range free {
+			binary.LittleEndian.PutUint64(line[8*word:], set)
+		}
+		// With no run of twice the length, the longest is under that.
+		if !erode(free, 1<<level) || level == levels-1 {
+			clear(g.lines[y*rowBytes+(level+1)*lineBytes : (y+1)*rowBytes])
+			g.longest[y] = int16(2<<level - 1 + level/(levels-1))
+			return
 		}
 	}
+}
+
+// erode keeps the bits that have another so far after them, and reports whether any are left.
+func erode(set *[lineWords]uint64, by uint) bool {
+	var left uint64
+	for word := range uint(lineWords) {
+		var later uint64
+		if at := word + by/64; at+1 < lineWords {
+			later = set[at]>>(by%64) | set[at+1]<<1<<(63-by%64)
+		}
+		set[word] &= later
+		left |= set[word]
+	}
+	return left != 0
 }
 
 // find returns the lowest place for a stamp, from a row up, whose top is under top.
 func (g *grid) find(s *stamp, from, top int) (x, y int, ok bool) {
-	// The span that was last in the way is the likeliest to be so again.
-	blocked := len(s.spans) / 2
-	for y = from; y+s.height < top && s.width <= g.cells; y++ {
-		free := 0
-		for x = 0; x+s.width <= g.cells && free < len(s.spans); {
-			at := s.spans[blocked]
-			if cell := g.last(y+at.y, x+at.from, x+at.to); cell >= 0 {
-				x, free = g.nextFree(y+at.y, cell)-at.from, 0
-			} else if free, blocked = free+1, blocked+1; blocked == len(s.spans) {
-				blocked = 0
-			}
+	room := g.cells - s.width
+	if room < 0 {
+		return 0, 0, false
+	}
+	// The widest span goes first, and each after it is far from the last few.
+	probes, step := g.probes[:0], coprimeStep(len(s.spans))
+	for at := s.widest; len(probes) < len(s.spans) || len(probes)%probeGroup != 0; at = (at + step) % len(s.spans) {
+		probes = append(probes, newProbe(s.spans[at]))
+	}
+	g.probes = probes
+	widest := s.spans[s.widest]
+	for y = from; y+s.height < top; y++ {
+		if y+s.height >= len(g.longest) {
+			g.grow(y + s.height + 1)
 		}
-		if free == len(s.spans) {
+		if int(g.longest[y+widest.y]) < widest.to-widest.from {
+			continue
+		}
+		if x = firstFit(g.lines[y*rowBytes:][:(s.height+1)*rowBytes], probes, room); x <= room {
 			return x, y, true
 		}
 	}
 	return 0, 0, false
 }
 
-// nextFree returns the first cell of a row, after a taken one, that is free.
-func (g *grid) nextFree(y, cell int) int {
-	row, word := g.taken[y*g.words:][:g.words], cell/64
-	for free := ^row[word] >> (cell % 64) << (cell % 64); ; free = ^row[word] {
-		if free != 0 {
-			return word*64 + bits.TrailingZeros64(free)
+// probeGroup probes are tried before it is asked whether any place is left.
+const probeGroup = 2
+
+// firstFitPortable returns the first place in a row at which all the probes fit, or one past room.
+func firstFitPortable(lines []byte, probes []probe, room int) int {
+	const stride = 56 // A word holds this many places from any bit of a byte.
+	for x := 0; x <= room; x += stride {
+		places := uint64(1<<stride - 1)
+		for i := 0; places != 0 && i < len(probes); i++ {
+			for _, bit := range probes[i] {
+				places &= binary.LittleEndian.Uint64(lines[x/8+int(bit/8):]) >> (bit % 8)
+			}
 		}
-		if word++; word == g.words {
-			return g.cells
+		if places != 0 {
+			return min(x+bits.TrailingZeros64(places), room+1)
+		}
+	}
+	return room + 1
+}
+
+// coprimeStep returns one by which to visit all of n things, each far from the last few.
+func coprimeStep(n int) int {
+	for step := max(1, n*38/100); ; step++ {
+		a, b := n, step
+		for b != 0 {
+			a, b = b, a%b
+		}
+		if a == 1 {
+			return step
 		}
 	}
 }
 
-func (g *grid) mark(p placement) {
-	if need := (p.y + p.stamp.height) * g.words; need > len(g.taken) {
-		g.taken = append(g.taken, make([]uint64, need-len(g.taken))...)
-	}
-	for _, at := range p.stamp.spans {
-		for x := p.x + at.from; x < p.x+at.to; x++ {
-			g.taken[(p.y+at.y)*g.words+x/64] |= 1 << (x % 64)
+// mark takes the cells of a stamp at a place that find gave.
+func (g *grid) mark(s *stamp, x, y int) {
+	for _, at := range s.spans {
+		var free [lineWords]uint64
+		for word := range free {
+			from, to := min(max(x+at.from-64*word, 0), 64), min(max(x+at.to-64*word, 0), 64)
+			free[word] = binary.LittleEndian.Uint64(g.lines[(y+at.y)*rowBytes+8*word:]) &^ (1<<to - 1<<from)
 		}
+		g.setRow(y+at.y, &free)
 	}
 }

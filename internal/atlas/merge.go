@@ -1,10 +1,10 @@
 package atlas
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -34,15 +34,11 @@ type cutter struct {
 
 	chartOf []uint32
 	// charts are never changed: a merge makes a new one, and leaves nil for the old.
-	charts  []*chart
-	refused map[[2]uint32]bool
-}
-
-// A border is where two charts meet.
-type border struct {
-	charts [2]uint32
-	// bend sums the cosine across each edge, times its length.
-	length, bend, score float64
+	charts []*chart
+	// borders are worth a try, best first. settled are not, until one of their charts changes.
+	borders, settled []border
+	// idle holds the flatteners that no thread is using.
+	idle sync.Pool
 }
 
 // Cut makes a chart of every face, and then joins neighbours, the longest and
@@ -63,46 +59,86 @@ func Cut(ctx context.Context, s *Surface) (*Atlas, error) {
 		for _, f := range ch.faces {
 			a.ChartOf[f] = uint32(i)
 		}
-		ch.straighten()
 	}
+	parallel.Each(len(a.charts), func(i int) {
+		a.charts[i].trace()
+		a.charts[i].straighten()
+	})
 	a.Charts = len(a.charts)
 	return a, nil
 }
 
 func newCutter(s *Surface) *cutter {
-	c := &cutter{Surface: s, refused: map[[2]uint32]bool{}, across: make([][3]uint32, len(s.Faces))}
+	n := len(s.Faces)
+	c := &cutter{Surface: s, shapes: make([]shape, n), normals: make([]mesh.Vec3, n), chartOf: make([]uint32, n), charts: make([]*chart, n, 2*n)}
+	parallel.Each(2, func(task int) {
+		if task == 0 {
+			c.across = neighbours(s)
+			return
+		}
+		for i := range s.Faces {
+			c.lay(i)
+		}
+	})
+	var borders []border
+	for f, others := range c.across {
+		for k, g := range others {
+			if g != none && uint32(f) < g {
+				length, edges := c.edgeLength(s.Faces[f], k), [2]uint32{uint32(3*f + k), 3*g + uint32(slices.Index(c.across[g][:], uint32(f)))}
+				borders = append(borders, border{[2]uint32{uint32(f), g}, edges, length, length * float64(c.normals[f].Dot(c.normals[g])), 0})
+			}
+		}
+	}
+	c.addBorders(borders)
+	return c
+}
+
+// lay makes a chart of one face.
+func (c *cutter) lay(i int) {
+	f := &c.Faces[i]
+	p, q, r := c.Points[f[0]], c.Points[f[1]], c.Points[f[2]]
+	flat := newShape(p, q, r)
+	own := &struct {
+		chart
+		face    [1]uint32
+		corners [1][3]uint32
+		places  [3]vec2
+	}{face: [1]uint32{uint32(i)}, corners: [1][3]uint32{{0, 1, 2}}, places: flat.corners}
+	own.chart = chart{faces: own.face[:], corners: own.corners[:], points: f[:], places: own.places[:], area: flat.area, weight: 1}
+	if c.Weights != nil {
+		own.weight = float64(c.Weights[i])
+	}
+	for k := range 3 {
+		own.perimeter += c.edgeLength(*f, k)
+	}
+	c.shapes[i], c.normals[i], c.chartOf[i], c.charts[i] = flat, q.Sub(p).Cross(r.Sub(p)).Unit(), uint32(i), &own.chart
+	c.totalArea += flat.area
+}
+
+// neighbours returns the face beyond each edge that has just one each way.
+func neighbours(s *Surface) [][3]uint32 {
 	const crowded = none - 1
-	owners := make(map[[2]uint32]uint32, 3*len(s.Faces))
+	key := func(from, to uint32) uint64 { return uint64(from)<<32 | uint64(to) }
+	owners, across := make(map[uint64]uint32, 3*len(s.Faces)), make([][3]uint32, len(s.Faces))
 	for i, f := range s.Faces {
-		p, q, r := s.Points[f[0]], s.Points[f[1]], s.Points[f[2]]
-		flat := newShape(p, q, r)
-		ch := &chart{
-			faces: []uint32{uint32(i)}, corners: [][3]uint32{{0, 1, 2}}, points: f[:], places: flat.corners[:], area: flat.area, weight: 1,
-		}
-		if s.Weights != nil {
-			ch.weight = float64(s.Weights[i])
-		}
 		for k := range 3 {
-			ch.perimeter += c.edgeLength(f, k)
-			edge, owner := [2]uint32{f[k], f[(k+1)%3]}, uint32(i)
+			edge, owner := key(f[k], f[(k+1)%3]), uint32(i)
 			if _, taken := owners[edge]; taken {
 				owner = crowded
 			}
 			owners[edge] = owner
 		}
-		c.shapes, c.normals, c.totalArea = append(c.shapes, flat), append(c.normals, q.Sub(p).Cross(r.Sub(p)).Unit()), c.totalArea+flat.area
-		c.chartOf, c.charts = append(c.chartOf, uint32(i)), append(c.charts, ch)
 	}
 	for i, f := range s.Faces {
 		for k := range 3 {
-			other, found := owners[[2]uint32{f[(k+1)%3], f[k]}]
-			if !found || other == crowded || owners[[2]uint32{f[k], f[(k+1)%3]}] == crowded {
+			other, found := owners[key(f[(k+1)%3], f[k])]
+			if !found || other == crowded || owners[key(f[k], f[(k+1)%3])] == crowded {
 				other = none
 			}
-			c.across[i][k] = other
+			across[i][k] = other
 		}
 	}
-	return c
+	return across
 }
 
 func (c *cutter) edgeLength(f [3]uint32, k int) float64 {
@@ -112,75 +148,40 @@ func (c *cutter) edgeLength(f [3]uint32, k int) float64 {
 // pass tries the best borders that share no chart, and reports whether there were any.
 func (c *cutter) pass() bool {
 	busy := make([]bool, len(c.charts))
-	var chosen []border
-	for _, b := range c.borders() {
-		if !busy[b.charts[0]] && !busy[b.charts[1]] {
+	var chosen []*border
+	for i := range c.borders {
+		b := &c.borders[i]
+		free := !busy[b.charts[0]] && !busy[b.charts[1]]
+		if free {
 			chosen = append(chosen, b)
 		}
 		// A chart whose best neighbour is taken waits for it, unless this border is nearly as good.
-		if b.score > 0.2 || len(chosen) > 0 && chosen[len(chosen)-1] == b {
+		if free || b.score > 0.2 {
 			busy[b.charts[0]], busy[b.charts[1]] = true, true
 		}
 	}
 	joined := make([]*chart, len(chosen))
-	parallel.With(len(chosen), c.newFlattener, func(f *flattener, i int) { joined[i] = f.join(&chosen[i]) })
+	parallel.Ranges(len(chosen), 1+len(chosen)/64, func(lo, hi int) {
+		f, _ := c.idle.Get().(*flattener)
+		if f == nil {
+			f = c.newFlattener()
+		}
+		for i := lo; i < hi; i++ {
+			joined[i] = f.join(chosen[i])
+		}
+		c.idle.Put(f)
+	})
 	for i, ch := range joined {
-		pair := chosen[i].charts
 		if ch == nil {
-			c.refused[pair] = true
+			chosen[i].score = 0
 			continue
 		}
 		for _, f := range ch.faces {
 			c.chartOf[f] = uint32(len(c.charts))
 		}
-		c.charts[pair[0]], c.charts[pair[1]] = nil, nil
+		c.charts[chosen[i].charts[0]], c.charts[chosen[i].charts[1]] = nil, nil
 		c.charts = append(c.charts, ch)
 	}
+	c.updateBorders()
 	return len(chosen) > 0
-}
-
-// borders returns those that are worth a try, best first.
-func (c *cutter) borders() []border {
-	var all []border
-	places := map[[2]uint32]int{}
-	for f, others := range c.across {
-		for k, g := range others {
-			if g == none || c.chartOf[f] >= c.chartOf[g] {
-				continue
-			}
-			pair := [2]uint32{c.chartOf[f], c.chartOf[g]}
-			at, found := places[pair]
-			if !found {
-				at, places[pair], all = len(all), len(all), append(all, border{charts: pair})
-			}
-			length := c.edgeLength(c.Faces[f], k)
-			all[at].length += length
-			all[at].bend += length * float64(c.normals[f].Dot(c.normals[g]))
-		}
-	}
-	for i := range all {
-		all[i].score = c.score(&all[i])
-	}
-	all = slices.DeleteFunc(all, func(b border) bool { return !(b.score > 0) })
-	slices.SortStableFunc(all, func(a, b border) int { return cmp.Compare(b.score, a.score) })
-	return all
-}
-
-func (c *cutter) isCrumb(ch *chart) bool { return ch.area < crumbShare*c.totalArea }
-
-// score is 0 for a border that must stay.
-func (c *cutter) score(b *border) float64 {
-	p, q := c.charts[b.charts[0]], c.charts[b.charts[1]]
-	area, perimeter, cosine := p.area+q.area, p.perimeter+q.perimeter-2*b.length, b.bend/b.length
-	share := b.length / min(p.perimeter, q.perimeter)
-	switch crumb := c.isCrumb(p) || c.isCrumb(q); {
-	case c.refused[b.charts], len(p.faces)+len(q.faces) > mostFaces:
-		return 0
-	case crumb || cosine > 0.999 && share > 0.25: // A flat side stays whole, whatever its size.
-	case cosine < sharpCosine, area > largestShare*c.totalArea:
-		return 0
-	case perimeter*perimeter > raggedness*area && share < 0.3:
-		return 0
-	}
-	return share * (1 + cosine) * (1 + cosine) / 4
 }

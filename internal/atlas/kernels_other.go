@@ -1,0 +1,7 @@
+//go:build !amd64
+
+package atlas
+
+func firstFit(lines []byte, probes []probe, room int) int {
+	return firstFitPortable(lines, probes, room)
+}
