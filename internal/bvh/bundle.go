@@ -36,6 +36,9 @@ type hits struct {
 // Reset removes the lines.
 func (b *Bundle) Reset() { b.lines = 0 }
 
+// Len returns the number of lines.
+func (b *Bundle) Len() int { return b.lines }
+
 // Add appends a line, whose direction is a unit vector.
 func (b *Bundle) Add(origin, direction mesh.Vec3) {
 	i := uint(b.lines)

@@ -2,6 +2,7 @@ package shade
 
 import (
 	"math"
+	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -32,6 +33,8 @@ type finish struct {
 	positions                           []mesh.Vec3
 	normals, tangents                   *mesh.Attribute
 	metal, relief, occlusion, radiation layer
+	// bitangents returns those of the vertices, which it finds once.
+	bitangents func() *mesh.Attribute
 }
 
 // newFinish leaves out the textures whose pixels cannot be read.
@@ -52,6 +55,7 @@ func newFinish(p *scene.Primitive, images *Images) (*finish, error) {
 	f := &finish{Surface: surface, material: m, positions: g.Positions, normals: attribute(g, mesh.Normal, 3)}
 	if f.normals != nil {
 		f.tangents = attribute(g, mesh.Tangent, 4)
+		f.bitangents = sync.OnceValue(f.findBitangents)
 	}
 	for _, slot := range []struct {
 		name scene.Slot
@@ -73,6 +77,15 @@ func newFinish(p *scene.Primitive, images *Images) (*finish, error) {
 		}
 	}
 	return f, nil
+}
+
+func (f *finish) findBitangents() *mesh.Attribute {
+	a := &mesh.Attribute{Width: 3, Values: make([]float32, 0, 3*len(f.positions))}
+	for v := range uint32(len(f.positions)) {
+		b := f.normals.Vec3(v).Cross(f.tangents.Vec3(v)).Scale(f.tangents.At(v)[3])
+		a.Values = append(a.Values, b.X, b.Y, b.Z)
+	}
+	return a
 }
 
 // unit is Vec3.Unit, made quick for lengths that are not extreme.

@@ -1,6 +1,11 @@
 package shade
 
-import "github.com/voxkiln/voxkiln/mesh"
+import (
+	"math"
+	"math/bits"
+
+	"github.com/voxkiln/voxkiln/mesh"
+)
 
 // MostLooks is the points that a Looks holds.
 const MostLooks = 128
@@ -15,78 +20,189 @@ type Looks struct {
 	U, V  Column
 
 	Base, Emissive [3]Column
-	// Normal has no particular length.
+	// Normal is a unit vector.
 	Normal                         [3]Column
 	Metallic, Roughness, Occlusion Column
+	Alpha                          Column
+
+	// The rest is scratch space.
+	corners [3][MostLooks]uint32
+	texel   [4]Column
+	vector  [3]Column
 }
 
 func put(columns *[3]Column, i int, v mesh.Vec3) {
 	columns[0][i], columns[1][i], columns[2][i] = v.X, v.Y, v.Z
 }
 
+func get(columns *[3]Column, i int) mesh.Vec3 {
+	return mesh.Vec3{X: columns[0][i], Y: columns[1][i], Z: columns[2][i]}
+}
+
 // Looks fills out for its first n points.
 func (m *Model) Looks(out *Looks, n int) {
-	var look Look
+	// fewest points of one piece are worth the kernels.
+	const fewest = 3
 	for i := 0; i < n; {
-		if p := m.PieceOf(out.Faces[i]); len(p.Material.Textures) == 0 {
-			i = p.plainLooks(out, i, n)
+		p, end := m.PieceOf(out.Faces[i]), n
+		if len(m.Pieces) > 1 {
+			for end = i + 1; end < n && m.pieceOf[out.Faces[end]] == m.pieceOf[out.Faces[i]]; {
+				end++
+			}
+		}
+		// A run may spoil the points after it, which have yet to be done.
+		r := run{from: i, to: i + min(end-i+lanes-1, MostLooks-i)/lanes*lanes}
+		if end-i >= fewest && r.to > i && len(p.finish.positions) < math.MaxInt32/widest {
+			i = min(end, r.to)
+			p.looks(out, r, i)
 			continue
 		}
+		var look Look
 		m.Look(out.Faces[i], out.U[i], out.V[i], &look)
 		put(&out.Base, i, mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B})
 		put(&out.Emissive, i, look.Emissive)
 		put(&out.Normal, i, look.Normal)
-		out.Metallic[i], out.Roughness[i], out.Occlusion[i] = look.Metallic, look.Roughness, look.Occlusion
+		out.Metallic[i], out.Roughness[i], out.Occlusion[i], out.Alpha[i] = look.Metallic, look.Roughness, look.Occlusion, look.Base.A
 		i++
 	}
 }
 
-// plainLooks is the quick way for a piece with no textures. It stops at a point of another piece, and returns that.
-func (p *Piece) plainLooks(out *Looks, from, to int) int {
+// widest is the most numbers that a vertex has in an attribute of glTF.
+const widest = 16
+
+// looks does as Look for a run, whose points from end on belong to others.
+func (p *Piece) looks(out *Looks, r run, end int) {
 	f, m := p.finish, p.Material
-	indices, first, us, vs := f.indices, uint32(p.First), &out.U, &out.V
+	r.corners, r.u, r.v = &out.corners, &out.U, &out.V
 	if p.mirrored {
-		us, vs = vs, us
+		r.u, r.v = r.v, r.u
 	}
-	var corners [MostLooks][3]uint32
-	for i := from; i < to; i++ {
-		at := 3 * uint(out.Faces[i]-first)
-		if at+2 >= uint(len(indices)) {
-			to = i
-			break
-		}
-		corners[i] = [3]uint32{indices[at], indices[at+1], indices[at+2]}
-		put(&out.Emissive, i, mesh.Vec3{X: m.Emissive[0], Y: m.Emissive[1], Z: m.Emissive[2]})
-		out.Metallic[i], out.Roughness[i], out.Occlusion[i] = m.Metallic, m.Roughness, 1
+	for i := r.from; i < r.to; i++ {
+		c := (*[3]uint32)(f.indices[3*(int(out.Faces[min(i, end-1)])-p.First):])
+		out.corners[0][i], out.corners[1][i], out.corners[2][i] = c[0], c[1], c[2]
 	}
-	blendAll := func(a *mesh.Attribute, into *[3]Column, scale mesh.Vec3) {
-		values, width := a.Values, uint(a.Width)
-		for i := from; i < to; i++ {
-			c, u, v := &corners[i], us[i], vs[i]
-			x, y, z := (*[3]float32)(values[uint(c[0])*width:]), (*[3]float32)(values[uint(c[1])*width:]), (*[3]float32)(values[uint(c[2])*width:])
-			w := 1 - u - v
-			into[0][i] = scale.X * (w*x[0] + u*y[0] + v*z[0])
-			into[1][i] = scale.Y * (w*x[1] + u*y[1] + v*z[1])
-			into[2][i] = scale.Z * (w*x[2] + u*y[2] + v*z[2])
+
+	base := [4]*Column{&out.Base[0], &out.Base[1], &out.Base[2], &out.Alpha}
+	channels, factors := 4, [4]float32{f.factor.R, f.factor.G, f.factor.B, f.factor.A}
+	if f.opaque {
+		channels, factors[3] = 3, 1
+	}
+	for k, into := range base {
+		if f.colors != nil && k < min(channels, f.colors.Width) {
+			r.blend(into, f.colors, k, factors[k])
+		} else {
+			r.fill(into, factors[k])
 		}
 	}
-	if factor := (mesh.Vec3{X: f.factor.R, Y: f.factor.G, Z: f.factor.B}); f.colors != nil {
-		blendAll(f.colors, &out.Base, factor)
-	} else {
-		for i := from; i < to; i++ {
-			put(&out.Base, i, factor)
+	if f.texture != nil {
+		out.sample(&r, &layer{texture: f.texture, uvs: f.uvs}, channels, &asIs)
+		for k, into := range base[:channels] {
+			r.combine(into, into, &out.texel[k], &zeros)
 		}
 	}
+	r.fill(&out.Roughness, m.Roughness)
+	r.fill(&out.Metallic, m.Metallic)
+	if f.metal.texture != nil {
+		out.sample(&r, &f.metal, 3, &asIs)
+		r.combine(&out.Roughness, &out.Roughness, &out.texel[1], &zeros)
+		r.combine(&out.Metallic, &out.Metallic, &out.texel[2], &zeros)
+	}
+	if r.fill(&out.Occlusion, 1); f.occlusion.texture != nil {
+		out.sample(&r, &f.occlusion, 1, &tone{gain: [4]float32{f.occlusion.scale}, bias: [4]float32{1 - f.occlusion.scale}})
+		copy(out.Occlusion[r.from:r.to], out.texel[0][r.from:])
+	}
+	if f.radiation.texture != nil {
+		out.sample(&r, &f.radiation, 3, &asIs)
+	}
+	for k := range out.Emissive {
+		if r.fill(&out.Emissive[k], m.Emissive[k]); f.radiation.texture != nil {
+			r.combine(&out.Emissive[k], &out.Emissive[k], &out.texel[k], &zeros)
+		}
+	}
+
+	f.normalsOf(out, &r)
+	for i, rows := r.from, p.normals; rows != nil && i < end; i++ {
+		n := get(&out.Normal, i)
+		put(&out.Normal, i, unit(mesh.Vec3{X: rows[0].Dot(n), Y: rows[1].Dot(n), Z: rows[2].Dot(n)}))
+	}
+}
+
+func (f *finish) normalsOf(out *Looks, r *run) {
+	corners := func(i int) *[3]uint32 { return &[3]uint32{out.corners[0][i], out.corners[1][i], out.corners[2][i]} }
 	if f.normals != nil {
-		blendAll(f.normals, &out.Normal, mesh.Vec3{X: 1, Y: 1, Z: 1})
+		r.direction(&out.Normal, f.normals)
 	}
-	for i := from; f.normals == nil && i < to; i++ {
-		ab, ac := f.sides(&corners[i])
-		put(&out.Normal, i, ab.Cross(ac).Unit())
+	for i := r.from; f.normals == nil && i < r.to; i++ {
+		ab, ac := f.sides(corners(i))
+		put(&out.Normal, i, unit(ab.Cross(ac)))
 	}
-	for i, rows := from, p.normals; rows != nil && i < to; i++ {
-		n := mesh.Vec3{X: out.Normal[0][i], Y: out.Normal[1][i], Z: out.Normal[2][i]}
-		put(&out.Normal, i, mesh.Vec3{X: rows[0].Dot(n), Y: rows[1].Dot(n), Z: rows[2].Dot(n)}.Unit())
+	if f.relief.texture == nil {
+		return
 	}
-	return to
+	s := f.relief.scale
+	out.sample(r, &f.relief, 3, &tone{gain: [4]float32{2 * s, 2 * s, 2}, bias: [4]float32{-s, -s, -1}})
+	if f.tangents == nil {
+		for i := r.from; i < r.to; i++ {
+			n := get(&out.Normal, i)
+			t, b := f.slopes(corners(i), n)
+			put(&out.Normal, i, unit(t).Scale(out.texel[0][i]).Add(unit(b).Scale(out.texel[1][i])).Add(n.Scale(out.texel[2][i])))
+		}
+	} else {
+		for k := range out.Normal {
+			r.combine(&out.Normal[k], &out.Normal[k], &out.texel[2], &zeros)
+		}
+		for channel, axis := range [2]*mesh.Attribute{f.tangents, f.bitangents()} {
+			r.direction(&out.vector, axis)
+			for k := range out.Normal {
+				r.combine(&out.Normal[k], &out.vector[k], &out.texel[channel], &out.Normal[k])
+			}
+		}
+	}
+	r.normalise(&out.Normal)
+}
+
+// direction blends an attribute to unit vectors.
+func (r *run) direction(into *[3]Column, a *mesh.Attribute) {
+	for k := range into {
+		r.blend(&into[k], a, k, 1)
+	}
+	r.normalise(into)
+}
+
+// A tone multiplies each channel by a gain, and adds a bias.
+type tone struct{ gain, bias [4]float32 }
+
+var (
+	asIs  = tone{gain: [4]float32{1, 1, 1, 1}}
+	zeros Column
+)
+
+// sample sets the first channels of l.texel to a layer's.
+func (l *Looks) sample(r *run, from *layer, channels int, by *tone) {
+	t, u, v := from.texture, &l.vector[0], &l.vector[1]
+	r.blend(u, from.uvs, 0, 1)
+	r.blend(v, from.uvs, 1, 1)
+	// The kernel leaves the points at the image's edges.
+	var left [MostLooks / lanes]uint8
+	if t.grid.pix != nil {
+		g := t.grid
+		for k := range channels {
+			if g.tone.gain[k], g.tone.bias[k] = by.gain[k], by.bias[k]; k >= g.curved {
+				g.tone.gain[k] /= 255
+			}
+		}
+		r.filter(&l.texel, &l.vector, &g, channels, &left)
+	}
+	for group, set := range left[:(r.to-r.from)/lanes] {
+		if t.grid.pix == nil {
+			set = 1<<lanes - 1
+		}
+		for ; set != 0; set &= set - 1 {
+			i := r.from + lanes*group + bits.TrailingZeros8(set)
+			c := t.Color(u[i], v[i])
+			for k, x := range [4]float32{c.R, c.G, c.B, c.A} {
+				l.texel[k][i] = x*by.gain[k] + by.bias[k]
+			}
+		}
+	}
 }

@@ -18,6 +18,8 @@ type Texture struct {
 	levels *[256]float32
 	// x and y take (u, v, 1) to texels from the image's top left corner.
 	x, y [3]float64
+	// grid has no pixels unless the kernels can filter them.
+	grid grid
 }
 
 // Texture prepares use for sampling. It fails as Decode does.
@@ -36,11 +38,26 @@ func (c *Images) Texture(use *scene.TextureUse) (*Texture, error) {
 	ux, uy := turn.Apply(1, 0)
 	vx, vy := turn.Apply(0, 1)
 	w, h := float64(pixels.Rect.Dx()), float64(pixels.Rect.Dy())
-	return &Texture{
+	t := &Texture{
 		pixels: pixels, sampler: use.Sampler, levels: &levels[ContentOf(use.Slot)],
 		x: [3]float64{w * float64(ux), w * float64(vx), w * float64(offset[0])},
 		y: [3]float64{h * float64(uy), h * float64(vy), h * float64(offset[1])},
-	}, nil
+	}
+	if min(w, h) >= 2 && w*h < math.MaxInt32 && use.Sampler.MagFilter != scene.FilterNearest {
+		t.grid = grid{pix: pixels.Pix, stride: pixels.Stride, levels: t.levels, axes: [2]axis{newAxis(t.x, w, use.Sampler.WrapU), newAxis(t.y, h, use.Sampler.WrapV)}}
+		if ContentOf(use.Slot) != Data {
+			t.grid.curved = 3
+		}
+	}
+	return t, nil
+}
+
+func newAxis(from [3]float64, texels float64, mode scene.Wrap) axis {
+	a := axis{perU: float32(from[0]), perV: float32(from[1]), offset: float32(from[2] - 0.5), period: float32(texels), last: float32(texels - 1)}
+	if mode != scene.WrapClamp && mode != scene.WrapMirror {
+		a.frequency = 1 / a.period
+	}
+	return a
 }
 
 // Color returns the value at a vertex's UV. It blends the four nearest texels in

@@ -62,7 +62,7 @@ type baking struct {
 	targets []Target
 	reaches []float32
 	facets  []facet
-	// offsets place a texel's samples, and tile is how many texels share a search of the source.
+	// offsets place a texel's samples about its centre, and tile is how many texels share a search of the source.
 	offsets []point
 	tile    image.Point
 }
@@ -85,7 +85,7 @@ func (u *Unwrapped) Bake(ctx context.Context, side, samples int) (*Baked, error)
 		b.reaches, first, sourceFaces = append(b.reaches, reachOf(own)), first+len(own), sourceFaces+u.targets[i].Source.Faces()
 	}
 	for i := range samples * samples {
-		b.offsets = append(b.offsets, point{float32(i%samples) + 0.5, float32(i/samples) + 0.5}.scale(1/float32(samples)))
+		b.offsets = append(b.offsets, point{float32(i%samples) + 0.5, float32(i/samples) + 0.5}.scale(1/float32(samples)).sub(point{0.5, 0.5}))
 	}
 	b.tile = tileFor(len(b.offsets), layout.Used*float64(side*side)/float64(sourceFaces))
 

@@ -14,6 +14,9 @@ type facet struct {
 	origin, ab, ac, uSlope, vSlope point
 
 	position, normal, tangent, bitangent ramp
+	// right and down are the steps of a texel on the surface. A speck is too small in the atlas to have any.
+	right, down mesh.Vec3
+	speck       bool
 }
 
 // A point is a place in the atlas, or a step across it.
@@ -50,6 +53,11 @@ func fillFacets(facets []facet, m *mesh.Mesh, side float32) {
 		facets[i] = facet{
 			origin: at[0], ab: ab, ac: ac, uSlope: point{ac.y, -ac.x}.scale(inverse), vSlope: point{-ab.y, ab.x}.scale(inverse),
 			position: newRamp(&position), normal: newRamp(&normal), tangent: newRamp(&tangent), bitangent: newRamp(&bitangent),
+		}
+		f := &facets[i]
+		if f.speck = !(f.uSlope.dot(f.uSlope)+f.vSlope.dot(f.vSlope) < 1e6); !f.speck {
+			f.right = f.position.ab.Scale(f.uSlope.x).Add(f.position.ac.Scale(f.vSlope.x))
+			f.down = f.position.ab.Scale(f.uSlope.y).Add(f.position.ac.Scale(f.vSlope.y))
 		}
 	}
 }

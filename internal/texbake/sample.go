@@ -18,13 +18,17 @@ type sampler struct {
 	// target is the last of them, and last the face of its source that was last hit.
 	target int32
 	ranges *Range
+	tree   *bvh.Tree
 	last   uint32
 
-	bundle  bvh.Bundle
+	bundle bvh.Bundle
+	// pending texels have their samples, in turn, in looks. backs marks those that found only the back of a sheet.
 	pending []texel
+	looks   shade.Looks
+	backs   []int
 }
 
-// A texel waits for its lines to be followed.
+// A texel waits for the looks of its samples.
 type texel struct {
 	at     int
 	facet  *facet
@@ -36,17 +40,21 @@ func (s *sampler) bakeBand() {
 	s.target = unowned
 	for top := s.top; top < s.bottom; top += s.tile.Y {
 		for left := 0; left < s.side; left += s.tile.X {
-			for s.gather(left, top) {
-				s.finish()
+			for more := true; more; {
+				more = s.takeTile(left, top)
 			}
 		}
 	}
+	s.flush()
 }
 
-// gather takes from a tile the texels of one chart, and reports whether there were any.
-func (s *sampler) gather(left, top int) bool {
-	s.pending = s.pending[:0]
+// takeTile finds the source for a tile's texels of one chart, and reports whether any others are left.
+func (s *sampler) takeTile(left, top int) (more bool) {
+	if (len(s.pending)+s.tile.X*s.tile.Y)*len(s.offsets) > shade.MostLooks {
+		s.flush()
+	}
 	s.bundle.Reset()
+	var first *facet
 	for y := top; y < min(top+s.tile.Y, s.bottom); y++ {
 		row := s.row(y)
 		for x := left; x < min(left+s.tile.X, len(row)); x++ {
@@ -55,78 +63,107 @@ func (s *sampler) gather(left, top int) bool {
 				continue
 			}
 			f := &s.facets[c.owner]
-			if len(s.pending) > 0 && s.pending[0].facet.chart != f.chart {
+			if first == nil {
+				first = f
+				s.aim(f.target)
+			} else if f.chart != first.chart {
+				more = true
 				continue
 			}
 			normal := unit(f.normal.at(c.u, c.v))
 			c.owner, s.pending = unowned, append(s.pending, texel{y*len(row) + x, f, c.u, c.v, normal})
+			u, v := c.u, c.v
+			if c.distance2 > 0 && !f.speck {
+				u, v = f.weights(point{float32(x) + 0.5, float32(y) + 0.5})
+			}
+			centre, right, down := f.position.at(u, v), f.right, f.down
 			for _, offset := range s.offsets {
-				u, v := f.weights(point{float32(x) + offset.x, float32(y) + offset.y})
-				if !(u*u+v*v < 1e6) { // The face is a speck.
-					u, v = c.u, c.v
-				}
-				s.bundle.Add(f.position.at(u, v), normal)
+				s.bundle.Add(centre.Add(right.Scale(offset.x)).Add(down.Scale(offset.y)), normal)
 			}
 		}
 	}
-	return len(s.pending) > 0
+	if first != nil {
+		s.follow()
+	}
+	return more
 }
 
-// finish averages the source over each pending texel.
-func (s *sampler) finish() {
-	if target := s.pending[0].facet.target; target != s.target {
-		if s.seen[target] == nil {
-			s.seen[target] = new(s.blank)
-		}
-		s.target, s.ranges, s.last = target, s.seen[target], 0
+func (s *sampler) aim(target int32) {
+	if target == s.target {
+		return
 	}
-	source, reach := s.targets[s.target].Source, s.reaches[s.target]
-	// What lies over the face hides what lies under it, so the search leans outward.
-	source.Tree().CrossAll(&s.bundle, reach/2, reach)
+	if s.flush(); s.seen[target] == nil {
+		s.seen[target] = new(s.blank)
+	}
+	s.target, s.ranges, s.tree, s.last = target, s.seen[target], s.targets[target].Source.Tree(), 0
+}
 
-	var look shade.Look
-	line, share := 0, 1/float32(len(s.offsets))
-	for i := range s.pending {
-		t := &s.pending[i]
-		var base, shading, surface, emissive mesh.Vec3
-		var alpha, weights float32
-		for range s.offsets {
-			if face, u, v, found := s.bundle.Hit(line); found {
-				s.last = face
-				source.Look(face, u, v, &look)
-			} else {
-				s.nearest(s.bundle.Origin(line), t.normal, &look)
+// follow finds where the bundle's lines meet the source, or failing that where it is nearest.
+func (s *sampler) follow() {
+	reach, lines := s.reaches[s.target], s.bundle.Len()
+	// What lies over the face hides what lies under it, so the search leans outward.
+	s.tree.CrossAll(&s.bundle, reach/2, reach)
+	first := len(s.pending)*len(s.offsets) - lines
+	faces, us, vs := s.looks.Faces[first:][:lines], s.looks.U[first:][:lines], s.looks.V[first:][:lines]
+	for i := range faces {
+		face, u, v, found := s.bundle.Hit(i)
+		if !found {
+			origin := s.bundle.Origin(i)
+			hit, facing := s.tree.NearestFrom(origin, s.pending[(first+i)/len(s.offsets)].normal, 2*reach, s.last)
+			if !facing {
+				hit, _ = s.tree.NearestFrom(origin, mesh.Vec3{}, math.MaxFloat32, s.last)
+				s.backs = append(s.backs, first+i)
 			}
-			weight := look.Base.A + 1e-3
-			base, alpha, weights = base.Add(mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B}.Scale(weight)), alpha+look.Base.A, weights+weight
-			shading, emissive = shading.Add(look.Normal), emissive.Add(look.Emissive)
-			surface = surface.Add(mesh.Vec3{X: look.Occlusion, Y: look.Roughness, Z: look.Metallic})
-			line++
+			face, u, v = hit.Face, hit.U, hit.V
+		}
+		faces[i], us[i], vs[i], s.last = face, u, v, face
+	}
+}
+
+// flush averages the source over each pending texel.
+func (s *sampler) flush() {
+	if len(s.pending) == 0 {
+		return
+	}
+	l, samples := &s.looks, len(s.offsets)
+	s.targets[s.target].Source.Looks(l, len(s.pending)*samples)
+	for _, i := range s.backs {
+		if n := &l.Normal; vector(n, i).Dot(s.pending[i/samples].normal) < 0 {
+			n[0][i], n[1][i], n[2][i] = -n[0][i], -n[1][i], -n[2][i]
+		}
+	}
+	share := 1 / float32(samples)
+	for k := range s.pending {
+		t, from := &s.pending[k], k*samples
+		var base, shading mesh.Vec3
+		var alpha, weights float32
+		for i := from; i < from+samples; i++ {
+			weight := l.Alpha[i] + 1e-3
+			base, shading, alpha, weights = base.Add(vector(&l.Base, i).Scale(weight)), shading.Add(vector(&l.Normal, i)), alpha+l.Alpha[i], weights+weight
 		}
 		s.covered[t.at], alpha = true, alpha*share
 		s.storeColour(Base, t.at, base.Scale(1/weights), level(alpha))
 		widen(&s.ranges[Base][3], alpha)
 		s.storeData(Normal, t.at, t.local(shading).Add(mesh.Vec3{X: 1, Y: 1, Z: 1}).Scale(0.5))
 		if s.images[Surface] != nil {
-			s.storeData(Surface, t.at, surface.Scale(share))
+			s.storeData(Surface, t.at, sum(&l.Occlusion, &l.Roughness, &l.Metallic, from, samples).Scale(share))
 		}
 		if s.images[Emissive] != nil {
-			s.storeColour(Emissive, t.at, emissive.Scale(share), 255)
+			s.storeColour(Emissive, t.at, sum(&l.Emissive[0], &l.Emissive[1], &l.Emissive[2], from, samples).Scale(share), 255)
 		}
 	}
+	s.pending, s.backs = s.pending[:0], s.backs[:0]
 }
 
-// nearest gives the look for a line that meets nothing.
-func (s *sampler) nearest(origin, direction mesh.Vec3, look *shade.Look) {
-	source := s.targets[s.target].Source
-	hit, facing := source.Tree().NearestFrom(origin, direction, 2*s.reaches[s.target], s.last)
-	if !facing {
-		hit, _ = source.Tree().NearestFrom(origin, mesh.Vec3{}, math.MaxFloat32, s.last)
+func vector(columns *[3]shade.Column, i int) mesh.Vec3 {
+	return mesh.Vec3{X: columns[0][i], Y: columns[1][i], Z: columns[2][i]}
+}
+
+func sum(x, y, z *shade.Column, from, n int) (total mesh.Vec3) {
+	for i := from; i < from+n; i++ {
+		total = total.Add(mesh.Vec3{X: x[i], Y: y[i], Z: z[i]})
 	}
-	s.last = hit.Face
-	if source.Look(hit.Face, hit.U, hit.V, look); !facing && look.Normal.Dot(direction) < 0 { // It is the back of a sheet.
-		look.Normal = look.Normal.Scale(-1)
-	}
+	return total
 }
 
 // local returns a direction in the texel's frame, as viewers find that: at each
