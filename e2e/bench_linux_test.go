@@ -33,7 +33,7 @@ func watchUntil(b *testing.B, c *client.Client, id string, reached func(*voxkiln
 
 func BenchmarkServiceRerunAfterAKill(b *testing.B) {
 	env := clusterEnvironment(b)
-	c, source := dial(b, serve(b, env, "--no-worker").Announced), model(138_000)
+	c, source := dial(b, serve(b, env, "--no-worker").Announced), model(830_000)
 	var longest time.Duration
 	for i := 0; b.Loop(); i++ {
 		doomed := start(b, launch.WorkerReady, env, "worker")

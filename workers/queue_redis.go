@@ -5,18 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/hibiken/asynq"
 	"github.com/redis/go-redis/v9"
+
+	"github.com/voxkiln/voxkiln/internal/catalog"
 )
 
 const (
 	asynqPrefix = "voxkiln-"
 	asynqTask   = "voxkiln:job"
-	// pollInterval sets an idle worker's delay in starting a job, since asynq polls.
-	pollInterval = 40 * time.Millisecond
+	// These set an idle worker's delay in starting a job, since asynq polls.
+	pollInterval, backgroundPollInterval = 40 * time.Millisecond, 200 * time.Millisecond
 	// taskTimeout is beyond any job: at its timeout asynq frees the slot, though
 	// the handler still runs.
 	taskTimeout = 24 * time.Hour
@@ -75,6 +78,10 @@ func (q *redisQueue) Notify(ctx context.Context, name, id string) error {
 }
 
 func (q *redisQueue) Consume(ctx context.Context, names []string, concurrency int, handle func(string)) error {
+	poll := pollInterval
+	if slices.Equal(names, queuesOf(catalog.Background)) {
+		poll = backgroundPollInterval
+	}
 	priorities := map[string]int{}
 	for i, name := range names {
 		priorities[asynqPrefix+name] = len(names) - i
@@ -83,7 +90,7 @@ func (q *redisQueue) Consume(ctx context.Context, names []string, concurrency in
 		Concurrency:       concurrency,
 		Queues:            priorities,
 		StrictPriority:    true,
-		TaskCheckInterval: pollInterval,
+		TaskCheckInterval: poll,
 		Logger:            asynqLogger{q.logger},
 		LogLevel:          asynq.WarnLevel,
 	})

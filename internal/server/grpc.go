@@ -20,8 +20,9 @@ import (
 
 const (
 	chunkBytes = 256 << 10
-	// watchInterval is how often a watched job's record is read.
-	watchInterval = 100 * time.Millisecond
+	// watchInterval is how often a watched job's record is read. For a running job, that
+	// rises to a tenth of its age, up to slowestWatch.
+	watchInterval, slowestWatch = 100 * time.Millisecond, 400 * time.Millisecond
 )
 
 var states = []string{
@@ -139,8 +140,12 @@ func (s *service) watch(ctx context.Context, id string, send func(*voxkilnv1.Job
 		if err != nil || job.Ended() {
 			return err
 		}
+		pause := watchInterval
+		if job.State == voxkilnv1.StateRunning {
+			pause = min(max(pause, time.Since(job.CreateTime.AsTime())/10), slowestWatch)
+		}
 		select {
-		case <-time.After(watchInterval):
+		case <-time.After(pause):
 		case <-ctx.Done():
 			return status.FromContextError(ctx.Err()).Err()
 		case <-s.stopping:
