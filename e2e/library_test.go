@@ -76,7 +76,7 @@ func TestALibraryIsImportedReexportedAndKept(t *testing.T) {
 		}
 		contains(t, run(1, "import", dir), "Imported 0 assets", "4 already there")
 		contains(t, run(0, "reexport", "rig"), "a stored result served")
-		contains(t, run(1, "reexport", "--prefix", "props/", "--max-bytes", "1500", "--outputs", "mesh"), "OVER_BUDGET", "1 of 2 succeeded")
+		contains(t, run(1, "reexport", "--prefix", "props/", "--max-bytes", "1000", "--outputs", "mesh"), "OVER_BUDGET", "1 of 2 succeeded")
 		contains(t, run(0, "batches"), "finished", "4 of 4")
 
 		contains(t, run(0, "rollback", heavy), "revision 1 is published again, as revision 3")
