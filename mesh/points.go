@@ -130,14 +130,17 @@ func Border(primitives ...*Mesh) (border []Vec3) {
 }
 
 // balances returns a number for each point that is 0 if its edges all have partners.
+// Around such a point every neighbour comes once before it and once after, so their hashes cancel.
 func (s *pointSet) balances(primitives []*Mesh) []uint32 {
 	balances := make([]uint32, len(s.first))
 	for i, m := range primitives {
 		of := s.within(i)
-		for f := range slices.Chunk(m.Indices, 3) {
-			for k, v := range f {
-				balances[of[v]] += scramble(of[f[(k+1)%3]]) - scramble(of[f[(k+2)%3]])
-			}
+		for f := 0; f+2 < len(m.Indices); f += 3 {
+			a, b, c := of[m.Indices[f]], of[m.Indices[f+1]], of[m.Indices[f+2]]
+			ha, hb, hc := scramble(a), scramble(b), scramble(c)
+			balances[a] += hb - hc
+			balances[b] += hc - ha
+			balances[c] += ha - hb
 		}
 	}
 	return balances

@@ -71,24 +71,8 @@ func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
 
 // openPoints lists the points on open edges, and gives each its longest edge.
 func openPoints(primitives []*Mesh, points *pointSet) (open []uint32, reach []float32) {
-	eachFace := func(do func(a, b, c uint32)) {
-		for i, m := range primitives {
-			of := points.within(i)
-			for f := 0; f+2 < len(m.Indices); f += 3 {
-				do(of[m.Indices[f]], of[m.Indices[f+1]], of[m.Indices[f+2]])
-			}
-		}
-	}
-	// Around a closed point every neighbour comes once before it and once after,
-	// so their hashes cancel.
-	balance := make([]uint32, len(points.first))
-	eachFace(func(a, b, c uint32) {
-		ha, hb, hc := scramble(a), scramble(b), scramble(c)
-		balance[a] += hb - hc
-		balance[b] += hc - ha
-		balance[c] += ha - hb
-	})
-	for p, sum := range balance {
+	balances := points.balances(primitives)
+	for p, sum := range balances {
 		if sum != 0 {
 			open = append(open, uint32(p))
 		}
@@ -96,15 +80,19 @@ func openPoints(primitives []*Mesh, points *pointSet) (open []uint32, reach []fl
 	if open == nil {
 		return nil, nil
 	}
-	reach = make([]float32, len(balance))
-	eachFace(func(a, b, c uint32) {
-		if balance[a]|balance[b]|balance[c] == 0 {
-			return
+	reach = make([]float32, len(balances))
+	for i, m := range primitives {
+		of := points.within(i)
+		for f := 0; f+2 < len(m.Indices); f += 3 {
+			a, b, c := of[m.Indices[f]], of[m.Indices[f+1]], of[m.Indices[f+2]]
+			if balances[a]|balances[b]|balances[c] == 0 {
+				continue
+			}
+			pa, pb, pc := points.positions[points.first[a]], points.positions[points.first[b]], points.positions[points.first[c]]
+			ab, bc, ca := pa.Sub(pb).Len(), pb.Sub(pc).Len(), pc.Sub(pa).Len()
+			reach[a], reach[b], reach[c] = max(reach[a], ab, ca), max(reach[b], ab, bc), max(reach[c], bc, ca)
 		}
-		pa, pb, pc := points.positions[points.first[a]], points.positions[points.first[b]], points.positions[points.first[c]]
-		ab, bc, ca := pa.Sub(pb).Len(), pb.Sub(pc).Len(), pc.Sub(pa).Len()
-		reach[a], reach[b], reach[c] = max(reach[a], ab, ca), max(reach[b], ab, bc), max(reach[c], bc, ca)
-	})
+	}
 	return open, reach
 }
 

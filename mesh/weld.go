@@ -28,23 +28,38 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 	}
 	points := findPoints(welded)
 	if joins := snapCracks(welded, points); joins != nil {
+		joined := make([]bool, len(joins))
 		for p, q := range joins {
 			if uint32(p) != q {
 				stats.Snapped++
+				joined[p], joined[q] = true, true
 			}
 		}
 		for i, m := range welded {
-			for v, p := range points.within(i) {
-				m.Positions[v] = points.positions[points.first[joins[p]]]
+			var met []uint32
+			of := points.within(i)
+			for v, p := range of {
+				if joined[p] {
+					of[v], m.Positions[v], met = joins[p], points.positions[points.first[joins[p]]], append(met, uint32(v))
+				}
 			}
-			welded[i] = mergeEqual(m)
+			mergeAmong(m, met)
 		}
-		points = findPoints(welded)
 	}
 	for i, m := range welded {
 		stats.Degenerate += dropDegenerate(m, points.within(i))
-		stats.Duplicate += dropDuplicates(m)
-		welded[i] = dropUnused(m)
+		// A repeated face uses no vertex of its own, so these two can work at once.
+		var distinct bool
+		parallel.Each(2, func(task int) {
+			if task == 0 {
+				welded[i] = dropUnused(m)
+			} else {
+				distinct = surelyDistinct(m)
+			}
+		})
+		if !distinct {
+			stats.Duplicate += dropDuplicates(welded[i])
+		}
 	}
 	return welded, stats
 }
@@ -53,6 +68,24 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 func mergeEqual(m *Mesh) *Mesh {
 	ids, firsts := dedupe(len(m.Positions), (*vertexKeys)(m))
 	return m.renumber(ids, firsts)
+}
+
+// mergeAmong makes m's faces use one of each set of equal vertices in a list. The others are left unused.
+func mergeAmong(m *Mesh, vertices []uint32) {
+	ids, firsts := dedupe(len(vertices), (*vertexKeys)(m.Pick(vertices)))
+	if len(firsts) == len(vertices) {
+		return
+	}
+	// A shift of 0 leaves a vertex as it is.
+	shifts := make([]uint32, len(m.Positions))
+	for i, v := range vertices {
+		shifts[v] = v - vertices[firsts[ids[i]]]
+	}
+	parallel.Ranges(len(m.Indices), runLength, func(lo, hi int) {
+		for i, v := range m.Indices[lo:hi] {
+			m.Indices[lo+i] = v - shifts[v]
+		}
+	})
 }
 
 // renumber returns a mesh of the vertices in kept, where vertex v has become ids[v].
@@ -113,9 +146,6 @@ func dropDegenerate(m *Mesh, pointOf []uint32) int {
 // dropDuplicates keeps a triangle's reverse, which is how a sheet gets two sides.
 func dropDuplicates(m *Mesh) int {
 	before := m.Triangles()
-	if surelyDistinct(m) {
-		return 0
-	}
 	_, firsts := dedupe(before, faceKeys(m.Indices))
 	for to, from := range firsts {
 		if uint32(to) != from {
