@@ -65,7 +65,7 @@ func (r *Reference) Compare(m *shade.Model) *voxkilnv1.Quality {
 	parallel.With(views, newFrame, func(f *render.Frame, view int) {
 		result := shoot(f, m, r.cameras[view])
 		source := r.shot(f, view)
-		tallies[view], from[view], to[view] = compare(source, result), r.distances(source, m), r.distances(result, r.model)
+		tallies[view], from[view], to[view] = compare(source, result), r.distances(source, result, m), r.distances(result, source, r.model)
 	})
 	var t tally
 	for _, view := range tallies {
@@ -102,12 +102,14 @@ func damageFigures(q *voxkilnv1.Quality) []*float64 {
 
 func round(figure float64) float64 { return math.Round(figure*1e4) / 1e4 }
 
-// distances returns how far the visible points are from a model, as shares of the diagonal.
-func (r *Reference) distances(from *shot, to *shade.Model) []float64 {
-	tree, distances := to.Tree(), make([]float64, len(from.points))
-	for i, p := range from.points {
-		hit, _ := tree.Nearest(p, mesh.Vec3{}, float32(r.diagonal))
-		distances[i] = float64(hit.Distance) / r.diagonal
+// distances returns how far the points of a shot are from a model, as shares of the diagonal. same is that model's shot of the same view.
+func (r *Reference) distances(from, same *shot, to *shade.Model) (distances []float64) {
+	tree := to.Tree()
+	for i, p := range from.probes {
+		if p.face != render.NoFace {
+			hit, _ := tree.NearestFrom(p.at, mesh.Vec3{}, float32(r.diagonal), same.probes[i].face)
+			distances = append(distances, float64(hit.Distance)/r.diagonal)
+		}
 	}
 	return distances
 }

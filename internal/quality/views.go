@@ -32,14 +32,20 @@ func (p *pixel) over(channel int) int { return (int(p.lit[channel]) - ground) * 
 // A shot is one view of a model.
 type shot struct {
 	pixels []pixel
-	points []mesh.Vec3
+	probes []probe
+}
+
+// A probe is what one of a grid of pixels shows, if anything.
+type probe struct {
+	face uint32
+	at   mesh.Vec3
 }
 
 func newFrame() *render.Frame { return render.NewInspection(2 * side) }
 
 func shoot(f *render.Frame, m *shade.Model, camera render.Camera) *shot {
 	f.Draw(m, camera)
-	s := &shot{pixels: make([]pixel, side*side)}
+	s := &shot{pixels: make([]pixel, side*side), probes: make([]probe, 0, side*side/pointSpacing/pointSpacing)}
 	var quads [side]render.Quad
 	var inside [side]uint8
 	for y := range side {
@@ -55,9 +61,12 @@ func shoot(f *render.Frame, m *shade.Model, camera render.Camera) *shot {
 			}
 		}
 		for x := 0; y%pointSpacing == 0 && x < side; x += pointSpacing {
-			if first := 2 * (y*f.Side + x); f.Faces[first] != render.NoFace {
-				s.points = append(s.points, f.Point(first))
+			first := 2 * (y*f.Side + x)
+			p := probe{face: f.Faces[first]}
+			if p.face != render.NoFace {
+				p.at = f.Point(first)
 			}
+			s.probes = append(s.probes, p)
 		}
 	}
 	return s

@@ -98,9 +98,7 @@ func (w *watcher) count(piece *shade.Piece, bothSides bool) {
 		area := math.Float32bits((b.X-a.X)*(c.Y-a.Y) - (b.Y-a.Y)*(c.X-a.X))
 		view, size, shown := 1-area>>31, math.Float32frombits(area&^(1<<31)), w.shown[face]
 		middle := vertex{X: (a.X + b.X + c.X) * (1. / 3), Y: (a.Y + b.Y + c.Y) * (1. / 3), Z: (a.Z + b.Z + c.Z) * (1. / 3)}
-		if w.near(layers[view], middle.X, middle.Y, middle.Z) {
-			shown |= 1 << view
-		}
+		shown |= bit(w.near(layers[view], middle.X, middle.Y, middle.Z)) << view
 		if size >= large && shown>>view&1 == 0 && w.nearCorners(layers[view], &middle, a, b, c) {
 			shown |= 1 << view
 		}
@@ -116,8 +114,7 @@ func (w *watcher) count(piece *shade.Piece, bothSides bool) {
 // near reports whether nothing lies much in front of a point.
 func (w *watcher) near(l *layer, x, y, z float32) bool {
 	const slack = 1.5 // pixels
-	i := uint(int(y)*w.Side + int(x))
-	return i < uint(len(l.depths)) && z*l.toward <= l.depths[i]+slack
+	return z*l.toward <= l.depths[min(uint(int(y)*w.Side+int(x)), uint(len(l.depths)-1))]+slack
 }
 
 func (w *watcher) nearCorners(l *layer, middle, a, b, c *vertex) bool {
