@@ -14,11 +14,14 @@ func holes(meshes []Mesh) []mesh.OpenEdge {
 	for i := range meshes {
 		geometry[i] = seams(meshes[i].Positions, meshes[i].Indices)
 	}
-	return mesh.OpenEdges(geometry...)
+	// A side of a cone is left only if a balance came to 0 by chance.
+	return slices.DeleteFunc(mesh.OpenEdges(geometry...), func(e mesh.OpenEdge) bool { return e.From == apex || e.To == apex })
 }
 
+var apex = mesh.Vec3{X: math.MaxFloat32, Y: math.MaxFloat32, Z: math.MaxFloat32}
+
 // seams returns a mesh with the same open edges, and mostly far fewer faces: a
-// cone from each edge that may have no partner to one point, where their other sides cancel.
+// cone from each edge that may have no partner to the apex, where their other sides cancel.
 func seams(positions []mesh.Vec3, indices []uint32) *mesh.Mesh {
 	// The balance of a vertex is 0 if the edges that leave it lead to the vertices that edges come from.
 	balances := make([]uint32, len(positions))
@@ -28,7 +31,7 @@ func seams(positions []mesh.Vec3, indices []uint32) *mesh.Mesh {
 		balances[f[1]] += c - a
 		balances[f[2]] += a - b
 	}
-	cone := &mesh.Mesh{Positions: []mesh.Vec3{{X: math.MaxFloat32}}}
+	cone := &mesh.Mesh{Positions: []mesh.Vec3{apex}}
 	// From here on a balance is the vertex's number in the cone.
 	for v, balance := range balances {
 		if balance != 0 {

@@ -260,6 +260,30 @@ func TestSurfaceIsTheSameAtAnyThreadCount(t *testing.T) {
 	}
 }
 
+func TestWhatFollowsIsTheSameAtAnyThreadCount(t *testing.T) {
+	meshes := []Mesh{ball(40_000)}
+	meshes[0].Indices = meshes[0].Indices[9000:] // which leaves a hole to cap
+	results := func() []any {
+		solid, err := Solid(t.Context(), meshes, Options{Resolution: 100, MaxVoxels: plenty})
+		if err != nil {
+			t.Fatal(err)
+		}
+		smaller, err := Resample(t.Context(), solid, Stretch{Scale: [3]float64{0.1, -0.37, 0.6}}, solid.CellSize, plenty)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return []any{solid, smaller, solid.Lists(Cell{X: -200}, [3]Cell{{X: 1}, {Y: 1}, {Z: 1}}), NewView(solid, vec(1, 2, 3), 1.1, 300)}
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	want := results()
+	runtime.GOMAXPROCS(7)
+	for i, got := range results() {
+		if !reflect.DeepEqual(got, want[i]) {
+			t.Errorf("seven threads gave another result %d than one", i)
+		}
+	}
+}
+
 func BenchmarkSurface(b *testing.B) {
 	for _, bb := range []struct {
 		name                  string

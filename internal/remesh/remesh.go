@@ -51,17 +51,22 @@ func outside(g *voxelize.Grid) *mesh.Mesh {
 		}
 		return id
 	}
-	flooded := make([]bool, (size[0]+2)*(size[1]+2)*(size[2]+2))
-	flooded[0] = true
+	const dry, flooded, solid = 0, 1, 2
+	cells := make([]uint8, (size[0]+2)*(size[1]+2)*(size[2]+2))
+	cell := func(x, y, z int) *uint8 { return &cells[((z+1)*(size[1]+2)+y+1)*(size[0]+2)+x+1] }
+	for c := range g.Voxels() {
+		*cell(c.X, c.Y, c.Z) = solid
+	}
+	cells[0] = flooded
 	for pending := [][3]int{{-1, -1, -1}}; len(pending) > 0; pending = pending[1:] {
 		for side := range 6 {
 			axis, step, next := side/2, 1-2*(side%2), pending[0]
 			if next[axis] += step; next[axis] < -1 || next[axis] > size[axis] {
 				continue
 			}
-			if g.At(voxelize.Cell{X: next[0], Y: next[1], Z: next[2]}) == 0 {
-				if at := ((next[2]+1)*(size[1]+2)+next[1]+1)*(size[0]+2) + next[0] + 1; !flooded[at] {
-					flooded[at], pending = true, append(pending, next)
+			if state := cell(next[0], next[1], next[2]); *state != solid {
+				if *state == dry {
+					*state, pending = flooded, append(pending, next)
 				}
 				continue
 			}
