@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 
 TEST_GROUPS := test-driving test-raced test-computing
 
-.PHONY: test $(TEST_GROUPS) chaos bench bench-service build compile lint generate tools cluster
+.PHONY: test $(TEST_GROUPS) chaos bench bench-service build dist compile lint generate tools cluster
 
 # Debug information only slows a first build here.
 test: export GOFLAGS += -gcflags=all=-dwarf=false
@@ -43,6 +43,9 @@ bench-service:
 build:
 	go build -o bin/ ./cmd/voxkiln
 
+dist:
+	scripts/dist.sh $(TARGETS)
+
 lint:
 	@scripts/tools.sh buf golangci-lint npm
 	scripts/lint.sh
@@ -52,7 +55,7 @@ generate:
 	scripts/generate.sh
 
 tools:
-	@scripts/tools.sh redis minio buf golangci-lint chromium npm
+	@scripts/tools.sh redis minio buf golangci-lint deploy chromium npm
 
 cluster: build
 	@scripts/tools.sh redis minio

@@ -5,9 +5,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -51,6 +53,30 @@ func TestTimingsListEachStageBeforeItsSteps(t *testing.T) {
 	}
 	_, stderr = voxkiln(t, 0, "voxelize", source, "-o", t.TempDir(), "--timings", "--json")
 	contains(t, stderr, `"asset":"oak"`, `{"stage":"voxelise","seconds":`)
+}
+
+func TestVersionAndCompletion(t *testing.T) {
+	stdout, _ := voxkiln(t, 0, "--version")
+	contains(t, stdout, "voxkiln version ", "pipeline "+pipeline.Version, runtime.GOARCH)
+	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
+		stdout, _ = voxkiln(t, 0, "completion", shell)
+		contains(t, stdout, "__complete")
+	}
+	stdout, _ = voxkiln(t, 0, "__complete", "upload", "--outputs", "mesh,b")
+	contains(t, stdout, "mesh,blocks\n")
+	for _, flag := range []string{"profile", "textures", "compress", "fill", "outputs", "up", "forward"} {
+		stdout, _ = voxkiln(t, 0, "__complete", "bake", "--"+flag, "")
+		words := strings.Fields(stdout)
+		for _, word := range words[:len(words)-1] { // The last is for the shell.
+			recipe, err := pipeline.Override(nil, map[string]string{flag: word})
+			if _, unresolved := (pipeline.Profiles{}).Resolve(recipe); err != nil || unresolved != nil && flag != "forward" { // Y is up, so not forward.
+				t.Errorf("--%s %s is offered: %v, %v", flag, word, err, unresolved)
+			}
+		}
+		if len(words) < 3 {
+			t.Errorf("--%s offers %v", flag, words)
+		}
+	}
 }
 
 func TestABatchGoesOnPastABadFile(t *testing.T) {

@@ -3,7 +3,7 @@
 # otherwise from conda-forge in .tools/bin. Chromium and the benchmark's native
 # peers come from Debian instead, and the JavaScript packages from npm.
 #
-# Usage: scripts/tools.sh [redis] [minio] [buf] [golangci-lint] [chromium] [npm] [npm-peers] [debian-peers]
+# Usage: scripts/tools.sh [redis] [minio] [buf] [golangci-lint] [deploy] [chromium] [npm] [npm-peers] [debian-peers]
 set -eu
 
 buf_version=1.66.0
@@ -15,6 +15,8 @@ PATH=$tools/bin:$PATH
 
 has() { command -v "$1" >/dev/null 2>&1; }
 # conda-forge's golangci-lint does not know its own version, so its record counts too.
+# conda-forge's golangci-lint does not print its version.
+installed() { ls "$tools/conda-meta/$1"-*.json >/dev/null 2>&1; }
 has_version() { has "$1" && { ls "$tools/conda-meta/$1-$2-"* >/dev/null 2>&1 || "$1" --version 2>/dev/null | grep -qwF "$2"; }; }
 
 # from_debian REMEDY PACKAGE... prints the remedy where it cannot install.
@@ -39,13 +41,17 @@ for tool; do
 	redis) has redis-server || has valkey-server || missing="$missing valkey-server" ;;
 	minio) has minio || missing="$missing minio-server" ;;
 	buf) has_version buf $buf_version || missing="$missing buf=$buf_version" ;;
-	golangci-lint) has_version golangci-lint $golangci_lint_version || missing="$missing golangci-lint=$golangci_lint_version" ;;
+	golangci-lint) has_version golangci-lint $golangci_lint_version || installed golangci-lint-$golangci_lint_version || missing="$missing golangci-lint=$golangci_lint_version" ;;
+	deploy)
+		has docker-compose || missing="$missing docker-compose"
+		has kubectl || missing="$missing kubernetes-client"
+		;;
 	chromium) has "${CHROMIUM:-chromium}" || from_debian "Install Chromium and put it on PATH, or name a Chrome binary in CHROMIUM." chromium ;;
 	npm) from_npm . ;;
 	npm-peers) from_npm scripts/peers ;;
 	debian-peers) { has gltfpack && has vdb_tool; } || from_debian "Put gltfpack and vdb_tool on PATH: Debian has them in gltfpack and libopenvdb-tools." gltfpack libopenvdb-tools ;;
 	*)
-		echo "$0: unknown tool $tool: name redis, minio, buf, golangci-lint, chromium, npm, npm-peers or debian-peers" >&2
+		echo "$0: unknown tool $tool: name redis, minio, buf, golangci-lint, deploy, chromium, npm, npm-peers or debian-peers" >&2
 		exit 2
 		;;
 	esac

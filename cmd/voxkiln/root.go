@@ -16,6 +16,7 @@ func newRoot(out *output) *cobra.Command {
 		Use:           "voxkiln",
 		Short:         "Bake game assets to face and byte budgets",
 		Long:          "voxkiln turns raw models into assets that a game can afford, with a manifest of what each costs.\n\nExit codes: 0 done, 1 the asset was refused, 2 wrong usage, 3 the environment failed.",
+		Version:       describeVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -29,6 +30,9 @@ func newRoot(out *output) *cobra.Command {
 		loadoutCommand(out),
 		revisionsCommand(out), rollbackCommand(out), deleteCommand(out), gcCommand(out), verifyCommand(out),
 	)
+	for _, cmd := range root.Commands() {
+		addCompletions(cmd)
+	}
 	return root
 }
 

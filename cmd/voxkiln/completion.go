@@ -1,0 +1,43 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+var axes = []string{"x", "y", "z", "-x", "-y", "-z"}
+
+// choices are the values of the flags that take one of a few words.
+var choices = map[string][]string{
+	"profile":   {"game", "hero", "mobile"},
+	"textures":  {"auto", "keep", "bake", "none"},
+	"compress":  {"none", "meshopt"},
+	"fill":      {"solid", "surface"},
+	"outputs":   {"mesh", "voxels", "preview", "blocks"},
+	"up":        axes,
+	"forward":   axes,
+	"log-level": {"debug", "info", "warn", "error"},
+}
+
+// addCompletions has a shell offer each flag its own values: words, folders, files or nothing.
+func addCompletions(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		complete := cobra.FixedCompletions(choices[flag.Name], cobra.ShellCompDirectiveNoFileComp)
+		switch kind, _ := pflag.UnquoteUsage(flag); kind {
+		case "", "FILE":
+			return
+		case "DIR":
+			complete = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+		case "LIST":
+			complete = func(_ *cobra.Command, _ []string, typed string) (words []string, _ cobra.ShellCompDirective) {
+				for _, word := range choices[flag.Name] {
+					words = append(words, typed[:strings.LastIndex(typed, ",")+1]+word)
+				}
+				return words, cobra.ShellCompDirectiveNoFileComp
+			}
+		}
+		_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete) // fails only for an unknown flag
+	})
+}

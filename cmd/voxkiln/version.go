@@ -1,0 +1,21 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/voxkiln/voxkiln/pipeline"
+)
+
+// version is set by the linker in a release. Otherwise it is the module's, which Go takes from git.
+var version string
+
+func describeVersion() string {
+	var module string
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = info.Main.Version
+	}
+	return fmt.Sprintf("%s (pipeline %s, %s, %s/%s)", cmp.Or(version, module, "(devel)"), pipeline.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
