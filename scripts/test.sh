@@ -13,7 +13,7 @@ export CGO_ENABLED=0
 
 # These are lists of words, so they are not quoted below.
 driving=$(go list ./e2e ./internal/bench)
-raced=$(go list ./client/... ./internal/catalog/... ./mesh/... ./internal/store/... ./internal/testservers/... ./workers/...)
+raced=$(go list ./client/... ./internal/catalog/... ./mesh/... ./internal/store/... ./internal/testservers/... ./internal/workers/...)
 computing=$(go list ./... | grep -vxF -e "$driving" -e "$raced")
 
 case ${1:-} in

@@ -14,7 +14,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/store"
 	"github.com/voxkiln/voxkiln/internal/telemetry"
-	"github.com/voxkiln/voxkiln/workers"
+	"github.com/voxkiln/voxkiln/internal/workers"
 )
 
 // backendFlags are what serve and worker share.

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxkiln/voxkiln/internal/server"
-	"github.com/voxkiln/voxkiln/workers"
+	"github.com/voxkiln/voxkiln/internal/workers"
 )
 
 const (

@@ -19,8 +19,8 @@ import (
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/telemetry"
+	"github.com/voxkiln/voxkiln/internal/workers"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
-	"github.com/voxkiln/voxkiln/workers"
 )
 
 const (

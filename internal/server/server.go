@@ -23,9 +23,9 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/catalog"
 	"github.com/voxkiln/voxkiln/internal/telemetry"
+	"github.com/voxkiln/voxkiln/internal/workers"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
-	"github.com/voxkiln/voxkiln/workers"
 )
 
 const (
