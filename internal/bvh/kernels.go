@@ -62,13 +62,14 @@ func apartPortable(b *boxes, p *mesh.Vec3, least float32, distances *lanes) (mas
 // meet returns where a line from s, which counts from corner a, crosses a face
 // that looks its way, and how far back along the line that is.
 func meet(s, direction, ba, ac, normal mesh.Vec3) (u, v, back float32, ok bool) {
-	det := dot(normal, direction)
-	if !(det > 0) {
+	r, det := cross(direction, s), dot(normal, direction)
+	// All three weights can pass only if det is positive.
+	u, v = dot(ac, r), dot(ba, r)
+	if least := -slack * det; !(u > least && v > least && det-(u+v) > least) {
 		return 0, 0, 0, false
 	}
-	r, inverse := cross(direction, s), 1/det
-	u, v = float32(dot(ac, r)*inverse), float32(dot(ba, r)*inverse)
-	return u, v, dot(normal, s) * inverse, u >= -slack && v >= -slack && u+v <= 1+slack
+	inverse := 1 / det
+	return u * inverse, v * inverse, dot(normal, s) * inverse, true
 }
 
 // meetAllPortable tries some faces on a bundle's first packets. The scales take a distance back to a share of the reach.

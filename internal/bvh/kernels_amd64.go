@@ -40,7 +40,7 @@ func (t *Tree) meetAll(b *Bundle, used int, faces []uint32, behindScale, aheadSc
 	if !cpu.X86.HasAVX2 {
 		t.meetAllPortable(b, used, faces, behindScale, aheadScale)
 	} else if len(faces) > 0 {
-		meetAllAVX2(t, b, used, faces, &[...]float32{behindScale, aheadScale, 1, -slack, 1 + slack})
+		meetAllAVX2(t, b, used, faces, &[...]float32{behindScale, aheadScale, 1, -slack})
 	}
 }
 
@@ -57,4 +57,4 @@ func entersAVX2(m *beam, b *boxes) uint8
 func apartAVX2(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8
 
 //go:noescape
-func meetAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[5]float32)
+func meetAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[4]float32)

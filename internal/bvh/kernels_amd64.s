@@ -178,19 +178,27 @@ TEXT ·apartAVX2(SB), NOSPLIT, $0-33
 #define AHEAD 128(R13)
 #define ONE 160(R13)
 #define LEAST 192(R13)
-#define MOST 224(R13)
 
 // The lines of the packet at AX.
 #define DIRX (Bundle_directions+vectors_x)(AX)
 #define DIRY (Bundle_directions+vectors_y)(AX)
 #define DIRZ (Bundle_directions+vectors_z)(AX)
 
+// ORIGINS gives s, which is where those lines start as seen from corner a.
+#define ORIGINS(x, y, z) \
+	VMOVUPS (Bundle_origins+vectors_x)(AX), x; \
+	VMOVUPS (Bundle_origins+vectors_y)(AX), y; \
+	VMOVUPS (Bundle_origins+vectors_z)(AX), z; \
+	VSUBPS  Y7, x, x; \
+	VSUBPS  Y8, y, y; \
+	VSUBPS  Y9, z, z
+
 #define CONSTANT(i, to) \
 	VBROADCASTSS (4*i)(AX), Y0; \
 	VMOVAPS      Y0, to
 
-// func meetAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[5]float32)
-TEXT ·meetAllAVX2(SB), NOSPLIT, $288-56
+// func meetAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[4]float32)
+TEXT ·meetAllAVX2(SB), NOSPLIT, $256-56
 	LEAQ 31(SP), R13
 	ANDQ $-32, R13
 	MOVQ constants+48(FP), AX
@@ -198,13 +206,24 @@ TEXT ·meetAllAVX2(SB), NOSPLIT, $288-56
 	CONSTANT(1, AHEAD)
 	CONSTANT(2, ONE)
 	CONSTANT(3, LEAST)
-	CONSTANT(4, MOST)
 	MOVQ t+0(FP), AX
 	MOVQ Tree_positions(AX), R8
 	MOVQ Tree_indices(AX), R9
 	MOVQ b+8(FP), DI
 	MOVQ faces_base+24(FP), SI
 	MOVQ faces_len+32(FP), CX
+
+	// Asking for all the corners at once overlaps their cache misses.
+fetch:
+	CORNERS
+	PREFETCHT0 (R8)(R10*4)
+	PREFETCHT0 (R8)(R11*4)
+	PREFETCHT0 (R8)(R12*4)
+	ADDQ       $4, SI
+	DECQ       CX
+	JNZ        fetch
+	MOVQ       faces_base+24(FP), SI
+	MOVQ       faces_len+32(FP), CX
 
 face:
 	// Y7 to Y9 are a, Y10 to Y12 are a - b, and Y13 to Y15 are c - a.
@@ -235,54 +254,52 @@ face:
 	MOVQ         used+16(FP), DX
 
 packet:
-	// Y0 to Y2 are s, and Y3 to Y5 are r.
-	VMOVUPS (Bundle_origins+vectors_x)(AX), Y0
-	VMOVUPS (Bundle_origins+vectors_y)(AX), Y1
-	VMOVUPS (Bundle_origins+vectors_z)(AX), Y2
-	VSUBPS  Y7, Y0, Y0
-	VSUBPS  Y8, Y1, Y1
-	VSUBPS  Y9, Y2, Y2
+	// Y3 to Y5 are r.
+	ORIGINS(Y0, Y1, Y2)
 	MINOR(DIRY, Y2, DIRZ, Y1, Y3, Y6)
 	MINOR(DIRZ, Y0, DIRX, Y2, Y4, Y6)
 	MINOR(DIRX, Y1, DIRY, Y0, Y5, Y6)
 
-	// Y0 is back, Y1 is u, Y2 is v and Y3 is det.
-	DOT(NX, NY, NZ, Y0, Y1, Y2, Y0, Y6)
+	// Y0 is det, Y1 and Y2 are u and v times that, and Y3 the lanes that cross the face.
 	DOT(Y13, Y14, Y15, Y3, Y4, Y5, Y1, Y6)
 	DOT(Y10, Y11, Y12, Y3, Y4, Y5, Y2, Y6)
 	VMOVAPS NX, Y3
 	VMOVAPS NY, Y4
 	VMOVAPS NZ, Y5
-	DOT(DIRX, DIRY, DIRZ, Y3, Y4, Y5, Y3, Y6)
-	VMOVAPS ONE, Y4
-	VDIVPS  Y3, Y4, Y4
-	VMULPS  Y4, Y0, Y0
-	VMULPS  Y4, Y1, Y1
-	VMULPS  Y4, Y2, Y2
+	DOT(DIRX, DIRY, DIRZ, Y3, Y4, Y5, Y0, Y6)
+	VADDPS  Y1, Y2, Y4
+	VSUBPS  Y4, Y0, Y4
+	VMINPS  Y1, Y2, Y3
+	VMINPS  Y4, Y3, Y3
+	VMULPS  LEAST, Y0, Y4
+	VCMPPS  $0x1e, Y4, Y3, Y3 // the least weight > -slack
+	VTESTPS Y3, Y3
+	JZ      next
 
 	// Y0 becomes the share, and Y3 the lanes that have a better hit.
+	VMOVAPS      ONE, Y4
+	VDIVPS       Y0, Y4, Y0
+	VMULPS       Y0, Y1, Y1
+	VMULPS       Y0, Y2, Y2
+	ORIGINS(Y4, Y5, Y6)
+	DOT(NX, NY, NZ, Y4, Y5, Y6, Y4, Y5)
+	VMULPS       Y4, Y0, Y0
 	VMULPS       BEHIND, Y0, Y4
 	VMULPS       AHEAD, Y0, Y0
 	VMAXPS       Y4, Y0, Y0
-	VXORPS       Y4, Y4, Y4
-	VCMPPS       $0x1e, Y4, Y3, Y3             // det > 0
-	VMINPS       Y1, Y2, Y4
-	VCMPPS       $0x1d, LEAST, Y4, Y4          // u and v >= -slack
-	VADDPS       Y1, Y2, Y5
-	VCMPPS       $0x12, MOST, Y5, Y5           // u + v <= 1 + slack
 	VCMPPS       $0x11, hits_share(BX), Y0, Y6 // share < best
-	VANDPS       Y4, Y3, Y3
-	VANDPS       Y5, Y3, Y3
 	VANDPS       Y6, Y3, Y3
 	VBROADCASTSS (SI), Y5
 	KEEP(Y0, hits_share(BX))
 	KEEP(Y1, hits_u(BX))
 	KEEP(Y2, hits_v(BX))
 	KEEP(Y5, hits_face(BX))
-	ADDQ         $vectors__size, AX
-	ADDQ         $hits__size, BX
-	DECQ         DX
-	JNZ          packet
+
+next:
+	ADDQ $vectors__size, AX
+	ADDQ $hits__size, BX
+	DECQ DX
+	JNZ  packet
 
 	ADDQ $4, SI
 	DECQ CX

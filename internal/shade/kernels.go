@@ -17,6 +17,8 @@ type run struct {
 	from, to int
 	corners  *[3][MostLooks]uint32
 	u, v     *Column
+	// highest is the greatest of the corners.
+	highest uint32
 }
 
 // A grid is what the kernels need of a texture that they can filter.
@@ -56,12 +58,14 @@ func (r *run) combinePortable(into, a, b, c *Column) {
 	}
 }
 
-// blendPortable sets into to one channel of an attribute, times scale.
-func (r *run) blendPortable(into *Column, from *mesh.Attribute, channel int, scale float32) {
-	values, width := from.Values[channel:], from.Width
-	for i := r.from; i < r.to; i++ {
-		a, b, c := values[int(r.corners[0][i])*width], values[int(r.corners[1][i])*width], values[int(r.corners[2][i])*width]
-		into[i] = (a + float32((b-a)*r.u[i]) + float32((c-a)*r.v[i])) * scale
+// blendPortable sets into to the first channels of an attribute, each times its scale. It spoils the other columns.
+func (r *run) blendPortable(into *[4]*Column, from *mesh.Attribute, channels int, scale *[4]float32) {
+	for k, column := range into[:channels] {
+		values, width := from.Values[k:], from.Width
+		for i := r.from; i < r.to; i++ {
+			a, b, c := values[int(r.corners[0][i])*width], values[int(r.corners[1][i])*width], values[int(r.corners[2][i])*width]
+			column[i] = (a + float32((b-a)*r.u[i]) + float32((c-a)*r.v[i])) * scale[k]
+		}
 	}
 }
 

@@ -22,13 +22,16 @@ func (r *run) combine(into, a, b, c *Column) {
 	}
 }
 
-func (r *run) blend(into *Column, from *mesh.Attribute, channel int, scale float32) {
-	if values := from.Values[channel:]; cpu.X86.HasAVX2 && len(values) > 0 {
-		blendAVX2(r, into, values, from.Width, scale)
-	} else {
-		r.blendPortable(into, from, channel, scale)
+func (r *run) blend(into *[4]*Column, from *mesh.Attribute, channels int, scale *[4]float32) {
+	if !cpu.X86.HasAVX2 {
+		r.blendPortable(into, from, channels, scale)
+		return
 	}
+	_ = from.At(r.highest)[channels-1]
+	blendAVX2(r, into, from.Values, from.Width, (*[4]int32)(masks[4-channels:]), scale)
 }
+
+var masks = [8]int32{-1, -1, -1, -1}
 
 func (r *run) normalise(c *[3]Column) {
 	if cpu.X86.HasAVX2 {
@@ -53,7 +56,7 @@ func fillAVX2(r *run, into *Column, x float32)
 func combineAVX2(r *run, into, a, b, c *Column)
 
 //go:noescape
-func blendAVX2(r *run, into *Column, values []float32, width int, scale float32)
+func blendAVX2(r *run, into *[4]*Column, values []float32, width int, mask *[4]int32, scale *[4]float32)
 
 //go:noescape
 func normaliseAVX2(r *run, c *[3]Column, one, least float32)

@@ -15,12 +15,6 @@
 	VZEROUPPER; \
 	RET
 
-// GATHER reads eight numbers, and spoils Y15.
-#define GATHER(base, index, to) \
-	VPCMPEQD   Y15, Y15, Y15; \
-	VPXOR      to, to, to; \
-	VGATHERDPS Y15, (base)(index*4), to
-
 // func fillAVX2(r *run, into *Column, x float32)
 TEXT ·fillAVX2(SB), NOSPLIT, $0-20
 	MOVQ         r+0(FP), AX
@@ -48,42 +42,66 @@ next:
 	VMOVUPS Y0, (DI)(CX*4)
 	REPEAT(next)
 
-// CORNER reads a corner's values. An index that is out of range reads the last.
-#define CORNER(k, to) \
-	VPMULLD (k*COLUMN)(BX)(CX*4), Y4, Y3; \
-	VPMINUD Y6, Y3, Y3; \
-	GATHER(SI, Y3, to)
+// CORNER reads the channels that X14 selects, of a corner of two points that are four apart.
+#define CORNER(k, point, x, y) \
+	MOVL        (k*COLUMN+4*point)(BX)(CX*4), R10; \
+	MOVL        (k*COLUMN+4*point+16)(BX)(CX*4), R11; \
+	IMULQ       R12, R10; \
+	IMULQ       R12, R11; \
+	VMASKMOVPS  (SI)(R10*4), X14, x; \
+	VMASKMOVPS  (SI)(R11*4), X14, X15; \
+	VINSERTF128 $1, X15, y, y
 
-// func blendAVX2(r *run, into *Column, values []float32, width int, scale float32)
-TEXT ·blendAVX2(SB), NOSPLIT, $0-52
-	MOVQ         r+0(FP), AX
-	MOVQ         into+8(FP), DI
-	MOVQ         values_base+16(FP), SI
-	MOVQ         values_len+24(FP), CX
-	DECQ         CX
-	VMOVD        CX, X6
-	VPBROADCASTD X6, Y6
-	MOVQ         width+40(FP), CX
-	VMOVD        CX, X4
-	VPBROADCASTD X4, Y4
-	VBROADCASTSS scale+48(FP), Y5
-	MOVQ         run_corners(AX), BX
-	MOVQ         run_u(AX), R8
-	MOVQ         run_v(AX), R9
+// BLEND finds those points' channels. Y12 and Y13 hold every point's U and V.
+#define BLEND(point, x, y) \
+	CORNER(0, point, x, y); \
+	CORNER(1, point, X4, Y4); \
+	CORNER(2, point, X5, Y5); \
+	VPERMILPS $(0x55*point), Y12, Y6; \
+	VPERMILPS $(0x55*point), Y13, Y7; \
+	VSUBPS    y, Y4, Y4; \
+	VSUBPS    y, Y5, Y5; \
+	VMULPS    Y6, Y4, Y4; \
+	VMULPS    Y7, Y5, Y5; \
+	VADDPS    Y4, y, y; \
+	VADDPS    Y5, y, y; \
+	VMULPS    Y11, y, y
+
+#define CHANNEL(k, op, a, b) \
+	op      b, a, Y0; \
+	MOVQ    (8*k)(DI), R10; \
+	VMOVUPS Y0, (R10)(CX*4)
+
+// func blendAVX2(r *run, into *[4]*Column, values []float32, width int, mask *[4]int32, scale *[4]float32)
+TEXT ·blendAVX2(SB), NOSPLIT, $0-64
+	MOVQ           mask+48(FP), AX
+	VMOVUPS        (AX), X14
+	MOVQ           scale+56(FP), AX
+	VBROADCASTF128 (AX), Y11
+	MOVQ           r+0(FP), AX
+	MOVQ           into+8(FP), DI
+	MOVQ           values_base+16(FP), SI
+	MOVQ           width+40(FP), R12
+	MOVQ           run_corners(AX), BX
+	MOVQ           run_u(AX), R8
+	MOVQ           run_v(AX), R9
 	START
 
 next:
-	CORNER(0, Y0)
-	CORNER(1, Y1)
-	CORNER(2, Y2)
-	VSUBPS  Y0, Y1, Y1
-	VSUBPS  Y0, Y2, Y2
-	VMULPS  (R8)(CX*4), Y1, Y1
-	VMULPS  (R9)(CX*4), Y2, Y2
-	VADDPS  Y1, Y0, Y0
-	VADDPS  Y2, Y0, Y0
-	VMULPS  Y5, Y0, Y0
-	VMOVUPS Y0, (DI)(CX*4)
+	VMOVUPS   (R8)(CX*4), Y12
+	VMOVUPS   (R9)(CX*4), Y13
+	BLEND(0, X0, Y0)
+	BLEND(1, X1, Y1)
+	BLEND(2, X2, Y2)
+	BLEND(3, X3, Y3)
+	VUNPCKLPS Y1, Y0, Y4
+	VUNPCKHPS Y1, Y0, Y5
+	VUNPCKLPS Y3, Y2, Y6
+	VUNPCKHPS Y3, Y2, Y7
+	CHANNEL(0, VUNPCKLPD, Y4, Y6)
+	CHANNEL(1, VUNPCKHPD, Y4, Y6)
+	CHANNEL(2, VUNPCKLPD, Y5, Y7)
+	CHANNEL(3, VUNPCKHPD, Y5, Y7)
 	REPEAT(next)
 
 // func normaliseAVX2(r *run, c *[3]Column, one, least float32)
@@ -144,14 +162,25 @@ next:
 	VCVTDQ2PS  whole, Y4; \
 	VSUBPS     Y4, x, x
 
+// PAIRS reads the texels of two points, whose places are in the frame.
+#define PAIRS(point, above, below) \
+	MOVL    (4*point)(SP), R10; \
+	MOVL    (4*point+4)(SP), R11; \
+	VMOVQ   (R8)(R10*4), above; \
+	VMOVQ   (R9)(R10*4), below; \
+	VMOVHPS (R8)(R11*4), above, above; \
+	VMOVHPS (R9)(R11*4), below, below
+
 // TAKE moves a channel of some texels to another register.
 #define TAKE(texels, to) \
 	VPAND  Y14, texels, to; \
 	VPSRLD $8, texels, texels
 
 #define DECODE(y) \
-	GATHER(R13, y, Y4); \
-	VMOVAPS Y4, y
+	VPCMPEQD   Y15, Y15, Y15; \
+	VPXOR      Y4, Y4, Y4; \
+	VGATHERDPS Y15, (R13)(y*4), Y4; \
+	VMOVAPS    Y4, y
 
 // MIX moves a toward b by a share.
 #define MIX(a, b, share) \
@@ -160,7 +189,7 @@ next:
 	VADDPS b, a, a
 
 // func filterAVX2(r *run, into *[4]Column, uv *[3]Column, image *grid, channels int, left *[16]uint8)
-TEXT ·filterAVX2(SB), NOSPLIT, $0-48
+TEXT ·filterAVX2(SB), NOSPLIT, $32-48
 	MOVQ         r+0(FP), AX
 	START
 	MOVQ         uv+16(FP), SI
@@ -170,8 +199,6 @@ TEXT ·filterAVX2(SB), NOSPLIT, $0-48
 	MOVQ         grid_pix(BX), R8
 	MOVQ         grid_stride(BX), AX
 	LEAQ         (R8)(AX*1), R9
-	LEAQ         4(R8), R10
-	LEAQ         4(R9), R11
 	VPBROADCASTD grid_stride(BX), Y13
 	VPSRLD       $2, Y13, Y13
 	VPCMPEQD     Y14, Y14, Y14
@@ -192,10 +219,19 @@ next:
 	SPLIT(Y7, Y1)
 	VPMULLD   Y13, Y1, Y1
 	VPADDD    Y1, Y0, Y0
-	GATHER(R8, Y0, Y8)
-	GATHER(R10, Y0, Y9)
-	GATHER(R9, Y0, Y10)
-	GATHER(R11, Y0, Y11)
+	VMOVDQU   Y0, (SP)
+	PAIRS(0, X8, X10)
+	PAIRS(4, X0, X2)
+	VINSERTI128 $1, X0, Y8, Y0
+	VINSERTI128 $1, X2, Y10, Y2
+	PAIRS(2, X8, X10)
+	PAIRS(6, X1, X3)
+	VINSERTI128 $1, X1, Y8, Y1
+	VINSERTI128 $1, X3, Y10, Y3
+	VSHUFPS   $0x88, Y1, Y0, Y8
+	VSHUFPS   $0xdd, Y1, Y0, Y9
+	VSHUFPS   $0x88, Y3, Y2, Y10
+	VSHUFPS   $0xdd, Y3, Y2, Y11
 	MOVQ      into+8(FP), DI
 	XORQ      AX, AX
 

@@ -1,7 +1,6 @@
 package shade
 
 import (
-	"math"
 	"math/bits"
 
 	"github.com/voxkiln/voxkiln/mesh"
@@ -29,6 +28,7 @@ type Looks struct {
 	corners [3][MostLooks]uint32
 	texel   [4]Column
 	vector  [3]Column
+	spare Column
 }
 
 func put(columns *[3]Column, i int, v mesh.Vec3) {
@@ -52,7 +52,7 @@ func (m *Model) Looks(out *Looks, n int) {
 		}
 		// A run may spoil the points after it, which have yet to be done.
 		r := run{from: i, to: i + min(end-i+lanes-1, MostLooks-i)/lanes*lanes}
-		if end-i >= fewest && r.to > i && len(p.finish.positions) < math.MaxInt32/widest {
+		if end-i >= fewest && r.to > i {
 			i = min(end, r.to)
 			p.looks(out, r, i)
 			continue
@@ -67,9 +67,6 @@ func (m *Model) Looks(out *Looks, n int) {
 	}
 }
 
-// widest is the most numbers that a vertex has in an attribute of glTF.
-const widest = 16
-
 // looks does as Look for a run, whose points from end on belong to others.
 func (p *Piece) looks(out *Looks, r run, end int) {
 	f, m := p.finish, p.Material
@@ -80,6 +77,7 @@ func (p *Piece) looks(out *Looks, r run, end int) {
 	for i := r.from; i < r.to; i++ {
 		c := (*[3]uint32)(f.indices[3*(int(out.Faces[min(i, end-1)])-p.First):])
 		out.corners[0][i], out.corners[1][i], out.corners[2][i] = c[0], c[1], c[2]
+		r.highest = max(r.highest, c[0], c[1], c[2])
 	}
 
 	base := [4]*Column{&out.Base[0], &out.Base[1], &out.Base[2], &out.Alpha}
@@ -87,12 +85,13 @@ func (p *Piece) looks(out *Looks, r run, end int) {
 	if f.opaque {
 		channels, factors[3] = 3, 1
 	}
-	for k, into := range base {
-		if f.colors != nil && k < min(channels, f.colors.Width) {
-			r.blend(into, f.colors, k, factors[k])
-		} else {
-			r.fill(into, factors[k])
-		}
+	blended := 0
+	if f.colors != nil {
+		blended = min(channels, f.colors.Width)
+		r.blend(&base, f.colors, blended, &factors)
+	}
+	for k := blended; k < len(base); k++ {
+		r.fill(base[k], factors[k])
 	}
 	if f.texture != nil {
 		out.sample(&r, &layer{texture: f.texture, uvs: f.uvs}, channels, &asIs)
@@ -130,7 +129,7 @@ func (p *Piece) looks(out *Looks, r run, end int) {
 func (f *finish) normalsOf(out *Looks, r *run) {
 	corners := func(i int) *[3]uint32 { return &[3]uint32{out.corners[0][i], out.corners[1][i], out.corners[2][i]} }
 	if f.normals != nil {
-		r.direction(&out.Normal, f.normals)
+		out.direction(r, &out.Normal, f.normals)
 	}
 	for i := r.from; f.normals == nil && i < r.to; i++ {
 		ab, ac := f.sides(corners(i))
@@ -152,7 +151,7 @@ func (f *finish) normalsOf(out *Looks, r *run) {
 			r.combine(&out.Normal[k], &out.Normal[k], &out.texel[2], &zeros)
 		}
 		for channel, axis := range [2]*mesh.Attribute{f.tangents, f.bitangents()} {
-			r.direction(&out.vector, axis)
+			out.direction(r, &out.vector, axis)
 			for k := range out.Normal {
 				r.combine(&out.Normal[k], &out.vector[k], &out.texel[channel], &out.Normal[k])
 			}
@@ -162,10 +161,8 @@ func (f *finish) normalsOf(out *Looks, r *run) {
 }
 
 // direction blends an attribute to unit vectors.
-func (r *run) direction(into *[3]Column, a *mesh.Attribute) {
-	for k := range into {
-		r.blend(&into[k], a, k, 1)
-	}
+func (l *Looks) direction(r *run, into *[3]Column, a *mesh.Attribute) {
+	r.blend(&[4]*Column{&into[0], &into[1], &into[2], &l.spare}, a, 3, &asIs.gain)
 	r.normalise(into)
 }
 
@@ -180,8 +177,7 @@ var (
 // sample sets the first channels of l.texel to a layer's.
 func (l *Looks) sample(r *run, from *layer, channels int, by *tone) {
 	t, u, v := from.texture, &l.vector[0], &l.vector[1]
-	r.blend(u, from.uvs, 0, 1)
-	r.blend(v, from.uvs, 1, 1)
+	r.blend(&[4]*Column{u, v, &l.spare, &l.spare}, from.uvs, 2, &asIs.gain)
 	// The kernel leaves the points at the image's edges.
 	var left [MostLooks / lanes]uint8
 	if t.grid.pix != nil {

@@ -98,15 +98,15 @@ func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 		var left, twinLeft [MostLooks / lanes]uint8
 		r.filter(&got.texel, &in.vector, &texture.grid, 1+trial%4, &left)
 		r.filterPortable(&want.texel, &in.vector, &texture.grid, 1+trial%4, &twinLeft)
-		r.fill(&got.Normal[0], 0.3)
-		r.fillPortable(&want.Normal[0], 0.3)
-		r.blend(&got.Normal[1], colours, trial%4, 0.7)
-		r.blendPortable(&want.Normal[1], colours, trial%4, 0.7)
+		r.fill(&got.Alpha, 0.3)
+		r.fillPortable(&want.Alpha, 0.3)
+		r.blend(&[4]*Column{&got.Normal[0], &got.Normal[1], &got.Base[0], &got.Base[1]}, colours, 4, &texture.grid.tone.gain)
+		r.blendPortable(&[4]*Column{&want.Normal[0], &want.Normal[1], &want.Base[0], &want.Base[1]}, colours, 4, &texture.grid.tone.gain)
 		r.combine(&got.Normal[2], &in.U, &in.V, &in.vector[2])
 		r.combinePortable(&want.Normal[2], &in.U, &in.V, &in.vector[2])
 		r.normalise(&got.Normal)
 		r.normalisePortable(&want.Normal)
-		if got.texel != want.texel || left != twinLeft || got.Normal != want.Normal {
+		if got.texel != want.texel || left != twinLeft || got.Normal != want.Normal || got.Base != want.Base || got.Alpha != want.Alpha {
 			t.Fatalf("trial %d: texels are equal: %t, the points left: %t, vectors: %t", trial, got.texel == want.texel, left == twinLeft, got.Normal == want.Normal)
 		}
 	}
