@@ -21,16 +21,40 @@ type grid struct {
 	lines []byte
 	// longest holds the length of each row's longest free run.
 	longest []int16
-	probes  []probe
+	// whole and core are the stamp that is being placed, and spans and rows are scratch space.
+	whole, core pattern
+	spans, rows []span
 }
 
 // A probe tests a span as two runs that overlap. Each is a bit of lines, counted from the stamp's corner.
 type probe [2]uint32
 
 func newProbe(s span) probe {
-	level := min(bits.Len(uint(s.to-s.from))-1, levels-1)
+	level := min(bits.Len(uint(s.length()))-1, levels-1)
 	line := 8 * (s.y*rowBytes + level*lineBytes)
 	return probe{uint32(line + s.from), uint32(line + s.to - 1<<level)}
+}
+
+// A pattern is some spans, ready to be tried in any row.
+type pattern struct {
+	probes []probe
+	widest span
+}
+
+// set puts the widest span first, and each after it far from the last few.
+func (p *pattern) set(spans []span) {
+	at := 0
+	for i, s := range spans {
+		if s.length() > spans[at].length() {
+			at = i
+		}
+	}
+	p.probes, p.widest = p.probes[:0], spans[at]
+	for step := coprimeStep(len(spans)); len(p.probes) < len(spans) || len(p.probes)%probeGroup != 0; {
+		if p.probes, at = append(p.probes, newProbe(spans[at])), at+step; at >= len(spans) {
+			at -= len(spans)
+		}
+	}
 }
 
 func (g *grid) grow(rows int) {
@@ -80,25 +104,55 @@ func (g *grid) find(s *stamp, from, top int) (x, y int, ok bool) {
 	if room < 0 {
 		return 0, 0, false
 	}
-	// The widest span goes first, and each after it is far from the last few.
-	probes, step := g.probes[:0], coprimeStep(len(s.spans))
-	for at := s.widest; len(probes) < len(s.spans) || len(probes)%probeGroup != 0; at = (at + step) % len(s.spans) {
-		probes = append(probes, newProbe(s.spans[at]))
+	// Where the core finds no room, none of the next leap rows has any.
+	leap := min(1+s.height/5, 8)
+	core := g.coreOf(s, leap)
+	if g.whole.set(s.spans); len(core) > 0 {
+		g.core.set(core)
 	}
-	g.probes = probes
-	widest := s.spans[s.widest]
-	for y = from; y+s.height < top; y++ {
-		if y+s.height >= len(g.longest) {
-			g.grow(y + s.height + 1)
+	for y = from; y+s.height < top; {
+		if y+s.height+leap >= len(g.longest) {
+			g.grow(y + s.height + leap + 1)
 		}
-		if int(g.longest[y+widest.y]) < widest.to-widest.from {
+		if len(core) > 0 && g.fit(&g.core, y, room) > room {
+			y += leap
 			continue
 		}
-		if x = firstFit(g.lines[y*rowBytes:][:(s.height+1)*rowBytes], probes, room); x <= room {
-			return x, y, true
+		for end := min(y+leap, top-s.height); y < end; y++ {
+			if x = g.fit(&g.whole, y, room); x <= room {
+				return x, y, true
+			}
 		}
 	}
 	return 0, 0, false
+}
+
+// fit returns the first place in a row for a pattern, or one past room.
+func (g *grid) fit(p *pattern, y, room int) int {
+	if int(g.longest[y+p.widest.y]) < p.widest.length() {
+		return room + 1
+	}
+	return firstFit(g.lines[y*rowBytes:], p.probes, room)
+}
+
+// coreOf returns cells that a stamp covers wherever it is in so many rows, or none if that is one.
+func (g *grid) coreOf(s *stamp, rows int) []span {
+	g.spans, g.rows = g.spans[:0], zeroed(g.rows, s.height)
+	for _, at := range s.spans {
+		if at.length() > g.rows[at.y].length() {
+			g.rows[at.y] = at
+		}
+	}
+	for y := rows - 1; y < s.height && rows > 1; y++ {
+		common := span{y, 0, s.width}
+		for _, at := range g.rows[y+1-rows : y+1] {
+			common.from, common.to = max(common.from, at.from), min(common.to, at.to)
+		}
+		if common.length() > 0 {
+			g.spans = append(g.spans, common)
+		}
+	}
+	return g.spans
 }
 
 // probeGroup probes are tried before it is asked whether any place is left.

@@ -10,11 +10,11 @@ func TestTheGridFindsTheLowestPlaceThatIsFree(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
 	for _, cells := range []int{37, 192, mostCells} {
 		g, taken := grid{cells: cells}, map[[2]int]bool{}
-		for range 60 {
-			s := &stamp{width: 1 + random.IntN(cells)>>random.IntN(5), height: 1 + random.IntN(4)}
+		for range 40 {
+			s := &stamp{width: 1 + random.IntN(cells)>>random.IntN(5), height: 1 + random.IntN(14)}
 			for y := range s.height {
-				from := random.IntN(s.width)
-				s.spans = append(s.spans, span{y, from, s.width - random.IntN(s.width-from)})
+				from := random.IntN(s.width) / 2
+				s.spans = append(s.spans, span{y, from, s.width - random.IntN(s.width-from)/2})
 			}
 			blocked := func(x, y int) bool {
 				return slices.ContainsFunc(s.spans, func(at span) bool {
@@ -34,7 +34,7 @@ func TestTheGridFindsTheLowestPlaceThatIsFree(t *testing.T) {
 			}
 			for row := range y + 1 {
 				lines := g.lines[row*rowBytes:]
-				if got, want := firstFit(lines, g.probes, across-1), firstFitPortable(lines, g.probes, across-1); got != want {
+				if got, want := firstFit(lines, g.whole.probes, across-1), firstFitPortable(lines, g.whole.probes, across-1); got != want {
 					t.Fatalf("the kernel fits it at %d, and its portable twin at %d", got, want)
 				}
 			}

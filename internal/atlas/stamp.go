@@ -6,14 +6,14 @@ import "slices"
 type stamp struct {
 	spans         []span
 	width, height int
-	// widest is the longest of the spans.
-	widest int
-	turn   vec2
+	turn          vec2
 	// shift takes a turned and scaled place into the stamp.
 	shift vec2
 }
 
 type span struct{ y, from, to int }
+
+func (s span) length() int { return s.to - s.from }
 
 // A stamper draws charts at one scale.
 type stamper struct {
@@ -63,10 +63,7 @@ func (d *stamper) draw(s *stamp, ch *chart, turn vec2) {
 				s.spans = append(s.spans, span{y, x, s.width})
 			}
 			if depth += change; depth == 0 {
-				last, widest := &s.spans[len(s.spans)-1], &s.spans[s.widest]
-				if last.to = x; last.to-last.from > widest.to-widest.from {
-					s.widest = len(s.spans) - 1
-				}
+				s.spans[len(s.spans)-1].to = x
 			}
 		}
 	}
@@ -79,7 +76,7 @@ func (s *stamp) reverse(other *stamp) {
 		spans = append(spans, span{other.height - 1 - at.y, other.width - at.to, other.width - at.from})
 	}
 	*s = stamp{
-		spans: spans, width: other.width, height: other.height, widest: len(spans) - 1 - other.widest,
+		spans: spans, width: other.width, height: other.height,
 		turn: other.turn.scale(-1), shift: vec2{float64(other.width), float64(other.height)}.sub(other.shift),
 	}
 }
