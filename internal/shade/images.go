@@ -76,7 +76,13 @@ var codecs = map[string]codec{
 	scene.MIMEWebP: {webp.DecodeConfig, decodeWebP, math.Inf(1)},
 }
 
-func decodePNG(data []byte) (image.Image, error)  { return png.Decode(bytes.NewReader(data)) }
+func decodePNG(data []byte) (image.Image, error) {
+	if img, ok := readPlainPNG(data); ok {
+		return img, nil
+	}
+	return png.Decode(bytes.NewReader(data))
+}
+
 func decodeWebP(data []byte) (image.Image, error) { return webp.Decode(bytes.NewReader(data)) }
 
 func decodeJPEG(data []byte) (image.Image, error) {

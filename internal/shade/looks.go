@@ -28,7 +28,7 @@ type Looks struct {
 	corners [3][MostLooks]uint32
 	texel   [4]Column
 	vector  [3]Column
-	spare Column
+	spare   Column
 }
 
 func put(columns *[3]Column, i int, v mesh.Vec3) {

@@ -16,7 +16,7 @@ func within(a, b Color, tolerance float32) bool {
 }
 
 // sheet returns n x n quads whose UVs run from low to high.
-func sheet(t *testing.T, n int, low, high float32, picture image.Image) *scene.Primitive {
+func sheet(t testing.TB, n int, low, high float32, picture image.Image) *scene.Primitive {
 	g, uvs := &mesh.Mesh{}, mesh.Attribute{Name: "TEXCOORD_0", Width: 2}
 	for y := range n + 1 {
 		for x := range n + 1 {

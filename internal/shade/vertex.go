@@ -70,15 +70,15 @@ func (w *weighted) add(c Color, weight float64) {
 // gather adds each triangle's gradient to its corners: fitted in parallel, a
 // batch at a time, and added in order.
 func (s *Surface) gather(positions []mesh.Vec3, sums []weighted) {
-	const batch, sampleBudget, fewest, most = 1 << 15, 1 << 23, 12, 1024
+	const batch, each, sampleBudget, fewest = 1 << 15, 256, 1 << 23, 12
 	triangles := len(s.indices) / 3
-	samples := min(max(sampleBudget/max(triangles, 1), fewest), most)
+	samples := min(max(sampleBudget/max(triangles, 1), fewest), mostSamples)
 	fits := make([][3]Color, min(batch, triangles))
 	for first := 0; first < triangles; first += batch {
 		n := min(batch, triangles-first)
-		parallel.Ranges(n, 256, func(lo, hi int) {
-			for i := lo; i < hi; i++ {
-				fits[i] = s.fit(first+i, samples)
+		parallel.With(parallel.Count(n, each), func() *Looks { return new(Looks) }, func(scratch *Looks, part int) {
+			for i := part * each; i < min(n, (part+1)*each); i++ {
+				fits[i] = s.fit(scratch, first+i, samples)
 			}
 		})
 		for i, fit := range fits[:n] {
@@ -90,52 +90,6 @@ func (s *Surface) gather(positions []mesh.Vec3, sums []weighted) {
 			}
 		}
 	}
-}
-
-// fit returns the corner values of the least-squares gradient over a triangle.
-// Samples come in threes, rotated about the centroid, which makes the normal
-// equations diagonal. They follow the additive sequence of the plastic number,
-// which does not beat against stripes or checks.
-func (s *Surface) fit(triangle, mostSamples int) [3]Color {
-	const stepU, stepV, third = 0.7548776662466927, 0.5698402909980532, 1.0 / 3
-	f := s.footprint(triangle)
-	threes := 1 + int(min(f.texels(), float32(mostSamples-1)))/3
-	var (
-		sum       Color
-		moments   [3]Color
-		spread    float32
-		low, high = white, Color{}
-		x, y      = 1.0 / 6, 1.0 / 6
-	)
-	for range threes {
-		u, v := float32(x), float32(y)
-		if u+v > 1 {
-			u, v = 1-u, 1-v
-		}
-		w := 1 - u - v
-		for range 3 {
-			c := s.texture.at(f.at(u, v))
-			sum, low, high = sum.add(c), low.lower(c), high.upper(c)
-			for k, share := range [3]float32{w, u, v} {
-				moments[k] = moments[k].add(c.scale(share - third))
-			}
-			spread += (u - third) * (u - third)
-			u, v, w = v, w, u
-		}
-		x, y = x+stepU, y+stepV
-		x, y = x-math.Floor(x), y-math.Floor(y)
-	}
-	mean := sum.scale(1 / float32(3*threes))
-	var fit [3]Color
-	for k, v := range s.indices[3*triangle:][:3] {
-		// A gradient overshoots at a sharp edge, so it is held to colours that are there.
-		corner := s.texture.at(s.spot(v))
-		fit[k] = mean.add(moments[k].scale(1 / (1.5 * spread))).upper(low.lower(corner)).lower(high.upper(corner))
-		if low == high {
-			fit[k] = low
-		}
-	}
-	return fit
 }
 
 // closeSeams gives one mean to the vertices at a place whose colours are alike.

@@ -100,3 +100,12 @@ func TestVertexColorsAreTheSameAtAnyThreadCount(t *testing.T) {
 		t.Error("seven threads gave other colours than one")
 	}
 }
+
+func BenchmarkVertexColors(b *testing.B) {
+	p, images := sheet(b, 100, 0, 1, painted(1024, 1024, func(x, y int) color.NRGBA { return color.NRGBA{uint8(x), uint8(y), uint8(x ^ y), 255} })), NewImages()
+	for b.Loop() {
+		if _, err := VertexColors(p, images); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

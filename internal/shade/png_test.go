@@ -1,0 +1,78 @@
+package shade
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/binary"
+	"hash/crc32"
+	"image/color"
+	"image/png"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func chunk(name string, body ...byte) []byte {
+	out := append(append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), name...), body...)
+	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(out[4:]))
+}
+
+// filtered returns a PNG of 9 x 40 pixels of noise, with the first so many filters in turn and its rows in two chunks.
+func filtered(size, filters, rows int, extra []byte) []byte {
+	random := rand.New(rand.NewPCG(11, 11))
+	var stream bytes.Buffer
+	w := zlib.NewWriter(&stream)
+	for y := range rows {
+		line := []byte{byte(y % filters)}
+		for range 9 * size {
+			line = append(line, byte(random.Uint32())>>(y%7)) // Small numbers bring ties.
+		}
+		_, _ = w.Write(line)
+	}
+	w.Close()
+	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), chunk("IHDR", 0, 0, 0, 9, 0, 0, 0, 40, 8, byte(4*size-10), 0, 0, 0), extra,
+		chunk("IDAT", stream.Next(100)...), chunk("IDAT", stream.Bytes()...), chunk("IEND"))
+}
+
+func TestPlainPNGsAreReadAsTheStandardDecoderDoes(t *testing.T) {
+	for _, size := range []int{3, 4} {
+		data := filtered(size, 5, 40, chunk("gAMA", 0, 0, 0, 1))
+		want, err := png.Decode(bytes.NewReader(data))
+		if got, ok := readPlainPNG(data); err != nil || !ok || !bytes.Equal(got.Pix, toNRGBA(want, false).Pix) {
+			t.Errorf("pixels of %d bytes differ, or were not read: %t, %v", size, ok, err)
+		}
+		row, above := data[50:][:12*size], data[200:][:12*size]
+		twin := slices.Clone(row)
+		unpaeth(row, above, size)
+		if unpaethPortable(twin, above, size); !bytes.Equal(row, twin) {
+			t.Errorf("the kernel gives %v, and its portable twin %v", row, twin)
+		}
+	}
+}
+
+func TestOtherPNGsAreLeftToTheStandardDecoder(t *testing.T) {
+	sound := filtered(3, 5, 40, nil)
+	files := map[string][]byte{
+		"an unknown filter": filtered(3, 6, 40, nil),
+		"too few rows":      filtered(3, 5, 39, nil),
+		"too many rows":     filtered(3, 5, 41, nil),
+		"a clear colour":    filtered(3, 5, 40, chunk("tRNS", 0, 1, 0, 2, 0, 3)),
+		"a wrong checksum":  append(slices.Clone(sound[:len(sound)-1]), 0),
+		"no end":            sound[:len(sound)-12],
+		"half a chunk":      sound[:90],
+	}
+	for name, data := range files {
+		if _, ok := readPlainPNG(data); ok {
+			t.Errorf("a file with %s was read", name)
+		}
+	}
+}
+
+func BenchmarkReadPNG(b *testing.B) {
+	data := asPNG(b, painted(1024, 1024, func(x, y int) color.NRGBA {
+		return color.NRGBA{uint8(x * y / 64), uint8(x + y*y/99), uint8(x ^ y), 255}
+	})).Data
+	for b.Loop() {
+		readPlainPNG(data)
+	}
+}
