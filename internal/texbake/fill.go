@@ -22,21 +22,28 @@ type wide uint64
 const ones wide = 0x0001000100010001
 
 func load(pix []uint8, at int) wide {
-	p := wide(binary.LittleEndian.Uint32(pix[4*at:]))
+	p := wide(binary.LittleEndian.Uint32(pix[4*at : 4*at+4]))
 	return (p | p<<24) & (255 * ones)
 }
 
 func (w wide) store(pix []uint8, at int) {
 	w &= 255 * ones
-	binary.LittleEndian.PutUint32(pix[4*at:], uint32(w|w>>24))
+	binary.LittleEndian.PutUint32(pix[4*at:4*at+4], uint32(w|w>>24))
 }
 
 // over divides a sum of n pixels by n, which is from 1 to 4.
-func (w wide) over(n int) wide {
-	if w += wide(n/2) * ones; n != 3 {
-		return w >> (n / 2)
+func (w wide) over(n wide) wide {
+	if w += n / 2 * ones; n != 3 {
+		return w >> (n / 2 % 4)
 	}
 	return w&0xffff/3 | w>>16&0xffff/3<<16 | w>>32&0xffff/3<<32 | w>>48/3<<48
+}
+
+func count(covered bool) wide {
+	if covered {
+		return 1
+	}
+	return 0
 }
 
 // fill halves the picture until nothing is empty, and blends those means back
@@ -53,29 +60,32 @@ func fill(pix []uint8, covered []bool, side int) {
 			upper, lower := 2*y*side, min(2*y+1, side-1)*side
 			for x := range half {
 				left, right := 2*x, min(2*x+1, side-1)
-				var sum wide
-				n := 0
-				for _, at := range [4]int{upper + left, upper + right, lower + left, lower + right} {
-					if covered[at] {
-						sum, n = sum+load(pix, at), n+1
-					}
-				}
-				if n > 0 {
-					sum.over(n).store(coarse, y*half+x)
+				a, b, c, d := count(covered[upper+left]), count(covered[upper+right]), count(covered[lower+left]), count(covered[lower+right])
+				if n := a + b + c + d; n > 0 {
+					(a*load(pix, upper+left) + b*load(pix, upper+right) + c*load(pix, lower+left) + d*load(pix, lower+right)).over(n).store(coarse, y*half+x)
 					known[y*half+x] = true
 				}
 			}
 		}
 	})
 	fill(coarse, known, half)
-	beside := func(i int) int { return min(max(i>>1+i&1*2-1, 0), half-1) }
 	parallel.Ranges(side, rows, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
-			near, far := coarse[4*(y/2*half):], coarse[4*beside(y)*half:]
-			for x, done := range covered[y*side:][:side] {
-				if !done {
-					own, next := x/2, beside(x)
-					((9*load(near, own) + 3*(load(near, next)+load(far, own)) + load(far, next) + 8*ones) >> 4).store(pix, y*side+x)
+			near, far := coarse[4*(y/2*half):], coarse[4*min(max(y/2+y%2*2-1, 0), half-1)*half:]
+			// Each two pixels lie between two columns of the coarse rows, which are blended first.
+			column := func(x int) wide { return 3*load(near, x) + load(far, x) }
+			row, done := pix[4*y*side:], covered[y*side:][:side]
+			for x := -1; x < side; x += 2 {
+				first, second := max(x, 0), min(x+1, side-1)
+				if done[first] && done[second] {
+					continue
+				}
+				left, right := column(first/2), column(min((x+1)/2, half-1))
+				if x >= 0 && !done[x] {
+					((3*left + right + 8*ones) >> 4).store(row, x)
+				}
+				if x+1 < side && !done[x+1] {
+					((3*right + left + 8*ones) >> 4).store(row, x+1)
 				}
 			}
 		}

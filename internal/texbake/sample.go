@@ -38,10 +38,13 @@ type texel struct {
 
 func (s *sampler) bakeBand() {
 	s.target = unowned
-	for top := s.top; top < s.bottom; top += s.tile.Y {
-		for left := 0; left < s.side; left += s.tile.X {
-			for more := true; more; {
-				more = s.takeTile(left, top)
+	// One square after another keeps the source's faces and texels in the cache.
+	for square := 0; square < s.side; square += bandRows {
+		for top := s.top; top < s.bottom; top += s.tile.Y {
+			for left := square; left < min(square+bandRows, s.side); left += s.tile.X {
+				for more := true; more; {
+					more = s.takeTile(left, top)
+				}
 			}
 		}
 	}
