@@ -3,6 +3,7 @@ package shade
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
 	"image"
 	"io"
@@ -39,7 +40,7 @@ func readPlainPNG(data []byte) (*image.NRGBA, bool) {
 		line, before = before, line
 	}
 	_, err = io.ReadFull(rows, line[:1]) // The end brings the checksum.
-	return img, err == io.EOF
+	return img, errors.Is(err, io.EOF)
 }
 
 // splitPNG returns a file's header and its compressed rows, or nothing if it is damaged or needs other chunks.
