@@ -329,6 +329,13 @@ type viewDef struct {
 // packed returns how the view is compressed, or nil.
 func (v *viewDef) packed() *packedDef { return cmp.Or(v.Extensions.Khronos, v.Extensions.Meshopt) }
 
+// The modes of a compressed buffer view.
+const (
+	packedAttributes = "ATTRIBUTES"
+	packedTriangles  = "TRIANGLES"
+	packedIndices    = "INDICES"
+)
+
 type packedDef struct {
 	Buffer     whole  `json:"buffer"`
 	ByteOffset whole  `json:"byteOffset,omitempty"`

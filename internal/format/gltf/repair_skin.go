@@ -6,26 +6,6 @@ import (
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
-// empty takes all that is drawn or shines out of a tree, and leaves its nodes.
-func (r *reader) empty(root whole) {
-	for pending := []whole{root}; len(pending) > 0; {
-		def := &r.doc.Nodes[pending[0]]
-		def.Mesh, def.Extensions.Light.Light, def.Extensions.Visibility.Visible = nil, nil, nil
-		pending = append(pending[1:], def.Children...)
-	}
-}
-
-// applyVisibility empties hidden nodes, which viewers without KHR_node_visibility would show.
-func (r *reader) applyVisibility() error {
-	for i := range r.doc.Nodes {
-		if def := &r.doc.Nodes[i]; !valueOr(def.Extensions.Visibility.Visible, true) {
-			r.findings.Info("HIDDEN_REMOVED", "node %q is hidden by KHR_node_visibility, so its meshes and lights are no part of the asset", def.Name)
-			r.empty(whole(i))
-		}
-	}
-	return nil
-}
-
 // joinSkeletons gives the joints of each skin the common root that the format demands.
 func (r *reader) joinSkeletons() error {
 	doc := &r.doc
