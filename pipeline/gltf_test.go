@@ -152,6 +152,27 @@ var exportCases = []exportCase{
 	{"anisotropy without tangents", func(e *export) []byte {
 		return e.file(`"materials":[{"extensions":{"KHR_materials_anisotropy":{"anisotropyStrength":0.5}}}]`)
 	}, "VALUES_REPAIRED", `"anisotropyStrength":0.5 TEXCOORD_0 normalTexture`},
+	{"anisotropy on the second UVs, and on none", func(e *export) []byte {
+		return e.file(`"materials":[{"extensions":{"KHR_materials_anisotropy":{"anisotropyTexture":{"index":0,"texCoord":1}}}}],
+			"meshes":[{"primitives":[{$ball,"TEXCOORD_1":%d},"material":0},{"attributes":{"POSITION":%d},"material":0}]}]`,
+			e.numbers("VEC2", e.ball.Attribute("TEXCOORD_0").Values), e.numbers("VEC3", []float32{0, 0, 2, 1, 0, 2, 0, 1, 2}))
+	}, "EXTENSION_DROPPED", `anisotropyTexture "texCoord":1,"scale":0}`},
+	{"unlit materials", func(e *export) []byte {
+		return e.file(`"materials":[{"emissiveFactor":[4,2,0],"extensions":{"KHR_materials_unlit":{},"KHR_materials_sheen":{},
+			"KHR_materials_pbrSpecularGlossiness":{"diffuseTexture":{"index":0},"specularFactor":[0.5,0.5,0.5]}}}]`)
+	}, "EXTENSION_DROPPED", `KHR_materials_unlit baseColor !sheen !emissiveStrength !specular`},
+	{"a directional light with a range", func(e *export) []byte {
+		return e.file(`"nodes":[{"mesh":0,"extensions":{"KHR_lights_punctual":{"light":0}}}],
+			"extensions":{"KHR_lights_punctual":{"lights":[{"type":"directional","range":5}]}}`)
+	}, "VALUES_REPAIRED", `"directional" !"range"`},
+	{"a mesh that is partly skinned", func(e *export) []byte {
+		return e.file(`"scenes":[{"nodes":[0,1]}],
+			"nodes":[{"mesh":0,"skin":0,"translation":[3,0,0]},{}], "skins":[{"joints":[1]}],
+			"meshes":[{"primitives":[{$ball}},{$ball,"JOINTS_0":%d,"WEIGHTS_0":%d}}]}]`, everywhere[uint8](e, 0, 0, 0, 0), everywhere[float32](e, 1, 0, 0, 0))
+	}, "SKIN_REPAIRED", `"skin":0 "mesh":1`},
+	{"weights with no skin", func(e *export) []byte {
+		return e.file(`"meshes":[{"primitives":[{$ball,"JOINTS_0":%d,"WEIGHTS_0":%d}}]}]`, everywhere[uint8](e, 1, 1, 0, 0), everywhere[float32](e, 0.5, 0.3, 0, 0))
+	}, "UNUSED_DATA", `!JOINTS_0 !WEIGHTS_0`},
 	{"instances", func(e *export) []byte {
 		return e.file(`"nodes":[{"mesh":0,"extensions":{"EXT_mesh_gpu_instancing":{"attributes":{"TRANSLATION":%d,"_ID":%d}}}}]`,
 			e.numbers("VEC3", []float32{0, 0, 0, 3, 0, 0}), e.scalars(7, 8))

@@ -156,10 +156,9 @@ func (j *job) boundsAfter(m *mesh.Matrix) mesh.Box {
 
 // wrap puts the default scene under a new root, so that skins and clips stay as they are.
 func (j *job) wrap(name string, transform scene.Transform) {
-	j.scene.Roots = []*scene.Node{{Label: scene.Label{Name: name}, Transform: transform, Children: j.scene.Roots}}
 	if len(j.scene.Others) > 0 { // They may share nodes with it, and a node has one parent.
-		j.scene.Others = nil
+		j.scene.DropOthers()
 		j.findings.Warn("UNUSED_DATA", "only the default scene can be %s; the others were left out", name)
-		j.scene.Prune()
 	}
+	j.scene.Roots = []*scene.Node{{Label: scene.Label{Name: name}, Transform: transform, Children: j.scene.Roots}}
 }

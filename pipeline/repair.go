@@ -22,12 +22,15 @@ func (j *job) repair(ctx context.Context) error {
 	if err := j.addTangentSpaces(); err != nil {
 		return err
 	}
-	stripped := map[withoutUVs]*scene.Material{}
+	stripped, even := map[withoutUVs]*scene.Material{}, map[*scene.Material]*scene.Material{}
+	fitted := func(m *scene.Material, g *mesh.Mesh) *scene.Material {
+		return j.withTangents(j.withUVs(m, g, stripped), g, even)
+	}
 	for _, m := range j.scene.Meshes() {
 		for _, p := range m.Primitives {
-			p.Material = j.withUVs(p.Material, p.Geometry, stripped)
+			p.Material = fitted(p.Material, p.Geometry)
 			for i := range p.Variants {
-				p.Variants[i].Material = j.withUVs(p.Variants[i].Material, p.Geometry, stripped)
+				p.Variants[i].Material = fitted(p.Variants[i].Material, p.Geometry)
 			}
 			j.dropUnusedAttributes(p)
 			j.repairValues(m, p)
@@ -119,9 +122,9 @@ func (j *job) dropUnusedAttributes(p *scene.Primitive) {
 	for _, material := range p.Materials() {
 		for _, t := range material.Textures {
 			sets = max(sets, t.UVSet+1)
-			tangents = tangents || strings.HasSuffix(strings.ToLower(string(t.Slot)), "normaltexture")
+			tangents = tangents || t.Slot.IsNormalMap()
 		}
-		tangents = tangents || material.Extensions["KHR_materials_anisotropy"] != nil
+		tangents = tangents || material.Extensions[anisotropy] != nil
 	}
 	p.Geometry.Attributes = slices.DeleteFunc(p.Geometry.Attributes, func(a mesh.Attribute) bool {
 		var set int

@@ -1,7 +1,7 @@
 package pipeline
 
 import (
-	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -9,27 +9,22 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-// repairSkins checks each skinned mesh against its skin.
+// repairSkins checks each skinned mesh against its skin. The reader leaves no such mesh a primitive without weights.
 func (j *job) repairSkins() error {
 	type pair struct {
 		mesh *scene.Mesh
 		skin *scene.Skin
 	}
-	done := map[pair]bool{}
+	done, skinned := map[pair]bool{}, map[*scene.Mesh]bool{}
 	for _, n := range j.scene.Nodes() {
 		if n.Skin == nil {
 			continue
 		}
 		owner := called("mesh", n.Mesh.Name)
-		if !slices.ContainsFunc(n.Mesh.Primitives, func(p *scene.Primitive) bool { return len(p.Geometry.Influences()) > 0 }) {
-			n.Skin = nil
-			j.findings.Info("SKIN_REPAIRED", "%s has a skin but no weights; the skin was removed", owner)
-			continue
-		}
 		if done[pair{n.Mesh, n.Skin}] {
 			continue
 		}
-		done[pair{n.Mesh, n.Skin}] = true
+		done[pair{n.Mesh, n.Skin}], skinned[n.Mesh] = true, true
 		for _, p := range n.Mesh.Primitives {
 			wrong, crowded, err := repairWeights(p.Geometry, len(n.Skin.Joints), owner)
 			if err != nil {
@@ -43,7 +38,24 @@ func (j *job) repairSkins() error {
 			}
 		}
 	}
+	for _, m := range j.scene.Meshes() {
+		for _, p := range m.Primitives {
+			if !skinned[m] && len(p.Geometry.Influences()) > 0 {
+				dropInfluences(p.Geometry, 0)
+				j.findings.Info("UNUSED_DATA", "%s has joints and weights but no skin; they were left out", called("mesh", m.Name))
+			}
+		}
+	}
 	return nil
+}
+
+// dropInfluences keeps only the first few sets of joints and weights.
+func dropInfluences(g *mesh.Mesh, kept int) {
+	dropAttributes(g, func(name string) bool {
+		kind, number, _ := strings.Cut(name, "_")
+		set, _ := strconv.Atoi(number) // It is a number for the kinds that matter.
+		return (kind == "JOINTS" || kind == "WEIGHTS") && set >= kept
+	})
 }
 
 // repairWeights leaves each vertex its four largest weights, over distinct joints and
@@ -52,9 +64,6 @@ func (j *job) repairSkins() error {
 func repairWeights(g *mesh.Mesh, joints int, owner string) (wrong, crowded int, err error) {
 	const remedy = "bind the whole mesh to its skeleton, and export it again"
 	sets := g.Influences()
-	if len(sets) == 0 {
-		return 0, 0, fault.Malformed(remedy, "%s is skinned, but one of its primitives has no weights", owner)
-	}
 	var holds []mesh.Hold
 	for v := range uint32(len(g.Positions)) {
 		var total float32
@@ -74,9 +83,6 @@ func repairWeights(g *mesh.Mesh, joints int, owner string) (wrong, crowded int, 
 		}
 		sets[:1].Set(v, holds)
 	}
-	dropAttributes(g, func(name string) bool {
-		kind, set, _ := strings.Cut(name, "_")
-		return (kind == "JOINTS" || kind == "WEIGHTS") && set != "0"
-	})
+	dropInfluences(g, 1)
 	return wrong, crowded, nil
 }

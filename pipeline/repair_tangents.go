@@ -11,7 +11,15 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-const slotCoatNormal scene.Slot = "extensions/KHR_materials_clearcoat/clearcoatNormalTexture"
+const (
+	anisotropy                = "KHR_materials_anisotropy"
+	slotAnisotropy scene.Slot = "extensions/" + anisotropy + "/anisotropyTexture"
+	slotCoatNormal scene.Slot = "extensions/KHR_materials_clearcoat/clearcoatNormalTexture"
+)
+
+func hasTangents(g *mesh.Mesh) bool {
+	return g.Attribute(mesh.Tangent) != nil && g.Attribute(mesh.Normal) != nil
+}
 
 // addTangentSpaces gives a flat normal map to each material that needs tangents and
 // is drawn without. Viewers then find them from the UVs, as glTF has it for that map alone.
@@ -27,13 +35,13 @@ func (j *job) addTangentSpaces() error {
 	for _, owner := range j.scene.Meshes() {
 		for _, p := range owner.Primitives {
 			g := p.Geometry
-			if g.Attribute(mesh.Tangent) != nil && g.Attribute(mesh.Normal) != nil {
+			if hasTangents(g) {
 				continue
 			}
 			for _, m := range slices.DeleteFunc(p.Materials(), func(m *scene.Material) bool { return m.Texture(scene.SlotNormal) != nil }) {
 				coat := m.Texture(slotCoatNormal)
-				use := scene.TextureUse{Slot: scene.SlotNormal, Image: img, Scale: new(float32), UVSet: cmp.Or(coat, &scene.TextureUse{}).UVSet}
-				if (coat != nil || m.Extensions["KHR_materials_anisotropy"] != nil) && g.Attribute(use.UVAttribute()) != nil {
+				use := scene.TextureUse{Slot: scene.SlotNormal, Image: img, Scale: new(float32), UVSet: cmp.Or(coat, m.Texture(slotAnisotropy), &scene.TextureUse{}).UVSet}
+				if (coat != nil || m.Extensions[anisotropy] != nil) && g.Attribute(use.UVAttribute()) != nil {
 					m.Textures = append(m.Textures, use)
 					j.findings.Info("VALUES_REPAIRED", "%s needs tangents that its mesh lacks; a flat normal map now makes viewers find them", called("material", m.Name))
 				}
@@ -41,4 +49,18 @@ func (j *job) addTangentSpaces() error {
 		}
 	}
 	return nil
+}
+
+// withTangents returns m, or a copy without anisotropy if nothing gives that a direction on g.
+func (j *job) withTangents(m *scene.Material, g *mesh.Mesh, made map[*scene.Material]*scene.Material) *scene.Material {
+	if m == nil || m.Extensions[anisotropy] == nil || hasTangents(g) || m.Texture(scene.SlotNormal) != nil {
+		return m
+	}
+	if made[m] == nil {
+		made[m] = m.Clone()
+		delete(made[m].Extensions, anisotropy)
+		made[m].RemoveTexture(slotAnisotropy)
+		j.findings.Warn("EXTENSION_DROPPED", "%s has anisotropy, but its mesh has no tangents or UVs to direct it; that was left out", called("material", m.Name))
+	}
+	return made[m]
 }

@@ -32,8 +32,10 @@ func (j *job) repairValues(m *scene.Mesh, p *scene.Primitive) {
 	for i := range g.Attributes {
 		a := &g.Attributes[i]
 		low, high := float32(-farthest), float32(farthest)
-		if a.Target == 0 && (strings.HasPrefix(a.Name, "COLOR_") || strings.HasPrefix(a.Name, "WEIGHTS_")) {
+		if a.Target == 0 && a.Name == mesh.Color { // The other sets are a game's own data.
 			low, high = 0, 1
+		} else if strings.HasPrefix(a.Name, "WEIGHTS_") { // Those over 1 keep their proportions until they are rescaled.
+			low = 0
 		}
 		wrong := clamp(a.Values, low, high)
 		if a.Target == 0 && (a.Name == mesh.Normal || a.Name == mesh.Tangent) {

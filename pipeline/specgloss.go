@@ -121,6 +121,9 @@ func (c *glossConverter) convert(m *scene.Material) error {
 	for _, slot := range []scene.Slot{slotDiffuse, slotSpecGloss, scene.SlotBaseColor, scene.SlotMetallicRoughness} {
 		m.RemoveTexture(slot)
 	}
+	if m.Extensions["KHR_materials_unlit"] != nil { // It reflects nothing, and may have no specular colour.
+		specular = tinted{factor: [4]float32{dielectric, dielectric, dielectric}}
+	}
 	_, metallic, _ := metalRough(diffuse.flat(), specular.flat())
 	metal := metallic > 0.98 && diffuse.use == nil && max(diffuse.factor[0], diffuse.factor[1], diffuse.factor[2]) < 0.01
 	if specular.use == nil && !metal || c.keepsMaps[m] || diffuse.unreadable() || specular.unreadable() {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // AlphaMode says what a material does with its alpha.
@@ -89,6 +90,11 @@ const (
 	SlotOcclusion         Slot = "occlusionTexture"
 	SlotEmissive          Slot = "emissiveTexture"
 )
+
+// IsNormalMap reports whether the slot holds normals, of the surface or of a coat.
+func (s Slot) IsNormalMap() bool {
+	return s == SlotNormal || strings.HasSuffix(string(s), "NormalTexture")
+}
 
 // A TextureUse maps an image on to one slot of a material.
 type TextureUse struct {

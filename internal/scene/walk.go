@@ -96,10 +96,29 @@ func (s *Scene) Movers() map[*Node]*Node {
 	return movers
 }
 
-// Prune drops the channels that drive nodes which are no longer in any scene.
-func (s *Scene) Prune() {
+// DropOthers leaves only the default scene, and the channels that drive its nodes.
+// A skeleton that it needs from another scene joins it, with nothing drawn.
+func (s *Scene) DropOthers() {
+	others := s.Others
+	s.Others = nil
+	joints := s.Joints()
+	for _, other := range others {
+		for _, root := range other.Roots {
+			tree := (&Scene{Roots: []*Node{root}}).Nodes()
+			if !slices.ContainsFunc(tree, func(n *Node) bool { return joints[n] }) || slices.Contains(s.Roots, root) {
+				continue
+			}
+			for _, n := range tree {
+				*n = Node{Label: n.Label, Transform: n.Transform, Children: n.Children}
+			}
+			s.Roots = append(s.Roots, root)
+		}
+	}
 	worlds := s.Worlds()
 	for _, clip := range s.Clips {
-		clip.Channels = slices.DeleteFunc(clip.Channels, func(c *Channel) bool { _, placed := worlds[c.Node]; return !placed })
+		clip.Channels = slices.DeleteFunc(clip.Channels, func(c *Channel) bool {
+			_, placed := worlds[c.Node]
+			return !placed || c.Path == PathWeights && c.Node.Mesh == nil
+		})
 	}
 }

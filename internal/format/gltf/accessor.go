@@ -1,9 +1,11 @@
 package gltf
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"math"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 )
@@ -30,16 +32,14 @@ func (r *reader) accessor(index whole) (*accessorDef, error) {
 	return a, nil
 }
 
-// locate checks that a run lies inside its buffer view.
+// locate checks that a run lies inside its buffer view. A shape with no stride takes the view's.
 func (r *reader) locate(view, offset whole, shape run) (run, error) {
 	data, def, err := r.view(view)
 	if err != nil {
 		return run{}, err
 	}
 	element := int64(shape.width) * componentBytes[shape.componentType]
-	if shape.stride = int64(def.ByteStride); shape.stride == 0 {
-		shape.stride = element
-	}
+	shape.stride = cmp.Or(shape.stride, int64(def.ByteStride), element)
 	const longestStride = 1 << 12
 	if shape.stride < element || shape.stride > longestStride {
 		return run{}, malformed("buffer view %d has a stride of %d bytes for elements of %d", view, shape.stride, element)
@@ -90,11 +90,14 @@ func substitute[T float32 | uint32](r *reader, a *accessorDef, out []T) error {
 	if s.Count > a.Count || componentBytes[s.Indices.ComponentType] == 0 {
 		return malformed("it replaces %d of its %d elements, by indices of type %d", s.Count, a.Count, s.Indices.ComponentType)
 	}
-	placeRun, err := r.locate(s.Indices.BufferView, s.Indices.ByteOffset, run{count: int(s.Count), width: 1, componentType: s.Indices.ComponentType})
+	packed := func(width int, componentType whole) run { // Whatever stride their views have.
+		return run{count: int(s.Count), width: width, stride: int64(width) * componentBytes[componentType], componentType: componentType}
+	}
+	placeRun, err := r.locate(s.Indices.BufferView, s.Indices.ByteOffset, packed(1, s.Indices.ComponentType))
 	if err != nil {
 		return err
 	}
-	valueRun, err := r.locate(s.Values.BufferView, s.Values.ByteOffset, run{count: int(s.Count), width: width, componentType: a.ComponentType})
+	valueRun, err := r.locate(s.Values.BufferView, s.Values.ByteOffset, packed(width, a.ComponentType))
 	if err != nil {
 		return err
 	}
@@ -130,8 +133,9 @@ func (r *reader) floats(index whole, fraction bool) ([]float32, error) {
 	return out, nil
 }
 
-// finiteFloats decodes an accessor of the given type in which nothing can be repaired.
-func (r *reader) finiteFloats(index whole, kind string) ([]float32, error) {
+// finiteFloats decodes the first count elements, at most, of an accessor of the
+// given type in which nothing can be repaired. Its callers share the result.
+func (r *reader) finiteFloats(index whole, kind string, count int) ([]float32, error) {
 	a, err := r.accessor(index)
 	if err != nil {
 		return nil, err
@@ -139,20 +143,22 @@ func (r *reader) finiteFloats(index whole, kind string) ([]float32, error) {
 	if a.Type != kind {
 		return nil, malformed("accessor %d holds %s where %s is needed", index, a.Type, kind)
 	}
-	if out, found := r.finite[index]; found {
-		return out, nil
-	}
-	out, err := r.floats(index, false)
-	if err != nil {
-		return nil, err
-	}
-	for i, x := range out {
-		if !finite(x) {
-			return nil, malformed("element %d of accessor %d is %v", i/typeWidths[kind], index, x)
+	out, found := r.finite[index]
+	if !found {
+		if out, err = r.floats(index, false); err != nil {
+			return nil, err
 		}
+		if at := slices.IndexFunc(out, func(x float32) bool { return !finite(x) }); at >= 0 {
+			out = out[:at]
+		}
+		r.finite[index] = out
 	}
-	r.finite[index] = out
-	return out, nil
+	width := typeWidths[kind]
+	wanted := width * min(count, int(a.Count))
+	if len(out) < wanted {
+		return nil, malformed("element %d of accessor %d is not a finite number", len(out)/width, index)
+	}
+	return out[:wanted:wanted], nil
 }
 
 func finite(x float32) bool { return math.Abs(float64(x)) <= math.MaxFloat32 }

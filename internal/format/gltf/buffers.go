@@ -51,10 +51,12 @@ func (r *reader) buffer(b *bufferDef) (*io.SectionReader, error) {
 
 // fetch resolves a data URI or a side file. It never touches the network.
 func (r *reader) fetch(uri string) (*io.SectionReader, error) {
-	scheme, rest, _ := strings.Cut(uri, ":")
-	switch strings.ToLower(scheme) {
+	switch schemeOf(uri) {
 	case "data":
-		data, err := decodeData(rest)
+		data, err := decodeData(uri)
+		if err != nil { // Only now is a pass over so long a text worth its time.
+			data, err = decodeData(strings.ReplaceAll(tidied(uri), " ", ""))
+		}
 		if err != nil {
 			return nil, malformed("its data URI is damaged: %v", err)
 		}
@@ -62,13 +64,33 @@ func (r *reader) fetch(uri string) (*io.SectionReader, error) {
 	case "http", "https":
 		return nil, fault.Unsupported("put the file beside the model, or export a GLB", "it is at %q, and voxkiln downloads nothing", uri)
 	}
-
-	return r.assets.Open(uri)
+	// Exporters leave "#" and "?" unescaped in names, so they start parameters only when no file is so named.
+	file, err := r.assets.Open(uri)
+	bare := tidied(uri)
+	for _, name := range []string{bare, bare[:strings.IndexAny(bare+"?", "?#")]} {
+		if format.IsMissing(err) && name != uri {
+			if other, failure := r.assets.Open(name); !format.IsMissing(failure) {
+				return other, failure
+			}
+		}
+	}
+	return file, err
 }
 
-func isSideFile(uri string) bool {
-	scheme, _, _ := strings.Cut(uri, ":")
-	return !slices.Contains([]string{"data", "http", "https"}, strings.ToLower(scheme))
+var lineBreaks = strings.NewReplacer("\t", "", "\n", "", "\r", "")
+
+// tidied returns a URI without the white space that is no part of it.
+func tidied(uri string) string {
+	return lineBreaks.Replace(strings.TrimFunc(uri, func(c rune) bool { return c <= ' ' }))
+}
+
+// schemeOf returns "data", "http" or "https", or nothing for a side file.
+func schemeOf(uri string) string {
+	scheme, _, found := strings.Cut(uri, ":")
+	if scheme = strings.ToLower(tidied(scheme)); found && slices.Contains([]string{"data", "http", "https"}, scheme) {
+		return scheme
+	}
+	return ""
 }
 
 func decodeData(uri string) ([]byte, error) {
@@ -77,7 +99,7 @@ func decodeData(uri string) ([]byte, error) {
 		return nil, errors.New("it has no comma")
 	}
 	payload, err := url.PathUnescape(payload)
-	if err != nil || !strings.HasSuffix(strings.ToLower(kind), ";base64") {
+	if err != nil || !strings.HasSuffix(strings.ToLower(strings.ReplaceAll(tidied(kind), " ", "")), ";base64") {
 		return []byte(payload), err
 	}
 	payload = strings.TrimRight(payload, "=\r\n")

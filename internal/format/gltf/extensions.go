@@ -21,6 +21,7 @@ const (
 	extPointer      = "KHR_animation_pointer"
 	extMetadata     = "KHR_xmp_json_ld"
 	extStrength     = "KHR_materials_emissive_strength"
+	extUnlit        = "KHR_materials_unlit"
 	extSpecGloss    = "KHR_materials_pbrSpecularGlossiness"
 )
 
@@ -40,7 +41,7 @@ var (
 		"KHR_materials_anisotropy", "KHR_materials_clearcoat", "KHR_materials_diffuse_transmission",
 		"KHR_materials_dispersion", extStrength, "KHR_materials_ior",
 		"KHR_materials_iridescence", extSpecGloss, "KHR_materials_sheen",
-		"KHR_materials_specular", "KHR_materials_transmission", "KHR_materials_unlit", "KHR_materials_volume",
+		"KHR_materials_specular", "KHR_materials_transmission", extUnlit, "KHR_materials_volume",
 	}
 	// carriers are the kinds of object that a bake leaves as they are, and so can keep an extension unread.
 	carriers = []string{kindFile, "asset", "scenes", "nodes", "materials", "animations"}

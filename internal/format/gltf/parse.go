@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -41,13 +42,8 @@ func (r *reader) parse() error {
 		}
 		return malformed("the JSON is broken on line %d: %v", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
 	}
-	switch version := r.doc.Asset.Version; {
-	case strings.HasPrefix(version, "1"):
-		return fault.Unsupported("export it as glTF 2.0", "the file is glTF %q", version)
-	case version == "" && r.doc.Meshes == nil:
-		return fault.Unsupported("give a GLB or glTF 2.0 model", "the file is JSON, but not a glTF model")
-	case version != "" && !strings.HasPrefix(version, "2"):
-		return fault.Unsupported("export it as glTF 2.0", "the file is glTF %q", version)
+	if err := r.checkVersion(); err != nil {
+		return err
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return malformed("%q cannot be %s", strings.ReplaceAll(wrong.Field, "label.", ""), wrong.Value)
@@ -56,6 +52,23 @@ func (r *reader) parse() error {
 		r.occurrences = findExtensions(text)
 	}
 	return err
+}
+
+// checkVersion passes every glTF 2.x that does not say it needs a reader newer than 2.0.
+func (r *reader) checkVersion() error {
+	const remedy = "export it as glTF 2.0"
+	version, least := r.doc.Asset.Version, r.doc.Asset.MinVersion
+	major, _, _ := strings.Cut(version, ".")
+	needed, _ := strconv.ParseFloat(least, 64) // What is no number asks for nothing.
+	switch {
+	case version == "" && r.doc.Meshes == nil:
+		return fault.Unsupported("give a GLB or glTF 2.0 model", "the file is JSON, but not a glTF model")
+	case version != "" && major != "2":
+		return fault.Unsupported(remedy, "the file is glTF %.40q", version)
+	case needed > 2:
+		return fault.Unsupported(remedy, "the file needs a reader of glTF %.40q or later", least)
+	}
+	return nil
 }
 
 // notNumbers are what some exporters write for a number that JSON cannot hold, each with a replacement of its length.

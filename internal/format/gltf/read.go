@@ -39,7 +39,8 @@ type reader struct {
 	skins     map[whole]*scene.Skin
 	cameras   map[whole]*scene.Camera
 	lights    map[whole]*scene.Light
-	finite    map[whole][]float32
+	// finite holds each accessor's numbers up to the first that is not.
+	finite map[whole][]float32
 	// missing holds the images whose files are not there.
 	missing map[whole]bool
 	// inflated holds the values of the accessors that were made for Draco data.
@@ -71,6 +72,7 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 		func() error { return r.readScenes(s) },
 		func() error { return r.readSkins(s) },
 		func() error { return r.readClips(s) },
+		func() error { return r.separateUnskinned(s) },
 	} {
 		if err := step(); err != nil {
 			return nil, scene.Cost{}, err

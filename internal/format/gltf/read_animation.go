@@ -72,10 +72,10 @@ func (r *reader) channel(clip *animationDef, def *channelDef) (*scene.Channel, e
 		Label:         scene.Label{Extras: sampler.Extras},
 		Interpolation: scene.Interpolation(max(0, slices.Index(interpolations, sampler.Interpolation))),
 	}
-	if keys.Times, err = r.finiteFloats(sampler.Input, "SCALAR"); err != nil || len(keys.Times) == 0 {
+	if keys.Times, err = r.finiteFloats(sampler.Input, "SCALAR", mostElements); err != nil || len(keys.Times) == 0 {
 		return nil, err
 	}
-	if keys.Values, err = r.finiteFloats(sampler.Output, kind); err != nil {
+	if keys.Values, err = r.finiteFloats(sampler.Output, kind, mostElements); err != nil {
 		return nil, err
 	}
 	if keys.Interpolation == scene.CubicSpline {

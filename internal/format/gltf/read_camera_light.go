@@ -58,7 +58,10 @@ func (r *reader) light(raw *json.RawMessage) (*scene.Light, error) {
 				cone.set("innerConeAngle", 0.999*outer)
 			}
 		})
-	case "point", "directional":
+	case "directional":
+		o.remove("spot")
+		o.remove("range")
+	case "point":
 		o.remove("spot")
 	default:
 		o.remove("spot")

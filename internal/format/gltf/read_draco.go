@@ -8,6 +8,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/format/draco"
+	"github.com/voxkiln/voxkiln/mesh"
 )
 
 // undraco decodes a compressed primitive, and puts its data behind accessors of
@@ -27,6 +28,8 @@ func (r *reader) undraco(def *primitiveDef) error {
 	}
 	m, err := draco.Decode(data, r.charge)
 	switch {
+	case errors.Is(err, draco.ErrUnsupported) && r.hasFallback(def):
+		return nil
 	case errors.Is(err, draco.ErrUnsupported):
 		return fault.Unsupported("export it again with a current Draco, or without compression", "%v", err)
 	case errors.Is(err, draco.ErrDamaged):
@@ -34,7 +37,7 @@ func (r *reader) undraco(def *primitiveDef) error {
 	case err != nil:
 		return err
 	}
-	if announced := r.elements(valueOr(def.Indices, def.Attributes["POSITION"])); int64(len(m.Indices)) > 3*announced {
+	if announced := r.elements(valueOr(def.Indices, def.Attributes[mesh.Position])); int64(len(m.Indices)) > 3*announced {
 		return malformed("its Draco data has %d triangles, where %d indices were announced", len(m.Indices)/3, announced)
 	}
 	add := func(a accessorDef, values any) whole {
@@ -60,4 +63,16 @@ func (r *reader) undraco(def *primitiveDef) error {
 		def.Attributes[name] = add(own, slices.Clone(values.Values))
 	}
 	return nil
+}
+
+// hasFallback reports whether a compressed primitive's own accessors hold it uncompressed too.
+func (r *reader) hasFallback(def *primitiveDef) bool {
+	all := slices.Collect(maps.Values(def.Attributes))
+	if def.Indices != nil {
+		all = append(all, *def.Indices)
+	}
+	return !slices.ContainsFunc(all, func(index whole) bool {
+		a, err := r.accessor(index)
+		return err != nil || a.BufferView == nil
+	})
 }

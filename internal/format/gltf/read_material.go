@@ -20,7 +20,11 @@ func (r *reader) material(def *materialDef) (*scene.Material, error) {
 	m.AlphaCutoff = max(0, valueOr(def.AlphaCutoff, m.AlphaCutoff))
 	m.Extensions, m.Foreign = m.Foreign, nil
 	for _, name := range slices.Sorted(maps.Keys(def.Extensions)) {
-		if slices.Contains(materialExtensions, name) {
+		switch {
+		case !slices.Contains(materialExtensions, name):
+		case def.Extensions[extUnlit] != nil && name != extUnlit && name != extSpecGloss: // The last gives the colour.
+			r.findings.Info("EXTENSION_DROPPED", "material %q is unlit, which rules out %s; that was left out", m.Name, name)
+		default:
 			if err := r.addExtension(m, name, def.Extensions[name]); err != nil {
 				return nil, err
 			}
@@ -39,7 +43,7 @@ func (r *reader) material(def *materialDef) (*scene.Material, error) {
 }
 
 func (r *reader) repairFactors(m *scene.Material) {
-	if glow := slices.Max(m.Emissive[:]); glow > 1 {
+	if glow := slices.Max(m.Emissive[:]); glow > 1 && m.Extensions[extUnlit] == nil {
 		strength := struct {
 			Strength float64 `json:"emissiveStrength"`
 		}{1}

@@ -181,8 +181,12 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 			if err != nil {
 				return err
 			}
-			if _, based := def.Attributes[name]; !based || !allowed(name, a.Type, target > 0) {
+			if based := target == 0 || name == mesh.Position || g.Attribute(name) != nil; !based || !allowed(name, a.Type, target > 0) {
 				r.findings.Warn("ATTRIBUTE_DROPPED", "the attribute %q of type %s is not one that glTF allows, and was left out", name, a.Type)
+				continue
+			}
+			if name == mesh.Tangent && g.Attribute(mesh.Normal) == nil { // Names come in order. Normals made later would bring these to life.
+				r.findings.Info("UNUSED_DATA", "a primitive has tangents but no normals, so glTF ignores them; they were left out")
 				continue
 			}
 			if int(a.Count) < count {

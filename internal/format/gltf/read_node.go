@@ -96,7 +96,7 @@ func (r *reader) instancing(attributes map[string]whole) (*scene.Instancing, err
 			r.findings.Warn("ATTRIBUTE_DROPPED", "the instance attribute %q is not one that glTF allows, and was left out", name)
 			continue
 		}
-		values, err := r.finiteFloats(attributes[name], kind)
+		values, err := r.finiteFloats(attributes[name], kind, mostElements)
 		if err != nil {
 			return nil, err
 		}

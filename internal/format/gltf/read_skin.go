@@ -41,7 +41,7 @@ func (r *reader) skin(def *skinDef, s *scene.Scene) (*scene.Skin, error) {
 	if def.InverseBinds == nil {
 		return skin, nil
 	}
-	numbers, err := r.finiteFloats(*def.InverseBinds, "MAT4")
+	numbers, err := r.finiteFloats(*def.InverseBinds, "MAT4", len(def.Joints))
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +49,7 @@ func (r *reader) skin(def *skinDef, s *scene.Scene) (*scene.Skin, error) {
 		return nil, malformed("it has %d inverse bind matrices for %d joints", len(numbers)/16, len(def.Joints))
 	}
 	skin.InverseBinds = make([]mesh.Matrix, len(def.Joints))
-	for i, x := range numbers[:16*len(def.Joints)] {
+	for i, x := range numbers {
 		skin.InverseBinds[i/16][i%16] = float64(x)
 	}
 	return skin, nil

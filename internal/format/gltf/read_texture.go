@@ -1,7 +1,6 @@
 package gltf
 
 import (
-	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -28,9 +27,11 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 	if err != nil {
 		return err
 	}
-	use := scene.TextureUse{Label: texture.scene(), Slot: slot, UVSet: int(def.TexCoord), Scale: cmp.Or(def.Scale, def.Strength)}
-	use.UseExtras = def.Extras
-	if slot == scene.SlotOcclusion && use.Scale != nil {
+	use := scene.TextureUse{Label: texture.scene(), Slot: slot, UVSet: int(def.TexCoord), UseExtras: def.Extras}
+	if slot.IsNormalMap() {
+		use.Scale = def.Scale
+	} else if slot == scene.SlotOcclusion && def.Strength != nil {
+		use.Scale = def.Strength
 		r.clampFactor(m, use.Scale)
 	}
 	sources := slices.DeleteFunc([]*whole{texture.Source, texture.Extensions.WebP.Source, texture.Extensions.KTX2.Source}, func(s *whole) bool { return s == nil })
@@ -93,7 +94,7 @@ func (r *reader) image(def *imageDef) (*scene.Image, error) {
 	case def.BufferView != nil:
 		data, _, err = r.view(*def.BufferView)
 	case def.URI != "":
-		if data, err = r.fetch(def.URI); err != nil && isSideFile(def.URI) {
+		if data, err = r.fetch(def.URI); err != nil && schemeOf(def.URI) == "" {
 			if failure, refused := errors.AsType[*voxkilnv1.Failure](err); refused && failure.Reason != voxkilnv1.ReasonLimitExceeded {
 				r.findings.Warn("TEXTURE_WITHOUT_IMAGE", "a texture was left out: %s; %s", failure.Message, failure.Remedy)
 				err = errMissing

@@ -93,3 +93,46 @@ func (r *reader) repairSkin(def *skinDef, skin *scene.Skin) {
 		m[3], m[7], m[11], m[15] = 0, 0, 0, 1
 	}
 }
+
+// separateUnskinned leaves a skin only on nodes whose primitives all have weights. Any other
+// primitive follows its node and not the joints, so it moves to a child, which every viewer can draw.
+func (r *reader) separateUnskinned(s *scene.Scene) error {
+	if len(r.skins) == 0 {
+		return nil
+	}
+	unbound := func(p *scene.Primitive) bool { return len(p.Geometry.Influences()) == 0 }
+	nodes, rigid, bound := s.Nodes(), map[*scene.Mesh]*scene.Mesh{}, map[*scene.Mesh]bool{}
+	for _, n := range nodes {
+		m := n.Mesh
+		if n.Skin == nil {
+			continue
+		}
+		if _, seen := bound[m]; !seen {
+			skinned := slices.DeleteFunc(slices.Clone(m.Primitives), unbound)
+			if bound[m] = len(skinned) > 0; bound[m] && len(skinned) < len(m.Primitives) {
+				others := slices.DeleteFunc(m.Primitives, func(p *scene.Primitive) bool { return !unbound(p) })
+				m.Primitives, rigid[m] = skinned, &scene.Mesh{Label: m.Label, Weights: m.Weights, Primitives: others}
+				r.findings.Info("SKIN_REPAIRED", "skinned mesh %q has primitives with no weights; they were moved to a child node", m.Name)
+			}
+		}
+		if !bound[m] {
+			n.Skin = nil
+			r.findings.Info("SKIN_REPAIRED", "mesh %q has a skin but no weights; the skin was removed", m.Name)
+		}
+	}
+	children := map[*scene.Node]*scene.Node{}
+	for _, n := range nodes {
+		if m := rigid[n.Mesh]; m != nil {
+			children[n] = &scene.Node{Mesh: m, Weights: n.Weights, Instancing: n.Instancing}
+			n.Children = append(n.Children, children[n])
+		}
+	}
+	for _, clip := range s.Clips {
+		for _, c := range clip.Channels {
+			if child := children[c.Node]; child != nil && c.Path == scene.PathWeights {
+				clip.Channels = append(clip.Channels, &scene.Channel{Label: c.Label, Node: child, Path: c.Path, Sampler: c.Sampler})
+			}
+		}
+	}
+	return nil
+}

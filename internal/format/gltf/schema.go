@@ -40,6 +40,7 @@ func (l label) scene() scene.Label {
 type document struct {
 	Asset struct {
 		Version    string          `json:"version"`
+		MinVersion string          `json:"minVersion,omitempty"`
 		Generator  string          `json:"generator,omitempty"`
 		Copyright  string          `json:"copyright,omitempty"`
 		Extras     json.RawMessage `json:"extras,omitempty"`

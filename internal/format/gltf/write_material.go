@@ -79,7 +79,7 @@ func (w *writer) textureUse(use *scene.TextureUse) *useDef {
 	def.Extras = use.UseExtras
 	if use.Slot == scene.SlotOcclusion {
 		def.Strength = use.Scale
-	} else if strings.HasSuffix(strings.ToLower(string(use.Slot)), "normaltexture") {
+	} else if use.Slot.IsNormalMap() {
 		def.Scale = use.Scale
 	}
 	if t := use.Transform; t != nil {

@@ -128,7 +128,7 @@ func encoding(a *mesh.Attribute) (componentType whole, normalized bool) {
 		return typeUint8, false
 	case strings.HasPrefix(a.Name, "JOINTS_"):
 		return typeUint16, false
-	case strings.HasPrefix(a.Name, "COLOR_"):
+	case a.Name == mesh.Color, strings.HasPrefix(a.Name, "COLOR_") && slices.Min(a.Values) >= 0 && slices.Max(a.Values) <= 1:
 		if slices.ContainsFunc(a.Values, func(x float32) bool { return math.Abs(math.Remainder(float64(x)*255, 1)) > 1e-3 }) {
 			return typeUint16, true
 		}
