@@ -13,6 +13,17 @@ type Instance struct {
 
 	// joints take a skinned mesh to the scene, one matrix a joint.
 	joints []mesh.Matrix
+	// nodeMirrors is set for a skinned mesh whose node's own transform mirrors.
+	nodeMirrors bool
+}
+
+// Mirrored reports whether faces are clockwise from the front. A skinned mesh
+// has this from its node like any other, whatever its joints do.
+func (i Instance) Mirrored() bool {
+	if len(i.joints) > 0 {
+		return i.nodeMirrors
+	}
+	return i.World.Determinant() < 0
 }
 
 // Instances returns everything that the default scene draws, in the order of
@@ -29,7 +40,7 @@ func (s *Scene) Instances() []Instance {
 			if poses[n.Skin] == nil {
 				poses[n.Skin] = n.Skin.pose(worlds)
 			}
-			out = append(out, Instance{Node: n, Mesh: n.Mesh, World: poses[n.Skin][0], joints: poses[n.Skin]})
+			out = append(out, Instance{Node: n, Mesh: n.Mesh, World: poses[n.Skin][0], joints: poses[n.Skin], nodeMirrors: world.Determinant() < 0})
 		case n.Instancing != nil:
 			for i := range n.Instancing.Count {
 				out = append(out, Instance{Node: n, Mesh: n.Mesh, World: world.Mul(new(n.Instancing.Local(i)))})

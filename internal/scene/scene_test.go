@@ -60,3 +60,16 @@ func TestChannelsInterpolateAsGLTFHasIt(t *testing.T) {
 		}
 	}
 }
+
+func TestTheNodeDecidesTheWindingOfASkinnedMesh(t *testing.T) {
+	mirror := scene.Transform{Scale: &[3]float64{-1, 1, 1}}
+	skin := func(joint scene.Transform) *scene.Skin { return &scene.Skin{Joints: []*scene.Node{{Transform: joint}}} }
+	for i, n := range []*scene.Node{
+		{}, {Transform: mirror}, {Skin: skin(mirror)}, {Transform: mirror, Skin: skin(scene.Transform{})},
+	} {
+		n.Mesh = &scene.Mesh{}
+		if got := (&scene.Scene{Roots: []*scene.Node{n}}).Instances()[0].Mirrored(); got != (i%2 == 1) {
+			t.Errorf("node %d is mirrored: %t", i, got)
+		}
+	}
+}
