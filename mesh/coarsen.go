@@ -7,6 +7,22 @@ import (
 	"github.com/voxkiln/voxkiln/internal/parallel"
 )
 
+// shortCut does what it can of a rough reduction without the reducer, and reports whether that is enough.
+func (src *source) shortCut(ctx context.Context, parts []Part, faces int) (rest []Part, done bool) {
+	before := Drawn(parts)
+	// A slight reduction would leave some flat faces flat and make others smooth, and a later one must keep the seams between them.
+	if before <= thinAbove*faces && 10*src.flatFaces(parts) > before {
+		return parts, true
+	}
+	if src.vertices() >= before { // Nearly all of them lie on seams.
+		return parts, false
+	}
+	if rest = src.thinned(ctx, parts, faces); src.creased(rest) {
+		rest = parts
+	}
+	return rest, Drawn(rest) <= thinAbove*faces
+}
+
 // thinned returns the parts, thinned toward that many faces. It works on their vertices as they
 // are, since those on a seam, whose fans are not closed, are just the ones that must stay.
 func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part {

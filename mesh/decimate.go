@@ -55,13 +55,15 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	if before <= opt.Triangles {
 		return parts, nil
 	}
-	src := newSource(parts, opt.Triangles, before >= 2*opt.Triangles, opt.ShapeOnly)
-	if opt.Rough && src.vertices() < before {
-		parts = src.thinned(ctx, parts, opt.Triangles)
-		if before = Drawn(parts); before <= thinAbove*opt.Triangles || ctx.Err() != nil {
-			return parts, ctx.Err()
+	src := newSource(parts, opt.Triangles, opt.Rough || before >= 2*opt.Triangles, opt.ShapeOnly)
+	if opt.Rough {
+		rest, done := src.shortCut(ctx, parts, opt.Triangles)
+		if done || ctx.Err() != nil {
+			return rest, ctx.Err()
 		}
-		src = newSource(parts, opt.Triangles, true, opt.ShapeOnly)
+		if left := Drawn(rest); left < before {
+			parts, before, src = rest, left, newSource(rest, opt.Triangles, true, opt.ShapeOnly)
+		}
 	}
 	original := src.surface(parts)
 	src.makeWedges(original)

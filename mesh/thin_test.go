@@ -82,6 +82,31 @@ func TestADensePartThatCannotBeThinnedCostsNoOtherItsFaces(t *testing.T) {
 	}
 }
 
+func TestARoughStepAddsNoHardEdgesToAFlatShadedSource(t *testing.T) {
+	bumps := shapes.Bare(shapes.Bumpy(5, 0.1))
+	for name, c := range map[string]struct {
+		source *mesh.Mesh
+		rough  int
+	}{
+		"flat normals, under twice as many": {shapes.Flat(shapes.Icosphere(5)), 12_000},
+		"no normals, under three times":     {bumps, 7000},
+		"no normals, far more":              {bumps, 4000},
+	} {
+		source, final := []mesh.Part{part(weld(c.source))}, mesh.DecimateOptions{Triangles: 500}
+		var vertices [2]int
+		for i, start := range [2][]mesh.Part{source, roughly(t, c.rough, source...)} {
+			out, err := mesh.Decimate(t.Context(), start, final)
+			if err != nil {
+				t.Fatal(err)
+			}
+			vertices[i] = len(out[0].Primitives[0].Positions)
+		}
+		if 2*vertices[1] > 3*vertices[0] {
+			t.Errorf("%s: %d vertices, and %d with no rough step", name, vertices[1], vertices[0])
+		}
+	}
+}
+
 func TestARoughReductionDoesNotDependOnTheThreadCount(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	source := part(weld(shapes.Bumpy(7, 0.05))) // Its patches have three sizes.
