@@ -228,6 +228,18 @@ func TestRaisedFacesStartAgainFromTheSource(t *testing.T) {
 	}
 }
 
+func TestHiddenFacesDoNotUseUpTheFirstReduction(t *testing.T) {
+	var shells []*mesh.Mesh
+	for i := range 16 {
+		shells = append(shells, shapes.Place(shapes.Bare(shapes.Icosphere(4)), 1-0.015*float32(i), mesh.Vec3{}))
+	}
+	// Only the outer shell's 5,120 faces show. A sixteenth of the first reduction is 3,000.
+	result := bake(t, glb(node(mesh.Join(shells...), nil)), "outputs=mesh", "textures=none", "target-faces=4500")
+	if faces := result.artifact("model.glb").GetTriangles(); faces < 4400 || !result.found("HIDDEN_REMOVED") {
+		t.Errorf("%d faces, with %v", faces, result.Manifest.Findings)
+	}
+}
+
 func TestValidateMeasuresTheSourceAndPredictsTheBake(t *testing.T) {
 	source := must(sample.RawExport(20_000))
 	report := must(pipeline.Validate(t.Context(), sourceOf(source), options("profile=mobile", "textures=none")))
