@@ -33,7 +33,7 @@ func Exposure(m *shade.Model, pairs, side int) []float32 {
 		watchers []*watcher
 	)
 	parallel.With(pairs, func() *watcher {
-		w := &watcher{Frame: NewFrame(side), weights: weights, shown: make([]uint8, len(weights)+1), sums: make([]uint32, len(weights))}
+		w := &watcher{Frame: NewFrame(side), weights: weights, shown: make([]uint8, len(weights)), sums: make([]uint32, len(weights))}
 		w.backs = newLayer(side, -1)
 		lock.Lock()
 		defer lock.Unlock()
@@ -56,7 +56,7 @@ func Exposure(m *shade.Model, pairs, side int) []float32 {
 type watcher struct {
 	*Frame
 	weights []float32
-	// shown has a bit for each view in which a face has a pixel. Its last place is for no face.
+	// shown has a bit for each view in which a face has a pixel.
 	shown []uint8
 	sums  []uint32
 }
