@@ -7,7 +7,6 @@ type Color struct{ R, G, B, A float32 }
 
 var white = Color{1, 1, 1, 1}
 
-func (c Color) sub(d Color) Color { return Color{c.R - d.R, c.G - d.G, c.B - d.B, c.A - d.A} }
 func (c Color) mul(d Color) Color { return Color{c.R * d.R, c.G * d.G, c.B * d.B, c.A * d.A} }
 
 // mix is exact when c and d are equal, so a flat colour stays itself.

@@ -133,3 +133,17 @@ func BenchmarkShrink(b *testing.B) {
 		Shrink(img, 384, 384, Opaque)
 	}
 }
+
+func TestASkinnedMeshIsTurnedOverByItsNodeAndNotItsJoints(t *testing.T) {
+	mirror := scene.Transform{Scale: &[3]float64{-1, 1, 1}}
+	g := shapes.With(shapes.Icosphere(0), "JOINTS_0", func(mesh.Vec3) []float32 { return []float32{0, 0, 0, 0} })
+	g = shapes.With(g, "WEIGHTS_0", func(mesh.Vec3) []float32 { return []float32{1, 0, 0, 0} })
+	for turned, transforms := range map[bool][2]scene.Transform{true: {mirror, {}}, false: {{}, mirror}} {
+		joint := &scene.Node{Transform: transforms[1]}
+		body := &scene.Node{Transform: transforms[0], Skin: &scene.Skin{Joints: []*scene.Node{joint}}, Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}}
+		m, err := NewModel((&scene.Scene{Roots: []*scene.Node{body, joint}}).Instances(), NewImages())
+		if err != nil || slices.Equal(m.Indices, g.Indices) == turned {
+			t.Errorf("with the node mirrored: %t, the faces are %v, %v", turned, m.Indices[:3], err)
+		}
+	}
+}

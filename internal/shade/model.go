@@ -87,7 +87,7 @@ func imagesOf(instances []scene.Instance) (images []*scene.Image) {
 }
 
 func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
-	piece := Piece{Primitive: p, Material: f.material, First: m.Faces(), finish: f, mirrored: in.World.Determinant() < 0}
+	piece := Piece{Primitive: p, Material: f.material, First: m.Faces(), finish: f, mirrored: in.Mirrored()}
 	positions := f.positions
 	if !in.Deforms() {
 		positions = in.Positions(p)

@@ -11,7 +11,8 @@ import (
 )
 
 func within(a, b Color, tolerance float32) bool {
-	d := a.sub(b).upper(b.sub(a))
+	apart := func(x, y float32) float32 { return max(x-y, y-x) }
+	d := Color{apart(a.R, b.R), apart(a.G, b.G), apart(a.B, b.B), apart(a.A, b.A)}
 	return max(d.R, d.G, d.B, d.A) <= tolerance
 }
 
