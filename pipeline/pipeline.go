@@ -39,7 +39,7 @@ type Options struct {
 	// Progress hears the stage's name and the share of the whole job that is
 	// done. Calls never overlap.
 	Progress func(stage string, done float64)
-	// Timed hears how long each stage took, and each step inside one, as "reduce/decimate".
+	// Timed hears how long each stage took, and each step inside one, as "reduce/gate".
 	// A step may come more than once. Calls never overlap.
 	Timed func(stage string, took time.Duration)
 	// Admit is called once the source has been read, with an estimate of the bytes

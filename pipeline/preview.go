@@ -45,16 +45,16 @@ func visibleBlocks(ctx context.Context, g *voxelize.Grid) (_ *scene.Scene, err e
 }
 
 // portrait returns the means to draw, at any size, model.glb if it was reduced, or else the voxels, or else the source.
-func (j *job) portrait() (func(side int) (*image.NRGBA, error), error) {
+func (j *job) portrait() (func(side int) *image.NRGBA, error) {
 	if j.model == nil && j.built != nil {
 		g, err := j.built.assembled()
-		return func(side int) (*image.NRGBA, error) { return blocks.Picture(g, side) }, err
+		return func(side int) *image.NRGBA { return blocks.Picture(g, side) }, err
 	}
 	model, err := j.model, error(nil)
 	if model == nil {
 		model, err = shade.NewModel(j.scene.Instances(), j.images)
 	}
-	return func(side int) (*image.NRGBA, error) { return render.Picture(model, side), nil }, err
+	return func(side int) *image.NRGBA { return render.Picture(model, side) }, err
 }
 
 func (j *job) preview(context.Context) error {
@@ -63,11 +63,7 @@ func (j *job) preview(context.Context) error {
 		return err
 	}
 	for side := previewSide; ; side /= 2 {
-		picture, err := draw(side)
-		if err != nil {
-			return err
-		}
-		file := png.Encode(picture)
+		file := png.Encode(draw(side))
 		size := budget{unit: "bytes", figure: float64(len(file)), limit: float64(j.recipe.GetMaxBytes()), remedy: "raise --max-bytes, or leave preview out of --outputs"}
 		if size.holds() {
 			if side < previewSide {

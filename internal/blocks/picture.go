@@ -17,7 +17,7 @@ var front = mesh.Vec3{X: 0.5, Y: 0.4, Z: 1}
 const margin = 1.02
 
 // Picture returns what render.Picture would for the mesh of a grid, without making that.
-func Picture(g *voxelize.Grid, side int) (*image.NRGBA, error) {
+func Picture(g *voxelize.Grid, side int) *image.NRGBA {
 	black, white := lighting()
 	// lit is by the two bytes of a sample.
 	var lit [4 << 8]mesh.Vec3
@@ -43,7 +43,7 @@ func Picture(g *voxelize.Grid, side int) (*image.NRGBA, error) {
 			}
 		}
 	})
-	return out, nil
+	return out
 }
 
 // lighting returns how a black and a white voxel look on the faces across each axis. Other colours lie in proportion.
