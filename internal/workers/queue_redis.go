@@ -44,6 +44,7 @@ func OpenRedisQueue(ctx context.Context, url string, logger *slog.Logger) (Queue
 	options.ContextTimeoutEnabled = true
 	options.DialerRetries = 1 // Commands are retried already, and each retry dials.
 	q := &redisQueue{client: redis.NewClient(options), logger: logger}
+	q.client.AddHook(brake{})
 	if err := q.Ping(ctx); err != nil {
 		_ = q.Close()
 		return nil, fmt.Errorf("%w; check the URL, the password and that the server is running", err)

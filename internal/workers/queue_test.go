@@ -10,6 +10,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
 
 	"github.com/voxkiln/voxkiln/internal/testservers"
 )
@@ -132,5 +135,46 @@ func TestRedisErrorsKeepThePasswordSecret(t *testing.T) {
 		if _, err := OpenRedisQueue(t.Context(), url, quiet); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v", err)
 		}
+	}
+}
+
+// refusals is told of each poll that Redis refuses.
+type refusals struct {
+	brake
+	seen chan struct{}
+}
+
+func (r refusals) ProcessHook(next redis.ProcessHook) redis.ProcessHook {
+	return func(ctx context.Context, cmd redis.Cmder) error {
+		err := next(ctx, cmd)
+		if err != nil && strings.Contains(err.Error(), "WRONGTYPE") && strings.Contains(fmt.Sprint(cmd.Args()), ":paused") {
+			select {
+			case r.seen <- struct{}{}:
+			default:
+			}
+		}
+		return err
+	}
+}
+
+func TestAWorkerDoesNotSpinWhileRedisRefusesItsPolls(t *testing.T) {
+	t.Parallel()
+	const pending, polls = "asynq:{" + asynqPrefix + "first}:pending", 4
+	q := must(OpenRedisQueue(t.Context(), testservers.Redis(t), quiet))
+	t.Cleanup(func() { q.Close() })
+	client, refused := q.(*redisQueue).client, refusals{seen: make(chan struct{}, polls)}
+	client.AddHook(refused)
+	check(t, client.Set(t.Context(), pending, "not a list", 0).Err())
+	start, heard := time.Now(), make(chan string, 1)
+	consume(t, q, 1, func(id string) { heard <- id })
+	for range polls {
+		<-refused.seen
+	}
+	if took := time.Since(start); took < (polls-1)*brakeTime { // A slow machine only adds to it.
+		t.Errorf("%d polls were refused within %v", polls, took)
+	}
+	check(t, errors.Join(client.Del(t.Context(), pending).Err(), q.Notify(t.Context(), "first", "a")))
+	if id := <-heard; id != "a" {
+		t.Errorf("once Redis took polls again, the worker got %q", id)
 	}
 }
