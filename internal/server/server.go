@@ -11,11 +11,13 @@ import (
 	"net"
 	"net/http"
 	"path"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
@@ -98,11 +100,27 @@ type service struct {
 func (s *service) call(ctx context.Context, name string, run func() error) *status.Status {
 	err := authorise(ctx, name)
 	if err == nil {
-		err = run()
+		err = s.survive(name, run)
 	}
 	outcome := s.status(err)
 	s.Metrics.Calls.WithLabelValues(name, outcome.Code().String()).Inc()
 	return outcome
+}
+
+// survive makes an error of a panic. gRPC runs each call in a goroutine of its own and recovers
+// nothing, so one would end the process, and with it every upload and embedded job.
+func (s *service) survive(name string, run func() error) (err error) {
+	defer func() {
+		switch cause := recover(); cause {
+		case nil:
+		case http.ErrAbortHandler: //nolint:errorlint // net/http compares it so.
+			panic(cause)
+		default:
+			s.Logger.Error("a call panicked", "call", name, "cause", cause, "stack", string(debug.Stack()))
+			err = status.Error(codes.Internal, "the server met a fault of its own: look for this call in its log")
+		}
+	}()
+	return run()
 }
 
 // newServer wraps a handler in what every request goes through.
