@@ -56,7 +56,10 @@ func (f *backendFlags) open(ctx context.Context, out *output, dir string) (b *ba
 }
 
 func s3Config(url string, instanceRole bool) store.S3Config {
-	return store.S3Config{URL: url, InstanceRole: instanceRole, AccessKey: os.Getenv("AWS_ACCESS_KEY_ID"), SecretKey: os.Getenv("AWS_SECRET_ACCESS_KEY")}
+	return store.S3Config{
+		URL: url, InstanceRole: instanceRole,
+		AccessKey: os.Getenv("AWS_ACCESS_KEY_ID"), SecretKey: os.Getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: os.Getenv("AWS_SESSION_TOKEN"),
+	}
 }
 
 // A backend is a store and a queue, with the jobs that live in them.

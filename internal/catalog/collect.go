@@ -178,8 +178,8 @@ const doomTime = 20 * time.Second
 
 func doomKey(key string) string { return doomedPrefix + key + "." }
 
-// removeBlob announces a removal before it looks at the blob's age for the last time. A store
-// has no conditional delete, so a writer that comes in between learns of it from spared.
+// removeBlob announces a removal before it looks at the blob's age for the last time. A deletion
+// cannot depend on that age, so a writer that comes in between learns of it from spared.
 func (g *collector) removeBlob(ctx context.Context, key string) (removed bool, err error) {
 	if g.DryRun {
 		return true, nil

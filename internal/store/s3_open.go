@@ -17,6 +17,8 @@ type S3Config struct {
 	// URL is http[s]://HOST:PORT/BUCKET.
 	URL                  string
 	AccessKey, SecretKey string
+	// SessionToken goes with temporary keys.
+	SessionToken string
 	// InstanceRole takes credentials from the cloud's metadata service when
 	// there are no keys.
 	InstanceRole bool
@@ -86,7 +88,7 @@ func (c S3Config) locate() (endpoint *url.URL, bucket, folder string, err error)
 func (c S3Config) credentials() (*credentials.Credentials, error) {
 	switch {
 	case c.AccessKey != "" && c.SecretKey != "":
-		return credentials.NewStaticV4(c.AccessKey, c.SecretKey, ""), nil
+		return credentials.NewStaticV4(c.AccessKey, c.SecretKey, c.SessionToken), nil
 	case c.AccessKey == "" && c.SecretKey == "" && c.InstanceRole:
 		return credentials.NewIAM(""), nil
 	}

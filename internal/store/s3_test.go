@@ -8,11 +8,16 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/voxkiln/voxkiln/internal/store"
 	"github.com/voxkiln/voxkiln/internal/testservers"
@@ -114,6 +119,42 @@ func TestS3RefusesABodyWithAnotherHash(t *testing.T) {
 	err := s.Put(t.Context(), "key", store.Hashed{ReaderAt: strings.NewReader("wrong"), SHA256: sum}, 5)
 	if data, _, _ := s.Get(t.Context(), "key"); err == nil || string(data) != "right" {
 		t.Errorf("Put = %v, and left %q", err, data)
+	}
+}
+
+func TestS3TakesTemporaryKeys(t *testing.T) {
+	t.Parallel()
+	config := testservers.S3(t)
+	role, err := credentials.NewSTSAssumeRole(config.URL[:strings.LastIndex(config.URL, "/")],
+		credentials.STSAssumeRoleOptions{AccessKey: config.AccessKey, SecretKey: config.SecretKey})
+	check(t, err)
+	keys, err := role.GetWithContext(&credentials.CredContext{Client: http.DefaultClient})
+	check(t, err)
+	config.AccessKey, config.SecretKey, config.SessionToken = keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken
+	check(t, store.Probe(t.Context(), openS3(t, config)))
+}
+
+func TestS3SendsAWholeBodyAgainAfterARefusal(t *testing.T) {
+	t.Parallel()
+	config := testservers.S3(t)
+	target, err := url.Parse(config.URL)
+	check(t, err)
+	var writes atomic.Int32
+	minio := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: target.Scheme, Host: target.Host})
+	relay := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/key") && writes.Add(1) == 1 {
+			_, _ = io.Copy(io.Discard, r.Body)
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		minio.ServeHTTP(w, r)
+	}))
+	defer relay.Close()
+	config.URL = relay.URL + target.Path
+	s := openS3(t, config)
+	put(t, s, "key", "whole")
+	if data, _, err := s.Get(t.Context(), "key"); string(data) != "whole" || writes.Load() != 2 {
+		t.Errorf("%d writes left %q (%v)", writes.Load(), data, err)
 	}
 }
 
