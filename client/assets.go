@@ -19,20 +19,20 @@ func (c *Client) Manifest(ctx context.Context, asset string) (*voxkilnv1.Manifes
 // fetches pages as they are needed. A nil filter selects all. An error ends the
 // sequence.
 func (c *Client) Assets(ctx context.Context, filter *voxkilnv1.ListAssetsRequest) iter.Seq2[*voxkilnv1.Manifest, error] {
-	return pages(filter.GetPageToken(), func(token string) ([]*voxkilnv1.Manifest, string, error) {
+	return listing(filter.GetPageToken(), func(token string) ([]*voxkilnv1.Manifest, listingPage, error) {
 		request := &voxkilnv1.ListAssetsRequest{}
 		proto.Merge(request, filter)
 		request.PageToken = token
 		response, err := c.service.ListAssets(ctx, request)
-		return response.GetManifests(), response.GetNextPageToken(), err
+		return response.GetManifests(), response, err
 	})
 }
 
 // Revisions yields the manifests that an asset has had, oldest first.
 func (c *Client) Revisions(ctx context.Context, asset string) iter.Seq2[*voxkilnv1.Manifest, error] {
-	return pages("", func(token string) ([]*voxkilnv1.Manifest, string, error) {
+	return listing("", func(token string) ([]*voxkilnv1.Manifest, listingPage, error) {
 		response, err := c.service.ListRevisions(ctx, &voxkilnv1.ListRevisionsRequest{Asset: asset, PageToken: token})
-		return response.GetManifests(), response.GetNextPageToken(), err
+		return response.GetManifests(), response, err
 	})
 }
 

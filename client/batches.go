@@ -37,9 +37,9 @@ func (c *Client) Batch(ctx context.Context, id string) (*voxkilnv1.Batch, error)
 
 // Batches yields the service's batches, newest first.
 func (c *Client) Batches(ctx context.Context) iter.Seq2[*voxkilnv1.Batch, error] {
-	return pages("", func(token string) ([]*voxkilnv1.Batch, string, error) {
+	return listing("", func(token string) ([]*voxkilnv1.Batch, listingPage, error) {
 		response, err := c.service.ListBatches(ctx, &voxkilnv1.ListBatchesRequest{PageToken: token})
-		return response.GetBatches(), response.GetNextPageToken(), err
+		return response.GetBatches(), response, err
 	})
 }
 

@@ -6,6 +6,9 @@
 // asset or artifact, and InvalidArgument for a bad recipe or id. When the
 // service refuses a source outright, [errors.As] also finds a
 // [voxkilnv1.Failure]. A job that fails is no error: its Failure field says why.
+//
+// A listing of assets, revisions, jobs or batches goes on past stored records
+// that the service cannot read, and ends with an error of the code DataLoss.
 package client
 
 import (

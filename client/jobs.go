@@ -27,12 +27,12 @@ func (c *Client) Cancel(ctx context.Context, id string) (*voxkilnv1.Job, error) 
 // Jobs yields the jobs that filter selects, newest first, and fetches pages as
 // they are needed. A nil filter selects all. An error ends the sequence.
 func (c *Client) Jobs(ctx context.Context, filter *voxkilnv1.ListJobsRequest) iter.Seq2[*voxkilnv1.Job, error] {
-	return pages(filter.GetPageToken(), func(token string) ([]*voxkilnv1.Job, string, error) {
+	return listing(filter.GetPageToken(), func(token string) ([]*voxkilnv1.Job, listingPage, error) {
 		request := &voxkilnv1.ListJobsRequest{}
 		proto.Merge(request, filter)
 		request.PageToken = token
 		response, err := c.service.ListJobs(ctx, request)
-		return response.GetJobs(), response.GetNextPageToken(), err
+		return response.GetJobs(), response, err
 	})
 }
 

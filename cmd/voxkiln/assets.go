@@ -37,7 +37,7 @@ func (o *output) manifests(all iter.Seq2[*voxkilnv1.Manifest, error]) error {
 			err = o.printJSON(m)
 		}
 		if err != nil {
-			return err
+			return o.cutShort(rows, err)
 		}
 		f, note := m.Footprint(), ""
 		if m.Unbaked {

@@ -28,16 +28,24 @@ func (o *output) items(all iter.Seq2[*voxkilnv1.BatchItem, error], asCSV bool) (
 			return 0, err
 		}
 	}
+	if assets == 0 {
+		o.notef("No published asset meets every condition given, so there is nothing to re-export.")
+	}
 	if asCSV && !o.json {
 		o.printf("\uFEFF") // Without it, Excel misreads accents.
 		return assets, csv.NewWriter(o.stdout).WriteAll(rows)
 	}
-	o.listing(rows, "No asset is selected.")
+	if len(rows) > 1 {
+		o.table("", rows)
+	}
 	return assets, nil
 }
 
 func tableRow(item *voxkilnv1.BatchItem) []string {
 	figures := func(f *voxkilnv1.Footprint) []string {
+		if f == nil {
+			return make([]string, 3)
+		}
 		return []string{size(f.GetSizeBytes()), count(f.GetTriangles()), size(f.GetGpuBytes())}
 	}
 	cells, note := figures(item.Before), ""

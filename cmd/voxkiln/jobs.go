@@ -32,7 +32,7 @@ func jobsCommand(out *output) *cobra.Command {
 				err = out.printJSON(job)
 			}
 			if err != nil {
-				return err
+				return out.cutShort(rows, err)
 			}
 			if rows = append(rows, jobRow(job)); len(rows) > *limit {
 				break
@@ -60,17 +60,6 @@ func jobRow(job *voxkilnv1.Job) []string {
 	}
 	name := cmp.Or(job.GetAsset(), "("+job.GetKind()+" "+job.GetFilename()+")")
 	return []string{job.GetId(), name, job.GetCreateTime().AsTime().Local().Format(time.DateTime), job.GetState(), detail}
-}
-
-// listing prints rows under their heading, unless they have been printed as JSON.
-func (o *output) listing(rows [][]string, none string) {
-	switch {
-	case o.json:
-	case len(rows) == 1:
-		o.notef("%s", none)
-	default:
-		o.table("", rows)
-	}
 }
 
 func watchCommand(out *output) *cobra.Command {

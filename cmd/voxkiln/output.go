@@ -64,6 +64,25 @@ func (o *output) table(indent string, rows [][]string) {
 	}
 }
 
+// listing prints rows under their heading, unless they have been printed as JSON.
+func (o *output) listing(rows [][]string, none string) {
+	switch {
+	case o.json:
+	case len(rows) == 1:
+		o.notef("%s", none)
+	default:
+		o.table("", rows)
+	}
+}
+
+// cutShort prints the rows that a listing gave before err, and returns err.
+func (o *output) cutShort(rows [][]string, err error) error {
+	if !o.json && len(rows) > 1 {
+		o.table("", rows)
+	}
+	return err
+}
+
 // fail reports err, about input unless that is empty, and returns its exit code.
 // With --json it also writes {"input", "failure"} as that input's result.
 func (o *output) fail(input string, err error) int {

@@ -57,7 +57,7 @@ func reexportCommand(out *output) *cobra.Command {
 			batch, err = c.ResumeBatch(ctx, *resume)
 		case *dryRun:
 			assets, err := out.items(c.PlanReexport(ctx, want), *asCSV)
-			if err == nil {
+			if err == nil && assets > 0 {
 				out.notef("This would re-export %s.", several(assets, "asset"))
 			}
 			return err
@@ -66,6 +66,9 @@ func reexportCommand(out *output) *cobra.Command {
 		}
 		switch {
 		case err != nil:
+			return err
+		case batch.Total == 0 && (!out.json || !*noWait):
+			_, err = out.items(c.BatchItems(ctx, batch.Id), *asCSV)
 			return err
 		case !*noWait:
 			return out.followBatch(ctx, c, batch, *asCSV)
@@ -146,7 +149,7 @@ func batchesCommand(out *output) *cobra.Command {
 				err = out.printJSON(b)
 			}
 			if err != nil {
-				return err
+				return out.cutShort(rows, err)
 			}
 			rows = append(rows, []string{b.Id, b.CreateTime.AsTime().Local().Format(time.DateTime), b.State, tally(b)})
 		}

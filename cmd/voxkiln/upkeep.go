@@ -53,6 +53,8 @@ func deleteCommand(out *output) *cobra.Command {
 			m, err := c.Delete(ctx, ids[i])
 			if err == nil && out.json {
 				return out.printJSON(m)
+			} else if err == nil && m.Revision == 0 {
+				out.printf("%s: deleted; 'voxkiln revisions' lists any that 'voxkiln rollback' can restore\n", plain(m.Asset))
 			} else if err == nil {
 				out.printf("%s: deleted; 'voxkiln rollback' restores it until its garbage is collected\n", plain(m.Asset))
 			}

@@ -74,6 +74,8 @@ func (r *Revision) fields() fields {
 	})
 }
 
+func (r *Revision) hollow() bool { return r.Manifest == nil }
+
 // Stem returns the Origin of a re-export of r.
 func (r *Revision) Stem() uint32 { return cmp.Or(r.Origin, r.Manifest.GetRevision()) }
 
@@ -164,9 +166,12 @@ func (c *Catalog) madeBy(ctx context.Context, asset string, from uint32, job str
 	if err != nil {
 		return nil, storeError(err)
 	}
-	history, err := readAll[Revision](ctx, c.store, infos)
+	history, unreadable, err := readAll[Revision](ctx, c.store, infos)
 	if at := slices.IndexFunc(history, func(r *Revision) bool { return r != nil && r.Job == job }); at >= 0 {
 		return history[at].Manifest, nil
+	}
+	if failure := cmp.Or(unreadable...); failure != nil {
+		return nil, failure // It may be the one.
 	}
 	return nil, err
 }

@@ -43,6 +43,8 @@ func (b *Batch) fields() fields {
 	}
 }
 
+func (b *Batch) hollow() bool { return b.Batch == nil }
+
 // JobID is the same in every process, so that a turn has one job however many of them feed the batch.
 func (b *Batch) JobID(t Turn) string {
 	const mask, itemBits = 1<<40 - 1, 28

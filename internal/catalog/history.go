@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/voxkiln/voxkiln/internal/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -70,10 +72,12 @@ func (c *Catalog) restore(ctx context.Context, r *Revision, garbage bool) error 
 }
 
 // Delete unpublishes an asset, supersedes the jobs that it has, and returns its manifest,
-// which has only the id if none was published.
+// which has only the id if none was published, or it is damaged.
 func (c *Catalog) Delete(ctx context.Context, asset string) (*voxkilnv1.Manifest, error) {
 	current, _, err := read[Revision](ctx, c.store, manifestKey(asset))
-	if errors.Is(err, ErrNotFound) {
+	if broken, ok := errors.AsType[*UnreadableError](err); ok && broken.damaged() {
+		return c.deleteDamaged(ctx, asset, broken.version)
+	} else if errors.Is(err, ErrNotFound) {
 		current, err = &Revision{deleted: true}, nil
 	}
 	if err == nil && current.deleted { // Nothing is published, but a job may be about to.
@@ -86,10 +90,36 @@ func (c *Catalog) Delete(ctx context.Context, asset string) (*voxkilnv1.Manifest
 	if err != nil {
 		return nil, err
 	}
-	tombstone := Revision{Manifest: &voxkilnv1.Manifest{Asset: asset}, Job: NewID(), deleted: true}
-	if tombstone.Manifest.Revision, err = c.nextRevision(ctx, asset); err != nil {
+	tombstone, err := c.tombstone(ctx, asset)
+	if err != nil {
 		return nil, err
 	}
 	_, err = c.Publish(ctx, tombstone)
 	return current.Manifest, err
+}
+
+func (c *Catalog) tombstone(ctx context.Context, asset string) (Revision, error) {
+	number, err := c.nextRevision(ctx, asset)
+	return Revision{Manifest: &voxkilnv1.Manifest{Asset: asset, Revision: number}, Job: NewID(), deleted: true}, err
+}
+
+// deleteDamaged swaps a tombstone for one version of a record that Publish cannot read.
+func (c *Catalog) deleteDamaged(ctx context.Context, asset string, damaged store.Version) (*voxkilnv1.Manifest, error) {
+	tombstone, err := c.tombstone(ctx, asset)
+	if err != nil {
+		return nil, err
+	}
+	tombstone.format, tombstone.floor, tombstone.floorTime = formatVersion, tombstone.Manifest.Revision, time.Now().UTC()
+	data, err := encode(&tombstone)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = c.store.Swap(ctx, manifestKey(asset), data, damaged); errors.Is(err, store.ErrConflict) {
+		if current, _, err := read[Revision](ctx, c.store, manifestKey(asset)); err != nil || !current.deleted {
+			return c.Delete(ctx, asset)
+		}
+	} else if err != nil {
+		return nil, storeError(err)
+	}
+	return &voxkilnv1.Manifest{Asset: asset}, nil
 }

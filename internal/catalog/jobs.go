@@ -58,6 +58,8 @@ func (j *Job) fields() fields {
 	})
 }
 
+func (j *Job) hollow() bool { return j.Job == nil }
+
 // Serial rises with each write of the record.
 func (j *Job) Serial() uint64 { return j.serial }
 

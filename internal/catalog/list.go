@@ -42,6 +42,8 @@ type Page struct {
 	Token string
 	// Query, in a listing of assets, passes over the ids that do not contain it, in any case.
 	Query string
+	// Unreadable is told of each record that the page passes over. If it is nil, the first fails the listing.
+	Unreadable func(*UnreadableError)
 }
 
 func (p Page) size() int {
@@ -90,7 +92,7 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 			infos = slices.DeleteFunc(infos, func(info store.Info) bool { return !strings.Contains(foldID(assetOf(info.Key)), query) })
 		}
 		for some := range slices.Chunk(infos, max(page.size(), parallelReads)+1) {
-			records, err := readAll[T, R](ctx, s, some)
+			records, unreadable, err := readAll[T, R](ctx, s, some)
 			if err != nil {
 				return nil, "", err
 			}
@@ -98,7 +100,12 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 				if len(kept) == page.size() || scanned == maxScanned || len(kept) > 0 && keptBytes+some[i].Size > maxPageBytes {
 					return kept, tokenAfter(after), nil
 				}
-				if r != nil && keep(r) {
+				switch {
+				case unreadable[i] != nil && page.Unreadable == nil:
+					return nil, "", unreadable[i]
+				case unreadable[i] != nil:
+					page.Unreadable(unreadable[i])
+				case r != nil && keep(r):
 					kept, keptBytes = append(kept, r), keptBytes+some[i].Size
 				}
 				scanned, after = scanned+1, some[i].Key
@@ -117,20 +124,20 @@ func tokenAfter(key string) string { return base64.RawURLEncoding.EncodeToString
 // foldID makes ids equal that differ only in case, or in how an accent is encoded.
 func foldID(id string) string { return norm.NFC.String(strings.ToLower(id)) }
 
-// readAll leaves nil for a record that has gone since it was listed.
-func readAll[T any, R record[T]](ctx context.Context, s store.Store, infos []store.Info) ([]R, error) {
-	records := make([]R, len(infos))
+// readAll gives each object's record, or why it is unreadable, or neither if it has gone since it was listed.
+func readAll[T any, R record[T]](ctx context.Context, s store.Store, infos []store.Info) ([]R, []*UnreadableError, error) {
+	records, unreadable := make([]R, len(infos)), make([]*UnreadableError, len(infos))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelReads)
 	for i, info := range infos {
 		group.Go(func() (err error) {
-			if records[i], _, err = read[T, R](ctx, s, info.Key); errors.Is(err, ErrNotFound) {
+			if records[i], _, err = read[T, R](ctx, s, info.Key); errors.Is(err, ErrNotFound) || errors.As(err, &unreadable[i]) {
 				return nil
 			}
 			return err
 		})
 	}
-	return records, group.Wait()
+	return records, unreadable, group.Wait()
 }
 
 // eachPage visits every object under prefix, in the order of their keys.
@@ -150,12 +157,14 @@ func eachPage(ctx context.Context, s store.Store, prefix string, visit func([]st
 	}
 }
 
-// eachRecord visits every record under prefix.
+// eachRecord visits every record under prefix, and stops at one that is unreadable.
 func eachRecord[T any, R record[T]](ctx context.Context, s store.Store, prefix string, visit func(R, store.Info) error) error {
 	return eachPage(ctx, s, prefix, func(infos []store.Info) error {
-		records, err := readAll[T, R](ctx, s, infos)
+		records, unreadable, err := readAll[T, R](ctx, s, infos)
 		for i := 0; err == nil && i < len(records); i++ {
-			if records[i] != nil {
+			if unreadable[i] != nil {
+				err = unreadable[i]
+			} else if records[i] != nil {
 				err = visit(records[i], infos[i])
 			}
 		}

@@ -34,7 +34,8 @@ func (s *stamp) stamped() *stamp { return s }
 // fields maps the names in a record's JSON to pointers into it.
 type fields map[string]any
 
-// A record is a pointer to a T that is stored as JSON.
+// A record is a pointer to a T that is stored as JSON. One that is of no use without
+// some field has a method hollow, which reports that the field is absent.
 type record[T any] interface {
 	*T
 	stamped() *stamp
@@ -61,8 +62,10 @@ func decode[T any, R record[T]](data []byte) (R, error) {
 	if err := json.Unmarshal(data, &s.others); err != nil {
 		return nil, err
 	}
-	if err := json.Unmarshal(s.others["formatVersion"], &s.format); err != nil || s.format != formatVersion {
-		return nil, fmt.Errorf("its format version is %d, and this build reads %d: upgrade voxkiln", s.format, formatVersion)
+	if err := json.Unmarshal(s.others["formatVersion"], &s.format); err != nil || s.format < formatVersion {
+		return nil, errors.New("it has no format version")
+	} else if s.format > formatVersion {
+		return nil, fmt.Errorf("%w: its format version is %d, and this build reads %d", errLater, s.format, formatVersion)
 	}
 	for name, field := range allFields(r) {
 		if value, ok := s.others[name]; ok {
@@ -71,6 +74,9 @@ func decode[T any, R record[T]](data []byte) (R, error) {
 			}
 			delete(s.others, name)
 		}
+	}
+	if holder, ok := any(r).(interface{ hollow() bool }); ok && holder.hollow() {
+		return nil, errors.New("its content is missing")
 	}
 	return r, nil
 }
@@ -83,7 +89,7 @@ func read[T any, R record[T]](ctx context.Context, s store.Store, key string) (R
 	}
 	r, err := decode[T, R](data)
 	if err != nil {
-		return nil, store.Absent, fmt.Errorf("the record %q cannot be read (%w): if it is damaged, restore it from a backup, or remove it from the store", key, err)
+		return nil, store.Absent, &UnreadableError{Key: key, cause: err, version: version}
 	}
 	return r, version, nil
 }

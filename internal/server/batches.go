@@ -60,8 +60,9 @@ func (s *service) GetBatch(ctx context.Context, request *voxkilnv1.GetBatchReque
 }
 
 func (s *service) ListBatches(ctx context.Context, request *voxkilnv1.ListBatchesRequest) (*voxkilnv1.ListBatchesResponse, error) {
-	batches, next, err := s.Catalog.ListBatches(ctx, pageOf(request))
-	response := &voxkilnv1.ListBatchesResponse{NextPageToken: next}
+	var problems []*voxkilnv1.Problem
+	batches, next, err := s.Catalog.ListBatches(ctx, s.lenientPage(request, &problems))
+	response := &voxkilnv1.ListBatchesResponse{NextPageToken: next, Problems: problems}
 	for _, b := range batches {
 		response.Batches = append(response.Batches, b.Batch)
 	}

@@ -52,7 +52,10 @@ func (s *service) status(err error) *status.Status {
 	}
 	_, late := errors.AsType[*catalog.SupersededError](err)
 	_, wrongRecipe := errors.AsType[*pipeline.RecipeError](err)
+	_, unreadable := errors.AsType[*catalog.UnreadableError](err)
 	switch {
+	case unreadable:
+		return status.New(codes.DataLoss, text)
 	case wrongRecipe, errors.Is(err, catalog.ErrPageToken), errors.Is(err, catalog.ErrKeyReused):
 		return status.New(codes.InvalidArgument, text)
 	case late, errors.Is(err, workers.ErrStopping):

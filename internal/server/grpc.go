@@ -112,11 +112,12 @@ func (s *service) ListJobs(ctx context.Context, request *voxkilnv1.ListJobsReque
 	if request.State != "" && !slices.Contains(states, request.State) {
 		return nil, invalid("there is no state %.64q: use one of %s", request.State, strings.Join(states, ", "))
 	}
-	jobs, next, err := s.Catalog.ListJobs(ctx, pageOf(request), func(job *catalog.Job) bool {
+	var problems []*voxkilnv1.Problem
+	jobs, next, err := s.Catalog.ListJobs(ctx, s.lenientPage(request, &problems), func(job *catalog.Job) bool {
 		kind := job.Kind == request.Kind || request.Kind == "" && job.Kind != voxkilnv1.JobViews
 		return kind && (request.Asset == "" || job.Asset == request.Asset) && (request.State == "" || job.State == request.State)
 	})
-	response := &voxkilnv1.ListJobsResponse{NextPageToken: next}
+	response := &voxkilnv1.ListJobsResponse{NextPageToken: next, Problems: problems}
 	for _, job := range jobs {
 		response.Jobs = append(response.Jobs, s.Jobs.Describe(ctx, job))
 	}
@@ -173,10 +174,11 @@ func (s *service) ListAssets(ctx context.Context, request *voxkilnv1.ListAssetsR
 	if err := checkPrefix(request.Prefix); err != nil {
 		return nil, err
 	}
-	page := pageOf(request)
+	var problems []*voxkilnv1.Problem
+	page := s.lenientPage(request, &problems)
 	page.Query = request.Query
 	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, page, func(r *catalog.Revision) bool { return r.Input.Has(request.Tags) })
-	return &voxkilnv1.ListAssetsResponse{Manifests: manifestsOf(revisions), NextPageToken: next}, err
+	return &voxkilnv1.ListAssetsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}, err
 }
 
 func (s *service) openArtifact(ctx context.Context, sha256 string) (io.ReadSeekCloser, int64, error) {

@@ -42,6 +42,16 @@ func pageOf(request pagedRequest) catalog.Page {
 	return catalog.Page{Size: int(request.GetPageSize()), Token: request.GetPageToken()}
 }
 
+// lenientPage is pageOf for a listing that goes on past unreadable records, and adds them to problems.
+func (s *service) lenientPage(request pagedRequest, problems *[]*voxkilnv1.Problem) catalog.Page {
+	page := pageOf(request)
+	page.Unreadable = func(err *catalog.UnreadableError) {
+		s.Logger.Warn("a listing passed over a record", "error", err)
+		*problems = append(*problems, err.Problem())
+	}
+	return page
+}
+
 func manifestsOf(revisions []*catalog.Revision) (manifests []*voxkilnv1.Manifest) {
 	for _, r := range revisions {
 		manifests = append(manifests, r.Manifest)
@@ -53,8 +63,9 @@ func (s *service) ListRevisions(ctx context.Context, request *voxkilnv1.ListRevi
 	if err := checkID(request.Asset); err != nil {
 		return nil, err
 	}
-	revisions, next, err := s.Catalog.ListRevisions(ctx, request.Asset, pageOf(request))
-	return &voxkilnv1.ListRevisionsResponse{Manifests: manifestsOf(revisions), NextPageToken: next}, missing(err, noAsset, request.Asset)
+	var problems []*voxkilnv1.Problem
+	revisions, next, err := s.Catalog.ListRevisions(ctx, request.Asset, s.lenientPage(request, &problems))
+	return &voxkilnv1.ListRevisionsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}, missing(err, noAsset, request.Asset)
 }
 
 func (s *service) Rollback(ctx context.Context, request *voxkilnv1.RollbackRequest) (*voxkilnv1.RollbackResponse, error) {

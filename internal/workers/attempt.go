@@ -67,6 +67,9 @@ func (a *attempt) run(ctx context.Context) (outcome, error) {
 }
 
 func internalFailure(err error) *voxkilnv1.Failure {
+	if record, ok := errors.AsType[*catalog.UnreadableError](err); ok {
+		return fault.New(voxkilnv1.ReasonInternal, record.Remedy(), "%s", record.Fault())
+	}
 	return fault.New(voxkilnv1.ReasonInternal, "look for this job in the worker's log, then upload again", "%v", err)
 }
 

@@ -58,9 +58,19 @@ func (r *Reexporter) Plan(ctx context.Context, want *voxkilnv1.Reexport, page ca
 			prefix = common
 		}
 	}
+	wanted := func(asset string) bool {
+		_, listed := slices.BinarySearch(named, asset)
+		return listed || len(named) == 0
+	}
+	// Nothing shows whether such an asset meets the other conditions, so the report names it.
+	page.Unreadable = func(err *catalog.UnreadableError) {
+		if asset := err.Problem().Asset; wanted(asset) {
+			items = append(items, &voxkilnv1.BatchItem{Asset: asset, State: voxkilnv1.StateWaiting, Failure: internalFailure(err)})
+		}
+	}
 	_, next, err = r.catalog.ListAssets(ctx, prefix, page, func(from *catalog.Revision) bool {
 		m := from.Manifest
-		if _, listed := slices.BinarySearch(named, m.Asset); len(named) > 0 && !listed || !from.Input.Has(want.Tags) {
+		if !wanted(m.Asset) || !from.Input.Has(want.Tags) {
 			return false
 		}
 		_, recipe, failure := r.recipeFor(from, want.Recipe)

@@ -91,12 +91,15 @@ export const post = (path, options = {}) => get(path, { ...options, method: 'POS
  */
 export async function list(path, field, size, next, options, keep = () => true) {
   const items = [];
+  /** @type {string[]} */
+  const problems = [];
   do {
     const page = await get(path, { ...options, query: { ...options.query, pageSize: Math.min(500, size - items.length), pageToken: next } });
     items.push(...page[field].filter(keep));
+    for (const problem of page.problems ?? []) problems.push(problem.message);
     next = page.nextPageToken;
   } while (next && items.length < size);
-  return { items, next };
+  return { items, next, problems };
 }
 
 /**

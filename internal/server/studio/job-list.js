@@ -75,7 +75,7 @@ export function jobList({ service, signal }) {
       const release = () => streamed.delete(job.id);
       follow(job, update, signal).then(release, release);
     }
-    return { items: [...rows.keys()], next: page.next };
+    return { ...page, items: [...rows.keys()] };
   }
   const jobs = pager(load, ids => ids.length > 0
     ? h('ul', 'rows', ids.map(id => rows.get(id)?.element))

@@ -4,7 +4,7 @@ import { button, failed } from './widgets.js';
 
 /**
  * @template Item
- * @param {(token: string, signal: AbortSignal) => Promise<{items: Item[], next: string}>} load
+ * @param {(token: string, signal: AbortSignal) => Promise<{items: Item[], next: string, problems?: string[]}>} load
  * @param {(items: Item[]) => import('./dom.js').Child} draw
  * @param {AbortSignal} signal
  */
@@ -25,7 +25,8 @@ export function pager(load, draw, signal) {
       const text = JSON.stringify([wanted, page]);
       if (current.aborted || text === shown) return;
       shown = text;
-      keepingFocus(element, () => fill(element, draw(page.items), controls(page.next)));
+      const notes = (page.problems ?? []).map(problem => h('p', { class: 'aside', role: 'alert' }, `Not shown: ${problem}.`));
+      keepingFocus(element, () => fill(element, notes, draw(page.items), controls(page.next)));
     } catch (error) {
       if (current.aborted || shown === String(error)) return;
       shown = String(error);

@@ -836,6 +836,8 @@ type ListJobsResponse struct {
 	Jobs  []*Job                 `protobuf:"bytes,1,rep,name=jobs,proto3" json:"jobs,omitempty"`
 	// Empty on the last page. A filtered page may be short without being the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// The records that this page passed over, as they cannot be read.
+	Problems      []*Problem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -882,6 +884,13 @@ func (x *ListJobsResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListJobsResponse) GetProblems() []*Problem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
 }
 
 type WatchJobRequest struct {
@@ -1145,6 +1154,8 @@ type ListAssetsResponse struct {
 	Manifests []*Manifest            `protobuf:"bytes,1,rep,name=manifests,proto3" json:"manifests,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// The records that this page passed over, as they cannot be read.
+	Problems      []*Problem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1191,6 +1202,13 @@ func (x *ListAssetsResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListAssetsResponse) GetProblems() []*Problem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
 }
 
 type DownloadRequest struct {
@@ -1725,6 +1743,8 @@ type ListRevisionsResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Manifests     []*Manifest            `protobuf:"bytes,1,rep,name=manifests,proto3" json:"manifests,omitempty"`
 	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// The records that this page passed over, as they cannot be read.
+	Problems      []*Problem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1771,6 +1791,13 @@ func (x *ListRevisionsResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListRevisionsResponse) GetProblems() []*Problem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
 }
 
 type RollbackRequest struct {
@@ -1916,7 +1943,7 @@ func (x *DeleteAssetRequest) GetAsset() string {
 
 type DeleteAssetResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// What was published.
+	// What was published. It has only the id if nothing was, or that was damaged.
 	Manifest      *Manifest `protobuf:"bytes,1,opt,name=manifest,proto3" json:"manifest,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2021,7 +2048,7 @@ func (x *PlanReexportRequest) GetPageToken() string {
 
 type PlanReexportResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// An item has a failure if its recipe would be refused.
+	// An item has a failure if its recipe would be refused, or its manifest cannot be read.
 	Items         []*BatchItem `protobuf:"bytes,1,rep,name=items,proto3" json:"items,omitempty"`
 	NextPageToken string       `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -2304,6 +2331,8 @@ type ListBatchesResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Batches       []*Batch               `protobuf:"bytes,1,rep,name=batches,proto3" json:"batches,omitempty"`
 	NextPageToken string                 `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// The records that this page passed over, as they cannot be read.
+	Problems      []*Problem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2350,6 +2379,13 @@ func (x *ListBatchesResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListBatchesResponse) GetProblems() []*Problem {
+	if x != nil {
+		return x.Problems
+	}
+	return nil
 }
 
 type ListBatchItemsRequest struct {
@@ -2910,7 +2946,7 @@ func (x *VerifyResponse) GetNextPageToken() string {
 	return ""
 }
 
-// A Problem is a stored file that is not what a manifest says.
+// A Problem is a stored file that is not what a manifest says, or a record that cannot be read.
 type Problem struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Asset    string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
@@ -3051,10 +3087,11 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x14\n" +
 	"\x05asset\x18\x03 \x01(\tR\x05asset\x12\x14\n" +
 	"\x05state\x18\x04 \x01(\tR\x05state\x12\x12\n" +
-	"\x04kind\x18\x05 \x01(\tR\x04kind\"_\n" +
+	"\x04kind\x18\x05 \x01(\tR\x04kind\"\x90\x01\n" +
 	"\x10ListJobsResponse\x12#\n" +
 	"\x04jobs\x18\x01 \x03(\v2\x0f.voxkiln.v1.JobR\x04jobs\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"!\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12/\n" +
+	"\bproblems\x18\x03 \x03(\v2\x13.voxkiln.v1.ProblemR\bproblems\"!\n" +
 	"\x0fWatchJobRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"5\n" +
 	"\x10WatchJobResponse\x12!\n" +
@@ -3069,10 +3106,11 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x16\n" +
 	"\x06prefix\x18\x03 \x01(\tR\x06prefix\x12\x12\n" +
 	"\x04tags\x18\x04 \x03(\tR\x04tags\x12\x14\n" +
-	"\x05query\x18\x05 \x01(\tR\x05query\"p\n" +
+	"\x05query\x18\x05 \x01(\tR\x05query\"\xa1\x01\n" +
 	"\x12ListAssetsResponse\x122\n" +
 	"\tmanifests\x18\x01 \x03(\v2\x14.voxkiln.v1.ManifestR\tmanifests\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"A\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12/\n" +
+	"\bproblems\x18\x03 \x03(\v2\x13.voxkiln.v1.ProblemR\bproblems\"A\n" +
 	"\x0fDownloadRequest\x12\x16\n" +
 	"\x06sha256\x18\x01 \x01(\tR\x06sha256\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\"(\n" +
@@ -3100,10 +3138,11 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tR\tpageToken\"s\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\"\xa4\x01\n" +
 	"\x15ListRevisionsResponse\x122\n" +
 	"\tmanifests\x18\x01 \x03(\v2\x14.voxkiln.v1.ManifestR\tmanifests\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"U\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12/\n" +
+	"\bproblems\x18\x03 \x03(\v2\x13.voxkiln.v1.ProblemR\bproblems\"U\n" +
 	"\x0fRollbackRequest\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1f\n" +
 	"\brevision\x18\x02 \x01(\rH\x00R\brevision\x88\x01\x01B\v\n" +
@@ -3133,10 +3172,11 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x12ListBatchesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x02 \x01(\tR\tpageToken\"j\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\"\x9b\x01\n" +
 	"\x13ListBatchesResponse\x12+\n" +
 	"\abatches\x18\x01 \x03(\v2\x11.voxkiln.v1.BatchR\abatches\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"c\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12/\n" +
+	"\bproblems\x18\x03 \x03(\v2\x13.voxkiln.v1.ProblemR\bproblems\"c\n" +
 	"\x15ListBatchItemsRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
@@ -3301,81 +3341,85 @@ var file_voxkiln_v1_service_proto_depIdxs = []int32{
 	6,  // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
 	5,  // 12: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 13: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
-	5,  // 14: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	55, // 15: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	55, // 16: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	5,  // 17: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 18: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 19: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
-	52, // 20: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
-	55, // 21: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	55, // 22: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
-	55, // 23: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	57, // 24: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	58, // 25: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
-	57, // 26: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	59, // 27: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
-	59, // 28: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	59, // 29: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
-	58, // 30: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
-	59, // 31: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	59, // 32: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	51, // 33: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
-	1,  // 34: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 35: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	7,  // 36: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	9,  // 37: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	11, // 38: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	13, // 39: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	15, // 40: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	17, // 41: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	60, // 42: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
-	19, // 43: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	21, // 44: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
-	23, // 45: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
-	25, // 46: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
-	27, // 47: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	29, // 48: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	31, // 49: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	33, // 50: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	35, // 51: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	37, // 52: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	39, // 53: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	41, // 54: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	43, // 55: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	45, // 56: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	47, // 57: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	49, // 58: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 59: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 60: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	8,  // 61: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	10, // 62: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	12, // 63: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	14, // 64: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	16, // 65: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	18, // 66: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	61, // 67: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
-	20, // 68: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	22, // 69: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
-	24, // 70: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
-	26, // 71: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
-	28, // 72: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	30, // 73: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	32, // 74: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	34, // 75: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	36, // 76: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	38, // 77: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	40, // 78: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	42, // 79: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	44, // 80: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	46, // 81: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	48, // 82: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	50, // 83: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	59, // [59:84] is the sub-list for method output_type
-	34, // [34:59] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	51, // 14: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
+	5,  // 15: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
+	55, // 16: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	55, // 17: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	51, // 18: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
+	5,  // 19: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 20: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 21: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
+	52, // 22: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
+	55, // 23: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	51, // 24: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
+	55, // 25: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	55, // 26: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	57, // 27: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	58, // 28: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	57, // 29: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	59, // 30: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	59, // 31: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	59, // 32: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	51, // 33: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
+	58, // 34: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	59, // 35: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	59, // 36: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	51, // 37: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	1,  // 38: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 39: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	7,  // 40: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	9,  // 41: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	11, // 42: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	13, // 43: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	15, // 44: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	17, // 45: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	60, // 46: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
+	19, // 47: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	21, // 48: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	23, // 49: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	25, // 50: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	27, // 51: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	29, // 52: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	31, // 53: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	33, // 54: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	35, // 55: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	37, // 56: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	39, // 57: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	41, // 58: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	43, // 59: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	45, // 60: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	47, // 61: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	49, // 62: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 63: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 64: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	8,  // 65: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	10, // 66: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	12, // 67: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	14, // 68: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	16, // 69: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	18, // 70: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	61, // 71: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
+	20, // 72: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	22, // 73: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	24, // 74: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	26, // 75: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	28, // 76: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	30, // 77: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	32, // 78: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	34, // 79: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	36, // 80: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	38, // 81: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	40, // 82: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	42, // 83: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	44, // 84: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	46, // 85: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	48, // 86: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	50, // 87: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	63, // [63:88] is the sub-list for method output_type
+	38, // [38:63] is the sub-list for method input_type
+	38, // [38:38] is the sub-list for extension type_name
+	38, // [38:38] is the sub-list for extension extendee
+	0,  // [0:38] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
