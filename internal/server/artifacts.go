@@ -1,13 +1,49 @@
 package server
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"time"
 
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"github.com/voxkiln/voxkiln/internal/catalog"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
+
+func (s *service) openArtifact(ctx context.Context, sha256 string) (io.ReadSeekCloser, int64, error) {
+	body, size, err := s.Catalog.OpenArtifact(ctx, sha256)
+	return body, size, missing(err, "there is no artifact %.80q: take its sha256 from a manifest", sha256)
+}
+
+func (s *service) Download(request *voxkilnv1.DownloadRequest, stream grpc.ServerStreamingServer[voxkilnv1.DownloadResponse]) error {
+	body, size, err := s.openArtifact(stream.Context(), request.Sha256)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	left := size - int64(request.Offset)
+	if left < 0 {
+		return status.Errorf(codes.OutOfRange, "the offset is %d, but the artifact has %d bytes", request.Offset, size)
+	}
+	for _, err = body.Seek(int64(request.Offset), io.SeekStart); err == nil && left > 0; left -= chunkBytes {
+		chunk := make([]byte, min(left, chunkBytes)) // gRPC may read a message after Send returns.
+		if _, err = io.ReadFull(body, chunk); err == nil {
+			if err := stream.Send(&voxkilnv1.DownloadResponse{Chunk: chunk}); err != nil {
+				return err
+			}
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", catalog.ErrUnavailable, err)
+	}
+	return nil
+}
 
 func (s *service) getArtifact(w http.ResponseWriter, r *http.Request) error {
 	hash := r.PathValue("sha256")

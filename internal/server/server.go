@@ -31,6 +31,8 @@ import (
 )
 
 const (
+	// chunkBytes is how much of a file moves at a time.
+	chunkBytes = 256 << 10
 	// drainTime is how long calls in progress may take once the server is stopping.
 	drainTime = 10 * time.Second
 	// receiveWindow is the most that HTTP/2 allows here. It triples upload speed over a long link.

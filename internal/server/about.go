@@ -1,0 +1,20 @@
+package server
+
+import (
+	"context"
+
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func (s *service) GetService(ctx context.Context, _ *voxkilnv1.GetServiceRequest) (*voxkilnv1.GetServiceResponse, error) {
+	response := &voxkilnv1.GetServiceResponse{Role: callerOf(ctx).role.String(), TokensRequired: len(s.Tokens) > 0, PipelineVersion: pipeline.Version}
+	for _, name := range s.Profiles.Names() {
+		profile, err := s.Profiles.Resolve(&voxkilnv1.Recipe{Profile: &name})
+		if err != nil {
+			return nil, err
+		}
+		response.Profiles = append(response.Profiles, profile)
+	}
+	return response, nil
+}
