@@ -42,8 +42,8 @@ func (c *Client) Rollback(ctx context.Context, request *voxkilnv1.RollbackReques
 	return response.GetManifest(), err
 }
 
-// Delete unpublishes an asset, and returns its last manifest.
-func (c *Client) Delete(ctx context.Context, asset string) (*voxkilnv1.Manifest, error) {
+// DeleteAsset unpublishes an asset, and returns its last manifest.
+func (c *Client) DeleteAsset(ctx context.Context, asset string) (*voxkilnv1.Manifest, error) {
 	response, err := c.service.DeleteAsset(ctx, &voxkilnv1.DeleteAssetRequest{Asset: asset})
 	return response.GetManifest(), err
 }

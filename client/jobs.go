@@ -18,8 +18,8 @@ func (c *Client) Job(ctx context.Context, id string) (*voxkilnv1.Job, error) {
 	return response.GetJob(), err
 }
 
-// Cancel ends a job, unless it has ended or is publishing, and returns it either way.
-func (c *Client) Cancel(ctx context.Context, id string) (*voxkilnv1.Job, error) {
+// CancelJob ends a job, unless it has ended or is publishing, and returns it either way.
+func (c *Client) CancelJob(ctx context.Context, id string) (*voxkilnv1.Job, error) {
 	response, err := c.service.CancelJob(ctx, &voxkilnv1.CancelJobRequest{Id: id})
 	return response.GetJob(), err
 }

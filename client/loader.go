@@ -69,8 +69,8 @@ type Model struct {
 // Unload frees the model's share of the budget. Calling it again does nothing.
 func (m *Model) Unload() { m.hold.release() }
 
-// An Outcome has an item's model, or why there is none.
-type Outcome struct {
+// A LoadOutcome has an item's model, or why there is none.
+type LoadOutcome struct {
 	Model *Model
 	Err   error
 }
@@ -132,7 +132,7 @@ func (l *Loader) Load(ctx context.Context, asset string) (*Model, error) {
 // item. One that fails does not stop the others. If ctx ends, it unloads all that it has loaded.
 //
 // progress may be nil. Its calls come one at a time from other goroutines, and end before LoadAll does.
-func (l *Loader) LoadAll(ctx context.Context, items []*voxkilnv1.LoadoutItem, progress func(LoadProgress)) ([]Outcome, error) {
+func (l *Loader) LoadAll(ctx context.Context, items []*voxkilnv1.LoadoutItem, progress func(LoadProgress)) ([]LoadOutcome, error) {
 	request, err := l.request(items)
 	if err != nil {
 		return nil, err
@@ -148,7 +148,7 @@ func (l *Loader) LoadAll(ctx context.Context, items []*voxkilnv1.LoadoutItem, pr
 		return nil, err
 	}
 
-	outcomes := make([]Outcome, len(items))
+	outcomes := make([]LoadOutcome, len(items))
 	var waits sync.WaitGroup
 	for i, slot := range slots {
 		if !slot.Fits {

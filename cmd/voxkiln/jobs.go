@@ -76,7 +76,7 @@ func cancelCommand(out *output) *cobra.Command {
 			if _, err := c.Batch(ctx, ids[i]); err == nil {
 				return out.cancelBatch(ctx, c, ids[i])
 			}
-			job, err := c.Cancel(ctx, ids[i])
+			job, err := c.CancelJob(ctx, ids[i])
 			switch {
 			case err != nil:
 				return err

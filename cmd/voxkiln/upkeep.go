@@ -50,7 +50,7 @@ func deleteCommand(out *output) *cobra.Command {
 	}
 	return remote(cmd, func(ctx context.Context, c *client.Client, ids []string) error {
 		return out.eachInput(ids, func(i int) error {
-			m, err := c.Delete(ctx, ids[i])
+			m, err := c.DeleteAsset(ctx, ids[i])
 			if err == nil && out.json {
 				return out.printJSON(m)
 			} else if err == nil && m.Revision == 0 {
