@@ -115,7 +115,7 @@ func (s *service) survive(name string, run func() error) (err error) {
 	defer func() {
 		switch cause := recover(); cause {
 		case nil:
-		case http.ErrAbortHandler: //nolint:errorlint // net/http compares it so.
+		case http.ErrAbortHandler:
 			panic(cause)
 		default:
 			s.Logger.Error("a call panicked", "call", name, "cause", cause, "stack", string(debug.Stack()))
