@@ -80,7 +80,7 @@ linters:
             - pkg: github.com/voxkiln/voxkiln/internal/bvh
         # These go the other way: each denies some packages to the folders that it names.
         no-geometry:
-          files: ["!$test", "${base-path}/{cmd,internal/{server,workers,catalog,store,telemetry,outdir,fault}}/**"]
+          files: ["!$test", "${base-path}/{cmd,internal/{server,workers,catalog,store,telemetry,outdir,fault,morton}}/**"]
           deny:
             - pkg: github.com/voxkiln/voxkiln/mesh
         leaves:

@@ -9,7 +9,7 @@ import (
 
 // shortCut does what it can of a rough reduction without the reducer, and reports whether that is enough.
 func (src *source) shortCut(ctx context.Context, parts []Part, faces int) (rest []Part, done bool) {
-	before := Drawn(parts)
+	before := drawnBy(parts)
 	// A slight reduction would leave some flat faces flat and make others smooth, and a later one must keep the seams between them.
 	if before <= thinAbove*faces && 10*src.flatFaces(parts) > before {
 		return parts, true
@@ -20,7 +20,7 @@ func (src *source) shortCut(ctx context.Context, parts []Part, faces int) (rest 
 	if rest = src.thinned(ctx, parts, faces); src.creased(rest) {
 		rest = parts
 	}
-	return rest, Drawn(rest) <= thinAbove*faces
+	return rest, drawnBy(rest) <= thinAbove*faces
 }
 
 // thinned returns the parts, thinned toward that many faces. It works on their vertices as they

@@ -51,7 +51,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	if opt.Triangles < 1 {
 		return nil, fmt.Errorf("decimate to %d triangles: the target must be at least 1", opt.Triangles)
 	}
-	before := Drawn(parts)
+	before := drawnBy(parts)
 	if before <= opt.Triangles {
 		return parts, nil
 	}
@@ -61,7 +61,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 		if done || ctx.Err() != nil {
 			return rest, ctx.Err()
 		}
-		if left := Drawn(rest); left < before {
+		if left := drawnBy(rest); left < before {
 			parts, before, src = rest, left, newSource(rest, opt.Triangles, true, opt.ShapeOnly)
 		}
 	}
@@ -90,7 +90,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 	}
 	src.anchored = src.anchors(original, &r.surface)
 	reduced := src.extract(parts, &r.surface)
-	if rest := survivors(parts, reduced); rest != nil && 10*Drawn(reduced) < 9*opt.Triangles {
+	if rest := survivors(parts, reduced); rest != nil && 10*drawnBy(reduced) < 9*opt.Triangles {
 		// A part with many instances went last, after the others had been crushed to make room for it.
 		opt.Progress = nil
 		return Decimate(ctx, rest, opt)
@@ -101,7 +101,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 // survivors returns the parts with those that vanished emptied, or nil if none did.
 func survivors(parts, reduced []Part) (rest []Part) {
 	for i := range parts {
-		if Drawn(reduced[i:i+1]) == 0 && Drawn(parts[i:i+1]) > 0 {
+		if drawnBy(reduced[i:i+1]) == 0 && drawnBy(parts[i:i+1]) > 0 {
 			if rest == nil {
 				rest = slices.Clone(parts)
 			}
@@ -111,8 +111,8 @@ func survivors(parts, reduced []Part) (rest []Part) {
 	return rest
 }
 
-// Drawn returns the triangles that parts draw, instances counted.
-func Drawn(parts []Part) int {
+// drawnBy returns the triangles that parts draw, instances counted.
+func drawnBy(parts []Part) int {
 	total := 0
 	for _, part := range parts {
 		for _, m := range part.Primitives {

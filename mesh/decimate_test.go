@@ -24,7 +24,13 @@ func reduce(t testing.TB, opt mesh.DecimateOptions, parts ...mesh.Part) []mesh.P
 	if err != nil {
 		t.Fatal(err)
 	}
-	if drawn := mesh.Drawn(out); drawn > opt.Triangles && !opt.LockBorders {
+	drawn := 0
+	for _, p := range out {
+		for _, m := range p.Primitives {
+			drawn += m.Triangles() * max(1, p.Instances)
+		}
+	}
+	if drawn > opt.Triangles && !opt.LockBorders {
 		t.Fatalf("%d faces are drawn, over the target of %d", drawn, opt.Triangles)
 	}
 	return out

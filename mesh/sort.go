@@ -1,24 +1,26 @@
 package mesh
 
-import "github.com/voxkiln/voxkiln/internal/parallel"
+import (
+	"github.com/voxkiln/voxkiln/internal/morton"
+	"github.com/voxkiln/voxkiln/internal/parallel"
+)
 
 // spatialOrder numbers points along a Morton curve. It returns each one's number, and the point with each number.
 func spatialOrder(positions []Vec3) (ids, order []uint32) {
 	box := Bounds(positions)
 	size := box.Size()
-	perCell := 1023 / max(size.X, size.Y, size.Z, 1e-30)
-	keys := make([]uint64, len(positions))
-	parallel.Ranges(len(keys), runLength, func(lo, hi int) {
+	perCell, n := (morton.Cells-1)/max(size.X, size.Y, size.Z, 1e-30), len(positions)
+	ids, codes, order := make([]uint32, n), make([]uint32, n), make([]uint32, n)
+	parallel.Ranges(n, runLength, func(lo, hi int) {
 		for p := lo; p < hi; p++ {
 			at := positions[p].Sub(box.Min).Scale(perCell)
-			keys[p] = uint64(morton(uint32(at.X)&1023, uint32(at.Y)&1023, uint32(at.Z)&1023))<<34 | uint64(p)
+			ids[p], codes[p] = uint32(p), morton.Code(uint32(at.X), uint32(at.Y), uint32(at.Z))
 		}
 	})
-	keys = sortBits(keys, make([]uint64, len(keys)), 42)
-	ids, order = make([]uint32, len(keys)), make([]uint32, len(keys))
-	parallel.Ranges(len(keys), runLength, func(lo, hi int) {
+	morton.Sort(order, make([]uint32, n), ids, codes)
+	parallel.Ranges(n, runLength, func(lo, hi int) {
 		for p := lo; p < hi; p++ {
-			ids[uint32(keys[p])], order[p] = uint32(p), uint32(keys[p])
+			ids[order[p]] = uint32(p)
 		}
 	})
 	return ids, order
@@ -45,15 +47,4 @@ func sortBits(keys, spare []uint64, low uint) []uint64 {
 		keys, spare = spare, keys
 	}
 	return keys
-}
-
-// morton interleaves three coordinates of ten bits, so that points which are
-// close in space are mostly close in order.
-func morton(x, y, z uint32) uint32 { return spread(x) | spread(y)<<1 | spread(z)<<2 }
-
-func spread(x uint32) uint32 {
-	x = (x | x<<16) & 0x030000FF
-	x = (x | x<<8) & 0x0300F00F
-	x = (x | x<<4) & 0x030C30C3
-	return (x | x<<2) & 0x09249249
 }

@@ -221,23 +221,3 @@ func unsound(ctx context.Context, file string, err error) error {
 	}
 	return fault.New(voxkilnv1.ReasonInternal, "report this as a bug, with the source file", "%s could not be written and read back: %v", file, err)
 }
-
-// beats prefers a candidate that fits, then one that is sound, then one within
-// its draw calls, and then the better look for what it costs.
-func (c *candidate) beats(other *candidate) bool {
-	switch {
-	case c.over != nil && other.over != nil:
-		return c.over.figure/c.over.limit < other.over.figure/other.over.limit
-	case c.over != nil || other.over != nil:
-		return c.over == nil
-	case c.quality.Passed != other.quality.Passed:
-		return c.quality.Passed
-	}
-	if c.fewCalls != other.fewCalls {
-		return c.fewCalls
-	}
-	cost := func(c *candidate) float64 {
-		return math.Log2(float64(len(c.data))) + 2*math.Log2(float64(c.cost.DrawCalls))
-	}
-	return c.quality.LitDb-other.quality.LitDb > worthwhileDb*(cost(c)-cost(other))
-}

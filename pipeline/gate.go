@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -103,4 +104,19 @@ func (s *search) tooLow(c *candidate, remedy string) error {
 		s.file, comma(c.cost.Triangles), pose, b.figure, b.unit, b.limit)
 	f.Figure, f.Limit = &b.figure, &b.limit
 	return f
+}
+
+// survey starts to draw the source for the gate.
+func (j *job) survey(ctx context.Context) error {
+	if j.hasKTX2() {
+		j.findings.Info("TEXTURE_UNSEEN", "voxkiln cannot read the pixels of KTX2 images: they pass through, but the gate and the preview do not show them")
+	}
+	if err := j.takeReference(); err != nil {
+		return err
+	}
+	j.beside("survey", func() error {
+		j.reference.Prepare(ctx)
+		return nil
+	})
+	return nil
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // Version changes whenever an equal source and recipe may give other bytes.
-const Version = "1"
+const Version = "2"
 
 // A Source is a model to read.
 type Source struct {

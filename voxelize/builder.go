@@ -113,8 +113,8 @@ func scatter(voxels []byte, parts *[3][256]uint32, table []*dense) []byte {
 	return nil
 }
 
-// Paste sets every voxel of a grid that lies on the builder's lattice.
-func (b *Builder) Paste(g *Grid) { b.pasteAt(g.Low(), g) }
+// paste sets every voxel of a grid that lies on the builder's lattice.
+func (b *Builder) paste(g *Grid) { b.pasteAt(g.Low(), g) }
 
 func (b *Builder) pasteAt(low Cell, g *Grid) {
 	var d dense
@@ -231,7 +231,7 @@ func Union(grids ...*Grid) (*Grid, error) {
 	}
 	b := NewBuilderAt(low)
 	for _, g := range grids {
-		b.Paste(g)
+		b.paste(g)
 	}
 	return b.Grid(grids[0].CellSize, grids[0].Palette)
 }

@@ -41,7 +41,7 @@ func TestEveryWayToFillABuilderBehavesLikeAMap(t *testing.T) {
 			want[c] = index
 		}
 		pasted, _ := other.Grid(1, nil)
-		b.Paste(pasted)
+		b.paste(pasted)
 
 		g, err := b.Grid(1, nil)
 		if err != nil || g.Count() != len(want) || !maps.Equal(latticeCells(g), want) {

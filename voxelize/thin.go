@@ -137,6 +137,6 @@ func Bridge(a, b *Grid, near Cell) (*Grid, error) {
 			at = at.Add(sides[2*longest+1])
 		}
 	}
-	line.Paste(a)
+	line.paste(a)
 	return line.Grid(a.CellSize, a.Palette)
 }

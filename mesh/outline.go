@@ -1,0 +1,115 @@
+package mesh
+
+import (
+	"cmp"
+	"slices"
+)
+
+// How firmly a point is held to the edges that outline something, beside the
+// planes of its faces.
+const (
+	borderWeight = 2
+	foldWeight   = 0.5
+	seamWeight   = 0.25
+)
+
+// foldCosine marks an edge as the rim of a thin plate, where the faces' planes
+// alone would let it shrink.
+const foldCosine = -0.5
+
+// A spoke is an edge of a face around some point, by the point at its far end.
+type spoke struct {
+	far    uint32
+	corner corner
+}
+
+// addOutlines holds p to the borders, seams and folds that pass through it, and
+// appends the border edges that survey left out.
+func (m *meter) addOutlines(p uint32, edges []uint64) []uint64 {
+	m.leaving, m.coming = m.leaving[:0], m.coming[:0]
+	for _, c := range m.ring(p) {
+		f := &m.faces[c.face()]
+		m.leaving = append(m.leaving, spoke{f.point[c.next()], c})
+		m.coming = append(m.coming, spoke{f.point[c.prev()], c})
+	}
+	byFar := func(a, b spoke) int { return cmp.Compare(a.far, b.far) }
+	slices.SortStableFunc(m.leaving, byFar)
+	slices.SortStableFunc(m.coming, byFar)
+
+	for leaving, coming := m.leaving, m.coming; len(leaving)+len(coming) > 0; {
+		far := uint32(none)
+		if len(leaving) > 0 {
+			far = leaving[0].far
+		}
+		if len(coming) > 0 {
+			far = min(far, coming[0].far)
+		}
+		out, in := takeSpokes(&leaving, far), takeSpokes(&coming, far)
+		if len(in) == 0 && far < p {
+			edges = append(edges, uint64(out[0].corner))
+		}
+		// A border is an edge with a face that has no partner.
+		if len(out) != len(in) {
+			m.points[p].locked = m.points[p].locked || m.lockBorders
+			if len(out) < len(in) {
+				out = in
+			}
+			m.holdTo(p, far, m.cross(&m.faces[out[0].corner.face()]), borderWeight)
+			continue
+		}
+		for _, s := range out {
+			m.addSeam(p, s, in[:min(len(in), 4)])
+		}
+	}
+	return edges
+}
+
+func takeSpokes(spokes *[]spoke, far uint32) []spoke {
+	n := 0
+	for n < len(*spokes) && (*spokes)[n].far == far {
+		n++
+	}
+	taken := (*spokes)[:n]
+	*spokes = (*spokes)[n:]
+	return taken
+}
+
+// addSeam holds p to an edge if the attributes or the surface break across it.
+// Of several faces on the other side, the partner is the one that bends least.
+func (m *meter) addSeam(p uint32, s spoke, others []spoke) {
+	f := &m.faces[s.corner.face()]
+	normal := m.cross(f).Unit()
+	var partner corner
+	var across Vec3
+	for i, other := range others {
+		if n := m.cross(&m.faces[other.corner.face()]).Unit(); i == 0 || n.Dot(normal) > across.Dot(normal) {
+			partner, across = other.corner, n
+		}
+	}
+	g := &m.faces[partner.face()]
+	weight := seamWeight * max(m.jump(f.wedge[s.corner.place()], g.wedge[partner.place()]), m.jump(f.wedge[s.corner.next()], g.wedge[partner.prev()]))
+	if normal.Dot(across) < foldCosine {
+		weight = max(weight, foldWeight)
+	}
+	if weight > 0 {
+		m.holdTo(p, s.far, normal, weight/2)
+		m.holdTo(p, s.far, across, weight/2)
+	}
+}
+
+// jump rates the break between two wedges from 0 to 1.
+func (m *meter) jump(a, b uint32) float32 {
+	if a == b {
+		return 0
+	}
+	if !m.src.sameMaterial(m.origins[a], m.origins[b]) {
+		return 1
+	}
+	return min(1, 2*distance2(m.value(a), m.value(b)))
+}
+
+// holdTo adds the plane that stands on a face along the edge from p to far.
+func (m *meter) holdTo(p, far uint32, normal Vec3, weight float32) {
+	edge := m.positions[far].Sub(m.positions[p])
+	m.quadrics[p].form.addOuter(edge.Cross(normal.Unit()), weight)
+}
