@@ -155,8 +155,19 @@ func (j *job) localModel(primitives []*scene.Primitive, instances []scene.Instan
 	return shade.NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: primitives}, World: mesh.Identity()}}, j.images)
 }
 
-// remeshing replaces a rigid model with one skin around it all, and bakes that.
-func (j *job) remeshing(ctx context.Context, faces int) (*draft, error) {
+// remeshing returns the drafters that replace a rigid model with one skin around it all, and bake that.
+// Which thin gaps a skin bridges depends on how its grid falls, so a finer one follows if the first is damaged.
+func (j *job) remeshing() (groups [][]drafter) {
+	for _, fineness := range []float64{1.2, 1.45} {
+		groups = append(groups, []drafter{func(ctx context.Context, faces int) (*draft, error) {
+			return j.wrapping(ctx, faces, int(fineness*min(max(math.Sqrt(float64(faces)), 14), 134)))
+		}})
+	}
+	return groups
+}
+
+// wrapping makes the skin on a grid of that many cells along its longest side.
+func (j *job) wrapping(ctx context.Context, faces, cells int) (*draft, error) {
 	source, s := j.reference.Model(), j.scene
 	unlike := func(p shade.Piece) bool {
 		return !bakeable(p.Primitive) || behaviour(p.Material) != behaviour(source.Pieces[0].Material)
@@ -165,7 +176,7 @@ func (j *job) remeshing(ctx context.Context, faces int) (*draft, error) {
 		slices.ContainsFunc(s.Instances(), scene.Instance.Deforms) || slices.ContainsFunc(source.Pieces, unlike) {
 		return nil, nil
 	}
-	skin, err := remesh.Wrap(ctx, source.Positions, source.Indices, source.Tree(), min(max(int(1.2*math.Sqrt(float64(faces))), 16), 160))
+	skin, err := remesh.Wrap(ctx, source.Positions, source.Indices, source.Tree(), cells)
 	if err != nil {
 		return nil, err
 	}

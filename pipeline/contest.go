@@ -25,7 +25,7 @@ func (s *search) drafters(faces int) [][]drafter {
 	case texturesNone:
 		return [][]drafter{{s.colouring}}
 	case texturesBake:
-		return [][]drafter{{s.baking}, {s.remeshing}, {s.unbakeable}}
+		return slices.Concat([][]drafter{{s.baking}}, s.remeshing(), [][]drafter{{s.unbakeable}})
 	}
 	others := []drafter{s.baking}
 	if images := s.scene.Images(); len(images) > 0 && len(s.scene.Variants) == 0 && s.plainlyTextured() {
@@ -34,7 +34,7 @@ func (s *search) drafters(faces int) [][]drafter {
 	if faces >= drawnTriangles(s.scene) {
 		return [][]drafter{{s.keeping}, others}
 	}
-	return [][]drafter{append([]drafter{s.keeping}, others...), {s.remeshing}}
+	return append([][]drafter{append([]drafter{s.keeping}, others...)}, s.remeshing()...)
 }
 
 // plainlyTextured reports whether the gate sees all that vertex colours would lose.
