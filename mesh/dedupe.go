@@ -3,6 +3,7 @@ package mesh
 import (
 	"math"
 	"math/bits"
+	"runtime"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/parallel"
@@ -25,7 +26,7 @@ type keyed interface {
 // each item's number, and the first item with each number.
 //
 // Copies usually lie close together, so each run is reduced alone, in cache and
-// in parallel, and only the survivors meet in one table.
+// in parallel, and only the survivors meet.
 func dedupe(n int, items keyed) (ids, firsts []uint32) {
 	ids = make([]uint32, n)
 	survivors := make([][]entry, parallel.Count(n, runLength))
@@ -46,30 +47,60 @@ func dedupe(n int, items keyed) (ids, firsts []uint32) {
 		survivors[run] = append([]entry(nil), s.table.entries...)
 	})
 
-	total := 0
-	for _, run := range survivors {
-		total += len(run)
+	starts := make([]uint32, len(survivors)+1)
+	for i, run := range survivors {
+		starts[i+1] = starts[i] + uint32(len(run))
 	}
-	all := newTable(total)
-	for _, run := range survivors {
-		for few := range slices.Chunk(run, 32) {
-			all.warm(few)
-			for i, e := range few {
-				few[i].item = all.number(e, items)
-			}
+	all := slices.Concat(survivors...)
+	numbers := leaders(all, items)
+	firsts = make([]uint32, 0, len(all))
+	for i, leader := range numbers {
+		if numbers[i] = numbers[leader]; leader == uint32(i) {
+			numbers[i], firsts = uint32(len(firsts)), append(firsts, all[i].item)
 		}
 	}
 	parallel.Ranges(n, runLength, func(lo, hi int) {
-		run := survivors[lo/runLength]
+		run := numbers[starts[lo/runLength]:]
 		for i := lo; i < hi; i++ {
-			ids[i] = run[ids[i]].item
+			ids[i] = run[ids[i]]
 		}
 	})
-	firsts = make([]uint32, len(all.entries))
-	for i, e := range all.entries {
-		firsts[i] = e.item
-	}
 	return ids, firsts
+}
+
+// leaders returns the place of the first entry that is equal to each. Every
+// thread takes a share of the hashes, which does not change the answer.
+func leaders(all []entry, items keyed) []uint32 {
+	const batch = 64
+	places, shares := make([]uint32, len(all)), uint64(max(1, min(runtime.GOMAXPROCS(0), 8, len(all)/runLength)))
+	parallel.Each(int(shares), func(share int) {
+		own := func(e entry) int { return int(1 - min(1, uint64(e.hash)*shares>>32^uint64(share))) }
+		count := 0
+		for _, e := range all {
+			count += own(e)
+		}
+		t, firsts := newTable(count), make([]uint32, 0, count)
+		for at := 0; at < len(all); {
+			var few [batch]uint32
+			n := 0
+			for ; at < len(all) && n < batch; at++ {
+				few[n] = uint32(at)
+				n += own(all[at])
+			}
+			// This brings their slots into the cache all at once, where number would wait for each.
+			for _, i := range few[:n] {
+				t.warmth += t.slots[all[i].hash&uint32(len(t.slots)-1)]
+			}
+			for _, i := range few[:n] {
+				number := t.number(all[i], items)
+				if int(number) == len(firsts) {
+					firsts = append(firsts, i)
+				}
+				places[i] = firsts[number]
+			}
+		}
+	})
+	return places
 }
 
 type entry struct{ hash, item uint32 }
@@ -78,7 +109,7 @@ type entry struct{ hash, item uint32 }
 type table struct {
 	slots   []uint32 // an index into entries, plus one
 	entries []entry
-	// warmth keeps the compiler from dropping what warm reads.
+	// warmth keeps the compiler from dropping reads that only fill the cache.
 	warmth uint32
 }
 
@@ -89,13 +120,6 @@ func newTable(capacity int) table {
 func (t *table) reset() {
 	clear(t.slots)
 	t.entries = t.entries[:0]
-}
-
-// warm brings the slots of some entries into the cache all at once, where number would wait for each.
-func (t *table) warm(entries []entry) {
-	for _, e := range entries {
-		t.warmth += t.slots[e.hash&uint32(len(t.slots)-1)]
-	}
 }
 
 // number returns the index of the entry equal to e, adding it if there is none.

@@ -49,6 +49,8 @@ type job struct {
 	// reference is the source as the gate sees it at rest, and posed in other poses.
 	reference *quality.Reference
 	posed     []posedReference
+	// surveyed is set once the drawing of the reference has begun.
+	surveyed bool
 	// detail is what reductions start from: no finer than they can use, and without what is hidden.
 	detail *draft
 	// model is model.glb as it was read back.

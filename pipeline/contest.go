@@ -64,6 +64,13 @@ func (s *search) best(ctx context.Context, faces int, limits byteLimits) (*candi
 			return nil, err
 		}
 	}
+	if !s.surveyed {
+		s.surveyed = true
+		s.beside("survey", func() error { // Drafting leaves a core idle for much of its time.
+			s.reference.Prepare(ctx)
+			return nil
+		})
+	}
 	s.leader = nil
 	for _, group := range s.drafters(faces) {
 		if c := s.leader; c != nil && (c.over == nil && c.quality.Passed && s.settles(c, whole) || c.over != nil && !whole) {
@@ -76,22 +83,18 @@ func (s *search) best(ctx context.Context, faces int, limits byteLimits) (*candi
 	return s.leader, nil
 }
 
-// tryAll considers the drafts in order, until one is flawless. Each is made while the one before
-// it is judged, since both leave a core idle at times.
+// tryAll makes the drafts side by side, and considers them in order, until one is flawless.
 func (s *search) tryAll(ctx context.Context, group []drafter, faces int, limits byteLimits) error {
 	ctx, stop := context.WithCancel(ctx)
-	var (
-		next   *draft
-		failed error
-	)
-	begin := func(drafting drafter) (wait func()) {
-		return parallel.Start(func() { next, failed = drafting(ctx, faces) })
+	defer stop()
+	drafts, errs, waits := make([]*draft, len(group)), make([]error, len(group)), make([]func(), len(group))
+	for i, drafting := range group {
+		waits[i] = parallel.Start(func() { drafts[i], errs[i] = drafting(ctx, faces) })
+		defer func() {
+			stop()
+			waits[i]()
+		}()
 	}
-	wait := begin(group[0])
-	defer func() {
-		stop()
-		wait()
-	}()
 	for i := range group {
 		if c := s.leader; c != nil && c.over == nil && c.quality.Passed && c.quality.LitDb >= flawlessDb && c.fewCalls && !c.squeezed {
 			break
@@ -99,11 +102,10 @@ func (s *search) tryAll(ctx context.Context, group []drafter, faces int, limits 
 		s.steps++
 		s.progress(s.steps / (s.steps + 2))
 		end := s.timed("draft")
-		wait()
-		d, err := next, failed
-		if end(); err == nil && i+1 < len(group) {
-			wait = begin(group[i+1])
-		}
+		waits[i]()
+		end()
+		d, err := drafts[i], errs[i]
+		drafts[i] = nil
 		if err == nil && d != nil && drawnTriangles(d.Scene) > 0 {
 			err = s.consider(ctx, d, limits)
 		}

@@ -106,8 +106,8 @@ func (s *search) tooLow(c *candidate, remedy string) error {
 	return f
 }
 
-// survey starts to draw the source for the gate.
-func (j *job) survey(ctx context.Context) error {
+// survey readies the source for the gate.
+func (j *job) survey(context.Context) error {
 	if j.hasKTX2() {
 		j.findings.Info("TEXTURE_UNSEEN", "voxkiln cannot read the pixels of KTX2 images: they pass through, but the gate and the preview do not show them")
 	}
@@ -115,7 +115,7 @@ func (j *job) survey(ctx context.Context) error {
 		return err
 	}
 	j.beside("survey", func() error {
-		j.reference.Prepare(ctx)
+		j.reference.Model().Tree()
 		return nil
 	})
 	return nil

@@ -34,13 +34,14 @@ func (j *job) read(ctx context.Context) error {
 	}
 
 	described := &voxkilnv1.Source{Name: strings.ToValidUTF8(source.Name, "\uFFFD"), SizeBytes: uint32(source.Size)}
+	if err := j.decode(ctx, format.Input{Data: source.Data, Size: source.Size, Files: source.Files, Limits: j.limits}, source.Name, true); err != nil {
+		return err
+	}
+	// Decoding keeps every core busy, and the next stages do not.
 	j.beside("read", func() (err error) {
 		described.Sha256, err = hash(ctx, source)
 		return err
 	})
-	if err := j.decode(ctx, format.Input{Data: source.Data, Size: source.Size, Files: source.Files, Limits: j.limits}, source.Name, true); err != nil {
-		return err
-	}
 	described.Triangles, described.Vertices = uint32(j.cost.Triangles), uint32(j.cost.Vertices)
 	described.GpuBytes, described.DrawCalls = float64(j.cost.GPUBytes), uint32(j.cost.DrawCalls)
 	j.described = described

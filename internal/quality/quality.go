@@ -44,9 +44,8 @@ func NewReference(m *shade.Model) *Reference {
 // Model returns the source.
 func (r *Reference) Model() *shade.Model { return r.model }
 
-// Prepare does, on one thread, the work on the source that Compare would otherwise begin with.
+// Prepare draws the source, on one thread, which Compare would otherwise have to.
 func (r *Reference) Prepare(ctx context.Context) {
-	r.model.Tree()
 	f := newFrame()
 	for view := 0; view < views && ctx.Err() == nil; view++ {
 		r.shot(f, view)
