@@ -168,3 +168,10 @@ func TestRealCommands(t *testing.T) {
 		}
 	})
 }
+
+func TestStolenTimeIsAShareOfTheTimeWanted(t *testing.T) {
+	start, end := parseTicks("cpu  10 10 10 500 0 0 0 7 0 0\ncpu0 1"), parseTicks("cpu  60 20 25 900 3 0 0 32 0 0\ncpu0 9")
+	if got, none := end.stolenSince(start), parseTicks("").stolenSince(ticks{}); got != 0.25 || none != 0 {
+		t.Errorf("got %v, and %v with no figures", got, none)
+	}
+}

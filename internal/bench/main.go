@@ -70,10 +70,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
+	start := readTicks()
 	if err := b.measure(); err != nil {
 		return err
 	}
 	r := newReport(rows)
+	r.Stolen = readTicks().stolenSince(start)
 	if *asJSON {
 		err = json.NewEncoder(stdout).Encode(r)
 	} else {

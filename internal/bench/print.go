@@ -11,6 +11,9 @@ import (
 func (r report) print(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Medians on %d cores, %s. A ratio is the row's first command over the other.\n\n", r.Cores, r.System)
+	if r.Stolen >= 0.005 {
+		fmt.Fprintf(table, "The machine's host withheld %.0f%% of the cores' time.\n\n", 100*r.Stolen)
+	}
 	fmt.Fprintln(table, "Row\tTool\tTime\tRange\tCPU\tMemory\tTime ratio\tMemory ratio\tResult\tWork")
 	for _, row := range r.Rows {
 		name := row.Name

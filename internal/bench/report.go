@@ -18,6 +18,8 @@ const (
 )
 
 type report struct {
+	// Stolen is the share of the cores' time that a virtual machine's host withheld.
+	Stolen float64  `json:"stolen"`
 	System string   `json:"system"`
 	Cores  int      `json:"cores"`
 	Rows   []result `json:"rows"`
