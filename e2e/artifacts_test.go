@@ -121,7 +121,6 @@ func TestFetchWritesATree(t *testing.T) {
 		stdout, stderr := voxkiln(t, code, append([]string{"fetch", "-o", tree, "--server", address}, args...)...)
 		return stdout + stderr
 	}
-	contains(t, fetch(2, "v2", "V2"), "add --tree")
 	contains(t, fetch(2, "--tree"), "--all")
 	contains(t, fetch(2, "--tree", "--tag", "none"), "no such asset")
 	contains(t, fetch(2, "--tree", "v2", "v3"), `"v3"`)
@@ -141,5 +140,11 @@ func TestFetchWritesATree(t *testing.T) {
 	}
 	if n := downloads(t, address); n != 2 || !slices.Equal(must(os.ReadFile(artifact)), source) || len(must(os.ReadDir(tree))) != 2 {
 		t.Errorf("the shared file took %d downloads, want one and one to mend it, and the tree has %v", n, must(os.ReadDir(tree)))
+	}
+
+	folders := t.TempDir()
+	voxkiln(t, 0, "fetch", "v2", "V2", "v2", "-o", folders, "--server", address)
+	if models := must(filepath.Glob(filepath.Join(folders, "*", "model.glb"))); len(models) != 2 {
+		t.Errorf("two assets were fetched as %v", models)
 	}
 }

@@ -49,7 +49,8 @@ func testDamage(t *testing.T, address string, overwrite func(key, text string) e
 	for _, id := range []string{"cut", "cut", "hollow", "whole"} {
 		run(0, "upload", source, "--id", id, "--outputs", "mesh")
 	}
-	contains(t, run(0, "reexport", "--tag", "absent"), "nothing to re-export")
+	contains(t, run(0, "reexport", "--over-budget"), "nothing to re-export")
+	contains(t, run(2, "reexport", "--tag", "absent"), "no such asset")
 
 	damage("cut", `{"formatVersion":1,"manif`)
 	damage("hollow", `{"formatVersion":1}`)

@@ -79,6 +79,31 @@ func TestVersionAndCompletion(t *testing.T) {
 	}
 }
 
+func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
+	good, theirs := writeFile(t, "oak.glb", model(200)), writeFile(t, "manifest.json", []byte(`{"name": "my game"}`))
+	_, stderr := voxkiln(t, 2, "bake", good, "-o", filepath.Dir(theirs))
+	if contains(t, stderr, "not voxkiln's"); len(must(os.ReadDir(filepath.Dir(theirs)))) != 1 || !strings.Contains(string(must(os.ReadFile(theirs))), "my game") {
+		t.Error("the game's folder was changed")
+	}
+	for says, args := range map[string][]string{
+		"name a folder": {"bake", good, "-o", "out.glb"}, "give -o DIR": {"bake", good}, "did you mean upload": {"uplod"}, "--over-budget": {"reexport"},
+	} {
+		_, stderr = voxkiln(t, 2, args...)
+		contains(t, stderr, says)
+	}
+	stdout, _ := voxkiln(t, 0, "bake", "--help")
+	contains(t, stdout, "5,000 faces")
+
+	voxels := t.TempDir()
+	voxkiln(t, 0, "voxelize", good, "-o", voxels, "--resolution", "32")
+	for scale, lost := range map[string]bool{"0.1": true, "0.5": false} {
+		stdout, _ = voxkiln(t, 0, "resample", filepath.Join(voxels, "voxels.vox"), "-o", t.TempDir(), "--scale", scale, "--vpm", "32")
+		if contains(t, stdout, "at 32 a metre"); strings.Contains(stdout, "warning DETAIL_LOST") != lost {
+			t.Errorf("at scale %s: %s", scale, stdout)
+		}
+	}
+}
+
 func TestABatchGoesOnPastABadFile(t *testing.T) {
 	dir := t.TempDir()
 	stdout, _ := voxkiln(t, 1, "bake", writeFile(t, "bad.glb", nil), writeFile(t, "old oak.v2.GLB", model(500)), "-o", dir, "--json")

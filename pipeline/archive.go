@@ -124,7 +124,7 @@ func (j *job) chooseModels(archive fs.FS) ([]string, error) {
 	case n > 2 && isVoxName(models[n-2]):
 		return nil, fault.Unsupported("give the .vox files or the model on their own", "the archive or folder holds both a rig's .vox files and the model %q", models[0])
 	case n > 1 && rank(models[0]) == rank(models[1]):
-		return nil, fault.Unsupported("give each on its own", "the archive or folder holds %d models, such as %q and %q", n, models[0], models[1])
+		return nil, fault.Unsupported("give each on its own, or register a folder of them with 'voxkiln import'", "the archive or folder holds %d models, such as %q and %q", n, models[0], models[1])
 	}
 	for _, other := range models[1:] {
 		j.findings.Warn("MODEL_LEFT_OUT", "%q was read, and %q was not; give that on its own to bake it", models[0], other)
@@ -161,7 +161,7 @@ func modelByContent(archive fs.FS, names []string) ([]string, error) {
 	case 1:
 		return models, nil
 	}
-	return nil, fault.Unsupported("give each on its own", "the archive or folder holds %d models, such as %q and %q", len(models), models[0], models[1])
+	return nil, fault.Unsupported("give each on its own, or register a folder of them with 'voxkiln import'", "the archive or folder holds %d models, such as %q and %q", len(models), models[0], models[1])
 }
 
 // readPartFiles makes a part of each file, where that file has it, and pivoted on its origin.

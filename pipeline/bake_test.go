@@ -261,6 +261,17 @@ func TestValidateMeasuresTheSourceAndPredictsTheBake(t *testing.T) {
 	}
 }
 
+func TestAnEstimateStaysWithinWhatABakeIsHeldTo(t *testing.T) {
+	poster := glb(node(shapes.Cube(1), painted(scene.SlotBaseColor, plain(2048, color.NRGBA{A: 255}))))
+	ball := glb(node(shapes.Bare(shapes.Icosphere(5)), nil))
+	for most, source := range map[float64][]byte{2e6: poster, 400e3: ball} {
+		report := must(pipeline.Validate(t.Context(), sourceOf(source), options("max-gpu-bytes=2MB")))
+		if got := report.Estimate.GetGpuBytes(); got > max(most, min(2e6, report.Source.GpuBytes)) || got == 0 {
+			t.Errorf("a source of %v GPU bytes is to take %v", report.Source.GpuBytes, got)
+		}
+	}
+}
+
 func BenchmarkBake(b *testing.B) {
 	source := must(sample.RawExport(138_000))
 	for b.Loop() {

@@ -121,6 +121,10 @@ func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
 		out.props = props
 	}
 	cellSize, sources, left := d.cellSize(r.longest()), make([]*voxelize.Grid, len(all)), 2*int(r.recipe.GetMaxVoxels())
+	const recognisable = 8 // cells along the longest side
+	if was, now := r.longest()*r.own().perMetre, r.longest()/cellSize; now < recognisable && 2*now < was {
+		out.findings.Warn("DETAIL_LOST", "the model's longest side went from %.0f voxels to %.0f; check --scale, --source-vpm and --vpm", was, math.Ceil(now))
+	}
 	for i, p := range slices.Concat(all, out.props) {
 		if i < len(all) {
 			sources[i] = p.placed[0]

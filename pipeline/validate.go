@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -147,7 +148,7 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 		side := j.largestAtlas(triangles)
 		maps := 2 * float64(scene.ImageHeader{Width: side, Height: side}.GPUBytes())
 		file, gpu = text+bakedFace*float64(triangles)+texelBytes*float64(side*side), bakedFace*float64(triangles)+maps
-		file, gpu, textured = min(file, float64(j.recipe.GetMaxBytes())), min(gpu, j.recipe.GetMaxGpuBytes()), false
+		textured = false
 	}
 	for _, image := range j.scene.Images() {
 		if scale := min(1, float64(j.recipe.GetMaxTextureSize())/float64(max(image.Width, image.Height))); textured {
@@ -155,8 +156,11 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 			gpu += float64(image.GPUBytes()) * scale * scale
 		}
 	}
-	if drawn > triangles {
-		file = min(file, float64(j.cost.FileBytes))
+	// A bake shrinks its result to the budgets, and a reduced one to its source.
+	if file, gpu = min(file, float64(j.recipe.GetMaxBytes())), min(gpu, j.recipe.GetMaxGpuBytes()); drawn > triangles {
+		if file = min(file, float64(j.cost.FileBytes)); j.fromGLTF && !slices.ContainsFunc(j.cost.Requires, isCompression) {
+			gpu = min(gpu, float64(j.cost.GPUBytes))
+		}
 	}
 	e.Triangles, e.MeshSizeBytes, e.GpuBytes = new(uint32(triangles)), new(math.Round(file)), new(math.Round(gpu))
 }

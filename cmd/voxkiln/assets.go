@@ -6,6 +6,8 @@ import (
 	"iter"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/voxkiln/voxkiln/client"
 	"github.com/voxkiln/voxkiln/internal/outdir"
@@ -55,7 +57,11 @@ func publishedManifest(ctx context.Context, c *client.Client, id string) (*voxki
 	if err := voxkilnv1.CheckAssetID(id); err != nil {
 		return nil, usagef("%w", err)
 	}
-	return c.Manifest(ctx, id)
+	m, err := c.Manifest(ctx, id)
+	if status.Code(err) == codes.NotFound {
+		err = fmt.Errorf("%w; 'voxkiln assets' lists the ids", err)
+	}
+	return m, err
 }
 
 func manifestCommand(out *output) *cobra.Command {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -47,6 +48,13 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 		Example: "  voxkiln bake chair.glb -o baked\n  voxkiln bake art/*.glb -o baked --profile mobile --textures none",
 		Args:    cobra.MinimumNArgs(1),
 	}
+	// Only the help needs the table, so no other command pays for it.
+	cmd.SetHelpFunc(func(cmd *cobra.Command, args []string) {
+		if !voxelsOnly {
+			cmd.Long += "\n\n" + describeProfiles()
+		}
+		cmd.Root().HelpFunc()(cmd, args)
+	})
 	dir := addOutputFlag(cmd)
 	options := addPipelineFlags(cmd.Flags(), voxelsOnly)
 	timed := cmd.Flags().Bool("timings", false, "print how long each stage took, on stderr")
@@ -120,6 +128,8 @@ func (v *folderValue) Set(path string) error {
 	}
 	if info, err := os.Stat(path); err == nil && !info.IsDir() {
 		return usagef("it is a file: name a folder")
+	} else if err != nil && slices.Contains([]string{".glb", ".gltf", ".vox"}, strings.ToLower(filepath.Ext(path))) {
+		return usagef("a result is several files: name a folder for them")
 	}
 	*v = folderValue(path)
 	return nil

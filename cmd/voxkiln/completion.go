@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,9 @@ var choices = map[string][]string{
 
 // addCompletions has a shell offer each flag its own values: words, folders, files or nothing.
 func addCompletions(cmd *cobra.Command) {
+	if !slices.ContainsFunc([]string{"INPUT", "FILE", "FOLDER"}, func(word string) bool { return strings.Contains(cmd.Use, word) }) {
+		cmd.ValidArgsFunction = cobra.NoFileCompletions
+	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		complete := cobra.FixedCompletions(choices[flag.Name], cobra.ShellCompDirectiveNoFileComp)
 		switch kind, _ := pflag.UnquoteUsage(flag); kind {

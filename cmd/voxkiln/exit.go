@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/voxkiln/voxkiln/internal/outdir"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -54,7 +55,7 @@ func exitCode(err error) int {
 	if exit, ok := errors.AsType[*exitError](err); ok {
 		return exit.code
 	}
-	if _, ok := errors.AsType[*pipeline.RecipeError](err); ok {
+	if _, ok := errors.AsType[*pipeline.RecipeError](err); ok || errors.Is(err, outdir.ErrForeign) {
 		return exitUsage
 	}
 	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {

@@ -2,8 +2,18 @@ package main
 
 import "github.com/spf13/cobra"
 
-func voxelizeCommand(out *output) *cobra.Command {
+// voxelCommand is bake with no mesh output, and so without the flags that shape one in its help.
+func voxelCommand(out *output) *cobra.Command {
 	cmd := bakeCommand(out, true)
+	for _, name := range []string{"textures", "lods", "lock-borders", "keep-hidden"} {
+		cmd.Flags().Lookup(name).Hidden = true
+	}
+	cmd.Flags().Lookup("outputs").Usage = "the `LIST` of what to write (default voxels,preview; also blocks)"
+	return cmd
+}
+
+func voxelizeCommand(out *output) *cobra.Command {
+	cmd := voxelCommand(out)
 	cmd.Use, cmd.Short = "voxelize INPUT... -o DIR", "Turn meshes into voxels"
 	cmd.Long = "Voxelize is bake with no mesh output: it writes voxels.vox and preview.png, and for a rig its parts and blocks.glb."
 	cmd.Example = "  voxkiln voxelize chair.glb -o voxels --vpm 32\n  voxkiln voxelize knight.glb -o voxels --rig"
@@ -11,9 +21,10 @@ func voxelizeCommand(out *output) *cobra.Command {
 }
 
 func resampleCommand(out *output) *cobra.Command {
-	cmd := bakeCommand(out, true)
-	cmd.Use, cmd.Short = "resample INPUT... -o DIR --vpm N", "Bring voxels or a rig to a new density"
-	cmd.Long = "Resample is bake with no mesh output. Every part comes out at scale 1 and at --vpm voxels a metre."
-	cmd.Example = "  voxkiln resample rig.vox -o small --source-vpm 32 --scale 0.1926 --vpm 32"
+	cmd := voxelCommand(out)
+	cmd.Use, cmd.Short = "resample INPUT... -o DIR [--vpm N]", "Bring voxels or a rig to a new density"
+	cmd.Long = "Resample is bake with no mesh output. Every part comes out at scale 1 and at --vpm voxels a metre.\n" +
+		"Without --vpm or --resolution the voxels stay as they are, and --scale changes only their size."
+	cmd.Example = "  voxkiln resample rig.vox -o small --scale 0.5 --vpm 32   # half as many voxels a side"
 	return cmd
 }

@@ -13,7 +13,7 @@ import (
 // settingFlags are the recipe's settings that have a flag. A word in backquotes
 // names the value in the help; a flag without one is a switch.
 var settingFlags = []struct{ name, help string }{
-	{"profile", "the `NAME` of the budgets: game (the default), hero, mobile or your own"},
+	{"profile", "the `NAME` of the budgets: game (the default), hero, mobile or your own; 'voxkiln bake --help' lists them"},
 	{"faces", "at most `N` triangles over the whole asset"},
 	{"max-bytes", "the largest `SIZE` of each file, such as 150KB or 2MB"},
 	{"max-gpu-bytes", "the largest `SIZE` of the mesh and its textures once decoded"},
@@ -34,7 +34,7 @@ var settingFlags = []struct{ name, help string }{
 	{"forward", "the `AXIS` that the source faces (default z, or -y if z is up)"},
 	{"height", "scale the source to be this many `METRES` tall"},
 	{"ground", "put the origin in the middle of the model's base"},
-	{"rig", "write each part as voxels of its own, and blocks.glb"},
+	{"rig", "write each part as voxels of its own, as a .vox source's named objects always are, and blocks.glb"},
 }
 
 // recipeFlags are the options that bake, validate and upload share.
@@ -95,4 +95,17 @@ func parseFile[T any](flag, path string, parse func([]byte) (T, error)) (value T
 		return value, usagef("%s: %w", path, err)
 	}
 	return value, nil
+}
+
+// describeProfiles returns a table of the built-in profiles, for the help.
+func describeProfiles() string {
+	rows := [][]string{{"profile", "aims at", "at most", "a file", "GPU memory", "voxels"}}
+	for _, name := range choices["profile"] {
+		if r, err := (pipeline.Profiles{}).Resolve(&voxkilnv1.Recipe{Profile: &name}); err == nil {
+			rows = append(rows, []string{name, several(r.GetTargetFaces(), "face"), count(r.GetMaxFaces()), size(r.GetMaxBytes()), size(r.GetMaxGpuBytes()), count(r.GetMaxVoxels())})
+		}
+	}
+	var text strings.Builder
+	(&output{stdout: &text}).table("  ", rows)
+	return text.String()
 }

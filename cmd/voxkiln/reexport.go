@@ -55,6 +55,10 @@ func reexportCommand(out *output) *cobra.Command {
 				return usagef("a batch keeps its assets and settings: give --resume without them, or start another")
 			}
 			batch, err = c.ResumeBatch(ctx, *resume)
+		case len(ids)+len(want.Tags) == 0 && want.Prefix == "" && !want.All && !want.OverBudget && !want.Outdated:
+			return usagef("no assets are selected: give ids, --prefix, --tag, --over-budget, --outdated or --all")
+		case namesNothing(ctx, c, want):
+			return errNoSuchAsset
 		case *dryRun:
 			assets, err := out.items(c.PlanReexport(ctx, want), *asCSV)
 			if err == nil && assets > 0 {
@@ -78,6 +82,17 @@ func reexportCommand(out *output) *cobra.Command {
 		out.printf("batch %s has %s\n", batch.Id, several(batch.Total, "asset"))
 		return nil
 	})
+}
+
+// namesNothing reports whether no asset has the prefix and tags, which is likely a slip.
+func namesNothing(ctx context.Context, c *client.Client, want *voxkilnv1.Reexport) bool {
+	if want.Prefix == "" && len(want.Tags) == 0 {
+		return false
+	}
+	for range c.Assets(ctx, &voxkilnv1.ListAssetsRequest{Prefix: want.Prefix, Tags: want.Tags, PageSize: 1}) {
+		return false // An error is for the re-export itself to report.
+	}
+	return true
 }
 
 func done(b *voxkilnv1.Batch) uint32 { return b.GetSucceeded() + b.GetFailed() + b.GetSkipped() }

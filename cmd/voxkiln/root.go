@@ -62,7 +62,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitDone
 	}
 	if !started {
-		err = usagef("%s; see '%s --help'", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
+		plainer := strings.NewReplacer(`required flag(s) "output" not set`, "give -o DIR, the folder to write into", " Did you mean this?", ": did you mean")
+		err = usagef("%s; see '%s --help'", plainer.Replace(strings.Join(strings.Fields(err.Error()), " ")), cmd.CommandPath())
 	}
 	return out.fail("", err)
 }

@@ -105,6 +105,7 @@ func serveCommand(out *output) *cobra.Command {
 		}
 		if !out.json {
 			out.printf("voxkiln is serving on %s\n", listener.Addr())
+			out.notef("Open that address in a browser for the studio.")
 		} else if err := out.printJSON(map[string]string{"address": listener.Addr().String()}); err != nil {
 			return err
 		}

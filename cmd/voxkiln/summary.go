@@ -34,7 +34,7 @@ func (o *output) summary(m *voxkilnv1.Manifest) {
 			row = append(row, count(a.GetTriangles()), count(a.GetVertices()), size(a.GetGpuBytes()), count(a.GetDrawCalls()))
 		case voxkilnv1.KindVoxels:
 			grid := strings.ReplaceAll(strings.Trim(fmt.Sprint(a.GetGrid()), "[]"), " ", " x ")
-			row = append(row, fmt.Sprintf("%s voxels in %s", count(a.GetVoxels()), grid))
+			row = append(row, fmt.Sprintf("%s in %s, at %.4g a metre", several(a.GetVoxels(), "voxel"), grid, a.GetVoxelsPerMetre()))
 		}
 		rows, when = append(rows, row), ""
 	}

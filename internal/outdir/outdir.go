@@ -22,6 +22,9 @@ import (
 // ManifestName is the file beside the artifacts that lists them.
 const ManifestName = "manifest.json"
 
+// ErrForeign refuses a folder whose manifest.json is something else's, as a web game's often is.
+var ErrForeign = errors.New(ManifestName + " there is not voxkiln's: move it, or choose another folder")
+
 // Write puts the manifest's artifacts into dir, which it creates if need be,
 // and then the manifest. It reads each artifact through open, and changes
 // nothing in dir until all have the size and hash that the manifest gives. A
@@ -53,6 +56,10 @@ func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifa
 		return err
 	}
 	defer root.Close()
+	var earlier voxkilnv1.Manifest
+	if data, err := root.ReadFile(ManifestName); err == nil && (voxkilnv1.DecodeJSON(data, &earlier) != nil || earlier.Asset == "") {
+		return fmt.Errorf("write into %s: %w", dir, ErrForeign)
+	}
 	c := &change{root: root, work: ".voxkiln-" + rand.Text()}
 	defer c.discard()
 
@@ -64,7 +71,7 @@ func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifa
 	if err := c.stage(ManifestName, func(w io.Writer) error { return EncodeManifest(w, manifest) }); err != nil {
 		return fmt.Errorf("write %q: %w", ManifestName, err)
 	}
-	if err := c.apply(earlierArtifacts(root), paths); err != nil {
+	if err := c.apply(earlierArtifacts(root, &earlier), paths); err != nil {
 		return fmt.Errorf("write into %s: %w", dir, err)
 	}
 	return nil
@@ -136,11 +143,7 @@ func EncodeManifest(w io.Writer, manifest *voxkilnv1.Manifest) error {
 }
 
 // earlierArtifacts returns the files that are still as root's manifest lists them.
-func earlierArtifacts(root *os.Root) []string {
-	var earlier voxkilnv1.Manifest
-	if data, err := root.ReadFile(ManifestName); err != nil || voxkilnv1.DecodeJSON(data, &earlier) != nil {
-		return nil
-	}
+func earlierArtifacts(root *os.Root, earlier *voxkilnv1.Manifest) []string {
 	var paths []string
 	for _, artifact := range earlier.GetArtifacts() {
 		path, err := localPath(artifact.GetName())
