@@ -14,9 +14,7 @@ tools=$(pwd)/.tools
 PATH=$tools/bin:$PATH
 
 has() { command -v "$1" >/dev/null 2>&1; }
-# conda-forge's golangci-lint does not know its own version, so its record counts too.
-# conda-forge's golangci-lint does not print its version.
-installed() { ls "$tools/conda-meta/$1"-*.json >/dev/null 2>&1; }
+# conda-forge's golangci-lint does not print its version, so its record counts too.
 has_version() { has "$1" && { ls "$tools/conda-meta/$1-$2-"* >/dev/null 2>&1 || "$1" --version 2>/dev/null | grep -qwF "$2"; }; }
 
 # from_debian REMEDY PACKAGE... prints the remedy where it cannot install.
@@ -41,7 +39,7 @@ for tool; do
 	redis) has redis-server || has valkey-server || missing="$missing valkey-server" ;;
 	minio) has minio || missing="$missing minio-server" ;;
 	buf) has_version buf $buf_version || missing="$missing buf=$buf_version" ;;
-	golangci-lint) has_version golangci-lint $golangci_lint_version || installed golangci-lint-$golangci_lint_version || missing="$missing golangci-lint=$golangci_lint_version" ;;
+	golangci-lint) has_version golangci-lint $golangci_lint_version || missing="$missing golangci-lint=$golangci_lint_version" ;;
 	deploy)
 		has docker-compose || missing="$missing docker-compose"
 		has kubectl || missing="$missing kubernetes-client"
