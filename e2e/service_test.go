@@ -36,6 +36,9 @@ func TestTheServicePublishesWhatBakeWrites(t *testing.T) {
 		if m.Asset != id || len(m.Artifacts) != 3 || m.Artifacts[0].GetTriangles() > 6000 || job.State != voxkilnv1.StateSucceeded {
 			t.Fatalf("job %v published %v", job.State, m)
 		}
+		if m.Source.Sha256 != fmt.Sprintf("%x", sha256.Sum256(must(os.ReadFile(path)))) {
+			t.Errorf("the source is described as %v", m.Source)
+		}
 		for _, a := range m.Artifacts {
 			data := must(os.ReadFile(filepath.Join(fetched, a.Name)))
 			if len(data) != int(a.SizeBytes) || fmt.Sprintf("%x", sha256.Sum256(data)) != a.Sha256 {

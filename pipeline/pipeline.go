@@ -25,6 +25,9 @@ type Source struct {
 	// Files holds the side files that the model names. It may be nil. One from
 	// os.Root keeps links from leading out of it, and one from os.DirFS does not.
 	Files fs.FS
+	// SHA256 is Data's hash in lower-case hexadecimal, if the caller has it. It saves
+	// a pass over Data, and goes into the manifest unchecked.
+	SHA256 string
 }
 
 // Options say what to make of a source. The zero value bakes for the "game" profile.

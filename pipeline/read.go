@@ -158,6 +158,9 @@ func (j *job) readVoxels(in format.Input) error {
 }
 
 func hash(ctx context.Context, source Source) (string, error) {
+	if source.SHA256 != "" {
+		return source.SHA256, nil
+	}
 	const step = 4 << 20
 	sum, buffer := sha256.New(), make([]byte, 256<<10)
 	for at := int64(0); at < source.Size && ctx.Err() == nil; at += step {

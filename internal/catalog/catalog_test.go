@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -133,5 +134,34 @@ func TestRecordsOfLaterBuilds(t *testing.T) {
 	}
 	if _, err := c.Job(t.Context(), id); err == nil || !strings.Contains(err.Error(), "upgrade") {
 		t.Errorf("a later format gives %v", err)
+	}
+}
+
+type getCounter struct {
+	store.Store
+	gets int
+}
+
+func (s *getCounter) Get(ctx context.Context, key string) ([]byte, store.Version, error) {
+	s.gets++
+	return s.Store.Get(ctx, key)
+}
+
+func TestAJobsHolderReadsItAgainOnlyAfterAnothersWrite(t *testing.T) {
+	s := &getCounter{Store: must(store.OpenS3(t.Context(), testservers.S3(t)))}
+	defer s.Close()
+	c := catalog.New(s)
+	count := func(job *catalog.Job) error { job.Losses++; return nil }
+	held := must(c.UpdateJob(t.Context(), must(c.CreateJob(t.Context(), queued("a"))).Id, count))
+
+	s.gets = 0
+	must(c.UpdateJobAgain(t.Context(), held, count))
+	if job := must(c.UpdateJobAgain(t.Context(), held, count)); job.Losses != 3 || s.gets != 0 {
+		t.Errorf("three updates count to %d, and the last two took %d reads", job.Losses, s.gets)
+	}
+	must(c.UpdateJob(t.Context(), held.Id, func(job *catalog.Job) error { job.Stage = "weld"; return nil }))
+	must(c.UpdateJobAgain(t.Context(), held, count))
+	if job := must(c.Job(t.Context(), held.Id)); job.Losses != 4 || job.Stage != "weld" {
+		t.Errorf("after another's write, the record counts %d in the stage %q", job.Losses, job.Stage)
 	}
 }

@@ -48,6 +48,9 @@ type Job struct {
 	// Publishing is the manifest of a running job whose artifacts are all
 	// stored. Any process can finish the job from it.
 	Publishing *voxkilnv1.Manifest
+
+	// writer is set in what UpdateJob returns.
+	writer *soleWriter
 }
 
 func (j *Job) fields() fields {
@@ -127,10 +130,24 @@ func (c *Catalog) UpdateJob(ctx context.Context, id string, change func(*Job) er
 	if !isID(id) {
 		return nil, ErrNotFound
 	}
-	return update(ctx, c.store, jobKey(id), func(job *Job, found bool) error {
+	return updateJob(ctx, &soleWriter{Store: c.store}, id, change)
+}
+
+// UpdateJobAgain is UpdateJob for a job that it, or UpdateJob, has returned. It saves
+// a read unless another has written the record since, and change may first see it as it was.
+func (c *Catalog) UpdateJobAgain(ctx context.Context, job *Job, change func(*Job) error) (*Job, error) {
+	if job.writer == nil {
+		return c.UpdateJob(ctx, job.Id, change)
+	}
+	return updateJob(ctx, job.writer, job.Id, change)
+}
+
+func updateJob(ctx context.Context, writer *soleWriter, id string, change func(*Job) error) (*Job, error) {
+	return update(ctx, writer, jobKey(id), func(job *Job, found bool) error {
 		if !found {
 			return ErrNotFound
 		}
+		job.writer = writer
 		return change(job)
 	})
 }

@@ -157,7 +157,7 @@ func (a *attempt) report(ctx context.Context, stage string, progress float64) {
 }
 
 // heartbeat rewrites the record until ctx ends or the job is taken away. A job shows
-// its first progress soon, and then less often, as each write costs the store three calls.
+// its first progress soon, and then less often, as each write costs the store two calls.
 func (a *attempt) heartbeat(ctx context.Context) error {
 	for last, pause := time.Now(), a.timing.progress; sleep(ctx, pause); pause = max(pause, a.timing.heartbeat/4) {
 		a.mu.Lock()

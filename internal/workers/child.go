@@ -25,6 +25,8 @@ type childRequest struct {
 	Dir, Kind, Asset, Filename string
 	Recipe, Subject            json.RawMessage
 	Limits                     pipeline.Limits
+	// SHA256 is the source's, which the worker has checked.
+	SHA256 string
 	// Memory is the cap in bytes.
 	Memory int64
 }
@@ -113,7 +115,7 @@ func (r childRequest) run(work engine, granted <-chan struct{}) (*voxkilnv1.Job,
 		return nil, err
 	}
 	pipe := json.NewEncoder(os.Stdout)
-	source, options := pipeline.Source{Name: r.Filename, Data: file, Size: info.Size()}, pipeline.Options{
+	source, options := pipeline.Source{Name: r.Filename, Data: file, Size: info.Size(), SHA256: r.SHA256}, pipeline.Options{
 		Asset: r.Asset, Recipe: recipe, Limits: r.Limits,
 		Progress: func(stage string, done float64) { _ = pipe.Encode(childProgress{Stage: stage, Done: done}) },
 		Admit:    func(memory int64) { _ = pipe.Encode(childProgress{Memory: memory}); <-granted },

@@ -35,7 +35,7 @@ func (m *Manager) claim(ctx context.Context, id, owner string) (*catalog.Job, er
 
 // updateHeld changes a job's record only while held's owner still has it.
 func (m *Manager) updateHeld(ctx context.Context, held *catalog.Job, change func(*catalog.Job)) (*catalog.Job, error) {
-	return m.catalog.UpdateJob(ctx, held.Id, func(job *catalog.Job) error {
+	return m.catalog.UpdateJobAgain(ctx, held, func(job *catalog.Job) error {
 		if job.State != voxkilnv1.StateRunning || job.Owner != held.Owner {
 			return errNotHeld
 		}

@@ -54,7 +54,7 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	cmd := exec.CommandContext(ctx, a.options.Command[0], a.options.Command[1:]...)
 	cmd.Env, cmd.Stderr, cmd.SysProcAttr = childEnvironment(), &stderr, childAttributes()
 	err = a.converse(ctx, cmd, childRequest{
-		Dir: dir.path, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename,
+		Dir: dir.path, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename, SHA256: a.job.Input.Source.SHA256,
 		Recipe: recipe, Subject: subject, Limits: a.options.Limits, Memory: a.options.JobMemory,
 	}, func(memory int64) error {
 		clock.Stop()
