@@ -84,7 +84,7 @@ linters:
           deny:
             - pkg: github.com/voxkiln/voxkiln/mesh
         leaves:
-          files: ["!$test", "${base-path}/{proto,client,internal/{parallel,disjoint,srgb,filename}}/**"]
+          files: ["!$test", "${base-path}/{proto,client,internal/{parallel,disjoint,srgb,filename,spelling}}/**"]
           list-mode: lax
           allow: [github.com/voxkiln/voxkiln/proto]
           deny:

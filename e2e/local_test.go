@@ -58,6 +58,9 @@ func TestTimingsListEachStageBeforeItsSteps(t *testing.T) {
 func TestVersionAndCompletion(t *testing.T) {
 	stdout, _ := voxkiln(t, 0, "--version")
 	contains(t, stdout, "voxkiln version ", "pipeline "+pipeline.Version, runtime.GOARCH)
+	if same, _ := voxkiln(t, 0, "version"); same != stdout {
+		t.Errorf("the command says %q, and the flag %q", same, stdout)
+	}
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		stdout, _ = voxkiln(t, 0, "completion", shell)
 		contains(t, stdout, "__complete")
@@ -87,6 +90,7 @@ func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
 	}
 	for says, args := range map[string][]string{
 		"name a folder": {"bake", good, "-o", "out.glb"}, "give -o DIR": {"bake", good}, "did you mean upload": {"uplod"}, "--over-budget": {"reexport"},
+		"did you mean --faces": {"bake", good, "--face", "500"}, "bash, zsh": {"completion", "bsh"},
 	} {
 		_, stderr = voxkiln(t, 2, args...)
 		contains(t, stderr, says)
@@ -101,6 +105,25 @@ func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
 		if contains(t, stdout, "at 32 a metre"); strings.Contains(stdout, "warning DETAIL_LOST") != lost {
 			t.Errorf("at scale %s: %s", scale, stdout)
 		}
+	}
+}
+
+func TestReplacingAnotherAssetIsSaid(t *testing.T) {
+	oak, elm, dir := writeFile(t, "oak.glb", model(200)), writeFile(t, "elm.glb", model(200)), t.TempDir()
+	for i, path := range []string{oak, oak, elm} {
+		if _, stderr := voxkiln(t, 0, "voxelize", path, "-o", dir); strings.Contains(stderr, "replaces oak") != (path == elm) {
+			t.Errorf("run %d says %q", i, stderr)
+		}
+	}
+}
+
+func TestColumnsLineUpAcrossAShortRow(t *testing.T) {
+	dir := t.TempDir()
+	voxkiln(t, 0, "voxelize", writeFile(t, "oak.glb", model(200)), "-o", dir, "--resolution", "8")
+	stdout, _ := voxkiln(t, 0, "bake", filepath.Join(dir, "voxels.vox"), "-o", t.TempDir())
+	lines := strings.Split(stdout, "\n")
+	if heading, meshRow := lines[1], lines[3]; strings.Index(heading, "draw calls") != strings.LastIndex(meshRow, " ")+1 {
+		t.Errorf("the table is\n%s", stdout)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/voxkiln/voxkiln/internal/spelling"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -82,7 +83,7 @@ func (p Profiles) Resolve(recipe *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 	}
 	base := cmp.Or(p.own[name], builtIn[name])
 	if base == nil && !complete(recipe) {
-		return nil, recipeErrorf("there is no profile %q: %s", name, suggest(name, p.Names()))
+		return nil, recipeErrorf("there is no profile %q: %s", name, spelling.Suggest(name, p.Names()))
 	}
 
 	r := overlay(cmp.Or(base, builtIn[defaultProfile]), recipe)
@@ -153,20 +154,20 @@ func checkSettings(r *voxkilnv1.Recipe) error {
 	case r.Resolution != nil && r.Vpm != nil:
 		return recipeErrorf("resolution and vpm both set the voxel size: give one")
 	case r.Textures != nil && !containsFold(textureModes, r.GetTextures()):
-		return recipeErrorf("textures is %q: %s", r.GetTextures(), suggest(r.GetTextures(), textureModes))
+		return recipeErrorf("textures is %q: %s", r.GetTextures(), spelling.Suggest(r.GetTextures(), textureModes))
 	}
 	if r.Fill != nil && !containsFold(fills, r.GetFill()) {
-		return recipeErrorf("fill is %q: %s", r.GetFill(), suggest(r.GetFill(), fills))
+		return recipeErrorf("fill is %q: %s", r.GetFill(), spelling.Suggest(r.GetFill(), fills))
 	}
 	if err := checkRules(r); err != nil {
 		return err
 	}
 	if r.Compress != nil && !containsFold(compressions, r.GetCompress()) {
-		return recipeErrorf("compress is %q: %s", r.GetCompress(), suggest(r.GetCompress(), compressions))
+		return recipeErrorf("compress is %q: %s", r.GetCompress(), spelling.Suggest(r.GetCompress(), compressions))
 	}
 	for _, output := range r.Outputs {
 		if !containsFold(allOutputs, output) {
-			return recipeErrorf("there is no output %q: %s", output, suggest(output, allOutputs))
+			return recipeErrorf("there is no output %q: %s", output, spelling.Suggest(output, allOutputs))
 		}
 	}
 	return nil

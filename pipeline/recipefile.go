@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/voxkiln/voxkiln/internal/spelling"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -43,7 +44,7 @@ func ParseProfiles(data []byte) (Profiles, error) {
 			return Profiles{}, err
 		}
 		for i := range settings {
-			if fold(settings[i].key) == "extends" {
+			if spelling.Fold(settings[i].key) == "extends" {
 				settings[i].key = "profile"
 			}
 		}

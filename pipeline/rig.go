@@ -11,6 +11,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/spelling"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
@@ -113,7 +114,7 @@ func findPart(parts []*part, name string) (*part, error) {
 			return p, nil
 		}
 	}
-	return nil, fault.New(voxkilnv1.ReasonEmptyResult, strings.TrimSuffix(suggest(name, names[:min(len(names), 100)]), "?"),
+	return nil, fault.New(voxkilnv1.ReasonEmptyResult, strings.TrimSuffix(spelling.Suggest(name, names[:min(len(names), 100)]), "?"),
 		"the recipe names the part %q, which the source does not have", name)
 }
 

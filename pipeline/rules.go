@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/spelling"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -95,9 +96,9 @@ func checkOperation(op *voxkilnv1.Operation) error {
 	needs, takes, found := strings.Cut(shapeSettings[op.Shape], "/")
 	switch {
 	case !known:
-		return recipeErrorf("action is %q: %s", op.Action, suggest(op.Action, slices.Sorted(maps.Keys(actions))))
+		return recipeErrorf("action is %q: %s", op.Action, spelling.Suggest(op.Action, slices.Sorted(maps.Keys(actions))))
 	case !found:
-		return recipeErrorf("shape is %q: %s", op.Shape, suggest(op.Shape, slices.Sorted(maps.Keys(shapeSettings))))
+		return recipeErrorf("shape is %q: %s", op.Shape, spelling.Suggest(op.Shape, slices.Sorted(maps.Keys(shapeSettings))))
 	case len(op.Parts) == 0:
 		return recipeErrorf("it names no parts: give those that it changes")
 	case !coloured && (op.Colour != nil || op.Action != "remove" && op.Shape != shapeModel):

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/voxkiln/voxkiln/internal/spelling"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -104,21 +105,16 @@ func flagName(field protoreflect.FieldDescriptor) string {
 	return strings.ReplaceAll(string(field.Name()), "_", "-")
 }
 
-// fold makes maxBytes, max_bytes and "Max-Bytes" one name.
-func fold(name string) string {
-	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(strings.TrimSpace(name)))
-}
-
 var aliases = map[string]string{"color": "colour", "part": "parts"}
 
 func fieldNamed(fields protoreflect.FieldDescriptors, name string) (protoreflect.FieldDescriptor, error) {
 	names := make([]string, fields.Len())
 	for i := range names {
-		if names[i] = flagName(fields.Get(i)); fold(names[i]) == fold(name) || aliases[fold(name)] == names[i] {
+		if names[i] = flagName(fields.Get(i)); spelling.Fold(names[i]) == spelling.Fold(name) || aliases[spelling.Fold(name)] == names[i] {
 			return fields.Get(i), nil
 		}
 	}
-	return nil, recipeErrorf("there is no setting %q: %s", name, suggest(name, names))
+	return nil, recipeErrorf("there is no setting %q: %s", name, spelling.Suggest(name, names))
 }
 
 var (

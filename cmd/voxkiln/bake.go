@@ -96,7 +96,7 @@ func bakeOne(ctx context.Context, out *output, path, dir string, opt pipeline.Op
 			return usagef("the result would replace this source: give -o another folder")
 		}
 	}
-	err = outdir.Write(dir, result.Manifest, func(a *voxkilnv1.Artifact) (io.ReadCloser, error) {
+	err = out.writeResult(dir, result.Manifest, func(a *voxkilnv1.Artifact) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(result.Files[a.Name])), nil
 	})
 	if err != nil {
@@ -108,6 +108,16 @@ func bakeOne(ctx context.Context, out *output, path, dir string, opt pipeline.Op
 	out.printf("%s: baked into %s in %.1f s\n", plain(opt.Asset), plain(dir), time.Since(start).Seconds())
 	out.summary(result.Manifest)
 	return nil
+}
+
+// writeResult is outdir.Write, which says so when the folder held another asset.
+func (o *output) writeResult(dir string, m *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) error {
+	earlier := outdir.AssetIn(dir)
+	err := outdir.Write(dir, m, open)
+	if err == nil && earlier != "" && earlier != m.GetAsset() {
+		o.notef("%s: this replaces %s in %s; a folder holds one asset", plain(m.GetAsset()), plain(earlier), plain(dir))
+	}
+	return err
 }
 
 func sameFile(a, b string) bool {

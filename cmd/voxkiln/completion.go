@@ -45,3 +45,13 @@ func addCompletions(cmd *cobra.Command) {
 		_ = cmd.RegisterFlagCompletionFunc(flag.Name, complete) // fails only for an unknown flag
 	})
 }
+
+// addCompletionCommand adds cobra's own, which would answer an unknown shell with its help and
+// success. Call it once root has its output.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.Args = cobra.ArbitraryArgs
+		cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
+	}
+}

@@ -89,7 +89,7 @@ func (f *fetcher) report(m *voxkilnv1.Manifest, dir string) error {
 }
 
 func (f *fetcher) one(ctx context.Context, m *voxkilnv1.Manifest, dir string) error {
-	if err := outdir.Write(dir, m, f.opener(ctx)); err != nil {
+	if err := f.out.writeResult(dir, m, f.opener(ctx)); err != nil {
 		return err
 	}
 	if err := f.report(m, dir); err != nil || f.out.json {
@@ -106,7 +106,7 @@ func (f *fetcher) all(ctx context.Context, manifests []*voxkilnv1.Manifest, dir 
 		ids[i] = m.GetAsset()
 	}
 	for i, folder := range filename.EscapeAll(ids) {
-		write, into := outdir.Write, filepath.Join(dir, folder)
+		write, into := f.out.writeResult, filepath.Join(dir, folder)
 		if tree {
 			write, into = outdir.AddToTree, dir
 		}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,8 +9,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
-	"text/tabwriter"
 	"unicode"
+	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
 
@@ -47,20 +48,22 @@ func (o *output) printJSON(value any) error {
 	return err
 }
 
-// table writes rows in aligned columns, as plain text.
+// table writes rows in aligned columns, as plain text. The last cell of a short row runs on
+// across the other columns, which text/tabwriter would align apart above and below it.
 func (o *output) table(indent string, rows [][]string) {
-	var text strings.Builder
-	columns := tabwriter.NewWriter(&text, 0, 0, 3, ' ', 0)
+	const gap = 3
+	widths := map[int]int{}
 	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = plain(cell)
+		for i := range len(row) - 1 {
+			widths[i] = max(widths[i], utf8.RuneCountInString(plain(row[i]))+gap)
 		}
-		_, _ = fmt.Fprintln(columns, indent+strings.Join(cells, "\t"))
 	}
-	_ = columns.Flush()
-	for line := range strings.Lines(text.String()) {
-		o.printf("%s\n", strings.TrimRight(line, " \n"))
+	for _, row := range rows {
+		line := []byte(indent)
+		for i, cell := range row {
+			line = fmt.Appendf(line, "%-*s", widths[i], plain(cell))
+		}
+		o.printf("%s\n", bytes.TrimRight(line, " "))
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/voxkiln/voxkiln/internal/spelling"
 )
 
 func newRoot(out *output) *cobra.Command {
@@ -29,11 +32,31 @@ func newRoot(out *output) *cobra.Command {
 		cancelCommand(out), importCommand(out), reexportCommand(out), batchesCommand(out),
 		loadoutCommand(out),
 		revisionsCommand(out), rollbackCommand(out), deleteCommand(out), gcCommand(out), verifyCommand(out),
+		versionCommand(out),
 	)
 	for _, cmd := range root.Commands() {
 		addCompletions(cmd)
 	}
+	root.SetFlagErrorFunc(suggestFlag)
 	return root
+}
+
+// suggestFlag adds the nearest of a command's flags to the error about one that it lacks.
+func suggestFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok || unknown.GetSpecifiedShortnames() != "" {
+		return err
+	}
+	var names []string
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		if !flag.Hidden {
+			names = append(names, flag.Name)
+		}
+	})
+	if nearest := spelling.Nearest(unknown.GetSpecifiedName(), names); nearest != "" {
+		return fmt.Errorf("%w: did you mean --%s", err, nearest)
+	}
+	return err
 }
 
 // run executes one command line and returns its exit code.
@@ -43,6 +66,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletionCommand(root)
 
 	// Whatever fails before a command's own code starts is wrong usage.
 	started := false

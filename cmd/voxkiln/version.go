@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/spf13/cobra"
+
 	"github.com/voxkiln/voxkiln/pipeline"
 )
 
@@ -18,4 +20,12 @@ func describeVersion() string {
 		module = info.Main.Version
 	}
 	return fmt.Sprintf("%s (pipeline %s, %s, %s/%s)", cmp.Or(version, module, "(devel)"), pipeline.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
+// versionCommand is for those who try it before --version.
+func versionCommand(out *output) *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Hidden: true, Args: cobra.NoArgs,
+		Run: func(*cobra.Command, []string) { out.printf("voxkiln version %s\n", describeVersion()) },
+	}
 }

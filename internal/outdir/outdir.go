@@ -56,9 +56,9 @@ func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifa
 		return err
 	}
 	defer root.Close()
-	var earlier voxkilnv1.Manifest
-	if data, err := root.ReadFile(ManifestName); err == nil && (voxkilnv1.DecodeJSON(data, &earlier) != nil || earlier.Asset == "") {
-		return fmt.Errorf("write into %s: %w", dir, ErrForeign)
+	earlier, err := manifestIn(root)
+	if err != nil {
+		return fmt.Errorf("write into %s: %w", dir, err)
 	}
 	c := &change{root: root, work: ".voxkiln-" + rand.Text()}
 	defer c.discard()
@@ -71,10 +71,31 @@ func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifa
 	if err := c.stage(ManifestName, func(w io.Writer) error { return EncodeManifest(w, manifest) }); err != nil {
 		return fmt.Errorf("write %q: %w", ManifestName, err)
 	}
-	if err := c.apply(earlierArtifacts(root, &earlier), paths); err != nil {
+	if err := c.apply(earlierArtifacts(root, earlier), paths); err != nil {
 		return fmt.Errorf("write into %s: %w", dir, err)
 	}
 	return nil
+}
+
+// AssetIn returns the id of the asset whose manifest dir holds, or "".
+func AssetIn(dir string) string {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return ""
+	}
+	defer root.Close()
+	held, _ := manifestIn(root)
+	return held.GetAsset()
+}
+
+// manifestIn returns nil if root has none that can be read, or ErrForeign.
+func manifestIn(root *os.Root) (held *voxkilnv1.Manifest, err error) {
+	if data, unread := root.ReadFile(ManifestName); unread == nil {
+		if held = (&voxkilnv1.Manifest{}); voxkilnv1.DecodeJSON(data, held) != nil || held.Asset == "" {
+			held, err = nil, ErrForeign
+		}
+	}
+	return held, err
 }
 
 func localPath(name string) (string, error) {
