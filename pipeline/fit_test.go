@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image/color"
+	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
 	"slices"
@@ -51,6 +52,22 @@ func TestAReducedModelIsNoLargerThanItsSource(t *testing.T) {
 	for _, faces := range []string{"5000", "2500"} {
 		if b := bake(t, lean, "faces="+faces, "outputs=mesh"); len(b.Files["model.glb"]) > len(lean) {
 			t.Errorf("at %s faces, %d bytes became %d", faces, len(lean), len(b.Files["model.glb"]))
+		}
+	}
+}
+
+func TestAShrunkJPEGDoesNotGrow(t *testing.T) {
+	t.Parallel()
+	pixels := must(png.Decode(bytes.NewReader(grainy(512).Data)))
+	for _, quality := range []int{50, 70} {
+		var photo bytes.Buffer
+		if err := jpeg.Encode(&photo, pixels, &jpeg.Options{Quality: quality}); err != nil {
+			t.Fatal(err)
+		}
+		b := bake(t, glb(node(shapes.Cube(1), painted(scene.SlotBaseColor, must(scene.NewImage(photo.Bytes()))))), "max-texture-size=448", "textures=keep", "outputs=mesh")
+		got, lit := b.scene(t).Images()[0], b.artifact("model.glb").Quality.LitDb
+		if got.Width != 448 || len(got.Data) > photo.Len() || lit < 40 {
+			t.Errorf("at quality %d, %d bytes became %d, %d wide and at %.1f dB", quality, photo.Len(), len(got.Data), got.Width, lit)
 		}
 	}
 }

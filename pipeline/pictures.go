@@ -19,6 +19,8 @@ type picture struct {
 	content shade.Content
 	// original is the source's own encoding of these pixels, if it has one.
 	original *scene.Image
+	// unshrunk is the bytes of the JPEG that the pixels were shrunk from, if they were.
+	unshrunk int
 
 	lossless  []byte
 	transform *jpeg.Picture
@@ -46,7 +48,13 @@ func (p *picture) encode(step float64, searching bool) error {
 		// A picture that needs more than this is so busy that coarser rounding does not show.
 		const bytesPerPixel = 0.42
 		if surplus := float64(len(data)) / (bytesPerPixel * float64(size.X*size.Y)); !searching && surplus > 1 && size.X*size.Y > few {
-			data = p.transform.Encode(min(step*surplus*surplus, max(step, fairStep)))
+			step = min(step*surplus*surplus, max(step, fairStep))
+			data = p.transform.Encode(step)
+		}
+		// Bytes beyond those of the larger JPEG would only record its own noise.
+		for !searching && p.unshrunk > 0 && len(data) > p.unshrunk && step < coarsestStep {
+			step = min(step*max(1.1, float64(len(data))/float64(p.unshrunk)), coarsestStep)
+			data = p.transform.Encode(step)
 		}
 	case data == nil:
 		var out bytes.Buffer
@@ -124,6 +132,9 @@ func (k *kept) picture(images *shade.Images, side int) (*picture, error) {
 	p := &picture{image: k.image, pixels: pixels, content: k.content, original: &k.original}
 	if h := k.within(side); h != k.original.ImageHeader {
 		p.pixels, p.original = shade.Shrink(pixels, h.Width, h.Height, k.content), nil
+		if k.original.MIME == scene.MIMEJPEG {
+			p.unshrunk = len(k.original.Data)
+		}
 	}
 	if p.content = min(k.content, shade.Opaque); k.alpha && !p.pixels.Opaque() {
 		p.content = shade.Translucent
