@@ -16,10 +16,7 @@ const modelName = "model.glb"
 // reduceAll makes model.glb and each further level of detail.
 func (j *job) reduceAll(ctx context.Context) error {
 	levels := slices.Concat([]uint32{j.recipe.GetTargetFaces()}, j.recipe.Lods)
-	above := byteLimits{int(j.cost.FileBytes), j.recipe.GetMaxGpuBytes()}
-	if !j.fromGLTF || slices.ContainsFunc(j.cost.Requires, isCompression) {
-		above.file = int(j.recipe.GetMaxBytes())
-	}
+	above := byteLimits{j.sourceBytes(), j.recipe.GetMaxGpuBytes()}
 	for lod, faces := range levels {
 		s := search{job: j, file: modelName, above: "its source", target: int(faces), most: int(j.recipe.GetMaxFaces())}
 		if lod > 0 {
@@ -43,6 +40,14 @@ func (j *job) reduceAll(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// sourceBytes is what a reduced model should be no larger than. Only a plain glTF's size compares with a result's.
+func (j *job) sourceBytes() int {
+	if !j.fromGLTF || slices.ContainsFunc(j.cost.Requires, isCompression) {
+		return int(j.recipe.GetMaxBytes())
+	}
+	return int(j.cost.FileBytes)
 }
 
 func isCompression(extension string) bool { return strings.HasSuffix(extension, "_compression") }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -142,7 +141,8 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 		}
 	}
 	file, gpu := data+text, data
-	if mode := j.recipe.GetTextures(); mode == texturesBake || mode == texturesAuto && drawn > triangles {
+	// Only a bake can tell which mode wins. Maps tend to where most of the faces go.
+	if mode := j.recipe.GetTextures(); mode == texturesBake || mode == texturesAuto && drawn > 2*triangles {
 		// Seams add vertices, and two maps take about two bits a texel each.
 		const bakedFace, texelBytes = 44, 0.5
 		side := j.largestAtlas(triangles)
@@ -156,11 +156,9 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 			gpu += float64(image.GPUBytes()) * scale * scale
 		}
 	}
-	// A bake shrinks its result to the budgets, and a reduced one to its source.
+	// A bake shrinks its result to the budgets, and a reduced one to its source's bytes.
 	if file, gpu = min(file, float64(j.recipe.GetMaxBytes())), min(gpu, j.recipe.GetMaxGpuBytes()); drawn > triangles {
-		if file = min(file, float64(j.cost.FileBytes)); j.fromGLTF && !slices.ContainsFunc(j.cost.Requires, isCompression) {
-			gpu = min(gpu, float64(j.cost.GPUBytes))
-		}
+		file = min(file, float64(j.sourceBytes()))
 	}
 	e.Triangles, e.MeshSizeBytes, e.GpuBytes = new(uint32(triangles)), new(math.Round(file)), new(math.Round(gpu))
 }
