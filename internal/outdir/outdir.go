@@ -88,14 +88,14 @@ func AssetIn(dir string) string {
 	return held.GetAsset()
 }
 
-// manifestIn returns nil if root has none that can be read, or ErrForeign.
-func manifestIn(root *os.Root) (held *voxkilnv1.Manifest, err error) {
-	if data, unread := root.ReadFile(ManifestName); unread == nil {
-		if held = (&voxkilnv1.Manifest{}); voxkilnv1.DecodeJSON(data, held) != nil || held.Asset == "" {
-			held, err = nil, ErrForeign
-		}
+// manifestIn returns root's manifest, which is empty if there is none to read, or ErrForeign.
+func manifestIn(root *os.Root) (*voxkilnv1.Manifest, error) {
+	data, err := root.ReadFile(ManifestName)
+	held := &voxkilnv1.Manifest{}
+	if err == nil && (voxkilnv1.DecodeJSON(data, held) != nil || held.Asset == "") {
+		return nil, ErrForeign
 	}
-	return held, err
+	return held, nil
 }
 
 func localPath(name string) (string, error) {
