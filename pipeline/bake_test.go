@@ -264,9 +264,12 @@ func TestValidateMeasuresTheSourceAndPredictsTheBake(t *testing.T) {
 func TestAnEstimateStaysWithinWhatABakeIsHeldTo(t *testing.T) {
 	poster := glb(node(shapes.Cube(1), painted(scene.SlotBaseColor, plain(2048, color.NRGBA{A: 255}))))
 	ball := glb(node(shapes.Bare(shapes.Icosphere(5)), nil))
-	for _, source := range [][]byte{poster, ball} {
+	for most, source := range map[float64][]byte{2e6: poster, 400e3: ball} {
 		report := must(pipeline.Validate(t.Context(), sourceOf(source), options("max-gpu-bytes=2MB")))
-		if e := report.Estimate; e.GetGpuBytes() > 2e6 || e.GetGpuBytes() == 0 || e.GetTriangles() == 6000 && e.GetMeshSizeBytes() > float64(len(source)) {
+		if got := report.Estimate.GetGpuBytes(); got > max(most, min(2e6, report.Source.GpuBytes)) || got == 0 {
+			t.Errorf("a source of %v GPU bytes is to take %v", report.Source.GpuBytes, got)
+		}
+		if e := report.Estimate; e.GetTriangles() == 6000 && e.GetMeshSizeBytes() > float64(len(source)) {
 			t.Errorf("a source of %d bytes is to give %v", len(source), e)
 		}
 	}

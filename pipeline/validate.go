@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
@@ -127,12 +128,14 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 	triangles := min(drawn, int(j.recipe.GetTargetFaces()))
 	textured := j.recipe.GetTextures() != texturesNone
 
+	coloured := len(j.scene.Images()) > 0 || len(j.scene.Materials()) > 1
 	var data float64
 	text := float64(nodeText * len(j.scene.Nodes()))
 	for _, m := range j.scene.Meshes() {
 		for _, p := range m.Primitives {
 			data += float64(geometryBytes(p, textured)) * float64(triangles) / float64(drawn)
 			text += primitiveText
+			coloured = coloured || p.Geometry.Attribute(mesh.Color) != nil
 		}
 	}
 	for _, clip := range j.scene.Clips {
@@ -148,6 +151,9 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 		side := j.largestAtlas(triangles)
 		maps := 2 * float64(scene.ImageHeader{Width: side, Height: side}.GPUBytes())
 		file, gpu = text+bakedFace*float64(triangles)+texelBytes*float64(side*side), bakedFace*float64(triangles)+maps
+		if mode == texturesAuto && !coloured { // It gains a normal map, or none at all, and its source lies between.
+			gpu = min(gpu, float64(j.cost.GPUBytes))
+		}
 		textured = false
 	}
 	for _, image := range j.scene.Images() {
