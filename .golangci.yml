@@ -17,78 +17,178 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
-    # The table of docs/architecture.md. Each rule denies some packages to all but the folders that it names.
+    # The layers of docs/architecture.md. Each rule lists all that its folders may import of this module.
     depguard:
       rules:
-        client:
-          files: ["!$test", "!${base-path}/cmd/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/client
-        server:
-          files: ["!$test", "!${base-path}/cmd/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/server
-        workers:
-          files: ["!$test", "!${base-path}/{cmd,internal/server}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/workers
-        catalog:
-          files: ["!$test", "!${base-path}/{cmd,internal/{server,workers}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/catalog
-            - pkg: github.com/voxkiln/voxkiln/internal/telemetry
-        store:
-          files: ["!$test", "!${base-path}/{cmd,internal/{catalog,testservers}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/store
-        pipeline:
-          files: ["!$test", "!${base-path}/{cmd,internal/{server,workers}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/pipeline
-        stages:
-          files: ["!$test", "!${base-path}/pipeline/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/quality
-            - pkg: github.com/voxkiln/voxkiln/internal/blocks
-            - pkg: github.com/voxkiln/voxkiln/internal/texbake
-            - pkg: github.com/voxkiln/voxkiln/internal/remesh
-            - pkg: github.com/voxkiln/voxkiln/internal/keyframes
-        render:
-          files: ["!$test", "!${base-path}/{pipeline,internal/{quality,blocks,texbake}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/render
-            - pkg: github.com/voxkiln/voxkiln/internal/atlas
-        shade:
-          files: ["!$test", "!${base-path}/{pipeline,internal/{quality,blocks,texbake,render}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/shade
-        formats:
-          files: ["!$test", "!${base-path}/{pipeline,internal/{format,shade,server,sample,bench}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/format
-        scene:
-          files: ["!$test", "!${base-path}/{pipeline,internal/{quality,blocks,texbake,keyframes,render,shade,format,sample,bench}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/scene
-        voxelize:
-          files: ["!$test", "!${base-path}/{pipeline,internal/{blocks,remesh,format,sample,bench}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/voxelize
-        bvh:
-          files: ["!$test", "!${base-path}/{pipeline,internal/{texbake,remesh,shade}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/internal/bvh
-        # These go the other way: each denies some packages to the folders that it names.
-        no-geometry:
-          files: ["!$test", "${base-path}/{cmd,internal/{server,workers,catalog,store,telemetry,outdir,fault,morton}}/**"]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln/mesh
         leaves:
-          files: ["!$test", "${base-path}/{proto,client,internal/{parallel,disjoint,srgb,filename,spelling}}/**"]
+          files: ["!$test", "${base-path}/{proto,client,studio,internal/base}/**"]
           list-mode: lax
-          allow: [github.com/voxkiln/voxkiln/proto]
-          deny:
-            - pkg: github.com/voxkiln/voxkiln
+          deny: &module [{pkg: github.com/voxkiln/voxkiln}]
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+        settings:
+          files: ["!$test", "${base-path}/internal/{fault,recipe,outdir}/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+        kernels:
+          files: ["!$test", "${base-path}/{mesh,voxelize}/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/mesh
+        imaging:
+          files: ["!$test", "${base-path}/internal/imaging/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/internal/imaging
+        scene:
+          files: ["!$test", "${base-path}/internal/scene/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/imaging$
+            - github.com/voxkiln/voxkiln/mesh
+        geom:
+          files: ["!$test", "${base-path}/internal/geom/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/mesh
+            - github.com/voxkiln/voxkiln/voxelize
+            - github.com/voxkiln/voxkiln/internal/scene
+            - github.com/voxkiln/voxkiln/internal/geom/
+        format:
+          files: ["!$test", "${base-path}/internal/{format,sample}/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/internal/recipe
+            - github.com/voxkiln/voxkiln/mesh
+            - github.com/voxkiln/voxkiln/voxelize
+            - github.com/voxkiln/voxkiln/internal/imaging
+            - github.com/voxkiln/voxkiln/internal/scene
+            - github.com/voxkiln/voxkiln/internal/format
+        look:
+          files: ["!$test", "${base-path}/internal/look/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/internal/recipe
+            - github.com/voxkiln/voxkiln/mesh
+            - github.com/voxkiln/voxkiln/voxelize
+            - github.com/voxkiln/voxkiln/internal/imaging
+            - github.com/voxkiln/voxkiln/internal/scene
+            - github.com/voxkiln/voxkiln/internal/geom/
+            - github.com/voxkiln/voxkiln/internal/look/
+        stages:
+          files: ["!$test", "${base-path}/pipeline/internal/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/internal/recipe
+            - github.com/voxkiln/voxkiln/mesh
+            - github.com/voxkiln/voxkiln/voxelize
+            - github.com/voxkiln/voxkiln/internal/imaging
+            - github.com/voxkiln/voxkiln/internal/scene
+            - github.com/voxkiln/voxkiln/internal/format
+            - github.com/voxkiln/voxkiln/internal/geom/
+            - github.com/voxkiln/voxkiln/internal/look/
+            - github.com/voxkiln/voxkiln/pipeline/internal/artifact
+        pipeline:
+          files: ["!$test", "${base-path}/pipeline/*.go"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/internal/recipe
+            - github.com/voxkiln/voxkiln/mesh
+            - github.com/voxkiln/voxkiln/voxelize
+            - github.com/voxkiln/voxkiln/internal/imaging
+            - github.com/voxkiln/voxkiln/internal/scene
+            - github.com/voxkiln/voxkiln/internal/format
+            - github.com/voxkiln/voxkiln/internal/look/
+            - github.com/voxkiln/voxkiln/pipeline/internal/
+        storage:
+          files: ["!$test", "${base-path}/internal/service/{store,catalog,telemetry,launch}/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/service/store
+        workers:
+          files: ["!$test", "${base-path}/workers/*.go"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/internal/recipe
+            - github.com/voxkiln/voxkiln/internal/service/catalog
+            - github.com/voxkiln/voxkiln/internal/service/telemetry
+        child:
+          files: ["!$test", "${base-path}/workers/child/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/workers
+            - github.com/voxkiln/voxkiln/pipeline
+        server:
+          files: ["!$test", "${base-path}/internal/service/server/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/internal/recipe
+            - github.com/voxkiln/voxkiln/internal/format/formats
+            - github.com/voxkiln/voxkiln/internal/service/catalog
+            - github.com/voxkiln/voxkiln/internal/service/telemetry
+            - github.com/voxkiln/voxkiln/workers$
+            - github.com/voxkiln/voxkiln/studio
+        cmd:
+          files: ["!$test", "${base-path}/cmd/**"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/voxkiln/voxkiln/proto
+            - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
+            - github.com/voxkiln/voxkiln/internal/recipe
+            - github.com/voxkiln/voxkiln/internal/outdir
+            - github.com/voxkiln/voxkiln/internal/sample
+            - github.com/voxkiln/voxkiln/internal/format/formats
+            - github.com/voxkiln/voxkiln/internal/service/
+            - github.com/voxkiln/voxkiln/workers
+            - github.com/voxkiln/voxkiln/pipeline
+            - github.com/voxkiln/voxkiln/client
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -30,7 +30,7 @@ chaos:
 # A tool that cannot be installed leaves its rows as "not run".
 bench:
 	@for tool in redis minio npm-peers debian-peers; do scripts/tools.sh $$tool >&2 || true; done
-	@go build -o bin/ ./cmd/voxkiln ./internal/bench ./internal/bench/inputs
+	@go build -o bin/ ./cmd/voxkiln ./tools/bench ./tools/bench/inputs
 	@bin/bench $(if $(ROWS),-rows $(ROWS)) $(if $(RUNS),-runs $(RUNS)) $(if $(JSON),-json) \
 		$(if $(RAW138),-raw138 '$(RAW138)') $(if $(RAW830),-raw830 '$(RAW830)') $(BENCH_FLAGS) $(FILES)
 
@@ -53,6 +53,7 @@ lint:
 generate:
 	@scripts/tools.sh buf
 	scripts/generate.sh
+	go test ./internal/fault -count 1 -run Manual -update
 
 tools:
 	@scripts/tools.sh redis minio buf golangci-lint deploy chromium npm

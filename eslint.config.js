@@ -10,6 +10,6 @@ export default [
   { files: ['client/js/test/*.js'], languageOptions: { globals: globals.node } },
   { files: ['e2e/browser/board.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   { files: ['e2e/browser/view.js'], languageOptions: { globals: globals.browser } },
-  { files: ['internal/server/studio/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['studio/web/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['e2e/browser/studio.js'], languageOptions: { globals: globals.node } },
 ];

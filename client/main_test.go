@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/voxkiln/voxkiln/internal/testservers/launch"
+	"github.com/voxkiln/voxkiln/internal/service/launch"
 )
 
 // TestMain starts the service that the example needs.

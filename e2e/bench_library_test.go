@@ -12,8 +12,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/voxkiln/voxkiln/internal/catalog"
-	"github.com/voxkiln/voxkiln/internal/store"
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	"github.com/voxkiln/voxkiln/internal/service/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/voxkiln/voxkiln/client"
-	"github.com/voxkiln/voxkiln/internal/testservers/launch"
+	"github.com/voxkiln/voxkiln/internal/service/launch"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 

@@ -20,8 +20,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/voxkiln/voxkiln/client"
-	"github.com/voxkiln/voxkiln/internal/testservers"
-	"github.com/voxkiln/voxkiln/internal/testservers/launch"
+	"github.com/voxkiln/voxkiln/internal/service/launch"
+	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 

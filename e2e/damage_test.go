@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/voxkiln/voxkiln/internal/store"
-	"github.com/voxkiln/voxkiln/internal/testservers"
-	"github.com/voxkiln/voxkiln/internal/testservers/launch"
+	"github.com/voxkiln/voxkiln/internal/service/launch"
+	"github.com/voxkiln/voxkiln/internal/service/store"
+	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 )
 
 func TestADamagedManifestHoldsNothingUp(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/voxkiln/voxkiln/internal/testservers"
+	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 )
 
 const deployToken = "0123456789abcdef0123456789abcdef"

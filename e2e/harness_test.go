@@ -13,8 +13,8 @@ import (
 
 	"github.com/voxkiln/voxkiln/client"
 	"github.com/voxkiln/voxkiln/internal/sample"
-	"github.com/voxkiln/voxkiln/internal/testservers"
-	"github.com/voxkiln/voxkiln/internal/testservers/launch"
+	"github.com/voxkiln/voxkiln/internal/service/launch"
+	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 

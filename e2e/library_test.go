@@ -14,7 +14,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
 	"github.com/voxkiln/voxkiln/internal/sample"
-	"github.com/voxkiln/voxkiln/internal/testservers"
+	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 

@@ -19,7 +19,7 @@ import (
 	reflection "google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/grpc/status"
 
-	"github.com/voxkiln/voxkiln/internal/testservers/launch"
+	"github.com/voxkiln/voxkiln/internal/service/launch"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 

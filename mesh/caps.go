@@ -3,7 +3,7 @@ package mesh
 import (
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/disjoint"
+	"github.com/voxkiln/voxkiln/internal/base/disjoint"
 )
 
 // An OpenEdge is a side of a face that no other face continues.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // shortCut does what it can of a rough reduction without the reducer, and reports whether that is enough.

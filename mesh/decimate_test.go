@@ -10,7 +10,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 

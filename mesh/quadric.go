@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // sliverDamp is the squared thinness under which a face's gradients fade.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/disjoint"
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/disjoint"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 const (

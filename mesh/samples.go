@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // samplesPerPoint is how many samples of the source each point of the result answers for.

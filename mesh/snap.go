@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/voxkiln/voxkiln/internal/disjoint"
+	"github.com/voxkiln/voxkiln/internal/base/disjoint"
 )
 
 const (

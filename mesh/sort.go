@@ -1,8 +1,8 @@
 package mesh
 
 import (
-	"github.com/voxkiln/voxkiln/internal/morton"
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/morton"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // spatialOrder numbers points along a Morton curve. It returns each one's number, and the point with each number.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // A source is the decimator's input, with the vertices of all its primitives

@@ -1,6 +1,6 @@
 package mesh
 
-import "github.com/voxkiln/voxkiln/internal/parallel"
+import "github.com/voxkiln/voxkiln/internal/base/parallel"
 
 // A surface is the whole asset as the decimator sees it. Faces join points,
 // which hold its shape, and wedges, which hold its attributes. A point has one

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 const (

@@ -3,7 +3,7 @@ package mesh
 import (
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 const (

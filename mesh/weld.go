@@ -1,6 +1,6 @@
 package mesh
 
-import "github.com/voxkiln/voxkiln/internal/parallel"
+import "github.com/voxkiln/voxkiln/internal/base/parallel"
 
 // WeldStats count what Weld changed.
 type WeldStats struct {

@@ -22,7 +22,6 @@ import (
 	"github.com/voxkiln/voxkiln/internal/format/ply"
 	"github.com/voxkiln/voxkiln/internal/format/stl"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
-	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
 
@@ -45,7 +44,7 @@ func (j *job) readArchive(ctx context.Context, in format.Input) error {
 	}
 	j.source.Files = archive
 	limits := j.limits
-	limits.AccessorBytes = limits.DecodedBytes(in.Size) // What was compressed twice may not expand twice as far.
+	limits.DecodedBytes = limits.MostDecoded(in.Size) // What was compressed twice may not expand twice as far.
 	models, err := j.chooseModels(archive)
 	if err != nil {
 		return err
@@ -99,7 +98,7 @@ func openArchive(in format.Input) (*zip.Reader, error) {
 		}
 		files, sums[f.Name], unpacked = append(files, f), f.CRC32, unpacked+float64(f.UncompressedSize64)
 	}
-	if limit := min(in.Limits.SourceBytes, in.Limits.DecodedBytes(in.Size)); unpacked > float64(limit) {
+	if limit := min(in.Limits.SourceBytes, in.Limits.MostDecoded(in.Size)); unpacked > float64(limit) {
 		return nil, fault.Limit("the unpacked size of the archive in bytes", int64(min(unpacked, 1<<62)), limit, "leave out what the model does not use, or raise --limit-source-bytes and --limit-expansion")
 	}
 	archive.File = slices.DeleteFunc(files, func(f *zip.File) bool { return folders[f.Name] }) // Some tools write a folder as an empty file.
@@ -127,7 +126,7 @@ func (j *job) chooseModels(archive fs.FS) ([]string, error) {
 		return nil, fault.Unsupported("give each on its own, or register a folder of them with 'voxkiln import'", "the archive or folder holds %d models, such as %q and %q", n, models[0], models[1])
 	}
 	for _, other := range models[1:] {
-		j.findings.Warn("MODEL_LEFT_OUT", "%q was read, and %q was not; give that on its own to bake it", models[0], other)
+		j.findings.Add(fault.ModelLeftOut, "%q was read, and %q was not; give that on its own to bake it", models[0], other)
 	}
 	return models[:1], nil
 }
@@ -176,13 +175,13 @@ func (j *job) readPartFiles(assets *format.Assets, names []string) error {
 		}
 		stem := strings.TrimSuffix(path.Base(name), path.Ext(name))
 		j.voxels.Objects = append(j.voxels.Objects, &vox.Object{Name: stem, Frames: []*voxelize.Grid{g}})
-		grids, left.Voxels, left.AccessorBytes = append(grids, g), left.Voxels-int64(g.Count()), left.AccessorBytes-int64(g.Count()+100*g.Bricks())
+		grids, left.Voxels, left.DecodedBytes = append(grids, g), left.Voxels-int64(g.Count()), left.DecodedBytes-int64(g.Count()+100*g.Bricks())
 	}
 	j.voxels.Palette = voxelize.SharePalette(255, grids...)
 	return nil
 }
 
-func (j *job) readPartFile(assets *format.Assets, name string, limits scene.Limits) (*voxelize.Grid, error) {
+func (j *job) readPartFile(assets *format.Assets, name string, limits Limits) (*voxelize.Grid, error) {
 	section, err := assets.Open(name)
 	if err != nil {
 		return nil, err
@@ -202,14 +201,14 @@ func (j *job) readPartFile(assets *format.Assets, name string, limits scene.Limi
 		return nil, err
 	}
 	if len(s.Objects[0].Frames) > 1 {
-		j.findings.Warn("FIRST_FRAME", "only the first frame of the part %q was kept; save an animated rig as one file", name)
+		j.findings.Add(fault.FramesDropped, "only the first frame of the part %q was kept; save an animated rig as one file", name)
 	}
 	if slices.ContainsFunc(s.Objects, func(o *vox.Object) bool { return o.Hidden }) {
-		j.findings.Info("HIDDEN_REMOVED", "the hidden objects of %q are no part of the asset", name)
+		j.findings.Add(fault.HiddenRemoved, "the hidden objects of %q are no part of the asset", name)
 	}
 	for _, properties := range s.Materials {
 		if kind := properties["_type"]; kind != "" && kind != "_diffuse" {
-			j.findings.Warn("UNUSED_DATA", "the part %q keeps its colours, but not its materials; save the rig as one file to keep them", name)
+			j.findings.Add(fault.DataLeftOut, "the part %q keeps its colours, but not its materials; save the rig as one file to keep them", name)
 		}
 	}
 	return voxelize.Union(s.Opening()...)

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/voxkiln/voxkiln/internal/format/formattest"
+	"github.com/voxkiln/voxkiln/internal/testkit/formattest"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )

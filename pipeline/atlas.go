@@ -6,9 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/look/texbake"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
-	"github.com/voxkiln/voxkiln/internal/texbake"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 

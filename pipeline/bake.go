@@ -11,9 +11,9 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
-	"github.com/voxkiln/voxkiln/internal/quality"
+	"github.com/voxkiln/voxkiln/internal/look/quality"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -23,7 +23,7 @@ type job struct {
 	recipe *voxkilnv1.Recipe
 	// limits are those that were given, with the defaults filled in.
 	given  Limits
-	limits scene.Limits
+	limits Limits
 	// advance hears the share of the current stage that is done.
 	advance func(done float64)
 	// timed starts a step of the current stage, and returns the function that ends it.

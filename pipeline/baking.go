@@ -8,10 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxkiln/voxkiln/internal/remesh"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/geom/remesh"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/look/texbake"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
-	"github.com/voxkiln/voxkiln/internal/texbake"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -93,7 +94,7 @@ func (j *job) baking(ctx context.Context, faces int) (*draft, error) {
 			}
 			into := merged[key]
 			if p.Material != into.Material && p.Material != nil && p.Material.Name != "" {
-				d.findings.Info("MATERIALS_MERGED", "%s was baked into a shared material; --textures keep keeps materials apart", called("material", p.Material.Name))
+				d.findings.Add(fault.MaterialsMerged, "%s was baked into a shared material; --textures keep keeps materials apart", called("material", p.Material.Name))
 			}
 			dropAttributes(p.Geometry, isBaked)
 			sources[into], pieces[into] = append(sources[into], original), append(pieces[into], p.Geometry)
@@ -108,7 +109,7 @@ func (j *job) baking(ctx context.Context, faces int) (*draft, error) {
 	}
 	d.findings = slices.DeleteFunc(d.findings, func(f *voxkilnv1.Finding) bool { return f.Code == "NORMALS_ADDED" && !own })
 	if own {
-		d.findings.Info("MATERIAL_KEPT", "materials with variants, KTX2 images, extension maps or morphing colours keep their own textures")
+		d.findings.Add(fault.MaterialKept, "materials with variants, KTX2 images, extension maps or morphing colours keep their own textures")
 	}
 	weldAll(d.Scene)
 	opt := j.decimation(faces)
@@ -186,7 +187,7 @@ func (j *job) wrapping(ctx context.Context, faces, cells int) (*draft, error) {
 	}
 	p, name := &scene.Primitive{Geometry: skin}, scene.Label{Name: "remeshed"}
 	d.Roots = append(d.Roots, &scene.Node{Label: name, Mesh: &scene.Mesh{Label: name, Primitives: []*scene.Primitive{p}}})
-	d.findings.Warn("REMESHED", "the model fell apart at %s faces, so one new mesh wraps it all; its own nodes stay, empty", comma(faces))
+	d.findings.Add(fault.Remeshed, "the model fell apart at %s faces, so one new mesh wraps it all; its own nodes stay, empty", comma(faces))
 	if err := d.decimate(ctx, mesh.DecimateOptions{Triangles: faces, ShapeOnly: true}); err != nil || p.Geometry.Triangles() == 0 {
 		return nil, err
 	}

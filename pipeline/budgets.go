@@ -66,7 +66,7 @@ func (j *job) enforce(file string, budgets []budget) error {
 		switch {
 		case b.holds():
 		case b.advice:
-			j.findings.Warn("MANY_DRAW_CALLS", "%s has %s %s, more than the %s advised", file, comma(b.figure), b.unit, comma(b.limit))
+			j.findings.Add(fault.ManyDrawCalls, "%s has %s %s, more than the %s advised", file, comma(b.figure), b.unit, comma(b.limit))
 		default:
 			return b.failure(file)
 		}

@@ -4,7 +4,8 @@ import (
 	"context"
 	"hash/maphash"
 
-	"github.com/voxkiln/voxkiln/internal/keyframes"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/geom/keyframes"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -24,15 +25,15 @@ func (j *job) thinClips(ctx context.Context) error {
 		keyframes.Thin(s, tolerance)
 		return s
 	}
-	s, note := thinned(), j.findings.Info
+	s, note := thinned(), fault.KeyframesDropped
 	for !fixed && clipBytes(s) > int(j.recipe.GetMaxBytes())/2 && 2*tolerance < widestTolerance*size && ctx.Err() == nil {
 		tolerance *= 2
-		s, note = thinned(), j.findings.Warn
+		s, note = thinned(), fault.ToleranceWidened
 	}
 	// Channels that lose different keyframes no longer share their times, which can cost more than it saves.
 	if before, after := keyframeCount(source), keyframeCount(s); after < before && clipBytes(s) < clipBytes(source) {
 		j.scene, j.unthinned = s, source
-		note("KEYFRAMES_DROPPED", "%s of the %s keyframes were dropped, which moves no point by over %.2g m", comma(before-after), comma(before), tolerance)
+		j.findings.Add(note, "%s of the %s keyframes were dropped, which moves no point by over %.2g m", comma(before-after), comma(before), tolerance)
 	}
 	return ctx.Err()
 }

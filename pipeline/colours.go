@@ -5,8 +5,9 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -15,10 +16,10 @@ import (
 func (j *job) colouring(ctx context.Context, faces int) (*draft, error) {
 	d := j.start(faces, texturesNone)
 	if images := len(d.Images()); images > 0 {
-		d.findings.Info("TEXTURES_REMOVED", "%s images were replaced by vertex colours and material factors", comma(images))
+		d.findings.Add(fault.TexturesRemoved, "%s images were replaced by vertex colours and material factors", comma(images))
 		if len(d.Variants) > 0 {
 			d.Variants = nil
-			d.findings.Warn("VARIANTS_DROPPED", "vertex colours cannot show material variants; only the default look was kept")
+			d.findings.Add(fault.VariantsDropped, "vertex colours cannot show material variants; only the default look was kept")
 		}
 		users := map[*scene.Material][]*scene.Primitive{}
 		for _, m := range d.Meshes() {

@@ -5,7 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -51,7 +52,7 @@ func (s *search) unbakeable(ctx context.Context, faces int) (*draft, error) {
 		return nil, nil
 	}
 	d, err := s.keeping(ctx, faces)
-	d.findings.Warn("MATERIAL_KEPT", "no map could be baked, so the materials keep their own textures")
+	d.findings.Add(fault.NothingBaked, "no map could be baked, so the materials keep their own textures")
 	return d, err
 }
 

@@ -5,7 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/disjoint"
+	"github.com/voxkiln/voxkiln/internal/base/disjoint"
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -97,7 +98,7 @@ func (d *draft) decimate(ctx context.Context, opt mesh.DecimateOptions) error {
 			done[in.Mesh] = true
 		}
 		if faces := facesOf(instances); i > 0 && faces > opt.Triangles {
-			d.findings.Warn("OTHER_SCENE_OVER_BUDGET", "%s draws %s faces, with the meshes that it shares; only the default scene is held to the budget",
+			d.findings.Add(fault.OtherSceneOverBudget, "%s draws %s faces, with the meshes that it shares; only the default scene is held to the budget",
 				called("scene", shown.Name), comma(faces))
 		}
 	}
@@ -123,10 +124,10 @@ func (d *draft) decimateInstances(ctx context.Context, groups [][]use, opt mesh.
 			primitives, _ := surfaces(u.largest.Mesh)
 			for _, p := range primitives {
 				if p.Geometry.Attribute(mesh.Normal) == nil && reduced[0].Attribute(mesh.Normal) != nil {
-					d.findings.Info("NORMALS_ADDED", "meshes with no normals were given smooth ones, or their larger faces would show")
+					d.findings.Add(fault.NormalsAdded, "meshes with no normals were given smooth ones, or their larger faces would show")
 				}
 				if p.Geometry, reduced = reduced[0], reduced[1:]; p.Geometry.Triangles() == 0 {
-					d.findings.Warn("PART_REMOVED", "a primitive of %s is too small to deserve any of %s faces, and was removed",
+					d.findings.Add(fault.PartRemoved, "a primitive of %s is too small to deserve any of %s faces, and was removed",
 						called("mesh", u.largest.Mesh.Name), comma(opt.Triangles))
 				}
 			}

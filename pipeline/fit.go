@@ -7,11 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -203,13 +203,13 @@ func (f *fitter) finish(c *candidate, squeezed bool) *candidate {
 	for _, k := range f.kept {
 		was, now, name := &k.original, k.image, called("image", k.image.Name)+" of "+f.file
 		if now.Width != was.Width || now.Height != was.Height {
-			c.findings.Warn("TEXTURE_RESIZED", "%s was shrunk from %d x %d to %d x %d pixels", name, was.Width, was.Height, now.Width, now.Height)
+			c.findings.Add(fault.TextureResized, "%s was shrunk from %d x %d to %d x %d pixels", name, was.Width, was.Height, now.Width, now.Height)
 		} else if !bytes.Equal(now.Data, was.Data) {
-			c.findings.Info("TEXTURE_RECOMPRESSED", "%s was encoded again, from %s to %s bytes", name, comma(len(was.Data)), comma(len(now.Data)))
+			c.findings.Add(fault.TextureRecompressed, "%s was encoded again, from %s to %s bytes", name, comma(len(was.Data)), comma(len(now.Data)))
 		}
 	}
 	if len(f.maps) > 0 {
-		c.findings.Info("TEXTURES_BAKED", "%s has %d new maps of %d x %d pixels", f.file, len(f.maps), f.mapSide, f.mapSide)
+		c.findings.Add(fault.TexturesBaked, "%s has %d new maps of %d x %d pixels", f.file, len(f.maps), f.mapSide, f.mapSide)
 	}
 	return c
 }

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/voxkiln/voxkiln/internal/format/formattest"
-	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/internal/testkit/formattest"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -126,7 +126,7 @@ func TestDamagedFilesOfEveryFormatAreRefused(t *testing.T) {
 func validates(t *testing.T, data []byte) {
 	t.Helper()
 	opt, l := options("outputs=mesh"), formattest.FuzzLimits()
-	opt.Limits = pipeline.Limits{Triangles: l.Triangles, Instances: l.Instances, Voxels: l.Voxels, Pixels: l.Pixels, DecodedBytes: l.AccessorBytes}
+	opt.Limits = pipeline.Limits{Triangles: l.Triangles, Instances: l.Instances, Voxels: l.Voxels, Pixels: l.Pixels, DecodedBytes: l.DecodedBytes}
 	formattest.Survives(t, len(data), func() error {
 		_, err := pipeline.Validate(t.Context(), sourceOf(data), opt)
 		return err

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/quality"
+	"github.com/voxkiln/voxkiln/internal/look/quality"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -109,7 +109,7 @@ func (s *search) tooLow(c *candidate, remedy string) error {
 // survey readies the source for the gate.
 func (j *job) survey(context.Context) error {
 	if j.hasKTX2() {
-		j.findings.Info("TEXTURE_UNSEEN", "voxkiln cannot read the pixels of KTX2 images: they pass through, but the gate and the preview do not show them")
+		j.findings.Add(fault.TextureUnseen, "voxkiln cannot read the pixels of KTX2 images: they pass through, but the gate and the preview do not show them")
 	}
 	if err := j.takeReference(); err != nil {
 		return err

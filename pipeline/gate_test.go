@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"

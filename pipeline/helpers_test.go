@@ -13,6 +13,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/pipeline"
@@ -100,7 +101,7 @@ func refusal(t *testing.T, reason string, data []byte, settings ...string) figur
 
 func readGLB(t testing.TB, data []byte) *scene.Scene {
 	t.Helper()
-	in := gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: scene.DefaultLimits()}
+	in := gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: recipe.DefaultLimits()}
 	s, _, err := gltf.Read(t.Context(), in, &fault.Findings{})
 	if err != nil {
 		t.Fatal(err)

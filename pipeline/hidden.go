@@ -4,9 +4,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/render"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/look/render"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -84,7 +85,7 @@ func (j *job) weighHidden(d *draft) error {
 		}
 	}
 	if removed := before - drawnTriangles(d.Scene); removed > 0 {
-		d.findings.Info("HIDDEN_REMOVED", "%.0f%% of the faces cannot be seen from outside, and were removed; --keep-hidden keeps them",
+		d.findings.Add(fault.HiddenRemoved, "%.0f%% of the faces cannot be seen from outside, and were removed; --keep-hidden keeps them",
 			math.Ceil(100*float64(removed)/float64(before)))
 	}
 	return nil
@@ -109,7 +110,7 @@ func (j *job) cull(d *draft, u use, together exposure, alone bool, allFaces int)
 	switch {
 	case faces == 0:
 	case hidden == faces:
-		d.findings.Warn("PART_REMOVED", "%s cannot be seen from outside, and was removed; --keep-hidden keeps it", called("mesh", m.Name))
+		d.findings.Add(fault.PartRemoved, "%s cannot be seen from outside, and was removed; --keep-hidden keeps it", called("mesh", m.Name))
 		weighed = mesh.Cull(weighed, seen)
 	case float64(hidden*u.count) >= hiddenShare*float64(allFaces):
 		if !alone {

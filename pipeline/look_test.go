@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
-	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 

@@ -158,7 +158,7 @@ func (j *job) boundsAfter(m *mesh.Matrix) mesh.Box {
 func (j *job) wrap(name string, transform scene.Transform) {
 	if len(j.scene.Others) > 0 { // They may share nodes with it, and a node has one parent.
 		j.scene.DropOthers()
-		j.findings.Warn("UNUSED_DATA", "only the default scene can be %s; the others were left out", name)
+		j.findings.Add(fault.DataLeftOut, "only the default scene can be %s; the others were left out", name)
 	}
 	j.scene.Roots = []*scene.Node{{Label: scene.Label{Name: name}, Transform: transform, Children: j.scene.Roots}}
 }

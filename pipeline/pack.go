@@ -83,7 +83,7 @@ func Pack(w io.Writer, files fs.FS, limits Limits, names ...string) error {
 		names = format.List(files, math.MaxInt)
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	most := limits.resolve()
+	most := limits.WithDefaults()
 	if count := int64(len(names)); count > most.ArchiveEntries {
 		return fault.Limit("the number of files", count, most.ArchiveEntries, "leave out what the model does not use, or raise --limit-archive-entries")
 	}

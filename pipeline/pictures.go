@@ -6,9 +6,9 @@ import (
 	"image/png"
 	"strings"
 
-	"github.com/voxkiln/voxkiln/internal/format/jpeg"
+	"github.com/voxkiln/voxkiln/internal/imaging/jpeg"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 )
 
 // A picture is an image of a draft, with the means to encode it again.

@@ -5,11 +5,12 @@ import (
 	"image"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/blocks"
-	"github.com/voxkiln/voxkiln/internal/format/png"
-	"github.com/voxkiln/voxkiln/internal/render"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/imaging/png"
+	"github.com/voxkiln/voxkiln/internal/look/blocks"
+	"github.com/voxkiln/voxkiln/internal/look/render"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
@@ -67,7 +68,7 @@ func (j *job) preview(context.Context) error {
 		size := budget{unit: "bytes", figure: float64(len(file)), limit: float64(j.recipe.GetMaxBytes()), remedy: "raise --max-bytes, or leave preview out of --outputs"}
 		if size.holds() {
 			if side < previewSide {
-				j.findings.Info("PREVIEW_SHRUNK", "%s is %d pixels wide, to fit the byte budget", previewName, side)
+				j.findings.Add(fault.PreviewShrunk, "%s is %d pixels wide, to fit the byte budget", previewName, side)
 			}
 			j.publish(&voxkilnv1.Artifact{Name: previewName, Kind: voxkilnv1.KindPreview}, file)
 			return nil

@@ -148,11 +148,11 @@ func (j *job) readVoxels(in format.Input) error {
 	}
 	for _, o := range j.voxels.Objects {
 		if o.Hidden {
-			j.findings.Info("HIDDEN_REMOVED", "%s is hidden in the source, so it is no part of the asset", called("object", o.Name))
+			j.findings.Add(fault.HiddenRemoved, "%s is hidden in the source, so it is no part of the asset", called("object", o.Name))
 		}
 	}
 	if frames := len(j.voxels.Objects[0].Frames); frames > 1 {
-		j.findings.Info("FIRST_FRAME", "%s has all %d frames of the animation, and the other files show the first", voxelsName, frames)
+		j.findings.Add(fault.FirstFrame, "%s has all %d frames of the animation, and the other files show the first", voxelsName, frames)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/voxkiln/voxkiln/internal/spelling"
+	"github.com/voxkiln/voxkiln/internal/base/spelling"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 

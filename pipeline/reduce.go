@@ -84,7 +84,7 @@ func (s *search) run(ctx context.Context, above byteLimits) (*candidate, error) 
 		return c, err
 	}
 	if c, err = s.within(ctx, limits); err == nil && (len(c.data) > capped.file || float64(c.cost.GPUBytes) > capped.gpu) {
-		c.findings.Warn("LARGER_THAN_SOURCE", "%s is larger than %s, because nothing smaller was sound", s.file, s.above)
+		c.findings.Add(fault.LargerThanSource, "%s is larger than %s, because nothing smaller was sound", s.file, s.above)
 	}
 	return c, err
 }
@@ -142,12 +142,12 @@ func (s *search) moreFaces(allKept bool) string {
 func (s *search) noteFaces(c *candidate, first, faces int, capped bool) {
 	switch got := comma(c.cost.Triangles); {
 	case faces < first && capped:
-		c.findings.Info("FACES_LOWERED", "%s has %s faces, so as to be no larger than %s", s.file, got, s.above)
+		c.findings.Add(fault.FacesLoweredToSource, "%s has %s faces, so as to be no larger than %s", s.file, got, s.above)
 	case faces < first:
-		c.findings.Warn("FACES_LOWERED", "%s has %s faces, not %s, to fit its byte budgets", s.file, got, comma(first))
+		c.findings.Add(fault.FacesLowered, "%s has %s faces, not %s, to fit its byte budgets", s.file, got, comma(first))
 	case faces > first:
-		c.findings.Warn("FACES_RAISED", "%s has %s faces, because at %s it would be damaged", s.file, got, comma(first))
+		c.findings.Add(fault.FacesRaised, "%s has %s faces, because at %s it would be damaged", s.file, got, comma(first))
 	case int(c.cost.Triangles) > first:
-		c.findings.Warn("FACES_RAISED", "%s has %s faces, not %s, because its borders are locked", s.file, got, comma(first))
+		c.findings.Add(fault.FacesRaised, "%s has %s faces, not %s, because its borders are locked", s.file, got, comma(first))
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -29,11 +30,11 @@ func (j *job) register(context.Context) error {
 	j.findings = nil
 	for _, b := range j.meshBudgets(j.cost) {
 		if !b.holds() && !b.advice {
-			j.findings.Warn("OVER_BUDGET", "the source has %s %s, over the budget of %s; re-export it", comma(b.figure), b.unit, comma(b.limit))
+			j.findings.Add(fault.OverBudget, "the source has %s %s, over the budget of %s; re-export it", comma(b.figure), b.unit, comma(b.limit))
 		}
 	}
 	if string(magic[:]) != glbMagic || j.cost.FileBytes != j.source.Size || !whole {
-		j.findings.Warn("NOT_LOADABLE", "the source is not one whole GLB, so there is nothing to load until it is baked")
+		j.findings.Add(fault.NotLoadable, "the source is not one whole GLB, so there is nothing to load until it is baked")
 		return nil
 	}
 	data, err := format.ReadAll(io.NewSectionReader(j.source.Data, 0, j.source.Size))

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -49,7 +50,7 @@ func (j *job) shareImages() {
 		shared[image] = firsts[sum]
 	}
 	if copies := len(shared) - len(firsts); copies > 0 {
-		j.findings.Info("UNUSED_DATA", "%d images repeat another, and were left out", copies)
+		j.findings.Add(fault.UnusedData, "%d images repeat another, and were left out", copies)
 	}
 	for _, m := range j.scene.Materials() {
 		for i := range m.Textures {
@@ -90,7 +91,7 @@ func (j *job) withUVs(m *scene.Material, g *mesh.Mesh, made map[withoutUVs]*scen
 	repaired := m.Clone()
 	for _, t := range lost {
 		repaired.RemoveTexture(t.Slot)
-		j.findings.Warn("TEXTURE_WITHOUT_UV", "%s has a %s, but its mesh has no %s to place it; the texture was removed",
+		j.findings.Add(fault.TextureWithoutUV, "%s has a %s, but its mesh has no %s to place it; the texture was removed",
 			called("material", m.Name), t.Slot[strings.LastIndexByte(string(t.Slot), '/')+1:], t.UVAttribute())
 		switch t.Slot {
 		case scene.SlotBaseColor: // An image of one colour needs no UVs.
@@ -131,7 +132,7 @@ func (j *job) dropUnusedAttributes(p *scene.Primitive) {
 		_, err := fmt.Sscanf(a.Name, "TEXCOORD_%d", &set)
 		unused := err == nil && set >= sets || a.Name == mesh.Tangent && !tangents
 		if unused {
-			j.findings.Info("UNUSED_DATA", "%s was left out where no texture uses it; --textures keep keeps it", a.Name)
+			j.findings.Add(fault.UnusedData, "%s was left out where no texture uses it; --textures keep keeps it", a.Name)
 		}
 		return unused
 	})

@@ -31,10 +31,10 @@ func (j *job) repairSkins() error {
 				return err
 			}
 			if wrong > 0 {
-				j.findings.Info("SKIN_REPAIRED", "%s has %s vertices whose weights do not add up to 1; they were rescaled", owner, comma(wrong))
+				j.findings.Add(fault.SkinRepaired, "%s has %s vertices whose weights do not add up to 1; they were rescaled", owner, comma(wrong))
 			}
 			if crowded > 0 {
-				j.findings.Warn("WEIGHTS_LIMITED", "%s has %s vertices that follow more than four joints; each kept its four largest weights", owner, comma(crowded))
+				j.findings.Add(fault.WeightsLimited, "%s has %s vertices that follow more than four joints; each kept its four largest weights", owner, comma(crowded))
 			}
 		}
 	}
@@ -42,7 +42,7 @@ func (j *job) repairSkins() error {
 		for _, p := range m.Primitives {
 			if !skinned[m] && len(p.Geometry.Influences()) > 0 {
 				dropInfluences(p.Geometry, 0)
-				j.findings.Info("UNUSED_DATA", "%s has joints and weights but no skin; they were left out", called("mesh", m.Name))
+				j.findings.Add(fault.UnusedData, "%s has joints and weights but no skin; they were left out", called("mesh", m.Name))
 			}
 		}
 	}

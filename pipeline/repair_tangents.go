@@ -7,6 +7,7 @@ import (
 	"image/png"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -43,7 +44,7 @@ func (j *job) addTangentSpaces() error {
 				use := scene.TextureUse{Slot: scene.SlotNormal, Image: img, Scale: new(float32), UVSet: cmp.Or(coat, m.Texture(slotAnisotropy), &scene.TextureUse{}).UVSet}
 				if (coat != nil || m.Extensions[anisotropy] != nil) && g.Attribute(use.UVAttribute()) != nil {
 					m.Textures = append(m.Textures, use)
-					j.findings.Info("VALUES_REPAIRED", "%s needs tangents that its mesh lacks; a flat normal map now makes viewers find them", called("material", m.Name))
+					j.findings.Add(fault.ValuesRestated, "%s needs tangents that its mesh lacks; a flat normal map now makes viewers find them", called("material", m.Name))
 				}
 			}
 		}
@@ -60,7 +61,7 @@ func (j *job) withTangents(m *scene.Material, g *mesh.Mesh, made map[*scene.Mate
 		made[m] = m.Clone()
 		delete(made[m].Extensions, anisotropy)
 		made[m].RemoveTexture(slotAnisotropy)
-		j.findings.Warn("EXTENSION_DROPPED", "%s has anisotropy, but its mesh has no tangents or UVs to direct it; that was left out", called("material", m.Name))
+		j.findings.Add(fault.ExtensionDropped, "%s has anisotropy, but its mesh has no tangents or UVs to direct it; that was left out", called("material", m.Name))
 	}
 	return made[m]
 }

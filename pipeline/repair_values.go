@@ -6,7 +6,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -27,7 +28,7 @@ func sound(x float32) bool { return x > -farthest && x < farthest }
 func (j *job) repairValues(m *scene.Mesh, p *scene.Primitive) {
 	g, owner := p.Geometry, called("mesh", m.Name)
 	if lost := dropLostVertices(p); lost > 0 {
-		j.findings.Warn("VALUES_REPAIRED", "%s has %s vertices whose position is not a usable number; their faces were removed", owner, comma(lost))
+		j.findings.Add(fault.ValuesRepaired, "%s has %s vertices whose position is not a usable number; their faces were removed", owner, comma(lost))
 	}
 	for i := range g.Attributes {
 		a := &g.Attributes[i]
@@ -42,7 +43,7 @@ func (j *job) repairValues(m *scene.Mesh, p *scene.Primitive) {
 			wrong = max(wrong, normalise(p, a))
 		}
 		if wrong > 0 {
-			j.findings.Warn("VALUES_REPAIRED", "%s has %s values of %s that glTF does not allow; they were corrected", owner, comma(wrong), a.Name)
+			j.findings.Add(fault.ValuesRepaired, "%s has %s values of %s that glTF does not allow; they were corrected", owner, comma(wrong), a.Name)
 		}
 	}
 }

@@ -6,8 +6,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
@@ -47,7 +48,7 @@ func (v *voxeliser) paint() error {
 		p := d.primitive
 		surface, err := shade.NewSurface(p, v.images)
 		if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok && failure.Reason == voxkilnv1.ReasonUnsupported {
-			v.findings.Warn("VOXELS_WITHOUT_TEXTURE", "%s; the voxels have only its material's colour", failure.Message)
+			v.findings.Add(fault.VoxelsWithoutTexture, "%s; the voxels have only its material's colour", failure.Message)
 			plain := *p
 			plain.Material = p.Material.Clone()
 			plain.Material.Textures = nil
@@ -145,7 +146,7 @@ func (v *voxeliser) rig(ctx context.Context, d density) (*rig, error) {
 			p.placed[0], err = v.fill(ctx, placed, opt)
 		}
 		if errors.Is(err, voxelize.ErrEmpty) {
-			out.findings.Warn("PART_REMOVED", "the part %q has no visible surface, and was left out", p.name)
+			out.findings.Add(fault.PartRemoved, "the part %q has no visible surface, and was left out", p.name)
 			for _, child := range parts {
 				if child.parent == p {
 					child.parent = p.parent

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/voxelize"
@@ -123,7 +124,7 @@ func (r *resampler) rig(ctx context.Context, d density) (*rig, error) {
 	cellSize, sources, left := d.cellSize(r.longest()), make([]*voxelize.Grid, len(all)), 2*int(r.recipe.GetMaxVoxels())
 	const recognisable = 8 // cells along the longest side
 	if was, now := r.longest()*r.own().perMetre, r.longest()/cellSize; now < recognisable && 2*now < was {
-		out.findings.Warn("DETAIL_LOST", "the model's longest side went from %.0f voxels to %.0f; check --scale, --source-vpm and --vpm", was, math.Ceil(now))
+		out.findings.Add(fault.DetailLost, "the model's longest side went from %.0f voxels to %.0f; check --scale, --source-vpm and --vpm", was, math.Ceil(now))
 	}
 	for i, p := range slices.Concat(all, out.props) {
 		if i < len(all) {

@@ -6,8 +6,8 @@ import (
 	"crypto/sha256"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/base/filename"
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/filename"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -63,7 +63,7 @@ func (j *job) writeRig(ctx context.Context, r *rig) (*voxelResult, error) {
 			return nil, err
 		}
 	} else if len(changes) > 0 {
-		r.findings.Warn("VARIANTS_NOT_WRITTEN", "variants are .vox files: add voxels to the outputs to get them")
+		r.findings.Add(fault.VariantsNotWritten, "variants are .vox files: add voxels to the outputs to get them")
 	}
 	if j.wants(outputBlocks) || j.voxels != nil && j.wants(outputMesh) {
 		if err := j.writeBlocks(ctx, out); err != nil {
@@ -75,7 +75,7 @@ func (j *job) writeRig(ctx context.Context, r *rig) (*voxelResult, error) {
 		if j.recipe.GetStrict() {
 			return nil, b.failure("the rig")
 		}
-		r.findings.Warn("MANY_PARTS", "the rig has %d parts, more than the %d advised; the recipe can merge them", count, most)
+		r.findings.Add(fault.ManyParts, "the rig has %d parts, more than the %d advised; the recipe can merge them", count, most)
 	}
 	return out, nil
 }
@@ -173,7 +173,7 @@ func (r *rig) describe(p *part, a *voxkilnv1.Artifact) *voxkilnv1.Part {
 		described.Parent = &p.parent.name
 	}
 	if filled := float64(a.GetVoxels()) / 512 / float64(a.GetBricks()); a.GetBricks() > manyBricks && filled < sparseShare {
-		r.findings.Warn("SPARSE_PART", "the part %q is thin and spread out: it fills %.0f%% of its %s bricks, and an engine pays for each brick",
+		r.findings.Add(fault.SparsePart, "the part %q is thin and spread out: it fills %.0f%% of its %s bricks, and an engine pays for each brick",
 			p.name, 100*filled, comma(a.GetBricks()))
 	}
 	return described

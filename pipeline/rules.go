@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/voxkiln/voxkiln/internal/spelling"
+	"github.com/voxkiln/voxkiln/internal/base/spelling"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 

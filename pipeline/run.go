@@ -6,15 +6,15 @@ import (
 	"path"
 	"time"
 
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/parallel"
-	"github.com/voxkiln/voxkiln/internal/shade"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // run takes a source through some stages. Nothing that it started is still running when it returns.
 func run(ctx context.Context, source Source, opt Options, stages []stage) (j *job, err error) {
-	j = &job{source: source, given: opt.Limits, limits: opt.Limits.resolve(), images: shade.NewImages(), files: map[string][]byte{}}
+	j = &job{source: source, given: opt.Limits, limits: opt.Limits.WithDefaults(), images: shade.NewImages(), files: map[string][]byte{}}
 	if j.recipe, err = (Profiles{}).Resolve(opt.Recipe); err != nil {
 		return nil, err
 	}

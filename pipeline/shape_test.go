@@ -7,7 +7,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 

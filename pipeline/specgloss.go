@@ -8,8 +8,8 @@ import (
 	"math"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
 )
 
 const (
@@ -84,7 +84,7 @@ func (j *job) convertSpecGloss(ctx context.Context) error {
 		if err := c.convert(m); err != nil {
 			return fault.Within(err, "%s", called("material", m.Name))
 		}
-		j.findings.Info("MATERIAL_CONVERTED", "%s was converted from specular-glossiness to metallic-roughness", called("material", m.Name))
+		j.findings.Add(fault.MaterialConverted, "%s was converted from specular-glossiness to metallic-roughness", called("material", m.Name))
 	}
 	return nil
 }
@@ -156,7 +156,7 @@ func (c *glossConverter) exactly(m *scene.Material, diffuse, specular tinted) er
 	attachLike(m, slotSpecularColor, *specular.use, specular.use.Image)
 	if specular.unreadable() {
 		m.Roughness = 1 - f[3]/2
-		c.findings.Warn("MATERIAL_CONVERTED", "%s has its glossiness in a KTX2 image, whose pixels voxkiln cannot read, so it is evenly rough; "+
+		c.findings.Add(fault.MaterialApproximated, "%s has its glossiness in a KTX2 image, whose pixels voxkiln cannot read, so it is evenly rough; "+
 			"export that texture as a PNG", called("material", m.Name))
 		return nil
 	}

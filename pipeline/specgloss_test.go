@@ -7,9 +7,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shade"
-	"github.com/voxkiln/voxkiln/internal/shapes"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 )
 
 const specGloss = "KHR_materials_pbrSpecularGlossiness"

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -54,7 +55,7 @@ func Validate(ctx context.Context, source Source, opt Options) (*voxkilnv1.Repor
 		err = j.estimateVoxels(ctx, report.Estimate)
 	}
 	if voxels := report.Estimate.GetVoxels(); voxels > float64(j.recipe.GetMaxVoxels()) && !j.recipe.GetFitResolution() {
-		j.findings.Warn("DENSITY_TOO_HIGH", "a bake would make about %.3g voxels, and fail at %d: lower the density, or set fit-resolution", voxels, j.recipe.GetMaxVoxels())
+		j.findings.Add(fault.DensityTooHigh, "a bake would make about %.3g voxels, and fail at %d: lower the density, or set fit-resolution", voxels, j.recipe.GetMaxVoxels())
 	}
 	report.Findings = j.findings
 	return report, err

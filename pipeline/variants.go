@@ -69,7 +69,7 @@ func (s *stamper) index(c color.NRGBA) uint8 {
 	}
 	free := slices.Index(s.used[1:], false)
 	if free < 0 {
-		s.rig.findings.Warn("PALETTE_FULL", "the rig has 255 colours already, so the variants use the nearest of those")
+		s.rig.findings.Add(fault.PaletteFull, "the rig has 255 colours already, so the variants use the nearest of those")
 		return voxelize.NearestColor(s.palette, c)
 	}
 	if free == len(s.palette) {
@@ -121,7 +121,7 @@ func (s *stamper) bake(ctx context.Context, v *voxkilnv1.Variant) (changed []cha
 		}
 		if v.GetShell() {
 			if both, err := voxelize.Union(g, p.grid); err == nil && both.Count() > g.Count() {
-				s.rig.findings.Warn("SHELL_CANNOT_REMOVE", "the variant %q is a shell, drawn over the part %q, so what it removes from that stays: unset shell", v.Name, p.name)
+				s.rig.findings.Add(fault.ShellCannotRemove, "the variant %q is a shell, drawn over the part %q, so what it removes from that stays: unset shell", v.Name, p.name)
 			}
 			if g = added; g.Count() == 0 {
 				continue

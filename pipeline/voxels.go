@@ -46,7 +46,7 @@ func (j *job) voxelise(ctx context.Context) error {
 			broken.remedy = fmt.Sprintf("the highest that fits is --%s; or %s", fitting, broken.remedy)
 			err = broken.failure(broken.name)
 		default:
-			j.findings.Warn("RESOLUTION_LOWERED", "the voxels were made at %s, not %s, to fit the budgets", fitting, asked)
+			j.findings.Add(fault.ResolutionLowered, "the voxels were made at %s, not %s, to fit the budgets", fitting, asked)
 		}
 	}
 	if err != nil {

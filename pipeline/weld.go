@@ -3,8 +3,8 @@ package pipeline
 import (
 	"context"
 
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/parallel"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -56,13 +56,13 @@ func weldAll(s *scene.Scene) (total mesh.WeldStats) {
 func (j *job) weld(context.Context) error {
 	total := weldAll(j.scene)
 	if total.Snapped > 0 {
-		j.findings.Info("CRACKS_CLOSED", "%s points were moved by under 0.001%% of their mesh's size to close cracks", comma(total.Snapped))
+		j.findings.Add(fault.CracksClosed, "%s points were moved by under 0.001%% of their mesh's size to close cracks", comma(total.Snapped))
 	}
 	if total.Degenerate > 0 {
-		j.findings.Info("DEGENERATE_FACES", "%s triangles with two corners at one point were removed", comma(total.Degenerate))
+		j.findings.Add(fault.DegenerateFaces, "%s triangles with two corners at one point were removed", comma(total.Degenerate))
 	}
 	if total.Duplicate > 0 {
-		j.findings.Info("DUPLICATE_FACES", "%s triangles that repeat another were removed", comma(total.Duplicate))
+		j.findings.Add(fault.DuplicateFaces, "%s triangles that repeat another were removed", comma(total.Duplicate))
 	}
 	if drawnTriangles(j.scene) == 0 {
 		return fault.New(voxkilnv1.ReasonEmptyResult, "export a mesh with faces, not only points, lines or empty nodes",

@@ -12,8 +12,8 @@ cd "$(dirname "$0")/.."
 export CGO_ENABLED=0
 
 # These are lists of words, so they are not quoted below.
-driving=$(go list ./e2e ./internal/bench)
-raced=$(go list ./client/... ./internal/catalog/... ./mesh/... ./internal/store/... ./internal/testservers/... ./internal/workers/...)
+driving=$(go list ./e2e ./tools/bench)
+raced=$(go list ./client/... ./internal/service/catalog/... ./mesh/... ./internal/service/store/... ./internal/testkit/testservers/... ./workers/...)
 computing=$(go list ./... | grep -vxF -e "$driving" -e "$raced")
 
 case ${1:-} in

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/srgb"
+	"github.com/voxkiln/voxkiln/internal/base/srgb"
 )
 
 // A beam gathers colour in a column of cells. Full sums exist only here, so a

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
-	"github.com/voxkiln/voxkiln/internal/srgb"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/srgb"
 )
 
 // buried is the weight of a voxel that cannot be seen, beside 1 for each face that can.

@@ -4,7 +4,7 @@ import (
 	"image/color"
 	"math"
 
-	"github.com/voxkiln/voxkiln/internal/srgb"
+	"github.com/voxkiln/voxkiln/internal/base/srgb"
 )
 
 // An oklab is a colour as lightness, green to red and blue to yellow (Ottosson,

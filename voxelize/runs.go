@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/disjoint"
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/disjoint"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // A run is the cells of a layer from one to before another, counted along X, row after row.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // A sample is what falls in one target cell.

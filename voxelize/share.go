@@ -4,7 +4,7 @@ import (
 	"image/color"
 	"math/bits"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // SharePalette gives grids one palette of at most size colours, and returns it.

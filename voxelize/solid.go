@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 

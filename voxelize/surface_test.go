@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/voxkiln/voxkiln/internal/srgb"
+	"github.com/voxkiln/voxkiln/internal/base/srgb"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 

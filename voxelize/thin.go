@@ -3,8 +3,8 @@ package voxelize
 import (
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/disjoint"
-	"github.com/voxkiln/voxkiln/internal/parallel"
+	"github.com/voxkiln/voxkiln/internal/base/disjoint"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // chooseThin adds the cells of features that are thinner than a cell: those

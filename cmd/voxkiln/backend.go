@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/voxkiln/voxkiln/internal/catalog"
-	"github.com/voxkiln/voxkiln/internal/store"
-	"github.com/voxkiln/voxkiln/internal/telemetry"
-	"github.com/voxkiln/voxkiln/internal/workers"
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	"github.com/voxkiln/voxkiln/internal/service/store"
+	"github.com/voxkiln/voxkiln/internal/service/telemetry"
+	"github.com/voxkiln/voxkiln/workers"
 )
 
 // backendFlags are what serve and worker share.

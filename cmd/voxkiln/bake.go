@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/voxkiln/voxkiln/internal/filename"
+	"github.com/voxkiln/voxkiln/internal/base/filename"
 	"github.com/voxkiln/voxkiln/internal/outdir"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/client"
 	"github.com/voxkiln/voxkiln/internal/sample"
-	"github.com/voxkiln/voxkiln/internal/server"
+	"github.com/voxkiln/voxkiln/internal/service/server"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxkiln/voxkiln/client"
-	"github.com/voxkiln/voxkiln/internal/filename"
+	"github.com/voxkiln/voxkiln/internal/base/filename"
 	"github.com/voxkiln/voxkiln/internal/outdir"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )

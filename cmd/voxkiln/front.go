@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/voxkiln/voxkiln/internal/server"
+	"github.com/voxkiln/voxkiln/internal/service/server"
 )
 
 // addFrontFlags adds a front end's own flags, and returns the function that loads what they name.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/voxkiln/voxkiln/internal/store"
+	"github.com/voxkiln/voxkiln/internal/service/store"
 )
 
 var (

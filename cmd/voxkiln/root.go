@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/voxkiln/voxkiln/internal/spelling"
+	"github.com/voxkiln/voxkiln/internal/base/spelling"
 )
 
 func newRoot(out *output) *cobra.Command {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/voxkiln/voxkiln/internal/server"
-	"github.com/voxkiln/voxkiln/internal/workers"
+	"github.com/voxkiln/voxkiln/internal/service/server"
+	"github.com/voxkiln/voxkiln/workers"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"github.com/pbnjay/memory"
 	"github.com/spf13/pflag"
 
-	"github.com/voxkiln/voxkiln/internal/workers"
 	"github.com/voxkiln/voxkiln/pipeline"
+	"github.com/voxkiln/voxkiln/workers"
 )
 
 // workFlags say how jobs are run. Those that are 0 follow from the others, or from the machine.

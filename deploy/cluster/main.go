@@ -17,7 +17,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/voxkiln/voxkiln/internal/testservers/launch"
+	"github.com/voxkiln/voxkiln/internal/service/launch"
 )
 
 type cluster struct {

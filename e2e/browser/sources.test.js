@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { File } from 'node:buffer';
 import test from 'node:test';
-import { group } from '../../internal/server/studio/sources.js';
+import { group } from '../../studio/web/sources.js';
 
 async function grouped(files, rigs = false) {
   const entries = Object.entries(files).map(([path, text]) => ({ path, file: new File([text], path.split('/').pop()) }));

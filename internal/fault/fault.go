@@ -35,48 +35,9 @@ func Limit(what string, figure, limit int64, remedy string) error {
 	return f
 }
 
-// Findings collects what was dropped, repaired or relaxed, in order and without repeats.
-type Findings []*voxkilnv1.Finding
-
-// Info records a change that leaves the asset looking and behaving the same.
-func (f *Findings) Info(code, format string, args ...any) {
-	f.add(code, voxkilnv1.SeverityInfo, text(format, args))
-}
-
-// Warn records a change that an artist should look at.
-func (f *Findings) Warn(code, format string, args ...any) {
-	f.add(code, voxkilnv1.SeverityWarning, text(format, args))
-}
-
-// mostPerCode keeps a manifest small when every node of a scene has the same fault.
-const mostPerCode = 20
-
-func (f *Findings) add(code, severity, message string) {
-	alike := 0
-	for _, old := range *f {
-		if old.Code != code {
-			continue
-		}
-		if alike++; old.Message == message || alike > mostPerCode {
-			return
-		}
-	}
-	if alike == mostPerCode {
-		message = fmt.Sprintf("there are more findings of this kind than the %d listed", mostPerCode)
-	}
-	*f = append(*f, &voxkilnv1.Finding{Code: code, Severity: severity, Message: message})
-}
-
 // text formats a message as valid UTF-8, which protobuf strings must be.
 func text(format string, args []any) string {
 	return strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")
-}
-
-// Take records the findings of another list.
-func (f *Findings) Take(other Findings) {
-	for _, finding := range other {
-		f.add(finding.Code, finding.Severity, finding.Message)
-	}
 }
 
 // Within says where in a file a failure is. It passes any other error on.

@@ -14,8 +14,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/voxkiln/voxkiln/internal/base/filename"
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/filename"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -26,7 +27,7 @@ type Input struct {
 	// Files holds the side files, and may be nil. The model is in its folder Dir.
 	Files  fs.FS
 	Dir    string
-	Limits scene.Limits
+	Limits recipe.Limits
 }
 
 // Assets gives a reader its side files and images, within the limits.
@@ -133,7 +134,7 @@ func (a *Assets) find(named string) (string, fs.FileInfo) {
 	for _, form := range []func(string) string{filename.Fold, loose} {
 		for _, name := range names {
 			if best := likest(path.Join(a.Dir, name), a.listing[loose(path.Base(name))], form); best != "" {
-				a.findings.Info("SIDE_FILE_FOUND", "%.300q is not there, so %q was used", named, best)
+				a.findings.Add(fault.SideFileFound, "%.300q is not there, so %q was used", named, best)
 				return best, regular(a.Files, best)
 			}
 		}

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/image/webp"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/format/tga"
+	"github.com/voxkiln/voxkiln/internal/imaging/tga"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -76,7 +76,7 @@ func (a *Assets) countPixels(width, height int) error {
 
 // checkDecoded comes before a decoder, which takes a header at its word.
 func (a *Assets) checkDecoded(width, height int) error {
-	if size, limit := 4*int64(width)*int64(height), a.Limits.DecodedBytes(a.Bytes); size > limit {
+	if size, limit := 4*int64(width)*int64(height), a.Limits.MostDecoded(a.Bytes); size > limit {
 		return fault.Limit("its decoded size in bytes", size, limit, "shrink the texture, or raise --limit-decoded-bytes and --limit-expansion")
 	}
 	return nil
@@ -113,7 +113,7 @@ func (a *Assets) convert(kind *otherImage, data *io.SectionReader) (*scene.Image
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	a.findings.Info("TEXTURE_CONVERTED", "%s images were converted to PNG", kind.name)
+	a.findings.Add(fault.TextureConverted, "%s images were converted to PNG", kind.name)
 	return img, nil
 }
 
@@ -158,7 +158,7 @@ func (a *Assets) Paint(width, height int, fill func(*image.NRGBA)) (*scene.Image
 func (a *Assets) Texture(named string) (*scene.Image, error) {
 	data, err := a.Open(named)
 	if IsMissing(err) {
-		a.findings.Warn("TEXTURE_WITHOUT_IMAGE", "the texture %.300q is missing, and was removed; put it in the model's folder, or in a zip with the model", named)
+		a.findings.Add(fault.TextureWithoutImage, "the texture %.300q is missing, and was removed; put it in the model's folder, or in a zip with the model", named)
 		return nil, nil
 	}
 	if err == nil && a.textures[data] == nil {

@@ -14,8 +14,9 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
-	"github.com/voxkiln/voxkiln/internal/format/formattest"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/testkit/formattest"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -45,23 +46,23 @@ func pictures() map[string]string {
 	}
 }
 
-func readImage(file string, limits scene.Limits) (*scene.Image, error) {
+func readImage(file string, limits recipe.Limits) (*scene.Image, error) {
 	return format.NewAssets(format.Input{Limits: limits}, &fault.Findings{}).Image(format.InMemory([]byte(file)))
 }
 
 func TestOtherEncodingsBecomePNG(t *testing.T) {
 	for name, file := range pictures() {
-		img, err := readImage(file, scene.DefaultLimits())
+		img, err := readImage(file, recipe.DefaultLimits())
 		if err != nil {
 			t.Fatal(name, err)
 		}
 		if got := formattest.Colours(t, img); !slices.Equal(got, []color.NRGBA{red, blue, blue, blue}) {
 			t.Errorf("%s gives %v", name, got)
 		}
-		_, err = readImage(file[:min(len(file)-3, 60)], scene.DefaultLimits())
+		_, err = readImage(file[:min(len(file)-3, 60)], recipe.DefaultLimits())
 		formattest.Refused(t, err, voxkilnv1.ReasonMalformed, "damaged "+name[:3])
 	}
-	_, err := readImage("DDS |", scene.DefaultLimits())
+	_, err := readImage("DDS |", recipe.DefaultLimits())
 	formattest.Refused(t, err, voxkilnv1.ReasonUnsupported, "DDS")
 }
 

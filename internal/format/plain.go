@@ -35,7 +35,7 @@ func PreferTexture(p *scene.Primitive, findings *fault.Findings) {
 	g := p.Geometry
 	if p.Material.Texture(scene.SlotBaseColor) != nil && g.Attribute("TEXCOORD_0") != nil && g.Attribute(mesh.Color) != nil {
 		g.Attributes = slices.DeleteFunc(g.Attributes, func(a mesh.Attribute) bool { return a.Name == mesh.Color })
-		findings.Info("UNUSED_DATA", "vertex colours were left out where a texture gives the colour")
+		findings.Add(fault.UnusedData, "vertex colours were left out where a texture gives the colour")
 	}
 }
 
@@ -85,7 +85,7 @@ func (o *Origin) Settle(positions []mesh.Vec3, findings *fault.Findings) {
 		return
 	}
 	if shift.Len() > 1000*mesh.Bounds(positions).Size().Len() {
-		findings.Warn("ORIGIN_MOVED", "the model is too far from its origin for 32-bit numbers, so (%.0f, %.0f, %.0f) was taken from every position", o.at[0], o.at[1], o.at[2])
+		findings.Add(fault.OriginMoved, "the model is too far from its origin for 32-bit numbers, so (%.0f, %.0f, %.0f) was taken from every position", o.at[0], o.at[1], o.at[2])
 		return
 	}
 	for i, p := range positions {

@@ -38,7 +38,7 @@ func (p *Polygons) Triangulate(corners []mesh.Vec3, emit func(a, b, c int)) {
 	at, left, tests := 1, len(corners), testsPerCorner*len(corners)
 	for tried, stale := 0, 0; left > 3 && tried < left && len(p.dents) > 0; {
 		if tests -= len(p.dents); tests < 0 {
-			p.Findings.Warn("VALUES_REPAIRED", "a concave face of %d corners is too intricate to cut exactly, and may overlap itself; triangulate it before export", len(corners))
+			p.Findings.Add(fault.ValuesRepaired, "a concave face of %d corners is too intricate to cut exactly, and may overlap itself; triangulate it before export", len(corners))
 			break
 		}
 		a, c := p.ring[at].before, p.ring[at].after

@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"github.com/voxkiln/voxkiln/internal/format/draco"
-	"github.com/voxkiln/voxkiln/internal/shapes"
-	"github.com/voxkiln/voxkiln/internal/testheap"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
+	"github.com/voxkiln/voxkiln/internal/testkit/testheap"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 

@@ -112,7 +112,7 @@ func decodeData(uri string) ([]byte, error) {
 // charge accounts for memory before it is allocated.
 func (r *reader) charge(bytes int64) error {
 	r.decodedBytes += bytes
-	if limit := r.in.Limits.DecodedBytes(r.assets.Bytes); r.decodedBytes > limit {
+	if limit := r.in.Limits.MostDecoded(r.assets.Bytes); r.decodedBytes > limit {
 		return fault.Limit("the decoded size in bytes", r.decodedBytes, limit,
 			"split the model, or raise --limit-decoded-bytes and --limit-expansion")
 	}

@@ -73,17 +73,17 @@ func (r *reader) checkExtensions() error {
 		kinds, understood := homesOf(o.name)
 		switch {
 		case understood && !slices.Contains(kinds, o.kind), o.name == extMetadata && o.kind != "meshes" && !slices.Contains(carriers, o.kind):
-			r.findings.Warn("EXTENSION_DROPPED", "the extension %q was left out of %q, where it cannot be kept", o.name, o.kind)
+			r.findings.Add(fault.ExtensionDropped, "the extension %q was left out of %q, where it cannot be kept", o.name, o.kind)
 		case !understood:
 			unknown[o.name] = append(unknown[o.name], o)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unknown)) {
 		if why := r.obstacle(name, unknown[name]); why != "" {
-			r.findings.Warn("EXTENSION_DROPPED", "the optional extension %.80q was left out, because %s", name, why)
+			r.findings.Add(fault.ExtensionDropped, "the optional extension %.80q was left out, because %s", name, why)
 			continue
 		}
-		r.findings.Info("EXTENSION_KEPT", "the optional extension %.80q was copied without being read", name)
+		r.findings.Add(fault.ExtensionKept, "the optional extension %.80q was copied without being read", name)
 		for _, o := range unknown[name] {
 			r.attach(o)
 		}

@@ -98,7 +98,7 @@ func (r *reader) checkShape(text []byte) error {
 			for _, word := range notNumbers {
 				if bytes.HasPrefix(text[i:], []byte(word[0])) {
 					copy(text[i:], word[1])
-					r.findings.Warn("VALUES_REPAIRED", "the JSON has %s in place of numbers; zero or the default was used", word[0])
+					r.findings.Add(fault.ValuesRepaired, "the JSON has %s in place of numbers; zero or the default was used", word[0])
 				}
 			}
 		}

@@ -100,7 +100,7 @@ func (r *reader) reportUnused() {
 		{"cameras", len(r.doc.Cameras), len(r.cameras)},
 	} {
 		if kind.used < kind.stored {
-			r.findings.Info("UNUSED_DATA", "no scene uses %d of the %d %s; they were left out", kind.stored-kind.used, kind.stored, kind.name)
+			r.findings.Add(fault.UnusedData, "no scene uses %d of the %d %s; they were left out", kind.stored-kind.used, kind.stored, kind.name)
 		}
 	}
 }

@@ -25,11 +25,11 @@ func (r *reader) readClips(s *scene.Scene) error {
 			}
 			switch pointer := def.Channels[k].Target.Extensions.Pointer.Pointer; {
 			case channel == nil && pointer != "":
-				r.findings.Warn("CHANNEL_DROPPED", "clip %q animates %.80q by %s, which core glTF cannot; that was left out", def.Name, pointer, extPointer)
+				r.findings.Add(fault.ChannelDropped, "clip %q animates %.80q by %s, which core glTF cannot; that was left out", def.Name, pointer, extPointer)
 			case channel == nil:
-				r.findings.Warn("CHANNEL_DROPPED", "clip %q has channels that move nothing in a scene; they were left out", def.Name)
+				r.findings.Add(fault.ChannelDropped, "clip %q has channels that move nothing in a scene; they were left out", def.Name)
 			case driven[target{channel.Node, channel.Path}]:
-				r.findings.Warn("CHANNEL_DROPPED", "clip %q drives the %s of node %q twice; the first channel was kept", def.Name, channel.Path, channel.Node.Name)
+				r.findings.Add(fault.ChannelDropped, "clip %q drives the %s of node %q twice; the first channel was kept", def.Name, channel.Path, channel.Node.Name)
 			default:
 				driven[target{channel.Node, channel.Path}], clip.Channels = true, append(clip.Channels, channel)
 			}

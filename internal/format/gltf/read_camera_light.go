@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -32,7 +33,7 @@ func (r *reader) camera(raw *json.RawMessage) (*scene.Camera, error) {
 		lens.needed("zfar", 2*near+1000, above(near))
 	})
 	if name := o.word("name"); o.repaired {
-		r.findings.Warn("VALUES_REPAIRED", "camera %q has settings that glTF does not allow; usual ones replace them", name)
+		r.findings.Add(fault.ValuesRepaired, "camera %q has settings that glTF does not allow; usual ones replace them", name)
 	}
 	return &scene.Camera{JSON: o.json()}, nil
 }
@@ -68,7 +69,7 @@ func (r *reader) light(raw *json.RawMessage) (*scene.Light, error) {
 		o.set("type", "point")
 	}
 	if name := o.word("name"); o.repaired {
-		r.findings.Warn("VALUES_REPAIRED", "light %q has settings that glTF does not allow; they were corrected", name)
+		r.findings.Add(fault.ValuesRepaired, "light %q has settings that glTF does not allow; they were corrected", name)
 	}
 	return &scene.Light{JSON: o.json()}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -23,7 +24,7 @@ func (r *reader) material(def *materialDef) (*scene.Material, error) {
 		switch {
 		case !slices.Contains(materialExtensions, name):
 		case def.Extensions[extUnlit] != nil && name != extUnlit && name != extSpecGloss: // The last gives the colour.
-			r.findings.Info("EXTENSION_DROPPED", "material %q is unlit, which rules out %s; that was left out", m.Name, name)
+			r.findings.Add(fault.IdleExtensionDropped, "material %q is unlit, which rules out %s; that was left out", m.Name, name)
 		default:
 			if err := r.addExtension(m, name, def.Extensions[name]); err != nil {
 				return nil, err
@@ -52,7 +53,7 @@ func (r *reader) repairFactors(m *scene.Material) {
 		text, _ := encode(strength) // It is finite.
 		setExtension(m, extStrength, text)
 		m.Emissive = [3]float32{m.Emissive[0] / glow, m.Emissive[1] / glow, m.Emissive[2] / glow}
-		r.findings.Info("VALUES_REPAIRED", "material %q has an emissive factor over 1; the excess was moved to %s", m.Name, extStrength)
+		r.findings.Add(fault.ValuesRestated, "material %q has an emissive factor over 1; the excess was moved to %s", m.Name, extStrength)
 	}
 	factors := []*float32{
 		&m.BaseColor[0], &m.BaseColor[1], &m.BaseColor[2], &m.BaseColor[3],
@@ -66,7 +67,7 @@ func (r *reader) repairFactors(m *scene.Material) {
 func (r *reader) clampFactor(m *scene.Material, factor *float32) {
 	if held := min(max(*factor, 0), 1); held != *factor {
 		*factor = held
-		r.findings.Warn("VALUES_REPAIRED", "material %q has factors outside 0 to 1, which were clamped", m.Name)
+		r.findings.Add(fault.ValuesRepaired, "material %q has factors outside 0 to 1, which were clamped", m.Name)
 	}
 }
 
@@ -100,7 +101,7 @@ func (r *reader) addExtension(m *scene.Material, name string, raw json.RawMessag
 		delete(o.members, key)
 	}
 	if o.repairMaterialExtension(name); o.repaired {
-		r.findings.Warn("VALUES_REPAIRED", "material %q has values that %s does not allow; they were corrected", m.Name, name)
+		r.findings.Add(fault.ValuesRepaired, "material %q has values that %s does not allow; they were corrected", m.Name, name)
 	}
 	setExtension(m, name, o.json())
 	return nil

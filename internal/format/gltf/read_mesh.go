@@ -18,7 +18,7 @@ func (r *reader) mesh(def *meshDef) (*scene.Mesh, error) {
 	for i := range def.Primitives {
 		p := &def.Primitives[i]
 		if _, found := p.Attributes[mesh.Position]; !found {
-			r.findings.Info("UNUSED_DATA", "a primitive of mesh %q has no positions, and was left out", def.Name)
+			r.findings.Add(fault.UnusedData, "a primitive of mesh %q has no positions, and was left out", def.Name)
 			continue
 		}
 		primitive, err := r.primitive(p)
@@ -48,7 +48,7 @@ func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
 				return nil, err
 			}
 			if mapped[index] {
-				r.findings.Warn("VALUES_REPAIRED", "a primitive has two materials for variant %q; the first was kept", (*variant).Name)
+				r.findings.Add(fault.ValuesRepaired, "a primitive has two materials for variant %q; the first was kept", (*variant).Name)
 				continue
 			}
 			mapped[index], p.Variants = true, append(p.Variants, scene.VariantMaterial{Variant: *variant, Material: material})
@@ -109,7 +109,7 @@ func (r *reader) corners(def *primitiveDef, vertices int, p *scene.Primitive) (e
 	if mode == modePoints || mode == modeLines || mode == modeTriangles {
 		spare := len(list) % p.Topology.Corners()
 		if p.Geometry.Indices = list[:len(list)-spare]; spare > 0 {
-			r.findings.Info("UNUSED_DATA", "a primitive ends in %d indices that make no whole face or line; they were left out", spare)
+			r.findings.Add(fault.UnusedData, "a primitive ends in %d indices that make no whole face or line; they were left out", spare)
 		}
 		return nil
 	}
@@ -182,11 +182,11 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 				return err
 			}
 			if based := target == 0 || name == mesh.Position || g.Attribute(name) != nil; !based || !allowed(name, a.Type, target > 0) {
-				r.findings.Warn("ATTRIBUTE_DROPPED", "the attribute %q of type %s is not one that glTF allows, and was left out", name, a.Type)
+				r.findings.Add(fault.AttributeDropped, "the attribute %q of type %s is not one that glTF allows, and was left out", name, a.Type)
 				continue
 			}
 			if name == mesh.Tangent && g.Attribute(mesh.Normal) == nil { // Names come in order. Normals made later would bring these to life.
-				r.findings.Info("UNUSED_DATA", "a primitive has tangents but no normals, so glTF ignores them; they were left out")
+				r.findings.Add(fault.UnusedData, "a primitive has tangents but no normals, so glTF ignores them; they were left out")
 				continue
 			}
 			if int(a.Count) < count {
@@ -223,11 +223,11 @@ func (r *reader) checkSets(g *mesh.Mesh) {
 		set, _ := strconv.Atoi(number) // It is a number for the kinds that matter.
 		unpaired := (kind == "JOINTS" || kind == "WEIGHTS") && set >= pairs
 		if unpaired {
-			r.findings.Warn("ATTRIBUTE_DROPPED", "the attribute %q is not part of a complete set of joints and weights, and was left out", a.Name)
+			r.findings.Add(fault.AttributeDropped, "the attribute %q is not part of a complete set of joints and weights, and was left out", a.Name)
 		}
 		return unpaired
 	})
 	for _, blank := range gaps(g) {
-		r.findings.Info("VALUES_REPAIRED", "a primitive has higher sets but no %s; a blank one stands in wherever they are kept", blank.Name)
+		r.findings.Add(fault.ValuesRestated, "a primitive has higher sets but no %s; a blank one stands in wherever they are kept", blank.Name)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -16,7 +17,7 @@ func (r *reader) readScenes(s *scene.Scene) error {
 	for i, v := range r.doc.Extensions.Variants.Variants {
 		if v.Name == "" {
 			v.Name = fmt.Sprint("variant ", i)
-			r.findings.Info("VALUES_REPAIRED", "a material variant has no name; it is now %q", v.Name)
+			r.findings.Add(fault.ValuesRestated, "a material variant has no name; it is now %q", v.Name)
 		}
 		r.variants = append(r.variants, &scene.Variant{Label: v.scene()})
 	}
@@ -93,7 +94,7 @@ func (r *reader) instancing(attributes map[string]whole) (*scene.Instancing, err
 			kind = a.Type
 		}
 		if kind == "" {
-			r.findings.Warn("ATTRIBUTE_DROPPED", "the instance attribute %q is not one that glTF allows, and was left out", name)
+			r.findings.Add(fault.AttributeDropped, "the instance attribute %q is not one that glTF allows, and was left out", name)
 			continue
 		}
 		values, err := r.finiteFloats(attributes[name], kind, mostElements)

@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -60,6 +61,6 @@ func (r *reader) adopt(root whole, s *scene.Scene) error {
 	r.empty(root)
 	roots, err := r.trees([]whole{root})
 	s.Roots = append(s.Roots, roots...)
-	r.findings.Info("SKIN_REPAIRED", "the skeleton under node %d was in no scene, and was added to the default one", root)
+	r.findings.Add(fault.SkinRepaired, "the skeleton under node %d was in no scene, and was added to the default one", root)
 	return err
 }

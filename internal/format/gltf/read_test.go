@@ -18,9 +18,10 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/internal/shapes"
-	"github.com/voxkiln/voxkiln/internal/testheap"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
+	"github.com/voxkiln/voxkiln/internal/testkit/testheap"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -65,7 +66,7 @@ func quad(members ...string) []byte { return file(pack(corners), members...) }
 
 func try(t testing.TB, data []byte, files fs.FS) (*scene.Scene, scene.Cost, fault.Findings, error) {
 	var findings fault.Findings
-	in := gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Files: files, Limits: scene.DefaultLimits()}
+	in := gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Files: files, Limits: recipe.DefaultLimits()}
 	s, cost, err := gltf.Read(t.Context(), in, &findings)
 	return s, cost, findings, err
 }
@@ -275,8 +276,8 @@ func FuzzRead(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	limits := scene.DefaultLimits()
-	limits.AccessorBytes, limits.Instances = 4<<20, 1000
+	limits := recipe.DefaultLimits()
+	limits.DecodedBytes, limits.Instances = 4<<20, 1000
 	f.Fuzz(func(t *testing.T, data []byte) {
 		testheap.Within(t, 64<<20+4096*len(data), func() {
 			s, _, err := gltf.Read(t.Context(), gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: limits}, &fault.Findings{})

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -36,7 +37,7 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 	}
 	sources := slices.DeleteFunc([]*whole{texture.Source, texture.Extensions.WebP.Source, texture.Extensions.KTX2.Source}, func(s *whole) bool { return s == nil })
 	if len(sources) == 0 {
-		r.findings.Warn("TEXTURE_WITHOUT_IMAGE", "material %q names a texture that has no image; the texture was removed", m.Name)
+		r.findings.Add(fault.TextureWithoutImage, "material %q names a texture that has no image; the texture was removed", m.Name)
 	}
 	for _, source := range sources {
 		if use.Image != nil || r.missing[*source] {
@@ -96,7 +97,7 @@ func (r *reader) image(def *imageDef) (*scene.Image, error) {
 	case def.URI != "":
 		if data, err = r.fetch(def.URI); err != nil && schemeOf(def.URI) == "" {
 			if failure, refused := errors.AsType[*voxkilnv1.Failure](err); refused && failure.Reason != voxkilnv1.ReasonLimitExceeded {
-				r.findings.Warn("TEXTURE_WITHOUT_IMAGE", "a texture was left out: %s; %s", failure.Message, failure.Remedy)
+				r.findings.Add(fault.TextureWithoutImage, "a texture was left out: %s; %s", failure.Message, failure.Remedy)
 				err = errMissing
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -32,7 +33,7 @@ func (r *reader) transform(def *nodeDef) (t scene.Transform, err error) {
 	if has("rotation", def.Rotation, []float64{0, 0, 0, 1}) {
 		q, off := unit([4]float64(def.Rotation))
 		if t.Rotation = &q; off > roundedLength {
-			r.findings.Info("NODE_REPAIRED", "the rotation of node %q is not of length 1; it was normalised", def.Name)
+			r.findings.Add(fault.NodeRepaired, "the rotation of node %q is not of length 1; it was normalised", def.Name)
 		}
 	}
 	return t, err
@@ -65,7 +66,7 @@ func (r *reader) matrix(m *mesh.Matrix, name string) scene.Transform {
 	smallest := min(math.Abs(parts.Scale[0]), parts.Scale[1], parts.Scale[2])
 	switch {
 	case off > 1e-3*largest:
-		r.findings.Warn("NODE_REPAIRED", "the matrix of node %q skews it, which glTF does not allow; the skew was removed", name)
+		r.findings.Add(fault.NodeChanged, "the matrix of node %q skews it, which glTF does not allow; the skew was removed", name)
 	case off < 1e-6 && largest <= 16 && smallest > 1e-6:
 		return scene.Transform{Matrix: m}
 	}

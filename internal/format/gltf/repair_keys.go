@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -16,7 +17,7 @@ func (r *reader) repairClip(clip *scene.Clip) {
 		start = min(start, slices.Min(c.Sampler.Times))
 	}
 	if start < 0 {
-		r.findings.Warn("CLIP_REPAIRED", "clip %q starts %v seconds before zero; all of it was moved later", clip.Name, -start)
+		r.findings.Add(fault.ClipChanged, "clip %q starts %v seconds before zero; all of it was moved later", clip.Name, -start)
 	}
 	for _, c := range clip.Channels {
 		keys := c.Sampler
@@ -29,17 +30,17 @@ func (r *reader) repairClip(clip *scene.Clip) {
 		if keys.Interpolation == scene.CubicSpline && len(keys.Times) == 1 {
 			width := len(keys.Values) / 3
 			keys.Interpolation, keys.Values = scene.Linear, keys.Values[width:2*width]
-			r.findings.Info("CLIP_REPAIRED", "clip %q has splines of one keyframe; they were made constants", clip.Name)
+			r.findings.Add(fault.ClipRepaired, "clip %q has splines of one keyframe; they were made constants", clip.Name)
 		}
 		if orderKeys(keys) {
-			r.findings.Info("CLIP_REPAIRED", "clip %q has keyframes out of order or at equal times; they were sorted and set apart", clip.Name)
+			r.findings.Add(fault.ClipRepaired, "clip %q has keyframes out of order or at equal times; they were sorted and set apart", clip.Name)
 		}
 		if c.Path == scene.PathRotation && normaliseKeys(keys) {
-			r.findings.Info("CLIP_REPAIRED", "clip %q has rotations that are not of length 1; they were normalised", clip.Name)
+			r.findings.Add(fault.ClipRepaired, "clip %q has rotations that are not of length 1; they were normalised", clip.Name)
 		}
 		if c.Path != scene.PathWeights && c.Node.Matrix != nil {
 			c.Node.Transform, _ = decompose(c.Node.Matrix)
-			r.findings.Info("NODE_REPAIRED", "node %q is animated, so its matrix became a translation, a rotation and a scale", c.Node.Name)
+			r.findings.Add(fault.NodeRepaired, "node %q is animated, so its matrix became a translation, a rotation and a scale", c.Node.Name)
 		}
 	}
 }

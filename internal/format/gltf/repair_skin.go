@@ -3,6 +3,7 @@ package gltf
 import (
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -27,7 +28,7 @@ func (r *reader) joinSkeletons() error {
 		for _, joint := range skin.Joints {
 			if a, b := leader(r.top(skin.Joints[0])), leader(r.top(joint)); a != b {
 				leaders[a], leaders[b] = a, a
-				r.findings.Info("SKIN_REPAIRED", "the joints of skin %q have no common root; one was added", skin.Name)
+				r.findings.Add(fault.SkinRepaired, "the joints of skin %q have no common root; one was added", skin.Name)
 			}
 		}
 	}
@@ -71,7 +72,7 @@ func (r *reader) repairSkin(def *skinDef, skin *scene.Skin) {
 		if listed[joint] { // Each entry has its own inverse bind matrix, so a child stands in.
 			skin.Joints[i] = &scene.Node{}
 			joint.Children = append(joint.Children, skin.Joints[i])
-			r.findings.Info("SKIN_REPAIRED", "skin %q lists node %q twice; a child of it takes the second place", skin.Name, joint.Name)
+			r.findings.Add(fault.SkinRepaired, "skin %q lists node %q twice; a child of it takes the second place", skin.Name, joint.Name)
 		}
 		listed[joint] = true
 	}
@@ -83,12 +84,12 @@ func (r *reader) repairSkin(def *skinDef, skin *scene.Skin) {
 	}
 	if def.Skeleton != nil && slices.ContainsFunc(def.Joints, outside) {
 		skin.Skeleton = nil
-		r.findings.Info("SKIN_REPAIRED", "skin %q names a skeleton that does not hold all its joints; that hint was removed", skin.Name)
+		r.findings.Add(fault.SkinRepaired, "skin %q names a skeleton that does not hold all its joints; that hint was removed", skin.Name)
 	}
 	for i := range skin.InverseBinds {
 		m := &skin.InverseBinds[i]
 		if off := max(m[3], -m[3], m[7], -m[7], m[11], -m[11], m[15]-1, 1-m[15]); off > 1e-4 {
-			r.findings.Warn("SKIN_REPAIRED", "skin %q has inverse bind matrices whose last row is not 0, 0, 0, 1; it was set to that", skin.Name)
+			r.findings.Add(fault.SkinChanged, "skin %q has inverse bind matrices whose last row is not 0, 0, 0, 1; it was set to that", skin.Name)
 		}
 		m[3], m[7], m[11], m[15] = 0, 0, 0, 1
 	}
@@ -112,12 +113,12 @@ func (r *reader) separateUnskinned(s *scene.Scene) error {
 			if bound[m] = len(skinned) > 0; bound[m] && len(skinned) < len(m.Primitives) {
 				others := slices.DeleteFunc(m.Primitives, func(p *scene.Primitive) bool { return !unbound(p) })
 				m.Primitives, rigid[m] = skinned, &scene.Mesh{Label: m.Label, Weights: m.Weights, Primitives: others}
-				r.findings.Info("SKIN_REPAIRED", "skinned mesh %q has primitives with no weights; they were moved to a child node", m.Name)
+				r.findings.Add(fault.SkinRepaired, "skinned mesh %q has primitives with no weights; they were moved to a child node", m.Name)
 			}
 		}
 		if !bound[m] {
 			n.Skin = nil
-			r.findings.Info("SKIN_REPAIRED", "mesh %q has a skin but no weights; the skin was removed", m.Name)
+			r.findings.Add(fault.SkinRepaired, "mesh %q has a skin but no weights; the skin was removed", m.Name)
 		}
 	}
 	children := map[*scene.Node]*scene.Node{}

@@ -25,7 +25,7 @@ func (r *reader) checkTree() error {
 				return fault.Within(err, "node %d", i)
 			}
 			if *parent == whole(i) {
-				r.findings.Info("NODE_REPAIRED", "node %d lists node %d as a child twice; it is drawn once", i, child)
+				r.findings.Add(fault.NodeRepaired, "node %d lists node %d as a child twice; it is drawn once", i, child)
 				continue
 			}
 			if *parent >= 0 {
@@ -65,7 +65,7 @@ func (r *reader) checkTree() error {
 			return fault.Within(err, "scene %d", i)
 		}
 		if len(doc.Scenes[i].Nodes) < listed {
-			r.findings.Info("NODE_REPAIRED", "scene %d lists some nodes twice, or beside their parents; each is drawn once", i)
+			r.findings.Add(fault.NodeRepaired, "scene %d lists some nodes twice, or beside their parents; each is drawn once", i)
 		}
 	}
 	_, err := pick(doc.Scenes, *doc.Scene, "scene")
@@ -114,7 +114,7 @@ func (r *reader) empty(root whole) {
 func (r *reader) applyVisibility() error {
 	for i := range r.doc.Nodes {
 		if def := &r.doc.Nodes[i]; !valueOr(def.Extensions.Visibility.Visible, true) {
-			r.findings.Info("HIDDEN_REMOVED", "node %q is hidden by KHR_node_visibility, so its meshes and lights are no part of the asset", def.Name)
+			r.findings.Add(fault.HiddenRemoved, "node %q is hidden by KHR_node_visibility, so its meshes and lights are no part of the asset", def.Name)
 			r.empty(whole(i))
 		}
 	}

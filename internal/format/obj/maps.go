@@ -74,7 +74,7 @@ func (r *reader) loadMaps(name string, d definition) (map[string]textureMap, err
 		var err error
 		m.Image, err = r.Texture(m.file)
 		if f, _ := errors.AsType[*voxkilnv1.Failure](err); f.GetReason() == voxkilnv1.ReasonUnsupported && keyword != "map_Kd" {
-			r.findings.Warn("TEXTURE_WITHOUT_IMAGE", "%s, so it was removed; %s", f.Message, f.Remedy)
+			r.findings.Add(fault.TextureWithoutImage, "%s, so it was removed; %s", f.Message, f.Remedy)
 		} else if err != nil {
 			return nil, err
 		}
@@ -82,7 +82,7 @@ func (r *reader) loadMaps(name string, d definition) (map[string]textureMap, err
 	}
 	for _, keyword := range []string{"map_Ka", "map_Ks", "map_Ns", "map_Ps", "map_Tr", "disp", "refl", "decal"} {
 		if file := parseMap(d[keyword]).file; file != "" && file != maps["map_Kd"].file {
-			r.findings.Warn("UNUSED_DATA", "the %s of material %.100q was left out", keyword, name)
+			r.findings.Add(fault.DataLeftOut, "the %s of material %.100q was left out", keyword, name)
 		}
 	}
 	return maps, nil
@@ -136,7 +136,7 @@ func (r *reader) addMaps(m *scene.Material, d definition) error {
 		} else if is {
 			normal = bump
 		} else {
-			r.findings.Warn("UNUSED_DATA", "the bump map of material %.100q holds heights, and was left out; export a normal map", m.Name)
+			r.findings.Add(fault.DataLeftOut, "the bump map of material %.100q holds heights, and was left out; export a normal map", m.Name)
 		}
 	}
 	add(scene.SlotNormal, normal)

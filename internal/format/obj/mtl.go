@@ -33,7 +33,7 @@ func (r *reader) libraries(names string) error {
 		}
 		file, err := r.Open(name)
 		if format.IsMissing(err) {
-			r.findings.Warn("MATERIALS_MISSING", "the material library %.300q is missing, so its materials are plain; put it in the model's folder, or in a zip with the model", name)
+			r.findings.Add(fault.MaterialsMissing, "the material library %.300q is missing, so its materials are plain; put it in the model's folder, or in a zip with the model", name)
 			r.lacksLibrary = true
 			continue
 		} else if err != nil {
@@ -74,7 +74,7 @@ func (r *reader) material(name string) (*scene.Material, error) {
 	m, d := format.Matte(), r.definitions[name]
 	m.Name, r.materials[name] = name, m
 	if d == nil && !r.lacksLibrary && name != "" && name != "None" && name != "(null)" { // Blender's words for none
-		r.findings.Warn("MATERIALS_MISSING", "no material library defines %.100q, so it is plain", name)
+		r.findings.Add(fault.MaterialsMissing, "no material library defines %.100q, so it is plain", name)
 	}
 	d.levels("Kd", m.BaseColor[:3])
 	d.levels("Ke", m.Emissive[:])

@@ -151,7 +151,7 @@ func (r *reader) line(line string) (err error) {
 	case "mtllib":
 		return r.libraries(rest)
 	case "l", "p", "curv", "surf":
-		r.findings.Warn("UNUSED_DATA", "the file's lines, points and curves were left out")
+		r.findings.Add(fault.DataLeftOut, "the file's lines, points and curves were left out")
 	}
 	return err
 }
@@ -193,7 +193,7 @@ func (r *reader) face(words []string) error {
 		r.polygon, r.outline = append(r.polygon, corner{at[0], at[1], at[2]}), append(r.outline, r.positions[at[0]-1])
 	}
 	if len(r.polygon) < 3 {
-		r.findings.Info("DEGENERATE_FACES", "faces with under three corners were removed")
+		r.findings.Add(fault.DegenerateFaces, "faces with under three corners were removed")
 		return nil
 	}
 	r.triangles += int64(len(r.polygon) - 2)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -37,13 +38,13 @@ func (r *reader) cornered() (g *mesh.Mesh, vertexOf []uint32) {
 		if varied(own.Values) || !varied(r.colours) {
 			unused, r.colours = "face", nil
 		}
-		r.findings.Info("UNUSED_DATA", "the file colours both vertices and faces; the %s colours were left out", unused)
+		r.findings.Add(fault.UnusedData, "the file colours both vertices and faces; the %s colours were left out", unused)
 	}
 	for _, a := range []mesh.Attribute{{Name: mesh.Color, Width: 3, Values: r.colours}, {Name: uvName, Width: 2, Values: r.uvs}} {
 		if len(a.Values) == 0 {
 			continue
 		} else if len(a.Values) != a.Width*len(r.corners) {
-			r.findings.Warn("ATTRIBUTE_DROPPED", "only some of the faces and strips have %s, so it was left out", a.Name)
+			r.findings.Add(fault.AttributeDropped, "only some of the faces and strips have %s, so it was left out", a.Name)
 			continue
 		}
 		if g == r.vertices { // Each corner now needs a vertex of its own.

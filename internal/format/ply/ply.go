@@ -87,7 +87,7 @@ func (r *reader) checkCounts() (err error) {
 		case e.name == "face" || e.name == "tristrips":
 			err = r.CheckTriangles(e.count)
 		case e.name == "edge" || e.name == "material":
-			r.findings.Warn("UNUSED_DATA", "the file's %ss were left out", e.name)
+			r.findings.Add(fault.DataLeftOut, "the file's %ss were left out", e.name)
 		}
 		if err != nil {
 			return err
@@ -245,7 +245,7 @@ func (r *reader) faceTaker(e *element) func([][]float64) error {
 			}
 		}
 		if e.name == "face" && len(places) < 3 {
-			r.findings.Info("DEGENERATE_FACES", "faces with under three corners were removed")
+			r.findings.Add(fault.DegenerateFaces, "faces with under three corners were removed")
 		} else if e.name == "face" {
 			add(item, places...)
 		}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/voxkiln/voxkiln/internal/format/formattest"
+	"github.com/voxkiln/voxkiln/internal/testkit/formattest"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )

@@ -70,10 +70,10 @@ func readBinary(in *format.Input, head []byte, g *mesh.Mesh, findings *fault.Fin
 	}
 	count := int64(le.Uint32(head[80:]))
 	if spare := in.Size - binaryBytes(head); spare > 0 && spare%facetBytes == 0 { // Exporters that stream never go back to the count.
-		findings.Warn("VALUES_REPAIRED", "the file announces %d triangles and holds %d; all were read", count, count+spare/facetBytes)
+		findings.Add(fault.ValuesRepaired, "the file announces %d triangles and holds %d; all were read", count, count+spare/facetBytes)
 		count += spare / facetBytes
 	} else if spare > facetBytes {
-		findings.Info("UNUSED_DATA", "the %d bytes after the last triangle were left out", spare)
+		findings.Add(fault.UnusedData, "the %d bytes after the last triangle were left out", spare)
 	}
 	if err := in.CheckTriangles(count); err != nil {
 		return nil, err

@@ -4,9 +4,9 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/parallel"
-	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
 
@@ -24,14 +24,14 @@ type tally struct {
 
 type census struct {
 	*file
-	limits *scene.Limits
+	limits *recipe.Limits
 	// tallies holds nil for a node that is being counted.
 	tallies map[int]*tally
 }
 
 // checkLimits counts what the file would become, with each node visited once
 // however often it is used. It also sees that the graph is sound.
-func (f *file) checkLimits(limits *scene.Limits, fileBytes int64) error {
+func (f *file) checkLimits(limits *recipe.Limits, fileBytes int64) error {
 	if f.frames > mostFrames {
 		return fault.Limit("the number of frames", int64(f.frames), mostFrames, "split the animation")
 	}
@@ -53,7 +53,7 @@ func (f *file) checkLimits(limits *scene.Limits, fileBytes int64) error {
 	}{
 		{"the number of voxels, instances and frames counted,", all.voxels, limits.Voxels, "--limit-voxels"},
 		{"the number of models shown", all.instances, limits.Instances, "--limit-instances"},
-		{"the decoded size in bytes", all.bytes, limits.DecodedBytes(fileBytes), "--limit-decoded-bytes and --limit-expansion"},
+		{"the decoded size in bytes", all.bytes, limits.MostDecoded(fileBytes), "--limit-decoded-bytes and --limit-expansion"},
 	} {
 		if check.figure > float64(check.limit) {
 			return fault.Limit(check.what, int64(min(check.figure, 1<<62)), check.limit, "split the scene, or raise "+check.flags)

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
 
@@ -141,9 +141,9 @@ func Read(data []byte, maxVoxels int64) (*Scene, error) {
 	return read(data, trusting(maxVoxels), false)
 }
 
-func trusting(maxVoxels int64) scene.Limits {
-	limits := scene.DefaultLimits()
-	limits.Voxels, limits.Instances, limits.AccessorBytes, limits.Expansion = maxVoxels, 1<<40, 1<<40, 1<<40
+func trusting(maxVoxels int64) recipe.Limits {
+	limits := recipe.DefaultLimits()
+	limits.Voxels, limits.Instances, limits.DecodedBytes, limits.Expansion = maxVoxels, 1<<40, 1<<40, 1<<40
 	return limits
 }
 
@@ -160,10 +160,10 @@ func ReadOpening(data []byte, maxVoxels int64) (*voxelize.Grid, error) {
 }
 
 // ReadWithin places each object's models in a grid of unit cells, where the file has them.
-func ReadWithin(data []byte, limits scene.Limits) (*Scene, error) { return read(data, limits, false) }
+func ReadWithin(data []byte, limits recipe.Limits) (*Scene, error) { return read(data, limits, false) }
 
 // read makes one object of all that is shown, and no other, if whole is set.
-func read(data []byte, limits scene.Limits, whole bool) (*Scene, error) {
+func read(data []byte, limits recipe.Limits, whole bool) (*Scene, error) {
 	f, err := parse(data)
 	if err != nil {
 		return nil, err

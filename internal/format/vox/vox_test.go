@@ -12,8 +12,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/voxkiln/voxkiln/internal/format/formattest"
-	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/internal/testkit/formattest"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
@@ -237,7 +237,7 @@ func TestAGraphThatMultipliesIsCountedBeforeItIsWalked(t *testing.T) {
 		"decoded size": doubling(60, chunk(nil, "nGRP", ints(60, 0, 0))),
 		"depth":        doubling(2000, nil),
 	} {
-		_, err := ReadWithin(data, scene.DefaultLimits())
+		_, err := ReadWithin(data, recipe.DefaultLimits())
 		formattest.Refused(t, err, voxkilnv1.ReasonLimitExceeded, says)
 	}
 	_, err := Read(doubling(3, chunk(nil, "nGRP", ints(3, 0, 1, 1))), plenty)

@@ -1,0 +1,29 @@
+package morton_test
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/voxkiln/voxkiln/internal/base/morton"
+)
+
+func TestCodesInterleaveAndSortStably(t *testing.T) {
+	if got := morton.Code(0b11, 0b10, morton.Cells+1); got != 0b011_101 {
+		t.Errorf("the code is %b", got)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, n := range []int{0, 1, 100_000} {
+		items, codes := make([]uint32, n), make([]uint32, n)
+		for i := range items {
+			items[i], codes[i] = uint32(i), morton.Code(random.Uint32()&0x303, random.Uint32()&0x111, random.Uint32())
+		}
+		want, got := slices.Clone(items), make([]uint32, n)
+		slices.SortStableFunc(want, func(a, b uint32) int { return cmp.Compare(codes[a], codes[b]) })
+		sorted := make([]uint32, n)
+		if morton.Sort(got, sorted, items, codes); !slices.Equal(got, want) || !slices.IsSorted(sorted) {
+			t.Errorf("%d items are out of order", n)
+		}
+	}
+}

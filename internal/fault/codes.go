@@ -1,0 +1,99 @@
+package fault
+
+// Reading a source.
+var (
+	SideFileFound    = info("SIDE_FILE_FOUND", "A side file was not at its path, and one of that name was used")
+	ModelLeftOut     = warning("MODEL_LEFT_OUT", "A zip or folder held another model, which was not read")
+	MaterialsMissing = warning("MATERIALS_MISSING",
+		"An OBJ's material library, or a material in it, could not be found")
+	OriginMoved          = warning("ORIGIN_MOVED", "A model in map coordinates was moved beside the origin")
+	TextureConverted     = info("TEXTURE_CONVERTED", "A BMP, TIFF, GIF or TGA image became a PNG")
+	TextureWithoutImage  = warning("TEXTURE_WITHOUT_IMAGE", "A texture had no image, and was removed")
+	ExtensionKept        = info("EXTENSION_KEPT", "An extension that voxkiln does not know was carried over")
+	ExtensionDropped     = warning("EXTENSION_DROPPED", "An extension could not be carried over")
+	IdleExtensionDropped = info(ExtensionDropped.Code, "An extension that had no effect was left out")
+	AttributeDropped     = warning("ATTRIBUTE_DROPPED", "A vertex or instance attribute could not be carried over")
+	ChannelDropped       = warning("CHANNEL_DROPPED", "A clip's channel could not be carried over")
+	UnusedData           = info("UNUSED_DATA", "Data that draws nothing was left out")
+	DataLeftOut          = warning(UnusedData.Code, "Data that voxkiln cannot carry over was left out")
+	HiddenRemoved        = info("HIDDEN_REMOVED",
+		"Faces that cannot be seen from outside, or hidden nodes and voxel objects, were removed")
+)
+
+// Repairs.
+var (
+	ValuesRepaired = warning("VALUES_REPAIRED", "Numbers were not finite or were out of range")
+	ValuesRestated = info(ValuesRepaired.Code, "Values were put in the form that glTF asks for, and look the same")
+	NodeRepaired   = info("NODE_REPAIRED", "An exporter's slip in the node tree was put right")
+	NodeChanged    = warning(NodeRepaired.Code, "A node's transform had to change, which may show")
+	SkinRepaired   = info("SKIN_REPAIRED", "An exporter's slip in a skin was put right")
+	SkinChanged    = warning(SkinRepaired.Code, "A skin's bind pose had to change, which may show")
+	ClipRepaired   = info("CLIP_REPAIRED", "An exporter's slip in a clip was put right")
+	ClipChanged    = warning(ClipRepaired.Code, "A clip started before time zero, and was moved later")
+	WeightsLimited = warning("WEIGHTS_LIMITED",
+		"Vertices that followed more than four joints kept their four largest weights")
+	MaterialConverted    = info("MATERIAL_CONVERTED", "Specular-glossiness became metallic-roughness")
+	MaterialApproximated = warning(MaterialConverted.Code, "That conversion lost something")
+	TextureWithoutUV     = warning("TEXTURE_WITHOUT_UV",
+		"A texture had no UVs to place it, and was removed. One that is a single colour, or a data map's mean, goes into the material")
+	CracksClosed     = info("CRACKS_CLOSED", "Open edges within 0.001% of the mesh's size were joined")
+	DegenerateFaces  = info("DEGENERATE_FACES", "Faces with no area were removed")
+	DuplicateFaces   = info("DUPLICATE_FACES", "Faces that repeat another were removed")
+	KeyframesDropped = info("KEYFRAMES_DROPPED", "Keyframes were dropped within the tolerance")
+	ToleranceWidened = warning(KeyframesDropped.Code, "The tolerance was widened, so that the clips fit the bytes")
+)
+
+// Meshes.
+var (
+	FacesRaised = warning("FACES_RAISED",
+		"The model would be damaged at the target, or its borders are locked, so it has more faces")
+	FacesLowered         = warning("FACES_LOWERED", "The model has fewer faces than the target, to fit its byte budgets")
+	FacesLoweredToSource = info(FacesLowered.Code,
+		"It has fewer, so as to be no larger than its source or the level above")
+	LargerThanSource = warning("LARGER_THAN_SOURCE",
+		"Nothing as small as the source, or as the level above, was sound")
+	PartRemoved          = warning("PART_REMOVED", "A primitive was too small to get any face, or a mesh was wholly hidden")
+	Remeshed             = warning("REMESHED", "One new mesh wraps a model that fell apart when it was reduced")
+	NormalsAdded         = info("NORMALS_ADDED", "A mesh with no normals was reduced, and given smooth ones")
+	ManyDrawCalls        = warning("MANY_DRAW_CALLS", "The model is over `max-draw-calls`")
+	OtherSceneOverBudget = warning("OTHER_SCENE_OVER_BUDGET",
+		"A scene that is not the default draws more than the target")
+)
+
+// Textures and materials.
+var (
+	TextureResized = warning("TEXTURE_RESIZED",
+		"An image was over `max-texture-size`, or had to shrink for a byte budget")
+	TextureRecompressed = info("TEXTURE_RECOMPRESSED", "An image was encoded again as a JPEG")
+	TexturesBaked       = info("TEXTURES_BAKED", "New maps replaced the source's look")
+	TexturesRemoved     = info("TEXTURES_REMOVED", "Vertex colours replaced the source's images")
+	TextureUnseen       = info("TEXTURE_UNSEEN", "The gate and the preview could not show KTX2 images")
+	MaterialKept        = info("MATERIAL_KEPT", "A material could not be baked, and kept its own textures")
+	NothingBaked        = warning(MaterialKept.Code, "No material could be baked")
+	MaterialsMerged     = info("MATERIALS_MERGED", "A named material was baked into another")
+	VariantsDropped     = warning("VARIANTS_DROPPED", "`--textures none` kept only the default materials")
+	PreviewShrunk       = info("PREVIEW_SHRUNK", "The preview had to shrink for the byte budget")
+)
+
+// Voxels.
+var (
+	ResolutionLowered    = warning("RESOLUTION_LOWERED", "The voxels did not fit at the default resolution")
+	DensityTooHigh       = warning("DENSITY_TOO_HIGH", "`validate` expects the density that you set to break `max-voxels`")
+	DetailLost           = warning("DETAIL_LOST", "Resampling left a model under 8 voxels long, and under half of what it was")
+	VoxelsWithoutTexture = warning("VOXELS_WITHOUT_TEXTURE", "A KTX2 texture could not colour the voxels")
+	FirstFrame           = info("FIRST_FRAME", "Only `voxels.vox` holds all of an animation's frames")
+	FramesDropped        = warning(FirstFrame.Code, "A part's file in a zip lost all but its first frame")
+	ManyParts            = warning("MANY_PARTS", "A rig is over `max-parts`")
+	SparsePart           = warning("SPARSE_PART", "A part has over 16 bricks, and fills under a tenth of them")
+	PaletteFull          = warning("PALETTE_FULL", "A variant's colour was replaced by the nearest of the rig's 255")
+	ShellCannotRemove    = warning("SHELL_CANNOT_REMOVE",
+		"A shell variant removes voxels of the part that it is drawn over")
+	VariantsNotWritten = warning("VARIANTS_NOT_WRITTEN",
+		"The recipe has variants, and `voxels` is not among the outputs")
+)
+
+// Imports.
+var (
+	OverBudget  = warning("OVER_BUDGET", "An imported source is over a budget")
+	NotLoadable = warning("NOT_LOADABLE", "An imported source is not one whole GLB, so there is nothing to load")
+)

@@ -1,0 +1,121 @@
+package atlas
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+)
+
+// mostCells along a side of the grid on which charts are packed.
+const mostCells = 512
+
+// A placement turns a chart, and then shifts it by some cells.
+type placement struct{ turn, shift vec2 }
+
+// A packing is one try at fitting the charts at a scale, in cells a unit.
+type packing struct {
+	scale  float64
+	places []placement
+	// rows is how many the charts need, which may be more than there are.
+	rows int
+}
+
+// Pack lays the charts out for an image of side texels, at least gutter texels
+// apart and as large as they fit. It reports false if the gutters alone fill the image.
+func (a *Atlas) Pack(side int, gutter float64) (Layout, bool) {
+	cells := min(side, mostCells)
+	margin := gutter / 2 * float64(cells) / float64(side)
+	var area, outline, longest float64
+	sizes, order := make([]float64, len(a.charts)), make([]int, len(a.charts))
+	for i, ch := range a.charts {
+		_, high := ch.box(vec2{1, 0})
+		area, outline, longest = area+ch.area*ch.weight, outline+ch.perimeter*math.Sqrt(ch.weight), max(longest, high.x, high.y)
+		sizes[i], order[i] = high.x*high.y+0.1*high.dot(high), i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(sizes[j], sizes[i]) })
+
+	// The first guess has the charts and most of their margins fill a usual share of the grid.
+	const usualShare, snug = 0.655, 0.985
+	rim, largest := 0.6*margin, (float64(cells)-2*margin-1)/longest
+	room := max(usualShare*float64(cells*cells)-4*rim*rim*float64(len(order)), 0.01*float64(cells*cells))
+	guess, spread := (math.Sqrt(outline*outline*rim*rim+4*area*room)-outline*rim)/(2*area), 0.03
+	// Each round tries two scales, either side of a guess from the last round's rows.
+	var best *packing
+	failed := math.Inf(1)
+	for round := 0; round < 8 && (best == nil || round < 3 && float64(best.rows) < snug*float64(cells)); round++ {
+		guess = min(guess, largest/(1+spread))
+		tries := []*packing{{scale: guess * (1 - spread)}, {scale: guess * (1 + spread)}}
+		parallel.Each(len(tries), func(i int) { a.pack(tries[i], order, cells, margin) })
+		guess, spread = 0, 0.008
+		for _, try := range tries {
+			if try.rows > cells {
+				failed = min(failed, try.scale)
+			} else if best == nil || try.scale > best.scale {
+				best = try
+			}
+			guess += try.scale * math.Pow(float64(cells)/float64(try.rows), 0.56) / 2
+		}
+		switch {
+		case best == nil:
+			guess *= 1 - 0.02*float64(round*round)
+		case guess > failed && failed > best.scale:
+			guess, spread = (best.scale+failed)/2, max(spread, (failed/best.scale-1)/6)
+		default:
+			guess = max(guess, best.scale*(1+2*spread))
+		}
+	}
+	if best == nil || !(best.scale > 0) {
+		return Layout{}, false
+	}
+	return a.layOut(best, cells), true
+}
+
+func (a *Atlas) layOut(p *packing, cells int) Layout {
+	layout := Layout{UVs: make([][3][2]float32, len(a.ChartOf))}
+	for i, ch := range a.charts {
+		at := p.places[i]
+		for f, face := range ch.faces {
+			var corners [3]vec2
+			for k, local := range ch.corners[f] {
+				c := ch.places[local].turn(at.turn).scale(p.scale).add(at.shift).scale(1 / float64(cells))
+				corners[k], layout.UVs[face][k] = c, [2]float32{float32(c.x), float32(1 - c.y)}
+			}
+			layout.Used += corners[1].sub(corners[0]).cross(corners[2].sub(corners[0])) / 2
+		}
+	}
+	return layout
+}
+
+// pack puts each chart in the lowest place where it fits.
+func (a *Atlas) pack(p *packing, order []int, cells int, margin float64) {
+	g, d := grid{cells: cells, lines: make([]byte, 0, (cells+cells/8)*rowBytes)}, stamper{scale: p.scale, margin: margin}
+	p.places = make([]placement, len(a.charts))
+	// lowest remembers, for small stamps by their size, the row under which they find no room.
+	lowest := map[[2]int]int{}
+	var stamps [4]stamp
+	for _, i := range order {
+		d.draw(&stamps[0], a.charts[i], vec2{1, 0})
+		d.draw(&stamps[1], a.charts[i], vec2{0, 1})
+		stamps[2].reverse(&stamps[0])
+		stamps[3].reverse(&stamps[1])
+		var best *stamp
+		left, top := 0, math.MaxInt
+		for k := range stamps {
+			s := &stamps[k]
+			size, from := [2]int{s.width, s.height}, 0
+			if len(order) > 1000 {
+				from = lowest[size]
+			}
+			if x, y, ok := g.find(s, from, top); ok {
+				best, left, top, lowest[size] = s, x, y+s.height, y
+			}
+		}
+		if p.rows = max(p.rows, min(top, 4*cells)); p.rows == 4*cells {
+			return
+		}
+		g.mark(best, left, top-best.height)
+		p.places[i] = placement{best.turn, best.shift.add(vec2{float64(left), float64(top - best.height)})}
+	}
+}

@@ -1,0 +1,35 @@
+package bvh
+
+import (
+	"github.com/voxkiln/voxkiln/internal/base/morton"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// sortRun is the faces that one task places on the curve.
+const sortRun = 1 << 15
+
+// order sorts faces along a Morton curve through their box, and gives their places on it.
+func (t *Tree) order(faces, codes []uint32) {
+	parts := make([]mesh.Box, parallel.Count(len(faces), sortRun))
+	parallel.Ranges(len(faces), sortRun, func(lo, hi int) { parts[lo/sortRun] = t.bound(faces[lo:hi]) })
+	box := mesh.EmptyBox()
+	for _, part := range parts {
+		box = box.Union(part)
+	}
+	size := box.Size()
+	origin, scale := box.Min.Scale(3), (morton.Cells-1)/(3*max(size.X, size.Y, size.Z))
+	if !(scale > 0 && scale < 1e37) {
+		return
+	}
+	spareFaces, spareCodes := make([]uint32, len(faces)), make([]uint32, len(faces))
+	parallel.Ranges(len(faces), sortRun, func(lo, hi int) {
+		cell := func(x float32) uint32 { return uint32(int32(x + 0.5)) }
+		for i, face := range faces[lo:hi] {
+			a, b, c := t.corners(face)
+			p := a.Add(b).Add(c).Sub(origin).Scale(scale)
+			spareFaces[lo+i], spareCodes[lo+i] = face, morton.Code(cell(p.X), cell(p.Y), cell(p.Z))
+		}
+	})
+	morton.Sort(faces, codes, spareFaces, spareCodes)
+}

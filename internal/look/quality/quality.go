@@ -1,0 +1,120 @@
+// Package quality measures how a model differs from its source, in views from all around.
+package quality
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/look/render"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/mesh"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+const (
+	// A point strays when it is further from the other surface than both
+	// strayShare of the diagonal and strayMedians of the typical distance. So a
+	// lost limb strays, and a model that is coarse all over does not.
+	strayShare, strayMedians = 0.02, 8
+	bestDb                   = 60
+)
+
+// A Reference is a source, drawn once for any number of comparisons. It is safe for concurrent use.
+type Reference struct {
+	model    *shade.Model
+	diagonal float64
+	cameras  [views]render.Camera
+	shots    [views]*shot
+	drawn    [views]sync.Once
+}
+
+// NewReference returns a source that has yet to be drawn.
+func NewReference(m *shade.Model) *Reference {
+	r := &Reference{model: m, diagonal: float64(mesh.Bounds(m.Positions).Size().Len())}
+	sphere := render.Around(m.Positions)
+	for view, direction := range render.Directions(views) {
+		r.cameras[view] = sphere.From(direction)
+	}
+	return r
+}
+
+// Model returns the source.
+func (r *Reference) Model() *shade.Model { return r.model }
+
+// Prepare draws the source, on one thread, which Compare would otherwise have to.
+func (r *Reference) Prepare(ctx context.Context) {
+	f := newFrame()
+	for view := 0; view < views && ctx.Err() == nil; view++ {
+		r.shot(f, view)
+	}
+}
+
+func (r *Reference) shot(f *render.Frame, view int) *shot {
+	r.drawn[view].Do(func() { r.shots[view] = shoot(f, r.model, r.cameras[view]) })
+	return r.shots[view]
+}
+
+// Compare measures a model that has faces. It leaves Passed for the caller to decide.
+func (r *Reference) Compare(m *shade.Model) *voxkilnv1.Quality {
+	var tallies [views]tally
+	var from, to [views][]float64
+	parallel.With(views, newFrame, func(f *render.Frame, view int) {
+		result := shoot(f, m, r.cameras[view])
+		source := r.shot(f, view)
+		tallies[view], from[view], to[view] = compare(source, result), r.distances(source, result, m), r.distances(result, source, r.model)
+	})
+	var t tally
+	for _, view := range tallies {
+		t.add(view)
+	}
+	q := &voxkilnv1.Quality{
+		LitDb:          min(bestDb, 10*math.Log10(255*255/t.lit.value())),
+		ColourError:    math.Sqrt(t.colour.value()),
+		OutlinePercent: 100 * t.outline.value(),
+		HolePercent:    100 * t.holes.value(),
+	}
+	var gaps mean
+	for _, distances := range [][]float64{slices.Concat(from[:]...), slices.Concat(to[:]...)} {
+		if slices.Sort(distances); len(distances) == 0 {
+			continue
+		}
+		near, _ := slices.BinarySearch(distances, max(strayShare, strayMedians*distances[len(distances)/2]))
+		q.StrayPercent = max(q.StrayPercent, 100*(1-float64(near)/float64(len(distances))))
+		q.MaxGapPercent = max(q.MaxGapPercent, 100*distances[len(distances)-1])
+		for _, d := range distances {
+			gaps.add(d, 1)
+		}
+	}
+	q.MeanGapPercent = 100 * gaps.value()
+	for _, figure := range append(damageFigures(q), &q.LitDb) {
+		*figure = round(*figure)
+	}
+	return q
+}
+
+func damageFigures(q *voxkilnv1.Quality) []*float64 {
+	return []*float64{&q.ColourError, &q.OutlinePercent, &q.HolePercent, &q.StrayPercent, &q.MaxGapPercent, &q.MeanGapPercent}
+}
+
+func round(figure float64) float64 { return math.Round(figure*1e4) / 1e4 }
+
+// distances returns how far the points of a shot are from a model, as shares of the diagonal. same is that model's shot of the same view.
+func (r *Reference) distances(from, same *shot, to *shade.Model) (distances []float64) {
+	tree := to.Tree()
+	for i, p := range from.probes {
+		if p.face != render.NoFace {
+			hit, _ := tree.NearestFrom(p.at, mesh.Vec3{}, float32(r.diagonal), same.probes[i].face)
+			distances = append(distances, float64(hit.Distance)/r.diagonal)
+		}
+	}
+	return distances
+}
+
+// A mean of nothing is 0.
+type mean struct{ sum, weight float64 }
+
+func (m *mean) add(sum, weight float64) { m.sum, m.weight = m.sum+sum, m.weight+weight }
+func (m *mean) value() float64          { return m.sum / max(m.weight, 1e-9) }

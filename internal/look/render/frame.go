@@ -1,0 +1,140 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// A Frame holds the nearest face at each pixel of a square picture. It can be drawn in again and again.
+type Frame struct {
+	Side  int
+	Faces []uint32
+	// nearest is the picture. backs, if the frame has it, holds the backs of faces, drawn or not.
+	nearest, backs layer
+
+	camera Camera
+	model  *shade.Model
+	screen []vertex
+	// textured and unlit say whether any of the model is.
+	textured, unlit bool
+}
+
+// NewFrame returns a frame of side x side pixels.
+func NewFrame(side int) *Frame {
+	nearest := newLayer(side, 1)
+	return &Frame{Side: side, Faces: nearest.faces, nearest: nearest}
+}
+
+// NewInspection returns a frame that can also tell Inside.
+func NewInspection(side int) *Frame {
+	f := NewFrame(side)
+	f.backs = newLayer(side, 1)
+	return f
+}
+
+// Draw replaces the picture. Masked and blended surfaces cover the share of
+// their pixels that their alpha gives them.
+func (f *Frame) Draw(m *shade.Model, c Camera) {
+	f.begin(m, c)
+	f.textured, f.unlit = false, false
+	for i := range m.Pieces {
+		piece := &m.Pieces[i]
+		f.textured, f.unlit = f.textured || len(piece.Material.Textures) > 0, f.unlit || unlit(piece.Material)
+		if !piece.Material.DoubleSided {
+			f.fill(piece, f.nearest, f.backs)
+			continue
+		}
+		if f.fill(piece, f.nearest, f.nearest); f.backs.depths != nil {
+			f.fill(piece, layer{}, f.backs)
+		}
+	}
+}
+
+// begin clears the frame, and puts the model's positions on the screen.
+func (f *Frame) begin(m *shade.Model, c Camera) {
+	if f.nearest.clear(); f.backs.depths != nil {
+		f.backs.clear()
+	}
+	screen := slices.Grow(f.screen[:0], len(m.Positions))[:len(m.Positions)]
+	f.model, f.camera, f.screen = m, c, screen
+	half, centre := float32(f.Side)/2, c.Centre
+	right, down, away := c.Right.Scale(half/c.Radius), c.Up.Scale(-half/c.Radius), c.Back.Scale(-half/c.Radius)
+	for i, p := range m.Positions {
+		p = p.Sub(centre)
+		screen[i].X, screen[i].Y, screen[i].Z = half+p.Dot(right), half+p.Dot(down), p.Dot(away)
+	}
+}
+
+// dither holds the alpha that a blended surface needs to cover each of 4 x 4 pixels, in 32nds.
+var dither = [16]float32{1, 17, 5, 21, 25, 9, 29, 13, 7, 23, 3, 19, 31, 15, 27, 11}
+
+func (f *Frame) fill(piece *shade.Piece, front, back layer) {
+	indices := f.model.Indices[3*piece.First:][:3*piece.Primitive.Geometry.Triangles()]
+	b, m := batch{f.screen, indices, uint32(piece.First), uint32(f.Side), front, back}, piece.Material
+	if m.AlphaMode == scene.AlphaOpaque {
+		b.fill()
+		return
+	}
+	b.fillPortably(func(face uint32, x, y int, u, v float32) bool {
+		needed := m.AlphaCutoff
+		if m.AlphaMode == scene.AlphaBlend {
+			needed = dither[y%4*4+x%4] / 32
+		}
+		return f.model.Alpha(face, u, v) >= needed
+	})
+}
+
+// SeenThrough reports whether a material may show what lies behind it.
+func SeenThrough(m *scene.Material) bool {
+	return m.AlphaMode != scene.AlphaOpaque || m.Extensions["KHR_materials_transmission"] != nil
+}
+
+func unlit(m *scene.Material) bool { return m.Extensions["KHR_materials_unlit"] != nil }
+
+// corners returns a face's first corner on the screen, its sides from there,
+// and twice its area, which is negative from the front.
+func (f *Frame) corners(face uint32) (a, ab, ac mesh.Vec3, area float32) {
+	v := f.model.Indices[3*face:][:3]
+	p, q, r := &f.screen[v[0]], &f.screen[v[1]], &f.screen[v[2]]
+	a = mesh.Vec3{X: p.X, Y: p.Y, Z: p.Z}
+	ab, ac = mesh.Vec3{X: q.X - p.X, Y: q.Y - p.Y, Z: q.Z - p.Z}, mesh.Vec3{X: r.X - p.X, Y: r.Y - p.Y, Z: r.Z - p.Z}
+	return a, ab, ac, ab.X*ac.Y - ab.Y*ac.X
+}
+
+// Inside counts, for each quad of a row of an inspection, the pixels whose nearest surface is the back of a face.
+func (f *Frame) Inside(y int, counts []uint8) {
+	// The two sides of a sheet lie together, and show no inside.
+	const together = 0.25
+	clear(counts)
+	for first := 2 * y * f.Side; first < 2*(y+1)*f.Side; first += f.Side {
+		backs := f.backs.depths[first:][:f.Side]
+		for x, nearest := range f.nearest.depths[first:][:len(backs)] {
+			if back := backs[x]; back <= nearest && back != farthest && (back < nearest-together || f.backs.faces[first+x] == f.Faces[first+x]) {
+				counts[x/2]++
+			}
+		}
+	}
+}
+
+// weights returns the place of a point of the screen on a face, and a number that is negative if the face shows its back.
+func weights(a, b, c *vertex, x, y float32) (u, v, facing float32) {
+	abX, abY, acX, acY := b.X-a.X, b.Y-a.Y, c.X-a.X, c.Y-a.Y
+	x, y, facing = x-a.X, y-a.Y, 1/(abY*acX-abX*acY)
+	return (y*acX - x*acY) * facing, (x*abY - y*abX) * facing, facing
+}
+
+// place returns the place of a covered pixel on its face.
+func (f *Frame) place(pixel int) (u, v float32) {
+	at := f.model.Indices[3*f.Faces[pixel]:]
+	u, v, _ = weights(&f.screen[at[0]], &f.screen[at[1]], &f.screen[at[2]], float32(pixel%f.Side)+0.5, float32(pixel/f.Side)+0.5)
+	return u, v
+}
+
+// Point returns what a covered pixel shows.
+func (f *Frame) Point(pixel int) mesh.Vec3 {
+	u, v := f.place(pixel)
+	return f.model.Point(f.Faces[pixel], u, v)
+}

@@ -1,0 +1,169 @@
+package shade
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/voxkiln/voxkiln/internal/geom/bvh"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// A Model is the triangles of some instances as one mesh, with the look of
+// every point. It is safe for concurrent use while the primitives do not change.
+type Model struct {
+	Positions []mesh.Vec3
+	// Indices are counter-clockwise from the front, in mirrored instances too.
+	Indices []uint32
+	Pieces  []Piece
+	// Tree returns the faces' tree, which it builds once.
+	Tree func() *bvh.Tree
+
+	// pieceOf is nil while there is one piece.
+	pieceOf []uint32
+}
+
+// A Piece is one drawing of a primitive.
+type Piece struct {
+	Primitive *scene.Primitive
+	// Material is never nil.
+	Material *scene.Material
+	// First is the piece's first face in the model.
+	First int
+
+	finish   *finish
+	mirrored bool
+	// normals holds the rows of the transform of normals, or is nil for none.
+	normals *[3]mesh.Vec3
+}
+
+// NewModel decodes the instances' textures, and fails as Images.Decode does.
+func NewModel(instances []scene.Instance, images *Images) (*Model, error) {
+	m := &Model{}
+	m.Tree = sync.OnceValue(func() *bvh.Tree { return bvh.New(m.Positions, m.Indices) })
+	images.decodeAll(imagesOf(instances))
+	finishes := map[*scene.Primitive]*finish{}
+	for _, in := range instances {
+		for _, p := range in.Mesh.Primitives {
+			if p.Topology != scene.Triangles || len(p.Geometry.Indices) == 0 {
+				continue
+			}
+			var err error
+			if in.Deforms() {
+				finishes[p], err = newFinish(&scene.Primitive{Geometry: in.Frozen(p), Material: p.Material}, images)
+			} else if finishes[p] == nil {
+				finishes[p], err = newFinish(p, images)
+			}
+			if err != nil {
+				return nil, err
+			}
+			m.add(&in, p, finishes[p])
+			if in.Deforms() {
+				delete(finishes, p)
+			}
+		}
+	}
+	return m, nil
+}
+
+// imagesOf lists the images that decide the look of some instances.
+func imagesOf(instances []scene.Instance) (images []*scene.Image) {
+	seen := map[*scene.Image]bool{}
+	for _, in := range instances {
+		for _, p := range in.Mesh.Primitives {
+			if p.Material == nil || p.Topology != scene.Triangles || len(p.Geometry.Indices) == 0 {
+				continue
+			}
+			for i := range p.Material.Textures {
+				use := &p.Material.Textures[i]
+				if !seen[use.Image] && !strings.HasPrefix(string(use.Slot), "extensions/") && attribute(p.Geometry, use.UVAttribute(), 2) != nil {
+					seen[use.Image], images = true, append(images, use.Image)
+				}
+			}
+		}
+	}
+	return images
+}
+
+func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
+	piece := Piece{Primitive: p, Material: f.material, First: m.Faces(), finish: f, mirrored: in.Mirrored()}
+	positions := f.positions
+	if !in.Deforms() {
+		positions = in.Positions(p)
+	}
+	if inverse, ok := in.World.Inverse(); ok && in.World != mesh.Identity() && !in.Deforms() {
+		piece.normals = new([3]mesh.Vec3)
+		for i := range piece.normals {
+			piece.normals[i] = mesh.Vec3{X: float32(inverse[4*i]), Y: float32(inverse[4*i+1]), Z: float32(inverse[4*i+2])}
+		}
+	}
+	base, indices := uint32(len(m.Positions)), p.Geometry.Indices
+	if len(m.Pieces) == 0 && !piece.mirrored { // Clipped, they are copied only if another piece follows.
+		m.Positions, m.Indices, m.Pieces = slices.Clip(positions), slices.Clip(indices), append(m.Pieces, piece)
+		return
+	}
+	m.Indices = slices.Grow(m.Indices, len(indices))
+	for at := 0; at < len(indices); at += 3 {
+		a, b, c := base+indices[at], base+indices[at+1], base+indices[at+2]
+		if piece.mirrored {
+			b, c = c, b
+		}
+		m.Indices = append(m.Indices, a, b, c)
+	}
+	if len(m.Pieces) > 0 {
+		m.pieceOf = slices.Grow(m.pieceOf, m.Faces()-len(m.pieceOf))[:m.Faces()]
+		for f := piece.First; f < m.Faces(); f++ {
+			m.pieceOf[f] = uint32(len(m.Pieces))
+		}
+	}
+	m.Positions, m.Pieces = append(m.Positions, positions...), append(m.Pieces, piece)
+}
+
+// Faces returns the number of triangles.
+func (m *Model) Faces() int { return len(m.Indices) / 3 }
+
+// PieceOf returns the piece that a face belongs to.
+func (m *Model) PieceOf(face uint32) *Piece {
+	if m.pieceOf == nil {
+		return &m.Pieces[0]
+	}
+	return &m.Pieces[m.pieceOf[face]]
+}
+
+// Point returns the point a + u(b-a) + v(c-a) of a face abc.
+func (m *Model) Point(face uint32, u, v float32) mesh.Vec3 {
+	f := m.Indices[3*face:][:3]
+	return m.Positions[f[0]].Scale(1 - u - v).Add(m.Positions[f[1]].Scale(u)).Add(m.Positions[f[2]].Scale(v))
+}
+
+// Alpha returns the base colour's alpha at that point.
+func (m *Model) Alpha(face uint32, u, v float32) float32 {
+	p := m.PieceOf(face)
+	if p.mirrored {
+		u, v = v, u
+	}
+	return p.finish.At(int(face)-p.First, u, v).A
+}
+
+// Look fills out for that point.
+func (m *Model) Look(face uint32, u, v float32, out *Look) {
+	p := m.PieceOf(face)
+	if p.mirrored {
+		u, v = v, u
+	}
+	p.finish.look(int(face)-p.First, u, v, out)
+	if rows, n := p.normals, out.Normal; rows != nil {
+		out.Normal = unit(mesh.Vec3{X: rows[0].Dot(n), Y: rows[1].Dot(n), Z: rows[2].Dot(n)})
+	}
+}
+
+// Texels returns about how many texels of base colour the model's faces cover.
+func (m *Model) Texels() (texels float64) {
+	for _, p := range m.Pieces {
+		for t := 0; p.finish.Textured() && t < p.Primitive.Geometry.Triangles(); t++ {
+			texels += float64(p.finish.Texels(t))
+		}
+	}
+	return texels
+}

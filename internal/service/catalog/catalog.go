@@ -1,0 +1,44 @@
+// Package catalog keeps sources, artifacts, published revisions and job records
+// in a store. It knows nothing of geometry.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/voxkiln/voxkiln/internal/service/store"
+)
+
+var (
+	// ErrNotFound means that the store answered, and holds no such thing.
+	ErrNotFound = store.ErrNotFound
+	// ErrUnavailable means that the store did not answer, or refused. A write
+	// that ends with it may still have landed.
+	ErrUnavailable = errors.New("the store is unavailable")
+)
+
+// A Catalog is safe for concurrent use, by any number of processes.
+type Catalog struct {
+	store  store.Store
+	places places
+}
+
+// New returns the catalog in s, which the caller still has to close.
+func New(s store.Store) *Catalog {
+	return &Catalog{store: s}
+}
+
+// Ping returns an error unless the store answers.
+func (c *Catalog) Ping(ctx context.Context) error {
+	_, err := c.store.List(ctx, doomedPrefix, "", 1)
+	return storeError(err)
+}
+
+// storeError marks every error of the store but ErrNotFound as an outage.
+func storeError(err error) error {
+	if err == nil || errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrUnavailable, err)
+}

@@ -1,0 +1,226 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/voxkiln/voxkiln/internal/service/store"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// A Collection says what counts as garbage.
+type Collection struct {
+	// Grace spares what was written or deleted this recently. It must outlast the
+	// time from storing a file to recording its use.
+	Grace time.Duration
+	// History is how long the records of ended jobs and batches are kept.
+	History time.Duration
+	DryRun  bool
+}
+
+type collector struct {
+	*Catalog
+	Collection
+	// now is on the store's clock, as the objects' times are.
+	now time.Time
+	// needed holds the keys of blobs, and the ids of the jobs and batches that stay.
+	needed map[string]bool
+	// floors holds, for each asset that was deleted before the grace period, the number of that deletion.
+	floors map[string]uint32
+	tally  *voxkilnv1.CollectGarbageResponse
+}
+
+// Collect removes the files that no revision or open job needs, and old records.
+// A record that it cannot read stops it, since that may name any file.
+func (c *Catalog) Collect(ctx context.Context, options Collection) (*voxkilnv1.CollectGarbageResponse, error) {
+	g := &collector{Catalog: c, Collection: options, needed: map[string]bool{}, floors: map[string]uint32{}, tally: &voxkilnv1.CollectGarbageResponse{}}
+	// A file's use moves from a job to a manifest to the history, and is recorded in the
+	// next before it leaves the last. So looking in that order misses none.
+	for _, step := range []func(context.Context) error{g.readClock, g.markJobs, g.markManifests, g.sweepHistory, g.sweepBatches, g.sweepRecords, g.sweepBlobs} {
+		if err := step(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return g.tally, nil
+}
+
+func (g *collector) readClock(ctx context.Context) error {
+	key := doomedPrefix + NewID()
+	if err := g.mark(ctx, key); err != nil {
+		return err
+	}
+	info, err := g.store.Stat(ctx, key)
+	g.now = info.Modified
+	return storeError(errors.Join(err, g.store.Delete(ctx, key)))
+}
+
+func (g *collector) older(t time.Time, age time.Duration) bool { return g.now.Sub(t) > age }
+
+func (g *collector) need(in Input, m *voxkilnv1.Manifest) {
+	g.needed[sourcePrefix+in.Source.SHA256] = true
+	for _, a := range m.GetArtifacts() {
+		g.needed[artifactPrefix+a.Sha256] = true
+	}
+}
+
+func (g *collector) markJobs(ctx context.Context) error {
+	for _, lane := range Lanes {
+		ids, err := g.OpenJobs(ctx, lane)
+		if err != nil {
+			return err
+		}
+		for _, id := range ids {
+			if job, err := g.Job(ctx, id); err == nil {
+				g.needed[id] = true
+				g.need(job.Input, job.Publishing)
+			} else if !errors.Is(err, ErrNotFound) {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (g *collector) markManifests(ctx context.Context) error {
+	return eachRecord(ctx, g.store, manifestPrefix, func(r *Revision, _ store.Info) error {
+		if g.need(r.Input, r.Manifest); r.floor > 0 && g.older(r.floorTime, g.Grace) {
+			g.floors[r.Manifest.GetAsset()] = r.floor
+		}
+		return nil
+	})
+}
+
+func (g *collector) sweepHistory(ctx context.Context) error {
+	return eachRecord(ctx, g.store, revisionPrefix, func(r *Revision, info store.Info) error {
+		if r.Manifest.GetRevision() < g.floors[r.Manifest.GetAsset()] {
+			return g.removeRecord(ctx, info)
+		}
+		g.need(r.Input, r.Manifest)
+		return nil
+	})
+}
+
+func (g *collector) sweepBatches(ctx context.Context) error {
+	return eachRecord(ctx, g.store, batchPrefix, func(b *Batch, info store.Info) error {
+		if b.State != voxkilnv1.StateRunning && g.older(info.Modified, g.History) {
+			return g.removeRecord(ctx, info)
+		}
+		g.needed[b.Id], g.needed[b.Id[:jobTimeDigits]] = true, true // Its jobs' ids start alike.
+		return nil
+	})
+}
+
+func (g *collector) sweepRecords(ctx context.Context) error {
+	kept := map[string]func(key string) bool{
+		jobPrefix: func(key string) bool {
+			_, id, _ := strings.Cut(strings.TrimSuffix(key, ".json"), "-")
+			return len(id) < jobTimeDigits || g.needed[id] || g.needed[id[:jobTimeDigits]]
+		},
+		batchItemPrefix: func(key string) bool { return g.needed[path.Base(path.Dir(key))] },
+		requestPrefix:   func(string) bool { return false },
+		doomedPrefix:    func(string) bool { return false },
+	}
+	for prefix, stays := range kept {
+		if err := g.each(ctx, prefix, g.History, stays, g.removeRecord); err != nil {
+			return err
+		}
+	}
+	return eachRecord(ctx, g.store, resultPrefix, func(r *result, info store.Info) error {
+		for _, a := range r.manifest.GetArtifacts() {
+			if !g.needed[artifactPrefix+a.Sha256] && g.older(info.Modified, g.Grace) {
+				return g.removeRecord(ctx, info)
+			}
+		}
+		return nil
+	})
+}
+
+func (g *collector) sweepBlobs(ctx context.Context) error {
+	for prefix, count := range map[string]*uint32{sourcePrefix: &g.tally.Sources, artifactPrefix: &g.tally.Artifacts} {
+		err := g.each(ctx, prefix, g.Grace, func(key string) bool { return g.needed[key] }, func(ctx context.Context, info store.Info) error {
+			removed, err := g.removeBlob(ctx, info.Key)
+			if removed {
+				*count, g.tally.Bytes = *count+1, g.tally.Bytes+float64(info.Size)
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// each removes the objects under prefix that are over an age, and have no other reason to stay.
+func (g *collector) each(ctx context.Context, prefix string, age time.Duration, stays func(key string) bool, remove func(context.Context, store.Info) error) error {
+	return eachPage(ctx, g.store, prefix, func(infos []store.Info) (err error) {
+		for i := 0; i < len(infos) && err == nil; i++ {
+			if g.older(infos[i].Modified, age) && !stays(infos[i].Key) {
+				err = remove(ctx, infos[i])
+			}
+		}
+		return err
+	})
+}
+
+func (g *collector) removeRecord(ctx context.Context, info store.Info) error {
+	if g.tally.Records, g.tally.Bytes = g.tally.Records+1, g.tally.Bytes+float64(info.Size); g.DryRun {
+		return nil
+	}
+	return storeError(g.store.Delete(ctx, info.Key))
+}
+
+// doomTime bounds the removal of one blob. Writers wait for twice that.
+const doomTime = 20 * time.Second
+
+func doomKey(key string) string { return doomedPrefix + key + "." }
+
+// removeBlob announces a removal before it looks at the blob's age for the last time. A deletion
+// cannot depend on that age, so a writer that comes in between learns of it from spared.
+func (g *collector) removeBlob(ctx context.Context, key string) (removed bool, err error) {
+	if g.DryRun {
+		return true, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, doomTime)
+	defer cancel()
+	notice := doomKey(key) + NewID()
+	if err := g.mark(ctx, notice); err != nil {
+		return false, err
+	}
+	info, err := g.store.Stat(ctx, key)
+	if removed = err == nil && g.older(info.Modified, g.Grace); removed {
+		err = g.store.Delete(ctx, key)
+	}
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return false, storeError(err) // The notice stays, as the removal may yet land.
+	}
+	return removed, storeError(g.store.Delete(ctx, notice))
+}
+
+// spared waits out any removal of a blob that has just been written, and reports whether it is still there.
+func (c *Catalog) spared(ctx context.Context, key string) (bool, error) {
+	for start := time.Now(); ; {
+		notices, err := c.store.List(ctx, doomKey(key), "", 100)
+		if err != nil {
+			return false, storeError(err)
+		}
+		blob, err := c.store.Stat(ctx, key)
+		if errors.Is(err, ErrNotFound) {
+			return false, nil
+		} else if err != nil {
+			return false, storeError(err)
+		}
+		// Notices sort by time. An old one is that of a collector that died.
+		if len(notices) == 0 || blob.Modified.Sub(notices[len(notices)-1].Modified)+time.Since(start) > 2*doomTime {
+			return true, nil
+		}
+		select {
+		case <-ctx.Done():
+			return false, ctx.Err()
+		case <-time.After(20 * time.Millisecond):
+		}
+	}
+}

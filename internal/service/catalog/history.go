@@ -1,0 +1,125 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/voxkiln/voxkiln/internal/service/store"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// ErrNoRevision refuses a rollback of an asset that exists, to a revision that does not.
+var ErrNoRevision = errors.New("no such revision is kept")
+
+// ListRevisions returns the revisions that an asset has had, oldest first, and the next page's token.
+func (c *Catalog) ListRevisions(ctx context.Context, asset string, page Page) ([]*Revision, string, error) {
+	current, _, err := read[Revision](ctx, c.store, manifestKey(asset))
+	if err != nil {
+		return nil, "", err
+	}
+	history, next, err := list(ctx, c.store, historyPrefix(asset), page, func(r *Revision) bool {
+		return r.Manifest.GetRevision() < current.Manifest.GetRevision()
+	})
+	if err == nil && next == "" && !current.deleted {
+		history = append(history, current)
+	}
+	return history, next, err
+}
+
+// Rollback publishes a former revision again, or with 0 the one that the current one
+// replaced. It takes a new number, so that no job accepted before can undo it.
+func (c *Catalog) Rollback(ctx context.Context, asset string, number uint32) (*voxkilnv1.Manifest, error) {
+	current, _, err := read[Revision](ctx, c.store, manifestKey(asset))
+	if err != nil {
+		return nil, err
+	}
+	if number = cmp.Or(number, current.replaced); number == current.Manifest.GetRevision() && !current.deleted {
+		return current.Manifest, nil
+	}
+	former, _, err := read[Revision](ctx, c.store, revisionKey(asset, number))
+	if err == nil {
+		err = c.restore(ctx, former, number < current.floor)
+	}
+	if errors.Is(err, ErrNotFound) {
+		return nil, ErrNoRevision
+	} else if err != nil {
+		return nil, err
+	}
+	next := Revision{Manifest: proto.CloneOf(former.Manifest), Job: NewID(), Input: former.Input}
+	next.Manifest.RestoredFrom = &number
+	if next.Manifest.Revision, err = c.nextRevision(ctx, asset); err != nil {
+		return nil, err
+	}
+	return c.Publish(ctx, next)
+}
+
+// restore checks a revision's artifacts. If it is garbage, it also saves its files from a collection.
+func (c *Catalog) restore(ctx context.Context, r *Revision, garbage bool) error {
+	for _, a := range r.Manifest.Artifacts {
+		if err := c.renew(ctx, artifactPrefix, BlobOf(a)); err != nil {
+			return fmt.Errorf("the artifact %q: %w", a.Name, err)
+		}
+	}
+	if garbage {
+		return c.renew(ctx, sourcePrefix, r.Input.Source)
+	}
+	return nil
+}
+
+// Delete unpublishes an asset, supersedes the jobs that it has, and returns its manifest,
+// which has only the id if none was published, or it is damaged.
+func (c *Catalog) Delete(ctx context.Context, asset string) (*voxkilnv1.Manifest, error) {
+	current, _, err := read[Revision](ctx, c.store, manifestKey(asset))
+	if broken, ok := errors.AsType[*UnreadableError](err); ok && broken.damaged() {
+		return c.deleteDamaged(ctx, asset, broken.version)
+	} else if errors.Is(err, ErrNotFound) {
+		current, err = &Revision{deleted: true}, nil
+	}
+	if err == nil && current.deleted { // Nothing is published, but a job may be about to.
+		var h *head
+		if h, _, err = read[head](ctx, c.store, headKey(asset)); err == nil && h.revision <= current.Manifest.GetRevision() {
+			err = ErrNotFound
+		}
+		current.Manifest = &voxkilnv1.Manifest{Asset: asset}
+	}
+	if err != nil {
+		return nil, err
+	}
+	tombstone, err := c.tombstone(ctx, asset)
+	if err != nil {
+		return nil, err
+	}
+	_, err = c.Publish(ctx, tombstone)
+	return current.Manifest, err
+}
+
+func (c *Catalog) tombstone(ctx context.Context, asset string) (Revision, error) {
+	number, err := c.nextRevision(ctx, asset)
+	return Revision{Manifest: &voxkilnv1.Manifest{Asset: asset, Revision: number}, Job: NewID(), deleted: true}, err
+}
+
+// deleteDamaged swaps a tombstone for one version of a record that Publish cannot read.
+func (c *Catalog) deleteDamaged(ctx context.Context, asset string, damaged store.Version) (*voxkilnv1.Manifest, error) {
+	tombstone, err := c.tombstone(ctx, asset)
+	if err != nil {
+		return nil, err
+	}
+	tombstone.format, tombstone.floor, tombstone.floorTime = formatVersion, tombstone.Manifest.Revision, time.Now().UTC()
+	data, err := encode(&tombstone)
+	if err != nil {
+		return nil, err
+	}
+	if _, err = c.store.Swap(ctx, manifestKey(asset), data, damaged); errors.Is(err, store.ErrConflict) {
+		if current, _, err := read[Revision](ctx, c.store, manifestKey(asset)); err != nil || !current.deleted {
+			return c.Delete(ctx, asset)
+		}
+	} else if err != nil {
+		return nil, storeError(err)
+	}
+	return &voxkilnv1.Manifest{Asset: asset}, nil
+}

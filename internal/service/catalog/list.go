@@ -1,0 +1,173 @@
+package catalog
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/voxkiln/voxkiln/internal/service/store"
+)
+
+const (
+	defaultPageSize = 50
+	maxPageSize     = 500
+	// maxPageBytes keeps a page under the 4 MiB that gRPC clients accept by default.
+	maxPageBytes = 3 << 20
+	// maxScanned bounds the work of one call when a filter rejects most records.
+	maxScanned    = 2000
+	parallelReads = 8
+	// A query reads only keys, so it can look at more.
+	searchBatch, maxSearched = 5000, 20_000
+)
+
+// ErrPageToken refuses a token that the same listing did not give.
+var ErrPageToken = errors.New("the page token is not from this listing: pass on the previous page's token unchanged")
+
+const longestKey = 1024
+
+var recordKeyPattern = regexp.MustCompile(`^[a-z0-9_~/-]+(\.revisions/\d{10})?\.json$`)
+
+// A Page selects part of a listing. A page may be short without being the last,
+// which is the one whose next token is empty.
+type Page struct {
+	// Size is 50 when zero, and at most 500.
+	Size int
+	// Token is empty for the first page.
+	Token string
+	// Query, in a listing of assets, passes over the ids that do not contain it, in any case.
+	Query string
+	// Unreadable is told of each record that the page passes over. If it is nil, the first fails the listing.
+	Unreadable func(*UnreadableError)
+}
+
+func (p Page) size() int {
+	if p.Size <= 0 {
+		return defaultPageSize
+	}
+	return min(p.Size, maxPageSize)
+}
+
+// after returns the last key of the previous page.
+func (p Page) after(prefix string) (string, error) {
+	if p.Token == "" {
+		return "", nil
+	}
+	key, err := base64.RawURLEncoding.DecodeString(p.Token)
+	if err != nil || len(key) > longestKey || !recordKeyPattern.Match(key) || !strings.HasPrefix(string(key), prefix) {
+		return "", ErrPageToken
+	}
+	return string(key), nil
+}
+
+// list returns a page of the records under prefix that keep accepts.
+func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string, page Page, keep func(R) bool) ([]R, string, error) {
+	after, err := page.after(prefix)
+	if err != nil {
+		return nil, "", err
+	}
+	var kept []R
+	var keptBytes int64
+	searched := 0
+	scanned, batch := 0, max(page.size(), parallelReads)+1 // One more shows whether a page follows.
+	query := foldID(page.Query)
+	if query != "" {
+		batch = searchBatch
+	}
+	for {
+		infos, err := s.List(ctx, prefix, after, batch)
+		if err != nil {
+			return nil, "", storeError(err)
+		}
+		last, listed := after, len(infos)
+		if listed > 0 {
+			last = infos[listed-1].Key
+		}
+		if query != "" {
+			infos = slices.DeleteFunc(infos, func(info store.Info) bool { return !strings.Contains(foldID(assetOf(info.Key)), query) })
+		}
+		for some := range slices.Chunk(infos, max(page.size(), parallelReads)+1) {
+			records, unreadable, err := readAll[T, R](ctx, s, some)
+			if err != nil {
+				return nil, "", err
+			}
+			for i, r := range records {
+				if len(kept) == page.size() || scanned == maxScanned || len(kept) > 0 && keptBytes+some[i].Size > maxPageBytes {
+					return kept, tokenAfter(after), nil
+				}
+				switch {
+				case unreadable[i] != nil && page.Unreadable == nil:
+					return nil, "", unreadable[i]
+				case unreadable[i] != nil:
+					page.Unreadable(unreadable[i])
+				case r != nil && keep(r):
+					kept, keptBytes = append(kept, r), keptBytes+some[i].Size
+				}
+				scanned, after = scanned+1, some[i].Key
+			}
+		}
+		if after, searched = last, searched+listed; listed < batch {
+			return kept, "", nil
+		} else if searched >= maxSearched {
+			return kept, tokenAfter(after), nil
+		}
+	}
+}
+
+func tokenAfter(key string) string { return base64.RawURLEncoding.EncodeToString([]byte(key)) }
+
+// foldID makes ids equal that differ only in case, or in how an accent is encoded.
+func foldID(id string) string { return norm.NFC.String(strings.ToLower(id)) }
+
+// readAll gives each object's record, or why it is unreadable, or neither if it has gone since it was listed.
+func readAll[T any, R record[T]](ctx context.Context, s store.Store, infos []store.Info) ([]R, []*UnreadableError, error) {
+	records, unreadable := make([]R, len(infos)), make([]*UnreadableError, len(infos))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(parallelReads)
+	for i, info := range infos {
+		group.Go(func() (err error) {
+			if records[i], _, err = read[T, R](ctx, s, info.Key); errors.Is(err, ErrNotFound) || errors.As(err, &unreadable[i]) {
+				return nil
+			}
+			return err
+		})
+	}
+	return records, unreadable, group.Wait()
+}
+
+// eachPage visits every object under prefix, in the order of their keys.
+func eachPage(ctx context.Context, s store.Store, prefix string, visit func([]store.Info) error) error {
+	const batch = 1000
+	for after := ""; ; {
+		infos, err := s.List(ctx, prefix, after, batch)
+		if err != nil {
+			return storeError(err)
+		}
+		if len(infos) == batch {
+			after = infos[batch-1].Key
+		}
+		if err := visit(infos); err != nil || len(infos) < batch {
+			return err
+		}
+	}
+}
+
+// eachRecord visits every record under prefix, and stops at one that is unreadable.
+func eachRecord[T any, R record[T]](ctx context.Context, s store.Store, prefix string, visit func(R, store.Info) error) error {
+	return eachPage(ctx, s, prefix, func(infos []store.Info) error {
+		records, unreadable, err := readAll[T, R](ctx, s, infos)
+		for i := 0; err == nil && i < len(records); i++ {
+			if unreadable[i] != nil {
+				err = unreadable[i]
+			} else if records[i] != nil {
+				err = visit(records[i], infos[i])
+			}
+		}
+		return err
+	})
+}

@@ -1,0 +1,22 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/voxkiln/voxkiln/internal/service/store"
+)
+
+// PresignArtifact returns a URL that reads an artifact straight from the store, for a time.
+func (c *Catalog) PresignArtifact(ctx context.Context, sha256 string, lifetime time.Duration) (string, error) {
+	presigner, ok := c.store.(store.Presigner)
+	switch {
+	case !ok:
+		return "", errors.New("only an S3 store has presigned URLs")
+	case !IsSHA256(sha256):
+		return "", ErrNotFound
+	}
+	signed, err := presigner.Presign(ctx, artifactPrefix+sha256, lifetime)
+	return signed, storeError(err)
+}

@@ -1,0 +1,65 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync"
+
+	"github.com/voxkiln/voxkiln/internal/service/store"
+)
+
+// CurrentJSON returns the manifest of Current as it is stored, at a fraction of the cost, and text that changes whenever it does.
+func (c *Catalog) CurrentJSON(ctx context.Context, asset string) (manifest []byte, tag string, err error) {
+	data, version, err := c.store.Get(ctx, manifestKey(asset))
+	if err != nil {
+		return nil, "", storeError(err)
+	}
+	if at := c.places.get(asset); at.version == version && version != store.Absent {
+		return data[at.from:at.to], string(version), nil
+	}
+	var r struct {
+		FormatVersion int
+		Deleted       bool
+		Manifest      json.RawMessage
+	}
+	if json.Unmarshal(data, &r) == nil && r.FormatVersion == formatVersion && !r.Deleted && bytes.HasPrefix(r.Manifest, []byte("{")) {
+		from := bytes.Index(data, r.Manifest)
+		c.places.set(asset, place{version, from, from + len(r.Manifest)})
+		return r.Manifest, string(version), nil
+	}
+	// Current says what is the matter, unless the record has changed since.
+	if _, err := c.Current(ctx, asset); err != nil {
+		return nil, "", err
+	}
+	return nil, "", fmt.Errorf("%w: the manifest of %q changed as it was read", ErrUnavailable, asset)
+}
+
+// A place is where one version of an asset's record has its manifest.
+type place struct {
+	version  store.Version
+	from, to int
+}
+
+// places saves parsing a record again. The record is still read, so no manifest is ever stale.
+type places struct {
+	sync.RWMutex
+	byAsset map[string]place
+}
+
+func (p *places) get(asset string) place {
+	p.RLock()
+	defer p.RUnlock()
+	return p.byAsset[asset]
+}
+
+func (p *places) set(asset string, at place) {
+	const most = 50_000
+	p.Lock()
+	defer p.Unlock()
+	if p.byAsset == nil || len(p.byAsset) >= most {
+		p.byAsset = map[string]place{}
+	}
+	p.byAsset[asset] = at
+}

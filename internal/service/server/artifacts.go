@@ -1,0 +1,99 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func (s *service) openArtifact(ctx context.Context, sha256 string) (io.ReadSeekCloser, int64, error) {
+	body, size, err := s.Catalog.OpenArtifact(ctx, sha256)
+	return body, size, missing(err, "there is no artifact %.80q: take its sha256 from a manifest", sha256)
+}
+
+func (s *service) Download(request *voxkilnv1.DownloadRequest, stream grpc.ServerStreamingServer[voxkilnv1.DownloadResponse]) error {
+	body, size, err := s.openArtifact(stream.Context(), request.Sha256)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	left := size - int64(request.Offset)
+	if left < 0 {
+		return status.Errorf(codes.OutOfRange, "the offset is %d, but the artifact has %d bytes", request.Offset, size)
+	}
+	for _, err = body.Seek(int64(request.Offset), io.SeekStart); err == nil && left > 0; left -= chunkBytes {
+		chunk := make([]byte, min(left, chunkBytes)) // gRPC may read a message after Send returns.
+		if _, err = io.ReadFull(body, chunk); err == nil {
+			if err := stream.Send(&voxkilnv1.DownloadResponse{Chunk: chunk}); err != nil {
+				return err
+			}
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%w: %w", catalog.ErrUnavailable, err)
+	}
+	return nil
+}
+
+func (s *service) getArtifact(w http.ResponseWriter, r *http.Request) error {
+	hash := r.PathValue("sha256")
+	if r.Method == http.MethodGet && r.URL.Query().Get("redirect") == "true" && catalog.IsSHA256(hash) {
+		if sent, err := s.redirect(w, r, hash); sent || err != nil {
+			return err
+		}
+	}
+	body, size, err := s.openArtifact(r.Context(), hash)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	content, err := peek(body, size)
+	if err != nil {
+		return fmt.Errorf("%w: %w", catalog.ErrUnavailable, err)
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Cache-Control", "max-age=31536000, immutable")
+	w.Header().Add("Vary", "Accept-Encoding")
+
+	// A range is always of the file itself, whose bytes the hash names for ever.
+	coding := negotiate(strings.Join(r.Header.Values("Accept-Encoding"), ","))
+	if coding != nil && r.Header.Get("Range") == "" && content.compressible() && compressing.TryAcquire(1) {
+		defer compressing.Release(1)
+		// The tag is weak, since another release may compress to other bytes.
+		w.Header().Set("ETag", `W/"`+hash+"-"+coding.name+`"`)
+		coding.serve(w, r, content)
+		return nil
+	}
+	w.Header().Set("ETag", `"`+hash+`"`)
+	http.ServeContent(w, r, "", time.Time{}, content)
+	return nil
+}
+
+// redirect sends a caller to the CDN or the bucket, if the service is set up for either. Only a
+// caller that asks is sent on, so a CDN may have this route as its origin.
+func (s *service) redirect(w http.ResponseWriter, r *http.Request, hash string) (sent bool, err error) {
+	location, lifetime := s.ArtifactBase+hash, time.Hour
+	switch {
+	case s.Presign > 0:
+		if location, err = s.Catalog.PresignArtifact(r.Context(), hash, s.Presign); err != nil {
+			return false, err
+		}
+		lifetime = s.Presign / 2
+	case s.ArtifactBase == "":
+		return false, nil
+	}
+	w.Header().Set("Cache-Control", fmt.Sprint("private, max-age=", int(lifetime.Seconds())))
+	w.Header().Set("Location", location)
+	w.WriteHeader(http.StatusTemporaryRedirect)
+	return true, nil
+}

@@ -1,0 +1,96 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+const noAsset = "there is no asset %q: check the id and its case"
+
+func (s *service) GetManifest(ctx context.Context, request *voxkilnv1.GetManifestRequest) (*voxkilnv1.GetManifestResponse, error) {
+	if err := checkID(request.Asset); err != nil {
+		return nil, err
+	}
+	current, err := s.Catalog.Current(ctx, request.Asset)
+	if err != nil {
+		return nil, unpublished(err, request.Asset)
+	}
+	return &voxkilnv1.GetManifestResponse{Manifest: current.Manifest}, nil
+}
+
+func unpublished(err error, asset string) error {
+	return missing(err, "no asset %q is published: check the id and its case, and that its job has succeeded", asset)
+}
+
+func manifestsOf(revisions []*catalog.Revision) (manifests []*voxkilnv1.Manifest) {
+	for _, r := range revisions {
+		manifests = append(manifests, r.Manifest)
+	}
+	return manifests
+}
+
+func (s *service) ListAssets(ctx context.Context, request *voxkilnv1.ListAssetsRequest) (*voxkilnv1.ListAssetsResponse, error) {
+	if err := checkPrefix(request.Prefix); err != nil {
+		return nil, err
+	}
+	var problems []*voxkilnv1.Problem
+	page := s.lenientPage(request, &problems)
+	page.Query = request.Query
+	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, page, func(r *catalog.Revision) bool { return r.Input.Has(request.Tags) })
+	return &voxkilnv1.ListAssetsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}, err
+}
+
+func (s *service) ListRevisions(ctx context.Context, request *voxkilnv1.ListRevisionsRequest) (*voxkilnv1.ListRevisionsResponse, error) {
+	if err := checkID(request.Asset); err != nil {
+		return nil, err
+	}
+	var problems []*voxkilnv1.Problem
+	revisions, next, err := s.Catalog.ListRevisions(ctx, request.Asset, s.lenientPage(request, &problems))
+	return &voxkilnv1.ListRevisionsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}, missing(err, noAsset, request.Asset)
+}
+
+func (s *service) Rollback(ctx context.Context, request *voxkilnv1.RollbackRequest) (*voxkilnv1.RollbackResponse, error) {
+	if err := checkID(request.Asset); err != nil {
+		return nil, err
+	}
+	if request.Revision != nil && *request.Revision == 0 {
+		return nil, invalid("revisions count from 1: give one, or none for the one before")
+	}
+	manifest, err := s.Catalog.Rollback(ctx, request.Asset, request.GetRevision())
+	switch {
+	case errors.Is(err, catalog.ErrNoRevision):
+		return nil, status.Errorf(codes.NotFound, "%q has no such earlier revision, or its files are gone: list its revisions", request.Asset)
+	case errors.Is(err, catalog.ErrDamaged):
+		return nil, status.Errorf(codes.DataLoss, "%v; choose another revision, or upload the source again", err)
+	case err != nil:
+		return nil, missing(err, noAsset, request.Asset)
+	}
+	s.Logger.Info("asset rolled back", "asset", request.Asset, "revision", manifest.Revision, "from", manifest.GetRestoredFrom())
+	return &voxkilnv1.RollbackResponse{Manifest: manifest}, nil
+}
+
+func (s *service) DeleteAsset(ctx context.Context, request *voxkilnv1.DeleteAssetRequest) (*voxkilnv1.DeleteAssetResponse, error) {
+	if err := checkID(request.Asset); err != nil {
+		return nil, err
+	}
+	manifest, err := s.Catalog.Delete(ctx, request.Asset)
+	if err != nil {
+		return nil, missing(err, noAsset, request.Asset)
+	}
+	s.Logger.Info("asset deleted", "asset", request.Asset, "revision", manifest.Revision)
+	return &voxkilnv1.DeleteAssetResponse{Manifest: manifest}, nil
+}
+
+func (s *service) RenderViews(ctx context.Context, request *voxkilnv1.RenderViewsRequest) (*voxkilnv1.RenderViewsResponse, error) {
+	if err := checkID(request.Asset); err != nil {
+		return nil, err
+	}
+	job, err := s.Jobs.Views(ctx, request.Asset, s.OpenJobs)
+	return &voxkilnv1.RenderViewsResponse{Job: job}, unpublished(err, request.Asset)
+}

@@ -1,0 +1,109 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/code"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/workers"
+)
+
+func invalid(format string, args ...any) error {
+	return status.Errorf(codes.InvalidArgument, format, args...)
+}
+
+// missing words a catalog.ErrNotFound for the caller, and passes any other error on.
+func missing(err error, format string, args ...any) error {
+	if errors.Is(err, catalog.ErrNotFound) {
+		return status.Errorf(codes.NotFound, format, args...)
+	}
+	return err
+}
+
+// status gives an error its code. Nil gives OK.
+func (s *service) status(err error) *status.Status {
+	if known, ok := status.FromError(err); ok {
+		return known
+	}
+	text := strings.ToValidUTF8(err.Error(), "\uFFFD")
+	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
+		refused := status.New(codes.FailedPrecondition, text)
+		if detailed, err := refused.WithDetails(failure); err == nil {
+			return detailed
+		}
+		return refused
+	}
+	if full, ok := errors.AsType[*workers.FullError](err); ok {
+		return exhausted(text, full.RetryAfter)
+	}
+	_, late := errors.AsType[*catalog.SupersededError](err)
+	_, wrongRecipe := errors.AsType[*pipeline.RecipeError](err)
+	_, unreadable := errors.AsType[*catalog.UnreadableError](err)
+	switch {
+	case unreadable:
+		return status.New(codes.DataLoss, text)
+	case wrongRecipe, errors.Is(err, catalog.ErrPageToken), errors.Is(err, catalog.ErrKeyReused):
+		return status.New(codes.InvalidArgument, text)
+	case late, errors.Is(err, workers.ErrStopping):
+		return status.New(codes.Aborted, text)
+	case errors.Is(err, context.Canceled):
+		return status.New(codes.Canceled, "the call was cancelled")
+	case errors.Is(err, catalog.ErrUnavailable):
+		return status.New(codes.Unavailable, text)
+	}
+	s.Logger.Error("a call failed", "error", err)
+	return status.New(codes.Internal, text)
+}
+
+func exhausted(text string, retryAfter time.Duration) *status.Status {
+	refused := status.New(codes.ResourceExhausted, text)
+	if detailed, err := refused.WithDetails(&errdetails.RetryInfo{RetryDelay: durationpb.New(retryAfter)}); err == nil {
+		return detailed
+	}
+	return refused
+}
+
+var httpStatuses = map[codes.Code]int{
+	codes.InvalidArgument:    http.StatusBadRequest,
+	codes.Canceled:           http.StatusBadRequest,
+	codes.PermissionDenied:   http.StatusForbidden,
+	codes.Unauthenticated:    http.StatusUnauthorized,
+	codes.Aborted:            http.StatusConflict,
+	codes.ResourceExhausted:  http.StatusTooManyRequests,
+	codes.NotFound:           http.StatusNotFound,
+	codes.FailedPrecondition: http.StatusRequestEntityTooLarge, // The front end refuses a source only for its size.
+	codes.Unavailable:        http.StatusServiceUnavailable,
+}
+
+type errorBody struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func writeError(w http.ResponseWriter, failed *status.Status) {
+	for _, detail := range failed.Details() {
+		if retry, ok := detail.(*errdetails.RetryInfo); ok {
+			w.Header().Set("Retry-After", strconv.FormatInt(max(1, retry.RetryDelay.GetSeconds()), 10))
+		}
+	}
+	if failed.Code() == codes.Unauthenticated {
+		w.Header().Set("WWW-Authenticate", `Bearer realm="voxkiln"`)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(cmp.Or(httpStatuses[failed.Code()], http.StatusInternalServerError))
+	_ = json.NewEncoder(w).Encode(errorBody{code.Code(failed.Code()).String(), failed.Message()})
+}

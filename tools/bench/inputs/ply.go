@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"os"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format"
+	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+func read(path string) (*scene.Scene, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	s, _, err := gltf.Read(context.Background(), gltf.Input{Data: format.InMemory(data), Size: int64(len(data)), Limits: recipe.DefaultLimits()}, &fault.Findings{})
+	if err == nil && len(s.Instances()) == 0 {
+		err = fmt.Errorf("%s draws nothing", path)
+	}
+	return s, err
+}
+
+// ply returns a binary PLY, scaled so that the model's longest side is 1. So a voxel's size is 1 over the resolution.
+func ply(path string) ([]byte, error) {
+	s, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	var parts []*mesh.Mesh
+	for _, instance := range s.Instances() {
+		for _, p := range instance.Mesh.Primitives {
+			parts = append(parts, &mesh.Mesh{Positions: instance.Positions(p), Indices: p.Geometry.Indices})
+		}
+	}
+	welded, _ := mesh.Weld(mesh.Join(parts...))
+	m := welded[0]
+	size := mesh.Bounds(m.Positions).Size()
+	file := fmt.Appendf(nil, `ply
+format binary_little_endian 1.0
+element vertex %d
+property float x
+property float y
+property float z
+element face %d
+property list uchar int vertex_indices
+end_header
+`, len(m.Positions), m.Triangles())
+	for _, p := range m.Positions {
+		for _, x := range [3]float32{p.X, p.Y, p.Z} {
+			file = binary.LittleEndian.AppendUint32(file, math.Float32bits(x/max(size.X, size.Y, size.Z)))
+		}
+	}
+	for i, v := range m.Indices {
+		if i%3 == 0 {
+			file = append(file, 3)
+		}
+		file = binary.LittleEndian.AppendUint32(file, v)
+	}
+	return file, nil
+}

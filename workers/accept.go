@@ -1,0 +1,79 @@
+package workers
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	"github.com/voxkiln/voxkiln/internal/service/telemetry"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// A Submission is an upload that has been received whole and checked.
+type Submission struct {
+	// Kind is a value of Job.Kind. A validation has no Asset.
+	Kind, Asset string
+	// Key, if given, makes a repeat of the submission return the same job.
+	Key   string
+	Input catalog.Input
+	// Resolved is Input.Recipe with its profile's values filled in.
+	Resolved *voxkilnv1.Recipe
+	// Body holds the bytes that Input.Source names.
+	Body io.ReaderAt
+}
+
+func laneOf(kind string) catalog.Lane {
+	if kind == voxkilnv1.JobImport || kind == voxkilnv1.JobViews {
+		return catalog.Background
+	}
+	return catalog.Interactive
+}
+
+// Accept stores a submission and returns its job, which is then sure to end,
+// even if the queue is down.
+func (m *Manager) Accept(ctx context.Context, s Submission) (*voxkilnv1.Job, error) {
+	id := catalog.NewID()
+	if s.Key != "" {
+		recipe, err := proto.MarshalOptions{Deterministic: true}.Marshal(s.Input.Recipe)
+		if err != nil {
+			return nil, err
+		}
+		content := sha256.Sum256(fmt.Appendf(nil, "%s %q %s %q %x", s.Kind, s.Asset, s.Input.Source.SHA256, s.Input.Tags, recipe))
+		if id, err = m.catalog.JobFor(ctx, s.Key, fmt.Sprintf("%x", content)); err != nil {
+			return nil, err
+		}
+		if job, err := m.Job(ctx, id); !errors.Is(err, catalog.ErrNotFound) {
+			return job, err
+		}
+	}
+	if err := m.catalog.PutSource(ctx, s.Input.Source, s.Body); err != nil {
+		return nil, fmt.Errorf("store the source: %w", err)
+	}
+	return m.start(ctx, catalog.Job{Job: &voxkilnv1.Job{Id: id, Kind: s.Kind, Asset: s.Asset}, Input: s.Input, Resolved: s.Resolved})
+}
+
+// Retry queues an ended job's source and recipe again, as a new job. It returns catalog.ErrNotFound if the source has been collected.
+func (m *Manager) Retry(ctx context.Context, ended *catalog.Job, resolved *voxkilnv1.Recipe) (*voxkilnv1.Job, error) {
+	if err := m.catalog.RenewSource(ctx, ended.Input.Source); err != nil {
+		return nil, err
+	}
+	return m.start(ctx, catalog.Job{Job: &voxkilnv1.Job{Id: catalog.NewID(), Kind: ended.Kind, Asset: ended.Asset}, Input: ended.Input, Resolved: resolved})
+}
+
+// start records and queues a job whose source is stored.
+func (m *Manager) start(ctx context.Context, wanted catalog.Job) (*voxkilnv1.Job, error) {
+	wanted.State, wanted.Lane, wanted.Trace = voxkilnv1.StateQueued, laneOf(wanted.Kind), telemetry.Parent(ctx)
+	job, err := m.catalog.CreateJob(ctx, wanted)
+	if err != nil {
+		return nil, fmt.Errorf("record the job: %w", err)
+	}
+	m.logger.Info("job accepted", "job", job.Id, "kind", job.Kind, "asset", job.Asset, "bytes", job.Input.Source.Size)
+	telemetry.Note(ctx, "job", job.Id, "asset", job.Asset)
+	m.notify(ctx, job)
+	return m.Describe(ctx, job), nil
+}

@@ -1,0 +1,184 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	"github.com/voxkiln/voxkiln/internal/service/telemetry"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// The stages besides the pipeline's own. In stageWait, a job waits for memory.
+const (
+	stageFetch   = "fetch"
+	stageWait    = "wait"
+	stageStore   = "store"
+	stagePublish = "publish"
+)
+
+// The pipeline's progress fills this part of a job's.
+const pipelineStart, pipelineEnd = 0.02, 0.95
+
+// maxStrikes is how often a step may fail while the store works otherwise.
+const maxStrikes = 4
+
+// An attempt is one worker's run of a job that it has claimed.
+type attempt struct {
+	*worker
+	job *catalog.Job
+
+	mu       sync.Mutex
+	stage    string
+	progress float64
+	moved    bool
+	// endStage measures the stage that is under way.
+	endStage func()
+}
+
+// run takes the job as far as stored artifacts. It returns an error only when
+// ctx ends or the job is taken away; whatever else goes wrong is an outcome.
+func (a *attempt) run(ctx context.Context) (outcome, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	var heart sync.WaitGroup
+	heart.Go(func() { stop(a.heartbeat(ctx)) })
+	defer heart.Wait()
+	defer stop(nil)
+
+	a.report(ctx, stageFetch, 0)
+	o, err := a.produce(ctx)
+	a.endStage()
+	switch {
+	case err == nil, errors.Is(err, errNotHeld):
+		return o, err
+	case ctx.Err() != nil:
+		return outcome{}, context.Cause(ctx)
+	}
+	return outcome{failure: internalFailure(err)}, nil
+}
+
+func internalFailure(err error) *voxkilnv1.Failure {
+	if record, ok := errors.AsType[*catalog.UnreadableError](err); ok {
+		return fault.New(voxkilnv1.ReasonInternal, record.Remedy(), "%s", record.Fault())
+	}
+	return fault.New(voxkilnv1.ReasonInternal, "look for this job in the worker's log, then upload again", "%v", err)
+}
+
+func (a *attempt) produce(ctx context.Context) (o outcome, err error) {
+	if a.job.Asset == "" {
+		return a.compute(ctx)
+	}
+	// These two only save work, so an error can pass: publishing checks again.
+	if late, ok := errors.AsType[*catalog.SupersededError](a.catalog.Superseded(ctx, a.job)); ok {
+		return superseded(a.job, late), nil
+	}
+	work, err := a.work()
+	if err != nil {
+		return o, err
+	}
+	if o.manifest, err = a.catalog.Recall(ctx, work); err == nil {
+		o.reused = true
+		a.metrics.Reused.Inc()
+	} else if o, err = a.compute(ctx); err != nil || o.manifest == nil {
+		return o, err
+	} else if err := a.catalog.Remember(ctx, work, o.manifest); err != nil {
+		a.logger.Warn("the result will not be reused", "job", a.job.Id, "error", err)
+	}
+	m := o.manifest
+	m.Asset, m.Revision, m.Tags, m.Source.Name = a.job.Asset, a.job.Revision, a.job.Input.Tags, a.job.Filename
+	return o, nil
+}
+
+// work is equal for jobs that give equal results. A file's ending can decide its format.
+func (a *attempt) work() (string, error) {
+	recipe, err := proto.MarshalOptions{Deterministic: true}.Marshal(a.job.Resolved)
+	return fmt.Sprintf("%s %s %s %q %x", a.job.Kind, pipeline.Version, a.job.Input.Source.SHA256, strings.ToLower(path.Ext(a.job.Filename)), recipe), err
+}
+
+// compute runs the pipeline on the source, and stores its artifacts.
+func (a *attempt) compute(ctx context.Context) (outcome, error) {
+	dir, err := newScratch()
+	if err != nil {
+		return outcome{}, err
+	}
+	defer dir.remove()
+	if err := a.persist(ctx, func() error { return errors.Join(a.fetchSource(ctx, dir), a.fetchViewed(ctx, dir)) }); err != nil {
+		return outcome{}, fmt.Errorf("fetch the source: %w", err)
+	}
+	o, err := a.spawn(ctx, dir)
+	files := append(artifactsOf(o.views), o.manifest.GetArtifacts()...)
+	if err != nil || len(files) == 0 {
+		return o, err
+	}
+	a.report(ctx, stageStore, pipelineEnd)
+	return o, a.storeArtifacts(ctx, dir, files)
+}
+
+// persist repeats a step until it works. An outage of the store costs the job
+// nothing, but a step that keeps failing while heartbeats land will not heal.
+func (a *attempt) persist(ctx context.Context, step func() error) error {
+	for strikes := 0; ; {
+		err := step()
+		if err == nil || ctx.Err() != nil {
+			return err
+		}
+		a.logger.Warn("a step of the job failed", "job", a.job.Id, "error", err)
+		if a.beat(ctx) == nil {
+			strikes++
+		}
+		if strikes == maxStrikes || !sleep(ctx, a.timing.retry) {
+			return err
+		}
+	}
+}
+
+// report notes progress for the next heartbeat. Progress never goes back.
+func (a *attempt) report(ctx context.Context, stage string, progress float64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if stage != a.stage {
+		if a.endStage != nil {
+			a.endStage()
+		}
+		start := time.Now()
+		_, end := telemetry.Start(ctx, stage)
+		a.endStage = func() { end(nil); a.metrics.Stages.WithLabelValues(stage).Observe(time.Since(start).Seconds()) }
+	}
+	a.stage, a.progress, a.moved = stage, max(a.progress, progress), true
+}
+
+// heartbeat rewrites the record until ctx ends or the job is taken away. A job shows
+// its first progress soon, and then less often, as each write costs the store two calls.
+func (a *attempt) heartbeat(ctx context.Context) error {
+	for last, pause := time.Now(), a.timing.progress; sleep(ctx, pause); pause = max(pause, a.timing.heartbeat/4) {
+		a.mu.Lock()
+		due := a.moved || time.Since(last) >= a.timing.heartbeat
+		a.mu.Unlock()
+		if !due {
+			continue
+		}
+		last = time.Now()
+		if err := a.beat(ctx); errors.Is(err, errNotHeld) {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (a *attempt) beat(ctx context.Context) error {
+	_, err := a.updateHeld(ctx, a.job, func(job *catalog.Job) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		job.Stage, job.Progress, a.moved = a.stage, a.progress, false
+	})
+	return err
+}

@@ -1,0 +1,154 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hibiken/asynq"
+	"github.com/redis/go-redis/v9"
+
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+)
+
+const (
+	asynqPrefix = "voxkiln-"
+	asynqTask   = "voxkiln:job"
+	// These set an idle worker's delay in starting a job, since asynq polls.
+	pollInterval, backgroundPollInterval = 40 * time.Millisecond, 200 * time.Millisecond
+	// taskTimeout is beyond any job: at its timeout asynq frees the slot, though
+	// the handler still runs.
+	taskTimeout = 24 * time.Hour
+	pingTimeout = 3 * time.Second
+)
+
+// ErrRedisURL refuses a Redis URL without repeating it, as it may hold a password.
+var ErrRedisURL = errors.New("the Redis URL is malformed: give it as redis[s]://[USER:PASSWORD@]HOST:PORT[/DB], with the password percent-encoded")
+
+type redisQueue struct {
+	client *redis.Client
+	logger *slog.Logger
+}
+
+// OpenRedisQueue returns an asynq queue on the standalone Redis or Valkey at
+// url, once that has answered. ctx bounds only the opening.
+func OpenRedisQueue(ctx context.Context, url string, logger *slog.Logger) (Queue, error) {
+	options, err := redis.ParseURL(url)
+	if err != nil {
+		return nil, ErrRedisURL
+	}
+	options.ContextTimeoutEnabled = true
+	options.DialerRetries = 1 // Commands are retried already, and each retry dials.
+	q := &redisQueue{client: redis.NewClient(options), logger: logger}
+	q.client.AddHook(brake{})
+	if err := q.Ping(ctx); err != nil {
+		_ = q.Close()
+		return nil, fmt.Errorf("%w; check the URL, the password and that the server is running", err)
+	}
+	return q, nil
+}
+
+// Notify relies on asynq refusing a second task of the same id. But an id also
+// stays taken while its task is active or archived, as it is after a worker's
+// death, so Notify moves on to the next epoch unless the task is really waiting.
+func (q *redisQueue) Notify(ctx context.Context, name, id string) error {
+	asynqQueue := asynqPrefix + name
+	// An asynq client registers a queue only once, and the inspector needs that
+	// registration. A new client repeats it, in case Redis has restarted empty.
+	client := asynq.NewClientFromRedisClient(q.client)
+	inspector := asynq.NewInspectorFromRedisClient(q.client)
+	for epoch := 0; ; epoch++ {
+		taskID := fmt.Sprintf("%s.%d", id, epoch)
+		_, err := client.EnqueueContext(ctx, asynq.NewTask(asynqTask, []byte(id)),
+			asynq.Queue(asynqQueue), asynq.TaskID(taskID), asynq.MaxRetry(0), asynq.Timeout(taskTimeout))
+		if !errors.Is(err, asynq.ErrTaskIDConflict) {
+			return q.annotate(err)
+		}
+		task, err := inspector.GetTaskInfo(asynqQueue, taskID)
+		if err != nil && !errors.Is(err, asynq.ErrTaskNotFound) {
+			return q.annotate(err)
+		}
+		if err == nil && task.State == asynq.TaskStatePending {
+			return nil
+		}
+	}
+}
+
+func (q *redisQueue) Consume(ctx context.Context, names []string, concurrency int, handle func(string)) error {
+	poll := pollInterval
+	if slices.Equal(names, queuesOf(catalog.Background)) {
+		poll = backgroundPollInterval
+	}
+	priorities := map[string]int{}
+	for i, name := range names {
+		priorities[asynqPrefix+name] = len(names) - i
+	}
+	server := asynq.NewServerFromRedisClient(q.client, asynq.Config{
+		Concurrency:       concurrency,
+		Queues:            priorities,
+		StrictPriority:    true,
+		TaskCheckInterval: poll,
+		Logger:            asynqLogger{q.logger},
+		LogLevel:          asynq.WarnLevel,
+	})
+	// asynq abandons a handler when Redis has been away for 30 s, and does not
+	// wait for it at shutdown. So these slots, not asynq's, bound the work, and
+	// the handler ignores asynq's context.
+	slots := make(chan struct{}, concurrency)
+	stopped := make(chan struct{})
+	err := server.Start(asynq.HandlerFunc(func(about context.Context, task *asynq.Task) error {
+		id := string(task.Payload())
+		select {
+		case slots <- struct{}{}:
+			defer func() { <-slots }()
+		case <-ctx.Done():
+		}
+		if ctx.Err() == nil {
+			handle(id)
+			return nil
+		}
+		<-stopped // Otherwise this server could take the notice again.
+		name, _ := asynq.GetQueueName(about)
+		notify(ctx, q, q.logger, strings.TrimPrefix(name, asynqPrefix), id)
+		return nil
+	}))
+	if err != nil {
+		return q.annotate(err)
+	}
+	<-ctx.Done()
+	server.Stop()
+	close(stopped)
+	for range concurrency {
+		slots <- struct{}{}
+	}
+	server.Shutdown()
+	return nil
+}
+
+func (q *redisQueue) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	return q.annotate(q.client.Ping(ctx).Err())
+}
+
+func (q *redisQueue) Close() error { return q.client.Close() }
+
+func (q *redisQueue) annotate(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("reach Redis at %s: %w", q.client.Options().Addr, err)
+}
+
+// asynqLogger sends asynq's messages to slog.
+type asynqLogger struct{ logger *slog.Logger }
+
+func (l asynqLogger) Debug(args ...any) { l.logger.Debug("asynq", "message", fmt.Sprint(args...)) }
+func (l asynqLogger) Info(args ...any)  { l.logger.Info("asynq", "message", fmt.Sprint(args...)) }
+func (l asynqLogger) Warn(args ...any)  { l.logger.Warn("asynq", "message", fmt.Sprint(args...)) }
+func (l asynqLogger) Error(args ...any) { l.logger.Error("asynq", "message", fmt.Sprint(args...)) }
+func (l asynqLogger) Fatal(args ...any) { l.Error(args...) }

@@ -1,0 +1,161 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// A Reexporter bakes published assets again, in batches. Any number of front ends may each have one.
+type Reexporter struct {
+	*Manager
+	// Profiles resolve each asset's recipe when its turn comes.
+	Profiles pipeline.Profiles
+	// Window is the most open jobs that one batch has.
+	Window int
+}
+
+// recipeFor returns the recipe to keep with a re-export of a revision, and that recipe resolved.
+func (r *Reexporter) recipeFor(from *catalog.Revision, changes *voxkilnv1.Recipe) (given, resolved *voxkilnv1.Recipe, failure *voxkilnv1.Failure) {
+	given = pipeline.Revise(from.Input.Recipe, changes)
+	resolved, err := r.Profiles.Resolve(given)
+	if err != nil {
+		failure = fault.New(voxkilnv1.ReasonUnsupported, "re-export it with other settings, or upload it again", "its recipe is refused: %v", err)
+	}
+	return given, resolved, failure
+}
+
+// overBudget judges an unbaked asset by its source.
+func overBudget(m *voxkilnv1.Manifest, r *voxkilnv1.Recipe) bool {
+	f := m.Footprint()
+	all := append([]*voxkilnv1.Artifact{{SizeBytes: f.SizeBytes, Triangles: &f.Triangles, GpuBytes: &f.GpuBytes}}, m.Artifacts...)
+	if m.Unbaked {
+		all[0].Voxels = m.GetSource().Voxels
+	}
+	return slices.ContainsFunc(all, func(a *voxkilnv1.Artifact) bool {
+		return a.SizeBytes > r.GetMaxBytes() || a.GetTriangles() > r.GetMaxFaces() || a.GetGpuBytes() > r.GetMaxGpuBytes() || a.GetVoxels() > r.GetMaxVoxels()
+	})
+}
+
+// Plan returns a page of the assets that a re-export selects, and the next page's token.
+func (r *Reexporter) Plan(ctx context.Context, want *voxkilnv1.Reexport, page catalog.Page) (items []*voxkilnv1.BatchItem, next string, err error) {
+	prefix, named := want.Prefix, slices.Sorted(slices.Values(want.Assets))
+	if len(named) > 0 { // Only what starts as they all do need be read.
+		common := named[0]
+		for !strings.HasPrefix(named[len(named)-1], common) {
+			common = common[:len(common)-1]
+		}
+		if strings.HasPrefix(common, prefix) {
+			prefix = common
+		}
+	}
+	wanted := func(asset string) bool {
+		_, listed := slices.BinarySearch(named, asset)
+		return listed || len(named) == 0
+	}
+	// Nothing shows whether such an asset meets the other conditions, so the report names it.
+	page.Unreadable = func(err *catalog.UnreadableError) {
+		if asset := err.Problem().Asset; wanted(asset) {
+			items = append(items, &voxkilnv1.BatchItem{Asset: asset, State: voxkilnv1.StateWaiting, Failure: internalFailure(err)})
+		}
+	}
+	_, next, err = r.catalog.ListAssets(ctx, prefix, page, func(from *catalog.Revision) bool {
+		m := from.Manifest
+		if !wanted(m.Asset) || !from.Input.Has(want.Tags) {
+			return false
+		}
+		_, recipe, failure := r.recipeFor(from, want.Recipe)
+		fresh := !m.Unbaked && m.PipelineVersion == pipeline.Version && proto.Equal(recipe, m.Recipe)
+		if failure != nil {
+			recipe = m.Recipe
+		}
+		if want.Outdated && fresh || want.OverBudget && !overBudget(m, recipe) {
+			return false
+		}
+		items = append(items, &voxkilnv1.BatchItem{Asset: m.Asset, State: voxkilnv1.StateWaiting, Before: m.Footprint(), Failure: failure})
+		return true
+	})
+	return items, next, err
+}
+
+// Start selects the assets and stores their batch, which Feed then sees to its end.
+func (r *Reexporter) Start(ctx context.Context, want *voxkilnv1.Reexport) (*voxkilnv1.Batch, error) {
+	batch := &voxkilnv1.Batch{Id: catalog.NewID(), State: voxkilnv1.StateRunning, Reexport: proto.CloneOf(want), CreateTime: timestamppb.Now()}
+	batch.Reexport.Assets = nil
+	var pending []*voxkilnv1.BatchItem
+	for page, more := (catalog.Page{Size: catalog.ItemsPerSheet}), true; more; more = page.Token != "" {
+		items, next, err := r.Plan(ctx, want, page)
+		if err != nil {
+			return nil, err
+		}
+		pending, page.Token = append(pending, items...), next
+		for len(pending) >= catalog.ItemsPerSheet || next == "" && len(pending) > 0 {
+			n := min(len(pending), catalog.ItemsPerSheet)
+			if err := r.catalog.PutSheet(ctx, batch.Id, batch.Total/catalog.ItemsPerSheet, pending[:n]); err != nil {
+				return nil, err
+			}
+			pending, batch.Total = pending[n:], batch.Total+uint32(n)
+		}
+	}
+	r.logger.Info("batch accepted", "batch", batch.Id, "assets", batch.Total)
+	return batch, r.catalog.CreateBatch(ctx, batch)
+}
+
+// Stop cancels a batch and its open jobs.
+func (r *Reexporter) Stop(ctx context.Context, id string) (*voxkilnv1.Batch, error) {
+	b, err := r.catalog.UpdateBatch(ctx, id, func(b *catalog.Batch) bool {
+		b.Stopping = b.Stopping || b.State == voxkilnv1.StateRunning
+		return b.State == voxkilnv1.StateRunning
+	})
+	if err == nil && b.State == voxkilnv1.StateRunning {
+		b, err = r.newFeeder().step(ctx, b)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.Batch, nil
+}
+
+// ErrStopping refuses to resume a batch whose cancellation is not complete.
+var ErrStopping = errors.New("the batch is still being cancelled: resume it in a moment")
+
+// Resume continues a cancelled batch. Any other is returned as it is.
+func (r *Reexporter) Resume(ctx context.Context, id string) (*voxkilnv1.Batch, error) {
+	b, err := r.catalog.Batch(ctx, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case b.State == voxkilnv1.StateRunning && b.Stopping:
+		return nil, ErrStopping
+	case b.State != voxkilnv1.StateCancelled:
+		return b.Batch, nil
+	}
+	round := catalog.Round{Batch: id, Number: b.Round + 1}
+	if err := r.catalog.OpenRound(ctx, round); err != nil {
+		return nil, err
+	}
+	b, err = r.catalog.UpdateBatch(ctx, id, func(b *catalog.Batch) bool {
+		if b.Round >= round.Number {
+			return false
+		}
+		b.State, b.Round, b.Stopping, b.EndTime = voxkilnv1.StateRunning, round.Number, false, nil
+		for _, item := range b.Interrupted {
+			b.Window = append(b.Window, catalog.Turn{Item: item, Round: b.Round})
+		}
+		b.Interrupted = nil
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b.Batch, nil
+}

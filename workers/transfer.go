@@ -1,0 +1,41 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func (a *attempt) fetchSource(ctx context.Context, dir *scratch) error {
+	file, err := os.Create(sourcePath(dir.path))
+	if err != nil {
+		return err
+	}
+	return errors.Join(a.catalog.CopySource(ctx, a.job.Input.Source, file), file.Close())
+}
+
+// storeArtifacts stores the files that the child wrote, each once it has proved to be what the child says.
+func (a *attempt) storeArtifacts(ctx context.Context, dir *scratch, artifacts []*voxkilnv1.Artifact) error {
+	for i, artifact := range artifacts {
+		if err := a.storeArtifact(ctx, artifactPath(dir.path, i), catalog.BlobOf(artifact)); err != nil {
+			return fmt.Errorf("store the artifact %q: %w", artifact.Name, err)
+		}
+	}
+	return nil
+}
+
+func (a *attempt) storeArtifact(ctx context.Context, path string, blob catalog.Blob) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := blob.Check(file); err != nil {
+		return err
+	}
+	return a.persist(ctx, func() error { return a.catalog.PutArtifact(ctx, blob, file) })
+}

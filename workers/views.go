@@ -1,0 +1,94 @@
+package workers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// viewed are the artifacts that a views job draws. Each has its place here in the job's folder.
+var viewed = []string{"model.glb", "voxels.vox"}
+
+func viewedPath(dir string, i int) string { return filepath.Join(dir, fmt.Sprint("published-", i)) }
+
+// failedViewsLife is how long a failed views job answers for its asset, so that readers cannot keep workers busy.
+const failedViewsLife = time.Minute
+
+// Views returns the job that draws an asset's current revision, and starts one unless that is
+// under way or its pictures are still stored. The lane may have limit open jobs.
+func (m *Manager) Views(ctx context.Context, asset string, limit int) (*voxkilnv1.Job, error) {
+	current, err := m.catalog.Current(ctx, asset)
+	if err != nil {
+		return nil, err
+	}
+	// No upload's key has a NUL. Each job that no longer serves names the key of the next.
+	for key := fmt.Sprint("\x00views ", pipeline.Version, " ", current.Job); ; {
+		id, err := m.catalog.JobFor(ctx, key, "")
+		if err != nil {
+			return nil, err
+		}
+		job, err := m.catalog.Job(ctx, id)
+		if errors.Is(err, catalog.ErrNotFound) {
+			if err := m.CheckRoom(ctx, voxkilnv1.JobViews, "", limit); err != nil {
+				return nil, err
+			}
+			return m.start(ctx, catalog.Job{
+				Job: &voxkilnv1.Job{Id: id, Kind: voxkilnv1.JobViews}, Input: current.Input, Subject: current.Manifest,
+			})
+		} else if err != nil {
+			return nil, err
+		}
+		err = m.catalog.HasArtifacts(ctx, &voxkilnv1.Manifest{Artifacts: artifactsOf(job.Views)})
+		if !errors.Is(err, catalog.ErrNotFound) && (job.Failure == nil || time.Since(job.EndTime.AsTime()) < failedViewsLife) {
+			return m.Describe(ctx, job), err
+		}
+		key = "\x00views after " + id
+	}
+}
+
+func artifactsOf(views []*voxkilnv1.View) (artifacts []*voxkilnv1.Artifact) {
+	for _, v := range views {
+		artifacts = append(artifacts, &voxkilnv1.Artifact{Name: v.Name, Sha256: v.Sha256, SizeBytes: v.SizeBytes})
+	}
+	return artifacts
+}
+
+func (a *attempt) fetchViewed(ctx context.Context, dir *scratch) error {
+	for _, artifact := range a.job.Subject.GetArtifacts() {
+		if i := slices.Index(viewed, artifact.Name); i >= 0 && !a.job.Subject.Unbaked {
+			file, err := os.Create(viewedPath(dir.path, i))
+			if err != nil {
+				return err
+			}
+			if err := errors.Join(a.catalog.CopyArtifact(ctx, catalog.BlobOf(artifact), file), file.Close()); err != nil {
+				return fmt.Errorf("%s: %w", artifact.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// draw is the child's part of a views job.
+func (r childRequest) draw(source pipeline.Source, options pipeline.Options) (*voxkilnv1.Job, error) {
+	baked := &pipeline.Result{Manifest: &voxkilnv1.Manifest{}, Files: map[string][]byte{}}
+	err := voxkilnv1.DecodeJSON(r.Subject, baked.Manifest)
+	for i := 0; i < len(viewed) && (err == nil || errors.Is(err, os.ErrNotExist)); i++ {
+		baked.Files[viewed[i]], err = os.ReadFile(viewedPath(r.Dir, i))
+	}
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return nil, err
+	}
+	views, files, err := pipeline.Views(context.Background(), source, baked, options)
+	if err != nil {
+		return nil, err
+	}
+	return &voxkilnv1.Job{Views: views}, r.writeArtifacts(artifactsOf(views), files)
+}
