@@ -24,7 +24,7 @@ func OpenEdges(primitives ...*Mesh) []OpenEdge {
 	var edges []OpenEdge
 	surplus := map[[2]Vec3]int{}
 	for i, m := range bare {
-		of := points.within(i)
+		of := points.pointsOf(i)
 		for corner, v := range m.Indices {
 			if next := m.Indices[corner-corner%3+(corner+1)%3]; balances[of[v]] != 0 && balances[of[next]] != 0 {
 				e := OpenEdge{m.Positions[v], m.Positions[next], i, corner / 3}
@@ -39,7 +39,8 @@ func OpenEdges(primitives ...*Mesh) []OpenEdge {
 
 // Caps closes each connected run of edges with a fan from its middle. Face i lies on edge i.
 func Caps(edges []OpenEdge) *Mesh {
-	runs, meeting := disjoint.New[uint32](len(edges)), map[Vec3]uint32{}
+	runs := disjoint.New[uint32](len(edges))
+	meeting := map[Vec3]uint32{}
 	for i, e := range edges {
 		for _, end := range [2]Vec3{e.From, e.To} {
 			if other, met := meeting[end]; met {
@@ -48,7 +49,8 @@ func Caps(edges []OpenEdge) *Mesh {
 			meeting[end] = uint32(i)
 		}
 	}
-	middles, counts := make([]Vec3, len(edges)), make([]float32, len(edges))
+	middles := make([]Vec3, len(edges))
+	counts := make([]float32, len(edges))
 	for i, e := range edges {
 		run := runs.Root(uint32(i))
 		counts[run]++

@@ -75,7 +75,8 @@ func varyingWidth(a *Attribute) int {
 
 func (p *primitive) weigh(layout []channelGroup) {
 	for _, group := range layout {
-		a, weight := p.Attribute(group.name), float32(uvWeight)
+		a := p.Attribute(group.name)
+		weight := float32(uvWeight)
 		switch {
 		case group.name == Normal:
 			weight = normalWeight
@@ -91,6 +92,7 @@ func (p *primitive) weigh(layout []channelGroup) {
 			// UVs that point into a palette have no area to speak of.
 			weight *= float32(max(1e-6, math.Sqrt(inSpace/max(inImage, 0.01))))
 		}
-		p.weighed, p.weights = append(p.weighed, a), append(p.weights, weight)
+		p.weighed = append(p.weighed, a)
+		p.weights = append(p.weights, weight)
 	}
 }

@@ -17,7 +17,8 @@ func (src *source) shortCut(ctx context.Context, parts []Part, faces int) (rest 
 	if src.vertices() >= before { // Nearly all of them lie on seams.
 		return parts, false
 	}
-	if rest = src.thinned(ctx, parts, faces); src.creased(rest) {
+	rest = src.thinned(ctx, parts, faces)
+	if src.creased(rest) {
 		rest = parts
 	}
 	return rest, drawnBy(rest) <= thinAbove*faces
@@ -33,9 +34,11 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 		}
 	})
 	ids, order := spatialOrder(positions)
-	nodes, rings := make([]node, len(ids)), make([]ring, len(ids))
+	nodes := make([]node, len(ids))
+	rings := make([]ring, len(ids))
 	src.eachRun(func(p *primitive, first uint32, lo, hi int) {
-		importance, copies := p.Attribute(Importance), uint32(parts[p.part].copies())
+		importance := p.Attribute(Importance)
+		copies := uint32(parts[p.part].copies())
 		for v := uint32(lo); v < uint32(hi); v++ {
 			n := node{position: positions[first+v], importance: 1}
 			if importance != nil {
@@ -48,12 +51,14 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 					}
 				}
 			}
-			nodes[ids[first+v]], rings[ids[first+v]].copies = n, copies
+			nodes[ids[first+v]] = n
+			rings[ids[first+v]].copies = copies
 		}
 	})
 	var corners [][3]uint32
 	for i, p := range src.primitives {
-		own, done := ids[src.start[i]:], len(corners)
+		own := ids[src.start[i]:]
+		done := len(corners)
 		corners = slices.Grow(corners, p.Triangles())[:done+p.Triangles()]
 		parallel.Ranges(p.Triangles(), runLength, func(lo, hi int) {
 			for f := lo; f < hi; f++ {
@@ -61,21 +66,23 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 			}
 		})
 	}
-	into := newThinner(nodes, rings, corners).thin(ctx, faces)
+	remap := newThinner(nodes, rings, corners).thin(ctx, faces)
 
 	out := slices.Clone(parts)
 	for i := range out {
 		out[i].Primitives = nil
 	}
 	for i, p := range src.primitives {
-		own, kept := corners[:p.Triangles()], 0
+		own := corners[:p.Triangles()]
+		kept := 0
 		for _, f := range own {
-			a, b, c := into[f[0]], into[f[1]], into[f[2]]
+			a, b, c := remap[f[0]], remap[f[1]], remap[f[2]]
 			own[kept] = [3]uint32{a, b, c}
 			kept += int(min(a^b, b^c, c^a, 1))
 		}
 		m := p.Mesh
-		if corners = corners[len(own):]; kept < len(own) {
+		corners = corners[len(own):]
+		if kept < len(own) {
 			m = p.withFaces(own[:kept], func(node uint32) uint32 { return order[node] - src.start[i] })
 		}
 		out[p.part].Primitives = append(out[p.part].Primitives, m)
@@ -108,7 +115,9 @@ func (src *source) eachRun(do func(p *primitive, first uint32, lo, hi int)) {
 
 // thin takes the surface toward that many faces, before the first pass.
 func (r *reducer) thin(ctx context.Context, faces int) {
-	nodes, rings, corners := make([]node, len(r.points)), make([]ring, len(r.points)), make([][3]uint32, len(r.faces))
+	nodes := make([]node, len(r.points))
+	rings := make([]ring, len(r.points))
+	corners := make([][3]uint32, len(r.faces))
 	wedges := make([]uint32, len(r.points))
 	parallel.Ranges(len(nodes), runLength/4, func(lo, hi int) {
 		for p := lo; p < hi; p++ {
@@ -117,13 +126,15 @@ func (r *reducer) thin(ctx context.Context, faces int) {
 			if len(ring) == 0 {
 				continue
 			}
-			wedge, copies := r.faces[ring[0].face()].wedge[ring[0].place()], r.points[p].copies
+			wedge := r.faces[ring[0].face()].wedge[ring[0].place()]
+			copies := r.points[p].copies
 			for _, c := range ring {
 				if r.faces[c.face()].wedge[c.place()] != wedge {
 					copies = 0
 				}
 			}
-			wedges[p], rings[p].copies = wedge, copies
+			wedges[p] = wedge
+			rings[p].copies = copies
 			for channel, x := range r.value(wedge) {
 				nodes[p].fold(channel, x)
 			}
@@ -132,12 +143,14 @@ func (r *reducer) thin(ctx context.Context, faces int) {
 	for i := range corners {
 		corners[i] = r.faces[i].point
 	}
-	r.into = newThinner(nodes, rings, corners).thin(ctx, faces)
+	r.remap = newThinner(nodes, rings, corners).thin(ctx, faces)
 	for i := range r.faces {
 		f := &r.faces[i]
 		for k, p := range &f.point {
-			if heir := r.into[p]; heir != p {
-				f.point[k], f.wedge[k], r.points[heir].touched = heir, wedges[heir], true
+			if survivor := r.remap[p]; survivor != p {
+				f.point[k] = survivor
+				f.wedge[k] = wedges[survivor]
+				r.points[survivor].touched = true
 			}
 		}
 		if p := &f.point; p[0] == p[1] || p[1] == p[2] || p[2] == p[0] {
@@ -145,6 +158,6 @@ func (r *reducer) thin(ctx context.Context, faces int) {
 			f.kill()
 		}
 	}
-	r.heirs = resize(r.heirs, len(r.origins))
+	r.wedgeRemap = resize(r.wedgeRemap, len(r.origins))
 	r.compact()
 }

@@ -17,8 +17,8 @@ const (
 	pinchPenalty = 16
 	// turnCosine is the furthest that a collapse may turn a face.
 	turnCosine = 0.2
-	// thinnest is the least height, over its longest side, to which a collapse may squeeze a face.
-	thinnest = 0.02
+	// minAspect is the least height, over its longest side, to which a collapse may squeeze a face.
+	minAspect = 0.02
 )
 
 // A collapser is one thread's scratch space for collapsing edges, with its tally.
@@ -27,15 +27,15 @@ type collapser struct {
 	edge
 	// shared are the faces on the edge. fans are the other faces of u and of v.
 	shared []*face
-	fans   [2][]blade
+	fans   [2][]fanFace
 	// twins are the faces that the collapse would lay back to back.
 	twins            []*face
 	seen             []uint32
 	removed, refused int
 }
 
-// A blade is a face that will be stretched to the new point.
-type blade struct {
+// A fanFace is a face that will be stretched to the new point.
+type fanFace struct {
 	next, prev uint32
 	corner     corner
 }
@@ -106,7 +106,7 @@ func (c *collapser) gather() {
 			}
 			next, prev := f.point[at.next()], f.point[at.prev()]
 			if next != ends[1] && prev != ends[1] {
-				fan = append(fan, blade{next, prev, at})
+				fan = append(fan, fanFace{next, prev, at})
 			} else if side == 0 {
 				c.shared = append(c.shared, f)
 			}
@@ -117,7 +117,7 @@ func (c *collapser) gather() {
 
 // choose returns where to put the new point, or false to refuse the collapse.
 func (c *collapser) choose(price float32) (Vec3, bool) {
-	if c.pinches() {
+	if c.changesTopology() {
 		// What the twins enclosed is lost with them.
 		lost := c.findTwins()
 		if !c.forced && pinchPenalty*(price+lost*c.importance(&c.edge)) > c.limit {
@@ -137,7 +137,8 @@ func (c *collapser) choose(price float32) (Vec3, bool) {
 	if c.points[c.u].locked || c.points[c.v].locked {
 		return Vec3{}, false
 	}
-	lowest, found := c.limit/c.importance(&c.edge), false
+	lowest := c.limit / c.importance(&c.edge)
+	found := false
 	if c.rough { // Its limit overrates attributes, and so would let the shape drift.
 		lowest = min(lowest, 4*c.cost(&c.edge, best))
 	}
@@ -149,10 +150,10 @@ func (c *collapser) choose(price float32) (Vec3, bool) {
 	return best, found
 }
 
-// pinches reports whether the collapse changes the topology, which it does when
+// changesTopology reports whether the collapse fails the link condition, which it does when
 // u and v share a neighbour beyond the faces on their edge (Dey et al., 1999),
-// or joins two borders, or ends a piece.
-func (c *collapser) pinches() bool {
+// or when it joins two borders, or ends a piece.
+func (c *collapser) changesTopology() bool {
 	qu, qv := &c.quadrics[c.u], &c.quadrics[c.v]
 	if qu.open && qv.open && (len(c.shared) > 1 || len(c.fans[0])+len(c.fans[1]) == 0) {
 		return true
@@ -171,7 +172,7 @@ func (c *collapser) pinches() bool {
 		if nextKnown && !c.opposite(b.next) && reaches(few, b.next) || prevKnown && !c.opposite(b.prev) && reaches(few, b.prev) {
 			return true
 		}
-		if nextKnown && prevKnown && slices.ContainsFunc(few, func(a blade) bool { return a.next == b.prev && a.prev == b.next }) {
+		if nextKnown && prevKnown && slices.ContainsFunc(few, func(a fanFace) bool { return a.next == b.prev && a.prev == b.next }) {
 			return true
 		}
 	}
@@ -188,7 +189,7 @@ func (c *collapser) opposite(p uint32) bool {
 	return false
 }
 
-func reaches(fan []blade, p uint32) bool {
+func reaches(fan []fanFace, p uint32) bool {
 	for _, b := range fan {
 		if b.next == p || b.prev == p {
 			return true
@@ -200,8 +201,8 @@ func reaches(fan []blade, p uint32) bool {
 // findTwins moves from the fans to c.twins the pairs of faces that would lie
 // back to back, and returns the error of losing them. Removing both leaves no edge open.
 func (c *collapser) findTwins() (lost float32) {
-	c.fans[0] = slices.DeleteFunc(c.fans[0], func(a blade) bool {
-		i := slices.IndexFunc(c.fans[1], func(b blade) bool { return a.next == b.prev && a.prev == b.next })
+	c.fans[0] = slices.DeleteFunc(c.fans[0], func(a fanFace) bool {
+		i := slices.IndexFunc(c.fans[1], func(b fanFace) bool { return a.next == b.prev && a.prev == b.next })
 		if i < 0 || c.points[a.next].locked || c.points[a.prev].locked {
 			return false
 		}
@@ -219,7 +220,8 @@ func (c *collapser) findTwins() (lost float32) {
 func (c *collapser) keepsFaces(x Vec3) bool {
 	to := c.positions[c.u].Add(x)
 	for side, p := range [2]uint32{c.u, c.v} {
-		from, q := c.positions[p], &c.quadrics[p]
+		from := c.positions[p]
+		q := &c.quadrics[p]
 		// On a smooth patch, faces must also agree with the patch, or they could
 		// turn over a little at a time.
 		smooth := q.normal.Dot(q.normal) > 0.6*q.area*q.area
@@ -227,7 +229,9 @@ func (c *collapser) keepsFaces(x Vec3) bool {
 			a := c.positions[b.next]
 			base, was, will := c.positions[b.prev].Sub(a), from.Sub(a), to.Sub(a)
 			before, after := base.Cross(was), base.Cross(will)
-			before2, after2, agree := before.Dot(before), after.Dot(after), before.Dot(after)
+			before2 := before.Dot(before)
+			after2 := after.Dot(after)
+			agree := before.Dot(after)
 			base2 := base.Dot(base)
 			wasLong, willLong := base2+was.Dot(was), base2+will.Dot(will)
 			if before2 <= 1e-8*wasLong*wasLong { // it had no direction to lose
@@ -239,7 +243,7 @@ func (c *collapser) keepsFaces(x Vec3) bool {
 			if agree <= 0 || float64(agree)*float64(agree) < float64(turnCosine*turnCosine*before2)*float64(after2) {
 				return false
 			}
-			if after2 < thinnest*thinnest*willLong*willLong && after2/(willLong*willLong) < 0.25*before2/(wasLong*wasLong) {
+			if after2 < minAspect*minAspect*willLong*willLong && after2/(willLong*willLong) < 0.25*before2/(wasLong*wasLong) {
 				return false
 			}
 			if up := after.Dot(q.normal); smooth && up < 0.3*sqrt(after2)*q.area && up*sqrt(before2) < before.Dot(q.normal)*sqrt(after2) {
@@ -278,7 +282,7 @@ func (c *collapser) commit(x Vec3) {
 		c.positions[u] = c.positions[u].Add(x)
 	}
 	c.points[u].touched = true
-	c.into[v] = u
+	c.remap[v] = u
 	c.tries[u], c.tries[v] = spent, spent
 }
 
@@ -329,8 +333,8 @@ func (c *collapser) mergePair(i int, along float32) {
 		c.origins[a] = c.origins[b]
 	}
 	for _, fan := range &c.fans {
-		for _, blade := range fan {
-			if w := &c.faces[blade.corner.face()].wedge[blade.corner.place()]; *w == b {
+		for _, f := range fan {
+			if w := &c.faces[f.corner.face()].wedge[f.corner.place()]; *w == b {
 				*w = a
 			}
 		}

@@ -44,7 +44,8 @@ func (r *reducer) price() int {
 			} else {
 				cost = r.cost(e, r.place(e))
 			}
-			if cost *= r.importance(e); !(cost < math.MaxFloat32) {
+			cost *= r.importance(e)
+			if !(cost < math.MaxFloat32) {
 				cost = math.MaxFloat32
 			}
 			kept = append(kept, uint64(math.Float32bits(cost)&^(1<<31))<<32|key)
@@ -111,7 +112,9 @@ func (r *reducer) volume(e *edge) (n Vec3, offset, weight float32) {
 	// at right angles to the edge, so only that part of the sum is cut.
 	n = qu.normal.Add(qv.normal)
 	across := n.Sub(e.span.Scale(n.Dot(e.span) / (e.span.Dot(e.span) + 1e-37)))
-	return n.Sub(across.Scale(2 / (float32(qu.faces) + float32(qv.faces) + 2))), qv.normal.Dot(e.span), volumeWeight / (qu.area + qv.area + 1e-30)
+	counted := across.Scale(2 / (float32(qu.faces) + float32(qv.faces) + 2))
+	weight = volumeWeight / (qu.area + qv.area + 1e-30)
+	return n.Sub(counted), qv.normal.Dot(e.span), weight
 }
 
 // place returns the offset from u at which the collapse costs least.
@@ -124,8 +127,9 @@ func (r *reducer) place(e *edge) Vec3 {
 		}
 	}
 	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
-	form, pull := qu.form, qv.form.apply(e.span)
+	form := qu.form
 	form.add(&qv.form)
+	pull := qv.form.apply(e.span)
 	damping := placementDamping * form.trace()
 	n, offset, weight := r.volume(e)
 	form.addOuter(n, weight)
@@ -133,7 +137,8 @@ func (r *reducer) place(e *edge) Vec3 {
 	for i := 0; !r.rough && i < len(e.pairs); i++ {
 		a, b := e.pairs[i][0], e.pairs[i][1]
 		weight := harmonic(r.areas[a], r.areas[b])
-		va, vb, ga, gb := r.value(a), r.value(b), r.gradient(a), r.gradient(b)
+		va, vb := r.value(a), r.value(b)
+		ga, gb := r.gradient(a), r.gradient(b)
 		for j, slope := range gb {
 			apart := ga[j].Sub(slope)
 			form.addOuter(apart, weight)
@@ -161,7 +166,8 @@ func (r *reducer) cost(e *edge, x Vec3) float32 {
 	cost := qu.form.form(x) + qv.form.form(y) + weight*swept*swept
 	for i := 0; !r.rough && i < len(e.pairs); i++ {
 		a, b := e.pairs[i][0], e.pairs[i][1]
-		va, vb, ga, gb := r.value(a), r.value(b), r.gradient(a), r.gradient(b)
+		va, vb := r.value(a), r.value(b)
+		ga, gb := r.gradient(a), r.gradient(b)
 		var sum float32
 		for j, slope := range gb {
 			apart := va[j] + ga[j].Dot(x) - vb[j] - slope.Dot(y)

@@ -1,7 +1,7 @@
 package mesh
 
-// mostNewCreases is the share of a thinned surface's vertices that may have sharp edges which the source had not.
-const mostNewCreases = 0.05
+// maxNewCreases is the share of a thinned surface's vertices that may have sharp edges which the source had not.
+const maxNewCreases = 0.05
 
 // flatFaces counts the drawn faces that are shaded flat by normals of their own.
 func (src *source) flatFaces(parts []Part) (faces int) {
@@ -29,7 +29,7 @@ func (src *source) creased(thinned []Part) bool {
 		}
 		return total
 	}
-	most := mostNewCreases * count(func(_ *primitive, result *Mesh) int { return len(result.Positions) })
+	most := maxNewCreases * count(func(_ *primitive, result *Mesh) int { return len(result.Positions) })
 	after := count(func(p *primitive, result *Mesh) int { return sharpVertices(result, &p.toWork) })
 	return after > most && after-count(func(p *primitive, _ *Mesh) int { return sharpVertices(p.Mesh, &p.toWork) }) > most
 }
@@ -50,7 +50,8 @@ func sharpVertices(m *Mesh, toWork *Matrix) (count int) {
 		least := creaseCosine * creaseCosine * facing.Dot(facing)
 		for _, v := range corners {
 			if agree := v.normal.Dot(facing); !v.sharp && (agree < 0 || agree*agree < least*v.normal.Dot(v.normal)) {
-				v.sharp, count = true, count+1
+				v.sharp = true
+				count++
 			}
 			v.normal = v.normal.Add(facing)
 		}

@@ -62,13 +62,17 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 			return rest, ctx.Err()
 		}
 		if left := drawnBy(rest); left < before {
-			parts, before, src = rest, left, newSource(rest, opt.Triangles, true, opt.ShapeOnly)
+			parts = rest
+			before = left
+			src = newSource(rest, opt.Triangles, true, opt.ShapeOnly)
 		}
 	}
 	original := src.surface(parts)
 	src.makeWedges(original)
 
-	r, thinTo, slack := newReducer(src, original, opt), max(thinAbove*opt.Triangles, thinLeast), 0
+	r := newReducer(src, original, opt)
+	thinTo := max(thinAbove*opt.Triangles, thinMinFaces)
+	slack := 0
 	if opt.Rough {
 		thinTo, slack = opt.Triangles, opt.Triangles/4
 	}
@@ -86,7 +90,7 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 		}
 	}
 	if !opt.Rough {
-		fit(src, original, &r.surface, r.descendants())
+		fit(src, original, &r.surface, r.finalRemap())
 	}
 	src.anchored = src.anchors(original, &r.surface)
 	reduced := src.extract(parts, &r.surface)

@@ -119,7 +119,8 @@ func TestAStripeSurvivesOnAFlatGrid(t *testing.T) {
 
 func TestOneBudgetIsSpentByErrorOverPartsAndInstances(t *testing.T) {
 	small := part(shapes.Icosphere(3))
-	small.Transform, small.Instances = mesh.Matrix{0: 0.1, 5: 0.1, 10: 0.1, 15: 1}, 3
+	small.Transform = mesh.Matrix{0: 0.1, 5: 0.1, 10: 0.1, 15: 1}
+	small.Instances = 3
 	plate := part(shapes.Bare(shapes.Ground(40, func(_, _ float64) float64 { return 0 })))
 	out := reduce(t, mesh.DecimateOptions{Triangles: 900}, part(shapes.Icosphere(3)), small, plate)
 	big, little, flat := out[0].Primitives[0].Triangles(), out[1].Primitives[0].Triangles(), out[2].Primitives[0].Triangles()
@@ -167,7 +168,8 @@ func TestAnySoupReachesAnyTarget(t *testing.T) {
 		m = shapes.With(m, mesh.Color, func(mesh.Vec3) []float32 { return []float32{random.Float32(), 0, 1} })
 		out := decimate(t, m, 1+random.IntN(60))
 		for _, v := range out.Indices {
-			p, red := out.Positions[v], out.Attribute(mesh.Color).At(v)[0]
+			p := out.Positions[v]
+			red := out.Attribute(mesh.Color).At(v)[0]
 			if !(p.Len() < 100 && red >= 0 && red <= 1) {
 				t.Fatalf("seed %d: a vertex is at %v with red %v", seed, p, red)
 			}

@@ -52,11 +52,13 @@ func dedupe(n int, items keyed) (ids, firsts []uint32) {
 		starts[i+1] = starts[i] + uint32(len(run))
 	}
 	all := slices.Concat(survivors...)
-	numbers := leaders(all, items)
+	numbers := firstOccurrences(all, items)
 	firsts = make([]uint32, 0, len(all))
-	for i, leader := range numbers {
-		if numbers[i] = numbers[leader]; leader == uint32(i) {
-			numbers[i], firsts = uint32(len(firsts)), append(firsts, all[i].item)
+	for i, first := range numbers {
+		numbers[i] = numbers[first]
+		if first == uint32(i) {
+			numbers[i] = uint32(len(firsts))
+			firsts = append(firsts, all[i].item)
 		}
 	}
 	parallel.Ranges(n, runLength, func(lo, hi int) {
@@ -68,18 +70,20 @@ func dedupe(n int, items keyed) (ids, firsts []uint32) {
 	return ids, firsts
 }
 
-// leaders returns the place of the first entry that is equal to each. Every
+// firstOccurrences returns the place of the first entry that is equal to each. Every
 // thread takes a share of the hashes, which does not change the answer.
-func leaders(all []entry, items keyed) []uint32 {
+func firstOccurrences(all []entry, items keyed) []uint32 {
 	const batch = 64
-	places, shares := make([]uint32, len(all)), uint64(max(1, min(runtime.GOMAXPROCS(0), 8, len(all)/runLength)))
+	places := make([]uint32, len(all))
+	shares := uint64(max(1, min(runtime.GOMAXPROCS(0), 8, len(all)/runLength)))
 	parallel.Each(int(shares), func(share int) {
 		own := func(e entry) int { return int(1 - min(1, uint64(e.hash)*shares>>32^uint64(share))) }
 		count := 0
 		for _, e := range all {
 			count += own(e)
 		}
-		t, firsts := newTable(count), make([]uint32, 0, count)
+		t := newTable(count)
+		firsts := make([]uint32, 0, count)
 		for at := 0; at < len(all); {
 			var few [batch]uint32
 			n := 0
@@ -89,7 +93,7 @@ func leaders(all []entry, items keyed) []uint32 {
 			}
 			// This brings their slots into the cache all at once, where number would wait for each.
 			for _, i := range few[:n] {
-				t.warmth += t.slots[all[i].hash&uint32(len(t.slots)-1)]
+				t.prefetched += t.slots[all[i].hash&uint32(len(t.slots)-1)]
 			}
 			for _, i := range few[:n] {
 				number := t.number(all[i], items)
@@ -109,8 +113,8 @@ type entry struct{ hash, item uint32 }
 type table struct {
 	slots   []uint32 // an index into entries, plus one
 	entries []entry
-	// warmth keeps the compiler from dropping reads that only fill the cache.
-	warmth uint32
+	// prefetched keeps the compiler from dropping reads that only fill the cache.
+	prefetched uint32
 }
 
 func newTable(capacity int) table {
@@ -148,7 +152,9 @@ func floatKey(x float32) uint64 { return uint64(math.Float32bits(x + 0)) }
 
 // hashFloats continues a hash with four numbers. The two products are independent, and so quick.
 func hashFloats(h uint32, x, y, z, w float32) uint32 {
-	sum := (floatKey(x)<<32|floatKey(y))*0x9E3779B97F4A7C15 + bits.RotateLeft64((floatKey(z)<<32|floatKey(w))*0xC2B2AE3D27D4EB4F, 23) + uint64(h)
+	xy := (floatKey(x)<<32 | floatKey(y)) * 0x9E3779B97F4A7C15
+	zw := (floatKey(z)<<32 | floatKey(w)) * 0xC2B2AE3D27D4EB4F
+	sum := xy + bits.RotateLeft64(zw, 23) + uint64(h)
 	return uint32((sum ^ sum>>32) * 0xD6E8FEB86659FD93 >> 32)
 }
 
@@ -167,7 +173,8 @@ func (m *vertexKeys) hash(first int, out []uint32) {
 	for _, a := range m.Attributes {
 		for k := 0; k < a.Width; k += 4 {
 			// A narrow attribute repeats its last number.
-			values, y, z, w := a.Values[first*a.Width+k:], min(1, a.Width-k-1), min(2, a.Width-k-1), min(3, a.Width-k-1)
+			values := a.Values[first*a.Width+k:]
+			y, z, w := min(1, a.Width-k-1), min(2, a.Width-k-1), min(3, a.Width-k-1)
 			for i, h := range out {
 				at := i * a.Width
 				out[i] = hashFloats(h, values[at], values[at+y], values[at+z], values[at+w])
@@ -181,7 +188,8 @@ func (m *vertexKeys) equal(a, b uint32) bool {
 		return false
 	}
 	for i := range m.Attributes {
-		values, width := m.Attributes[i].Values, m.Attributes[i].Width
+		values := m.Attributes[i].Values
+		width := m.Attributes[i].Width
 		x, y := values[int(a)*width:], values[int(b)*width:]
 		switch width {
 		case 3:

@@ -12,7 +12,8 @@ func (src *source) extract(parts []Part, s *surface) []Part {
 		p, _ := src.primitiveOf(s.origins[s.faces[i].wedge[0]])
 		faces[p] = append(faces[p], &s.faces[i])
 	}
-	out, ids := slices.Clone(parts), make([]uint32, len(s.origins))
+	out := slices.Clone(parts)
+	ids := make([]uint32, len(s.origins))
 	for i := range out {
 		out[i].Primitives = nil
 	}
@@ -36,14 +37,18 @@ func (s *surface) changed(f *face) bool {
 // each wedge, which belongs to no other primitive.
 func (src *source) build(p *primitive, s *surface, faces []*face, ids []uint32) *Mesh {
 	flat := func(f *face) bool { return p.faceted && !p.unlit && !s.changed(f) }
-	indices, vertices := make([]uint32, 0, 3*len(faces)), uint32(0)
+	indices := make([]uint32, 0, 3*len(faces))
+	vertices := uint32(0)
 	for _, f := range faces {
 		for _, wedge := range f.wedge {
 			switch {
 			case flat(f):
-				indices, vertices = append(indices, vertices), vertices+1
+				indices = append(indices, vertices)
+				vertices++
 			case ids[wedge] == 0:
-				indices, vertices, ids[wedge] = append(indices, vertices), vertices+1, vertices+1
+				indices = append(indices, vertices)
+				vertices++
+				ids[wedge] = vertices
 			default:
 				indices = append(indices, ids[wedge]-1)
 			}
@@ -65,7 +70,7 @@ func (src *source) build(p *primitive, s *surface, faces []*face, ids []uint32) 
 			if flat(f) {
 				setVec3(m.Attribute(Normal).At(v), p.ownNormal(s.cross(f)))
 			}
-			mendFrame(m, v, p.ownNormal(s.cross(f)))
+			orthonormalize(m, v, p.ownNormal(s.cross(f)))
 			v++
 		}
 	}
@@ -108,19 +113,21 @@ func (src *source) writeWedge(m *Mesh, v uint32, s *surface, wedge uint32) {
 	for g, group := range src.layout {
 		a := m.Attribute(group.name)
 		for k := 0; a != nil && k < min(a.Width, group.width); k++ {
-			to, x := &a.At(v)[k], values[group.at+k]
+			to := &a.At(v)[k]
+			x := values[group.at+k]
 			if x == *to*p.weights[g] || math.IsNaN(float64(x-x)) { // unchanged, or overflowed
 				continue
 			}
-			if *to = x / p.weights[g]; group.name == Color {
+			*to = x / p.weights[g]
+			if group.name == Color {
 				*to = min(1, max(0, *to))
 			}
 		}
 	}
 }
 
-// mendFrame makes the normal of vertex v a unit vector, and its tangent one at right angles.
-func mendFrame(m *Mesh, v uint32, facing Vec3) {
+// orthonormalize makes the normal of vertex v a unit vector, and its tangent one at right angles.
+func orthonormalize(m *Mesh, v uint32, facing Vec3) {
 	normals := m.Attribute(Normal)
 	if normals == nil {
 		return

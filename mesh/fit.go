@@ -17,8 +17,8 @@ const (
 // fit moves the result's points, and then its wedges' values, to where they
 // are nearest the source in the least-squares sense (Hoppe et al., 1993).
 // Collapses judge only their own step, so this is what removes their drift.
-func fit(src *source, original, result *surface, became []uint32) {
-	samples := drawSamples(original, result, became)
+func fit(src *source, original, result *surface, remap []uint32) {
+	samples := drawSamples(original, result, remap)
 	for round := 0; ; round++ {
 		frames := result.frames()
 		result.pair(samples, frames)
@@ -53,13 +53,15 @@ func fitPositions(s *surface, samples []sample, frames []frame) {
 		form sym3
 		pull Vec3
 	}
-	faces, points := make([]faceSums, len(s.faces)), make([]pointSums, len(s.points))
+	faces := make([]faceSums, len(s.faces))
+	points := make([]pointSums, len(s.points))
 	for i := range samples {
 		x := &samples[i]
 		if x.to.face == none {
 			continue
 		}
-		f, w := &frames[x.to.face], x.to.weights()
+		f := &frames[x.to.face]
+		w := x.to.weights()
 		off := x.position.Sub(f.origin).Sub(f.u.Scale(x.to.u)).Sub(f.v.Scale(x.to.v))
 		height, off2 := off.Dot(f.normal), off.Dot(off)
 		weight := x.weight / sqrt(off2+nearMiss*nearMiss)
@@ -77,13 +79,14 @@ func fitPositions(s *surface, samples []sample, frames []frame) {
 		}
 	}
 
-	moves, dampings := make([]Vec3, len(s.points)), make([]float32, len(s.points))
+	moves := make([]Vec3, len(s.points))
+	dampings := make([]float32, len(s.points))
 	for p := range points {
 		form := &points[p].form
 		for _, c := range s.ring(uint32(p)) {
 			form.addOuter(frames[c.face()].normal, faces[c.face()].mass[c.place()][c.place()])
 		}
-		dampings[p] = s.freedom(uint32(p)) * form.trace()
+		dampings[p] = s.damping(uint32(p)) * form.trace()
 	}
 	for range fitSweeps {
 		for p := range points {
@@ -92,7 +95,8 @@ func fitPositions(s *surface, samples []sample, frames []frame) {
 			}
 			pull := points[p].pull
 			for _, c := range s.ring(uint32(p)) {
-				n, f, sums := frames[c.face()].normal, &s.faces[c.face()], &faces[c.face()]
+				n := frames[c.face()].normal
+				f, sums := &s.faces[c.face()], &faces[c.face()]
 				row := &sums.mass[c.place()]
 				pull = pull.Add(n.Scale(sums.height[c.place()] -
 					row[c.next()]*n.Dot(moves[f.point[c.next()]]) - row[c.prev()]*n.Dot(moves[f.point[c.prev()]])))
@@ -105,14 +109,15 @@ func fitPositions(s *surface, samples []sample, frames []frame) {
 	}
 }
 
-// freedom returns the damping of a point's moves, or 0 if it must stay. Samples
+// damping returns how firmly a point is held, or 0 if it must stay. Samples
 // cannot tell that a border or a seam has slid outward, so those are held.
-func (s *surface) freedom(p uint32) float32 {
+func (s *surface) damping(p uint32) float32 {
 	if s.points[p].locked || !s.points[p].touched {
 		return 0
 	}
 	var balance uint32
-	ring, seam := s.ring(p), false
+	ring := s.ring(p)
+	seam := false
 	for _, c := range ring {
 		f := &s.faces[c.face()]
 		balance += scramble(f.point[c.next()]) - scramble(f.point[c.prev()])
@@ -175,7 +180,8 @@ func fitValues(src *source, original, s *surface, samples []sample) {
 		w := x.to.weights()
 		masses[x.to.face].add(w, x.weight)
 		for k, wedge := range &to.wedge {
-			pull, share := pulls[int(wedge)*n:][:n], x.weight*w[k]
+			pull := pulls[int(wedge)*n:][:n]
+			share := x.weight * w[k]
 			for j, d := range miss {
 				pull[j] += share * d
 			}
@@ -199,11 +205,14 @@ func fitValues(src *source, original, s *surface, samples []sample) {
 			ring := s.ring(uint32(p))
 			for _, first := range ring[:min(len(ring), walkFaces)] {
 				wedge := s.faces[first.face()].wedge[first.place()]
-				pull, moved := pulls[int(wedge)*n:][:n], false
-				for j, values := 0, s.value(wedge); j < n && own[wedge] > 0; j++ {
+				pull := pulls[int(wedge)*n:][:n]
+				moved := false
+				values := s.value(wedge)
+				for j := 0; j < n && own[wedge] > 0; j++ {
 					miss[j] = pull[j] / own[wedge]
 					values[j] += miss[j]
-					moved, pull[j] = moved || pull[j] != 0, 0
+					moved = moved || pull[j] != 0
+					pull[j] = 0
 				}
 				for i := 0; moved && i < len(ring); i++ {
 					c := ring[i]
@@ -223,7 +232,8 @@ func fitValues(src *source, original, s *surface, samples []sample) {
 
 // addValues adds the values at a spot, times scale, to sum.
 func (s *surface) addValues(sum []float32, where spot, scale float32) {
-	wedges, w := &s.faces[where.face].wedge, where.weights()
+	wedges := &s.faces[where.face].wedge
+	w := where.weights()
 	a, b, c := s.value(wedges[0]), s.value(wedges[1]), s.value(wedges[2])
 	for j := range sum {
 		sum[j] += scale * (w[0]*a[j] + w[1]*b[j] + w[2]*c[j])

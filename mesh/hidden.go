@@ -6,17 +6,19 @@ import "slices"
 // the faces around each point. scores holds one for each face of each primitive.
 func Weigh(primitives []*Mesh, scores [][]float32, weight func(score float32) float32) []*Mesh {
 	points := findPoints(primitives)
-	sums, counts := make([]float32, len(points.first)), make([]float32, len(points.first))
+	sums := make([]float32, len(points.first))
+	counts := make([]float32, len(points.first))
 	for i, m := range primitives {
-		of := points.within(i)
+		of := points.pointsOf(i)
 		for corner, v := range m.Indices {
-			sums[of[v]], counts[of[v]] = sums[of[v]]+scores[i][corner/3], counts[of[v]]+1
+			sums[of[v]] += scores[i][corner/3]
+			counts[of[v]]++
 		}
 	}
 	out := make([]*Mesh, len(primitives))
 	for i, m := range primitives {
 		importance := Attribute{Name: Importance, Width: 1}
-		for _, p := range points.within(i) {
+		for _, p := range points.pointsOf(i) {
 			importance.Values = append(importance.Values, weight(sums[p]/max(counts[p], 1)))
 		}
 		out[i] = &Mesh{Positions: m.Positions, Indices: m.Indices, Attributes: append(slices.Clone(m.Attributes), importance)}
@@ -37,16 +39,18 @@ func Cull(primitives []*Mesh, scores [][]float32) []*Mesh {
 		s.positions = append(s.positions, points.positions[v])
 	}
 	// left is how much further the walk may go from each point, or 0 if it has not come there.
-	left, margin := make([]float32, len(s.points)), cullMargin*Bounds(s.positions).Size().Len()
+	left := make([]float32, len(s.points))
+	margin := cullMargin * Bounds(s.positions).Size().Len()
 	var pending []uint32
 	for i, m := range primitives {
-		of := points.within(i)
+		of := points.pointsOf(i)
 		for f, score := range scores[i] {
 			corners := [3]uint32{of[m.Indices[3*f]], of[m.Indices[3*f+1]], of[m.Indices[3*f+2]]}
 			s.faces = append(s.faces, face{point: corners})
 			for _, p := range corners {
 				if score > 0 && left[p] == 0 {
-					left[p], pending = margin, append(pending, p)
+					left[p] = margin
+					pending = append(pending, p)
 				}
 			}
 		}
@@ -57,14 +61,16 @@ func Cull(primitives []*Mesh, scores [][]float32) []*Mesh {
 		for _, c := range s.ring(p) {
 			for _, q := range s.faces[c.face()].point {
 				if rest := left[p] - s.positions[q].Sub(s.positions[p]).Len(); rest > left[q]+margin/16 {
-					left[q], pending = rest, append(pending, q)
+					left[q] = rest
+					pending = append(pending, q)
 				}
 			}
 		}
 	}
 	out := make([]*Mesh, len(primitives))
 	for i, m := range primitives {
-		of, kept := points.within(i), &Mesh{Positions: m.Positions, Attributes: m.Attributes}
+		of := points.pointsOf(i)
+		kept := &Mesh{Positions: m.Positions, Attributes: m.Attributes}
 		for f := range slices.Chunk(m.Indices, 3) {
 			if left[of[f[0]]]+left[of[f[1]]]+left[of[f[2]]] > 0 {
 				kept.Indices = append(kept.Indices, f...)

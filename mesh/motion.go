@@ -8,7 +8,8 @@ import (
 // morphSum adds up how the morph targets move each vertex. Each target has its
 // own share, so that two opposite ones do not cancel.
 func (p *primitive) morphSum() *Attribute {
-	sum, origin := &Attribute{Width: 3, Values: make([]float32, 3*len(p.Positions))}, p.toWork.Point(Vec3{})
+	sum := &Attribute{Width: 3, Values: make([]float32, 3*len(p.Positions))}
+	origin := p.toWork.Point(Vec3{})
 	for _, a := range p.Attributes {
 		if a.Name == Position {
 			share := float32(0.5 + math.Mod(float64(a.Target)/math.Phi, 1))
@@ -25,7 +26,8 @@ func (p *primitive) morphSum() *Attribute {
 // the distance by which a bend would misplace the vertex, whatever clips a game plays.
 func (p *primitive) jointSum() *Attribute {
 	type body struct{ weight, x, y, z, square float64 }
-	sets, bodies := p.Influences(), map[float32]*body{}
+	sets := p.Influences()
+	bodies := map[float32]*body{}
 	each := func(visit func(v uint32, joint, weight float32)) {
 		for _, set := range sets {
 			for i, weight := range set.Weights.Values {
@@ -39,7 +41,9 @@ func (p *primitive) jointSum() *Attribute {
 		if bodies[joint] == nil {
 			bodies[joint] = &body{}
 		}
-		at, b, w := p.toWork.Point(p.Positions[v]), bodies[joint], float64(weight)
+		at := p.toWork.Point(p.Positions[v])
+		b := bodies[joint]
+		w := float64(weight)
 		*b = body{b.weight + w, b.x + w*float64(at.X), b.y + w*float64(at.Y), b.z + w*float64(at.Z), b.square + w*float64(at.Dot(at))}
 	})
 	vectors := map[float32]Vec3{}
@@ -81,7 +85,8 @@ func (src *source) anchors(original, result *surface) []anchor {
 		}
 	}
 	original.link()
-	anchors, frames := make([]anchor, len(result.points)), original.frames()
+	anchors := make([]anchor, len(result.points))
+	frames := original.frames()
 	for i, p := range result.points {
 		if !p.touched || p.locked {
 			continue
@@ -114,7 +119,8 @@ func (src *source) writeMotion(m *Mesh, v uint32, at anchor) {
 	}
 	for corner, vertex := range at.vertices {
 		i, origin := src.primitiveOf(vertex)
-		p, share := &src.primitives[i], at.shares[corner]
+		p := &src.primitives[i]
+		share := at.shares[corner]
 		for k := range m.Attributes {
 			if to := &m.Attributes[k]; to.Name == Position {
 				if from := p.find(Position, to.Target); from != nil {

@@ -25,18 +25,18 @@ type spoke struct {
 
 // addOutlines holds p to the borders, seams and folds that pass through it, and
 // appends the border edges that survey left out.
-func (m *meter) addOutlines(p uint32, edges []uint64) []uint64 {
-	m.leaving, m.coming = m.leaving[:0], m.coming[:0]
-	for _, c := range m.ring(p) {
-		f := &m.faces[c.face()]
-		m.leaving = append(m.leaving, spoke{f.point[c.next()], c})
-		m.coming = append(m.coming, spoke{f.point[c.prev()], c})
+func (qb *quadricBuilder) addOutlines(p uint32, edges []uint64) []uint64 {
+	qb.leaving, qb.coming = qb.leaving[:0], qb.coming[:0]
+	for _, c := range qb.ring(p) {
+		f := &qb.faces[c.face()]
+		qb.leaving = append(qb.leaving, spoke{f.point[c.next()], c})
+		qb.coming = append(qb.coming, spoke{f.point[c.prev()], c})
 	}
 	byFar := func(a, b spoke) int { return cmp.Compare(a.far, b.far) }
-	slices.SortStableFunc(m.leaving, byFar)
-	slices.SortStableFunc(m.coming, byFar)
+	slices.SortStableFunc(qb.leaving, byFar)
+	slices.SortStableFunc(qb.coming, byFar)
 
-	for leaving, coming := m.leaving, m.coming; len(leaving)+len(coming) > 0; {
+	for leaving, coming := qb.leaving, qb.coming; len(leaving)+len(coming) > 0; {
 		far := uint32(none)
 		if len(leaving) > 0 {
 			far = leaving[0].far
@@ -50,15 +50,15 @@ func (m *meter) addOutlines(p uint32, edges []uint64) []uint64 {
 		}
 		// A border is an edge with a face that has no partner.
 		if len(out) != len(in) {
-			m.points[p].locked = m.points[p].locked || m.lockBorders
+			qb.points[p].locked = qb.points[p].locked || qb.lockBorders
 			if len(out) < len(in) {
 				out = in
 			}
-			m.holdTo(p, far, m.cross(&m.faces[out[0].corner.face()]), borderWeight)
+			qb.holdTo(p, far, qb.cross(&qb.faces[out[0].corner.face()]), borderWeight)
 			continue
 		}
 		for _, s := range out {
-			m.addSeam(p, s, in[:min(len(in), 4)])
+			qb.addSeam(p, s, in[:min(len(in), 4)])
 		}
 	}
 	return edges
@@ -76,40 +76,43 @@ func takeSpokes(spokes *[]spoke, far uint32) []spoke {
 
 // addSeam holds p to an edge if the attributes or the surface break across it.
 // Of several faces on the other side, the partner is the one that bends least.
-func (m *meter) addSeam(p uint32, s spoke, others []spoke) {
-	f := &m.faces[s.corner.face()]
-	normal := m.cross(f).Unit()
+func (qb *quadricBuilder) addSeam(p uint32, s spoke, others []spoke) {
+	f := &qb.faces[s.corner.face()]
+	normal := qb.cross(f).Unit()
 	var partner corner
 	var across Vec3
 	for i, other := range others {
-		if n := m.cross(&m.faces[other.corner.face()]).Unit(); i == 0 || n.Dot(normal) > across.Dot(normal) {
-			partner, across = other.corner, n
+		if n := qb.cross(&qb.faces[other.corner.face()]).Unit(); i == 0 || n.Dot(normal) > across.Dot(normal) {
+			partner = other.corner
+			across = n
 		}
 	}
-	g := &m.faces[partner.face()]
-	weight := seamWeight * max(m.jump(f.wedge[s.corner.place()], g.wedge[partner.place()]), m.jump(f.wedge[s.corner.next()], g.wedge[partner.prev()]))
+	g := &qb.faces[partner.face()]
+	nearJump := qb.jump(f.wedge[s.corner.place()], g.wedge[partner.place()])
+	farJump := qb.jump(f.wedge[s.corner.next()], g.wedge[partner.prev()])
+	weight := seamWeight * max(nearJump, farJump)
 	if normal.Dot(across) < foldCosine {
 		weight = max(weight, foldWeight)
 	}
 	if weight > 0 {
-		m.holdTo(p, s.far, normal, weight/2)
-		m.holdTo(p, s.far, across, weight/2)
+		qb.holdTo(p, s.far, normal, weight/2)
+		qb.holdTo(p, s.far, across, weight/2)
 	}
 }
 
 // jump rates the break between two wedges from 0 to 1.
-func (m *meter) jump(a, b uint32) float32 {
+func (qb *quadricBuilder) jump(a, b uint32) float32 {
 	if a == b {
 		return 0
 	}
-	if !m.src.sameMaterial(m.origins[a], m.origins[b]) {
+	if !qb.src.sameMaterial(qb.origins[a], qb.origins[b]) {
 		return 1
 	}
-	return min(1, 2*distance2(m.value(a), m.value(b)))
+	return min(1, 2*distance2(qb.value(a), qb.value(b)))
 }
 
 // holdTo adds the plane that stands on a face along the edge from p to far.
-func (m *meter) holdTo(p, far uint32, normal Vec3, weight float32) {
-	edge := m.positions[far].Sub(m.positions[p])
-	m.quadrics[p].form.addOuter(edge.Cross(normal.Unit()), weight)
+func (qb *quadricBuilder) holdTo(p, far uint32, normal Vec3, weight float32) {
+	edge := qb.positions[far].Sub(qb.positions[p])
+	qb.quadrics[p].form.addOuter(edge.Cross(normal.Unit()), weight)
 }

@@ -52,8 +52,8 @@ func (s *pointSet) pose(vertex uint32) uint32 {
 	return s.poses[vertex]
 }
 
-// within returns the points of one primitive's vertices.
-func (s *pointSet) within(primitive int) []uint32 {
+// pointsOf returns the points of one primitive's vertices.
+func (s *pointSet) pointsOf(primitive int) []uint32 {
 	return s.of[s.start[primitive]:s.start[primitive+1]]
 }
 
@@ -134,7 +134,7 @@ func Border(primitives ...*Mesh) (border []Vec3) {
 func (s *pointSet) balances(primitives []*Mesh) []uint32 {
 	balances := make([]uint32, len(s.first))
 	for i, m := range primitives {
-		of := s.within(i)
+		of := s.pointsOf(i)
 		for f := 0; f+2 < len(m.Indices); f += 3 {
 			a, b, c := of[m.Indices[f]], of[m.Indices[f+1]], of[m.Indices[f+2]]
 			ha, hb, hc := scramble(a), scramble(b), scramble(c)

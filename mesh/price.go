@@ -5,8 +5,8 @@ import "math"
 const (
 	// thinLength is the thinner's lengthWeight, and thinDamp its sliverDamp.
 	thinLength, thinDamp = 2e-5, 4 * sliverDamp
-	// dearest is the bits of the highest price, which also stands for one that is no number.
-	dearest = 0x7f000000
+	// maxPrice is the bits of the highest price, which also stands for one that is no number.
+	maxPrice = 0x7f000000
 )
 
 // A node is a point, with its attributes folded into three weighted numbers. Their
@@ -33,15 +33,18 @@ func pricePortably(nodes []node, centre *node, r *ring, prices *[lanes]uint32) {
 	}
 	add := func(a, b *sums) {
 		a.form.add(&b.form)
-		a.slopes, a.area = [3]Vec3{a.slopes[0].Add(b.slopes[0]), a.slopes[1].Add(b.slopes[1]), a.slopes[2].Add(b.slopes[2])}, a.area+b.area
+		a.slopes = [3]Vec3{a.slopes[0].Add(b.slopes[0]), a.slopes[1].Add(b.slopes[1]), a.slopes[2].Add(b.slopes[2])}
+		a.area += b.area
 	}
 	var faces [lanes]sums
 	for i := range faces {
-		from, to, f := &nodes[r.ids[i]], &nodes[r.ids[(i+1)%lanes]], &faces[i]
+		f := &faces[i]
+		from, to := &nodes[r.ids[i]], &nodes[r.ids[(i+1)%lanes]]
 		a, b := from.position.Sub(centre.position), to.position.Sub(centre.position)
 		c := a.Cross(b)
 		f.area = sqrt(c.Dot(c)) + 1e-30
-		share, long := 1/f.area, a.Dot(a)+b.Dot(b)
+		share := 1 / f.area
+		long := a.Dot(a) + b.Dot(b)
 		scale := 1 / (f.area + long*long*thinDamp*share)
 		alongA, alongB := b.Cross(c).Scale(scale), c.Cross(a).Scale(scale)
 		f.form.addOuter(c, 1)
@@ -58,7 +61,8 @@ func pricePortably(nodes []node, centre *node, r *ring, prices *[lanes]uint32) {
 	}
 	all := &faces[0]
 	for i := range prices {
-		if prices[i] = stuck; i >= int(r.count) {
+		prices[i] = stuck
+		if i >= int(r.count) {
 			continue
 		}
 		to := &nodes[r.ids[i]]
@@ -68,6 +72,6 @@ func pricePortably(nodes []node, centre *node, r *ring, prices *[lanes]uint32) {
 			d := to.values[k] - own
 			cost += d * (d*all.area - 2*all.slopes[k].Dot(e))
 		}
-		prices[i] = min(math.Float32bits(cost*centre.importance)&^(1<<31|15), dearest) | lanes | uint32(i)
+		prices[i] = min(math.Float32bits(cost*centre.importance)&^(1<<31|15), maxPrice) | lanes | uint32(i)
 	}
 }

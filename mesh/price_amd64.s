@@ -1,3 +1,5 @@
+//go:build amd64 && !purego
+
 #include "go_asm.h"
 #include "textflag.h"
 
@@ -6,7 +8,7 @@ DATA constants<>+4(SB)/4, $0x3f800000  // 1
 DATA constants<>+8(SB)/4, $0x39d1b717  // thinDamp
 DATA constants<>+12(SB)/4, $0x37a7c5ac // thinLength
 DATA constants<>+16(SB)/4, $0x7ffffff0 // the bits of a cost that a price keeps
-DATA constants<>+20(SB)/4, $const_dearest
+DATA constants<>+20(SB)/4, $const_maxPrice
 DATA constants<>+24(SB)/4, $const_lanes
 DATA constants<>+28(SB)/4, $const_stuck
 GLOBL constants<>(SB), RODATA|NOPTR, $32

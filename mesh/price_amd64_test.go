@@ -1,4 +1,4 @@
-//go:build !amd64.v3
+//go:build amd64 && !purego && !amd64.v3
 
 package mesh
 
@@ -20,7 +20,9 @@ func TestVectorPricesEqualPortableOnes(t *testing.T) {
 		number := func() float32 { return scale * float32(random.IntN(1<<(1+trial%16))) / float32(int(1)<<(trial%16)) }
 		nodes := make([]node, 12)
 		for i := range nodes {
-			nodes[i] = node{position: Vec3{number(), number(), number()}, importance: random.Float32(), values: [3]float32{number(), number(), number()}}
+			nodes[i].position = Vec3{number(), number(), number()}
+			nodes[i].importance = random.Float32()
+			nodes[i].values = [3]float32{number(), number(), number()}
 		}
 		r := ring{count: uint8(3 + random.IntN(lanes-2))}
 		for i := range r.ids {
@@ -29,7 +31,8 @@ func TestVectorPricesEqualPortableOnes(t *testing.T) {
 		r.pad()
 		var vector, portable [lanes]uint32
 		priceVectors(&nodes[0], &nodes[0], &r, &vector)
-		if pricePortably(nodes, &nodes[0], &r, &portable); vector != portable {
+		pricePortably(nodes, &nodes[0], &r, &portable)
+		if vector != portable {
 			t.Fatalf("trial %d: the vectors give %x, and the portable code %x", trial, vector, portable)
 		}
 	}

@@ -28,8 +28,8 @@ type quadric struct {
 	faces  uint8
 }
 
-// A meter is one thread's scratch space for measuring.
-type meter struct {
+// A quadricBuilder is one thread's scratch space for measuring.
+type quadricBuilder struct {
 	*reducer
 	slopes          []Vec3
 	leaving, coming []spoke
@@ -38,43 +38,48 @@ type meter struct {
 // measure works out every quadric and gradient, and lists the edges.
 func (r *reducer) measure() {
 	points, wedges := len(r.points), len(r.origins)
-	r.quadrics, r.tries, r.into = resize(r.quadrics, points), resize(r.tries, points), resize(r.into, points)
-	r.areas, r.heirs, r.gradients = resize(r.areas, wedges), resize(r.heirs, wedges), resize(r.gradients, wedges*r.channels)
+	r.quadrics = resize(r.quadrics, points)
+	r.tries = resize(r.tries, points)
+	r.remap = resize(r.remap, points)
+	r.areas = resize(r.areas, wedges)
+	r.wedgeRemap = resize(r.wedgeRemap, wedges)
+	r.gradients = resize(r.gradients, wedges*r.channels)
 	r.edges = resize(r.edges, parallel.Count(points, patchPoints))
 	clear(r.tries)
 	clear(r.areas)
-	parallel.With(len(r.edges), func() *meter { return &meter{reducer: r, slopes: make([]Vec3, r.channels)} }, func(m *meter, patch int) {
+	newBuilder := func() *quadricBuilder { return &quadricBuilder{reducer: r, slopes: make([]Vec3, r.channels)} }
+	parallel.With(len(r.edges), newBuilder, func(qb *quadricBuilder, patch int) {
 		lo, hi := uint32(patch*patchPoints), uint32(min(points, (patch+1)*patchPoints))
 		edges := slices.Grow(r.edges[patch][:0], int(r.ringStart[hi]-r.ringStart[lo])*5/8)
 		for p := lo; p < hi; p++ {
-			edges = m.survey(p, edges)
+			edges = qb.survey(p, edges)
 		}
 		for p := lo; p < hi; p++ {
 			for _, c := range r.ring(p) {
 				// A face is added once, by the lowest of its points in the patch.
 				if f := &r.faces[c.face()]; f.point[c.next()]-lo >= p-lo && f.point[c.prev()]-lo >= p-lo {
-					m.addFace(f, lo, hi)
+					qb.addFace(f, lo, hi)
 				}
 			}
-			edges = m.finish(p, edges)
+			edges = qb.finish(p, edges)
 		}
 		r.edges[patch] = edges
 	})
 }
 
 // survey starts the quadric of p, and appends its edges to higher points.
-func (m *meter) survey(p uint32, edges []uint64) []uint64 {
-	ring := m.ring(p)
-	m.into[p] = p
+func (qb *quadricBuilder) survey(p uint32, edges []uint64) []uint64 {
+	ring := qb.ring(p)
+	qb.remap[p] = p
 	q := quadric{wedge: none, faces: uint8(min(len(ring), math.MaxUint8))}
 	if len(ring) > 0 {
-		q.wedge = m.faces[ring[0].face()].wedge[ring[0].place()]
+		q.wedge = qb.faces[ring[0].face()].wedge[ring[0].place()]
 	}
 	var balance, spread, seams uint32
 	n := len(edges)
 	edges = slices.Grow(edges, len(ring))[:n+len(ring)]
 	for _, c := range ring {
-		f := &m.faces[c.face()]
+		f := &qb.faces[c.face()]
 		next, prev := f.point[c.next()], f.point[c.prev()]
 		balance += scramble(next) - scramble(prev)
 		spread |= (next ^ p) | (prev ^ p)
@@ -82,17 +87,18 @@ func (m *meter) survey(p uint32, edges []uint64) []uint64 {
 		edges[n] = uint64(c)
 		n += int((uint64(p) - uint64(next)) >> 63)
 	}
-	q.open, q.inner = balance != 0, spread < regionPoints
-	q.sloped = m.channels > 0 && (!m.rough || q.open || seams != 0)
+	q.open = balance != 0
+	q.inner = spread < regionPoints
+	q.sloped = qb.channels > 0 && (!qb.rough || q.open || seams != 0)
 	if seams != 0 {
 		q.wedge = none
 	}
-	m.quadrics[p] = q
+	qb.quadrics[p] = q
 	if q.sloped && q.wedge != none {
-		clear(m.gradient(q.wedge))
+		clear(qb.gradient(q.wedge))
 	} else if q.sloped {
 		for _, c := range ring {
-			clear(m.gradient(m.faces[c.face()].wedge[c.place()]))
+			clear(qb.gradient(qb.faces[c.face()].wedge[c.place()]))
 		}
 	}
 	return edges[:n]
@@ -104,9 +110,9 @@ func (r *reducer) gradient(wedge uint32) []Vec3 {
 }
 
 // addFace adds f to those of its points that lie in [lo, hi).
-func (m *meter) addFace(f *face, lo, hi uint32) {
-	a := m.positions[f.point[0]]
-	u, v := m.positions[f.point[1]].Sub(a), m.positions[f.point[2]].Sub(a)
+func (qb *quadricBuilder) addFace(f *face, lo, hi uint32) {
+	a := qb.positions[f.point[0]]
+	u, v := qb.positions[f.point[1]].Sub(a), qb.positions[f.point[2]].Sub(a)
 	n := u.Cross(v).Scale(0.5)
 	area := sqrt(n.Dot(n))
 	if area < 1e-18 {
@@ -119,37 +125,39 @@ func (m *meter) addFace(f *face, lo, hi uint32) {
 		if p-lo >= hi-lo {
 			continue
 		}
-		q := &m.quadrics[p]
-		q.normal, q.area = q.normal.Add(n), q.area+area
-		m.areas[f.wedge[k]] += area
+		q := &qb.quadrics[p]
+		q.normal = q.normal.Add(n)
+		q.area += area
+		qb.areas[f.wedge[k]] += area
 		if !q.sloped {
 			q.form.add(&plane)
 			continue
 		}
 		if !found {
-			full, found = plane, true
-			m.findSlopes(f, u, v, n, area, &full)
+			full = plane
+			found = true
+			qb.findSlopes(f, u, v, n, area, &full)
 		}
 		q.form.add(&full)
-		sums := m.gradient(f.wedge[k])
-		for j, slope := range m.slopes {
+		sums := qb.gradient(f.wedge[k])
+		for j, slope := range qb.slopes {
 			sums[j] = sums[j].Add(slope)
 		}
 	}
 }
 
-// findSlopes sets m.slopes to the gradient of each channel across a face with
+// findSlopes sets qb.slopes to the gradient of each channel across a face with
 // edges u and v, times its area, and adds their squares to form.
-func (m *meter) findSlopes(f *face, u, v, n Vec3, area float32, form *sym3) {
+func (qb *quadricBuilder) findSlopes(f *face, u, v, n Vec3, area float32, form *sym3) {
 	// A sliver's gradients are mostly noise, so they are damped.
 	size := u.Dot(u) + v.Dot(v)
 	scale := 0.5 / max(area, sliverDamp*size*size/area)
 	alongU, alongV := v.Cross(n).Scale(scale), n.Cross(u).Scale(scale)
-	at0, at1, at2 := m.value(f.wedge[0]), m.value(f.wedge[1]), m.value(f.wedge[2])
+	at0, at1, at2 := qb.value(f.wedge[0]), qb.value(f.wedge[1]), qb.value(f.wedge[2])
 	var uu, uv, vv float32
-	for j := range m.slopes {
+	for j := range qb.slopes {
 		du, dv := at1[j]-at0[j], at2[j]-at0[j]
-		m.slopes[j] = alongU.Scale(du).Add(alongV.Scale(dv))
+		qb.slopes[j] = alongU.Scale(du).Add(alongV.Scale(dv))
 		uu, uv, vv = uu+du*du, uv+du*dv, vv+dv*dv
 	}
 	form.addOuter(alongU, (uu-uv)/area)
@@ -158,35 +166,36 @@ func (m *meter) findSlopes(f *face, u, v, n Vec3, area float32, form *sym3) {
 }
 
 // finish completes the quadric of p, once all its faces are in.
-func (m *meter) finish(p uint32, edges []uint64) []uint64 {
-	q := &m.quadrics[p]
+func (qb *quadricBuilder) finish(p uint32, edges []uint64) []uint64 {
+	q := &qb.quadrics[p]
 	if q.sloped && q.wedge != none {
-		m.average(q, q.wedge)
+		qb.average(q, q.wedge)
 	} else if q.sloped {
-		for _, c := range m.ring(p) {
-			m.heirs[m.faces[c.face()].wedge[c.place()]] = none
+		for _, c := range qb.ring(p) {
+			qb.wedgeRemap[qb.faces[c.face()].wedge[c.place()]] = none
 		}
-		for _, c := range m.ring(p) {
-			if w := m.faces[c.face()].wedge[c.place()]; m.heirs[w] == none {
-				m.heirs[w] = w
-				m.average(q, w)
+		for _, c := range qb.ring(p) {
+			if w := qb.faces[c.face()].wedge[c.place()]; qb.wedgeRemap[w] == none {
+				qb.wedgeRemap[w] = w
+				qb.average(q, w)
 			}
 		}
 	}
 	if q.open || q.wedge == none || q.normal.Dot(q.normal) < 0.5*q.area*q.area {
-		return m.addOutlines(p, edges)
+		return qb.addOutlines(p, edges)
 	}
 	return edges
 }
 
 // average turns a wedge's sums of gradients into means. Its values follow those
 // when the point moves, so only the faces' departures from them are error.
-func (m *meter) average(q *quadric, wedge uint32) {
-	area := m.areas[wedge]
+func (qb *quadricBuilder) average(q *quadric, wedge uint32) {
+	area := qb.areas[wedge]
 	if area == 0 {
 		return
 	}
-	sums, share := m.gradient(wedge), 1/area
+	sums := qb.gradient(wedge)
+	share := 1 / area
 	for j, sum := range sums {
 		q.form.addOuter(sum, -share)
 		sums[j] = sum.Scale(share)

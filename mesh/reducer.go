@@ -50,8 +50,10 @@ type reducer struct {
 	edges [][]uint64
 	// tries counts the refusals at each point, and is spent once it has collapsed.
 	tries []uint8
-	// into holds the point that each was merged into, and heirs the same for wedges.
-	into, heirs []uint32
+	// remap holds the point that each was merged into, or itself.
+	remap []uint32
+	// wedgeRemap is compact's table of new numbers. Until then it marks the wedges that measure has averaged.
+	wedgeRemap []uint32
 	// history maps the points before each pass to those after it.
 	history [][]uint32
 }
@@ -84,13 +86,15 @@ func (r *reducer) pass() bool {
 	r.drawn -= removed
 	r.compact()
 	if removed > 0 {
-		r.blocked, r.forced = refused, false
+		r.blocked = refused
+		r.forced = false
 		return true
 	}
 	stuck := r.forced && wanted >= edges
 	r.blocked = 2 * wanted
 	if wanted >= edges && !r.rough {
-		r.blocked, r.forced = 0, true
+		r.blocked = 0
+		r.forced = true
 	}
 	return !stuck
 }
@@ -172,7 +176,8 @@ func (r *reducer) collapseCheapest() (removed, refused int) {
 
 // compact drops the dead faces, and the points and wedges that no face uses.
 func (r *reducer) compact() {
-	pointIDs, wedgeIDs := make([]uint32, len(r.points)), r.heirs
+	pointIDs := make([]uint32, len(r.points))
+	wedgeIDs := r.wedgeRemap
 	clear(wedgeIDs)
 	faces := r.faces[:0]
 	for i := range r.faces {
@@ -207,12 +212,14 @@ func (r *reducer) compactPoints(ids []uint32) {
 	for p, used := range ids {
 		ids[p] = none
 		if used != 0 {
-			ids[p], r.positions[kept], r.points[kept] = kept, r.positions[p], r.points[p]
+			ids[p] = kept
+			r.positions[kept] = r.positions[p]
+			r.points[kept] = r.points[p]
 			kept++
 		}
 	}
-	for p, heir := range r.into {
-		ids[p] = ids[heir]
+	for p, survivor := range r.remap {
+		ids[p] = ids[survivor]
 	}
 	r.positions, r.points = r.positions[:kept], r.points[:kept]
 }
@@ -221,17 +228,19 @@ func (r *reducer) compactWedges(ids []uint32) {
 	var kept uint32
 	for w, used := range ids {
 		if used != 0 {
-			ids[w], r.origins[kept] = kept, r.origins[w]
+			ids[w] = kept
+			r.origins[kept] = r.origins[w]
 			copy(r.value(kept), r.value(uint32(w)))
 			kept++
 		}
 	}
-	r.origins, r.values = r.origins[:kept], r.values[:int(kept)*r.channels]
+	r.origins = r.origins[:kept]
+	r.values = r.values[:int(kept)*r.channels]
 }
 
-// descendants returns the point that each original point has become, or none
+// finalRemap returns the point that each original point has become, or none
 // if its whole piece has vanished.
-func (r *reducer) descendants() []uint32 {
+func (r *reducer) finalRemap() []uint32 {
 	final := []uint32(disjoint.New[uint32](len(r.points)))
 	for _, ids := range slices.Backward(r.history) {
 		for p, id := range ids {

@@ -3,13 +3,13 @@ package mesh
 const (
 	// lanes is the most neighbours of a node that can go: one for each lane of a vector.
 	lanes = 8
-	// mostNeighbours is what a ring can hold.
-	mostNeighbours = 14
+	// maxValence is what a ring can hold.
+	maxValence = 14
 )
 
 // A ring lists a node's neighbours, counter-clockwise. It fills a line of the cache.
 type ring struct {
-	ids [mostNeighbours]uint32
+	ids [maxValence]uint32
 	// copies is how many times the node is drawn.
 	copies uint32
 	// count is 0 unless the node's faces form one closed fan.
@@ -20,16 +20,17 @@ type ring struct {
 
 // add lists a corner of the node, for close to turn into a neighbour.
 func (r *ring) add(corner uint32) {
-	if r.count < mostNeighbours {
+	if r.count < maxValence {
 		r.ids[r.count] = corner
 	}
-	r.count = min(r.count, mostNeighbours) + 1
+	r.count = min(r.count, maxValence) + 1
 }
 
 // close puts the neighbours in order, and reports whether they form one closed fan.
 func (r *ring) close(faces [][3]uint32) bool {
 	n := int(r.count)
-	if r.count = 0; n < 3 || n > mostNeighbours || r.copies == 0 {
+	r.count = 0
+	if n < 3 || n > maxValence || r.copies == 0 {
 		return false
 	}
 	var from, to [16]uint32
@@ -38,7 +39,8 @@ func (r *ring) close(faces [][3]uint32) bool {
 		f := &faces[c.face()]
 		from[i], to[i] = f[c.next()], f[c.prev()]
 	}
-	at, used := from[0], 0
+	at := from[0]
+	used := 0
 	for i := range r.ids[:n] {
 		step := 15
 		for k, p := range from[:n] {
@@ -46,7 +48,9 @@ func (r *ring) close(faces [][3]uint32) bool {
 				step = k
 			}
 		}
-		r.ids[i], at, used = at, to[step&15], used|1<<(step&15)
+		r.ids[i] = at
+		at = to[step&15]
+		used |= 1 << (step & 15)
 	}
 	if used != 1<<n-1 || at != from[0] {
 		return false

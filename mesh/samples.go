@@ -36,8 +36,8 @@ func (s *surface) at(where spot) Vec3 {
 }
 
 // drawSamples spreads samples over the parts of original that have changed, as
-// densely as the result has points there. became maps its points to the result's.
-func drawSamples(original, result *surface, became []uint32) []sample {
+// densely as the result has points there. remap maps its points to the result's.
+func drawSamples(original, result *surface, remap []uint32) []sample {
 	areas := make([]float32, len(original.faces))
 	parallel.Ranges(len(areas), runLength, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
@@ -47,8 +47,8 @@ func drawSamples(original, result *surface, became []uint32) []sample {
 	density := make([]float32, len(result.points)) // a third of it, for each corner
 	for i, area := range areas {
 		for _, p := range &original.faces[i].point {
-			if heir := became[p]; heir != none {
-				density[heir] += area
+			if survivor := remap[p]; survivor != none {
+				density[survivor] += area
 			}
 		}
 	}
@@ -60,15 +60,15 @@ func drawSamples(original, result *surface, became []uint32) []sample {
 	parallel.Ranges(len(areas), runLength, func(lo, hi int) {
 		var expected float32
 		for i := lo; i < hi; i++ {
-			if heir := became[original.faces[i].point[0]]; heir != none {
-				expected += min(3*areas[i]*density[heir], 3*samplesPerPoint)
+			if survivor := remap[original.faces[i].point[0]]; survivor != none {
+				expected += min(3*areas[i]*density[survivor], 3*samplesPerPoint)
 			}
 		}
 		run := make([]sample, 0, int(1.1*expected)%(1<<24))
 		owed := float32(0.5)
 		for i := lo; i < hi; i++ {
 			f := &original.faces[i]
-			a, b, c := became[f.point[0]], became[f.point[1]], became[f.point[2]]
+			a, b, c := remap[f.point[0]], remap[f.point[1]], remap[f.point[2]]
 			if a == none || b == none || c == none || !result.points[a].touched && !result.points[b].touched && !result.points[c].touched {
 				continue
 			}
@@ -135,7 +135,8 @@ func (s *surface) frames() []frame {
 func (f *frame) nearest(p Vec3) (u, v, distance2 float32, over bool) {
 	d := p.Sub(f.origin)
 	u, v = d.Dot(f.toU), d.Dot(f.toV)
-	if over = u >= 0 && v >= 0 && u+v <= 1; over {
+	over = u >= 0 && v >= 0 && u+v <= 1
+	if over {
 		off := d.Sub(f.u.Scale(u)).Sub(f.v.Scale(v))
 		return u, v, off.Dot(off), true
 	}
@@ -158,10 +159,12 @@ func (f *frame) nearest(p Vec3) (u, v, distance2 float32, over bool) {
 }
 
 func nearestAlong(p, edge Vec3) (t, distance2 float32) {
-	if t = p.Dot(edge); t <= 0 {
+	t = p.Dot(edge)
+	if t <= 0 {
 		return 0, p.Dot(p)
 	}
-	if t /= edge.Dot(edge); t > 1 {
+	t /= edge.Dot(edge)
+	if t > 1 {
 		t = 1
 	}
 	off := p.Sub(edge.Scale(t))
@@ -185,7 +188,9 @@ const (
 )
 
 func (s *surface) walk(x *sample, frames []frame) {
-	best, over, around := float32(math.MaxFloat32), false, x.start
+	best := float32(math.MaxFloat32)
+	over := false
+	around := x.start
 	if x.to.face != none {
 		x.to.u, x.to.v, best, over = frames[x.to.face].nearest(x.position)
 		around = s.nearestPoint(x.to)
@@ -209,7 +214,8 @@ func (s *surface) walk(x *sample, frames []frame) {
 }
 
 func (s *surface) nearestPoint(where spot) uint32 {
-	p, w := &s.faces[where.face].point, where.weights()
+	p := &s.faces[where.face].point
+	w := where.weights()
 	if w[0] >= w[1] && w[0] >= w[2] {
 		return p[0]
 	} else if w[1] >= w[2] {

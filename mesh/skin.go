@@ -58,10 +58,12 @@ func (sets Influences) Set(v uint32, holds []Hold) {
 		joints, weights := sets[i].Joints.At(v), sets[i].Weights.At(v)
 		clear(joints)
 		clear(weights)
-		for k := 0; k < len(weights) && len(holds) > 0; k, holds = k+1, holds[1:] {
-			if weights[k] = float32(float64(holds[0].Weight) / total); weights[k] > 0 {
+		for k := 0; k < len(weights) && len(holds) > 0; k++ {
+			weights[k] = float32(float64(holds[0].Weight) / total)
+			if weights[k] > 0 {
 				joints[k] = holds[0].Joint
 			}
+			holds = holds[1:]
 		}
 	}
 }

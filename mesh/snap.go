@@ -27,7 +27,8 @@ func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
 		return nil
 	}
 	at := func(p uint32) Vec3 { return points.positions[points.first[p]] }
-	origin, perCell := at(open[0]), 1/(8*float64(widest))
+	origin := at(open[0])
+	perCell := 1 / (8 * float64(widest))
 	cell := func(x, from, margin float32) int32 {
 		return int32(math.Floor((float64(x) - float64(from) + float64(margin)) * perCell))
 	}
@@ -42,7 +43,8 @@ func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
 	}
 	joined := false
 	for i, p := range open {
-		here, pose := at(p), points.pose(points.first[p])
+		here := at(p)
+		pose := points.pose(points.first[p])
 		for x := cell(here.X, origin.X, -widest); x <= cell(here.X, origin.X, widest); x++ {
 			for y := cell(here.Y, origin.Y, -widest); y <= cell(here.Y, origin.Y, widest); y++ {
 				for z := cell(here.Z, origin.Z, -widest); z <= cell(here.Z, origin.Z, widest); z++ {
@@ -58,7 +60,8 @@ func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
 			}
 		}
 		own := head(cell(here.X, origin.X, 0), cell(here.Y, origin.Y, 0), cell(here.Z, origin.Z, 0))
-		next[i], *own = *own, uint32(i+1)
+		next[i] = *own
+		*own = uint32(i + 1)
 	}
 	if !joined {
 		return nil
@@ -82,7 +85,7 @@ func openPoints(primitives []*Mesh, points *pointSet) (open []uint32, reach []fl
 	}
 	reach = make([]float32, len(balances))
 	for i, m := range primitives {
-		of := points.within(i)
+		of := points.pointsOf(i)
 		for f := 0; f+2 < len(m.Indices); f += 3 {
 			a, b, c := of[m.Indices[f]], of[m.Indices[f+1]], of[m.Indices[f+2]]
 			if balances[a]|balances[b]|balances[c] == 0 {

@@ -9,12 +9,16 @@ import (
 func spatialOrder(positions []Vec3) (ids, order []uint32) {
 	box := Bounds(positions)
 	size := box.Size()
-	perCell, n := (morton.Cells-1)/max(size.X, size.Y, size.Z, 1e-30), len(positions)
-	ids, codes, order := make([]uint32, n), make([]uint32, n), make([]uint32, n)
+	perCell := (morton.Cells - 1) / max(size.X, size.Y, size.Z, 1e-30)
+	n := len(positions)
+	ids = make([]uint32, n)
+	codes := make([]uint32, n)
+	order = make([]uint32, n)
 	parallel.Ranges(n, runLength, func(lo, hi int) {
 		for p := lo; p < hi; p++ {
 			at := positions[p].Sub(box.Min).Scale(perCell)
-			ids[p], codes[p] = uint32(p), morton.Code(uint32(at.X), uint32(at.Y), uint32(at.Z))
+			ids[p] = uint32(p)
+			codes[p] = morton.Code(uint32(at.X), uint32(at.Y), uint32(at.Z))
 		}
 	})
 	morton.Sort(order, make([]uint32, n), ids, codes)
@@ -37,7 +41,8 @@ func sortBits(keys, spare []uint64, low uint) []uint64 {
 		}
 		var sum uint32
 		for i, n := range start {
-			start[i], sum = sum, sum+n
+			start[i] = sum
+			sum += n
 		}
 		for _, k := range keys {
 			at := &start[k>>shift%(1<<digit)]

@@ -70,7 +70,8 @@ func newSource(parts []Part, target int, smooth, shapeOnly bool) *source {
 		p.toWork = (&Matrix{0: scale, 5: scale, 10: scale, 15: 1}).Mul(&p.toWork)
 		p.fromWork, _ = p.toWork.Inverse()
 		p.weigh(src.layout)
-		if p.unlit = shapeOnly && p.faceted && p.Attribute(Normal) == nil; p.unlit {
+		p.unlit = shapeOnly && p.faceted && p.Attribute(Normal) == nil
+		if p.unlit {
 			p.weights[0] = facingWeight
 		}
 	}
@@ -91,7 +92,8 @@ func centred(part Part) Matrix {
 	for _, p := range part.Primitives {
 		box = box.Union(Bounds(p.Positions))
 	}
-	shift, c := Identity(), box.Center()
+	shift := Identity()
+	c := box.Center()
 	shift[12], shift[13], shift[14] = -float64(c.X), -float64(c.Y), -float64(c.Z)
 	return m.Mul(&shift)
 }
@@ -146,25 +148,32 @@ func (src *source) surface(parts []Part) *surface {
 		if len(part.Primitives) == 0 {
 			continue
 		}
-		set, base, toWork := findPoints(part.Primitives), uint32(len(s.points)), &src.primitives[first].toWork
-		s.positions, s.points = slices.Grow(s.positions, len(set.first)), slices.Grow(s.points, len(set.first))
+		set := findPoints(part.Primitives)
+		base := uint32(len(s.points))
+		toWork := &src.primitives[first].toWork
+		s.positions = slices.Grow(s.positions, len(set.first))
+		s.points = slices.Grow(s.points, len(set.first))
 		for _, v := range set.first {
 			s.positions = append(s.positions, toWork.Point(set.positions[v]))
 			s.points = append(s.points, point{origin: src.start[first] + v, copies: uint32(part.copies()), importance: 1})
 		}
 		for i, m := range part.Primitives {
 			if a := m.Attribute(Importance); a != nil {
-				for v, p := range set.within(i) {
+				for v, p := range set.pointsOf(i) {
 					s.points[base+p].importance = a.Values[v]
 				}
 			}
 		}
 		for i, m := range part.Primitives {
-			of, offset := set.within(i), src.start[first+i]
+			of := set.pointsOf(i)
+			offset := src.start[first+i]
 			for f := 0; f+2 < len(m.Indices); f += 3 {
 				a, b, c := m.Indices[f], m.Indices[f+1], m.Indices[f+2]
 				if pa, pb, pc := of[a], of[b], of[c]; pa != pb && pb != pc && pc != pa {
-					s.faces = append(s.faces, face{[3]uint32{base + pa, base + pb, base + pc}, [3]uint32{offset + a, offset + b, offset + c}})
+					s.faces = append(s.faces, face{
+						point: [3]uint32{base + pa, base + pb, base + pc},
+						wedge: [3]uint32{offset + a, offset + b, offset + c},
+					})
 				}
 			}
 		}

@@ -95,7 +95,8 @@ func (s *surface) link() {
 // thread can own.
 func (s *surface) sortInSpace() {
 	ids, order := spatialOrder(s.positions)
-	positions, points := make([]Vec3, len(ids)), make([]point, len(ids))
+	positions := make([]Vec3, len(ids))
+	points := make([]point, len(ids))
 	parallel.Ranges(len(ids), runLength, func(lo, hi int) {
 		for p := lo; p < hi; p++ {
 			positions[p], points[p] = s.positions[order[p]], s.points[order[p]]

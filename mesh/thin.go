@@ -10,8 +10,8 @@ import (
 
 const (
 	// thinAbove is the multiple of the target down to which the thinner does as well as the reducer.
-	// It leaves thinLeast faces in any case, since the reducer is quick on those, and each one matters.
-	thinAbove, thinLeast = 3, 6000
+	// It leaves thinMinFaces faces in any case, since the reducer is quick on those, and each one matters.
+	thinAbove, thinMinFaces = 3, 6000
 	// thinShare is the most of the nodes that one sweep takes to be cheap enough, and
 	// thinYield about how many of those it removes.
 	thinShare, thinYield = 0.5, 0.6
@@ -35,8 +35,8 @@ type thinner struct {
 	rings []ring
 	// costs holds the bits of each node's least cost.
 	costs []uint32
-	// into holds the node that each was merged into, or itself.
-	into []uint32
+	// remap holds the node that each was merged into, or itself.
+	remap []uint32
 	// limit is the highest cost that this sweep accepts, and sweep its number.
 	limit uint32
 	sweep uint8
@@ -44,7 +44,7 @@ type thinner struct {
 
 // newThinner links the nodes by the faces. The caller has set each ring's copies, or left it 0 to pin the node.
 func newThinner(nodes []node, rings []ring, faces [][3]uint32) *thinner {
-	t := &thinner{nodes: nodes, rings: rings, costs: make([]uint32, len(nodes)), into: make([]uint32, len(nodes))}
+	t := &thinner{nodes: nodes, rings: rings, costs: make([]uint32, len(nodes)), remap: make([]uint32, len(nodes))}
 	for i := range faces {
 		for k, p := range &faces[i] {
 			rings[p].add(uint32(cornerOf(i, k)))
@@ -52,7 +52,8 @@ func newThinner(nodes []node, rings []ring, faces [][3]uint32) *thinner {
 	}
 	parallel.Ranges(len(nodes), runLength/4, func(lo, hi int) {
 		for p := lo; p < hi; p++ {
-			if t.into[p] = uint32(p); !rings[p].close(faces) {
+			t.remap[p] = uint32(p)
+			if !rings[p].close(faces) {
 				t.costs[p] = fixed
 			}
 		}
@@ -62,7 +63,7 @@ func newThinner(nodes []node, rings []ring, faces [][3]uint32) *thinner {
 
 // thin sweeps until the nodes that could go draw about that many faces. It returns the node that each has become.
 func (t *thinner) thin(ctx context.Context, faces int) []uint32 {
-	const mostSweeps, nearEnough = 40, 0.06
+	const maxSweeps, nearEnough = 40, 0.06
 	live := make([][]uint32, parallel.Count(len(t.nodes), thinPatch))
 	parallel.Ranges(len(t.nodes), thinPatch, func(lo, hi int) {
 		patch := make([]uint32, 0, hi-lo)
@@ -73,7 +74,7 @@ func (t *thinner) thin(ctx context.Context, faces int) []uint32 {
 		}
 		live[lo/thinPatch] = patch
 	})
-	for t.sweep = 1; t.sweep <= mostSweeps && ctx.Err() == nil; t.sweep++ {
+	for t.sweep = 1; t.sweep <= maxSweeps && ctx.Err() == nil; t.sweep++ {
 		costs, drawn := t.sample(live)
 		surplus := 1 - float64(faces)/drawn
 		if !(surplus > nearEnough) {
@@ -84,14 +85,14 @@ func (t *thinner) thin(ctx context.Context, faces int) []uint32 {
 			break
 		}
 	}
-	for p := range t.into {
-		root := t.into[p]
-		for t.into[root] != root {
-			root = t.into[root]
+	for p := range t.remap {
+		root := t.remap[p]
+		for t.remap[root] != root {
+			root = t.remap[root]
 		}
-		t.into[p] = root
+		t.remap[p] = root
 	}
-	return t.into
+	return t.remap
 }
 
 // sample returns the sorted costs of some nodes that can go, and about how many faces all such nodes draw.
@@ -100,7 +101,8 @@ func (t *thinner) sample(live [][]uint32) (costs []uint32, drawn float64) {
 	for _, patch := range live {
 		total += len(patch)
 	}
-	stride, at := total/thinSamples|1, 0
+	stride := total/thinSamples | 1
+	at := 0
 	for _, patch := range live {
 		for ; at < len(patch); at += stride {
 			u := patch[at]
@@ -109,7 +111,8 @@ func (t *thinner) sample(live [][]uint32) (costs []uint32, drawn float64) {
 				t.costs[u] = t.price(u, &prices)
 			}
 			if t.costs[u] < stuck {
-				costs, drawn = append(costs, t.costs[u]), drawn+2*float64(t.rings[u].copies)*float64(stride)
+				costs = append(costs, t.costs[u])
+				drawn += 2 * float64(t.rings[u].copies) * float64(stride)
 			}
 		}
 		at -= len(patch)
@@ -138,7 +141,8 @@ func (t *thinner) sweepAll(live [][]uint32) (removed int) {
 		removed += len(patch)
 	}
 	parallel.Each(len(live), func(i int) {
-		patch, n := live[i], 0
+		patch := live[i]
+		n := 0
 		for _, u := range patch {
 			patch[n] = u
 			n += int(1 - (uint64(t.costs[u])+1)>>32)
@@ -159,7 +163,8 @@ func (t *thinner) sweepPatch(nodes []uint32, first, size uint32) (rest []uint32)
 		if t.costs[u] > t.limit || r.grown == t.sweep {
 			continue
 		}
-		if t.costs[u] = t.price(u, &prices); t.costs[u] > t.limit {
+		t.costs[u] = t.price(u, &prices)
+		if t.costs[u] > t.limit {
 			continue
 		}
 		var furthest uint32
@@ -172,7 +177,8 @@ func (t *thinner) sweepPatch(nodes []uint32, first, size uint32) (rest []uint32)
 		}
 		for cost := t.costs[u]; !t.merge(u, int(cost%lanes)); {
 			prices[cost%lanes] = stuck
-			if cost = least(&prices); cost > t.limit {
+			cost = least(&prices)
+			if cost > t.limit {
 				t.costs[u] = cost
 				break
 			}
@@ -199,18 +205,24 @@ func least(p *[lanes]uint32) uint32 {
 // merge moves u on to the neighbour at a place in its ring, unless that would harm the surface.
 func (t *thinner) merge(u uint32, at int) bool {
 	own := &t.rings[u]
-	n, v := int(own.count), own.ids[at]
+	n := int(own.count)
+	v := own.ids[at]
 	// The other neighbours, in order from v. The two ends are also v's.
 	var turned [2 * lanes]uint32
 	*(*[lanes]uint32)(turned[:]) = [lanes]uint32(own.ids[:])
 	*(*[lanes]uint32)(turned[n:]) = [lanes]uint32(own.ids[:])
-	others, heir := turned[at+1:at+n], &t.rings[v]
+	others := turned[at+1 : at+n]
+	survivor := &t.rings[v]
 	first, between, last := others[0], others[1:n-2], others[n-2]
-	if will := int(heir.count) + n - 4; heir.count == 0 || will < 3 || will > mostNeighbours || t.rings[first].count == 3 || t.rings[last].count == 3 {
+	valence := int(survivor.count) + n - 4 // v's, after the merge
+	if survivor.count == 0 || valence < 3 || valence > maxValence {
+		return false
+	}
+	if t.rings[first].count == 3 || t.rings[last].count == 3 { // each loses a neighbour
 		return false
 	}
 	for _, p := range between {
-		if heir.find(p) >= 0 {
+		if survivor.find(p) >= 0 {
 			return false
 		}
 	}
@@ -218,7 +230,7 @@ func (t *thinner) merge(u uint32, at int) bool {
 		return false
 	}
 
-	heir.splice(u, between)
+	survivor.splice(u, between)
 	t.rings[first].splice(u, nil)
 	t.rings[last].splice(u, nil)
 	for _, p := range between {
@@ -229,7 +241,9 @@ func (t *thinner) merge(u uint32, at int) bool {
 			t.costs[p] = unpriced
 		}
 	}
-	t.costs[u], t.into[u], heir.grown = fixed, v, t.sweep
+	t.costs[u] = fixed
+	t.remap[u] = v
+	survivor.grown = t.sweep
 	return true
 }
 
@@ -244,14 +258,18 @@ func (t *thinner) keepsFaces(u, v uint32, others []uint32) bool {
 	for _, p := range others[1:] {
 		b := t.nodes[p].position.Sub(to)
 		after, before := a.Cross(b), a.Sub(from).Cross(b.Sub(from))
-		size, long, agree := after.Dot(after), a.Dot(a)+b.Dot(b), after.Dot(before)
-		if size < thinnest*thinnest*long*long && size < before.Dot(before) {
+		size := after.Dot(after)
+		long := a.Dot(a) + b.Dot(b)
+		agree := after.Dot(before)
+		if size < minAspect*minAspect*long*long && size < before.Dot(before) {
 			return false
 		}
 		if agree <= 0 || agree*agree < cosine*cosine*size*before.Dot(before) {
-			afters[doubtful], doubtful = after, doubtful+1
+			afters[doubtful] = after
+			doubtful++
 		}
-		a, sum = b, sum.Add(after)
+		a = b
+		sum = sum.Add(after)
 	}
 	// A sliver's own direction is noise, so a face may also turn to agree with the whole fan.
 	for _, after := range afters[:doubtful] {

@@ -66,7 +66,8 @@ func TestARoughReductionFollowsAPaintedCurveOnAPlane(t *testing.T) {
 		var middle mesh.Vec3
 		var red float32
 		for _, v := range m.Indices[3*f:][:3] {
-			middle, red = middle.Add(m.Positions[v].Scale(1./3)), red+m.Attribute(mesh.Color).At(v)[0]/3
+			middle = middle.Add(m.Positions[v].Scale(1. / 3))
+			red += m.Attribute(mesh.Color).At(v)[0] / 3
 		}
 		wrong += float64(shapes.Cross(m, f).Len()/2) * math.Abs(float64(red-paint(middle)[0]))
 	}
@@ -92,7 +93,8 @@ func TestARoughStepAddsNoHardEdgesToAFlatShadedSource(t *testing.T) {
 		"no normals, under three times":     {bumps, 7000},
 		"no normals, far more":              {bumps, 4000},
 	} {
-		source, final := []mesh.Part{part(weld(c.source))}, mesh.DecimateOptions{Triangles: 500}
+		source := []mesh.Part{part(weld(c.source))}
+		final := mesh.DecimateOptions{Triangles: 500}
 		var vertices [2]int
 		for i, start := range [2][]mesh.Part{source, roughly(t, c.rough, source...)} {
 			out, err := mesh.Decimate(t.Context(), start, final)

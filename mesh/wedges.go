@@ -42,7 +42,9 @@ func (src *source) makeWedges(s *surface) {
 		start[i+1] = start[i] + uint32(len(run))
 	}
 	total := int(start[len(drafts)])
-	s.channels, s.values, s.origins = src.channels, make([]float32, total*src.channels), make([]uint32, total)
+	s.channels = src.channels
+	s.values = make([]float32, total*src.channels)
+	s.origins = make([]uint32, total)
 	parallel.Ranges(len(s.points), runLength, func(lo, hi int) {
 		base := start[lo/runLength]
 		for _, c := range s.rings[s.ringStart[lo]:s.ringStart[hi]] {
@@ -65,7 +67,9 @@ func (src *source) groupCorners(s *surface, p uint32, drafts []draftWedge) []dra
 		vertex := f.wedge[c.place()]
 		if vertex != previous {
 			i, _ := src.primitiveOf(vertex)
-			prim, first, previous = &src.primitives[i], src.start[i], vertex
+			prim = &src.primitives[i]
+			first = src.start[i]
+			previous = vertex
 		}
 		var facing Vec3
 		if prim.faceted {
@@ -101,7 +105,8 @@ func (p *primitive) facing(s *surface, f *face, vertex uint32) Vec3 {
 
 // ownNormal takes a face's normal from the surface's space to the primitive's.
 func (p *primitive) ownNormal(n Vec3) Vec3 {
-	m, x, y, z := &p.toWork, float64(n.X), float64(n.Y), float64(n.Z)
+	m := &p.toWork
+	x, y, z := float64(n.X), float64(n.Y), float64(n.Z)
 	own := Vec3{float32(m[0]*x + m[1]*y + m[2]*z), float32(m[4]*x + m[5]*y + m[6]*z), float32(m[8]*x + m[9]*y + m[10]*z)}
 	if m.Determinant() < 0 {
 		return own.Unit().Scale(-1)
@@ -123,9 +128,9 @@ func (p *primitive) alike(u, v uint32) bool {
 		case a.Name == Tangent:
 			same = x[len(x)-1] == y[len(y)-1]
 		case a.Name == Color:
-			same = within(x, y, sameColor)
+			same = nearlyEqual(x, y, sameColor)
 		case slices.Contains(p.weighed, a):
-			same = within(x, y, sameUV)
+			same = nearlyEqual(x, y, sameUV)
 		default:
 			same = slices.Equal(x, y)
 		}
@@ -136,7 +141,7 @@ func (p *primitive) alike(u, v uint32) bool {
 	return true
 }
 
-func within(x, y []float32, tolerance float32) bool {
+func nearlyEqual(x, y []float32, tolerance float32) bool {
 	for k := range x {
 		if d := x[k] - y[k]; d > tolerance || d < -tolerance {
 			return false

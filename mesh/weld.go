@@ -37,17 +37,19 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 		}
 		for i, m := range welded {
 			var met []uint32
-			of := points.within(i)
+			of := points.pointsOf(i)
 			for v, p := range of {
 				if joined[p] {
-					of[v], m.Positions[v], met = joins[p], points.positions[points.first[joins[p]]], append(met, uint32(v))
+					of[v] = joins[p]
+					m.Positions[v] = points.positions[points.first[joins[p]]]
+					met = append(met, uint32(v))
 				}
 			}
 			mergeAmong(m, met)
 		}
 	}
 	for i, m := range welded {
-		stats.Degenerate += dropDegenerate(m, points.within(i))
+		stats.Degenerate += dropDegenerate(m, points.pointsOf(i))
 		// A repeated face uses no vertex of its own, so these two can work at once.
 		var distinct bool
 		parallel.Each(2, func(task int) {
@@ -109,7 +111,8 @@ func (m *Mesh) Pick(vertices []uint32) *Mesh {
 		}
 		for k := range m.Attributes {
 			from, to := &m.Attributes[k], &out.Attributes[k]
-			width, values := from.Width, to.Values[lo*from.Width:]
+			width := from.Width
+			values := to.Values[lo*from.Width:]
 			for i, v := range vertices[lo:hi] {
 				for c, x := range from.At(v) { // A call of copy would cost more than these few numbers.
 					values[i*width+c] = x
@@ -131,7 +134,8 @@ func (m *Mesh) blank(vertices int) *Mesh {
 }
 
 func dropDegenerate(m *Mesh, pointOf []uint32) int {
-	before, kept := m.Triangles(), 0
+	before := m.Triangles()
+	kept := 0
 	for f := 0; f < 3*before; f += 3 {
 		a, b, c := m.Indices[f], m.Indices[f+1], m.Indices[f+2]
 		if pa, pb, pc := pointOf[a], pointOf[b], pointOf[c]; pa != pb && pb != pc && pc != pa {
@@ -161,17 +165,20 @@ func dropDuplicates(m *Mesh) int {
 func surelyDistinct(m *Mesh) bool {
 	const longest = 32
 	type link struct{ others, next uint32 }
-	heads, links := make([]uint32, len(m.Positions)), make([]link, m.Triangles()+1)
+	heads := make([]uint32, len(m.Positions))
+	links := make([]link, m.Triangles()+1)
 	for f := range m.Triangles() {
 		a, b, c := m.Indices[3*f], m.Indices[3*f+1], m.Indices[3*f+2]
 		// The hash is the same from any corner, and another for the reverse.
-		head, others := &heads[min(a, b, c)], scramble(a)*b+scramble(b)*c+scramble(c)*a
+		head := &heads[min(a, b, c)]
+		others := scramble(a)*b + scramble(b)*c + scramble(c)*a
 		for at, n := *head, 0; at != 0; at, n = links[at].next, n+1 {
 			if n == longest || links[at].others == others && faceKeys(m.Indices).equal(at-1, uint32(f)) {
 				return false
 			}
 		}
-		links[f+1], *head = link{others, *head}, uint32(f+1)
+		links[f+1] = link{others, *head}
+		*head = uint32(f + 1)
 	}
 	return true
 }
