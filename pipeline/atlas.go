@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/look/texbake"
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -106,12 +107,12 @@ type bakedMaps struct {
 func (b *bakedMaps) attach(m *scene.Material, slot scene.Slot, which texbake.Map) {
 	if b.pictures[which] == nil {
 		name := [...]string{"base colour", "normal", "occlusion, roughness, metalness", "emission"}[which]
-		p := &picture{image: &scene.Image{Label: scene.Label{Name: name}}, pixels: b.Image(which), content: which.Content()}
+		p := &picture{image: &scene.Image{Label: scene.Label{Name: name}}, Picture: imaging.Picture{Pixels: b.Image(which), Content: which.Content()}}
 		if b.pictures[which] = p; which == texbake.Base && b.translucent {
-			p.content = shade.Translucent
+			p.Content = imaging.Translucent
 		}
-		for alpha := 3; which == texbake.Base && !b.translucent && alpha < len(p.pixels.Pix); alpha += 4 {
-			p.pixels.Pix[alpha] = 255
+		for alpha := 3; which == texbake.Base && !b.translucent && alpha < len(p.Pixels.Pix); alpha += 4 {
+			p.Pixels.Pix[alpha] = 255
 		}
 	}
 	clamped := scene.Sampler{WrapU: scene.WrapClamp, WrapV: scene.WrapClamp}

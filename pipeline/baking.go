@@ -10,6 +10,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/geom/remesh"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/look/texbake"
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -25,7 +26,7 @@ func bakeable(p *scene.Primitive) bool {
 	m := p.Material
 	return m == nil || m.Extensions["KHR_materials_anisotropy"] == nil &&
 		!slices.ContainsFunc(m.Textures, func(t scene.TextureUse) bool {
-			return t.Image.MIME == scene.MIMEKTX2 || strings.HasPrefix(string(t.Slot), "extensions/")
+			return t.Image.MIME == imaging.MIMEKTX2 || strings.HasPrefix(string(t.Slot), "extensions/")
 		})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -33,7 +34,7 @@ func (b *budget) failure(file string) error {
 }
 
 func (j *job) hasKTX2() bool {
-	return j.scene != nil && slices.ContainsFunc(j.scene.Images(), func(i *scene.Image) bool { return i.MIME == scene.MIMEKTX2 })
+	return j.scene != nil && slices.ContainsFunc(j.scene.Images(), func(i *scene.Image) bool { return i.MIME == imaging.MIMEKTX2 })
 }
 
 func (j *job) meshBudgets(cost scene.Cost) []budget {

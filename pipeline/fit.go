@@ -10,6 +10,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -19,8 +20,6 @@ var errCrowded = errors.New("the charts do not fit the atlas")
 
 const (
 	smallestTexture = 32
-	// fairStep is the coarsest rounding worth having before textures shrink instead.
-	fairStep = 18
 )
 
 // A candidate is a draft, encoded and read back.
@@ -63,9 +62,9 @@ func (f *fitter) fit(ctx context.Context) (*candidate, error) {
 	if full = min(full, int(f.recipe.GetMaxTextureSize())); f.draft.atlas != nil {
 		full = max(full, f.draft.atlas.side)
 	}
-	first := float64(fineStep)
+	first := float64(imaging.FineStep)
 	if f.draft.faces >= drawnTriangles(f.scene) && f.draft.atlas == nil || f.recipe.GetTextures() == texturesKeep {
-		first = exact
+		first = imaging.ExactStep
 	}
 	var c *candidate
 	for side := full; ; {
@@ -121,13 +120,13 @@ func (f *fitter) stepWithin(pictures []*picture, room float64, last bool) (step,
 		}
 		return total
 	}
-	if step = fairStep; last {
-		step = coarsestStep
+	if step = imaging.FairStep; last {
+		step = imaging.CoarsestStep
 	}
 	if size = sizeAt(step); size > room {
 		return step, size, err
 	}
-	for fine, tries := float64(fineStep), 0; tries < 4; tries++ {
+	for fine, tries := float64(imaging.FineStep), 0; tries < 4; tries++ {
 		middle := math.Sqrt(fine * step)
 		if n := sizeAt(middle); n <= room {
 			step, size = middle, n
@@ -142,10 +141,10 @@ func encodeAll(pictures []*picture, step float64) error {
 	errs := make([]error, len(pictures))
 	parallel.Each(len(pictures), func(i int) {
 		own := step
-		if pictures[i].content == shade.Data { // An error in a normal shows less than one in colour.
+		if pictures[i].Content == imaging.Data { // An error in a normal shows less than one in colour.
 			own *= 2
 		}
-		errs[i] = pictures[i].encode(own, step > fineStep)
+		errs[i] = pictures[i].encode(own, step > imaging.FineStep)
 	})
 	return errors.Join(errs...)
 }

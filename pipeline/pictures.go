@@ -1,73 +1,26 @@
 package pipeline
 
 import (
-	"bytes"
-	"image"
-	"image/png"
 	"strings"
 
-	"github.com/voxkiln/voxkiln/internal/imaging/jpeg"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
 // A picture is an image of a draft, with the means to encode it again.
 type picture struct {
-	image  *scene.Image
-	pixels *image.NRGBA
-	// content is Translucent whenever alpha must be kept.
-	content shade.Content
-	// original is the source's own encoding of these pixels, if it has one.
-	original *scene.Image
-	// unshrunk is the bytes of the JPEG that the pixels were shrunk from, if they were.
-	unshrunk int
-
-	lossless  []byte
-	transform *jpeg.Picture
+	image *scene.Image
+	imaging.Picture
 }
 
-// The steps of JPEG rounding. At exact, a source's image keeps its own bytes.
-const exact, fineStep, coarsestStep = 0, 4, 40
-
-// encode sets the image's bytes. Pixels whose alpha counts, or that are too few
-// for JPEG to pay, are a PNG. A search needs finer steps to give more bytes, so
-// only outside one may a busy picture take a coarser step than it was given.
+// encode sets the image's bytes.
 func (p *picture) encode(step float64, searching bool) error {
-	size := p.pixels.Rect.Size()
-	header, data := scene.ImageHeader{MIME: scene.MIMEPNG, Width: size.X, Height: size.Y}, p.lossless
-	const few = 128 * 128
-	switch {
-	case p.original != nil && (step == exact || p.content == shade.Translucent):
-		header, data = p.original.ImageHeader, p.original.Data
-	case p.content != shade.Translucent && (step > fineStep || size.X*size.Y > few):
-		if p.transform == nil {
-			p.transform = jpeg.Transform(p.pixels)
-		}
-		step := max(step, fineStep)
-		header.MIME, data = scene.MIMEJPEG, p.transform.Encode(step)
-		// A picture that needs more than this is so busy that coarser rounding does not show.
-		const bytesPerPixel = 0.42
-		if surplus := float64(len(data)) / (bytesPerPixel * float64(size.X*size.Y)); !searching && surplus > 1 && size.X*size.Y > few {
-			step = min(step*surplus*surplus, max(step, fairStep))
-			data = p.transform.Encode(step)
-		}
-		// Bytes beyond those of the larger JPEG would only record its own noise.
-		for !searching && p.unshrunk > 0 && len(data) > p.unshrunk && step < coarsestStep {
-			step = min(step*max(1.1, float64(len(data))/float64(p.unshrunk)), coarsestStep)
-			data = p.transform.Encode(step)
-		}
-	case data == nil:
-		var out bytes.Buffer
-		if err := png.Encode(&out, p.pixels); err != nil {
-			return err
-		}
-		p.lossless, data = out.Bytes(), out.Bytes()
+	encoded, err := p.Encode(step, searching)
+	if err != nil {
+		return err
 	}
-	// Losing detail must save much.
-	if p.original != nil && len(p.original.Data) <= len(data)*3/2 && (step <= fineStep || len(p.original.Data) <= len(data)) {
-		header, data = p.original.ImageHeader, p.original.Data
-	}
-	p.image.ImageHeader, p.image.Data = header, data
+	p.image.Header, p.image.Data = encoded.Header, encoded.Data
 	return nil
 }
 
@@ -75,7 +28,7 @@ func (p *picture) encode(step float64, searching bool) error {
 type kept struct {
 	image    *scene.Image
 	original scene.Image
-	content  shade.Content
+	content  imaging.Content
 	// alpha is set when some slot reads it.
 	alpha bool
 }
@@ -96,15 +49,15 @@ func (d *draft) keptImages() (all []*kept) {
 		}
 		content := shade.ContentOf(t.Slot)
 		if m.AlphaMode != scene.AlphaOpaque && t.Slot == scene.SlotBaseColor {
-			content = shade.Translucent
+			content = imaging.Translucent
 		}
-		k.content, k.alpha = max(k.content, content), k.alpha || content == shade.Translucent || strings.HasPrefix(string(t.Slot), "extensions/")
+		k.content, k.alpha = max(k.content, content), k.alpha || content == imaging.Translucent || strings.HasPrefix(string(t.Slot), "extensions/")
 	}
 	for _, m := range d.Meshes() {
 		for _, p := range m.Primitives {
 			for _, material := range p.Materials() {
 				for i := range material.Textures {
-					if t := &material.Textures[i]; !baked[p] && len(p.Geometry.Indices) > 0 && t.Image.MIME != scene.MIMEKTX2 {
+					if t := &material.Textures[i]; !baked[p] && len(p.Geometry.Indices) > 0 && t.Image.MIME != imaging.MIMEKTX2 {
 						note(material, t)
 					}
 				}
@@ -115,8 +68,8 @@ func (d *draft) keptImages() (all []*kept) {
 }
 
 // within returns the image's size once its longer side is at most side.
-func (k *kept) within(side int) scene.ImageHeader {
-	h := k.original.ImageHeader
+func (k *kept) within(side int) imaging.Header {
+	h := k.original.Header
 	if longer := max(h.Width, h.Height); longer > side {
 		h.Width, h.Height = max(1, h.Width*side/longer), max(1, h.Height*side/longer)
 	}
@@ -129,15 +82,15 @@ func (k *kept) picture(images *shade.Images, side int) (*picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &picture{image: k.image, pixels: pixels, content: k.content, original: &k.original}
-	if h := k.within(side); h != k.original.ImageHeader {
-		p.pixels, p.original = shade.Shrink(pixels, h.Width, h.Height, k.content), nil
-		if k.original.MIME == scene.MIMEJPEG {
-			p.unshrunk = len(k.original.Data)
+	p := &picture{image: k.image, Picture: imaging.Picture{Pixels: pixels, Content: k.content, Original: new(k.original.Encoded())}}
+	if h := k.within(side); h != k.original.Header {
+		p.Pixels, p.Original = imaging.Shrink(pixels, h.Width, h.Height, k.content), nil
+		if k.original.MIME == imaging.MIMEJPEG {
+			p.UnshrunkBytes = len(k.original.Data)
 		}
 	}
-	if p.content = min(k.content, shade.Opaque); k.alpha && !p.pixels.Opaque() {
-		p.content = shade.Translucent
+	if p.Content = min(k.content, imaging.Opaque); k.alpha && !p.Pixels.Opaque() {
+		p.Content = imaging.Translucent
 	}
 	return p, nil
 }

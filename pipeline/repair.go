@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -103,7 +103,7 @@ func (j *job) withUVs(m *scene.Material, g *mesh.Mesh, made map[withoutUVs]*scen
 			multiply(repaired.Emissive[:], c)
 		case scene.SlotNormal, scene.SlotOcclusion:
 		default: // Factors are mostly 1, which alone is bare metal or clear glass.
-			if c, err := j.images.Overall(t.Image, shade.Data); err == nil {
+			if c, err := j.images.Overall(t.Image, imaging.Data); err == nil {
 				foldIn(repaired, t.Slot, c)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
@@ -57,7 +58,7 @@ func (t tinted) times(c shade.Color) shade.Color {
 // flat returns the value without the texture.
 func (t tinted) flat() shade.Color { return t.times(shade.Color{R: 1, G: 1, B: 1, A: 1}) }
 
-func (t tinted) unreadable() bool { return t.use != nil && t.use.Image.MIME == scene.MIMEKTX2 }
+func (t tinted) unreadable() bool { return t.use != nil && t.use.Image.MIME == imaging.MIMEKTX2 }
 
 // A glossConverter makes each map once, however many materials need it.
 type glossConverter struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
@@ -18,14 +19,14 @@ func placedAlike(a, b *scene.TextureUse) bool {
 
 // paint makes the map for a slot, to be placed like one of the textures. One that is placed otherwise counts as its mean.
 func (c *glossConverter) paint(slot scene.Slot, like *scene.TextureUse, inputs [2]tinted) (*scene.Image, error) {
-	key, size, lossless := string(slot), like.Image.ImageHeader, true
+	key, size, lossless := string(slot), like.Image.Header, true
 	for _, in := range inputs {
 		if key += fmt.Sprint(in.factor); in.use != nil {
 			key += fmt.Sprintf("%p %t", in.use.Image, placedAlike(in.use, like))
-			if h := in.use.Image.ImageHeader; placedAlike(in.use, like) && h.GPUBytes() > size.GPUBytes() {
+			if h := in.use.Image.Header; placedAlike(in.use, like) && h.GPUBytes() > size.GPUBytes() {
 				size = h
 			}
-			lossless = lossless && in.use.Image.MIME == scene.MIMEPNG
+			lossless = lossless && in.use.Image.MIME == imaging.MIMEPNG
 		}
 	}
 	if made := c.made[key]; made != nil {
@@ -49,17 +50,17 @@ func (c *glossConverter) paint(slot scene.Slot, like *scene.TextureUse, inputs [
 			if slot == scene.SlotMetallicRoughness {
 				out = shade.Color{R: 1, G: roughness, B: metallic, A: 1}
 			}
-			copy(pixels.Pix[4*i:], []uint8{content.Encode(out.R), content.Encode(out.G), content.Encode(out.B), shade.Data.Encode(out.A)})
+			copy(pixels.Pix[4*i:], []uint8{content.Encode(out.R), content.Encode(out.G), content.Encode(out.B), imaging.Data.Encode(out.A)})
 		}
 	})
 	img := &scene.Image{Label: scene.Label{Name: like.Image.Name}}
 	c.made[key] = img
 	if !lossless && pixels.Opaque() {
-		return img, (&picture{image: img, pixels: pixels, content: content}).encode(fineStep, false)
+		return img, (&picture{image: img, Picture: imaging.Picture{Pixels: pixels, Content: content}}).encode(imaging.FineStep, false)
 	}
 	var encoded bytes.Buffer
 	err := png.Encode(&encoded, pixels)
-	img.ImageHeader, img.Data = scene.ImageHeader{MIME: scene.MIMEPNG, Width: size.Width, Height: size.Height}, encoded.Bytes()
+	img.Header, img.Data = imaging.Header{MIME: imaging.MIMEPNG, Width: size.Width, Height: size.Height}, encoded.Bytes()
 	return img, err
 }
 
@@ -72,7 +73,7 @@ func (c *glossConverter) sampler(in tinted, like *scene.TextureUse) (func(u, v f
 	}
 	var err error
 	if in.use != nil {
-		mean, err = c.images.Overall(in.use.Image, shade.Opaque)
+		mean, err = c.images.Overall(in.use.Image, imaging.Opaque)
 	}
 	return func(_, _ float32) shade.Color { return in.times(mean) }, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
@@ -106,7 +107,7 @@ func TestSpecularGlossinessTexturesAreConverted(t *testing.T) {
 	}
 
 	diffuse.Image, specular.Image = ktx2(), ktx2()
-	if m = converted(t, fewerFaces, `{}`, diffuse, specular); m.Texture(scene.SlotBaseColor).Image.MIME != scene.MIMEKTX2 || m.Metallic != 0 || m.Roughness != 0.5 {
+	if m = converted(t, fewerFaces, `{}`, diffuse, specular); m.Texture(scene.SlotBaseColor).Image.MIME != imaging.MIMEKTX2 || m.Metallic != 0 || m.Roughness != 0.5 {
 		t.Errorf("with KTX2 it is %+v", m)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -150,7 +151,7 @@ func (j *job) estimateMesh(e *voxkilnv1.Estimate) {
 		// Seams add vertices, and two maps take about two bits a texel each.
 		const bakedFace, texelBytes = 44, 0.5
 		side := j.largestAtlas(triangles)
-		maps := 2 * float64(scene.ImageHeader{Width: side, Height: side}.GPUBytes())
+		maps := 2 * float64(imaging.Header{Width: side, Height: side}.GPUBytes())
 		file, gpu = text+bakedFace*float64(triangles)+texelBytes*float64(side*side), bakedFace*float64(triangles)+maps
 		if mode == texturesAuto && !coloured { // It gains a normal map, or none at all, and its source lies between.
 			gpu = min(gpu, float64(j.cost.GPUBytes))

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -104,9 +105,9 @@ func (w *writer) texture(use *scene.TextureUse) textureDef {
 		return imageDef{label: w.label(image.Label), MIME: image.MIME, BufferView: w.view(image.Data, 0, 0)}
 	})
 	switch image.MIME {
-	case scene.MIMEWebP:
+	case imaging.MIMEWebP:
 		w.extensions[extWebP], def.Extensions.WebP.Source = true, source
-	case scene.MIMEKTX2:
+	case imaging.MIMEKTX2:
 		w.extensions[extKTX2], def.Extensions.KTX2.Source = true, source
 	default:
 		def.Source = source

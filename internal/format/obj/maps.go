@@ -163,13 +163,13 @@ func (r *reader) holdsNormals(img *scene.Image) (bool, error) {
 }
 
 // texel returns the pixel under (x, y) of an image of another size. No image is white.
-func texel(pixels image.Image, x, y int, size image.Point) color.NRGBA {
+func texel(pixels *image.NRGBA, x, y int, size image.Point) color.NRGBA {
 	if pixels == nil {
 		return color.NRGBA{R: 255, G: 255, B: 255, A: 255}
 	}
 	own := pixels.Bounds()
 	at := own.Min.Add(image.Pt((2*x+1)*own.Dx()/(2*size.X), (2*y+1)*own.Dy()/(2*size.Y)))
-	return color.NRGBAModel.Convert(pixels.At(at.X, at.Y)).(color.NRGBA)
+	return pixels.NRGBAAt(at.X, at.Y)
 }
 
 // level returns the channel that -imfchan names, or else the brightness.
@@ -203,7 +203,7 @@ func (r *reader) merge(slot scene.Slot, first, second textureMap) (out textureMa
 	if out.Image = r.merged[key]; out.Image != nil {
 		return out, nil
 	}
-	var pixels [2]image.Image
+	var pixels [2]*image.NRGBA
 	var size image.Point
 	for i, m := range [2]textureMap{first, second} {
 		if m.Image == nil {
@@ -214,7 +214,7 @@ func (r *reader) merge(slot scene.Slot, first, second textureMap) (out textureMa
 		}
 		size = image.Pt(max(size.X, m.Image.Width), max(size.Y, m.Image.Height))
 	}
-	if own, ok := pixels[1].(interface{ Opaque() bool }); ok && slot == scene.SlotBaseColor && second.channel == "" && !own.Opaque() {
+	if slot == scene.SlotBaseColor && second.channel == "" && pixels[1] != nil && !pixels[1].Opaque() {
 		second.channel = "m"
 	}
 	out.Image, err = r.Paint(size.X, size.Y, func(into *image.NRGBA) {

@@ -201,3 +201,14 @@ func FuzzRead(f *testing.F) {
 	f.Add("o a\n"+painted+"g b\nv 1 1 nan 9 9 9\nv .2 .2 0\nvn 0 0 1\n#MRGB ffff0000\ns 1\nf 1 2//1 -2 3/1/1 5\nl 1 2\nmtllib C:\\A.MTL b.mtl", library)
 	f.Fuzz(func(t *testing.T, model, library string) { read.Survives(t, model, with(library)) })
 }
+
+func TestALossyWebPMapIsReadInTheVideoRange(t *testing.T) {
+	// A key frame of one pixel, whose partitions are all zeros. Its luma is 128, of 16 to 235.
+	lossy := "RIFF\x56\x00\x00\x00WEBPVP8 \x4a\x00\x00\x00\x10\x04\x00\x9d\x01\x2a\x01\x00\x01\x00" + strings.Repeat("\x00", 64)
+	m := read.Must(t, painted, formattest.Files{"a.mtl": "newmtl paint\nmap_Pr rough.webp\n", "rough.webp": lossy})
+	packed := m.Primitives[0].Material.Texture(scene.SlotMetallicRoughness).Image
+	const want = (128 - 16) * 255 / 219
+	if got := formattest.Colours(t, packed)[0].G; got != want {
+		t.Errorf("roughness = %d, want %d", got, want)
+	}
+}

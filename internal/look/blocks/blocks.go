@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/voxelize"
@@ -56,7 +57,7 @@ func Primitives(grids []*voxelize.Grid) ([]*scene.Primitive, error) {
 	m.Textures = []scene.TextureUse{{Slot: scene.SlotBaseColor, Image: texture, Sampler: crisp}}
 	primitives := make([]*scene.Primitive, len(grids))
 	for i, g := range grids {
-		primitives[i] = &scene.Primitive{Geometry: geometry(g, quads[i], patchOf[i], texture.ImageHeader), Material: m}
+		primitives[i] = &scene.Primitive{Geometry: geometry(g, quads[i], patchOf[i], texture.Header), Material: m}
 	}
 	return primitives, nil
 }
@@ -101,7 +102,7 @@ func paint(patches []*patch, palette []color.NRGBA) (*scene.Image, error) {
 	return scene.NewImage(encoded.Bytes())
 }
 
-func geometry(g *voxelize.Grid, quads []voxelize.Quad, patches []*patch, size scene.ImageHeader) *mesh.Mesh {
+func geometry(g *voxelize.Grid, quads []voxelize.Quad, patches []*patch, size imaging.Header) *mesh.Mesh {
 	m, normals, uvs := &mesh.Mesh{}, mesh.Attribute{Name: mesh.Normal, Width: 3}, mesh.Attribute{Name: "TEXCOORD_0", Width: 2}
 	// Most quads gain a vertex or two.
 	likely := 5 * len(quads)

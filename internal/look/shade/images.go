@@ -4,21 +4,12 @@
 package shade
 
 import (
-	"bytes"
 	"fmt"
 	"image"
-	"image/jpeg"
-	"image/png"
-	"io"
-	"math"
 	"sync"
 	"unsafe"
 
-	"golang.org/x/image/webp"
-
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
-	"github.com/voxkiln/voxkiln/internal/fault"
-	baseline "github.com/voxkiln/voxkiln/internal/imaging/jpeg"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -44,7 +35,7 @@ func (c *Images) Decode(img *scene.Image) (*image.NRGBA, error) {
 	get := c.decoded[unsafe.SliceData(img.Data)]
 	if get == nil {
 		now := *img
-		get = sync.OnceValues(func() (*image.NRGBA, error) { return decode(&now) })
+		get = sync.OnceValues(func() (*image.NRGBA, error) { return now.Encoded().Decode(describe(&now)) })
 		c.decoded[unsafe.SliceData(img.Data)] = get
 	}
 	c.mu.Unlock()
@@ -61,65 +52,6 @@ func (c *Images) Forget(img *scene.Image) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.decoded, unsafe.SliceData(img.Data))
-}
-
-type codec struct {
-	config func(io.Reader) (image.Config, error)
-	decode func([]byte) (image.Image, error)
-	// densest is the most pixels that a byte can stand for.
-	densest float64
-}
-
-var codecs = map[string]codec{
-	scene.MIMEPNG:  {png.DecodeConfig, decodePNG, 8 * 1032},  // A bit a pixel, at deflate's best ratio.
-	scene.MIMEJPEG: {jpeg.DecodeConfig, decodeJPEG, 8 * 256}, // A bit a block, of up to 256 pixels.
-	scene.MIMEWebP: {webp.DecodeConfig, decodeWebP, math.Inf(1)},
-}
-
-func decodePNG(data []byte) (image.Image, error) {
-	if img, ok := readPlainPNG(data); ok {
-		return img, nil
-	}
-	return png.Decode(bytes.NewReader(data))
-}
-
-func decodeWebP(data []byte) (image.Image, error) { return webp.Decode(bytes.NewReader(data)) }
-
-func decodeJPEG(data []byte) (image.Image, error) {
-	if img, ok := baseline.Decode(data); ok {
-		return img, nil
-	}
-	return jpeg.Decode(bytes.NewReader(data))
-}
-
-// read makes sure of an image's size first, because decoders allocate all of it at once.
-func (c codec) read(img *scene.Image) (image.Image, error) {
-	config, err := c.config(bytes.NewReader(img.Data))
-	switch {
-	case err != nil:
-		return nil, err
-	case config.Width != img.Width || config.Height != img.Height:
-		return nil, fmt.Errorf("it holds %d x %d pixels, which is not what its header says", config.Width, config.Height)
-	case float64(img.Width)*float64(img.Height) > c.densest*float64(len(img.Data)):
-		return nil, fmt.Errorf("%d bytes are too few for its pixels", len(img.Data))
-	}
-	return c.decode(img.Data)
-}
-
-func decode(img *scene.Image) (*image.NRGBA, error) {
-	codec, readable := codecs[img.MIME]
-	if !readable {
-		return nil, fault.Unsupported("export the textures as PNG, JPEG or WebP, or bake with --outputs mesh --textures keep",
-			"%s is %s, whose pixels voxkiln cannot read", describe(img), img.MIME)
-	}
-	picture, err := codec.read(img)
-	if _, sound := err.(jpeg.UnsupportedError); sound { //nolint:errorlint // The decoder returns it bare.
-		return nil, fault.Unsupported("save it as a PNG or a baseline JPEG", "%s cannot be read: %v", describe(img), err)
-	}
-	if err != nil {
-		return nil, fault.Malformed("save the image again, and export the model again", "%s is damaged: %v", describe(img), err)
-	}
-	return toNRGBA(picture, img.MIME == scene.MIMEWebP), nil
 }
 
 func describe(img *scene.Image) string {

@@ -49,18 +49,6 @@ func (r *run) filter(into *[4]Column, uv *[3]Column, g *grid, channels int, left
 	}
 }
 
-// unpaeth may read a byte past the end of each row.
-func unpaeth(row, above []byte, size int) {
-	if cpu.X86.HasAVX2 {
-		unpaethAVX2(row[:len(row)+1], above[:len(row)+1], size)
-	} else {
-		unpaethPortable(row, above, size)
-	}
-}
-
-//go:noescape
-func unpaethAVX2(row, above []byte, size int)
-
 //go:noescape
 func fillAVX2(r *run, into *Column, x float32)
 

@@ -15,5 +15,3 @@ func (r *run) blend(into *[4]*Column, from *mesh.Attribute, channels int, scale 
 func (r *run) filter(into *[4]Column, uv *[3]Column, g *grid, channels int, left *[MostLooks / lanes]uint8) {
 	r.filterPortable(into, uv, g, channels, left)
 }
-
-func unpaeth(row, above []byte, size int) { unpaethPortable(row, above, size) }

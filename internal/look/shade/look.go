@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -43,7 +44,7 @@ func newFinish(p *scene.Primitive, images *Images) (*finish, error) {
 	if p.Material != nil {
 		m = p.Material.Clone()
 		for _, t := range p.Material.Textures {
-			if t.Image.MIME == scene.MIMEKTX2 {
+			if t.Image.MIME == imaging.MIMEKTX2 {
 				m.RemoveTexture(t.Slot)
 			}
 		}

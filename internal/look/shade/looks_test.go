@@ -127,13 +127,6 @@ func BenchmarkLooks(b *testing.B) {
 	}
 }
 
-func BenchmarkShrink(b *testing.B) {
-	img := painted(1024, 1024, func(x, y int) color.NRGBA { return color.NRGBA{uint8(x), uint8(y), uint8(x ^ y), 255} })
-	for b.Loop() {
-		Shrink(img, 384, 384, Opaque)
-	}
-}
-
 func TestASkinnedMeshIsTurnedOverByItsNodeAndNotItsJoints(t *testing.T) {
 	mirror := scene.Transform{Scale: &[3]float64{-1, 1, 1}}
 	g := shapes.With(shapes.Icosphere(0), "JOINTS_0", func(mesh.Vec3) []float32 { return []float32{0, 0, 0, 0} })

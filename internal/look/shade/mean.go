@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
@@ -47,14 +48,14 @@ func (c *Images) Flat(img *scene.Image) (Color, bool) {
 			return Color{}, false
 		}
 	}
-	return (&Texture{pixels: pixels, levels: &levels[Opaque]}).texel(0, 0), true
+	return (&Texture{pixels: pixels, levels: imaging.Opaque.Levels()}).texel(0, 0), true
 }
 
 // Overall returns the mean of a whole image.
-func (c *Images) Overall(img *scene.Image, content Content) (Color, error) {
+func (c *Images) Overall(img *scene.Image, content imaging.Content) (Color, error) {
 	pixels, err := c.Decode(img)
 	if err != nil {
 		return Color{}, err
 	}
-	return (&Texture{pixels: Shrink(pixels, 1, 1, content), levels: &levels[content]}).texel(0, 0), nil
+	return (&Texture{pixels: imaging.Shrink(pixels, 1, 1, content), levels: content.Levels()}).texel(0, 0), nil
 }

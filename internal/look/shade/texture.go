@@ -5,6 +5,7 @@ import (
 	"image"
 	"math"
 
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -39,13 +40,13 @@ func (c *Images) Texture(use *scene.TextureUse) (*Texture, error) {
 	vx, vy := turn.Apply(0, 1)
 	w, h := float64(pixels.Rect.Dx()), float64(pixels.Rect.Dy())
 	t := &Texture{
-		pixels: pixels, sampler: use.Sampler, levels: &levels[ContentOf(use.Slot)],
+		pixels: pixels, sampler: use.Sampler, levels: ContentOf(use.Slot).Levels(),
 		x: [3]float64{w * float64(ux), w * float64(vx), w * float64(offset[0])},
 		y: [3]float64{h * float64(uy), h * float64(vy), h * float64(offset[1])},
 	}
 	if min(w, h) >= 2 && w*h < math.MaxInt32 && use.Sampler.MagFilter != scene.FilterNearest {
 		t.grid = grid{pix: pixels.Pix, stride: pixels.Stride, levels: t.levels, axes: [2]axis{newAxis(t.x, w, use.Sampler.WrapU), newAxis(t.y, h, use.Sampler.WrapV)}}
-		if ContentOf(use.Slot) != Data {
+		if ContentOf(use.Slot) != imaging.Data {
 			t.grid.curved = 3
 		}
 	}
@@ -114,7 +115,7 @@ func (t *Texture) mix(above, below uint64, across, down float32) Color {
 	const opaque = 0xff000000_ff000000
 	c := Color{channel(t.levels, 0), channel(t.levels, 8), channel(t.levels, 16), 1}
 	if above&below&opaque != opaque {
-		c.A = channel(&levels[Data], 24)
+		c.A = channel(imaging.Data.Levels(), 24)
 	}
 	return c
 }

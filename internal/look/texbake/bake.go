@@ -10,7 +10,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/geom/bvh"
-	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -30,11 +30,11 @@ const (
 )
 
 // Content says how the map's numbers are stored.
-func (m Map) Content() shade.Content {
+func (m Map) Content() imaging.Content {
 	if m == Base || m == Emissive {
-		return shade.Opaque
+		return imaging.Opaque
 	}
-	return shade.Data
+	return imaging.Data
 }
 
 // A Range is the lowest and highest that each channel of each map takes.

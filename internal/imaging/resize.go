@@ -1,4 +1,4 @@
-package shade
+package imaging
 
 import (
 	"image"
@@ -13,7 +13,7 @@ func Shrink(from *image.NRGBA, width, height int, content Content) *image.NRGBA 
 	for x := range columns {
 		columns[x] = covered(x, width, from.Rect.Dx())
 	}
-	table := &levels[content]
+	table := content.Levels()
 	parallel.With(height, func() []tally { return make([]tally, width) }, func(tallies []tally, y int) {
 		clear(tallies)
 		for _, tall := range covered(y, height, from.Rect.Dy()) {

@@ -1,10 +1,11 @@
-package shade
+package png
 
 import (
 	"bytes"
 	"compress/zlib"
 	"encoding/binary"
 	"hash/crc32"
+	"image"
 	"image/color"
 	"image/png"
 	"math/rand/v2"
@@ -12,7 +13,7 @@ import (
 	"testing"
 )
 
-func chunk(name string, body ...byte) []byte {
+func testChunk(name string, body ...byte) []byte {
 	out := append(append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), name...), body...)
 	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(out[4:]))
 }
@@ -30,15 +31,22 @@ func filtered(size, filters, rows int, extra []byte) []byte {
 		_, _ = w.Write(line)
 	}
 	w.Close()
-	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), chunk("IHDR", 0, 0, 0, 9, 0, 0, 0, 40, 8, byte(4*size-10), 0, 0, 0), extra,
-		chunk("IDAT", stream.Next(100)...), chunk("IDAT", stream.Bytes()...), chunk("IEND"))
+	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), testChunk("IHDR", 0, 0, 0, 9, 0, 0, 0, 40, 8, byte(4*size-10), 0, 0, 0), extra,
+		testChunk("IDAT", stream.Next(100)...), testChunk("IDAT", stream.Bytes()...), testChunk("IEND"))
+}
+
+func pixOf(picture image.Image) []byte {
+	if opaque, ok := picture.(*image.RGBA); ok {
+		return opaque.Pix
+	}
+	return picture.(*image.NRGBA).Pix
 }
 
 func TestPlainPNGsAreReadAsTheStandardDecoderDoes(t *testing.T) {
 	for _, size := range []int{3, 4} {
-		data := filtered(size, 5, 40, chunk("gAMA", 0, 0, 0, 1))
+		data := filtered(size, 5, 40, testChunk("gAMA", 0, 0, 0, 1))
 		want, err := png.Decode(bytes.NewReader(data))
-		if got, ok := readPlainPNG(data); err != nil || !ok || !bytes.Equal(got.Pix, toNRGBA(want, false).Pix) {
+		if got, ok := Decode(data); err != nil || !ok || !bytes.Equal(got.Pix, pixOf(want)) {
 			t.Errorf("pixels of %d bytes differ, or were not read: %t, %v", size, ok, err)
 		}
 		row, above := data[50:][:12*size], data[200:][:12*size]
@@ -56,23 +64,32 @@ func TestOtherPNGsAreLeftToTheStandardDecoder(t *testing.T) {
 		"an unknown filter": filtered(3, 6, 40, nil),
 		"too few rows":      filtered(3, 5, 39, nil),
 		"too many rows":     filtered(3, 5, 41, nil),
-		"a clear colour":    filtered(3, 5, 40, chunk("tRNS", 0, 1, 0, 2, 0, 3)),
+		"a clear colour":    filtered(3, 5, 40, testChunk("tRNS", 0, 1, 0, 2, 0, 3)),
 		"a wrong checksum":  append(slices.Clone(sound[:len(sound)-1]), 0),
 		"no end":            sound[:len(sound)-12],
 		"half a chunk":      sound[:90],
 	}
 	for name, data := range files {
-		if _, ok := readPlainPNG(data); ok {
+		if _, ok := Decode(data); ok {
 			t.Errorf("a file with %s was read", name)
 		}
 	}
 }
 
 func BenchmarkReadPNG(b *testing.B) {
-	data := asPNG(b, painted(1024, 1024, func(x, y int) color.NRGBA {
-		return color.NRGBA{uint8(x * y / 64), uint8(x + y*y/99), uint8(x ^ y), 255}
-	})).Data
+	const side = 1024
+	picture := image.NewNRGBA(image.Rect(0, 0, side, side))
+	for y := range side {
+		for x := range side {
+			picture.SetNRGBA(x, y, color.NRGBA{uint8(x * y / 64), uint8(x + y*y/99), uint8(x ^ y), 255})
+		}
+	}
+	var file bytes.Buffer
+	if err := png.Encode(&file, picture); err != nil {
+		b.Fatal(err)
+	}
+	data := file.Bytes()
 	for b.Loop() {
-		readPlainPNG(data)
+		Decode(data)
 	}
 }

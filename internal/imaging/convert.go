@@ -1,4 +1,4 @@
-package shade
+package imaging
 
 import (
 	"image"

@@ -1,4 +1,4 @@
-package shade
+package png
 
 import (
 	"bytes"
@@ -11,10 +11,10 @@ import (
 	"github.com/klauspost/compress/zlib"
 )
 
-// readPlainPNG reads a sound PNG of 8-bit RGB or RGBA that is not interlaced, as
+// Decode reads a sound PNG of 8-bit RGB or RGBA that is not interlaced, as
 // nearly all textures are. For any other file it reports false.
-func readPlainPNG(data []byte) (*image.NRGBA, bool) {
-	header, stream := splitPNG(data)
+func Decode(data []byte) (*image.NRGBA, bool) {
+	header, stream := split(data)
 	if len(header) != 13 || header[8] != 8 || header[9]&^4 != 2 || !bytes.Equal(header[10:], []byte{0, 0, 0}) {
 		return nil, false
 	}
@@ -43,8 +43,8 @@ func readPlainPNG(data []byte) (*image.NRGBA, bool) {
 	return img, errors.Is(err, io.EOF)
 }
 
-// splitPNG returns a file's header and its compressed rows, or nothing if it is damaged or needs other chunks.
-func splitPNG(data []byte) (header, stream []byte) {
+// split returns a file's header and its compressed rows, or nothing if it is damaged or needs other chunks.
+func split(data []byte) (header, stream []byte) {
 	data, ok := bytes.CutPrefix(data, []byte("\x89PNG\r\n\x1a\n"))
 	var parts [][]byte
 	for ok && len(data) >= 12 && int64(binary.BigEndian.Uint32(data)) <= int64(len(data)-12) {

@@ -1,0 +1,40 @@
+package imaging
+
+import (
+	"bytes"
+	"errors"
+	"image"
+	stdjpeg "image/jpeg"
+
+	"github.com/voxkiln/voxkiln/internal/imaging/jpeg"
+)
+
+// MIMEJPEG is the media type of JPEG.
+const MIMEJPEG = "image/jpeg"
+
+var jpegCodec = codec{
+	name:        "JPEG",
+	mime:        MIMEJPEG,
+	inGLTF:      true,
+	sniff:       startsWith("\xff\xd8\xff"),
+	header:      stdjpeg.DecodeConfig,
+	size:        jpegSize,
+	decode:      decodeJPEG,
+	unsupported: isUnsupportedJPEG,
+	densest:     8 * 256, // A bit a block, of up to 256 pixels.
+	encoder:     jpegEncoder,
+}
+
+func decodeJPEG(data []byte) (image.Image, error) {
+	if img, ok := jpeg.Decode(data); ok {
+		return img, nil
+	}
+	return stdjpeg.Decode(bytes.NewReader(data))
+}
+
+func isUnsupportedJPEG(err error) bool { return errors.As(err, new(stdjpeg.UnsupportedError)) }
+
+func jpegEncoder(pixels *image.NRGBA) encodeFunc {
+	transformed := jpeg.Transform(pixels)
+	return func(step float64) ([]byte, error) { return transformed.Encode(step), nil }
+}
