@@ -20,8 +20,8 @@ type beam struct {
 	colors []rgb
 }
 
-// A beam is at most 1<<widestBeam cells, or beamBricks, across.
-const widestBeam, beamBricks = 5, 1 << widestBeam / 8
+// A beam is at most 1<<maxBeamShift cells, or beamBricks, across.
+const maxBeamShift, beamBricks = 5, 1 << maxBeamShift / 8
 
 // A page is a brick under construction.
 type page struct {
@@ -82,15 +82,18 @@ func (b *beam) holds(c Cell) bool {
 // slotAt returns the place in sums, which it may move, of a cell of the beam, and marks the
 // cell. It does not ask whether the cell is new, which the processor could not foresee.
 func (b *beam) slotAt(c Cell) uint32 {
-	at, next := *b.brickAt(c.X, c.Y, c.Z), len(b.sums)
+	at := *b.brickAt(c.X, c.Y, c.Z)
+	next := len(b.sums)
 	if at == 0 || next == cap(b.sums) {
 		return b.makeRoom(c)
 	}
-	p, bit := b.pages[at], c.Y&7<<3|c.X&7
+	p := b.pages[at]
+	bit := c.Y&7<<3 | c.X&7
 	word := p.mask[c.Z&7]
 	fresh := uint32(^word >> bit & 1)
 	slot := p.slots[c.Z&7<<6|bit] | uint32(next)&-fresh
-	p.slots[c.Z&7<<6|bit], p.mask[c.Z&7] = slot, word|1<<bit
+	p.slots[c.Z&7<<6|bit] = slot
+	p.mask[c.Z&7] = word | 1<<bit
 	b.sums = b.sums[:next+int(fresh)]
 	return slot
 }
@@ -102,7 +105,8 @@ func (b *beam) makeRoom(c Cell) uint32 {
 	}
 	if at := b.brickAt(c.X, c.Y, c.Z); *at == 0 {
 		// Pages beyond the length are blank, because finish wipes what it reads.
-		*at, b.pages = uint16(len(b.pages)), slices.Grow(b.pages, 1)[:len(b.pages)+1]
+		*at = uint16(len(b.pages))
+		b.pages = slices.Grow(b.pages, 1)[:len(b.pages)+1]
 		if b.pages[*at] == nil {
 			b.pages[*at] = new(page)
 		}
@@ -126,16 +130,21 @@ func (b *beam) finish() painted {
 	for i, p := range b.pages[1:] {
 		out.bricks[i] = brick{key: p.key, mask: p.mask}
 		for z, word := range &p.mask {
-			slots, n := (*[64]uint32)(p.slots[z<<6:]), bits.OnesCount64(word)
+			slots := (*[64]uint32)(p.slots[z<<6:])
+			n := bits.OnesCount64(word)
 			for k := range colors[:n] {
 				slot := &slots[bits.TrailingZeros64(word)&63]
-				colors[k], *slot, word = b.colors[*slot], 0, word&(word-1)
+				colors[k] = b.colors[*slot]
+				*slot = 0
+				word &= word - 1
 			}
 			colors = colors[n:]
 		}
 		corner := p.key.corner()
-		p.mask, *b.brickAt(corner.X, corner.Y, corner.Z) = mask{}, 0
+		p.mask = mask{}
+		*b.brickAt(corner.X, corner.Y, corner.Z) = 0
 	}
-	b.pages, b.sums = b.pages[:1], b.sums[:1]
+	b.pages = b.pages[:1]
+	b.sums = b.sums[:1]
 	return out
 }

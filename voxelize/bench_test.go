@@ -28,7 +28,8 @@ func cubes(side int) (names []string, grids []*Grid) {
 			}
 		}
 		g, _ := b.Grid(1, colours)
-		names, grids = append(names, kind.name), append(grids, g)
+		names = append(names, kind.name)
+		grids = append(grids, g)
 	}
 	return names, grids
 }

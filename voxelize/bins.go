@@ -73,9 +73,11 @@ func (s *soup) bounds() mesh.Box {
 	var mutex sync.Mutex
 	all := mesh.EmptyBox()
 	s.vertexRuns(func(i, lo, hi int) {
-		b, used := mesh.EmptyBox(), used[i][lo:hi]
+		b := mesh.EmptyBox()
+		used := used[i][lo:hi]
 		for v, p := range s.meshes[i].Positions[lo:hi] {
-			if inside := p.X >= b.Min.X && p.X <= b.Max.X && p.Y >= b.Min.Y && p.Y <= b.Max.Y && p.Z >= b.Min.Z && p.Z <= b.Max.Z; !inside && used[v] {
+			inside := p.X >= b.Min.X && p.X <= b.Max.X && p.Y >= b.Min.Y && p.Y <= b.Max.Y && p.Z >= b.Min.Z && p.Z <= b.Max.Z
+			if !inside && used[v] {
 				b = b.Extend(p)
 			}
 		}
@@ -120,7 +122,7 @@ type wideTriangle struct {
 func newBins(s *soup, l *lattice) *bins {
 	// Wide beams cut fewer triangles, and narrow ones give small grids enough to share out.
 	b := &bins{soup: s, shift: 3}
-	for b.shift < widestBeam && l.longest() > 6<<b.shift {
+	for b.shift < maxBeamShift && l.longest() > 6<<b.shift {
 		b.shift++
 	}
 	b.rows, b.layers = parallel.Count(l.size[1], 1<<b.shift), parallel.Count(l.size[2], 1<<b.shift)
@@ -130,7 +132,8 @@ func newBins(s *soup, l *lattice) *bins {
 		beamOf[i] = make([][2]uint8, len(s.meshes[i].Positions))
 	}
 	s.vertexRuns(func(i, lo, hi int) {
-		shift, out := b.shift&7, beamOf[i][lo:hi]
+		shift := b.shift & 7
+		out := beamOf[i][lo:hi]
 		for v, p := range s.meshes[i].Positions[lo:hi] {
 			out[v] = [2]uint8{uint8(l.cellOf(p.Y, 1) >> shift), uint8(l.cellOf(p.Z, 2) >> shift)}
 		}
@@ -161,7 +164,8 @@ func reachAll(out []reach, indices []uint32, beamOf [][2]uint8) int {
 // sort is a counting sort, which keeps each beam's triangles in order.
 func (b *bins) sort(reaches []reach) (out binned) {
 	// The offsets are counted two places on and summed, so that filling moves each to its own.
-	next, rows := make([]uint32, b.beams()+2), b.rows
+	next := make([]uint32, b.beams()+2)
+	rows := b.rows
 	for t, r := range reaches {
 		switch {
 		case r.y0 == r.y1 && r.z0 == r.z1:
@@ -196,7 +200,8 @@ func (b *bins) sort(reaches []reach) (out binned) {
 			}
 		}
 	}
-	out.offsets, out.narrow = next, narrow
+	out.offsets = next
+	out.narrow = narrow
 	return out
 }
 

@@ -37,7 +37,9 @@ func quadsFacing(g *Grid, side int) (quads []Quad) {
 	weights[axis], weights[second], weights[first] = 1<<40, 1<<24, 1<<8
 	for i := range g.bricks {
 		b := &g.bricks[i]
-		corner, bare, indices := b.key.corner(), g.exposed(b, side), b.indices
+		corner := b.key.corner()
+		bare := g.exposed(b, side)
+		indices := b.indices
 		for z, word := range &b.mask {
 			for shown := bare[z]; shown != 0; shown &= shown - 1 {
 				bit := bits.TrailingZeros64(shown)
@@ -50,7 +52,8 @@ func quadsFacing(g *Grid, side int) (quads []Quad) {
 	slices.Sort(faces)
 	const column, row = 1, 1 << 16
 	place := func(i int) uint64 { return faces[i] >> 8 }
-	used, indices := make([]bool, len(faces)), make([]uint8, 0, len(faces))
+	used := make([]bool, len(faces))
+	indices := make([]uint8, 0, len(faces))
 	for i := range faces {
 		if used[i] {
 			continue
@@ -60,18 +63,23 @@ func quadsFacing(g *Grid, side int) (quads []Quad) {
 			width++
 		}
 		q := Quad{U: sides[2*first], V: sides[2*second], Normal: sides[side], Width: width}
-		q.Corner = sides[2*axis].times(int(place(i)>>32) + 1 - side%2).Add(q.U.times(int(place(i) % row))).Add(q.V.times(int(place(i) / row % row)))
+		u, v := int(place(i)%row), int(place(i)/row%row)
+		plane := int(place(i)>>32) + 1 - side%2
+		q.Corner = sides[2*axis].times(plane).Add(q.U.times(u)).Add(q.V.times(v))
 		for at := i; ; q.Height++ {
 			want := place(i) + uint64(q.Height)*row
 			skip, _ := slices.BinarySearch(faces[at:], want<<8)
-			if at += skip; at+width > len(faces) || place(at+width-1) != want+uint64(width-1) || slices.Contains(used[at:at+width], true) {
+			at += skip
+			if at+width > len(faces) || place(at+width-1) != want+uint64(width-1) || slices.Contains(used[at:at+width], true) {
 				break
 			}
 			for k := range width {
-				used[at+k], indices = true, append(indices, uint8(faces[at+k]))
+				used[at+k] = true
+				indices = append(indices, uint8(faces[at+k]))
 			}
 		}
-		q.Indices, indices = slices.Clip(indices), indices[len(indices):]
+		q.Indices = slices.Clip(indices)
+		indices = indices[len(indices):]
 		quads = append(quads, q)
 	}
 	return quads
@@ -114,9 +122,11 @@ func Triangulate(quads []Quad, emit func(quad int, vertices [][2]int, triangles 
 		a, b := uint32(2), ends[0]
 		for triangles = append(triangles[:0], 0, a, b); a+1 < ends[0] || b+1 < ends[1]; {
 			if b+1 == ends[1] || a+1 < ends[0] && along(a+1) <= along(b+1) {
-				triangles, a = append(triangles, a, a+1, b), a+1
+				triangles = append(triangles, a, a+1, b)
+				a++
 			} else {
-				triangles, b = append(triangles, a, b+1, b), b+1
+				triangles = append(triangles, a, b+1, b)
+				b++
 			}
 		}
 		emit(i, vertices, append(triangles, a, 1, b))

@@ -70,12 +70,14 @@ func (d *dense) mask() (m mask) {
 func (d *dense) pack(b *brick) {
 	out := b.indices
 	for z, word := range &b.mask {
-		layer, n := (*[64]uint8)(d[z<<6:]), bits.OnesCount64(word)
+		layer := (*[64]uint8)(d[z<<6:])
+		n := bits.OnesCount64(word)
 		if n == len(layer) {
 			*(*[64]uint8)(out) = *layer
 		} else {
 			for i := range out[:n] {
-				out[i], word = layer[bits.TrailingZeros64(word)&63], word&(word-1)
+				out[i] = layer[bits.TrailingZeros64(word)&63]
+				word &= word - 1
 			}
 		}
 		out = out[n:]
@@ -98,7 +100,8 @@ func packAll(bricks []brick, loose []looseBrick) {
 	room := make([]uint8, total)
 	for i, l := range loose {
 		n := bricks[i].mask.count()
-		bricks[i].indices, room = room[:n:n], room[n:]
+		bricks[i].indices = room[:n:n]
+		room = room[n:]
 		l.pack(&bricks[i])
 	}
 }
@@ -112,9 +115,11 @@ func (d *dense) unpack(b *brick) {
 	*d = dense{}
 	indices := b.indices
 	for z, word := range &b.mask {
-		layer, n := (*[64]uint8)(d[z<<6:]), bits.OnesCount64(word)
+		layer := (*[64]uint8)(d[z<<6:])
+		n := bits.OnesCount64(word)
 		for _, index := range indices[:n] {
-			layer[bits.TrailingZeros64(word)&63], word = index, word&(word-1)
+			layer[bits.TrailingZeros64(word)&63] = index
+			word &= word - 1
 		}
 		indices = indices[n:]
 	}
@@ -122,13 +127,15 @@ func (d *dense) unpack(b *brick) {
 
 // layers returns the bricks that hold voxels, for each 8 cells along Z, in order of Y and then X.
 func (g *Grid) layers() [][]*brick {
-	all, layers := make([]*brick, 0, len(g.bricks)), make([][]*brick, (g.size[2]+7)/8)
+	all := make([]*brick, 0, len(g.bricks))
+	layers := make([][]*brick, (g.size[2]+7)/8)
 	counts := make([]int, len(layers))
 	for i := range g.bricks {
 		counts[g.bricks[i].key>>16]++
 	}
 	for z, n := range counts {
-		layers[z], all = all[:0:n], all[n:n]
+		layers[z] = all[:0:n]
+		all = all[n:n]
 	}
 	for i := range g.bricks {
 		if b := &g.bricks[i]; len(b.indices) > 0 {
@@ -155,7 +162,8 @@ func (g *Grid) beside(b *brick, side int) *mask {
 
 // exposed returns the voxels of b that have no neighbour on one of the sides.
 func (g *Grid) exposed(b *brick, side int) (out mask) {
-	own, next := &b.mask, g.beside(b, side)
+	own := &b.mask
+	next := g.beside(b, side)
 	switch side {
 	case 0:
 		for z, w := range own {

@@ -47,7 +47,9 @@ var sides = [6]Cell{{X: 1}, {X: -1}, {Y: 1}, {Y: -1}, {Z: 1}, {Z: -1}}
 // brick returns one that the caller will put a voxel in.
 func (b *Builder) brick(key Cell) *dense {
 	if b.last == nil || key != b.lastKey {
-		if b.last, b.lastKey = b.bricks[key], key; b.last == nil {
+		b.last = b.bricks[key]
+		b.lastKey = key
+		if b.last == nil {
 			b.last = new(dense)
 			b.bricks[key] = b.last
 		}
@@ -90,7 +92,8 @@ func (b *Builder) SetAll(voxels []byte, first Cell, steps [3]Cell) {
 	}
 	table := make([]*dense, across*across*across)
 	for len(voxels) >= 4 {
-		if voxels = scatter(voxels, &parts, table); len(voxels) >= 4 {
+		voxels = scatter(voxels, &parts, table)
+		if len(voxels) >= 4 {
 			key, _ := cellOf(le.Uint32(voxels)).Sub(b.corner).brick()
 			table[(parts[0][voxels[0]]+parts[1][voxels[1]]+parts[2][voxels[2]])>>9] = b.brick(key)
 		}
@@ -163,7 +166,8 @@ func (b *Builder) Grid(cellSize float64, palette []color.NRGBA) (*Grid, error) {
 		return nil, &SideError{Side: int64(side)}
 	}
 	g := NewGrid(size)
-	g.Palette, g.CellSize = palette, cellSize
+	g.Palette = palette
+	g.CellSize = cellSize
 	for axis, cell := range low.axes() {
 		g.Origin[axis] = float64(cell) * cellSize
 	}
@@ -196,7 +200,8 @@ func (b *Builder) bounds() (low, high Cell) {
 		var all uint64
 		var layers uint8
 		for z, word := range d.mask() {
-			all, layers = all|word, layers|uint8(one(word != 0))<<z
+			all |= word
+			layers |= uint8(one(word != 0)) << z
 		}
 		columns := all | all>>32
 		columns |= columns >> 16
@@ -236,22 +241,23 @@ func Union(grids ...*Grid) (*Grid, error) {
 	return b.Grid(grids[0].CellSize, grids[0].Palette)
 }
 
-// A peek reads cells of a grid, quickly while they are near each other.
-type peek struct {
+// A cursor reads cells of a grid, quickly while they are near each other.
+type cursor struct {
 	*Grid
 	key   Cell
 	brick *brick
 }
 
-func (g *Grid) peek() *peek { return &peek{Grid: g, key: Cell{X: -1}} }
+func (g *Grid) cursor() *cursor { return &cursor{Grid: g, key: Cell{X: -1}} }
 
-func (p *peek) has(c Cell) bool {
+func (p *cursor) has(c Cell) bool {
 	if !p.holds(c) {
 		return false
 	}
 	key, at := c.brick()
 	if key != p.key {
-		p.key, p.brick = key, nil
+		p.key = key
+		p.brick = nil
 		if i, found := p.lookup[keyOf(c)]; found {
 			p.brick = &p.bricks[i]
 		}
@@ -260,7 +266,7 @@ func (p *peek) has(c Cell) bool {
 }
 
 // exposed counts the faces of a cell that have no neighbour.
-func (p *peek) exposed(c Cell) (faces int) {
+func (p *cursor) exposed(c Cell) (faces int) {
 	for _, step := range &sides {
 		if !p.has(c.Add(step)) {
 			faces++

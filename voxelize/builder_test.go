@@ -18,25 +18,31 @@ func TestEveryWayToFillABuilderBehavesLikeAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	anywhere := func() Cell { return Cell{random.IntN(40) - 20, random.IntN(40) - 20, random.IntN(40) - 20} }
 	for round := range 40 {
-		b, want := NewBuilderAt(anywhere()), map[Cell]uint8{}
+		b := NewBuilderAt(anywhere())
+		want := map[Cell]uint8{}
 		for range 2 {
 			var steps [3]Cell
 			for k, axis := range random.Perm(3) {
 				steps[k] = sides[2*axis+random.IntN(2)]
 			}
-			first, reach := anywhere(), []int{12, 256}[round%2]
+			first := anywhere()
+			reach := []int{12, 256}[round%2]
 			var voxels []byte
 			for range []int{30, 3000}[random.IntN(2)] {
-				x, y, z, index := random.IntN(reach), random.IntN(reach), random.IntN(reach), uint8(random.IntN(3)*127)
-				if voxels = append(voxels, byte(x), byte(y), byte(z), index); index != 0 {
+				x, y, z := random.IntN(reach), random.IntN(reach), random.IntN(reach)
+				index := uint8(random.IntN(3) * 127)
+				voxels = append(voxels, byte(x), byte(y), byte(z), index)
+				if index != 0 {
 					want[first.Add(steps[0].times(x)).Add(steps[1].times(y)).Add(steps[2].times(z))] = index
 				}
 			}
 			b.SetAll(voxels, first, steps)
 		}
-		other, low := NewBuilder(), anywhere()
+		other := NewBuilder()
+		low := anywhere()
 		for range 500 {
-			c, index := low.Add(Cell{random.IntN(11), random.IntN(11), random.IntN(11)}), uint8(1+random.IntN(255))
+			c := low.Add(Cell{random.IntN(11), random.IntN(11), random.IntN(11)})
+			index := uint8(1 + random.IntN(255))
 			other.Set(c, index)
 			want[c] = index
 		}
@@ -85,7 +91,8 @@ func TestListsAreWhatSetAllTakes(t *testing.T) {
 			steps[k] = sides[2*axis+random.IntN(2)]
 			first = first.Sub(steps[k].times([]int{10, 250, 505}[random.IntN(3)] + random.IntN(12)))
 		}
-		b, listed := NewBuilder(), 0
+		b := NewBuilder()
+		listed := 0
 		for _, list := range g.Lists(first, steps) {
 			corner := first
 			for k, n := range list.Tile {

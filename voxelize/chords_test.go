@@ -7,11 +7,13 @@ import (
 )
 
 // clipped returns the moments of the part of a triangle in one cell.
-func clipped(along [3]trio, c Cell) moments {
-	g, rest := wholeTriangle, polygon{}
+func clipped(along [3]triple, c Cell) moments {
+	g := wholeTriangle
+	rest := polygon{}
 	for axis, at := range c.axes() {
 		for side := 0; side < 2 && g.n >= 3; side++ {
-			from, halves := g, [2]*polygon{&rest, &g}
+			from := g
+			halves := [2]*polygon{&rest, &g}
 			from.split(along[axis], float64(at+side), halves[side], halves[1-side])
 		}
 	}
@@ -22,10 +24,11 @@ func clipped(along [3]trio, c Cell) moments {
 }
 
 func TestChordsMeasureWhatClippingDoes(t *testing.T) {
-	random, c := rand.New(rand.NewPCG(7, 8)), &chorder{}
+	random := rand.New(rand.NewPCG(7, 8))
+	c := &chordWalker{}
 	measured, refused := 0, 0
 	for round := range 3000 {
-		var along [3]trio
+		var along [3]triple
 		var size [3]int
 		for axis := range along {
 			reach := []int{1, 2, 7}[random.IntN(3)]
@@ -35,14 +38,15 @@ func TestChordsMeasureWhatClippingDoes(t *testing.T) {
 				}
 				return 0.001 + float64(random.IntN(reach)) + 0.998*random.Float64()
 			}
-			own := trio{place(), place(), place()}
+			own := triple{place(), place(), place()}
 			along[axis] = own.less(int(min(own.a, own.b, own.c)))
 			size[axis] = 1 + int(max(along[axis].a, along[axis].b, along[axis].c))
 		}
 		if areaOf(along[0], along[1], along[2]) == 0 {
 			continue
 		}
-		cells, got := c.measure(along[0], along[1], along[2], Cell{size[0], size[1], size[2]}), map[Cell]moments{}
+		cells := c.measure(along[0], along[1], along[2], Cell{size[0], size[1], size[2]})
+		got := map[Cell]moments{}
 		if cells == nil {
 			refused++
 			continue

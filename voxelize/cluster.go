@@ -116,13 +116,16 @@ func means(shades []shade, k int) []oklab {
 	var order []uint8
 	for i := range totals {
 		if totals[i].weight > 0 {
-			order, totals[i].sum = append(order, uint8(i)), totals[i].mean()
+			order = append(order, uint8(i))
+			totals[i].sum = totals[i].mean()
 		}
 	}
 	slices.SortStableFunc(order, func(a, b uint8) int { return cmp.Compare(totals[a].sum[0], totals[b].sum[0]) })
-	centres, places := make([]oklab, len(order)), make([]uint8, k)
+	centres := make([]oklab, len(order))
+	places := make([]uint8, k)
 	for place, i := range order {
-		centres[place], places[i] = totals[i].sum, uint8(place)
+		centres[place] = totals[i].sum
+		places[i] = uint8(place)
 	}
 	for i := range shades {
 		shades[i].cluster = places[shades[i].cluster]
@@ -152,7 +155,8 @@ func reassign(shades []shade, centres []oklab) {
 	}
 	parallel.Ranges(len(shades), 1024, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			s, least := &shades[i], uint64(math.MaxUint64)
+			s := &shades[i]
+			least := uint64(math.MaxUint64)
 			for _, other := range rivals[s.cluster] {
 				least = min(least, s.rank(&centres[other], other))
 			}

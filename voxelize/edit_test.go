@@ -71,7 +71,8 @@ func pieces(g *voxelize.Grid) (n int) {
 }
 
 func solid(t *testing.T, m *mesh.Mesh, resolution int) *voxelize.Grid {
-	return must(voxelize.Solid(t.Context(), []voxelize.Mesh{{Positions: m.Positions, Indices: m.Indices}}, voxelize.Options{Resolution: resolution, MaxVoxels: many}))
+	meshes := []voxelize.Mesh{{Positions: m.Positions, Indices: m.Indices}}
+	return must(voxelize.Solid(t.Context(), meshes, voxelize.Options{Resolution: resolution, MaxVoxels: many}))
 }
 
 func TestASolidCubeIsExact(t *testing.T) {
@@ -114,7 +115,8 @@ func TestWhatIsInside(t *testing.T) {
 
 func TestFillingKeepsThinThingsAndNarrowSlits(t *testing.T) {
 	slab := func(thickness, y float32) *mesh.Mesh {
-		return shapes.Move(shapes.Bare(shapes.Cube(1)), func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 32 * p.X, Y: y + thickness/2*p.Y, Z: 32 * p.Z} })
+		stretch := func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 32 * p.X, Y: y + thickness/2*p.Y, Z: 32 * p.Z} }
+		return shapes.Move(shapes.Bare(shapes.Cube(1)), stretch)
 	}
 	if got := solid(t, mesh.Join(slab(4, 2), slab(0.1, 6.2), slab(4, 10)), 64).Count(); got != 64*64*10 {
 		t.Errorf("there are %v layers, want 5 under the plate, the plate and 4 over it", float64(got)/64/64)
@@ -129,8 +131,11 @@ func TestResamplingThereAndBackChangesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 40 {
 		density := random.Float64()
-		g := grid(cell{X: 1 + random.IntN(12), Y: 9, Z: 10}, func(cell) uint8 { return when(random.Float64() < density) * uint8(1+random.IntN(4)) })
-		same, up, mirror := [3]float64{1, 1, 1}, float64(2+random.IntN(3)), [3]float64{-1, 1, -2}
+		size := cell{X: 1 + random.IntN(12), Y: 9, Z: 10}
+		g := grid(size, func(cell) uint8 { return when(random.Float64() < density) * uint8(1+random.IntN(4)) })
+		same := [3]float64{1, 1, 1}
+		up := float64(2 + random.IntN(3))
+		mirror := [3]float64{-1, 1, -2}
 		finer := resample(t, g, same, 1/up)
 		for name, back := range map[string]*voxelize.Grid{
 			"at ratio 1": resample(t, g, same, 1), "up and down": resample(t, finer, same, 1),
@@ -175,7 +180,8 @@ func TestTheSkinsColourWinsOverWhatIsBuried(t *testing.T) {
 
 func TestStampsCountWhatTheyChangeWhateverTheirHandedness(t *testing.T) {
 	g := grid(cell{X: 10, Y: 10, Z: 10}, func(cell) uint8 { return 1 })
-	x, y, z, centre := shapes.V(4, 0, 0), shapes.V(0, 3, 0), shapes.V(0, 0, 2), shapes.V(5, 6, 3.5)
+	x, y, z := shapes.V(4, 0, 0), shapes.V(0, 3, 0), shapes.V(0, 0, 2)
+	centre := shapes.V(5, 6, 3.5)
 	var first map[cell]color.NRGBA
 	for _, edges := range [][3]mesh.Vec3{{x, y, z}, {y, x, z}, {x, y, z.Scale(-1)}} {
 		for action, count := range map[voxelize.Action]int{voxelize.Add: 1012, voxelize.Remove: 988, voxelize.Paint: 1000} {
@@ -199,11 +205,13 @@ func TestBlockMeshesAreGreedyAndHaveNoTJunction(t *testing.T) {
 		grids = append(grids, grid(cell{X: 7, Y: 6, Z: 5}, func(cell) uint8 { return when(random.IntN(4) > 0) * uint8(1+random.IntN(3)) }))
 	}
 	for _, g := range grids {
-		m, quads := &mesh.Mesh{}, voxelize.Quads(g)
+		m := &mesh.Mesh{}
+		quads := voxelize.Quads(g)
 		voxelize.Triangulate(quads, func(i int, vertices [][2]int, triangles []uint32) {
 			for _, v := range triangles {
 				at := quads[i].Point(vertices[v][0], vertices[v][1])
-				m.Indices, m.Positions = append(m.Indices, uint32(len(m.Indices))), append(m.Positions, shapes.V(float64(at.X), float64(at.Y), float64(at.Z)))
+				m.Indices = append(m.Indices, uint32(len(m.Indices)))
+				m.Positions = append(m.Positions, shapes.V(float64(at.X), float64(at.Y), float64(at.Z)))
 			}
 		})
 		// At a T-junction, an edge has no partner with the same two ends.

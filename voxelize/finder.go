@@ -38,14 +38,16 @@ func (f *finder) nearest(c *oklab, set *indexSet) uint8 {
 		return uint8(least)
 	}
 	// No colour can win that is further from the last than c and the best so far together.
-	away, reach := math.Sqrt(c.squaredDistance(&f.labs[f.last]))+1e-9, math.Inf(1)
+	away := math.Sqrt(c.squaredDistance(&f.labs[f.last])) + 1e-9
+	reach := math.Inf(1)
 	for _, rank := range f.ranks(f.last) {
 		if math.Float64frombits(rank) > reach {
 			break
 		}
 		if index := uint8(rank); set[index>>6]>>(index&63)&1 != 0 {
 			if own := c.rank(&f.labs[index], index); own < least {
-				least, reach = own, away+math.Sqrt(math.Float64frombits(own))
+				least = own
+				reach = away + math.Sqrt(math.Float64frombits(own))
 				reach *= reach
 			}
 		}

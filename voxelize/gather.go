@@ -26,7 +26,8 @@ type tally struct {
 
 // add takes a share, along an axis, of a tally that has not been cut along that.
 func (t *tally) add(from *tally, s *share, axis int) {
-	k, coverage := s.length, s.length*from.coverage
+	k := s.length
+	coverage := s.length * from.coverage
 	t.coverage += coverage
 	t.moment[0] += k * from.moment[0]
 	t.moment[1] += k * from.moment[1]
@@ -72,7 +73,8 @@ type gatherer struct {
 func gather(ctx context.Context, g *Grid, cuts *[3]cut, most int) (*samples, bool) {
 	all := &gathering{cuts: cuts, layers: g.layers()}
 	for i, c := range g.Palette[:min(len(g.Palette), paletteSize)] {
-		all.lights[i+1], all.labs[i+1] = [4]float32{srgb.Decode(c.R), srgb.Decode(c.G), srgb.Decode(c.B)}, toOklab(c)
+		all.lights[i+1] = [4]float32{srgb.Decode(c.R), srgb.Decode(c.G), srgb.Decode(c.B)}
+		all.labs[i+1] = toOklab(c)
 	}
 	all.exposures = make([][]*exposure, len(all.layers))
 	parallel.Each(len(all.layers), func(z int) {
@@ -89,7 +91,8 @@ func gather(ctx context.Context, g *Grid, cuts *[3]cut, most int) (*samples, boo
 	}
 	parallel.With(len(layers), newGatherer, func(w *gatherer, z int) {
 		for shares := cuts[2].into[z]; len(shares) > 0 && ctx.Err() == nil; {
-			n, layer := 1, shares[0].source/8
+			n := 1
+			layer := shares[0].source / 8
 			for n < len(shares) && shares[n].source/8 == layer {
 				n++
 			}
@@ -115,16 +118,21 @@ func (w *gatherer) flatten(b *brick, seen *exposure, shares []share) (used uint6
 	for i := range shares {
 		s := &shares[i]
 		z := int(s.source & 7)
-		word, indices := b.mask[z], b.indices[b.mask.before(z):]
+		word := b.mask[z]
+		indices := b.indices[b.mask.before(z):]
 		w.addLayer(word, indices, s)
-		if used |= word; seen == nil {
+		used |= word
+		if seen == nil {
 			continue
 		}
 		for bare := seen.any(z); bare != 0; bare &= bare - 1 {
 			bit := bits.TrailingZeros64(bare) & 63
 			t, light := &w.columns[bit], &w.lights[indices[bits.OnesCount64(word&(1<<bit-1))]]
 			k := s.length * float32(seen.faces(z, bit))
-			t.light[0], t.light[1], t.light[2], t.weight = t.light[0]+k*light[0], t.light[1]+k*light[1], t.light[2]+k*light[2], t.weight+k
+			t.light[0] += k * light[0]
+			t.light[1] += k * light[1]
+			t.light[2] += k * light[2]
+			t.weight += k
 		}
 	}
 	return used
@@ -132,8 +140,12 @@ func (w *gatherer) flatten(b *brick, seen *exposure, shares []share) (used uint6
 
 // addLayer adds voxels as if all were buried. Their weight follows from their cover, and is left to finish.
 func (w *gatherer) addLayer(word uint64, indices []uint8, s *share) {
-	length, moment, k, reaches := s.length, s.length*s.middle, buried*s.length, s.reaches<<4
-	columns, lights := &w.columns, &w.lights
+	length := s.length
+	moment := s.length * s.middle
+	k := buried * s.length
+	reaches := s.reaches << 4
+	columns := &w.columns
+	lights := &w.lights
 	for _, index := range indices[:bits.OnesCount64(word)] {
 		t, light := &columns[bits.TrailingZeros64(word)&63], &lights[index]
 		word &= word - 1
@@ -198,11 +210,13 @@ func (w *gatherer) finish(z int) []sample {
 	slices.Sort(w.order)
 	out := make([]sample, len(w.order))
 	for i, key := range w.order {
-		t, x, y := &w.tallies[uint32(key)], int16(key>>32), int16(key>>48)
+		t := &w.tallies[uint32(key)]
+		x, y := int16(key>>32), int16(key>>48)
 		out[i] = sample{x: x, y: y, z: int16(z), coverage: t.coverage, moment: t.moment, index: w.colourOf(t), reaches: t.reaches}
 		w.slots[y][x] = 0
 	}
-	w.tallies, w.order = w.tallies[:0], w.order[:0]
+	w.tallies = w.tallies[:0]
+	w.order = w.order[:0]
 	return out
 }
 

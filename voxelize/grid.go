@@ -91,7 +91,8 @@ func (g *Grid) Set(c Cell, index uint8) bool {
 		g.add(brick{key: key})
 	}
 	b := &g.bricks[i]
-	at, old := b.mask.rank(word, bit), uint8(0)
+	at := b.mask.rank(word, bit)
+	old := uint8(0)
 	if b.mask[word]&bit != 0 {
 		old = b.indices[at]
 	}
@@ -118,7 +119,8 @@ func (g *Grid) Voxels() iter.Seq2[Cell, uint8] {
 	return func(yield func(Cell, uint8) bool) {
 		for i := range g.bricks {
 			b := &g.bricks[i]
-			corner, next := b.key.corner(), 0
+			corner := b.key.corner()
+			next := 0
 			for dz, word := range &b.mask {
 				for ; word != 0; word &= word - 1 {
 					bit := bits.TrailingZeros64(word)
@@ -158,7 +160,8 @@ func (g *Grid) adopt(lists ...[]brick) {
 	for _, list := range lists {
 		n += len(list)
 	}
-	g.bricks, g.lookup = make([]brick, 0, n), make(map[brickKey]int32, n)
+	g.bricks = make([]brick, 0, n)
+	g.lookup = make(map[brickKey]int32, n)
 	for _, list := range lists {
 		for i := range list {
 			g.add(list[i])

@@ -9,7 +9,8 @@ import (
 
 func TestGridBehavesLikeAMap(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		g, want := NewGrid([3]int{MaxSide, 9, MaxSide}), map[Cell]uint8{}
+		g := NewGrid([3]int{MaxSide, 9, MaxSide})
+		want := map[Cell]uint8{}
 		place := rapid.SampledFrom([]int{-1, 0, 7, 8, MaxSide - 1, MaxSide})
 		for range 200 {
 			c := Cell{place.Draw(t, "x"), place.Draw(t, "y"), place.Draw(t, "z")}

@@ -35,7 +35,8 @@ func seams(positions []mesh.Vec3, indices []uint32) *mesh.Mesh {
 	// From here on a balance is the vertex's number in the cone.
 	for v, balance := range balances {
 		if balance != 0 {
-			balances[v], cone.Positions = uint32(len(cone.Positions)), append(cone.Positions, positions[v])
+			balances[v] = uint32(len(cone.Positions))
+			cone.Positions = append(cone.Positions, positions[v])
 			if len(cone.Positions) > len(positions)/2 {
 				return &mesh.Mesh{Positions: positions, Indices: indices}
 			}

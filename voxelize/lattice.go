@@ -39,7 +39,8 @@ func newLattice(box mesh.Box, opt Options) (*lattice, error) {
 	}
 	l := &lattice{cell: opt.CellSize, scale: 1 / opt.CellSize}
 	if byCount {
-		l.cell, l.scale = longest/float64(opt.Resolution), float64(opt.Resolution)/longest
+		l.cell = longest / float64(opt.Resolution)
+		l.scale = float64(opt.Resolution) / longest
 	}
 	if side := math.Ceil(longest*l.scale - snap); side > MaxSide {
 		return nil, &SideError{Side: int64(min(side, 1<<53))}
@@ -49,9 +50,11 @@ func newLattice(box mesh.Box, opt Options) (*lattice, error) {
 		l.origin[axis] = low[axis] - (cells*l.cell-extent[axis])/2
 		if opt.Anchored {
 			first := math.Floor(low[axis]*l.scale + snap/2)
-			l.origin[axis], cells = first*l.cell, max(1, math.Ceil((low[axis]+extent[axis])*l.scale-snap)-first)
+			l.origin[axis] = first * l.cell
+			cells = max(1, math.Ceil((low[axis]+extent[axis])*l.scale-snap)-first)
 		}
-		if l.size[axis] = int(cells); cells > MaxSide {
+		l.size[axis] = int(cells)
+		if cells > MaxSide {
 			return nil, &SideError{Side: int64(cells)}
 		}
 	}
@@ -70,43 +73,44 @@ func (l *lattice) cellOf(x float32, axis int) int {
 	return min(int(l.place(x, axis)+snap), l.size[axis]-1)
 }
 
-// A trio is the coordinates, in cells, of a triangle's corners along one axis.
-type trio struct{ a, b, c float64 }
+// A triple is the coordinates, in cells, of a triangle's corners along one axis.
+type triple struct{ a, b, c float64 }
 
-func (l *lattice) trio(a, b, c float32, axis int) trio {
-	return trio{l.place(a, axis), l.place(b, axis), l.place(c, axis)}
+func (l *lattice) triple(a, b, c float32, axis int) triple {
+	return triple{l.place(a, axis), l.place(b, axis), l.place(c, axis)}
 }
 
 // span returns the lowest and highest of the cells that hold the corners.
-func (l *lattice) span(t trio, axis int) (low, high int) {
-	i, j, k, top := int(t.a+snap), int(t.b+snap), int(t.c+snap), l.size[axis]-1
+func (l *lattice) span(t triple, axis int) (low, high int) {
+	i, j, k := int(t.a+snap), int(t.b+snap), int(t.c+snap)
+	top := l.size[axis] - 1
 	return min(i, j, k, top), min(max(i, j, k), top)
 }
 
 // middle returns which of two cells, the same or neighbours, holds the centroid.
-func (t trio) middle(low, high int) int {
+func (t triple) middle(low, high int) int {
 	return max(low, high-int(one(t.a+t.b+t.c < float64(3*high))))
 }
 
-func (t trio) at(p spot) float64 { return t.a + p.u*(t.b-t.a) + p.v*(t.c-t.a) }
+func (t triple) at(p spot) float64 { return t.a + p.u*(t.b-t.a) + p.v*(t.c-t.a) }
 
-func (t trio) less(cells int) trio {
-	return trio{t.a - float64(cells), t.b - float64(cells), t.c - float64(cells)}
+func (t triple) less(cells int) triple {
+	return triple{t.a - float64(cells), t.b - float64(cells), t.c - float64(cells)}
 }
 
 // clear reports whether no corner is within snap of a boundary.
-func (t trio) clear() bool {
+func (t triple) clear() bool {
 	const steps, within = 1 / snap, int(1/snap) - 1
 	return min(int(t.a*steps+1)&within, int(t.b*steps+1)&within, int(t.c*steps+1)&within) > 1
 }
 
-func (t trio) snapped() trio { return trio{snapped(t.a), snapped(t.b), snapped(t.c)} }
+func (t triple) snapped() triple { return triple{snapped(t.a), snapped(t.b), snapped(t.c)} }
 
-// shadow returns twice the signed area of a triangle in the plane of two axes.
-func shadow(x, y trio) float64 { return (x.b-x.a)*(y.c-y.a) - (y.b-y.a)*(x.c-x.a) }
+// projectedArea returns twice the signed area of a triangle in the plane of two axes.
+func projectedArea(x, y triple) float64 { return (x.b-x.a)*(y.c-y.a) - (y.b-y.a)*(x.c-x.a) }
 
-func areaOf(x, y, z trio) float64 {
-	nx, ny, nz := shadow(y, z), shadow(z, x), shadow(x, y)
+func areaOf(x, y, z triple) float64 {
+	nx, ny, nz := projectedArea(y, z), projectedArea(z, x), projectedArea(x, y)
 	return math.Sqrt(nx*nx+ny*ny+nz*nz) / 2
 }
 

@@ -54,7 +54,9 @@ func (g *Grid) Lists(first Cell, steps [3]Cell) []List {
 			counts := countsTo(b.key.corner().Add(near).Sub(first))
 			// A brick may reach into the next tile along each step.
 			for beyond := range 8 {
-				wanted, tile, base := b.mask, [3]int{}, uint32(0)
+				wanted := b.mask
+				tile := [3]int{}
+				base := uint32(0)
 				for k, n := range counts {
 					tile[k] = n>>8 + beyond>>k&1
 					base += uint32(n-tile[k]<<8) << (8 * k)
@@ -76,7 +78,8 @@ func (g *Grid) Lists(first Cell, steps [3]Cell) []List {
 				} else {
 					own = append(own, List{tile, room[:n]})
 				}
-				if room = room[n:]; wanted == b.mask {
+				room = room[n:]
+				if wanted == b.mask {
 					break
 				}
 			}
@@ -90,11 +93,14 @@ func (g *Grid) Lists(first Cell, steps [3]Cell) []List {
 func (b *brick) list(out []byte, wanted *mask, base uint32, offsets *[512]uint32) (n int) {
 	indices := b.indices
 	for z, word := range &b.mask {
-		count, layer, keep := bits.OnesCount64(word), (*[64]uint32)(offsets[z<<6:]), wanted[z]
+		count := bits.OnesCount64(word)
+		layer := (*[64]uint32)(offsets[z<<6:])
+		keep := wanted[z]
 		for _, index := range indices[:count] {
 			bit := bits.TrailingZeros64(word) & 63
 			le.PutUint32(out[n:n+4], base+layer[bit]+uint32(index)<<24)
-			n, word = n+int(keep>>bit&1)*4, word&(word-1)
+			n += int(keep>>bit&1) * 4
+			word &= word - 1
 		}
 		indices = indices[count:]
 	}

@@ -77,7 +77,8 @@ func TestSurfaceMatchesABruteForceTriangleBoxTest(t *testing.T) {
 			return vec(float32(x[0]), float32(x[1]), float32(x[2]))
 		}
 		for range rapid.IntRange(1, 5).Draw(t, "triangles") {
-			centre, scale := draw(), rapid.SampledFrom([]float32{0.02, 0.3, 3}).Draw(t, "scale")
+			centre := draw()
+			scale := rapid.SampledFrom([]float32{0.02, 0.3, 3}).Draw(t, "scale")
 			for range 3 {
 				m.Indices = append(m.Indices, uint32(len(m.Positions)))
 				m.Positions = append(m.Positions, centre.Add(draw().Scale(scale)))

@@ -7,8 +7,8 @@ import (
 
 const (
 	paletteSize = 255
-	// mostShades bounds the points that are clustered, whatever the number of voxels.
-	mostShades = 8192
+	// maxShades bounds the points that are clustered, whatever the number of voxels.
+	maxShades = 8192
 )
 
 // An rgb is an 8-bit sRGB colour with the bits of its channels interleaved.
@@ -25,7 +25,7 @@ var spread = func() (all [256]rgb) {
 	return all
 }()
 
-func condense(x rgb) uint8 {
+func compactBits(x rgb) uint8 {
 	x &= 0x249249
 	x = (x | x>>2) & 0x0c30c3
 	x = (x | x>>4) & 0x00f00f
@@ -33,7 +33,7 @@ func condense(x rgb) uint8 {
 }
 
 func (c rgb) unpack() color.NRGBA {
-	return color.NRGBA{R: condense(c >> 1), G: condense(c >> 2), B: condense(c), A: 255}
+	return color.NRGBA{R: compactBits(c >> 1), G: compactBits(c >> 2), B: compactBits(c), A: 255}
 }
 
 // A palette stands for a set of colours with at most 255 of them.
@@ -121,14 +121,15 @@ func (p *palette) indices(colors []rgb) []uint8 {
 }
 
 // mergeShades groups sorted colours by ignoring as few of their last bits as
-// leaves at most mostShades groups.
+// leaves at most maxShades groups.
 func mergeShades(colors []rgb, counts []uint32) []shade {
 	var differIn [25]int
 	for i := 1; i < len(colors); i++ {
 		differIn[bits.Len32(uint32(colors[i]^colors[i-1]))]++
 	}
-	ignored, groups := 0, len(colors)
-	for groups > mostShades {
+	ignored := 0
+	groups := len(colors)
+	for groups > maxShades {
 		ignored++
 		groups -= differIn[ignored]
 	}
@@ -136,7 +137,8 @@ func mergeShades(colors []rgb, counts []uint32) []shade {
 	for from, to := 0, 0; from < len(colors); from = to {
 		var r, g, b, weight float64
 		for ; to < len(colors) && colors[to]>>ignored == colors[from]>>ignored; to++ {
-			c, n := colors[to].unpack(), float64(counts[to])
+			c := colors[to].unpack()
+			n := float64(counts[to])
 			r, g, b, weight = r+n*float64(c.R), g+n*float64(c.G), b+n*float64(c.B), weight+n
 		}
 		mean := color.NRGBA{R: uint8(r/weight + 0.5), G: uint8(g/weight + 0.5), B: uint8(b/weight + 0.5)}

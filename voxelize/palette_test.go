@@ -59,7 +59,8 @@ func TestClusteredColoursStayClose(t *testing.T) {
 			for i, index := range p.indices(tt.colors) {
 				got, want := toOklab(p.entries[index-1]), toOklab(tt.colors[i].unpack())
 				d := math.Sqrt(got.squaredDistance(&want))
-				mean, worst = mean+d/float64(len(tt.colors)), max(worst, d)
+				mean += d / float64(len(tt.colors))
+				worst = max(worst, d)
 			}
 			if len(p.entries) > 255 || mean > tt.mean || worst > tt.worst {
 				t.Errorf("%d entries, mean error %.5f, worst %.5f", len(p.entries), mean, worst)
@@ -69,17 +70,20 @@ func TestClusteredColoursStayClose(t *testing.T) {
 }
 
 func TestAFinderPicksTheNearestOfASet(t *testing.T) {
-	random, colours := rand.New(rand.NewPCG(9, 9)), randomColours(3000)
+	random := rand.New(rand.NewPCG(9, 9))
+	colours := randomColours(3000)
 	f := finder{labs: new([256]oklab)}
 	for i := range f.labs {
 		f.labs[i] = toOklab(colours[i%200].unpack())
 	}
 	for _, packed := range colours {
 		var set indexSet
-		c, want := toOklab(packed.unpack()), -1
+		c := toOklab(packed.unpack())
+		want := -1
 		for index, share := 255, random.Float64(); index > 0; index-- {
 			if index == 255 || random.Float64() < share {
-				if set[index/64] |= 1 << (index % 64); want < 0 || c.squaredDistance(&f.labs[index]) <= c.squaredDistance(&f.labs[want]) {
+				set[index/64] |= 1 << (index % 64)
+				if want < 0 || c.squaredDistance(&f.labs[index]) <= c.squaredDistance(&f.labs[want]) {
 					want = index
 				}
 			}

@@ -20,7 +20,7 @@ var wholeTriangle = polygon{3, [corners]spot{1: {u: 1}, 2: {v: 1}}}
 
 // cells returns the first and last layer of cells along an axis that hold some
 // of the polygon's area.
-func (g *polygon) cells(along trio, size int) (first, last int) {
+func (g *polygon) cells(along triple, size int) (first, last int) {
 	first, last = size-1, 0
 	for _, p := range g.p[:g.n] {
 		x := along.at(p)
@@ -30,7 +30,7 @@ func (g *polygon) cells(along trio, size int) (first, last int) {
 }
 
 // split cuts the polygon where an axis has the value at (Sutherland and Hodgman, 1974).
-func (g *polygon) split(along trio, at float64, below, above *polygon) {
+func (g *polygon) split(along triple, at float64, below, above *polygon) {
 	var nb, na uint
 	p := g.p[(g.n-1)&(corners-1)]
 	dp := along.at(p) - at

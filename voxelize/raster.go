@@ -12,8 +12,8 @@ const speck = 1.0 / 16
 type rasteriser struct {
 	lattice
 	beam
-	// mostSamples bounds the colour samples for an area of one cell's face.
-	mostSamples float64
+	// maxSamples bounds the colour samples for an area of one cell's face.
+	maxSamples float64
 	// work counts the triangles and pieces since the last checkpoint.
 	work int
 
@@ -22,7 +22,7 @@ type rasteriser struct {
 	layers [3]int
 	// scratch holds, for each axis, the slice in hand and two remainders that take turns.
 	scratch [3][3]polygon
-	chords  chorder
+	chords  chordWalker
 	slots   [chordCells]uint32
 }
 
@@ -30,7 +30,7 @@ type rasteriser struct {
 type face struct {
 	mesh     *Mesh
 	triangle int
-	along    [3]trio
+	along    [3]triple
 	area     float64
 	// density is the colour samples for the whole of it.
 	density float64
@@ -53,7 +53,7 @@ func newRasteriser(l *lattice, shift uint) *rasteriser {
 	// Coarse grids have few cells and many texels in each, so they can afford more samples.
 	const samplesAcrossGrid, fewest, most = 512, 4, 1024
 	across := samplesAcrossGrid / float64(l.longest())
-	return &rasteriser{lattice: *l, beam: newBeam(l.size[0], shift), mostSamples: min(max(across*across, fewest), most)}
+	return &rasteriser{lattice: *l, beam: newBeam(l.size[0], shift), maxSamples: min(max(across*across, fewest), most)}
 }
 
 // checkpoint reports true after each millisecond or so of work.
@@ -67,10 +67,11 @@ func (r *rasteriser) checkpoint() bool {
 
 func (r *rasteriser) draw(m *Mesh, triangle int) {
 	r.work++
-	r.face.mesh, r.face.triangle = m, triangle
+	r.face.mesh = m
+	r.face.triangle = triangle
 	v := m.Indices[3*triangle:][:3]
 	a, b, c := &m.Positions[v[0]], &m.Positions[v[1]], &m.Positions[v[2]]
-	x, y, z := r.trio(a.X, b.X, c.X, 0), r.trio(a.Y, b.Y, c.Y, 1), r.trio(a.Z, b.Z, c.Z, 2)
+	x, y, z := r.triple(a.X, b.X, c.X, 0), r.triple(a.Y, b.Y, c.Y, 1), r.triple(a.Z, b.Z, c.Z, 2)
 	x0, x1 := r.span(x, 0)
 	y0, y1 := r.span(y, 1)
 	z0, z1 := r.span(z, 2)
@@ -105,14 +106,15 @@ func (r *rasteriser) draw(m *Mesh, triangle int) {
 			return
 		}
 	}
-	r.face.along = [3]trio{x, y, z}
+	r.face.along = [3]triple{x, y, z}
 	r.slice(&wholeTriangle, 2)
 }
 
 // addPieces takes those that the chords have measured, and adds the ones in the beam.
 func (r *rasteriser) addPieces(corner Cell, cells []localCell) {
 	r.work += len(cells)
-	f, slots := &r.face, r.slots[:len(cells)]
+	f := &r.face
+	slots := r.slots[:len(cells)]
 	for i, local := range cells {
 		slots[i] = 0
 		if c := corner.Add(local.cell()); r.holds(c) {
@@ -132,11 +134,13 @@ func (r *rasteriser) addPieces(corner Cell, cells []localCell) {
 // prepare fills in the face.
 func (r *rasteriser) prepare(area float64) {
 	f := &r.face
-	f.area, f.density, f.plain = area, 0, f.mesh.Texels == nil
+	f.area = area
+	f.density = 0
+	f.plain = f.mesh.Texels == nil
 	switch color := f.mesh.Color; {
 	case !f.plain:
 		if texels := float64(f.mesh.Texels(f.triangle)); texels > 0 {
-			f.density = min(texels, area*r.mostSamples)
+			f.density = min(texels, area*r.maxSamples)
 		}
 	case color == nil:
 		f.ramps = [3]ramp{{base: area}, {base: area}, {base: area}}
@@ -214,7 +218,8 @@ func (r *rasteriser) paintPiece(c Cell, m moments) {
 // against stripes or checks.
 func (r *rasteriser) scatter(c Cell, g *polygon) {
 	const stepS, stepT = 0.7548776662466927, 0.5698402909980532
-	f, first := &r.face, g.p[0]
+	f := &r.face
+	first := g.p[0]
 	for k := 2; k < g.n; k++ {
 		p, q := &g.p[k-1], &g.p[k]
 		u1, v1, u2, v2 := p.u-first.u, p.v-first.v, q.u-first.u, q.v-first.v
@@ -224,7 +229,9 @@ func (r *rasteriser) scatter(c Cell, g *polygon) {
 		}
 		samples := 1 + int(share*f.density)
 		r.work += samples
-		s, t, area := 1.0/3, 1.0/3, share*f.area/float64(samples)
+		s := 1.0 / 3
+		t := 1.0 / 3
+		area := share * f.area / float64(samples)
 		for range samples {
 			// A point beyond the third side is turned back in.
 			turned := float64(one(s+t > 1))
@@ -238,7 +245,8 @@ func (r *rasteriser) scatter(c Cell, g *polygon) {
 
 // paint adds one sample, which stands for some area, to a cell.
 func (r *rasteriser) paint(c Cell, u, v float32, area float64) {
-	red, green, blue, visible := float32(1), float32(1), float32(1), true
+	red, green, blue := float32(1), float32(1), float32(1)
+	visible := true
 	if color := r.face.mesh.Color; color != nil {
 		red, green, blue, visible = color(r.face.triangle, u, v)
 	}

@@ -62,7 +62,8 @@ func Resample(ctx context.Context, g *Grid, by Stretch, cellSize float64, maxVox
 		} else if !(side > 0 && math.Abs(start) < 1<<30) {
 			return nil, errors.New("voxelize: the stretch flattens the grid, or takes it too far from the origin")
 		}
-		cuts[axis], volume = newCut(g.size[axis], start, ratio), volume*math.Abs(ratio)
+		cuts[axis] = newCut(g.size[axis], start, ratio)
+		volume *= math.Abs(ratio)
 	}
 	if volume > 1.05*float64(maxVoxels) {
 		return nil, &CountError{Limit: maxVoxels}
@@ -86,10 +87,12 @@ func Resample(ctx context.Context, g *Grid, by Stretch, cellSize float64, maxVox
 	s.chooseBulk(volume)
 	s.chooseThin()
 	s.connect()
-	low, count := Cell{MaxSide, MaxSide, MaxSide}, 0
+	low := Cell{MaxSide, MaxSide, MaxSide}
+	count := 0
 	for i := range s.all {
 		if own := &s.all[i]; own.chosen {
-			low, count = low.lower(own.cell()), count+1
+			low = low.lower(own.cell())
+			count++
 		}
 	}
 	if count > maxVoxels {
@@ -119,7 +122,8 @@ func newCut(cells int, start, ratio float64) cut {
 		from, to := min(edge(i), edge(i+1)), max(edge(i), edge(i+1))
 		for cell := math.Floor(from); cell < to; cell++ {
 			low, high := max(from, cell), min(to, cell+1)
-			s := share{source: int16(i), target: int16(cell - first), length: float32(high - low), middle: float32((low+high)/2 - cell - 0.5)}
+			middle := (low+high)/2 - cell - 0.5
+			s := share{source: int16(i), target: int16(cell - first), length: float32(high - low), middle: float32(middle)}
 			if high == cell+1 {
 				s.reaches |= 1
 			}

@@ -59,9 +59,11 @@ func extended(runs []run, r run) []run {
 
 // regionOf returns the voxels of a grid, with a margin all round.
 func regionOf(g *Grid, margin int) *region {
-	size, layers := [3]int{g.size[0] + 2*margin, g.size[1] + 2*margin, g.size[2] + 2*margin}, g.layers()
+	size := [3]int{g.size[0] + 2*margin, g.size[1] + 2*margin, g.size[2] + 2*margin}
+	layers := g.layers()
 	return newRegion(size, func(z int, out, _ *[]run) {
-		if z -= margin; z < 0 || z >= g.size[2] {
+		z -= margin
+		if z < 0 || z >= g.size[2] {
 			return
 		}
 		runs := *out
@@ -87,8 +89,8 @@ func regionOf(g *Grid, margin int) *region {
 	})
 }
 
-// united writes over out the cells of a, and those of b moved on by shift.
-func united(out, a, b []run, shift int32) []run {
+// unionOf writes over out the cells of a, and those of b moved on by shift.
+func unionOf(out, a, b []run, shift int32) []run {
 	if len(a)+len(b) == 0 {
 		return out[:0]
 	}
@@ -97,9 +99,11 @@ func united(out, a, b []run, shift int32) []run {
 	for end := int32(-1 << 31); i < len(a) || k < len(b); {
 		var next run
 		if k == len(b) || i < len(a) && a[i].from <= b[k].from+shift {
-			next, i = a[i], i+1
+			next = a[i]
+			i++
 		} else {
-			next, k = run{b[k].from + shift, b[k].to + shift}, k+1
+			next = run{b[k].from + shift, b[k].to + shift}
+			k++
 		}
 		if next.from > end {
 			n++
@@ -112,12 +116,13 @@ func united(out, a, b []run, shift int32) []run {
 }
 
 func (r *region) union(other *region) *region {
-	return newRegion(r.size, func(z int, out, _ *[]run) { *out = united(*out, r.layers[z], other.layers[z], 0) })
+	return newRegion(r.size, func(z int, out, _ *[]run) { *out = unionOf(*out, r.layers[z], other.layers[z], 0) })
 }
 
 func (r *region) complement() *region {
 	return newRegion(r.size, func(z int, out, _ *[]run) {
-		from, runs := int32(0), *out
+		from := int32(0)
+		runs := *out
 		for _, taken := range r.layers[z] {
 			if taken.from > from {
 				runs = append(runs, run{from, taken.from})
@@ -133,18 +138,20 @@ func (r *region) complement() *region {
 
 // grown returns the cells within a distance along every axis.
 func (r *region) grown(by int) *region {
-	span, row := 2*by+1, int32(r.size[0])
+	span := 2*by + 1
+	row := int32(r.size[0])
 	flat := newRegion(r.size, func(z int, out, spare *[]run) {
 		runs, other := *out, *spare
 		for _, own := range r.layers[z] {
 			runs = extended(runs, run{own.from - int32(by)*(row+1), own.to - int32(by)*(row-1)})
 		}
 		for rows := 1; rows < span; rows *= 2 {
-			runs, other = united(other, runs, runs, int32(min(rows, span-rows))*row), runs
+			runs, other = unionOf(other, runs, runs, int32(min(rows, span-rows))*row), runs
 		}
 		*out, *spare = runs[:0], other
 		for _, own := range runs {
-			if own = (run{max(own.from, 0), min(own.to, row*int32(r.size[1]))}); own.from < own.to {
+			own = run{max(own.from, 0), min(own.to, row*int32(r.size[1]))}
+			if own.from < own.to {
 				*out = append(*out, own)
 			}
 		}
@@ -155,23 +162,24 @@ func (r *region) grown(by int) *region {
 		ends                [][]run
 		start, spare, whole []run
 	}
-	parallel.With(parallel.Count(r.size[2], span), func() *scratch { return &scratch{ends: make([][]run, span+1)} }, func(s *scratch, block int) {
+	newScratch := func() *scratch { return &scratch{ends: make([][]run, span+1)} }
+	parallel.With(parallel.Count(r.size[2], span), newScratch, func(s *scratch, block int) {
 		first := block * span
 		for i := span - 1; i >= 0; i-- {
-			s.ends[i] = united(s.ends[i], s.ends[i+1], flat.layer(first-by+i), 0)
+			s.ends[i] = unionOf(s.ends[i], s.ends[i+1], flat.layer(first-by+i), 0)
 		}
 		s.start = s.start[:0]
 		for z := first; z < min(first+span, r.size[2]); z++ {
-			s.whole = united(s.whole, s.ends[z-first], s.start, 0)
+			s.whole = unionOf(s.whole, s.ends[z-first], s.start, 0)
 			out.layers[z] = slices.Clone(s.whole)
-			s.start, s.spare = united(s.spare, s.start, flat.layer(z+by+1), 0), s.start
+			s.start, s.spare = unionOf(s.spare, s.start, flat.layer(z+by+1), 0), s.start
 		}
 	})
 	return out
 }
 
-// meetings calls visit for each run of a that, moved on by shift, shares cells with one of b, with how many.
-func meetings(a, b []run, shift int32, visit func(i, k, cells int)) {
+// eachOverlap calls visit for each run of a that, moved on by shift, shares cells with one of b, with how many.
+func eachOverlap(a, b []run, shift int32, visit func(i, k, cells int)) {
 	for i, k := 0, 0; i < len(a) && k < len(b); {
 		to := a[i].to + shift
 		if cells := min(to, b[k].to) - max(a[i].from+shift, b[k].from); cells > 0 {
@@ -193,13 +201,13 @@ func (r *region) pieces() (labels [][]int32, count int) {
 	}
 	sets := disjoint.New[int32](int(starts[len(r.layers)]))
 	joinBelow := func(z int) {
-		meetings(r.layers[z], r.layers[z-1], 0, func(a, b, _ int) { sets.Join(starts[z]+int32(a), starts[z-1]+int32(b)) })
+		eachOverlap(r.layers[z], r.layers[z-1], 0, func(a, b, _ int) { sets.Join(starts[z]+int32(a), starts[z-1]+int32(b)) })
 	}
 	// Slabs share no set until they are joined to each other.
 	const slab = 32
 	parallel.Ranges(len(r.layers), slab, func(lo, hi int) {
 		for z := lo; z < hi; z++ {
-			meetings(r.layers[z], r.layers[z], int32(r.size[0]), func(a, b, _ int) { sets.Join(starts[z]+int32(a), starts[z]+int32(b)) })
+			eachOverlap(r.layers[z], r.layers[z], int32(r.size[0]), func(a, b, _ int) { sets.Join(starts[z]+int32(a), starts[z]+int32(b)) })
 			if z > lo {
 				joinBelow(z)
 			}
@@ -211,7 +219,8 @@ func (r *region) pieces() (labels [][]int32, count int) {
 	// A parent comes before its children, so it has become a label by their turn.
 	for i, parent := range sets {
 		if int(parent) == i {
-			sets[i], count = int32(count), count+1
+			sets[i] = int32(count)
+			count++
 		} else {
 			sets[i] = sets[parent]
 		}

@@ -10,7 +10,8 @@ import (
 func TestARegionGrowsByABox(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	for by := 1; by <= widestGap; by++ {
-		g, want := NewGrid([3]int{50, 40, 45}), map[Cell]bool{}
+		g := NewGrid([3]int{50, 40, 45})
+		want := map[Cell]bool{}
 		for range 100 / by / by {
 			c := Cell{random.IntN(50), random.IntN(40), random.IntN(45)}
 			g.Set(c, 1)
@@ -18,7 +19,8 @@ func TestARegionGrowsByABox(t *testing.T) {
 				want[c.Add(Cell{1 + i%span, 1 + i/span%span, 1 + i/span/span})] = true
 			}
 		}
-		grown, got := regionOf(g, by+1).grown(by), map[Cell]bool{}
+		grown := regionOf(g, by+1).grown(by)
+		got := map[Cell]bool{}
 		for z, layer := range grown.layers {
 			for _, r := range layer {
 				for i := int(r.from); i < int(r.to); i++ {

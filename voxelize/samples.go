@@ -68,14 +68,14 @@ func (s *samples) find(c Cell) int32 {
 	return start + int32(i)
 }
 
-// faintest is the least cover of a cell of the bulk.
-const faintest = 0.2
+// minCoverage is the least cover of a cell of the bulk.
+const minCoverage = 0.2
 
 // isPlate reports whether the cells that could be bulk lie in a box that is a third as thick as it is wide, or less.
 func (s *samples) isPlate() bool {
 	low, high := Cell{2 * MaxSide, 2 * MaxSide, 2 * MaxSide}, Cell{}
 	for i := range s.all {
-		if own := &s.all[i]; own.coverage >= faintest {
+		if own := &s.all[i]; own.coverage >= minCoverage {
 			low, high = low.lower(own.cell()), high.upper(own.cell())
 		}
 	}
@@ -93,7 +93,7 @@ func (s *samples) chooseBulk(volume float64) {
 	level := func(own *sample) int { return min(int(own.coverage*full+0.5), full) }
 	var atLeast [full + 2]int
 	for i := range s.all {
-		if own := &s.all[i]; own.coverage >= faintest {
+		if own := &s.all[i]; own.coverage >= minCoverage {
 			atLeast[level(own)]++
 		}
 	}
@@ -117,11 +117,12 @@ func (s *samples) chooseBulk(volume float64) {
 	left := taken - atLeast[last+1]
 	for i := range s.all {
 		switch own := &s.all[i]; {
-		case own.coverage < faintest:
+		case own.coverage < minCoverage:
 		case level(own) > last:
 			own.chosen = true
 		case level(own) == last && left > 0:
-			own.chosen, left = true, left-1
+			own.chosen = true
+			left--
 		}
 	}
 }

@@ -12,18 +12,22 @@ import (
 // many faces show them.
 func SharePalette(size int, grids ...*Grid) []color.NRGBA {
 	// A voxel weighs as many as the faces that it shows, and a colour in use at least one.
-	weights, lists := make([][256]uint32, len(grids)), make([][]rgb, len(grids))
+	weights := make([][256]uint32, len(grids))
+	lists := make([][]rgb, len(grids))
 	colourOf := func(g *Grid, index int) rgb {
 		return pack(g.Palette[index-1].R, g.Palette[index-1].G, g.Palette[index-1].B)
 	}
 	parallel.Each(len(grids), func(i int) {
-		g, own := grids[i], &weights[i]
+		g := grids[i]
+		own := &weights[i]
 		for k := range g.bricks {
 			b := &g.bricks[k]
-			seen, indices := g.exposure(b), b.indices
+			seen := g.exposure(b)
+			indices := b.indices
 			for z, word := range &b.mask {
-				for ; word != 0; word, indices = word&(word-1), indices[1:] {
+				for ; word != 0; word &= word - 1 {
 					own[indices[0]] = max(own[indices[0]], 1) + uint32(seen.faces(z, bits.TrailingZeros64(word)))
+					indices = indices[1:]
 				}
 			}
 		}
@@ -63,7 +67,9 @@ func SharePalette(size int, grids ...*Grid) []color.NRGBA {
 
 // NearestColor returns the index, from 1, of the palette's entry that looks most like c.
 func NearestColor(palette []color.NRGBA, c color.NRGBA) uint8 {
-	want, best, least := toOklab(c), 0, 0.0
+	want := toOklab(c)
+	best := 0
+	least := 0.0
 	for i, entry := range palette {
 		if d := want.squaredDistance(new(toOklab(entry))); i == 0 || d < least {
 			best, least = i, d

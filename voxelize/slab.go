@@ -19,7 +19,8 @@ func (s *slab) brick(c Cell) *dense {
 	d := &s.table[c.Y>>3*s.across+c.X>>3]
 	if *d == nil {
 		if n := len(s.spare); n > 0 {
-			*d, s.spare = s.spare[n-1], s.spare[:n-1]
+			*d = s.spare[n-1]
+			s.spare = s.spare[:n-1]
 		} else {
 			*d = new(dense)
 		}
@@ -55,7 +56,9 @@ func (s *slab) finish() []brick {
 	packAll(bricks, s.used)
 	for _, l := range s.used {
 		c := l.key.corner()
-		*l.dense, s.table[c.Y>>3*s.across+c.X>>3], s.spare = dense{}, nil, append(s.spare, l.dense)
+		*l.dense = dense{}
+		s.table[c.Y>>3*s.across+c.X>>3] = nil
+		s.spare = append(s.spare, l.dense)
 	}
 	s.used = s.used[:0]
 	return bricks

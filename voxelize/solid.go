@@ -74,7 +74,7 @@ func inside(shell, caps *Grid, gap int) *region {
 		switch {
 		case i == len(against):
 			for z, layer := range spaces.layers {
-				meetings(layer, roomy.layers[z], 0, func(k, _, _ int) { hasRoom[labels[z][k]] = true })
+				eachOverlap(layer, roomy.layers[z], 0, func(k, _, _ int) { hasRoom[labels[z][k]] = true })
 			}
 		case i == 0 && barrier == walls:
 		default:
@@ -98,11 +98,12 @@ func inside(shell, caps *Grid, gap int) *region {
 
 // facesAgainst counts, for each label, the faces between its runs and a region that shares no cell with them.
 func (r *region) facesAgainst(other *region, labels [][]int32, count int) []int {
-	faces, row := make([]int, count), r.size[0]
+	faces := make([]int, count)
+	row := r.size[0]
 	for z, layer := range r.layers {
 		for _, step := range &sides {
 			own := labels[z]
-			meetings(layer, other.layer(z+step.Z), int32(step.Y*row+step.X), func(k, _, cells int) { faces[own[k]] += cells })
+			eachOverlap(layer, other.layer(z+step.Z), int32(step.Y*row+step.X), func(k, _, cells int) { faces[own[k]] += cells })
 		}
 	}
 	return faces

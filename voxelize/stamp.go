@@ -19,12 +19,14 @@ type Shape struct {
 // Sphere returns a ball of one colour.
 func Sphere(centre mesh.Vec3, radius float32, index uint8) Shape {
 	r := mesh.Vec3{X: radius, Y: radius, Z: radius}
-	return solidShape(mesh.Box{Min: centre.Sub(r), Max: centre.Add(r)}, index, func(p mesh.Vec3) bool { return p.Sub(centre).Len() <= radius })
+	bounds := mesh.Box{Min: centre.Sub(r), Max: centre.Add(r)}
+	return solidShape(bounds, index, func(p mesh.Vec3) bool { return p.Sub(centre).Len() <= radius })
 }
 
 // Cylinder returns one between the middles of its ends.
 func Cylinder(from, to mesh.Vec3, radius float32, index uint8) Shape {
-	axis, length := to.Sub(from).Unit(), to.Sub(from).Len()
+	axis := to.Sub(from).Unit()
+	length := to.Sub(from).Len()
 	return solidShape(Sphere(from, radius, index).Bounds.Union(Sphere(to, radius, index).Bounds), index, func(p mesh.Vec3) bool {
 		along := p.Sub(from).Dot(axis)
 		return along >= 0 && along < length && p.Sub(from).Cross(axis).Len() <= radius
@@ -111,8 +113,10 @@ func Stamp(ctx context.Context, g *Grid, action Action, shape Shape, maxVoxels i
 		along := func(x float32) int { return int(min(max(math.Floor(float64(x)/g.CellSize), -1<<30), 1<<30)) }
 		return Cell{along(p.X), along(p.Y), along(p.Z)}
 	}
-	low, from, to := g.Low(), cellOf(shape.Bounds.Min), cellOf(shape.Bounds.Max)
-	b, changed := NewBuilderAt(low), 0
+	low := g.Low()
+	from, to := cellOf(shape.Bounds.Min), cellOf(shape.Bounds.Max)
+	b := NewBuilderAt(low)
+	changed := 0
 	var d dense
 	for i := range g.bricks {
 		d.unpack(&g.bricks[i])
@@ -126,9 +130,11 @@ func Stamp(ctx context.Context, g *Grid, action Action, shape Shape, maxVoxels i
 			}
 			switch wanted := shape.At(centre(corner.Add(Cell{at & 7, at >> 3 & 7, at >> 6}))); {
 			case wanted != 0 && action == Remove:
-				d[at], changed = 0, changed+1
+				d[at] = 0
+				changed++
 			case wanted != 0 && wanted != d[at]:
-				d[at], changed = wanted, changed+1
+				d[at] = wanted
+				changed++
 			}
 		}
 		b.pasteBrick(corner, &d)
@@ -138,7 +144,7 @@ func Stamp(ctx context.Context, g *Grid, action Action, shape Shape, maxVoxels i
 		if side := float64(max(size.X, size.Y, size.Z)) / g.CellSize; !(side <= MaxSide) {
 			return nil, 0, &SideError{Side: int64(min(side, 1<<53))}
 		}
-		full := g.peek()
+		full := g.cursor()
 		for z := from.Z; z <= to.Z && ctx.Err() == nil; z++ {
 			for y := from.Y; y <= to.Y; y++ {
 				for x := from.X; x <= to.X; x++ {
@@ -163,7 +169,9 @@ func Stamp(ctx context.Context, g *Grid, action Action, shape Shape, maxVoxels i
 
 // Difference returns the voxels of g that base, on the same lattice, lacks or has in another colour.
 func Difference(g, base *Grid) *Grid {
-	b, low, offset := NewBuilder(), g.Low(), g.Low().Sub(base.Low())
+	b := NewBuilder()
+	low := g.Low()
+	offset := g.Low().Sub(base.Low())
 	for c, index := range g.Voxels() {
 		if base.At(c.Add(offset)) != index {
 			b.Set(c.Add(low), index)
@@ -175,7 +183,9 @@ func Difference(g, base *Grid) *Grid {
 
 // Recoloured returns the voxels of g in the colours that another grid on its lattice has there.
 func Recoloured(g, like *Grid) *Grid {
-	out, offset, b := g.blank(), g.Low().Sub(like.Low()), NewBuilder()
+	out := g.blank()
+	offset := g.Low().Sub(like.Low())
+	b := NewBuilder()
 	for c, index := range g.Voxels() {
 		b.Set(c, cmp.Or(like.At(c.Add(offset)), index))
 	}

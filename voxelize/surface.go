@@ -129,9 +129,11 @@ type painted struct {
 }
 
 func assemble(lat *lattice, beams []painted) *Grid {
-	colors, bricks := make([][]rgb, len(beams)), make([][]brick, len(beams))
+	colors := make([][]rgb, len(beams))
+	bricks := make([][]brick, len(beams))
 	for i := range beams {
-		colors[i], bricks[i] = beams[i].colors, beams[i].bricks
+		colors[i] = beams[i].colors
+		bricks[i] = beams[i].bricks
 	}
 	pal := newPalette(colors, paletteSize)
 	parallel.Each(len(beams), func(i int) {
@@ -139,7 +141,8 @@ func assemble(lat *lattice, beams []painted) *Grid {
 		for k := range beams[i].bricks {
 			b := &beams[i].bricks[k]
 			n := b.mask.count()
-			b.indices, indices = indices[:n:n], indices[n:]
+			b.indices = indices[:n:n]
+			indices = indices[n:]
 		}
 	})
 	g := &Grid{Palette: pal.entries, Origin: lat.origin, CellSize: lat.cell, size: lat.size}

@@ -54,7 +54,8 @@ func ball(triangles int) Mesh {
 		for j := range 2*rings + 1 {
 			a, b := math.Pi*float64(i)/float64(rings), math.Pi*float64(j)/float64(rings)
 			r := 0.48 + 0.02*math.Sin(9*a)*math.Sin(7*b)
-			m.Positions = append(m.Positions, vec(float32(r*math.Sin(a)*math.Cos(b)), float32(r*math.Cos(a)), float32(r*math.Sin(a)*math.Sin(b))))
+			x, y, z := r*math.Sin(a)*math.Cos(b), r*math.Cos(a), r*math.Sin(a)*math.Sin(b)
+			m.Positions = append(m.Positions, vec(float32(x), float32(y), float32(z)))
 			if v, row := uint32(len(m.Positions)-1), uint32(2*rings+1); i > 0 && j > 0 {
 				m.Indices = append(m.Indices, v, v-1, v-row, v-1, v-row-1, v-row)
 			}
@@ -233,7 +234,8 @@ func TestSurfaceStopsEarly(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	calls, onCall := 0, func() {}
+	calls := 0
+	onCall := func() {}
 	sheet := []Mesh{paint(quad(0, 0, 1, 1, 0), func(mesh.Vec3) (r, g, b float32, visible bool) {
 		calls++
 		onCall()
@@ -244,7 +246,8 @@ func TestSurfaceStopsEarly(t *testing.T) {
 	if _, err := Surface(ctx, sheet, Options{Resolution: MaxSide, MaxVoxels: 10}); err == nil || calls > few {
 		t.Errorf("over the limit: %v after %d samples", err, calls)
 	}
-	calls, onCall = 0, cancel
+	calls = 0
+	onCall = cancel
 	if _, err := Surface(ctx, sheet, Options{Resolution: MaxSide, MaxVoxels: plenty}); !errors.Is(err, context.Canceled) || calls > few {
 		t.Errorf("cancelled: %v after %d samples", err, calls)
 	}
@@ -295,7 +298,8 @@ func BenchmarkSurface(b *testing.B) {
 		{"138k at 2048", 138_000, 2048},
 	} {
 		b.Run(bb.name, func(b *testing.B) {
-			m, voxels := ball(bb.triangles), 0
+			m := ball(bb.triangles)
+			voxels := 0
 			b.ReportAllocs()
 			for b.Loop() {
 				voxels = surface(b, bb.resolution, m).Count()

@@ -35,7 +35,8 @@ func (s *samples) fringes(c Cell) bool {
 func (s *samples) yields(own *sample) bool {
 	const against = 0.2
 	for k, step := range &sides {
-		at, toward := s.find(own.cell().Add(step)), float32(1-2*(k%2))
+		at := s.find(own.cell().Add(step))
+		toward := float32(1 - 2*(k%2))
 		if at < 0 {
 			continue
 		}
@@ -52,12 +53,14 @@ func (s *samples) yields(own *sample) bool {
 func (s *samples) connect() {
 	pieces := disjoint.New[int32](len(s.all))
 	// from holds the cell by which each was reached, or -1; that of a chosen cell is itself.
-	from, owners := slices.Repeat([]int32{-1}, len(s.all)), make([]int32, len(s.all))
+	from := slices.Repeat([]int32{-1}, len(s.all))
+	owners := make([]int32, len(s.all))
 	edges := make([]bool, len(s.all))
 	for i := range int32(len(s.all)) {
 		own := &s.all[i]
 		if own.chosen {
-			from[i], owners[i] = i, i
+			from[i] = i
+			owners[i] = i
 		}
 		for side := 1; side < len(sides); side += 2 {
 			switch other := s.find(own.cell().Add(sides[side])); {
@@ -81,7 +84,9 @@ func (s *samples) connect() {
 			switch other := s.find(s.all[i].cell().Add(step)); {
 			case other < 0 || s.all[i].reaches>>k&(s.all[other].reaches>>(k^1))&1 == 0:
 			case from[other] < 0:
-				from[other], owners[other], pending = i, owners[i], append(pending, other)
+				from[other] = i
+				owners[other] = owners[i]
+				pending = append(pending, other)
 			case pieces.Join(owners[i], owners[other]):
 				for _, at := range [2]int32{i, other} {
 					for ; !s.all[at].chosen; at = from[at] {
@@ -95,7 +100,8 @@ func (s *samples) connect() {
 
 // Contact returns a cell of a, on the grids' shared lattice, that overlaps b or shares a face with it.
 func Contact(a, b *Grid) (Cell, bool) {
-	offset, other := a.Low().Sub(b.Low()), b.peek()
+	offset := a.Low().Sub(b.Low())
+	other := b.cursor()
 	for axis, d := range offset.axes() {
 		if d > b.size[axis] || d+a.size[axis] < 0 {
 			return Cell{}, false
@@ -112,7 +118,8 @@ func Contact(a, b *Grid) (Cell, bool) {
 // Bridge returns a with a line of voxels that makes it touch b, between their voxels nearest to a cell of the lattice.
 func Bridge(a, b *Grid, near Cell) (*Grid, error) {
 	nearest := func(g *Grid) (best Cell, index uint8) {
-		least, low := -1, g.Low()
+		least := -1
+		low := g.Low()
 		for c, own := range g.Voxels() {
 			if d := c.Add(low).Sub(near); least < 0 || d.X*d.X+d.Y*d.Y+d.Z*d.Z < least {
 				best, index, least = c.Add(low), own, d.X*d.X+d.Y*d.Y+d.Z*d.Z
@@ -125,7 +132,8 @@ func Bridge(a, b *Grid, near Cell) (*Grid, error) {
 	line := NewBuilder()
 	for at != end {
 		line.Set(at, index)
-		left, longest := end.Sub(at).axes(), 0
+		left := end.Sub(at).axes()
+		longest := 0
 		for axis, d := range left {
 			if d*d > left[longest]*left[longest] {
 				longest = axis

@@ -47,7 +47,8 @@ func NewView(g *Grid, from mesh.Vec3, margin float64, side int) *View {
 		return v.View
 	}
 	right := mesh.Vec3{Y: 1}.Cross(from).Unit()
-	down, scale := right.Cross(from).Unit(), viewUnit*float64(side)/2/(margin*g.radius())
+	down := right.Cross(from).Unit()
+	scale := viewUnit * float64(side) / 2 / (margin * g.radius())
 	for _, way := range []struct {
 		steps *[4]int64
 		along mesh.Vec3
@@ -76,7 +77,8 @@ func NewView(g *Grid, from mesh.Vec3, margin float64, side int) *View {
 	slices.Reverse(order)
 	parallel.Ranges(side, strip, func(lo, hi int) {
 		for _, b := range order {
-			if first, end := max(lo, int(b.first)), min(hi, int(b.end)); first < end && !v.covered(placeOf(&v.down, b.key.corner()), first, end) {
+			first, end := max(lo, int(b.first)), min(hi, int(b.end))
+			if first < end && !v.covered(placeOf(&v.down, b.key.corner()), first, end) {
 				v.drawBrick(g, b.brick, first, end)
 			}
 		}
@@ -106,7 +108,8 @@ func (g *Grid) radius() float64 {
 			for z := 0; z < 8 && reach(b.key.corner(), 8) > most; z++ {
 				for word := b.mask[z]; word != 0; word &= word - 1 {
 					bit := bits.TrailingZeros64(word)
-					if most = max(most, reach(b.key.corner().Add(Cell{bit & 7, bit >> 3, z}), 1)); !every {
+					most = max(most, reach(b.key.corner().Add(Cell{bit & 7, bit >> 3, z}), 1))
+					if !every {
 						break
 					}
 				}
@@ -137,7 +140,8 @@ func (v *viewer) covered(y int64, first, end int) bool {
 // drawBrick draws into the columns from lo to before hi.
 func (v *viewer) drawBrick(g *Grid, b *brick, lo, hi int) {
 	bareX, bareY, bareZ := g.exposed(b, 0), g.exposed(b, 2), g.exposed(b, 4)
-	corner, indices := b.key.corner(), b.indices
+	corner := b.key.corner()
+	indices := b.indices
 	for z := 7; z >= 0; z-- {
 		word := b.mask[z]
 		start := len(indices) - bits.OnesCount64(word)
@@ -167,8 +171,11 @@ func (v *viewer) drawCube(x, y int64, first, end int, index uint8) {
 		along := int64(column+1)<<viewBits - x
 		farX, farZ := int64(float64(along)*v.slopeX), int64(float64(along)*v.slopeZ)
 		nearX, nearZ := v.down[2]+int64(float64(along-v.right[2])*v.slopeX), v.down[0]+int64(float64(along-v.right[0])*v.slopeZ)
-		side, edge := (uint64(index)|uint64(one(nearX < nearZ))<<9)*eachSample, y+min(nearX, nearZ)
-		row, crease, bottom := (y+max(farX, farZ))>>viewBits, edge>>viewBits, (edge-v.down[1])>>viewBits
+		side := (uint64(index) | uint64(one(nearX < nearZ))<<9) * eachSample
+		edge := y + min(nearX, nearZ)
+		row := (y + max(farX, farZ)) >> viewBits
+		crease := edge >> viewBits
+		bottom := (edge - v.down[1]) >> viewBits
 		for samples := v.samples[column*v.stride():]; ; row += 4 {
 			upper, all := firstSamples[min(max(crease-row, 0), 4)&7], firstSamples[min(max(bottom-row, 0), 4)&7]
 			at := samples[2*row : 2*row+8]
