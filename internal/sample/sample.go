@@ -21,7 +21,8 @@ func RawExport(triangles int) ([]byte, error) {
 	shared := surface(triangles)
 	g := &mesh.Mesh{Attributes: []mesh.Attribute{{Name: mesh.Normal, Width: 3}, {Name: mesh.Color, Width: 4}}}
 	for i, v := range shared.Indices {
-		g.Indices, g.Positions = append(g.Indices, uint32(i)), append(g.Positions, shared.Positions[v])
+		g.Indices = append(g.Indices, uint32(i))
+		g.Positions = append(g.Positions, shared.Positions[v])
 		for k := range g.Attributes {
 			g.Attributes[k].Values = append(g.Attributes[k].Values, shared.Attributes[k].At(v)...)
 		}
@@ -45,7 +46,9 @@ func Indexed(triangles int) ([]byte, error) { return write(surface(triangles)) }
 
 func write(g *mesh.Mesh, textures ...scene.TextureUse) ([]byte, error) {
 	material := scene.DefaultMaterial()
-	material.Name, material.Metallic, material.Roughness = "paint", 0, 0.6
+	material.Name = "paint"
+	material.Metallic = 0
+	material.Roughness = 0.6
 	material.Textures = textures
 	name := scene.Label{Name: "toadstool"}
 	model := &scene.Mesh{Label: name, Primitives: []*scene.Primitive{{Geometry: g, Material: material}}}
@@ -66,8 +69,11 @@ func surface(triangles int) *mesh.Mesh {
 		t := float64(i) / float64(along)
 		inner := min(max(t, 2*step), 1-2*step)
 		for k := 0; k == 0 || k < around && i > 0 && i < along; k++ {
-			turn, v := float64(k)/float64(around), vertex(i, k)
-			n := toadstool(inner, turn+step).Sub(toadstool(inner, turn-step)).Cross(toadstool(inner+step, turn).Sub(toadstool(inner-step, turn))).Unit()
+			turn := float64(k) / float64(around)
+			v := vertex(i, k)
+			tangent := toadstool(inner, turn+step).Sub(toadstool(inner, turn-step))
+			bitangent := toadstool(inner+step, turn).Sub(toadstool(inner-step, turn))
+			n := tangent.Cross(bitangent).Unit()
 			c := paint(t, turn)
 			g.Positions[v] = toadstool(t, turn)
 			copy(g.Attributes[0].At(v), []float32{n.X, n.Y, n.Z})

@@ -48,7 +48,8 @@ func wart(t, turn float64) float64 {
 	most := 0.0
 	for n := range warts {
 		r, h := profile(1 - (0.96-capFrom)*math.Sqrt((float64(n)+0.4)/warts))
-		apart := math.Sqrt(radius*radius + r*r - 2*radius*r*math.Cos(2*math.Pi*(turn-goldenTurn*float64(n))) + (height-h)*(height-h) + 1e-12)
+		angle := 2 * math.Pi * (turn - goldenTurn*float64(n))
+		apart := math.Sqrt(radius*radius + r*r - 2*radius*r*math.Cos(angle) + (height-h)*(height-h) + 1e-12)
 		size := 0.045 + 0.01*float64(n%3)
 		most = max(most, ramp(size+0.012, size-0.012, apart))
 	}

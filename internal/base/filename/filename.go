@@ -51,7 +51,8 @@ func Escape(id string) string {
 // one name, such as "v2" and "V2", each end with a hash, on every system.
 func EscapeAll(ids []string) []string {
 	names := make([]string, len(ids))
-	owner, contested := map[string]string{}, map[string]bool{}
+	owner := map[string]string{}
+	contested := map[string]bool{}
 	for i, id := range ids {
 		names[i] = Escape(id)
 		folded := Fold(names[i])

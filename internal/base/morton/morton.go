@@ -32,7 +32,8 @@ func Sort(toItems, toCodes, items, codes []uint32) {
 func sortDigit(toItems, toCodes, items, codes []uint32, shift uint) {
 	starts := make([][Cells]uint32, parallel.Count(len(codes), sortRun))
 	parallel.Ranges(len(codes), sortRun, func(lo, hi int) {
-		counts, shift := &starts[lo/sortRun], shift%32
+		counts := &starts[lo/sortRun]
+		shift := shift % 32
 		for _, code := range codes[lo:hi] {
 			counts[code>>shift%Cells]++
 		}
@@ -40,14 +41,20 @@ func sortDigit(toItems, toCodes, items, codes []uint32, shift uint) {
 	total := uint32(0)
 	for digit := range Cells {
 		for i := range starts {
-			starts[i][digit], total = total, total+starts[i][digit]
+			count := starts[i][digit]
+			starts[i][digit] = total
+			total += count
 		}
 	}
 	parallel.Ranges(len(codes), sortRun, func(lo, hi int) {
-		next, shift, items := &starts[lo/sortRun], shift%32, items[lo:hi]
+		next := &starts[lo/sortRun]
+		shift := shift % 32
+		items := items[lo:hi]
 		for i, code := range codes[lo:hi] {
 			at := next[code>>shift%Cells]
-			toItems[at], toCodes[at], next[code>>shift%Cells] = items[i], code, at+1
+			toItems[at] = items[i]
+			toCodes[at] = code
+			next[code>>shift%Cells] = at + 1
 		}
 	})
 }

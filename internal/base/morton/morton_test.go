@@ -15,14 +15,18 @@ func TestCodesInterleaveAndSortStably(t *testing.T) {
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, n := range []int{0, 1, 100_000} {
-		items, codes := make([]uint32, n), make([]uint32, n)
+		items := make([]uint32, n)
+		codes := make([]uint32, n)
 		for i := range items {
-			items[i], codes[i] = uint32(i), morton.Code(random.Uint32()&0x303, random.Uint32()&0x111, random.Uint32())
+			items[i] = uint32(i)
+			codes[i] = morton.Code(random.Uint32()&0x303, random.Uint32()&0x111, random.Uint32())
 		}
-		want, got := slices.Clone(items), make([]uint32, n)
+		want := slices.Clone(items)
+		got := make([]uint32, n)
 		slices.SortStableFunc(want, func(a, b uint32) int { return cmp.Compare(codes[a], codes[b]) })
 		sorted := make([]uint32, n)
-		if morton.Sort(got, sorted, items, codes); !slices.Equal(got, want) || !slices.IsSorted(sorted) {
+		morton.Sort(got, sorted, items, codes)
+		if !slices.Equal(got, want) || !slices.IsSorted(sorted) {
 			t.Errorf("%d items are out of order", n)
 		}
 	}

@@ -68,7 +68,8 @@ func Start(do func()) (wait func()) {
 		do()
 	}()
 	return func() {
-		if <-done; cause != nil {
+		<-done
+		if cause != nil {
 			panic(cause)
 		}
 	}

@@ -14,7 +14,8 @@ func Fold(name string) string {
 // Nearest returns the choice that word is most likely a slip for, or "" if none is near.
 func Nearest(word string, choices []string) string {
 	word = Fold(word)
-	best, fewest := "", min(len(word)/3, 3)+2
+	best := ""
+	fewest := min(len(word)/3, 3) + 2
 	for _, choice := range choices {
 		if n := edits(word, Fold(choice)); n < fewest {
 			best, fewest = choice, n

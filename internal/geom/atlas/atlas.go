@@ -78,15 +78,18 @@ type shape struct {
 
 func newShape(a, b, c mesh.Vec3) shape {
 	const thinnest = 0.02
-	points, longest := [3]mesh.Vec3{a, b, c}, 0
+	points := [3]mesh.Vec3{a, b, c}
+	longest := 0
 	length := func(k int) float64 { return float64(points[(k+1)%3].Sub(points[k]).Len()) }
 	for k := range 3 {
 		if length(k) > length(longest) {
 			longest = k
 		}
 	}
-	base, origin := max(length(longest), 1e-18), points[longest]
-	along, apex := points[(longest+1)%3].Sub(origin).Unit(), points[(longest+2)%3].Sub(origin)
+	base := max(length(longest), 1e-18)
+	origin := points[longest]
+	along := points[(longest+1)%3].Sub(origin).Unit()
+	apex := points[(longest+2)%3].Sub(origin)
 	height := max(float64(apex.Cross(along).Len()), thinnest*base)
 
 	s := shape{area: base * height / 2}

@@ -45,7 +45,8 @@ func paint(t *testing.T, layout atlas.Layout, side int) []int {
 		left, right := span(0)
 		for y, bottom := span(1); y <= bottom; y++ {
 			for x := left; x <= right; x++ {
-				if u, v := (float64(x)+0.5)/float64(side), (float64(y)+0.5)/float64(side); min(edge(0, u, v), edge(1, u, v), edge(2, u, v)) > 1e-9 {
+				u, v := (float64(x)+0.5)/float64(side), (float64(y)+0.5)/float64(side)
+				if min(edge(0, u, v), edge(1, u, v), edge(2, u, v)) > 1e-9 {
 					if owners[y*side+x] >= 0 {
 						t.Fatalf("faces %d and %d overlap", face, owners[y*side+x])
 					}

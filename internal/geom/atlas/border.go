@@ -20,14 +20,16 @@ func (c *cutter) updateBorders() {
 			return false
 		}
 		if p, q := c.chartOf[b.edges[0]/3], c.chartOf[b.edges[1]/3]; p != q {
-			if b.charts = [2]uint32{min(p, q), max(p, q)}; p > q {
+			b.charts = [2]uint32{min(p, q), max(p, q)}
+			if p > q {
 				b.edges[0], b.edges[1] = b.edges[1], b.edges[0]
 			}
 			changed = append(changed, *b)
 		}
 		return true
 	}
-	settled, borders := c.settled[:0], c.borders[:0]
+	settled := c.settled[:0]
+	borders := c.borders[:0]
 	for i := range c.settled {
 		if !moved(&c.settled[i]) {
 			settled = append(settled, c.settled[i])
@@ -48,19 +50,24 @@ func (c *cutter) updateBorders() {
 
 // addBorders joins the pieces that lie between the same charts, and gives each border its rank.
 func (c *cutter) addBorders(pieces []border) {
-	places, whole := make(map[uint64]int, len(pieces)), pieces[:0]
+	places := make(map[uint64]int, len(pieces))
+	whole := pieces[:0]
 	for _, b := range pieces {
 		key := uint64(b.charts[0])<<32 | uint64(b.charts[1])
 		if at, found := places[key]; found {
 			w := &whole[at]
-			w.edges, w.length, w.bend = [2]uint32{min(w.edges[0], b.edges[0]), min(w.edges[1], b.edges[1])}, w.length+b.length, w.bend+b.bend
+			w.edges = [2]uint32{min(w.edges[0], b.edges[0]), min(w.edges[1], b.edges[1])}
+			w.length += b.length
+			w.bend += b.bend
 		} else {
-			places[key], whole = len(whole), append(whole, b)
+			places[key] = len(whole)
+			whole = append(whole, b)
 		}
 	}
 	fresh := whole[:0]
 	for _, b := range whole {
-		if b.score = c.score(&b); b.score > 0 {
+		b.score = c.score(&b)
+		if b.score > 0 {
 			fresh = append(fresh, b)
 		} else {
 			c.settled = append(c.settled, b)
@@ -71,9 +78,11 @@ func (c *cutter) addBorders(pieces []border) {
 	c.borders = append(c.borders, fresh...)
 	for at := len(c.borders) - 1; len(fresh) > 0; at-- {
 		if last := fresh[len(fresh)-1]; old > 0 && rank(c.borders[old-1], last) > 0 {
-			c.borders[at], old = c.borders[old-1], old-1
+			c.borders[at] = c.borders[old-1]
+			old--
 		} else {
-			c.borders[at], fresh = last, fresh[:len(fresh)-1]
+			c.borders[at] = last
+			fresh = fresh[:len(fresh)-1]
 		}
 	}
 }
@@ -87,17 +96,19 @@ func rank(a, b border) int {
 	return int(a.edges[0]) - int(b.edges[0])
 }
 
-func (c *cutter) isCrumb(ch *chart) bool { return ch.area < crumbShare*c.totalArea }
+func (c *cutter) isTiny(ch *chart) bool { return ch.area < tinyShare*c.totalArea }
 
 // score is 0 for a border that must stay.
 func (c *cutter) score(b *border) float64 {
 	p, q := c.charts[b.charts[0]], c.charts[b.charts[1]]
-	area, perimeter, cosine := p.area+q.area, p.perimeter+q.perimeter-2*b.length, b.bend/b.length
+	area := p.area + q.area
+	perimeter := p.perimeter + q.perimeter - 2*b.length
+	cosine := b.bend / b.length
 	share := b.length / min(p.perimeter, q.perimeter)
-	switch crumb := c.isCrumb(p) || c.isCrumb(q); {
-	case len(p.faces)+len(q.faces) > mostFaces:
+	switch tiny := c.isTiny(p) || c.isTiny(q); {
+	case len(p.faces)+len(q.faces) > maxFaces:
 		return 0
-	case crumb || cosine > 0.999 && share > 0.25: // A flat side stays whole, whatever its size.
+	case tiny || cosine > 0.999 && share > 0.25: // A flat side stays whole, whatever its size.
 	case cosine < sharpCosine, area > largestShare*c.totalArea:
 		return 0
 	case perimeter*perimeter > raggedness*area && share < 0.3:

@@ -9,13 +9,13 @@ import (
 )
 
 const (
-	// mostStrain bounds the mean square, by area, of a chart's stretch.
-	mostStrain = 0.035
-	// A face may be squeezed to squeezed of its length, and one of a crumb to crushed.
+	// maxStrain bounds the mean square, by area, of a chart's stretch.
+	maxStrain = 0.035
+	// A face may be squeezed to squeezed of its length, and one of a tiny chart to crushed.
 	squeezed, crushed = 0.5, 0.2
-	// leastFacing is the cosine between a face and the shared normal at any of its corners.
-	leastFacing = 0.2
-	sweeps      = 12
+	// minFacing is the cosine between a face and the shared normal at any of its corners.
+	minFacing = 0.2
+	sweeps    = 12
 )
 
 // A flattener is one thread's scratch space for joining charts.
@@ -51,14 +51,14 @@ func (f *flattener) join(b *border) *chart {
 		f.weights = append(f.weights, f.shapes[face].stiffness)
 	}
 	for round := range 3 {
-		strain, sound := f.judge(ch)
+		strain, sound := f.distortion(ch)
 		switch {
-		case sound && (round > 0 || strain < 1e-6) && strain <= mostStrain:
+		case sound && (round > 0 || strain < 1e-6) && strain <= maxStrain:
 			if f.overlaps(ch, b.charts) {
 				return nil
 			}
 			return ch
-		case round == 2 || round == 1 && strain > 2*mostStrain:
+		case round == 2 || round == 1 && strain > 2*maxStrain:
 			return nil
 		}
 		f.relax(ch)
@@ -68,7 +68,8 @@ func (f *flattener) join(b *border) *chart {
 
 // attach moves small, as a whole, to where its shared points best meet those of big.
 func (f *flattener) attach(big, small *chart) *chart {
-	area, most := big.area+small.area, len(big.points)+len(small.points)-2
+	area := big.area + small.area
+	most := len(big.points) + len(small.points) - 2
 	ch := &chart{
 		faces: slices.Concat(big.faces, small.faces), corners: slices.Concat(big.corners, small.corners),
 		points: append(make([]uint32, 0, most), big.points...), places: append(make([]vec2, 0, most), big.places...),
@@ -81,7 +82,9 @@ func (f *flattener) attach(big, small *chart) *chart {
 	shared := 0.0
 	for i, p := range small.points {
 		if at := f.local[p]; at != none {
-			from, to, shared = from.add(small.places[i]), to.add(big.places[at]), shared+1
+			from = from.add(small.places[i])
+			to = to.add(big.places[at])
+			shared++
 		}
 	}
 	from, to = from.scale(1/shared), to.scale(1/shared)
@@ -97,7 +100,9 @@ func (f *flattener) attach(big, small *chart) *chart {
 		if at := f.local[p]; at != none {
 			ch.places[at] = ch.places[at].add(place).scale(0.5)
 		} else {
-			f.local[p], ch.points, ch.places = uint32(len(ch.points)), append(ch.points, p), append(ch.places, place)
+			f.local[p] = uint32(len(ch.points))
+			ch.points = append(ch.points, p)
+			ch.places = append(ch.places, place)
 		}
 	}
 	for i := len(big.corners); i < len(ch.corners); i++ {
@@ -121,8 +126,9 @@ func (f *flattener) foldsLittle(ch *chart) bool {
 	}
 	for i, face := range ch.faces {
 		for _, at := range ch.corners[i] {
-			n, sum := f.normals[face], f.sums[at]
-			if along := n.Dot(sum); (along < 0 || along*along < leastFacing*leastFacing*sum.Dot(sum)) && n != (mesh.Vec3{}) {
+			n := f.normals[face]
+			sum := f.sums[at]
+			if along := n.Dot(sum); (along < 0 || along*along < minFacing*minFacing*sum.Dot(sum)) && n != (mesh.Vec3{}) {
 				return false
 			}
 		}
@@ -138,7 +144,8 @@ func zeroed[T any](s []T, n int) []T {
 
 // slopes returns the gradients of x and of y across a chart's ith face.
 func (f *flattener) slopes(ch *chart, i int) (x, y vec2) {
-	s, c := &f.shapes[ch.faces[i]], &ch.corners[i]
+	s := &f.shapes[ch.faces[i]]
+	c := &ch.corners[i]
 	p, q := ch.places[c[1]].sub(ch.places[c[0]]), ch.places[c[2]].sub(ch.places[c[0]])
 	return s.slopes[1].scale(p.x).add(s.slopes[2].scale(q.x)), s.slopes[1].scale(p.y).add(s.slopes[2].scale(q.y))
 }
@@ -154,7 +161,9 @@ type spring struct {
 // relax takes some steps toward every face being only rotated (Liu et al., 2008).
 func (f *flattener) relax(ch *chart) {
 	const step = 0.9
-	f.pulls, f.loads, f.springs = zeroed(f.pulls, len(ch.points)), zeroed(f.loads, len(ch.points)), f.springs[:0]
+	f.pulls = zeroed(f.pulls, len(ch.points))
+	f.loads = zeroed(f.loads, len(ch.points))
+	f.springs = f.springs[:0]
 	for i, face := range ch.faces {
 		slopes := &f.shapes[face].slopes
 		for k, at := range ch.corners[i] {
@@ -168,7 +177,8 @@ func (f *flattener) relax(ch *chart) {
 	for range sweeps {
 		pull(f.springs, ch.places, f.pulls)
 		for at, pull := range f.pulls {
-			ch.places[at], f.pulls[at] = ch.places[at].add(pull.scale(f.loads[at])), vec2{}
+			ch.places[at] = ch.places[at].add(pull.scale(f.loads[at]))
+			f.pulls[at] = vec2{}
 		}
 	}
 }
@@ -190,16 +200,17 @@ func pull(springs []spring, places, pulls []vec2) {
 	}
 }
 
-// judge returns a chart's strain, and whether no face is squeezed too far or
+// distortion returns a chart's strain, and whether no face is squeezed too far or
 // flipped. It stiffens those that are.
-func (f *flattener) judge(ch *chart) (strain float64, sound bool) {
+func (f *flattener) distortion(ch *chart) (strain float64, sound bool) {
 	sound = true
 	for i, face := range ch.faces {
 		x, y := f.slopes(ch, i)
 		mean, spread := vec2{x.x + y.y, y.x - x.y}.length()/2, vec2{x.x - y.y, y.x + x.y}.length()/2
-		longer, shorter, area := mean+spread, mean-spread, f.shapes[face].area
+		longer, shorter := mean+spread, mean-spread
+		area := f.shapes[face].area
 		strain += area * ((longer-1)*(longer-1) + (shorter-1)*(shorter-1))
-		if !(shorter >= squeezed || shorter >= crushed && area < crumbShare*f.totalArea/4) {
+		if !(shorter >= squeezed || shorter >= crushed && area < tinyShare*f.totalArea/4) {
 			sound = false
 			f.weights[i] *= 3
 		}
@@ -215,7 +226,8 @@ type segment struct {
 // overlaps reports whether the outline of a chart, made of the pair, crosses
 // itself. With no face flipped, that is how faces come to overlap.
 func (f *flattener) overlaps(ch *chart, pair [2]uint32) bool {
-	f.edges, f.loads = f.edges[:0], zeroed(f.loads, len(ch.points))
+	f.edges = f.edges[:0]
+	f.loads = zeroed(f.loads, len(ch.points))
 	for i, face := range ch.faces {
 		for k, other := range f.across[face] {
 			if other == none || f.chartOf[other] != pair[0] && f.chartOf[other] != pair[1] {
@@ -231,7 +243,8 @@ func (f *flattener) overlaps(ch *chart, pair [2]uint32) bool {
 		for k, at := range c {
 			if f.loads[at] > 0 {
 				a, b := ch.places[c[(k+1)%3]].sub(ch.places[at]), ch.places[c[(k+2)%3]].sub(ch.places[at])
-				if f.loads[at] += math.Atan2(a.cross(b), a.dot(b)); f.loads[at] > 2*math.Pi {
+				f.loads[at] += math.Atan2(a.cross(b), a.dot(b))
+				if f.loads[at] > 2*math.Pi {
 					return true
 				}
 			}

@@ -6,10 +6,10 @@ import (
 )
 
 const (
-	// levels is how many lengths of free run a grid knows: 1, 2, 4 and so on, to half of mostCells.
+	// levels is how many lengths of free run a grid knows: 1, 2, 4 and so on, to half of maxCells.
 	levels = 9
 	// lineWords hold a bit for each cell of a row, and some to spare for reading past its end.
-	lineWords = mostCells/64 + 1
+	lineWords = maxCells/64 + 1
 	lineBytes = 8 * lineWords
 	rowBytes  = levels * lineBytes
 )
@@ -49,9 +49,12 @@ func (p *pattern) set(spans []span) {
 			at = i
 		}
 	}
-	p.probes, p.widest = p.probes[:0], spans[at]
+	p.probes = p.probes[:0]
+	p.widest = spans[at]
 	for step := coprimeStep(len(spans)); len(p.probes) < len(spans) || len(p.probes)%probeGroup != 0; {
-		if p.probes, at = append(p.probes, newProbe(spans[at])), at+step; at >= len(spans) {
+		p.probes = append(p.probes, newProbe(spans[at]))
+		at += step
+		if at >= len(spans) {
 			at -= len(spans)
 		}
 	}
@@ -63,7 +66,8 @@ func (g *grid) grow(rows int) {
 		for word := range (g.cells + 63) / 64 {
 			free[word] = 1<<min(g.cells-64*word, 64) - 1
 		}
-		g.lines, g.longest = append(g.lines, make([]byte, rowBytes)...), append(g.longest, 0)
+		g.lines = append(g.lines, make([]byte, rowBytes)...)
+		g.longest = append(g.longest, 0)
 		g.setRow(y, &free)
 	}
 }
@@ -107,7 +111,8 @@ func (g *grid) find(s *stamp, from, top int) (x, y int, ok bool) {
 	// Where the core finds no room, none of the next leap rows has any.
 	leap := min(1+s.height/5, 8)
 	core := g.coreOf(s, leap)
-	if g.whole.set(s.spans); len(core) > 0 {
+	g.whole.set(s.spans)
+	if len(core) > 0 {
 		g.core.set(core)
 	}
 	for y = from; y+s.height < top; {
@@ -119,7 +124,8 @@ func (g *grid) find(s *stamp, from, top int) (x, y int, ok bool) {
 			continue
 		}
 		for end := min(y+leap, top-s.height); y < end; y++ {
-			if x = g.fit(&g.whole, y, room); x <= room {
+			x = g.fit(&g.whole, y, room)
+			if x <= room {
 				return x, y, true
 			}
 		}
@@ -137,7 +143,8 @@ func (g *grid) fit(p *pattern, y, room int) int {
 
 // coreOf returns cells that a stamp covers wherever it is in so many rows, or none if that is one.
 func (g *grid) coreOf(s *stamp, rows int) []span {
-	g.spans, g.rows = g.spans[:0], zeroed(g.rows, s.height)
+	g.spans = g.spans[:0]
+	g.rows = zeroed(g.rows, s.height)
 	for _, at := range s.spans {
 		if at.length() > g.rows[at.y].length() {
 			g.rows[at.y] = at

@@ -8,8 +8,9 @@ import (
 
 func TestTheGridFindsTheLowestPlaceThatIsFree(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 7))
-	for _, cells := range []int{37, 192, mostCells} {
-		g, taken := grid{cells: cells}, map[[2]int]bool{}
+	for _, cells := range []int{37, 192, maxCells} {
+		g := grid{cells: cells}
+		taken := map[[2]int]bool{}
 		for range 40 {
 			s := &stamp{width: 1 + random.IntN(cells)>>random.IntN(5), height: 1 + random.IntN(14)}
 			for y := range s.height {
@@ -24,7 +25,8 @@ func TestTheGridFindsTheLowestPlaceThatIsFree(t *testing.T) {
 					return at.from < at.to
 				})
 			}
-			want, across := 0, cells-s.width+1
+			want := 0
+			across := cells - s.width + 1
 			for blocked(want%across, want/across) {
 				want++
 			}

@@ -1,3 +1,5 @@
+//go:build amd64 && !purego
+
 package atlas
 
 import (
@@ -10,7 +12,7 @@ func firstFit(lines []byte, probes []probe, room int) int {
 	if !cpu.X86.HasAVX2 {
 		return firstFitPortable(lines, probes, room)
 	}
-	var places [mostCells / 64]uint64
+	var places [maxCells / 64]uint64
 	if fitsAVX2(lines, probes, &places) {
 		for word, set := range &places {
 			if set != 0 {

@@ -1,3 +1,5 @@
+//go:build amd64 && !purego
+
 #include "textflag.h"
 
 // HALF keeps the places whose bit is set among 256, from byte AX and bit Y2. Y3 is 8 less that bit.

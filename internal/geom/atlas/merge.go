@@ -12,12 +12,12 @@ import (
 
 const (
 	none = math.MaxUint32
-	// mostPasses and mostFaces, of a chart, bound the work for each face.
-	mostPasses, mostFaces = 60, 1500
+	// maxPasses and maxFaces, of a chart, bound the work for each face.
+	maxPasses, maxFaces = 60, 1500
 	// largestShare of the whole area keeps charts small enough to pack well.
 	largestShare = 0.1
-	// crumbShare of the whole area marks a chart that is mostly gutter, and so may join on worse terms.
-	crumbShare = 4e-4
+	// tinyShare of the whole area marks a chart that is mostly gutter, and so may join on worse terms.
+	tinyShare = 4e-4
 	// sharpCosine is the mean bend of a border from which it stays a seam, where normals can break.
 	sharpCosine = 0.45
 	// raggedness bounds the square of a chart's perimeter over its area. A square has 16.
@@ -46,7 +46,7 @@ type cutter struct {
 // stretch and no overlap.
 func Cut(ctx context.Context, s *Surface) (*Atlas, error) {
 	c := newCutter(s)
-	for range mostPasses {
+	for range maxPasses {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -70,7 +70,13 @@ func Cut(ctx context.Context, s *Surface) (*Atlas, error) {
 
 func newCutter(s *Surface) *cutter {
 	n := len(s.Faces)
-	c := &cutter{Surface: s, shapes: make([]shape, n), normals: make([]mesh.Vec3, n), chartOf: make([]uint32, n), charts: make([]*chart, n, 2*n)}
+	c := &cutter{
+		Surface: s,
+		shapes:  make([]shape, n),
+		normals: make([]mesh.Vec3, n),
+		chartOf: make([]uint32, n),
+		charts:  make([]*chart, n, 2*n),
+	}
 	parallel.Each(2, func(task int) {
 		if task == 0 {
 			c.across = neighbours(s)
@@ -84,8 +90,14 @@ func newCutter(s *Surface) *cutter {
 	for f, others := range c.across {
 		for k, g := range others {
 			if g != none && uint32(f) < g {
-				length, edges := c.edgeLength(s.Faces[f], k), [2]uint32{uint32(3*f + k), 3*g + uint32(slices.Index(c.across[g][:], uint32(f)))}
-				borders = append(borders, border{[2]uint32{uint32(f), g}, edges, length, length * float64(c.normals[f].Dot(c.normals[g])), 0})
+				twin := 3*g + uint32(slices.Index(c.across[g][:], uint32(f)))
+				length := c.edgeLength(s.Faces[f], k)
+				borders = append(borders, border{
+					charts: [2]uint32{uint32(f), g},
+					edges:  [2]uint32{uint32(3*f + k), twin},
+					length: length,
+					bend:   length * float64(c.normals[f].Dot(c.normals[g])),
+				})
 			}
 		}
 	}
@@ -111,7 +123,10 @@ func (c *cutter) lay(i int) {
 	for k := range 3 {
 		own.perimeter += c.edgeLength(*f, k)
 	}
-	c.shapes[i], c.normals[i], c.chartOf[i], c.charts[i] = flat, q.Sub(p).Cross(r.Sub(p)).Unit(), uint32(i), &own.chart
+	c.shapes[i] = flat
+	c.normals[i] = q.Sub(p).Cross(r.Sub(p)).Unit()
+	c.chartOf[i] = uint32(i)
+	c.charts[i] = &own.chart
 	c.totalArea += flat.area
 }
 
@@ -119,10 +134,12 @@ func (c *cutter) lay(i int) {
 func neighbours(s *Surface) [][3]uint32 {
 	const crowded = none - 1
 	key := func(from, to uint32) uint64 { return uint64(from)<<32 | uint64(to) }
-	owners, across := make(map[uint64]uint32, 3*len(s.Faces)), make([][3]uint32, len(s.Faces))
+	owners := make(map[uint64]uint32, 3*len(s.Faces))
+	across := make([][3]uint32, len(s.Faces))
 	for i, f := range s.Faces {
 		for k := range 3 {
-			edge, owner := key(f[k], f[(k+1)%3]), uint32(i)
+			edge := key(f[k], f[(k+1)%3])
+			owner := uint32(i)
 			if _, taken := owners[edge]; taken {
 				owner = crowded
 			}

@@ -53,10 +53,12 @@ var quarter = func() (turns [45]vec2) {
 // straighten turns a chart to fit its smallest box, with that box's corner at
 // the origin, and scales it by its weight.
 func (ch *chart) straighten() {
-	best, least := vec2{1, 0}, math.Inf(1)
+	best := vec2{1, 0}
+	least := math.Inf(1)
 	for _, turn := range &quarter {
 		if low, high := ch.box(turn); (high.x-low.x)*(high.y-low.y) < least {
-			best, least = turn, (high.x-low.x)*(high.y-low.y)
+			best = turn
+			least = (high.x - low.x) * (high.y - low.y)
 		}
 	}
 	low, _ := ch.box(best)

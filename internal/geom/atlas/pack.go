@@ -8,8 +8,8 @@ import (
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
-// mostCells along a side of the grid on which charts are packed.
-const mostCells = 512
+// maxCells along a side of the grid on which charts are packed.
+const maxCells = 512
 
 // A placement turns a chart, and then shifts it by some cells.
 type placement struct{ turn, shift vec2 }
@@ -25,22 +25,28 @@ type packing struct {
 // Pack lays the charts out for an image of side texels, at least gutter texels
 // apart and as large as they fit. It reports false if the gutters alone fill the image.
 func (a *Atlas) Pack(side int, gutter float64) (Layout, bool) {
-	cells := min(side, mostCells)
+	cells := min(side, maxCells)
 	margin := gutter / 2 * float64(cells) / float64(side)
 	var area, outline, longest float64
-	sizes, order := make([]float64, len(a.charts)), make([]int, len(a.charts))
+	sizes := make([]float64, len(a.charts))
+	order := make([]int, len(a.charts))
 	for i, ch := range a.charts {
 		_, high := ch.box(vec2{1, 0})
-		area, outline, longest = area+ch.area*ch.weight, outline+ch.perimeter*math.Sqrt(ch.weight), max(longest, high.x, high.y)
-		sizes[i], order[i] = high.x*high.y+0.1*high.dot(high), i
+		area += ch.area * ch.weight
+		outline += ch.perimeter * math.Sqrt(ch.weight)
+		longest = max(longest, high.x, high.y)
+		sizes[i] = high.x*high.y + 0.1*high.dot(high)
+		order[i] = i
 	}
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(sizes[j], sizes[i]) })
 
 	// The first guess has the charts and most of their margins fill a usual share of the grid.
 	const usualShare, snug = 0.655, 0.985
-	rim, largest := 0.6*margin, (float64(cells)-2*margin-1)/longest
+	rim := 0.6 * margin
+	largest := (float64(cells) - 2*margin - 1) / longest
 	room := max(usualShare*float64(cells*cells)-4*rim*rim*float64(len(order)), 0.01*float64(cells*cells))
-	guess, spread := (math.Sqrt(outline*outline*rim*rim+4*area*room)-outline*rim)/(2*area), 0.03
+	guess := (math.Sqrt(outline*outline*rim*rim+4*area*room) - outline*rim) / (2 * area)
+	spread := 0.03
 	// Each round tries two scales, either side of a guess from the last round's rows.
 	var best *packing
 	failed := math.Inf(1)
@@ -61,7 +67,8 @@ func (a *Atlas) Pack(side int, gutter float64) (Layout, bool) {
 		case best == nil:
 			guess *= 1 - 0.02*float64(round*round)
 		case guess > failed && failed > best.scale:
-			guess, spread = (best.scale+failed)/2, max(spread, (failed/best.scale-1)/6)
+			guess = (best.scale + failed) / 2
+			spread = max(spread, (failed/best.scale-1)/6)
 		default:
 			guess = max(guess, best.scale*(1+2*spread))
 		}
@@ -80,7 +87,8 @@ func (a *Atlas) layOut(p *packing, cells int) Layout {
 			var corners [3]vec2
 			for k, local := range ch.corners[f] {
 				c := ch.places[local].turn(at.turn).scale(p.scale).add(at.shift).scale(1 / float64(cells))
-				corners[k], layout.UVs[face][k] = c, [2]float32{float32(c.x), float32(1 - c.y)}
+				corners[k] = c
+				layout.UVs[face][k] = [2]float32{float32(c.x), float32(1 - c.y)}
 			}
 			layout.Used += corners[1].sub(corners[0]).cross(corners[2].sub(corners[0])) / 2
 		}
@@ -90,7 +98,8 @@ func (a *Atlas) layOut(p *packing, cells int) Layout {
 
 // pack puts each chart in the lowest place where it fits.
 func (a *Atlas) pack(p *packing, order []int, cells int, margin float64) {
-	g, d := grid{cells: cells, lines: make([]byte, 0, (cells+cells/8)*rowBytes)}, stamper{scale: p.scale, margin: margin}
+	g := grid{cells: cells, lines: make([]byte, 0, (cells+cells/8)*rowBytes)}
+	d := stamper{scale: p.scale, margin: margin}
 	p.places = make([]placement, len(a.charts))
 	// lowest remembers, for small stamps by their size, the row under which they find no room.
 	lowest := map[[2]int]int{}
@@ -101,18 +110,24 @@ func (a *Atlas) pack(p *packing, order []int, cells int, margin float64) {
 		stamps[2].reverse(&stamps[0])
 		stamps[3].reverse(&stamps[1])
 		var best *stamp
-		left, top := 0, math.MaxInt
+		left := 0
+		top := math.MaxInt
 		for k := range stamps {
 			s := &stamps[k]
-			size, from := [2]int{s.width, s.height}, 0
+			size := [2]int{s.width, s.height}
+			from := 0
 			if len(order) > 1000 {
 				from = lowest[size]
 			}
 			if x, y, ok := g.find(s, from, top); ok {
-				best, left, top, lowest[size] = s, x, y+s.height, y
+				best = s
+				left = x
+				top = y + s.height
+				lowest[size] = y
 			}
 		}
-		if p.rows = max(p.rows, min(top, 4*cells)); p.rows == 4*cells {
+		p.rows = max(p.rows, min(top, 4*cells))
+		if p.rows == 4*cells {
 			return
 		}
 		g.mark(best, left, top-best.height)

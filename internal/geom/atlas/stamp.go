@@ -25,8 +25,10 @@ type stamper struct {
 // draw makes s the stamp of a chart: what its outline encloses, and that outline widened by the margin.
 func (d *stamper) draw(s *stamp, ch *chart, turn vec2) {
 	low, high := ch.box(turn)
-	low, high, margin := low.scale(d.scale), high.scale(d.scale), d.margin
-	*s = stamp{spans: s.spans[:0], turn: turn, shift: vec2{margin, margin}.sub(low), width: int(high.x-low.x+2*margin) + 1, height: int(high.y-low.y+2*margin) + 1}
+	low, high = low.scale(d.scale), high.scale(d.scale)
+	margin := d.margin
+	width, height := int(high.x-low.x+2*margin)+1, int(high.y-low.y+2*margin)+1
+	*s = stamp{spans: s.spans[:0], turn: turn, shift: vec2{margin, margin}.sub(low), width: width, height: height}
 	pitch := s.width + 1
 	d.changes = zeroed(d.changes, pitch*s.height)
 	for _, edge := range ch.outline {
@@ -62,7 +64,8 @@ func (d *stamper) draw(s *stamp, ch *chart, turn vec2) {
 			if depth == 0 {
 				s.spans = append(s.spans, span{y, x, s.width})
 			}
-			if depth += change; depth == 0 {
+			depth += change
+			if depth == 0 {
 				s.spans[len(s.spans)-1].to = x
 			}
 		}

@@ -50,12 +50,15 @@ func New(positions []mesh.Vec3, indices []uint32) *Tree {
 	t.nodes = b.grow(nil, run{0, count}, &branches)
 	parallel.Each(len(branches), func(i int) { branches[i].nodes = b.grow(nil, branches[i].run, nil) })
 
-	trunk, total := t.nodes, len(t.nodes)
+	trunk := t.nodes
+	total := len(t.nodes)
 	for _, br := range branches {
-		br.first, trunk[br.parent].first[br.child] = total, uint32(total)
+		br.first = total
+		trunk[br.parent].first[br.child] = uint32(total)
 		total += len(br.nodes)
 	}
-	t.nodes, t.boxes = make([]node, total), make([]boxes, total)
+	t.nodes = make([]node, total)
+	t.boxes = make([]boxes, total)
 	parallel.Each(len(branches), func(i int) { t.graft(branches[i].nodes, branches[i].first) })
 	t.graft(trunk, 0)
 	return t
@@ -87,7 +90,8 @@ func (b *builder) grow(nodes []node, whole run, branches *[]*branch) []node {
 		case r.len() == 0:
 			continue
 		case r.len() <= leafSize:
-			nodes[at].first[i], nodes[at].count[i] = uint32(r.lo), uint8(r.len())
+			nodes[at].first[i] = uint32(r.lo)
+			nodes[at].count[i] = uint8(r.len())
 		case branches != nil && r.len() <= branchSize:
 			*branches = append(*branches, &branch{run: r, parent: at, child: i})
 		default:
@@ -110,7 +114,8 @@ func (b *builder) split(r run) int {
 	if differ == 0 {
 		return (r.lo + r.hi) / 2
 	}
-	bit, below := uint(bits.Len32(differ)-1), 0
+	bit := uint(bits.Len32(differ) - 1)
+	below := 0
 	for n := len(codes); n > 1; n -= n / 2 {
 		below += n / 2 & (int(codes[below+n/2]>>bit&1) - 1)
 	}
@@ -120,7 +125,8 @@ func (b *builder) split(r run) int {
 // graft puts nodes that count from 0 into the tree at first, and finds their boxes.
 func (t *Tree) graft(nodes []node, first int) {
 	for at := len(nodes) - 1; at >= 0; at-- {
-		n, into := &t.nodes[first+at], &t.boxes[first+at]
+		n := &t.nodes[first+at]
+		into := &t.boxes[first+at]
 		*n = nodes[at]
 		for i := range bits.Len8(n.used) {
 			var box mesh.Box

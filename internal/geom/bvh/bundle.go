@@ -10,8 +10,8 @@ const (
 	// BundleSize is the most lines that a bundle holds.
 	BundleSize = 64
 	packets    = BundleSize / width
-	// mostCandidates is how many faces a bundle may pass before its lines are better followed one by one.
-	mostCandidates = 512
+	// maxCandidates is how many faces a bundle may pass before its lines are better followed one by one.
+	maxCandidates = 512
 	// missed is the share of its reach that a line has without a hit.
 	missed = 1.0000001
 )
@@ -23,7 +23,7 @@ type Bundle struct {
 	hits                [packets]hits
 	lines               int
 
-	candidates [mostCandidates]uint32
+	candidates [maxCandidates]uint32
 	found      int
 }
 
@@ -52,7 +52,8 @@ func (b *Bundle) Origin(i int) mesh.Vec3 { return b.origins[i/width].at(i % widt
 
 // Hit returns what CrossAll found for the ith line.
 func (b *Bundle) Hit(i int) (face uint32, u, v float32, found bool) {
-	h, lane := &b.hits[uint(i)/width], uint(i)%width
+	h := &b.hits[uint(i)/width]
+	lane := uint(i) % width
 	return h.face[lane], h.u[lane], h.v[lane], h.share[lane] < missed
 }
 
@@ -72,15 +73,20 @@ func (t *Tree) CrossAll(b *Bundle, behind, ahead float32) {
 		b.hits[i].share = lanes{missed, missed, missed, missed, missed, missed, missed, missed}
 	}
 	around := newBeam(extent(origins), extent(directions), behind, ahead)
-	if b.found = 0; t.gather(b, &around, 0) {
-		t.meetAll(b, used, b.candidates[:b.found], 1/max(behind, 1e-30), -1/max(ahead, 1e-30))
+	b.found = 0
+	if t.gather(b, &around, 0) {
+		t.intersectAll(b, used, b.candidates[:b.found], 1/max(behind, 1e-30), -1/max(ahead, 1e-30))
 		return
 	}
 	guess := b.candidates[0]
 	for i := range b.lines {
-		h, lane := &b.hits[i/width], i%width
+		h := &b.hits[i/width]
+		lane := i % width
 		if hit, found := t.Cross(Line{b.Origin(i), directions[i/width].at(lane), behind, ahead}, guess); found {
-			h.share[lane], h.u[lane], h.v[lane], h.face[lane], guess = 0, hit.U, hit.V, hit.Face, hit.Face
+			h.share[lane] = 0
+			h.u[lane], h.v[lane] = hit.U, hit.V
+			h.face[lane] = hit.Face
+			guess = hit.Face
 		}
 	}
 }
@@ -94,7 +100,7 @@ func (t *Tree) gather(b *Bundle, around *beam, at uint32) bool {
 			if !t.gather(b, around, n.first[i]) {
 				return false
 			}
-		case b.found > mostCandidates-leafSize:
+		case b.found > maxCandidates-leafSize:
 			return false
 		default:
 			b.found += copy(b.candidates[b.found:], t.leaf(n, i))

@@ -39,7 +39,9 @@ func TestQueriesAgreeWithTryingEveryFace(t *testing.T) {
 
 func TestQueriesFindKnownPointsOnFacesThatLookTheRightWay(t *testing.T) {
 	m := shapes.Cube(1)
-	tree, from, up := bvh.New(m.Positions, m.Indices), shapes.V(0.25, -0.75, 0.5), shapes.V(0, 1, 0)
+	tree := bvh.New(m.Positions, m.Indices)
+	from := shapes.V(0.25, -0.75, 0.5)
+	up := shapes.V(0, 1, 0)
 	hit, _ := tree.Cross(bvh.Line{Origin: from, Direction: up, Behind: 9, Ahead: 9}, 0)
 	f := m.Indices[3*hit.Face:]
 	at := m.Positions[f[0]].Scale(1 - hit.U - hit.V).Add(m.Positions[f[1]].Scale(hit.U)).Add(m.Positions[f[2]].Scale(hit.V))
@@ -69,15 +71,19 @@ func TestBundlesAndGuessesAgreeWithTryingEveryFace(t *testing.T) {
 	for name, m := range crowd() {
 		random := rand.New(rand.NewPCG(2, 2))
 		point := func() mesh.Vec3 { return shapes.V(random.NormFloat64(), random.NormFloat64(), random.NormFloat64()) }
-		tree, hits := bvh.New(m.Positions, m.Indices), 0
+		tree := bvh.New(m.Positions, m.Indices)
+		hits := 0
 		var bundle bvh.Bundle
 		for round := range 40 {
 			// The widest bundles pass too many faces to be followed together.
-			centre, spread := point().Unit(), []float32{0.01, 0.05, 0.7}[round%3]
+			centre := point().Unit()
+			spread := []float32{0.01, 0.05, 0.7}[round%3]
 			lines := make([]bvh.Line, 1+random.IntN(20))
 			bundle.Reset()
 			for i := range lines {
-				lines[i] = bvh.Line{Origin: centre.Add(point().Scale(spread)), Direction: centre.Add(point().Scale(spread)).Unit(), Behind: 0.5, Ahead: 1}
+				origin := centre.Add(point().Scale(spread))
+				direction := centre.Add(point().Scale(spread)).Unit()
+				lines[i] = bvh.Line{Origin: origin, Direction: direction, Behind: 0.5, Ahead: 1}
 				bundle.Add(lines[i].Origin, lines[i].Direction)
 			}
 			tree.CrossAll(&bundle, 0.5, 1)
@@ -119,7 +125,8 @@ func TestBundlesAndGuessesAgreeWithTryingEveryFace(t *testing.T) {
 }
 
 func TestAnEmptyTreeFindsNothing(t *testing.T) {
-	tree, up := bvh.New(nil, nil), shapes.V(0, 1, 0)
+	tree := bvh.New(nil, nil)
+	up := shapes.V(0, 1, 0)
 	var bundle bvh.Bundle
 	bundle.Add(up, up)
 	tree.CrossAll(&bundle, 1, 1)

@@ -38,7 +38,8 @@ func (m *beam) entersPortable(b *boxes) (mask uint8) {
 		first, second := b[low].at(i).Sub(m.high), b[high].at(i).Sub(m.low)
 		from, to := clip(m.from, m.to, first.X*m.inverse.X, second.X*m.inverse.X)
 		from, to = clip(from, to, first.Y*m.inverse.Y, second.Y*m.inverse.Y)
-		if from, to = clip(from, to, first.Z*m.inverse.Z, second.Z*m.inverse.Z); from <= to {
+		from, to = clip(from, to, first.Z*m.inverse.Z, second.Z*m.inverse.Z)
+		if from <= to {
 			mask |= 1 << i
 		}
 	}
@@ -47,22 +48,24 @@ func (m *beam) entersPortable(b *boxes) (mask uint8) {
 
 func clip(from, to, a, b float32) (float32, float32) { return max(from, min(a, b)), min(to, max(a, b)) }
 
-// apartPortable gives the squared distance from p to each box, and returns a bit for each that is under least.
-func apartPortable(b *boxes, p *mesh.Vec3, least float32, distances *lanes) (mask uint8) {
+// boxDistancesPortable gives the squared distance from p to each box, and returns a bit for each that is under least.
+func boxDistancesPortable(b *boxes, p *mesh.Vec3, least float32, distances *lanes) (mask uint8) {
 	for i := range width {
 		under, over := b[low].at(i).Sub(*p), p.Sub(b[high].at(i))
 		off := mesh.Vec3{X: max(under.X, over.X, 0), Y: max(under.Y, over.Y, 0), Z: max(under.Z, over.Z, 0)}
-		if distances[i] = dot(off, off); distances[i] < least {
+		distances[i] = dot(off, off)
+		if distances[i] < least {
 			mask |= 1 << i
 		}
 	}
 	return mask
 }
 
-// meet returns where a line from s, which counts from corner a, crosses a face
+// intersect returns where a line from s, which counts from corner a, crosses a face
 // that looks its way, and how far back along the line that is.
-func meet(s, direction, ba, ac, normal mesh.Vec3) (u, v, back float32, ok bool) {
-	r, det := cross(direction, s), dot(normal, direction)
+func intersect(s, direction, ba, ac, normal mesh.Vec3) (u, v, back float32, ok bool) {
+	r := cross(direction, s)
+	det := dot(normal, direction)
 	// All three weights can pass only if det is positive.
 	u, v = dot(ac, r), dot(ba, r)
 	if least := -slack * det; !(u > least && v > least && det-(u+v) > least) {
@@ -72,8 +75,8 @@ func meet(s, direction, ba, ac, normal mesh.Vec3) (u, v, back float32, ok bool) 
 	return u * inverse, v * inverse, dot(normal, s) * inverse, true
 }
 
-// meetAllPortable tries some faces on a bundle's first packets. The scales take a distance back to a share of the reach.
-func (t *Tree) meetAllPortable(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
+// intersectAllPortable tries some faces on a bundle's first packets. The scales take a distance back to a share of the reach.
+func (t *Tree) intersectAllPortable(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
 	for _, face := range faces {
 		a, second, third := t.corners(face)
 		ba, ac := a.Sub(second), third.Sub(a)
@@ -81,9 +84,11 @@ func (t *Tree) meetAllPortable(b *Bundle, used int, faces []uint32, behindScale,
 		for p := range used {
 			h := &b.hits[p]
 			for i := range width {
-				u, v, back, ok := meet(b.origins[p].at(i).Sub(a), b.directions[p].at(i), ba, ac, normal)
+				u, v, back, ok := intersect(b.origins[p].at(i).Sub(a), b.directions[p].at(i), ba, ac, normal)
 				if ok && max(back*behindScale, back*aheadScale) < h.share[i] {
-					h.share[i], h.u[i], h.v[i], h.face[i] = max(back*behindScale, back*aheadScale), u, v, face
+					h.share[i] = max(back*behindScale, back*aheadScale)
+					h.u[i], h.v[i] = u, v
+					h.face[i] = face
 				}
 			}
 		}

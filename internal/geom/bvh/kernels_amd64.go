@@ -1,3 +1,5 @@
+//go:build amd64 && !purego
+
 package bvh
 
 import (
@@ -29,18 +31,18 @@ func (m *beam) enters(b *boxes) uint8 {
 	return entersAVX2(m, b)
 }
 
-func apart(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8 {
+func boxDistances(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8 {
 	if !cpu.X86.HasAVX2 {
-		return apartPortable(b, p, least, distances)
+		return boxDistancesPortable(b, p, least, distances)
 	}
-	return apartAVX2(b, p, least, distances)
+	return boxDistancesAVX2(b, p, least, distances)
 }
 
-func (t *Tree) meetAll(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
+func (t *Tree) intersectAll(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
 	if !cpu.X86.HasAVX2 {
-		t.meetAllPortable(b, used, faces, behindScale, aheadScale)
+		t.intersectAllPortable(b, used, faces, behindScale, aheadScale)
 	} else if len(faces) > 0 {
-		meetAllAVX2(t, b, used, faces, &[...]float32{behindScale, aheadScale, 1, -slack})
+		intersectAllAVX2(t, b, used, faces, &[...]float32{behindScale, aheadScale, 1, -slack})
 	}
 }
 
@@ -54,7 +56,7 @@ func extentAVX2(all []vectors, box *mesh.Box)
 func entersAVX2(m *beam, b *boxes) uint8
 
 //go:noescape
-func apartAVX2(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8
+func boxDistancesAVX2(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8
 
 //go:noescape
-func meetAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[4]float32)
+func intersectAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[4]float32)

@@ -1,3 +1,5 @@
+//go:build amd64 && !purego
+
 #include "go_asm.h"
 #include "textflag.h"
 
@@ -131,8 +133,8 @@ TEXT ·entersAVX2(SB), NOSPLIT, $0-17
 	VMAXPS       Y5, out, out; \
 	VMULPS       out, out, out
 
-// func apartAVX2(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8
-TEXT ·apartAVX2(SB), NOSPLIT, $0-33
+// func boxDistancesAVX2(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8
+TEXT ·boxDistancesAVX2(SB), NOSPLIT, $0-33
 	MOVQ         b+0(FP), BX
 	MOVQ         p+8(FP), AX
 	MOVQ         distances+24(FP), DI
@@ -197,8 +199,8 @@ TEXT ·apartAVX2(SB), NOSPLIT, $0-33
 	VBROADCASTSS (4*i)(AX), Y0; \
 	VMOVAPS      Y0, to
 
-// func meetAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[4]float32)
-TEXT ·meetAllAVX2(SB), NOSPLIT, $256-56
+// func intersectAllAVX2(t *Tree, b *Bundle, used int, faces []uint32, constants *[4]float32)
+TEXT ·intersectAllAVX2(SB), NOSPLIT, $256-56
 	LEAQ 31(SP), R13
 	ANDQ $-32, R13
 	MOVQ constants+48(FP), AX

@@ -1,4 +1,4 @@
-//go:build !amd64
+//go:build !amd64 || purego
 
 package bvh
 
@@ -8,10 +8,10 @@ func (t *Tree) bound(faces []uint32) mesh.Box { return t.boundPortable(faces) }
 func extent(all []vectors) mesh.Box           { return extentPortable(all) }
 func (m *beam) enters(b *boxes) uint8         { return m.entersPortable(b) }
 
-func apart(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8 {
-	return apartPortable(b, p, least, distances)
+func boxDistances(b *boxes, p *mesh.Vec3, least float32, distances *lanes) uint8 {
+	return boxDistancesPortable(b, p, least, distances)
 }
 
-func (t *Tree) meetAll(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
-	t.meetAllPortable(b, used, faces, behindScale, aheadScale)
+func (t *Tree) intersectAll(b *Bundle, used int, faces []uint32, behindScale, aheadScale float32) {
+	t.intersectAllPortable(b, used, faces, behindScale, aheadScale)
 }

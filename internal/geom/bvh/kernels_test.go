@@ -19,9 +19,11 @@ func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 		if got, want := tree.bound(faces), tree.boundPortable(faces); got != want {
 			t.Fatalf("the faces' box is %v, want %v", got, want)
 		}
-		node, p := &tree.boxes[random.IntN(len(tree.boxes))], point()
+		node := &tree.boxes[random.IntN(len(tree.boxes))]
+		p := point()
 		var distances, portable lanes
-		if got, want := apart(node, &p, 2, &distances), apartPortable(node, &p, 2, &portable); got != want || distances != portable {
+		got, want := boxDistances(node, &p, 2, &distances), boxDistancesPortable(node, &p, 2, &portable)
+		if got != want || distances != portable {
 			t.Fatalf("the boxes %08b are %v away, want %08b and %v", got, distances, want, portable)
 		}
 
@@ -40,8 +42,9 @@ func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 			t.Fatalf("the beam enters %08b, want %08b", got, want)
 		}
 		twin := bundle
-		tree.meetAll(&bundle, used, faces, 2, -1)
-		if tree.meetAllPortable(&twin, used, faces, 2, -1); bundle.hits != twin.hits {
+		tree.intersectAll(&bundle, used, faces, 2, -1)
+		tree.intersectAllPortable(&twin, used, faces, 2, -1)
+		if bundle.hits != twin.hits {
 			t.Fatalf("the hits are %v, want %v", bundle.hits, twin.hits)
 		}
 	}

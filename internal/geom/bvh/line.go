@@ -13,9 +13,9 @@ type Line struct {
 	Behind, Ahead float32
 }
 
-// patience is how many more leaves are searched for a nearer hit. Only a fan of
+// spareLeaves is how many more leaves are searched for a nearer hit. Only a fan of
 // slivers, whose boxes all overlap, has that many on one short line.
-const patience = 48
+const spareLeaves = 48
 
 // slack widens each triangle, so that no line slips between two.
 const slack = 1e-4
@@ -35,7 +35,7 @@ func (l *Line) shorten(distance float32) {
 func (t *Tree) CrossFace(l Line, face uint32) (Hit, bool) {
 	a, b, c := t.corners(face)
 	ba, ac := a.Sub(b), c.Sub(a)
-	u, v, back, ok := meet(l.Origin.Sub(a), l.Direction, ba, ac, cross(ac, ba))
+	u, v, back, ok := intersect(l.Origin.Sub(a), l.Direction, ba, ac, cross(ac, ba))
 	return Hit{face, u, v, -back}, ok && back <= l.Behind && -back <= l.Ahead
 }
 
@@ -45,15 +45,15 @@ func (t *Tree) Cross(l Line, guess uint32) (Hit, bool) {
 	if len(t.faces) == 0 {
 		return Hit{}, false
 	}
-	s := crossing{Tree: t, line: l, spare: patience}
+	s := lineQuery{Tree: t, line: l, spare: spareLeaves}
 	s.beam = newBeam(mesh.Box{Min: l.Origin, Max: l.Origin}, mesh.Box{Min: l.Direction, Max: l.Direction}, l.Behind, l.Ahead)
 	s.try(guess)
 	s.visit(0)
 	return s.best, s.found
 }
 
-// A crossing is the search along one line.
-type crossing struct {
+// A lineQuery is the search along one line.
+type lineQuery struct {
 	*Tree
 	line  Line
 	beam  beam
@@ -62,15 +62,16 @@ type crossing struct {
 	spare int
 }
 
-func (s *crossing) try(face uint32) {
+func (s *lineQuery) try(face uint32) {
 	if hit, ok := s.CrossFace(s.line, face); ok {
-		s.best, s.found = hit, true
+		s.best = hit
+		s.found = true
 		s.line.shorten(hit.Distance)
 		s.beam.from, s.beam.to = -s.line.Behind, s.line.Ahead
 	}
 }
 
-func (s *crossing) visit(at uint32) {
+func (s *lineQuery) visit(at uint32) {
 	n := &s.nodes[at]
 	for rest := s.beam.enters(&s.boxes[at]) & n.used; rest != 0 && s.spare > 0; rest &= rest - 1 {
 		i := bits.TrailingZeros8(rest) % width
@@ -100,7 +101,8 @@ func newBeam(origins, directions mesh.Box, behind, ahead float32) beam {
 	extra := slack*ahead + 2e-7*magnitude(magnitude(origins.Min.X, origins.Min.Y), origins.Min.Z)
 	widening := directions.Max.Sub(directions.Min).Scale(max(behind, ahead) / 2).Add(mesh.Vec3{X: extra, Y: extra, Z: extra})
 	d := directions.Center()
-	return beam{origins.Max.Add(widening), origins.Min.Sub(widening), mesh.Vec3{X: reciprocal(d.X), Y: reciprocal(d.Y), Z: reciprocal(d.Z)}, -behind, ahead}
+	inverse := mesh.Vec3{X: reciprocal(d.X), Y: reciprocal(d.Y), Z: reciprocal(d.Z)}
+	return beam{origins.Max.Add(widening), origins.Min.Sub(widening), inverse, -behind, ahead}
 }
 
 func reciprocal(x float32) float32 {

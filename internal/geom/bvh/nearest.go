@@ -7,27 +7,27 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-// leastFacing is a cosine, above 0 so that the side of a box is not taken for its top.
-const leastFacing = 0.05
+// minFacing is a cosine, above 0 so that the side of a box is not taken for its top.
+const minFacing = 0.05
 
 // Nearest returns the nearest point to p within a distance, on the faces that
 // look somewhat along facing, a unit vector. A zero facing takes every face.
 func (t *Tree) Nearest(p, facing mesh.Vec3, within float32) (Hit, bool) {
-	s := approach{Tree: t, point: p, facing: facing, least: within * within}
+	s := nearestQuery{Tree: t, point: p, facing: facing, least: within * within}
 	return s.finish()
 }
 
 // NearestFrom is Nearest, made quicker by a guess at a face that is near.
 func (t *Tree) NearestFrom(p, facing mesh.Vec3, within float32, guess uint32) (Hit, bool) {
-	s := approach{Tree: t, point: p, facing: facing, least: within * within}
+	s := nearestQuery{Tree: t, point: p, facing: facing, least: within * within}
 	if int(guess) < len(t.faces) {
 		s.try(guess)
 	}
 	return s.finish()
 }
 
-// An approach is the search about one point.
-type approach struct {
+// A nearestQuery is the search about one point.
+type nearestQuery struct {
 	*Tree
 	point, facing mesh.Vec3
 	best          Hit
@@ -36,17 +36,17 @@ type approach struct {
 	least float32
 }
 
-func (s *approach) finish() (Hit, bool) {
+func (s *nearestQuery) finish() (Hit, bool) {
 	s.visit(0)
 	s.best.Distance = float32(math.Sqrt(float64(s.least)))
 	return s.best, s.found
 }
 
 // visit searches a node's children, the nearest first.
-func (s *approach) visit(at uint32) {
+func (s *nearestQuery) visit(at uint32) {
 	var distances lanes
 	n := &s.nodes[at]
-	for rest := apart(&s.boxes[at], &s.point, s.least, &distances) & n.used; rest != 0; {
+	for rest := boxDistances(&s.boxes[at], &s.point, s.least, &distances) & n.used; rest != 0; {
 		// Numbers that are not negative sort as their bits do, so the least can carry its lane.
 		next := uint64(math.MaxUint64)
 		for others := rest; others != 0; others &= others - 1 {
@@ -54,7 +54,8 @@ func (s *approach) visit(at uint32) {
 			next = min(next, uint64(math.Float32bits(distances[i]))*width+uint64(i))
 		}
 		i := int(next % width)
-		if rest &^= 1 << i; distances[i] >= s.least {
+		rest &^= 1 << i
+		if distances[i] >= s.least {
 			return
 		}
 		if n.count[i] == 0 {
@@ -67,16 +68,17 @@ func (s *approach) visit(at uint32) {
 	}
 }
 
-func (s *approach) try(face uint32) {
+func (s *nearestQuery) try(face uint32) {
 	a, b, c := s.corners(face)
 	p, ab, ac := s.point.Sub(a), b.Sub(a), c.Sub(a)
 	if s.facing != (mesh.Vec3{}) {
-		if n := ab.Cross(ac); !(n.Dot(s.facing) > leastFacing*n.Len()) {
+		if n := ab.Cross(ac); !(n.Dot(s.facing) > minFacing*n.Len()) {
 			return
 		}
 	}
 	if u, v, d2 := Closest(p, ab, ac); d2 < s.least {
-		s.best, s.least, s.found = Hit{Face: face, U: u, V: v}, d2, true
+		s.best = Hit{Face: face, U: u, V: v}
+		s.least, s.found = d2, true
 	}
 }
 

@@ -18,17 +18,20 @@ func (t *Tree) order(faces, codes []uint32) {
 		box = box.Union(part)
 	}
 	size := box.Size()
-	origin, scale := box.Min.Scale(3), (morton.Cells-1)/(3*max(size.X, size.Y, size.Z))
+	origin := box.Min.Scale(3)
+	scale := (morton.Cells - 1) / (3 * max(size.X, size.Y, size.Z))
 	if !(scale > 0 && scale < 1e37) {
 		return
 	}
-	spareFaces, spareCodes := make([]uint32, len(faces)), make([]uint32, len(faces))
+	spareFaces := make([]uint32, len(faces))
+	spareCodes := make([]uint32, len(faces))
 	parallel.Ranges(len(faces), sortRun, func(lo, hi int) {
 		cell := func(x float32) uint32 { return uint32(int32(x + 0.5)) }
 		for i, face := range faces[lo:hi] {
 			a, b, c := t.corners(face)
 			p := a.Add(b).Add(c).Sub(origin).Scale(scale)
-			spareFaces[lo+i], spareCodes[lo+i] = face, morton.Code(cell(p.X), cell(p.Y), cell(p.Z))
+			spareFaces[lo+i] = face
+			spareCodes[lo+i] = morton.Code(cell(p.X), cell(p.Y), cell(p.Z))
 		}
 	})
 	morton.Sort(faces, codes, spareFaces, spareCodes)

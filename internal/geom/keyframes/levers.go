@@ -69,7 +69,8 @@ func measure(s *scene.Scene) *levers {
 			b.scale = 1
 		}
 		for _, child := range n.Children {
-			l.limbs[child].parent, l.limbs[child].outer = b, b.outer*b.scale
+			l.limbs[child].parent = b
+			l.limbs[child].outer = b.outer * b.scale
 		}
 	}
 	l.socket = socketShare * Size(s)
@@ -133,7 +134,8 @@ func (l *levers) addMesh(n *scene.Node) {
 }
 
 func (l *levers) addSkin(n *scene.Node, g *mesh.Mesh, morphed float64) {
-	binds, furthest := n.Skin.InverseBinds, make([]float64, len(n.Skin.Joints))
+	binds := n.Skin.InverseBinds
+	furthest := make([]float64, len(n.Skin.Joints))
 	if binds == nil {
 		binds = slices.Repeat([]mesh.Matrix{mesh.Identity()}, len(furthest))
 	}
@@ -175,7 +177,9 @@ func (l *levers) of(c *scene.Channel) []float64 {
 // of descent through it. Their errors add up, so they share the tolerance. A
 // skinned mesh's morphs add to the errors of any joint.
 func (l *levers) crowding(channels []*scene.Channel) map[*scene.Node]float64 {
-	own, above, below := map[*scene.Node]float64{}, map[*scene.Node]float64{}, map[*scene.Node]float64{}
+	own := map[*scene.Node]float64{}
+	above := map[*scene.Node]float64{}
+	below := map[*scene.Node]float64{}
 	var morphs, most float64
 	for _, c := range channels {
 		if c.Path == scene.PathWeights && c.Node.Skin != nil {
@@ -197,7 +201,8 @@ func (l *levers) crowding(channels []*scene.Channel) map[*scene.Node]float64 {
 	}
 	counts := map[*scene.Node]float64{}
 	for _, c := range channels {
-		if counts[c.Node] = above[c.Node] + own[c.Node] + below[c.Node] + morphs; c.Node.Skin != nil {
+		counts[c.Node] = above[c.Node] + own[c.Node] + below[c.Node] + morphs
+		if c.Node.Skin != nil {
 			counts[c.Node] = most + morphs
 		}
 	}

@@ -19,7 +19,9 @@ const stillShare = 0.1
 // length. A property that every clip holds at rest loses its channels. Splines
 // are thinned only when they are constant. It replaces samplers and changes none.
 func Thin(s *scene.Scene, tolerance float64) {
-	l, moved, spans := measure(s), map[property]bool{}, make([][2]float32, len(s.Clips))
+	l := measure(s)
+	moved := map[property]bool{}
+	spans := make([][2]float32, len(s.Clips))
 	for i, clip := range s.Clips {
 		spans[i] = [2]float32{start(clip), clip.End()}
 		all := l.crowding(clip.Channels)
@@ -31,7 +33,8 @@ func Thin(s *scene.Scene, tolerance float64) {
 				moved[property{c.Node, c.Path}] = moved[property{c.Node, c.Path}] || !t.holds(c.Node.Value(c.Path))
 				c.Sampler = &scene.Keyframes{Label: c.Sampler.Label, Times: []float32{spans[i][0]}, Values: c.Sampler.Key(0)}
 			} else {
-				changing, moved[property{c.Node, c.Path}] = append(changing, c), true
+				changing = append(changing, c)
+				moved[property{c.Node, c.Path}] = true
 			}
 		}
 		shares := l.crowding(changing)
@@ -82,7 +85,8 @@ func (t track) distance(a, b []float32) float64 {
 	var sum, apart, opposed float64
 	for i := range a {
 		x, y := float64(a[i]), float64(b[i])
-		apart, opposed = apart+(x-y)*(x-y), opposed+(x+y)*(x+y)
+		apart += (x - y) * (x - y)
+		opposed += (x + y) * (x + y)
 		if t.Path == scene.PathWeights {
 			sum += t.levers[i] * math.Abs(x-y)
 		}
@@ -122,7 +126,8 @@ func (t track) thinned() *scene.Keyframes {
 	keep[0], keep[last] = true, true
 	if k.Interpolation == scene.Step {
 		for i, shown := 1, 0; i < last; i++ {
-			if keep[i] = t.distance(k.Key(i), k.Key(shown)) > t.tolerance; keep[i] {
+			keep[i] = t.distance(k.Key(i), k.Key(shown)) > t.tolerance
+			if keep[i] {
 				shown = i
 			}
 		}
@@ -138,7 +143,8 @@ func (t track) thinned() *scene.Keyframes {
 	out := &scene.Keyframes{Label: k.Label, Interpolation: k.Interpolation}
 	for i, kept := range keep {
 		if kept {
-			out.Times, out.Values = append(out.Times, k.Times[i]), append(out.Values, k.Key(i)...)
+			out.Times = append(out.Times, k.Times[i])
+			out.Values = append(out.Values, k.Key(i)...)
 		}
 	}
 	return out
@@ -147,7 +153,9 @@ func (t track) thinned() *scene.Keyframes {
 // split keeps the keyframe between two that strays furthest from their line, and
 // goes on to either side of it (Douglas and Peucker, 1973).
 func (t track) split(from, to int, keep []bool, between []float32) {
-	k, worst, furthest := t.Sampler, from, t.tolerance
+	k := t.Sampler
+	worst := from
+	furthest := t.tolerance
 	for i := from + 1; i < to; i++ {
 		t.Path.Mix(between, k.Key(from), k.Key(to), (k.Times[i]-k.Times[from])/(k.Times[to]-k.Times[from]))
 		if d := t.distance(between, k.Key(i)); !(d <= furthest) {

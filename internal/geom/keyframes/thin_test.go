@@ -39,8 +39,10 @@ func whip(random *rand.Rand, scale float64) *scene.Scene {
 	tip := &scene.Node{Transform: scene.Transform{Scale: &[3]float64{scale, scale, scale}}}
 	s := &scene.Scene{Roots: []*scene.Node{tip}, Clips: []*scene.Clip{{}}}
 	for range 1 + random.IntN(5) {
-		link, phase, length := &scene.Node{}, 6*random.Float64(), 3*random.Float64()
-		tip.Children, tip = []*scene.Node{link}, link
+		link := &scene.Node{}
+		phase, length := 6*random.Float64(), 3*random.Float64()
+		tip.Children = []*scene.Node{link}
+		tip = link
 		s.Clips[0].Channels = append(s.Clips[0].Channels,
 			sampled(link, scene.PathRotation, func(t float64) []float64 {
 				sin, cos := math.Sincos(0.3 * math.Sin(2*t+phase))
@@ -62,7 +64,8 @@ func TestNoPointMovesByMoreThanTheTolerance(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	for round := range 20 {
 		scale := math.Pow(10, float64(round%5-2))
-		source, tolerance := whip(random, scale), 0.05*scale
+		source := whip(random, scale)
+		tolerance := 0.05 * scale
 		thinned := source.Clone()
 		keyframes.Thin(thinned, tolerance)
 		var worst float64
@@ -74,7 +77,8 @@ func TestNoPointMovesByMoreThanTheTolerance(t *testing.T) {
 			}
 		}
 		if worst > tolerance || worst < tolerance/30 || count(thinned) > count(source)/2 {
-			t.Errorf("round %d: %d keyframes of %d move a point by %v, for a tolerance of %v", round, count(thinned), count(source), worst, tolerance)
+			t.Errorf("round %d: %d keyframes of %d move a point by %v, for a tolerance of %v",
+				round, count(thinned), count(source), worst, tolerance)
 		}
 	}
 }
@@ -87,12 +91,14 @@ func TestStillChannels(t *testing.T) {
 	spin := sampled(n, scene.PathRotation, func(t float64) []float64 {
 		return []float64{0, math.Sin(math.Pi * t / 3), 0, math.Cos(math.Pi * t / 3)}
 	})
+	unturned := still(scene.PathRotation, 0, 0, 0, 1)
 	s := &scene.Scene{Roots: []*scene.Node{n}, Clips: []*scene.Clip{
 		{Channels: []*scene.Channel{spin, still(scene.PathScale, 1, 1, 1), still(scene.PathTranslation, 0, 2, 0)}},
-		{Channels: []*scene.Channel{still(scene.PathTranslation, 0, 0, 0), still(scene.PathScale, 1, 1, 1), still(scene.PathRotation, 0, 0, 0, 1)}},
+		{Channels: []*scene.Channel{still(scene.PathTranslation, 0, 0, 0), still(scene.PathScale, 1, 1, 1), unturned}},
 	}}
 	keyframes.Thin(s, 0.001)
-	// The turn of 240 degrees keeps four arcs. No clip scales the node. The second clip must still undo the first one's turn, and last as long.
+	// The turn of 240 degrees keeps four arcs. No clip scales the node.
+	// The second clip must still undo the first one's turn, and last as long.
 	for i, want := range [][]int{{5, 1}, {2, 1}} {
 		var got []int
 		for _, c := range s.Clips[i].Channels {

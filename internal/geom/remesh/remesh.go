@@ -40,13 +40,15 @@ func Wrap(ctx context.Context, positions []mesh.Vec3, indices []uint32, tree *bv
 
 // outside floods the space around the voxels, and makes a quad wherever it meets one.
 func outside(g *voxelize.Grid) *mesh.Mesh {
-	size, skin := g.Size(), &mesh.Mesh{}
+	size := g.Size()
+	skin := &mesh.Mesh{}
 	ids := map[[3]int]uint32{}
 	corner := func(at [3]int) uint32 {
 		id, found := ids[at]
 		if !found {
 			place := func(axis int) float32 { return float32(g.Origin[axis] + g.CellSize*float64(at[axis])) }
-			id, ids[at] = uint32(len(ids)), uint32(len(ids))
+			id = uint32(len(ids))
+			ids[at] = id
 			skin.Positions = append(skin.Positions, mesh.Vec3{X: place(0), Y: place(1), Z: place(2)})
 		}
 		return id
@@ -60,13 +62,16 @@ func outside(g *voxelize.Grid) *mesh.Mesh {
 	cells[0] = flooded
 	for pending := [][3]int{{-1, -1, -1}}; len(pending) > 0; pending = pending[1:] {
 		for side := range 6 {
-			axis, step, next := side/2, 1-2*(side%2), pending[0]
-			if next[axis] += step; next[axis] < -1 || next[axis] > size[axis] {
+			axis, step := side/2, 1-2*(side%2)
+			next := pending[0]
+			next[axis] += step
+			if next[axis] < -1 || next[axis] > size[axis] {
 				continue
 			}
 			if state := cell(next[0], next[1], next[2]); *state != solid {
 				if *state == dry {
-					*state, pending = flooded, append(pending, next)
+					*state = flooded
+					pending = append(pending, next)
 				}
 				continue
 			}
@@ -88,9 +93,11 @@ func outside(g *voxelize.Grid) *mesh.Mesh {
 
 // smooth moves each vertex halfway to the mean of its neighbours.
 func smooth(m *mesh.Mesh) {
-	sums, counts := make([]mesh.Vec3, len(m.Positions)), make([]float32, len(m.Positions))
+	sums := make([]mesh.Vec3, len(m.Positions))
+	counts := make([]float32, len(m.Positions))
 	for i, v := range m.Indices {
-		sums[v], counts[v] = sums[v].Add(m.Positions[m.Indices[i-i%3+(i+1)%3]].Sub(m.Positions[v])), counts[v]+1
+		sums[v] = sums[v].Add(m.Positions[m.Indices[i-i%3+(i+1)%3]].Sub(m.Positions[v]))
+		counts[v]++
 	}
 	for v, sum := range sums {
 		m.Positions[v] = m.Positions[v].Add(sum.Scale(0.5 / counts[v]))

@@ -33,10 +33,13 @@ func OpenEdges(meshes ...*mesh.Mesh) map[[2]mesh.Vec3]int {
 	for _, m := range meshes {
 		for i, v := range m.Indices {
 			a, b := m.Positions[v], m.Positions[m.Indices[i-i%3+(i+1)%3]]
-			if back := [2]mesh.Vec3{b, a}; open[back] == 0 {
+			switch back := [2]mesh.Vec3{b, a}; open[back] {
+			case 0:
 				open[[2]mesh.Vec3{a, b}]++
-			} else if open[back]--; open[back] == 0 {
+			case 1:
 				delete(open, back)
+			default:
+				open[back]--
 			}
 		}
 	}

@@ -100,7 +100,8 @@ func Place(m *mesh.Mesh, scale float32, at mesh.Vec3) *mesh.Mesh {
 
 // With returns a copy of m with one more attribute.
 func With(m *mesh.Mesh, name string, value func(at mesh.Vec3) []float32) *mesh.Mesh {
-	out, a := mesh.Join(m), mesh.Attribute{Name: name}
+	out := mesh.Join(m)
+	a := mesh.Attribute{Name: name}
 	for _, p := range m.Positions {
 		a.Values = append(a.Values, value(p)...)
 	}
@@ -117,7 +118,8 @@ func Flat(m *mesh.Mesh) *mesh.Mesh {
 	out := &mesh.Mesh{Attributes: []mesh.Attribute{{Name: mesh.Normal, Width: 3}}}
 	for i, v := range m.Indices {
 		n := Cross(m, i/3).Unit()
-		out.Indices, out.Positions = append(out.Indices, uint32(i)), append(out.Positions, m.Positions[v])
+		out.Indices = append(out.Indices, uint32(i))
+		out.Positions = append(out.Positions, m.Positions[v])
 		out.Attributes[0].Values = append(out.Attributes[0].Values, n.X, n.Y, n.Z)
 	}
 	return out
