@@ -24,8 +24,10 @@ func ran(peak int64, seconds ...int) *trial {
 }
 
 func TestVerdicts(t *testing.T) {
-	absent, broken := &trial{err: &missingError{"peer", "install it"}}, ran(1, 1)
+	absent := &trial{err: &missingError{"peer", "install it"}}
+	broken := ran(1, 1)
 	broken.err = errors.New("its second run crashed")
+	withOthers := row{subject: ran(1, 2), bases: []*trial{ran(1, 4)}, others: []*trial{ran(1, 1), absent}}
 	for name, c := range map[string]struct {
 		row     row
 		target  target
@@ -34,7 +36,7 @@ func TestVerdicts(t *testing.T) {
 		"the median, not the mean": {versus(ran(1, 90, 1, 2), ran(1, 4)), target{Time: 0.5}, holds},
 		"an even count":            {versus(ran(1, 2, 3), ran(1, 4)), target{Time: 0.5}, missed},
 		"the fastest base":         {versus(ran(1, 2), ran(1, 4), ran(1, 3)), target{Time: 0.5}, missed},
-		"others decide nothing":    {row{subject: ran(1, 2), bases: []*trial{ran(1, 4)}, others: []*trial{ran(1, 1), absent}}, target{Time: 0.5}, holds},
+		"others decide nothing":    {withOthers, target{Time: 0.5}, holds},
 		"fast but large":           {versus(ran(301, 1), ran(1, 4)), target{Time: 0.5, PeakBytes: 300}, missed},
 		"a ratio of memory":        {versus(ran(12, 1), ran(1, 1)), target{Time: 12, Memory: 11}, missed},
 		"memory alone":             {versus(ran(300, 1)), target{PeakBytes: 300}, holds},
@@ -52,10 +54,12 @@ func TestVerdicts(t *testing.T) {
 }
 
 func TestTrialsTakeTurns(t *testing.T) {
-	b, order := &bench{ctx: t.Context(), log: io.Discard, runs: 3}, ""
+	b := &bench{ctx: t.Context(), log: io.Discard, runs: 3}
+	order := ""
 	for _, tool := range []string{"a", "b", "a", "c"} {
 		b.add(trial{tool: tool, run: func([]string, string) (sample, error) {
-			if order += tool; order == "abcab" {
+			order += tool
+			if order == "abcab" {
 				return sample{}, errors.New("it broke")
 			}
 			return sample{}, nil
@@ -67,6 +71,7 @@ func TestTrialsTakeTurns(t *testing.T) {
 }
 
 func TestPeakIsTheChilds(t *testing.T) {
+	t.Parallel()
 	const size = 200 * mebibyte
 	if os.Getenv("BENCH_TEST_CHILD") != "" {
 		runtime.KeepAlive(bytes.Repeat([]byte{1}, size))
@@ -83,32 +88,39 @@ func TestPeakIsTheChilds(t *testing.T) {
 }
 
 func TestRealCommands(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
-	build := exec.Command("go", "build", "-o", dir, "../../cmd/voxkiln", "./inputs")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if said, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, said)
+	// With the test's own environment the build reuses its compiled packages, and it links faster without symbols.
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", dir, "../../cmd/voxkiln", "./inputs")
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
 	}
-	b := &bench{ctx: t.Context(), log: io.Discard, runs: 1, cache: dir, voxkiln: filepath.Join(dir, "voxkiln"), generator: filepath.Join(dir, "inputs")}
-	model := b.generated("small", ".glb", "raw", 200)
+	voxkiln, generator := filepath.Join(dir, "voxkiln"), filepath.Join(dir, "inputs")
+	newBench := func() *bench {
+		return &bench{ctx: t.Context(), log: io.Discard, runs: 1, cache: dir, voxkiln: voxkiln, generator: generator}
+	}
+	model := newBench().generated("small", ".glb", "raw", 200)
 	small, err := model.path()
 	if err != nil {
 		t.Fatal(err)
 	}
 	invoke := func(args ...string) (string, error) {
 		var stdout strings.Builder
-		err := run(t.Context(), append([]string{"-voxkiln", b.voxkiln, "-inputs", b.generator, "-cache", dir, "-peers", dir, "-runs", "2"}, args...), &stdout, io.Discard)
+		common := []string{"-voxkiln", voxkiln, "-inputs", generator, "-cache", dir, "-peers", dir, "-runs", "2"}
+		err := run(t.Context(), append(common, args...), &stdout, io.Discard)
 		return stdout.String(), err
 	}
 
 	t.Run("a missing peer, and the cluster", func(t *testing.T) {
+		t.Parallel()
 		stdout, err := invoke("-json", "-rows", "mesh-138,cluster", "-raw138", small, "-models", "2")
 		var r report
 		if err := errors.Join(err, json.Unmarshal([]byte(stdout), &r)); err != nil || len(r.Rows) != 2 {
 			t.Fatalf("%v: %s", err, stdout)
 		}
 		mesh, cluster := r.Rows[0], r.Rows[1]
-		if own := mesh.Commands[0]; mesh.Verdict != notRun || len(own.Seconds) != 2 || own.Made != "200 triangles" || !strings.Contains(mesh.Commands[1].Error, "npm-peers") {
+		own, peer := mesh.Commands[0], mesh.Commands[1]
+		if mesh.Verdict != notRun || len(own.Seconds) != 2 || own.Made != "200 triangles" || !strings.Contains(peer.Error, "npm-peers") {
 			t.Errorf("%+v", mesh)
 		}
 		if cluster.Figures.Time == 0 || slices.ContainsFunc(cluster.Commands, func(s summary) bool { return s.Made != "2 assets" }) {
@@ -117,6 +129,7 @@ func TestRealCommands(t *testing.T) {
 	})
 
 	t.Run("a file that is refused", func(t *testing.T) {
+		t.Parallel()
 		stdout, err := invoke("-rows", "mesh", "bench_test.go")
 		if err == nil || !strings.Contains(stdout, failed) || !strings.Contains(stdout, "UNSUPPORTED") {
 			t.Errorf("%v: %s", err, stdout)
@@ -127,6 +140,8 @@ func TestRealCommands(t *testing.T) {
 	})
 
 	t.Run("derived inputs", func(t *testing.T) {
+		t.Parallel()
+		b := newBench()
 		cube := b.own(b.generated("cube", ".vox", "cube", 20), "resample --scale 0.5 --vpm 32 --profile roomy")
 		ply := b.own(b.derived(model)("welded.ply", "ply"), "voxelize --vpm 8")
 		glb := b.own(b.generated("indexed", ".glb", "indexed", 200), "voxelize --resolution 8")
@@ -139,6 +154,8 @@ func TestRealCommands(t *testing.T) {
 	})
 
 	t.Run("a wrong result is no time", func(t *testing.T) {
+		t.Parallel()
+		b := newBench()
 		for want, triangles := range map[string]string{"over the budget": "61000", "out.glb": ""} {
 			peer := b.simplifier(want, "", model, nil, func(_, to, _ string) [][]string {
 				if triangles == "" {

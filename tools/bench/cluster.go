@@ -14,9 +14,10 @@ import (
 	"github.com/voxkiln/voxkiln/internal/service/launch"
 )
 
-// likenesses returns models of one size, no two of which are equal.
-func (b *bench) likenesses(of input) []input {
-	derive, models := b.derived(of), make([]input, b.models)
+// variants returns models of one size, no two of which are equal.
+func (b *bench) variants(of input) []input {
+	derive := b.derived(of)
+	models := make([]input, b.models)
 	for i := range models {
 		models[i] = derive(fmt.Sprintf("model-%03d.glb", i), "stretch", strconv.Itoa(i))
 	}
@@ -29,12 +30,14 @@ func assetOf(path string) string { return strings.TrimSuffix(filepath.Base(path)
 func (b *bench) locally(models []input, commands int) *trial {
 	commands = min(commands, len(models))
 	work := fmt.Sprintf("bake of %d models, in commands at once: %d", len(models), commands)
-	return b.add(trial{tool: "voxkiln", work: work, runs: b.clusterRuns, inputs: models, run: func(paths []string, dir string) (total sample, err error) {
-		samples, errs := make([]sample, commands), make([]error, commands)
+	bake := func(paths []string, dir string) (total sample, err error) {
+		samples := make([]sample, commands)
+		errs := make([]error, commands)
 		var running sync.WaitGroup
 		start := time.Now()
 		for i := range commands {
-			share, out := paths[i*len(paths)/commands:(i+1)*len(paths)/commands], dir
+			share := paths[i*len(paths)/commands : (i+1)*len(paths)/commands]
+			out := dir
 			if len(share) == 1 {
 				out = filepath.Join(dir, assetOf(share[0]))
 			}
@@ -45,14 +48,16 @@ func (b *bench) locally(models []input, commands int) *trial {
 		running.Wait()
 		total.wall = time.Since(start)
 		for _, s := range samples {
-			total.cpu, total.peak = total.cpu+s.cpu, max(total.peak, s.peak)
+			total.cpu += s.cpu
+			total.peak = max(total.peak, s.peak)
 		}
 		if err := errors.Join(errs...); err != nil {
 			return total, err
 		}
 		total.made, err = checkAll(paths, dir)
 		return total, err
-	}})
+	}
+	return b.add(trial{tool: "voxkiln", work: work, runs: b.clusterRuns, inputs: models, run: bake})
 }
 
 func checkAll(paths []string, dir string) (made string, err error) {
@@ -68,25 +73,29 @@ func checkAll(paths []string, dir string) (made string, err error) {
 // Its processor time is that of every process, from its start to its end.
 func (b *bench) clustered(models []input) *trial {
 	work := fmt.Sprintf("upload of %d models, to Redis, MinIO, a front end and a worker", len(models))
-	return b.add(trial{tool: "voxkiln", work: work, runs: b.clusterRuns, inputs: models, run: func(paths []string, dir string) (s sample, err error) {
+	upload := func(paths []string, dir string) (s sample, err error) {
 		var c cluster
 		defer func() { s.cpu += c.stop() }()
 		address, err := c.start(b.voxkiln, dir)
 		if err != nil {
 			return s, err
 		}
-		if s, _, err = timed(b.ctx, nil, append([]string{b.voxkiln, "upload", "--server", address}, paths...)...); err != nil {
+		s, _, err = timed(b.ctx, nil, append([]string{b.voxkiln, "upload", "--server", address}, paths...)...)
+		if err != nil {
 			return s, err
 		}
 		s.peak = 0 // It is only the client's.
 		for _, path := range paths {
-			if _, _, err := timed(b.ctx, nil, b.voxkiln, "fetch", "--server", address, assetOf(path), "-o", filepath.Join(dir, assetOf(path))); err != nil {
+			asset := assetOf(path)
+			out := filepath.Join(dir, asset)
+			if _, _, err := timed(b.ctx, nil, b.voxkiln, "fetch", "--server", address, asset, "-o", out); err != nil {
 				return s, err
 			}
 		}
 		s.made, err = checkAll(paths, dir)
 		return s, err
-	}})
+	}
+	return b.add(trial{tool: "voxkiln", work: work, runs: b.clusterRuns, inputs: models, run: upload})
 }
 
 // A cluster is its processes, in the order of their start.

@@ -45,7 +45,8 @@ func (b *bench) generated(name, extension, kind string, size int) input {
 func (b *bench) derived(from input) func(name, kind string, args ...string) input {
 	var source string
 	folder := sync.OnceValues(func() (_ string, err error) {
-		if source, err = from.path(); err != nil {
+		source, err = from.path()
+		if err != nil {
 			return "", err
 		}
 		file, err := os.Open(source)
@@ -81,8 +82,8 @@ func (b *bench) cached(name string, args ...string) (string, error) {
 		return "", err
 	}
 	fmt.Fprintln(b.log, "Generating", name)
-	if said, err := exec.CommandContext(b.ctx, b.generator, append(args, path)...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("generate %s: %w: %s", name, err, lastLines(said))
+	if output, err := exec.CommandContext(b.ctx, b.generator, append(args, path)...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("generate %s: %w: %s", name, err, lastLines(output))
 	}
 	return path, nil
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // The peers aim at the default profile's target, and are held to its most, as voxkiln is.
-const targetFaces, mostFaces = 6000, 60000
+const targetFaces, maxFaces = 6000, 60000
 
 func onPath(program, remedy string) error {
 	if _, err := exec.LookPath(program); err != nil {
@@ -55,7 +55,7 @@ func (b *bench) gltfTransform(in input) *trial {
 
 // simplifier is a trial of commands that run one after another, and leave a GLB with fewer triangles.
 func (b *bench) simplifier(tool, words string, in input, missing error, commands func(from, to, ratio string) [][]string) *trial {
-	return b.add(trial{tool: tool, work: words + ", " + in.name, inputs: []input{in}, err: missing, run: func(paths []string, dir string) (total sample, err error) {
+	simplify := func(paths []string, dir string) (total sample, err error) {
 		before, err := trianglesOf(paths[0])
 		if err != nil {
 			return total, err
@@ -69,12 +69,13 @@ func (b *bench) simplifier(tool, words string, in input, missing error, commands
 			total = sample{wall: total.wall + s.wall, cpu: total.cpu + s.cpu, peak: max(total.peak, s.peak)}
 		}
 		after, err := trianglesOf(out)
-		if after > mostFaces {
-			err = fmt.Errorf("it left %d triangles, which is over the budget of %d", after, mostFaces)
+		if after > maxFaces {
+			err = fmt.Errorf("it left %d triangles, which is over the budget of %d", after, maxFaces)
 		}
 		total.made = fmt.Sprint(after, " triangles")
 		return total, err
-	}})
+	}
+	return b.add(trial{tool: tool, work: words + ", " + in.name, inputs: []input{in}, err: missing, run: simplify})
 }
 
 // vdbTool is given the model welded, and writes no file. What it prints is the only sign of its result.
@@ -83,9 +84,10 @@ func (b *bench) vdbTool(in input, resolution int) *trial {
 		tool: "vdb_tool", work: fmt.Sprintf("-mesh2ls voxel=1/%d width=1, %s as PLY", resolution, in.name),
 		inputs: []input{b.derived(in)("welded.ply", "ply")}, err: onPath("vdb_tool", fromDebian),
 		run: func(paths []string, _ string) (sample, error) {
-			s, said, err := timed(b.ctx, nil, "vdb_tool", "-read", paths[0], "-mesh2ls", fmt.Sprint("voxel=", 1/float64(resolution)), "width=1")
-			if err == nil && !bytes.Contains(said, []byte("SDF ... completed")) {
-				err = fmt.Errorf("vdb_tool made no grid: %s", lastLines(said))
+			voxelSize := fmt.Sprint("voxel=", 1/float64(resolution))
+			s, output, err := timed(b.ctx, nil, "vdb_tool", "-read", paths[0], "-mesh2ls", voxelSize, "width=1")
+			if err == nil && !bytes.Contains(output, []byte("SDF ... completed")) {
+				err = fmt.Errorf("vdb_tool made no grid: %s", lastLines(output))
 			}
 			return s, err
 		},
@@ -98,9 +100,9 @@ func (b *bench) sha256sum(in input) *trial {
 	return b.add(trial{
 		tool: "sha256sum", work: in.name, inputs: []input{in}, err: onPath("sha256sum", "put GNU's coreutils on PATH"),
 		run: func(paths []string, _ string) (sample, error) {
-			s, said, err := timed(b.ctx, nil, "sha256sum", paths[0])
-			if err == nil && !hashLine.Match(said) {
-				err = fmt.Errorf("sha256sum printed no hash: %s", lastLines(said))
+			s, output, err := timed(b.ctx, nil, "sha256sum", paths[0])
+			if err == nil && !hashLine.Match(output) {
+				err = fmt.Errorf("sha256sum printed no hash: %s", lastLines(output))
 			}
 			return s, err
 		},

@@ -24,8 +24,11 @@ func (r report) print(w io.Writer) error {
 			case s.Error != "":
 				fmt.Fprintf(table, "%s\t%s\t%s\t\t\t\t\t\t\t%s\n", name, s.Tool, notRun, s.Error)
 			default:
-				fmt.Fprintf(table, "%s\t%s\t%.3f s\t%.2f-%.2f\t%.2f s\t%s\t%s\t%s\t%s\t%s\n", name, s.Tool, s.MedianSeconds, s.Seconds[0], s.Seconds[len(s.Seconds)-1],
-					s.CPUSeconds, known("%.0f MiB", s.PeakBytes/mebibyte), known("%.2f", s.TimeRatio), known("%.2f", s.MemoryRatio), s.Made, s.Work)
+				fastest, slowest := s.Seconds[0], s.Seconds[len(s.Seconds)-1]
+				times := fmt.Sprintf("%.3f s\t%.2f-%.2f\t%.2f s", s.MedianSeconds, fastest, slowest, s.CPUSeconds)
+				memory := known("%.0f MiB", s.PeakBytes/mebibyte)
+				ratios := known("%.2f", s.TimeRatio) + "\t" + known("%.2f", s.MemoryRatio)
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\n", name, s.Tool, times, memory, ratios, s.Made, s.Work)
 			}
 			name = ""
 		}

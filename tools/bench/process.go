@@ -22,15 +22,16 @@ func environment(more ...string) []string {
 
 // timed runs a command to its end, and returns its cost and all that it printed.
 func timed(ctx context.Context, env []string, command ...string) (sample, []byte, error) {
-	var said bytes.Buffer
+	var output bytes.Buffer
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = environment(env...), &said, &said
+	cmd.Env = environment(env...)
+	cmd.Stdout, cmd.Stderr = &output, &output
 	start := time.Now()
 	if err := cmd.Run(); err != nil {
-		return sample{}, nil, fmt.Errorf("%s: %w: %s", filepath.Base(command[0]), err, lastLines(said.Bytes()))
+		return sample{}, nil, fmt.Errorf("%s: %w: %s", filepath.Base(command[0]), err, lastLines(output.Bytes()))
 	}
 	state := cmd.ProcessState
-	return sample{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), peak: peakOf(state)}, said.Bytes(), nil
+	return sample{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), peak: peakOf(state)}, output.Bytes(), nil
 }
 
 func lastLines(text []byte) string {

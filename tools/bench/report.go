@@ -64,11 +64,13 @@ func newReport(rows []row) report {
 func summarise(t *trial) summary {
 	s := summary{Tool: t.tool, Work: t.work}
 	if t.err != nil {
-		s.Error, s.broken = t.err.Error(), !t.missing()
+		s.Error = t.err.Error()
+		s.broken = !t.missing()
 		return s
 	}
 	s.Seconds = t.figures(func(s sample) float64 { return s.wall.Seconds() })
-	s.MedianSeconds, s.Made = median(s.Seconds), t.samples[0].made
+	s.MedianSeconds = median(s.Seconds)
+	s.Made = t.samples[0].made
 	s.CPUSeconds = median(t.figures(func(s sample) float64 { return s.cpu.Seconds() }))
 	s.PeakBytes = median(t.figures(func(s sample) float64 { return float64(s.peak) }))
 	return s

@@ -51,7 +51,8 @@ func checkBaked(dir string) (made string, err error) {
 		case info.Size() != a.SizeBytes:
 			return "", fmt.Errorf("%s has %d bytes, and its manifest says %d", a.Name, info.Size(), a.SizeBytes)
 		case a.SizeBytes > m.Recipe.MaxBytes || a.Triangles > m.Recipe.MaxFaces || a.Voxels > m.Recipe.MaxVoxels:
-			return "", fmt.Errorf("%s is over budget, with %d bytes, %d triangles and %d voxels", a.Name, a.SizeBytes, a.Triangles, a.Voxels)
+			return "", fmt.Errorf("%s is over budget, with %d bytes, %d triangles and %d voxels",
+				a.Name, a.SizeBytes, a.Triangles, a.Voxels)
 		case a.Kind == "mesh":
 			made = fmt.Sprint(a.Triangles, " triangles")
 		case a.Kind == "voxels" && made == "":
@@ -81,10 +82,17 @@ func trianglesOf(path string) (count int64, err error) {
 			}
 		}
 	}
+	notWhole := fmt.Errorf("%s is not a whole GLB", filepath.Base(path))
 	info, err := file.Stat()
-	if err != nil || binary.Read(file, binary.LittleEndian, &head) != nil || string(head.Magic[:]) != "glTF" || int64(head.Size) != info.Size() ||
-		json.NewDecoder(io.LimitReader(file, int64(head.JSONSize))).Decode(&document) != nil {
-		return 0, fmt.Errorf("%s is not a whole GLB", filepath.Base(path))
+	if err != nil {
+		return 0, notWhole
+	}
+	err = binary.Read(file, binary.LittleEndian, &head)
+	if err != nil || string(head.Magic[:]) != "glTF" || int64(head.Size) != info.Size() {
+		return 0, notWhole
+	}
+	if err := json.NewDecoder(io.LimitReader(file, int64(head.JSONSize))).Decode(&document); err != nil {
+		return 0, notWhole
 	}
 	for _, m := range document.Meshes {
 		for _, p := range m.Primitives {

@@ -37,7 +37,9 @@ const meshOnly = "bake --outputs mesh --textures none"
 
 func (b *bench) simplifying(in input, words string) func() row {
 	return func() row {
-		return row{subject: b.own(in, words), bases: []*trial{b.npmGltfpack(in)}, others: []*trial{b.nativeGltfpack(in), b.gltfTransform(in)}}
+		r := versus(b.own(in, words), b.npmGltfpack(in))
+		r.others = []*trial{b.nativeGltfpack(in), b.gltfTransform(in)}
+		return r
 	}
 }
 
@@ -74,7 +76,7 @@ func (b *bench) targets() []plan {
 			return versus(b.own(raw830, "bake", "GOMAXPROCS=2"), b.own(raw830, "bake", "GOMAXPROCS=1"))
 		}},
 		{"cluster", target{Time: 1.3}, func() row {
-			models := b.likenesses(raw138)
+			models := b.variants(raw138)
 			return versus(b.clustered(models), slices.Compact([]*trial{b.locally(models, 1), b.locally(models, runtime.NumCPU())})...)
 		}},
 	}
@@ -83,7 +85,8 @@ func (b *bench) targets() []plan {
 // comparisons are the rows for a user's own files, which have no targets.
 func (b *bench) comparisons(paths []string) (plans []plan) {
 	for _, path := range paths {
-		in, name := given(path, path), filepath.Base(path)
+		in := given(path, path)
+		name := filepath.Base(path)
 		plans = append(plans,
 			plan{name: "mesh " + name, row: b.simplifying(in, meshOnly)},
 			plan{name: "bake " + name, row: b.simplifying(in, "bake")},
@@ -102,7 +105,8 @@ func choose(plans []plan, list string) (rows []row, err error) {
 		names = append(names, p.name)
 		if slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(p.name, word) }) {
 			r := p.row()
-			r.name, r.target = p.name, p.target
+			r.name = p.name
+			r.target = p.target
 			rows = append(rows, r)
 		}
 	}

@@ -67,7 +67,8 @@ func (b *bench) measure() error {
 				continue
 			}
 			var s sample
-			if s, t.err = t.once(); t.err == nil {
+			s, t.err = t.once()
+			if t.err == nil {
 				t.samples = append(t.samples, s)
 				fmt.Fprintf(b.log, "Run %d of %d: %s, %s: %.3f s\n", round+1, t.runs, t.tool, t.work, s.wall.Seconds())
 			}

@@ -14,7 +14,8 @@ const roomyProfile = "roomy: {maxVoxels: 64000000, maxBytes: 512MB}\n"
 func (b *bench) own(in input, words string, env ...string) *trial {
 	work := strings.TrimSpace(fmt.Sprintf("%s %s, %s", strings.Join(env, " "), words, in.name))
 	return b.add(trial{tool: "voxkiln", work: work, inputs: []input{in}, run: func(paths []string, dir string) (sample, error) {
-		out, profiles := filepath.Join(dir, "out"), filepath.Join(dir, "profiles.yaml")
+		out := filepath.Join(dir, "out")
+		profiles := filepath.Join(dir, "profiles.yaml")
 		command := append(append([]string{b.voxkiln}, strings.Fields(words)...), paths[0], "-o", out)
 		if strings.Contains(words, "--profile roomy") {
 			if err := os.WriteFile(profiles, []byte(roomyProfile), 0o644); err != nil {

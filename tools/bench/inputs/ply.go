@@ -20,7 +20,8 @@ func read(path string) (*scene.Scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, _, err := gltf.Read(context.Background(), gltf.Input{Data: format.InMemory(data), Size: int64(len(data)), Limits: recipe.DefaultLimits()}, &fault.Findings{})
+	in := gltf.Input{Data: format.InMemory(data), Size: int64(len(data)), Limits: recipe.DefaultLimits()}
+	s, _, err := gltf.Read(context.Background(), in, &fault.Findings{})
 	if err == nil && len(s.Instances()) == 0 {
 		err = fmt.Errorf("%s draws nothing", path)
 	}

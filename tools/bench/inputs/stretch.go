@@ -67,7 +67,8 @@ func stretch(path string, n int) ([]byte, error) {
 		accessor := document["accessors"].([]any)[i].(map[string]any)
 		accessor["min"], accessor["max"] = a.Min, a.Max
 	}
-	if text, err = json.Marshal(document); err != nil {
+	text, err = json.Marshal(document)
+	if err != nil {
 		return nil, err
 	}
 	text = append(text, "   "[:-len(text)&3]...)

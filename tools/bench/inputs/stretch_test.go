@@ -20,7 +20,8 @@ func TestAStretchedModelKeepsItsSize(t *testing.T) {
 	}
 	moved := after.Meshes()[0].Primitives[0].Geometry.Positions
 	for i, p := range before.Meshes()[0].Primitives[0].Geometry.Positions {
-		if p.X, p.Y = 1.01*p.X, 1.02*p.Y; p.Sub(moved[i]).Len() > 1e-6 {
+		p.X, p.Y = 1.01*p.X, 1.02*p.Y
+		if p.Sub(moved[i]).Len() > 1e-6 {
 			t.Fatalf("vertex %d is at %v, want %v", i, moved[i], p)
 		}
 	}
