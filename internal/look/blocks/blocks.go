@@ -26,7 +26,8 @@ type patch struct {
 
 // Primitives returns one for each of the grids, in its own space. They share a palette, and so get one material.
 func Primitives(grids []*voxelize.Grid) ([]*scene.Primitive, error) {
-	quads, patchOf := make([][]voxelize.Quad, len(grids)), make([][]*patch, len(grids))
+	quads := make([][]voxelize.Quad, len(grids))
+	patchOf := make([][]*patch, len(grids))
 	var patches []*patch
 	var plain [256]*patch
 	for i, g := range grids {
@@ -64,7 +65,8 @@ func Primitives(grids []*voxelize.Grid) ([]*scene.Primitive, error) {
 
 func material() *scene.Material {
 	m := scene.DefaultMaterial()
-	m.Name, m.Metallic = "voxels", 0
+	m.Name = "voxels"
+	m.Metallic = 0
 	return m
 }
 
@@ -73,7 +75,8 @@ func paint(patches []*patch, palette []color.NRGBA) (*scene.Image, error) {
 	slices.SortStableFunc(patches, func(a, b *patch) int { return cmp.Compare(b.height, a.height) })
 	area, width := 0, 1
 	for _, p := range patches {
-		area, width = area+(p.width+2)*(p.height+2), max(width, p.width+2)
+		area += (p.width + 2) * (p.height + 2)
+		width = max(width, p.width+2)
 	}
 	width = max(width, int(1.05*math.Sqrt(float64(area))))
 	x, y, height := 0, 0, 1
@@ -81,7 +84,9 @@ func paint(patches []*patch, palette []color.NRGBA) (*scene.Image, error) {
 		if x+p.width+2 > width {
 			x, y = 0, height
 		}
-		p.x, p.y, x, height = x+1, y+1, x+p.width+2, max(height, y+p.height+2)
+		p.x, p.y = x+1, y+1
+		x += p.width + 2
+		height = max(height, y+p.height+2)
 	}
 	colours := color.Palette{color.Black}
 	for _, c := range palette {
@@ -103,19 +108,25 @@ func paint(patches []*patch, palette []color.NRGBA) (*scene.Image, error) {
 }
 
 func geometry(g *voxelize.Grid, quads []voxelize.Quad, patches []*patch, size imaging.Header) *mesh.Mesh {
-	m, normals, uvs := &mesh.Mesh{}, mesh.Attribute{Name: mesh.Normal, Width: 3}, mesh.Attribute{Name: "TEXCOORD_0", Width: 2}
+	m := &mesh.Mesh{}
+	normals := mesh.Attribute{Name: mesh.Normal, Width: 3}
+	uvs := mesh.Attribute{Name: "TEXCOORD_0", Width: 2}
 	// Most quads gain a vertex or two.
 	likely := 5 * len(quads)
-	m.Positions, m.Indices = make([]mesh.Vec3, 0, likely), make([]uint32, 0, 2*likely)
-	normals.Values, uvs.Values = make([]float32, 0, 3*likely), make([]float32, 0, 2*likely)
+	m.Positions = make([]mesh.Vec3, 0, likely)
+	m.Indices = make([]uint32, 0, 2*likely)
+	normals.Values = make([]float32, 0, 3*likely)
+	uvs.Values = make([]float32, 0, 2*likely)
 	along := func(axis, cell int) float32 { return float32(g.Origin[axis] + g.CellSize*float64(cell)) }
 	voxelize.Triangulate(quads, func(i int, vertices [][2]int, triangles []uint32) {
-		q, p := &quads[i], patches[i]
+		q := &quads[i]
+		p := patches[i]
 		for _, v := range triangles {
 			m.Indices = append(m.Indices, uint32(len(m.Positions))+v)
 		}
 		for _, steps := range vertices {
-			at, u, v := q.Point(steps[0], steps[1]), float32(steps[0]), float32(steps[1])
+			at := q.Point(steps[0], steps[1])
+			u, v := float32(steps[0]), float32(steps[1])
 			if len(p.indices) == 1 {
 				u, v = 0.5, 0.5
 			}

@@ -40,7 +40,8 @@ func TestAPictureIsThatOfTheMesh(t *testing.T) {
 	for _, c := range []struct{ cells, pixels int }{{3, 100}, {21, 128}, {90, 40}} {
 		g := ring(c.cells)
 		s := scene.Scene{Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: must(Primitives([]*voxelize.Grid{g}))}}}}
-		want, got := render.Picture(must(shade.NewModel(s.Instances(), shade.NewImages())), c.pixels), Picture(g, c.pixels)
+		want := render.Picture(must(shade.NewModel(s.Instances(), shade.NewImages())), c.pixels)
+		got := Picture(g, c.pixels)
 		shown, wrong := 0, 0
 		for i, level := range want.Pix {
 			shown += int(min(level, 1))

@@ -10,14 +10,14 @@ import (
 )
 
 const (
-	// mostPoses are compared, or half as many for a source of over heavyVertices.
-	mostPoses, heavyVertices = 4, 200_000
-	// mostTrials of each kind of pose are tried.
-	mostTrials = 96
+	// maxPoses are compared, or half as many for a source of over heavyVertices.
+	maxPoses, heavyVertices = 4, 200_000
+	// maxTrials of each kind of pose are tried.
+	maxTrials = 96
 	// markers is about how many vertices are followed to tell poses apart.
 	markers = 512
-	// leastChange in the distances between markers, as a share of their mean, makes a pose worth drawing.
-	leastChange = 0.002
+	// minChange in the distances between markers, as a share of their mean, makes a pose worth drawing.
+	minChange = 0.002
 )
 
 // Poses chooses a few poses of a scene that differ most from its rest and from each
@@ -28,13 +28,14 @@ func Poses(s *scene.Scene) (chosen []scene.Pose) {
 		return nil
 	}
 	marked, vertices := mark(s)
-	most := mostPoses
+	most := maxPoses
 	if vertices > heavyVertices {
 		most /= 2
 	}
 	rest := spans(marked)
 	size := difference(rest, make([]float64, len(rest)))
-	shapes, novelty := make([][]float64, len(poses)), make([]float64, len(poses))
+	shapes := make([][]float64, len(poses))
+	novelty := make([]float64, len(poses))
 	for i, pose := range poses {
 		shapes[i] = spans(marked.Posed(pose))
 		// A pose that has shrunk away would be judged far closer than it is seen.
@@ -42,7 +43,7 @@ func Poses(s *scene.Scene) (chosen []scene.Pose) {
 			novelty[i] = difference(shapes[i], rest)
 		}
 	}
-	for len(chosen) < most && slices.Max(novelty) > leastChange*size {
+	for len(chosen) < most && slices.Max(novelty) > minChange*size {
 		best := slices.Index(novelty, slices.Max(novelty))
 		chosen = append(chosen, poses[best])
 		for i := range novelty {
@@ -56,15 +57,18 @@ func Poses(s *scene.Scene) (chosen []scene.Pose) {
 
 // trials lists moments spread over the clips, the morph targets, and bends of a skeleton that no clip moves.
 func trials(s *scene.Scene) (poses []scene.Pose) {
-	joints, namesakes, driven := s.Joints(), map[string]int{}, false
+	joints := s.Joints()
+	namesakes := map[string]int{}
+	driven := false
 	for i, clip := range s.Clips {
 		if len(clip.Channels) == 0 {
 			continue
 		}
 		driven = driven || slices.ContainsFunc(clip.Channels, func(c *scene.Channel) bool { return joints[c.Node] })
-		moments := min(12, (i+1)*mostTrials/len(s.Clips)-i*mostTrials/len(s.Clips))
+		moments := min(12, (i+1)*maxTrials/len(s.Clips)-i*maxTrials/len(s.Clips))
 		for k := range moments {
-			poses = append(poses, scene.Moment{Clip: clip.Name, Namesakes: namesakes[clip.Name], Time: clip.End() * (float32(k) + 0.5) / float32(moments)})
+			time := clip.End() * (float32(k) + 0.5) / float32(moments)
+			poses = append(poses, scene.Moment{Clip: clip.Name, Namesakes: namesakes[clip.Name], Time: time})
 		}
 		namesakes[clip.Name]++
 	}
@@ -72,7 +76,7 @@ func trials(s *scene.Scene) (poses []scene.Pose) {
 	for _, m := range s.Meshes() {
 		targets = max(targets, len(m.Weights))
 	}
-	for target := range min(targets, mostTrials) {
+	for target := range min(targets, maxTrials) {
 		poses = append(poses, scene.Morph(target))
 	}
 	if len(joints) > 0 && !driven {

@@ -64,7 +64,9 @@ func (r *Reference) Compare(m *shade.Model) *voxkilnv1.Quality {
 	parallel.With(views, newFrame, func(f *render.Frame, view int) {
 		result := shoot(f, m, r.cameras[view])
 		source := r.shot(f, view)
-		tallies[view], from[view], to[view] = compare(source, result), r.distances(source, result, m), r.distances(result, source, r.model)
+		tallies[view] = compare(source, result)
+		from[view] = r.distances(source, result, m)
+		to[view] = r.distances(result, source, r.model)
 	})
 	var t tally
 	for _, view := range tallies {
@@ -78,7 +80,8 @@ func (r *Reference) Compare(m *shade.Model) *voxkilnv1.Quality {
 	}
 	var gaps mean
 	for _, distances := range [][]float64{slices.Concat(from[:]...), slices.Concat(to[:]...)} {
-		if slices.Sort(distances); len(distances) == 0 {
+		slices.Sort(distances)
+		if len(distances) == 0 {
 			continue
 		}
 		near, _ := slices.BinarySearch(distances, max(strayShare, strayMedians*distances[len(distances)/2]))

@@ -15,7 +15,8 @@ import (
 
 func model(t testing.TB, g *mesh.Mesh) *shade.Model {
 	t.Helper()
-	m, err := shade.NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}, World: mesh.Identity()}}, shade.NewImages())
+	instance := scene.Instance{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}, World: mesh.Identity()}
+	m, err := shade.NewModel([]scene.Instance{instance}, shade.NewImages())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,10 +27,13 @@ func TestASmallerBallHasItsKnownFiguresHoweverTheSourceWasPrepared(t *testing.T)
 	ball := shapes.Icosphere(4)
 	smaller := model(t, shapes.Place(ball, 0.95, mesh.Vec3{}))
 	q := quality.NewReference(model(t, ball)).Compare(smaller)
-	if gap, outline := 100*0.05/math.Sqrt(12), 100*(1-0.95*0.95); math.Abs(q.MeanGapPercent-gap) > 0.02 || math.Abs(q.OutlinePercent-outline) > 0.1 || q.HolePercent > 0 {
+	gap := 100 * 0.05 / math.Sqrt(12)
+	outline := 100 * (1 - 0.95*0.95)
+	if math.Abs(q.MeanGapPercent-gap) > 0.02 || math.Abs(q.OutlinePercent-outline) > 0.1 || q.HolePercent > 0 {
 		t.Errorf("got %v, want a gap of %.2f, an outline of %.2f and no hole", q, gap, outline)
 	}
-	r, done := quality.NewReference(model(t, ball)), make(chan struct{})
+	r := quality.NewReference(model(t, ball))
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		r.Prepare(t.Context())

@@ -53,7 +53,8 @@ func shoot(f *render.Frame, m *shade.Model, camera render.Camera) *shot {
 		f.Inside(y, inside[:])
 		for x := range quads {
 			p, q := &s.pixels[y*side+x], &quads[x]
-			if p.inside = inside[x]; q.Covered > 0 {
+			p.inside = inside[x]
+			if q.Covered > 0 {
 				share := 1 / float32(q.Covered)
 				encode(&p.lit, q.Lit.Scale(share))
 				encode(&p.base, q.Base.Scale(share))
@@ -119,7 +120,8 @@ func compare(source, result *shot) (t tally) {
 			if !open[i] {
 				through = max(through, samples-b.covered)
 			}
-			holes, solid = holes+int(through), solid+samples
+			holes += int(through)
+			solid += samples
 		}
 	}
 	t.lit.add(float64(lit)/(samples*samples), float64(3*pixels))
@@ -149,7 +151,8 @@ func openGround(source, result *shot) []bool {
 		}
 		for _, step := range neighbours {
 			if i := at + step; i >= 0 && i < len(open) && open[i] && result.pixels[i].covered < samples {
-				open[at], pending = true, append(pending, at)
+				open[at] = true
+				pending = append(pending, at)
 				break
 			}
 		}
@@ -159,7 +162,8 @@ func openGround(source, result *shot) []bool {
 		pending = pending[:len(pending)-1]
 		for _, step := range neighbours {
 			if i := at + step; i >= 0 && i < len(open) && !open[i] && result.pixels[i].covered < samples {
-				open[i], pending = true, append(pending, i)
+				open[i] = true
+				pending = append(pending, i)
 			}
 		}
 	}

@@ -36,7 +36,8 @@ type Camera struct {
 // From returns the upright camera in a direction from the sphere's centre.
 func (s Sphere) From(direction mesh.Vec3) Camera {
 	c := Camera{Sphere: s, Back: direction.Unit()}
-	if c.Right = (mesh.Vec3{Y: 1}).Cross(c.Back).Unit(); c.Right == (mesh.Vec3{}) {
+	c.Right = (mesh.Vec3{Y: 1}).Cross(c.Back).Unit()
+	if c.Right == (mesh.Vec3{}) {
 		c.Right.X = 1
 	}
 	c.Up = c.Back.Cross(c.Right)
@@ -52,7 +53,8 @@ func Directions(n int) []mesh.Vec3 {
 		height := 1 - (2*float64(i)+1)/float64(n)
 		sin, cos := math.Sincos(2 * math.Pi * float64(i) / math.Phi)
 		across := math.Sqrt(1 - height*height)
-		directions[i] = tilt.Back.Scale(float32(height)).Add(tilt.Right.Scale(float32(across * cos))).Add(tilt.Up.Scale(float32(across * sin)))
+		x, y, z := float32(across*cos), float32(across*sin), float32(height)
+		directions[i] = tilt.Back.Scale(z).Add(tilt.Right.Scale(x)).Add(tilt.Up.Scale(y))
 	}
 	return directions
 }

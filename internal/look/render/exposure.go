@@ -17,9 +17,11 @@ const exposureUnit = 1 << 10
 //
 // The views come in opposite pairs, since the faces that one leaves out are those that the other draws.
 func Exposure(m *shade.Model, pairs, side int) []float32 {
-	sphere, directions := Around(m.Positions), Directions(2*pairs)
+	sphere := Around(m.Positions)
+	directions := Directions(2 * pairs)
 	// A face's area on the screen, times its weight, is the cosine at which it is seen.
-	weights, perMetre := make([]float32, m.Faces()), float32(side)/2/sphere.Radius
+	weights := make([]float32, m.Faces())
+	perMetre := float32(side) / 2 / sphere.Radius
 	parallel.Ranges(len(weights), 1<<14, func(lo, hi int) {
 		for face := lo; face < hi; face++ {
 			v := m.Indices[3*face:][:3]
@@ -30,16 +32,16 @@ func Exposure(m *shade.Model, pairs, side int) []float32 {
 	})
 	var (
 		lock     sync.Mutex
-		watchers []*watcher
+		watchers []*exposureMeter
 	)
-	parallel.With(pairs, func() *watcher {
-		w := &watcher{Frame: NewFrame(side), weights: weights, shown: make([]uint8, len(weights)), sums: make([]uint32, len(weights))}
+	parallel.With(pairs, func() *exposureMeter {
+		w := &exposureMeter{Frame: NewFrame(side), weights: weights, shown: make([]uint8, len(weights)), sums: make([]uint32, len(weights))}
 		w.backs = newLayer(side, -1)
 		lock.Lock()
 		defer lock.Unlock()
 		watchers = append(watchers, w)
 		return w
-	}, func(w *watcher, pair int) { w.look(m, sphere.From(directions[pair])) })
+	}, func(w *exposureMeter, pair int) { w.look(m, sphere.From(directions[pair])) })
 
 	exposure := make([]float32, len(weights))
 	for face := range exposure {
@@ -52,8 +54,8 @@ func Exposure(m *shade.Model, pairs, side int) []float32 {
 	return exposure
 }
 
-// A watcher adds up what some pairs of views show. Its frame's backs are the view from behind.
-type watcher struct {
+// An exposureMeter adds up what some pairs of views show. Its frame's backs are the view from behind.
+type exposureMeter struct {
 	*Frame
 	weights []float32
 	// shown has a bit for each view in which a face has a pixel.
@@ -61,16 +63,18 @@ type watcher struct {
 	sums  []uint32
 }
 
-func (w *watcher) look(m *shade.Model, c Camera) {
+func (w *exposureMeter) look(m *shade.Model, c Camera) {
 	w.begin(m, c)
 	for i := range m.Pieces {
 		if piece := &m.Pieces[i]; !SeenThrough(piece.Material) {
-			if w.fill(piece, w.nearest, w.backs); piece.Material.DoubleSided {
+			w.fill(piece, w.nearest, w.backs)
+			if piece.Material.DoubleSided {
 				w.fill(piece, w.backs, w.nearest)
 			}
 		}
 	}
-	shown, last := w.shown, uint32(len(w.sums))
+	shown := w.shown
+	last := uint32(len(w.sums))
 	clear(shown)
 	for view, l := range [2]*layer{&w.nearest, &w.backs} {
 		for _, face := range l.faces {
@@ -88,21 +92,26 @@ func (w *watcher) look(m *shade.Model, c Camera) {
 
 // count adds the cosine at which each view sees each face of a piece. A face that
 // covers no pixel's centre is seen if nothing lies much nearer.
-func (w *watcher) count(piece *shade.Piece, bothSides bool) {
+func (w *exposureMeter) count(piece *shade.Piece, bothSides bool) {
 	// Corners are tried too from this area up.
 	const large = 4
-	layers, screen, indices := [2]*layer{&w.nearest, &w.backs}, w.screen, w.model.Indices
+	layers := [2]*layer{&w.nearest, &w.backs}
+	screen := w.screen
+	indices := w.model.Indices
 	for face, end := piece.First, piece.First+piece.Primitive.Geometry.Triangles(); face < end; face++ {
 		v := indices[3*face:][:3]
 		a, b, c := &screen[v[0]], &screen[v[1]], &screen[v[2]]
 		area := math.Float32bits((b.X-a.X)*(c.Y-a.Y) - (b.Y-a.Y)*(c.X-a.X))
-		view, size, shown := 1-area>>31, math.Float32frombits(area&^(1<<31)), w.shown[face]
+		view := 1 - area>>31
+		size := math.Float32frombits(area &^ (1 << 31))
+		shown := w.shown[face]
 		middle := vertex{X: (a.X + b.X + c.X) * (1. / 3), Y: (a.Y + b.Y + c.Y) * (1. / 3), Z: (a.Z + b.Z + c.Z) * (1. / 3)}
 		shown |= bit(w.near(layers[view], middle.X, middle.Y, middle.Z)) << view
 		if size >= large && shown>>view&1 == 0 && w.nearCorners(layers[view], &middle, a, b, c) {
 			shown |= 1 << view
 		}
-		if l := layers[1-view]; bothSides && (w.near(l, middle.X, middle.Y, middle.Z) || size >= large && w.nearCorners(l, &middle, a, b, c)) {
+		l := layers[1-view]
+		if bothSides && (w.near(l, middle.X, middle.Y, middle.Z) || size >= large && w.nearCorners(l, &middle, a, b, c)) {
 			shown |= 2 >> view
 		}
 		if size > 0 {
@@ -112,12 +121,12 @@ func (w *watcher) count(piece *shade.Piece, bothSides bool) {
 }
 
 // near reports whether nothing lies much in front of a point.
-func (w *watcher) near(l *layer, x, y, z float32) bool {
+func (w *exposureMeter) near(l *layer, x, y, z float32) bool {
 	const slack = 1.5 // pixels
 	return z*l.toward <= l.depths[min(uint(int(y)*w.Side+int(x)), uint(len(l.depths)-1))]+slack
 }
 
-func (w *watcher) nearCorners(l *layer, middle, a, b, c *vertex) bool {
+func (w *exposureMeter) nearCorners(l *layer, middle, a, b, c *vertex) bool {
 	const out = 0.7
 	for _, corner := range [3]*vertex{a, b, c} {
 		if w.near(l, middle.X+out*(corner.X-middle.X), middle.Y+out*(corner.Y-middle.Y), middle.Z+out*(corner.Z-middle.Z)) {

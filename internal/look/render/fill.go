@@ -70,7 +70,8 @@ func (b *batch) fillPortably(covers func(face uint32, x, y int, u, v float32) bo
 			continue
 		}
 		abX, abY, acX, acY := q.X-p.X, q.Y-p.Y, r.X-p.X, r.Y-p.Y
-		area, into := float32(abX*acY)-float32(abY*acX), &b.front
+		area := float32(abX*acY) - float32(abY*acX)
+		into := &b.front
 		if area > 0 {
 			into = &b.back
 		}
@@ -89,7 +90,8 @@ func (b *batch) fillPortably(covers func(face uint32, x, y int, u, v float32) bo
 				if !(u >= -slack && v >= -slack && u+v <= 1+slack) {
 					continue
 				}
-				i, depth := y*int(b.side)+x, z+float32(u*zU)+float32(v*zV)
+				i := y*int(b.side) + x
+				depth := z + float32(u*zU) + float32(v*zV)
 				if depth < into.depths[i] && (covers == nil || covers(face, x, y, u, v)) {
 					into.depths[i], into.faces[i] = depth, face
 				}

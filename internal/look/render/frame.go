@@ -42,12 +42,14 @@ func (f *Frame) Draw(m *shade.Model, c Camera) {
 	f.textured, f.unlit = false, false
 	for i := range m.Pieces {
 		piece := &m.Pieces[i]
-		f.textured, f.unlit = f.textured || len(piece.Material.Textures) > 0, f.unlit || unlit(piece.Material)
+		f.textured = f.textured || len(piece.Material.Textures) > 0
+		f.unlit = f.unlit || unlit(piece.Material)
 		if !piece.Material.DoubleSided {
 			f.fill(piece, f.nearest, f.backs)
 			continue
 		}
-		if f.fill(piece, f.nearest, f.nearest); f.backs.depths != nil {
+		f.fill(piece, f.nearest, f.nearest)
+		if f.backs.depths != nil {
 			f.fill(piece, layer{}, f.backs)
 		}
 	}
@@ -55,16 +57,21 @@ func (f *Frame) Draw(m *shade.Model, c Camera) {
 
 // begin clears the frame, and puts the model's positions on the screen.
 func (f *Frame) begin(m *shade.Model, c Camera) {
-	if f.nearest.clear(); f.backs.depths != nil {
+	f.nearest.clear()
+	if f.backs.depths != nil {
 		f.backs.clear()
 	}
 	screen := slices.Grow(f.screen[:0], len(m.Positions))[:len(m.Positions)]
-	f.model, f.camera, f.screen = m, c, screen
-	half, centre := float32(f.Side)/2, c.Centre
+	f.model = m
+	f.camera = c
+	f.screen = screen
+	half := float32(f.Side) / 2
+	centre := c.Centre
 	right, down, away := c.Right.Scale(half/c.Radius), c.Up.Scale(-half/c.Radius), c.Back.Scale(-half/c.Radius)
 	for i, p := range m.Positions {
 		p = p.Sub(centre)
-		screen[i].X, screen[i].Y, screen[i].Z = half+p.Dot(right), half+p.Dot(down), p.Dot(away)
+		screen[i].X, screen[i].Y = half+p.Dot(right), half+p.Dot(down)
+		screen[i].Z = p.Dot(away)
 	}
 }
 
@@ -73,7 +80,8 @@ var dither = [16]float32{1, 17, 5, 21, 25, 9, 29, 13, 7, 23, 3, 19, 31, 15, 27, 
 
 func (f *Frame) fill(piece *shade.Piece, front, back layer) {
 	indices := f.model.Indices[3*piece.First:][:3*piece.Primitive.Geometry.Triangles()]
-	b, m := batch{f.screen, indices, uint32(piece.First), uint32(f.Side), front, back}, piece.Material
+	b := batch{f.screen, indices, uint32(piece.First), uint32(f.Side), front, back}
+	m := piece.Material
 	if m.AlphaMode == scene.AlphaOpaque {
 		b.fill()
 		return
@@ -112,7 +120,8 @@ func (f *Frame) Inside(y int, counts []uint8) {
 	for first := 2 * y * f.Side; first < 2*(y+1)*f.Side; first += f.Side {
 		backs := f.backs.depths[first:][:f.Side]
 		for x, nearest := range f.nearest.depths[first:][:len(backs)] {
-			if back := backs[x]; back <= nearest && back != farthest && (back < nearest-together || f.backs.faces[first+x] == f.Faces[first+x]) {
+			back := backs[x]
+			if back <= nearest && back != farthest && (back < nearest-together || f.backs.faces[first+x] == f.Faces[first+x]) {
 				counts[x/2]++
 			}
 		}
@@ -122,7 +131,8 @@ func (f *Frame) Inside(y int, counts []uint8) {
 // weights returns the place of a point of the screen on a face, and a number that is negative if the face shows its back.
 func weights(a, b, c *vertex, x, y float32) (u, v, facing float32) {
 	abX, abY, acX, acY := b.X-a.X, b.Y-a.Y, c.X-a.X, c.Y-a.Y
-	x, y, facing = x-a.X, y-a.Y, 1/(abY*acX-abX*acY)
+	x, y = x-a.X, y-a.Y
+	facing = 1 / (abY*acX - abX*acY)
 	return (y*acX - x*acY) * facing, (x*abY - y*abX) * facing, facing
 }
 

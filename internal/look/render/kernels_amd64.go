@@ -1,3 +1,5 @@
+//go:build amd64 && !purego
+
 package render
 
 import (
@@ -16,7 +18,8 @@ func (b *batch) fill() {
 	const most = 1 << 10
 	for part, rest := *b, b.indices; len(rest) >= 3; part.first += most {
 		n := min(3*most, len(rest))
-		part.indices, rest = rest[:n], rest[n:]
+		part.indices = rest[:n]
+		rest = rest[n:]
 		fillVectors(&part)
 	}
 }

@@ -1,4 +1,4 @@
-//go:build !amd64.v3
+//go:build amd64 && !purego && !amd64.v3
 
 package render
 
@@ -24,10 +24,12 @@ func needVectors(t *testing.T) *rand.Rand {
 }
 
 func TestVectorsFillThePixelsThatPortableCodeDoes(t *testing.T) {
-	random, drawn := needVectors(t), 0
+	random := needVectors(t)
+	drawn := 0
 	odd := []float32{float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1)), 1e30, -1e30}
 	for trial := range 400 {
-		side, size := 4+random.IntN(40), []float32{1, 3, 10, 100}[trial%4]
+		side := 4 + random.IntN(40)
+		size := []float32{1, 3, 10, 100}[trial%4]
 		b := batch{first: uint32(trial), side: uint32(side)}
 		for range 1 + 3*trial {
 			x, y := float32(side+8)*random.Float32()-4, float32(side+8)*random.Float32()-4
@@ -39,13 +41,15 @@ func TestVectorsFillThePixelsThatPortableCodeDoes(t *testing.T) {
 				if random.IntN(100) == 0 {
 					*[]*float32{&v.X, &v.Y, &v.Z}[random.IntN(3)] = odd[random.IntN(len(odd))]
 				}
-				b.indices, b.screen = append(b.indices, uint32(len(b.screen))), append(b.screen, v)
+				b.indices = append(b.indices, uint32(len(b.screen)))
+				b.screen = append(b.screen, v)
 			}
 		}
 		draw := func(fill func(*batch)) (depths []float32, faces []uint32) {
 			b.front, b.back = newLayer(side, 1), newLayer(side, -1)
 			b.front.clear()
-			if b.back.clear(); trial%5 == 0 {
+			b.back.clear()
+			if trial%5 == 0 {
 				b.back = layer{}
 			}
 			fill(&b)
@@ -67,14 +71,16 @@ func TestVectorsLightAsPortableCodeDoes(t *testing.T) {
 	random := needVectors(t)
 	signed := func() float32 { return float32(random.IntN(2001)-1000) / 1000 }
 	for trial := range 200 {
-		vector, n := lighting{studio: newStudio(new(Sphere{}.From(mesh.Vec3{X: signed(), Y: signed(), Z: 1})))}, 1+trial%shade.MostLooks
+		vector := lighting{studio: newStudio(new(Sphere{}.From(mesh.Vec3{X: signed(), Y: signed(), Z: 1})))}
+		n := 1 + trial%shade.MostLooks
 		for i := 1; i < n; i++ { // The first has no normal.
 			vector.Normal[0][i], vector.Normal[1][i], vector.Normal[2][i], vector.facing[i] = signed(), signed(), signed(), signed()
 			vector.Metallic[i], vector.Roughness[i], vector.Occlusion[i] = random.Float32(), random.Float32(), random.Float32()
 		}
 		portable := vector
 		vector.light(n)
-		if portable.lightPortably(n); !slices.Equal(vector.gain[:n], portable.gain[:n]) || !slices.Equal(vector.sheen[:n], portable.sheen[:n]) {
+		portable.lightPortably(n)
+		if !slices.Equal(vector.gain[:n], portable.gain[:n]) || !slices.Equal(vector.sheen[:n], portable.sheen[:n]) {
 			t.Fatalf("trial %d: the gains are %v and %v", trial, vector.gain[:n], portable.gain[:n])
 		}
 	}

@@ -56,19 +56,23 @@ func (l *lighting) lightPortably(n int) {
 			length = -length
 		}
 		normal = normal.Scale(1 / length)
-		up, back, rough := normal.Dot(l.studio.up), normal.Dot(l.studio.back), l.Roughness[i]
-		diffuse, specular := (0.1*up+0.24)*l.Occlusion[i], ((0.4-0.2*rough)*up*back+0.34)*l.Occlusion[i]
+		up, back := normal.Dot(l.studio.up), normal.Dot(l.studio.back)
+		rough := l.Roughness[i]
+		diffuse := (0.1*up + 0.24) * l.Occlusion[i]
+		specular := ((0.4-0.2*rough)*up*back + 0.34) * l.Occlusion[i]
 		width := max(rough*rough, 0.08)
 		width *= width
 		for k := range l.studio.lamps {
 			lamp := &l.studio.lamps[k]
 			facing := max(normal.Dot(lamp.from), 0)
-			along, light := facing+back, facing*lamp.power
+			along := facing + back
+			light := facing * lamp.power
 			d := min(along*along*lamp.perHalf, 1)*(width-1) + 1
 			diffuse += light
 			specular += light * width / ((d + d) * (d + d))
 		}
 		plain := 1 - l.Metallic[i]
-		l.gain[i], l.sheen[i] = plain*diffuse+l.Metallic[i]*specular, 0.04*plain*specular
+		l.gain[i] = plain*diffuse + l.Metallic[i]*specular
+		l.sheen[i] = 0.04 * plain * specular
 	}
 }

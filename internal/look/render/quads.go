@@ -17,7 +17,9 @@ type Quad struct {
 var middles = func() (all [16]struct{ x, y, count float32 }) {
 	for set := uint(1); set < 16; set++ {
 		count := float32(bits.OnesCount(set))
-		all[set].x, all[set].y, all[set].count = 0.5+float32(bits.OnesCount(set&0b1010))/count, 0.5+float32(bits.OnesCount(set&0b1100))/count, count
+		all[set].x = 0.5 + float32(bits.OnesCount(set&0b1010))/count
+		all[set].y = 0.5 + float32(bits.OnesCount(set&0b1100))/count
+		all[set].count = count
 	}
 	return all
 }()
@@ -41,11 +43,15 @@ func bit(b bool) uint8 {
 // all its pixels in a quad, unless the model has textures, which would then alias.
 func (f *Frame) Shade(y int, row []Quad) {
 	clear(row)
-	s, n := shader{lighting: lighting{studio: newStudio(&f.camera)}}, 0
-	above, below, shared := f.Faces[2*y*f.Side:][:2*len(row)], f.Faces[(2*y+1)*f.Side:][:2*len(row)], bit(!f.textured)
+	s := shader{lighting: lighting{studio: newStudio(&f.camera)}}
+	n := 0
+	above, below := f.Faces[2*y*f.Side:][:2*len(row)], f.Faces[(2*y+1)*f.Side:][:2*len(row)]
+	shared := bit(!f.textured)
 	add := func(x int, face uint32, set, repeats uint8) {
 		i := n % shade.MostLooks
-		s.Faces[i], s.quads[i], s.sets[i] = face, uint16(x), set
+		s.Faces[i] = face
+		s.quads[i] = uint16(x)
+		s.sets[i] = set
 		n += int(bit(face != NoFace) &^ repeats)
 	}
 	for x := range row {
@@ -53,7 +59,8 @@ func (f *Frame) Shade(y int, row []Quad) {
 		if a&b&c&d == NoFace {
 			continue
 		}
-		ab, ac, ad, bc, bd, cd := bit(a == b)&shared, bit(a == c)&shared, bit(a == d)&shared, bit(b == c)&shared, bit(b == d)&shared, bit(c == d)&shared
+		ab, ac, ad := bit(a == b)&shared, bit(a == c)&shared, bit(a == d)&shared
+		bc, bd, cd := bit(b == c)&shared, bit(b == d)&shared, bit(c == d)&shared
 		add(x, a, 1|ab<<1|ac<<2|ad<<3, 0)
 		add(x, b, 2|bc<<2|bd<<3, ab)
 		add(x, c, 4|cd<<3, ac|bc)
@@ -68,22 +75,30 @@ func (f *Frame) Shade(y int, row []Quad) {
 
 // flush shades n points, and adds them to their quads.
 func (f *Frame) flush(s *shader, n, y int, row []Quad) {
-	indices, screen := f.model.Indices, f.screen
+	indices := f.model.Indices
+	screen := f.screen
 	for i, face := range s.Faces[:n] {
-		v, middle := (*[3]uint32)(indices[3*uint(face):]), &middles[s.sets[i]%16]
-		s.U[i], s.V[i], s.facing[i] = weights(&screen[v[0]], &screen[v[1]], &screen[v[2]], float32(2*s.quads[i])+middle.x, float32(2*y)+middle.y)
+		v := (*[3]uint32)(indices[3*uint(face):])
+		middle := &middles[s.sets[i]%16]
+		px, py := float32(2*s.quads[i])+middle.x, float32(2*y)+middle.y
+		s.U[i], s.V[i], s.facing[i] = weights(&screen[v[0]], &screen[v[1]], &screen[v[2]], px, py)
 	}
 	f.model.Looks(&s.Looks, n)
 	s.light(n)
 	for i := 0; f.unlit && i < n; i++ {
 		if unlit(f.model.PieceOf(s.Faces[i]).Material) {
-			s.gain[i], s.sheen[i], s.Emissive[0][i], s.Emissive[1][i], s.Emissive[2][i] = 1, 0, 0, 0, 0
+			s.gain[i], s.sheen[i] = 1, 0
+			s.Emissive[0][i], s.Emissive[1][i], s.Emissive[2][i] = 0, 0, 0
 		}
 	}
 	for i, x := range s.quads[:n] {
-		q, count, sheen := &row[x], middles[s.sets[i]%16].count, s.sheen[i]
+		q := &row[x]
+		count := middles[s.sets[i]%16].count
+		sheen := s.sheen[i]
 		base := mesh.Vec3{X: s.Base[0][i], Y: s.Base[1][i], Z: s.Base[2][i]}.Scale(count)
 		glow := mesh.Vec3{X: s.Emissive[0][i] + sheen, Y: s.Emissive[1][i] + sheen, Z: s.Emissive[2][i] + sheen}
-		q.Lit, q.Base, q.Covered = q.Lit.Add(base.Scale(s.gain[i])).Add(glow.Scale(count)), q.Base.Add(base), q.Covered+int(count)
+		q.Lit = q.Lit.Add(base.Scale(s.gain[i])).Add(glow.Scale(count))
+		q.Base = q.Base.Add(base)
+		q.Covered += int(count)
 	}
 }

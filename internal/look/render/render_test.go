@@ -47,7 +47,8 @@ func TestExposureTellsOpenFromHiddenFaces(t *testing.T) {
 	} {
 		m := model(t, mesh.Identity(), c.material, c.meshes...)
 		last := render.Exposure(m, 20, 256)[m.Pieces[len(m.Pieces)-1].First:]
-		if low, high := float64(slices.Min(last)), float64(slices.Max(last)); math.Abs(low-c.want) > 0.1*c.want || math.Abs(high-c.want) > 0.1*c.want {
+		low, high := float64(slices.Min(last)), float64(slices.Max(last))
+		if math.Abs(low-c.want) > 0.1*c.want || math.Abs(high-c.want) > 0.1*c.want {
 			t.Errorf("%s: from %v to %v, want %v", c.name, low, high, c.want)
 		}
 	}
@@ -56,13 +57,16 @@ func TestExposureTellsOpenFromHiddenFaces(t *testing.T) {
 // survey sums a view of a model.
 func survey(m *shade.Model) (all render.Quad, inside int) {
 	const side = 100
-	f, row, counts := render.NewInspection(2*side), make([]render.Quad, side), make([]uint8, side)
+	f := render.NewInspection(2 * side)
+	row := make([]render.Quad, side)
+	counts := make([]uint8, side)
 	f.Draw(m, render.Sphere{Radius: 1}.From(mesh.Vec3{X: 0.2, Y: 0.3, Z: 1}))
 	for y := range side {
 		f.Shade(y, row)
 		f.Inside(y, counts)
 		for x, q := range row {
-			all, inside = render.Quad{Lit: all.Lit.Add(q.Lit), Base: all.Base.Add(q.Base), Covered: all.Covered + q.Covered}, inside+int(counts[x])
+			all = render.Quad{Lit: all.Lit.Add(q.Lit), Base: all.Base.Add(q.Base), Covered: all.Covered + q.Covered}
+			inside += int(counts[x])
 		}
 	}
 	return all, inside
@@ -88,13 +92,18 @@ func TestOnlyAnOpenOrReversedModelShowsItsInside(t *testing.T) {
 }
 
 func TestQuadsHaveTheLooksOfTheirPixels(t *testing.T) {
-	painted := shapes.With(shapes.Bare(shapes.Icosphere(2)), mesh.Color, func(at mesh.Vec3) []float32 { return []float32{0.5 + at.X/2, at.Y * at.Y, 0.2} })
+	ball := shapes.Bare(shapes.Icosphere(2))
+	painted := shapes.With(ball, mesh.Color, func(at mesh.Vec3) []float32 { return []float32{0.5 + at.X/2, at.Y * at.Y, 0.2} })
 	smooth := shapes.With(painted, mesh.Normal, func(at mesh.Vec3) []float32 { return []float32{at.X, at.Y, at.Z} })
 	material := scene.DefaultMaterial()
-	material.BaseColor, material.Emissive, material.Metallic = [4]float32{0.9, 0.5, 1, 1}, [3]float32{0, 0.1, 0}, 0.2
+	material.BaseColor = [4]float32{0.9, 0.5, 1, 1}
+	material.Emissive = [3]float32{0, 0.1, 0}
+	material.Metallic = 0.2
 	m := model(t, mesh.Matrix{0: -1, 4: 0.3, 5: 0.7, 10: 1, 15: 1}, material, painted, shapes.Place(smooth, 1, shapes.V(1, 0, 0)))
 	const side = 200
-	f, row, covered := render.NewFrame(2*side), make([]render.Quad, side), 0
+	f := render.NewFrame(2 * side)
+	row := make([]render.Quad, side)
+	covered := 0
 	f.Draw(m, render.Around(m.Positions).From(mesh.Vec3{X: 0.5, Y: 0.4, Z: 1}))
 	want := make([]render.Quad, side)
 	byLook := render.ByPixel(func(f *render.Frame, pixel int) mesh.Vec3 {
@@ -111,7 +120,8 @@ func TestQuadsHaveTheLooksOfTheirPixels(t *testing.T) {
 			if row[x].Covered != want[x].Covered {
 				t.Fatalf("quad %d, %d has %d pixels, want %d", x, y, row[x].Covered, want[x].Covered)
 			}
-			miss, covered = miss+row[x].Lit.Sub(want[x].Lit).Len(), covered+row[x].Covered
+			miss += row[x].Lit.Sub(want[x].Lit).Len()
+			covered += row[x].Covered
 		}
 	}
 	if covered < side*side || miss/float32(covered) > 2e-4 {

@@ -61,7 +61,8 @@ func (r *run) combinePortable(into, a, b, c *Column) {
 // blendPortable sets into to the first channels of an attribute, each times its scale. It spoils the other columns.
 func (r *run) blendPortable(into *[4]*Column, from *mesh.Attribute, channels int, scale *[4]float32) {
 	for k, column := range into[:channels] {
-		values, width := from.Values[k:], from.Width
+		values := from.Values[k:]
+		width := from.Width
 		for i := r.from; i < r.to; i++ {
 			a, b, c := values[int(r.corners[0][i])*width], values[int(r.corners[1][i])*width], values[int(r.corners[2][i])*width]
 			column[i] = (a + float32((b-a)*r.u[i]) + float32((c-a)*r.v[i])) * scale[k]

@@ -30,17 +30,18 @@ func (l *layer) at(corners *[3]uint32, u, v float32) Color { return l.texture.on
 // A finish gives the whole Look of a primitive, in its own space.
 type finish struct {
 	*Surface
-	material                            *scene.Material
-	positions                           []mesh.Vec3
-	normals, tangents                   *mesh.Attribute
-	metal, relief, occlusion, radiation layer
+	material                              *scene.Material
+	positions                             []mesh.Vec3
+	normals, tangents                     *mesh.Attribute
+	metal, normalMap, occlusion, emissive layer
 	// bitangents returns those of the vertices, which it finds once.
 	bitangents func() *mesh.Attribute
 }
 
 // newFinish leaves out the textures whose pixels cannot be read.
 func newFinish(p *scene.Primitive, images *Images) (*finish, error) {
-	m, g := scene.DefaultMaterial(), p.Geometry
+	m := scene.DefaultMaterial()
+	g := p.Geometry
 	if p.Material != nil {
 		m = p.Material.Clone()
 		for _, t := range p.Material.Textures {
@@ -62,15 +63,16 @@ func newFinish(p *scene.Primitive, images *Images) (*finish, error) {
 		name scene.Slot
 		into *layer
 	}{
-		{scene.SlotMetallicRoughness, &f.metal}, {scene.SlotNormal, &f.relief},
-		{scene.SlotOcclusion, &f.occlusion}, {scene.SlotEmissive, &f.radiation},
+		{scene.SlotMetallicRoughness, &f.metal}, {scene.SlotNormal, &f.normalMap},
+		{scene.SlotOcclusion, &f.occlusion}, {scene.SlotEmissive, &f.emissive},
 	} {
 		use := m.Texture(slot.name)
 		if use == nil || attribute(g, use.UVAttribute(), 2) == nil {
 			continue
 		}
 		*slot.into = layer{uvs: g.Attribute(use.UVAttribute()), scale: 1}
-		if slot.into.texture, err = images.Texture(use); err != nil {
+		slot.into.texture, err = images.Texture(use)
+		if err != nil {
 			return nil, err
 		}
 		if use.Scale != nil {
@@ -100,9 +102,13 @@ func unit(a mesh.Vec3) mesh.Vec3 {
 func vec3(x []float32) mesh.Vec3 { return mesh.Vec3{Z: x[2], X: x[0], Y: x[1]} }
 
 func (f *finish) look(triangle int, u, v float32, out *Look) {
-	m, corners := f.material, (*[3]uint32)(f.indices[3*triangle:])
-	out.Base, out.Emissive = f.at(corners, u, v), vec3(m.Emissive[:])
-	out.Metallic, out.Roughness, out.Occlusion = m.Metallic, m.Roughness, 1
+	m := f.material
+	corners := (*[3]uint32)(f.indices[3*triangle:])
+	out.Base = f.at(corners, u, v)
+	out.Emissive = vec3(m.Emissive[:])
+	out.Metallic = m.Metallic
+	out.Roughness = m.Roughness
+	out.Occlusion = 1
 	if f.metal.texture != nil {
 		c := f.metal.at(corners, u, v)
 		out.Roughness, out.Metallic = out.Roughness*c.G, out.Metallic*c.B
@@ -110,8 +116,8 @@ func (f *finish) look(triangle int, u, v float32, out *Look) {
 	if f.occlusion.texture != nil {
 		out.Occlusion += f.occlusion.scale * (f.occlusion.at(corners, u, v).R - 1)
 	}
-	if f.radiation.texture != nil {
-		c := f.radiation.at(corners, u, v)
+	if f.emissive.texture != nil {
+		c := f.emissive.at(corners, u, v)
 		out.Emissive = mesh.Vec3{X: out.Emissive.X * c.R, Y: out.Emissive.Y * c.G, Z: out.Emissive.Z * c.B}
 	}
 	// Viewers find the frame of a normal map at each vertex, and then blend it.
@@ -119,7 +125,8 @@ func (f *finish) look(triangle int, u, v float32, out *Look) {
 	if f.normals != nil {
 		x, y, z := valuesOf(f.normals, corners)
 		a, b, c := vec3(x).Scale(1-u-v), vec3(y).Scale(u), vec3(z).Scale(v)
-		if normal = unit(a.Add(b).Add(c)); f.relief.texture != nil && f.tangents != nil {
+		normal = unit(a.Add(b).Add(c))
+		if f.normalMap.texture != nil && f.tangents != nil {
 			x, y, z := valuesOf(f.tangents, corners)
 			bitangent = a.Scale(x[3]).Cross(vec3(x)).Add(b.Scale(y[3]).Cross(vec3(y))).Add(c.Scale(z[3]).Cross(vec3(z)))
 			tangent = vec3(x).Scale(1 - u - v).Add(vec3(y).Scale(u)).Add(vec3(z).Scale(v))
@@ -128,11 +135,12 @@ func (f *finish) look(triangle int, u, v float32, out *Look) {
 		ab, ac := f.sides(corners)
 		normal = unit(ab.Cross(ac))
 	}
-	if f.relief.texture != nil {
+	if f.normalMap.texture != nil {
 		if f.tangents == nil {
 			tangent, bitangent = f.slopes(corners, normal)
 		}
-		c, s := f.relief.at(corners, u, v), f.relief.scale
+		c := f.normalMap.at(corners, u, v)
+		s := f.normalMap.scale
 		normal = unit(unit(tangent).Scale(s * (2*c.R - 1)).Add(unit(bitangent).Scale(s * (2*c.G - 1))).Add(normal.Scale(2*c.B - 1)))
 	}
 	out.Normal = normal
@@ -148,8 +156,8 @@ func (f *finish) sides(corners *[3]uint32) (ab, ac mesh.Vec3) {
 func (f *finish) slopes(corners *[3]uint32, normal mesh.Vec3) (tangent, bitangent mesh.Vec3) {
 	var at [3]spot
 	for k, vertex := range corners {
-		uv := f.relief.uvs.At(vertex)
-		at[k] = f.relief.texture.place(uv[0], uv[1])
+		uv := f.normalMap.uvs.At(vertex)
+		at[k] = f.normalMap.texture.place(uv[0], uv[1])
 	}
 	ab, ac := f.sides(corners)
 	first, second := ac.Cross(normal), normal.Cross(ab)

@@ -44,7 +44,8 @@ func (m *Model) Looks(out *Looks, n int) {
 	// fewest points of one piece are worth the kernels.
 	const fewest = 3
 	for i := 0; i < n; {
-		p, end := m.PieceOf(out.Faces[i]), n
+		p := m.PieceOf(out.Faces[i])
+		end := n
 		if len(m.Pieces) > 1 {
 			for end = i + 1; end < n && m.pieceOf[out.Faces[end]] == m.pieceOf[out.Faces[i]]; {
 				end++
@@ -62,14 +63,18 @@ func (m *Model) Looks(out *Looks, n int) {
 		put(&out.Base, i, mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B})
 		put(&out.Emissive, i, look.Emissive)
 		put(&out.Normal, i, look.Normal)
-		out.Metallic[i], out.Roughness[i], out.Occlusion[i], out.Alpha[i] = look.Metallic, look.Roughness, look.Occlusion, look.Base.A
+		out.Metallic[i] = look.Metallic
+		out.Roughness[i] = look.Roughness
+		out.Occlusion[i] = look.Occlusion
+		out.Alpha[i] = look.Base.A
 		i++
 	}
 }
 
 // looks does as Look for a run, whose points from end on belong to others.
 func (p *Piece) looks(out *Looks, r run, end int) {
-	f, m := p.finish, p.Material
+	f := p.finish
+	m := p.Material
 	r.corners, r.u, r.v = &out.corners, &out.U, &out.V
 	if p.mirrored {
 		r.u, r.v = r.v, r.u
@@ -81,9 +86,11 @@ func (p *Piece) looks(out *Looks, r run, end int) {
 	}
 
 	base := [4]*Column{&out.Base[0], &out.Base[1], &out.Base[2], &out.Alpha}
-	channels, factors := 4, [4]float32{f.factor.R, f.factor.G, f.factor.B, f.factor.A}
+	channels := 4
+	factors := [4]float32{f.factor.R, f.factor.G, f.factor.B, f.factor.A}
 	if f.opaque {
-		channels, factors[3] = 3, 1
+		channels = 3
+		factors[3] = 1
 	}
 	blended := 0
 	if f.colors != nil {
@@ -106,15 +113,17 @@ func (p *Piece) looks(out *Looks, r run, end int) {
 		r.combine(&out.Roughness, &out.Roughness, &out.texel[1], &zeros)
 		r.combine(&out.Metallic, &out.Metallic, &out.texel[2], &zeros)
 	}
-	if r.fill(&out.Occlusion, 1); f.occlusion.texture != nil {
+	r.fill(&out.Occlusion, 1)
+	if f.occlusion.texture != nil {
 		out.sample(&r, &f.occlusion, 1, &tone{gain: [4]float32{f.occlusion.scale}, bias: [4]float32{1 - f.occlusion.scale}})
 		copy(out.Occlusion[r.from:r.to], out.texel[0][r.from:])
 	}
-	if f.radiation.texture != nil {
-		out.sample(&r, &f.radiation, 3, &asIs)
+	if f.emissive.texture != nil {
+		out.sample(&r, &f.emissive, 3, &asIs)
 	}
 	for k := range out.Emissive {
-		if r.fill(&out.Emissive[k], m.Emissive[k]); f.radiation.texture != nil {
+		r.fill(&out.Emissive[k], m.Emissive[k])
+		if f.emissive.texture != nil {
 			r.combine(&out.Emissive[k], &out.Emissive[k], &out.texel[k], &zeros)
 		}
 	}
@@ -135,11 +144,11 @@ func (f *finish) normalsOf(out *Looks, r *run) {
 		ab, ac := f.sides(corners(i))
 		put(&out.Normal, i, unit(ab.Cross(ac)))
 	}
-	if f.relief.texture == nil {
+	if f.normalMap.texture == nil {
 		return
 	}
-	s := f.relief.scale
-	out.sample(r, &f.relief, 3, &tone{gain: [4]float32{2 * s, 2 * s, 2}, bias: [4]float32{-s, -s, -1}})
+	s := f.normalMap.scale
+	out.sample(r, &f.normalMap, 3, &tone{gain: [4]float32{2 * s, 2 * s, 2}, bias: [4]float32{-s, -s, -1}})
 	if f.tangents == nil {
 		for i := r.from; i < r.to; i++ {
 			n := get(&out.Normal, i)
@@ -183,7 +192,8 @@ func (l *Looks) sample(r *run, from *layer, channels int, by *tone) {
 	if t.grid.pix != nil {
 		g := t.grid
 		for k := range channels {
-			if g.tone.gain[k], g.tone.bias[k] = by.gain[k], by.bias[k]; k >= g.curved {
+			g.tone.gain[k], g.tone.bias[k] = by.gain[k], by.bias[k]
+			if k >= g.curved {
 				g.tone.gain[k] /= 255
 			}
 		}

@@ -14,7 +14,8 @@ import (
 
 // dressed returns a ball with every map and attribute, but for those named.
 func dressed(t testing.TB, sampler scene.Sampler, without ...string) *scene.Primitive {
-	random, g := rand.New(rand.NewPCG(8, 8)), shapes.Bare(shapes.Icosphere(2))
+	random := rand.New(rand.NewPCG(8, 8))
+	g := shapes.Bare(shapes.Icosphere(2))
 	for name, value := range map[string]func(mesh.Vec3) []float32{
 		"TEXCOORD_0": func(at mesh.Vec3) []float32 { return []float32{0.5 + at.X, 0.5 + 0.7*at.Y} },
 		mesh.Color:   func(at mesh.Vec3) []float32 { return []float32{at.X * at.X, at.Y * at.Y, at.Z * at.Z, 0.6 + at.X/3} },
@@ -26,15 +27,20 @@ func dressed(t testing.TB, sampler scene.Sampler, without ...string) *scene.Prim
 		}
 	}
 	m := scene.DefaultMaterial()
-	m.BaseColor, m.Emissive, m.Roughness, m.Metallic = [4]float32{0.9, 0.8, 0.7, 0.6}, [3]float32{0.1, 0.2, 0.3}, 0.5, 0.4
+	m.BaseColor = [4]float32{0.9, 0.8, 0.7, 0.6}
+	m.Emissive = [3]float32{0.1, 0.2, 0.3}
+	m.Roughness = 0.5
+	m.Metallic = 0.4
 	if !slices.Contains(without, "alpha") {
 		m.AlphaMode = scene.AlphaBlend
 	}
-	for _, slot := range []scene.Slot{scene.SlotBaseColor, scene.SlotMetallicRoughness, scene.SlotNormal, scene.SlotOcclusion, scene.SlotEmissive} {
+	slots := []scene.Slot{scene.SlotBaseColor, scene.SlotMetallicRoughness, scene.SlotNormal, scene.SlotOcclusion, scene.SlotEmissive}
+	for _, slot := range slots {
 		level := func() uint8 { return uint8(random.Uint32()) }
 		img := asPNG(t, painted(7, 5, func(_, _ int) color.NRGBA { return color.NRGBA{level(), level(), 192 | level(), level()} }))
 		turned := &scene.UVTransform{Scale: [2]float32{1, 0.8}, Rotation: 0.3, Offset: [2]float32{0.1, 0}}
-		m.Textures = append(m.Textures, scene.TextureUse{Slot: slot, Image: img, Sampler: sampler, Scale: new(float32(0.7)), Transform: turned})
+		use := scene.TextureUse{Slot: slot, Image: img, Sampler: sampler, Scale: new(float32(0.7)), Transform: turned}
+		m.Textures = append(m.Textures, use)
 	}
 	return &scene.Primitive{Geometry: g, Material: m}
 }
@@ -57,20 +63,24 @@ func TestLooksAgreeWithLook(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 9))
 	var all Looks
 	for trial := range 200 {
-		n, piece := MostLooks-trial%2*random.IntN(MostLooks), &m.Pieces[0]
+		n := MostLooks - trial%2*random.IntN(MostLooks)
+		piece := &m.Pieces[0]
 		for i := range n {
 			if random.IntN(12) == 0 {
 				piece = &m.Pieces[random.IntN(len(m.Pieces))]
 			}
-			all.Faces[i], all.U[i], all.V[i] = uint32(piece.First+random.IntN(piece.Primitive.Geometry.Triangles())), random.Float32()/2, random.Float32()/2
+			all.Faces[i] = uint32(piece.First + random.IntN(piece.Primitive.Geometry.Triangles()))
+			all.U[i], all.V[i] = random.Float32()/2, random.Float32()/2
 		}
 		m.Looks(&all, n)
 		for i := range n {
 			var want Look
 			m.Look(all.Faces[i], all.U[i], all.V[i], &want)
-			got := Look{Color{all.Base[0][i], all.Base[1][i], all.Base[2][i], all.Alpha[i]}, get(&all.Normal, i), get(&all.Emissive, i), all.Metallic[i], all.Roughness[i], all.Occlusion[i]}
+			base := Color{all.Base[0][i], all.Base[1][i], all.Base[2][i], all.Alpha[i]}
+			got := Look{base, get(&all.Normal, i), get(&all.Emissive, i), all.Metallic[i], all.Roughness[i], all.Occlusion[i]}
 			surface := mesh.Vec3{X: got.Metallic - want.Metallic, Y: got.Roughness - want.Roughness, Z: got.Occlusion - want.Occlusion}
-			if !within(got.Base, want.Base, 1e-4) || !(got.Normal.Sub(want.Normal).Len()+got.Emissive.Sub(want.Emissive).Len()+surface.Len() < 1e-3) {
+			miss := got.Normal.Sub(want.Normal).Len() + got.Emissive.Sub(want.Emissive).Len() + surface.Len()
+			if !nearlyEqual(got.Base, want.Base, 1e-4) || !(miss < 1e-3) {
 				t.Fatalf("point %d of %d, on face %d, looks %+v, want %+v", i, n, all.Faces[i], got, want)
 			}
 		}
@@ -78,13 +88,15 @@ func TestLooksAgreeWithLook(t *testing.T) {
 }
 
 func TestKernelsEqualTheirPortableTwins(t *testing.T) {
-	random, p := rand.New(rand.NewPCG(10, 10)), dressed(t, scene.Sampler{WrapV: scene.WrapClamp})
+	random := rand.New(rand.NewPCG(10, 10))
+	p := dressed(t, scene.Sampler{WrapV: scene.WrapClamp})
 	for trial := range 100 {
 		var in Looks
 		for i := range MostLooks {
 			in.U[i], in.V[i] = random.Float32(), random.Float32()
 			for k := range in.corners {
-				in.corners[k][i], in.vector[k][i] = uint32(random.IntN(len(p.Geometry.Positions))), float32(random.NormFloat64())
+				in.corners[k][i] = uint32(random.IntN(len(p.Geometry.Positions)))
+				in.vector[k][i] = float32(random.NormFloat64())
 			}
 		}
 		in.vector[0][20+trial] = []float32{0, 1e30, float32(math.NaN()), float32(math.Inf(-1))}[trial%4]
@@ -94,7 +106,8 @@ func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 			t.Fatal(err)
 		}
 		texture.grid.tone = tone{[4]float32{1, 2, 3, 4}, [4]float32{5, 6, 7, 8}}
-		got, want, colours := in, in, p.Geometry.Attribute(mesh.Color)
+		got, want := in, in
+		colours := p.Geometry.Attribute(mesh.Color)
 		var left, twinLeft [MostLooks / lanes]uint8
 		r.filter(&got.texel, &in.vector, &texture.grid, 1+trial%4, &left)
 		r.filterPortable(&want.texel, &in.vector, &texture.grid, 1+trial%4, &twinLeft)
@@ -107,20 +120,23 @@ func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 		r.normalise(&got.Normal)
 		r.normalisePortable(&want.Normal)
 		if got.texel != want.texel || left != twinLeft || got.Normal != want.Normal || got.Base != want.Base || got.Alpha != want.Alpha {
-			t.Fatalf("trial %d: texels are equal: %t, the points left: %t, vectors: %t", trial, got.texel == want.texel, left == twinLeft, got.Normal == want.Normal)
+			t.Fatalf("trial %d: texels are equal: %t, the points left: %t, vectors: %t",
+				trial, got.texel == want.texel, left == twinLeft, got.Normal == want.Normal)
 		}
 	}
 }
 
 // BenchmarkLooks finds MostLooks looks, with all five maps.
 func BenchmarkLooks(b *testing.B) {
-	m, err := NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{dressed(b, scene.Sampler{})}}, World: mesh.Identity()}}, NewImages())
+	instance := scene.Instance{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{dressed(b, scene.Sampler{})}}, World: mesh.Identity()}
+	m, err := NewModel([]scene.Instance{instance}, NewImages())
 	if err != nil {
 		b.Fatal(err)
 	}
 	var all Looks
 	for i := range all.Faces {
-		all.Faces[i], all.U[i], all.V[i] = uint32(i), 0.2, 0.3
+		all.Faces[i] = uint32(i)
+		all.U[i], all.V[i] = 0.2, 0.3
 	}
 	for b.Loop() {
 		m.Looks(&all, MostLooks)
@@ -133,7 +149,8 @@ func TestASkinnedMeshIsTurnedOverByItsNodeAndNotItsJoints(t *testing.T) {
 	g = shapes.With(g, "WEIGHTS_0", func(mesh.Vec3) []float32 { return []float32{1, 0, 0, 0} })
 	for turned, transforms := range map[bool][2]scene.Transform{true: {mirror, {}}, false: {{}, mirror}} {
 		joint := &scene.Node{Transform: transforms[1]}
-		body := &scene.Node{Transform: transforms[0], Skin: &scene.Skin{Joints: []*scene.Node{joint}}, Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}}
+		skin := &scene.Skin{Joints: []*scene.Node{joint}}
+		body := &scene.Node{Transform: transforms[0], Skin: skin, Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}}
 		m, err := NewModel((&scene.Scene{Roots: []*scene.Node{body, joint}}).Instances(), NewImages())
 		if err != nil || slices.Equal(m.Indices, g.Indices) == turned {
 			t.Errorf("with the node mirrored: %t, the faces are %v, %v", turned, m.Indices[:3], err)

@@ -23,7 +23,8 @@ func (c *Images) Mean(use *scene.TextureUse, primitives []*scene.Primitive) (Col
 			continue
 		}
 		for t := range g.Triangles() {
-			f, corners := s.footprint(t), g.Indices[3*t:]
+			f := s.footprint(t)
+			corners := g.Indices[3*t:]
 			origin := g.Positions[corners[0]]
 			area := float64(g.Positions[corners[1]].Sub(origin).Cross(g.Positions[corners[2]].Sub(origin)).Len())
 			for _, at := range [][2]float32{{1. / 6, 1. / 6}, {2. / 3, 1. / 6}, {1. / 6, 2. / 3}} {

@@ -77,8 +77,10 @@ func imagesOf(instances []scene.Instance) (images []*scene.Image) {
 			}
 			for i := range p.Material.Textures {
 				use := &p.Material.Textures[i]
-				if !seen[use.Image] && !strings.HasPrefix(string(use.Slot), "extensions/") && attribute(p.Geometry, use.UVAttribute(), 2) != nil {
-					seen[use.Image], images = true, append(images, use.Image)
+				isExtension := strings.HasPrefix(string(use.Slot), "extensions/")
+				if !seen[use.Image] && !isExtension && attribute(p.Geometry, use.UVAttribute(), 2) != nil {
+					seen[use.Image] = true
+					images = append(images, use.Image)
 				}
 			}
 		}
@@ -98,9 +100,12 @@ func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
 			piece.normals[i] = mesh.Vec3{X: float32(inverse[4*i]), Y: float32(inverse[4*i+1]), Z: float32(inverse[4*i+2])}
 		}
 	}
-	base, indices := uint32(len(m.Positions)), p.Geometry.Indices
+	base := uint32(len(m.Positions))
+	indices := p.Geometry.Indices
 	if len(m.Pieces) == 0 && !piece.mirrored { // Clipped, they are copied only if another piece follows.
-		m.Positions, m.Indices, m.Pieces = slices.Clip(positions), slices.Clip(indices), append(m.Pieces, piece)
+		m.Positions = slices.Clip(positions)
+		m.Indices = slices.Clip(indices)
+		m.Pieces = append(m.Pieces, piece)
 		return
 	}
 	m.Indices = slices.Grow(m.Indices, len(indices))
@@ -117,7 +122,8 @@ func (m *Model) add(in *scene.Instance, p *scene.Primitive, f *finish) {
 			m.pieceOf[f] = uint32(len(m.Pieces))
 		}
 	}
-	m.Positions, m.Pieces = append(m.Positions, positions...), append(m.Pieces, piece)
+	m.Positions = append(m.Positions, positions...)
+	m.Pieces = append(m.Pieces, piece)
 }
 
 // Faces returns the number of triangles.

@@ -25,7 +25,8 @@ func NewSurface(p *scene.Primitive, images *Images) (*Surface, error) {
 	if m == nil {
 		m = scene.DefaultMaterial()
 	}
-	factor, use := m.BaseColor, m.Texture(scene.SlotBaseColor)
+	factor := m.BaseColor
+	use := m.Texture(scene.SlotBaseColor)
 	s := &Surface{
 		indices: p.Geometry.Indices,
 		factor:  Color{factor[0], factor[1], factor[2], factor[3]},
@@ -36,16 +37,18 @@ func NewSurface(p *scene.Primitive, images *Images) (*Surface, error) {
 		return s, nil
 	}
 	var err error
-	if s.uvs = attribute(p.Geometry, use.UVAttribute(), 2); s.uvs != nil {
-		if s.texture, err = images.Texture(use); err != nil {
+	s.uvs = attribute(p.Geometry, use.UVAttribute(), 2)
+	if s.uvs != nil {
+		s.texture, err = images.Texture(use)
+		if err != nil {
 			return nil, err
 		}
 	}
 	return s, nil
 }
 
-func attribute(g *mesh.Mesh, name string, leastWidth int) *mesh.Attribute {
-	if a := g.Attribute(name); a != nil && a.Width >= leastWidth {
+func attribute(g *mesh.Mesh, name string, minWidth int) *mesh.Attribute {
+	if a := g.Attribute(name); a != nil && a.Width >= minWidth {
 		return a
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-func within(a, b Color, tolerance float32) bool {
+func nearlyEqual(a, b Color, tolerance float32) bool {
 	apart := func(x, y float32) float32 { return max(x-y, y-x) }
 	d := Color{apart(a.R, b.R), apart(a.G, b.G), apart(a.B, b.B), apart(a.A, b.A)}
 	return max(d.R, d.G, d.B, d.A) <= tolerance
@@ -18,7 +18,8 @@ func within(a, b Color, tolerance float32) bool {
 
 // sheet returns n x n quads whose UVs run from low to high.
 func sheet(t testing.TB, n int, low, high float32, picture image.Image) *scene.Primitive {
-	g, uvs := &mesh.Mesh{}, mesh.Attribute{Name: "TEXCOORD_0", Width: 2}
+	g := &mesh.Mesh{}
+	uvs := mesh.Attribute{Name: "TEXCOORD_0", Width: 2}
 	for y := range n + 1 {
 		for x := range n + 1 {
 			u, v := float32(x)/float32(n), float32(y)/float32(n)
@@ -60,7 +61,7 @@ func TestTextureSampling(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, want := texture.Color(tt.u, tt.v), (Color{tt.r, tt.g, 0, 1}); !within(got, want, 1e-6) {
+		if got, want := texture.Color(tt.u, tt.v), (Color{tt.r, tt.g, 0, 1}); !nearlyEqual(got, want, 1e-6) {
 			t.Errorf("%s: %v, want %v", tt.name, got, want)
 		}
 	}
@@ -87,7 +88,7 @@ func TestBaseColour(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := s.At(0, 0.25, 0.5); !within(got, tt.want, 1e-5) {
+		if got := s.At(0, 0.25, 0.5); !nearlyEqual(got, tt.want, 1e-5) {
 			t.Errorf("%s: %v, want %v", tt.name, got, tt.want)
 		}
 	}

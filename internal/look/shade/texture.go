@@ -34,7 +34,8 @@ func (c *Images) Texture(use *scene.TextureUse) (*Texture, error) {
 		turn   *scene.UVTransform
 	)
 	if t := use.Transform; t != nil {
-		offset, turn = t.Offset, &scene.UVTransform{Rotation: t.Rotation, Scale: t.Scale}
+		offset = t.Offset
+		turn = &scene.UVTransform{Rotation: t.Rotation, Scale: t.Scale}
 	}
 	ux, uy := turn.Apply(1, 0)
 	vx, vy := turn.Apply(0, 1)
@@ -45,7 +46,8 @@ func (c *Images) Texture(use *scene.TextureUse) (*Texture, error) {
 		y: [3]float64{h * float64(uy), h * float64(vy), h * float64(offset[1])},
 	}
 	if min(w, h) >= 2 && w*h < math.MaxInt32 && use.Sampler.MagFilter != scene.FilterNearest {
-		t.grid = grid{pix: pixels.Pix, stride: pixels.Stride, levels: t.levels, axes: [2]axis{newAxis(t.x, w, use.Sampler.WrapU), newAxis(t.y, h, use.Sampler.WrapV)}}
+		axes := [2]axis{newAxis(t.x, w, use.Sampler.WrapU), newAxis(t.y, h, use.Sampler.WrapV)}
+		t.grid = grid{pix: pixels.Pix, stride: pixels.Stride, levels: t.levels, axes: axes}
 		if ContentOf(use.Slot) != imaging.Data {
 			t.grid.curved = 3
 		}
@@ -54,7 +56,10 @@ func (c *Images) Texture(use *scene.TextureUse) (*Texture, error) {
 }
 
 func newAxis(from [3]float64, texels float64, mode scene.Wrap) axis {
-	a := axis{perU: float32(from[0]), perV: float32(from[1]), offset: float32(from[2] - 0.5), period: float32(texels), last: float32(texels - 1)}
+	a := axis{
+		perU: float32(from[0]), perV: float32(from[1]), offset: float32(from[2] - 0.5),
+		period: float32(texels), last: float32(texels - 1),
+	}
 	if mode != scene.WrapClamp && mode != scene.WrapMirror {
 		a.frequency = 1 / a.period
 	}
@@ -84,16 +89,19 @@ func (t *Texture) place(u, v float32) spot {
 }
 
 func (t *Texture) at(p spot) Color {
-	w, h, pix, stride := t.pixels.Rect.Max.X, t.pixels.Rect.Max.Y, t.pixels.Pix, t.pixels.Stride
+	w, h := t.pixels.Rect.Max.X, t.pixels.Rect.Max.Y
+	pix, stride := t.pixels.Pix, t.pixels.Stride
 	if t.sampler.MagFilter == scene.FilterNearest {
 		x, _ := split(p.x)
 		y, _ := split(p.y)
 		return t.texel(wrap(x, w, t.sampler.WrapU), wrap(y, h, t.sampler.WrapV))
 	}
-	if p.x, p.y = p.x-0.5, p.y-0.5; p.x >= 0 && p.y >= 0 && p.x < float64(w-1) && p.y < float64(h-1) {
+	p.x, p.y = p.x-0.5, p.y-0.5
+	if p.x >= 0 && p.y >= 0 && p.x < float64(w-1) && p.y < float64(h-1) {
 		x, y := int(p.x), int(p.y)
 		at := y*stride + 4*x
-		return t.mix(binary.LittleEndian.Uint64(pix[at:]), binary.LittleEndian.Uint64(pix[at+stride:]), float32(p.x-float64(x)), float32(p.y-float64(y)))
+		above, below := binary.LittleEndian.Uint64(pix[at:]), binary.LittleEndian.Uint64(pix[at+stride:])
+		return t.mix(above, below, float32(p.x-float64(x)), float32(p.y-float64(y)))
 	}
 	x, across := split(p.x)
 	y, down := split(p.y)
@@ -108,7 +116,8 @@ func (t *Texture) at(p spot) Color {
 // mix blends two pairs of texels.
 func (t *Texture) mix(above, below uint64, across, down float32) Color {
 	channel := func(levels *[256]float32, shift uint) float32 {
-		a, b, c, d := levels[uint8(above>>shift)], levels[uint8(above>>(shift+32))], levels[uint8(below>>shift)], levels[uint8(below>>(shift+32))]
+		a, b := levels[uint8(above>>shift)], levels[uint8(above>>(shift+32))]
+		c, d := levels[uint8(below>>shift)], levels[uint8(below>>(shift+32))]
 		a, c = a+(b-a)*across, c+(d-c)*across
 		return a + (c-a)*down
 	}

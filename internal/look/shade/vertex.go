@@ -32,7 +32,8 @@ func VertexColors(p *scene.Primitive, images *Images) (*mesh.Attribute, error) {
 		closeSeams(positions, sums)
 	}
 
-	colors, width := make([]Color, len(positions)), 3
+	colors := make([]Color, len(positions))
+	width := 3
 	for v := range uint32(len(colors)) {
 		c := white
 		if sums[v].weight > 0 {
@@ -43,7 +44,8 @@ func VertexColors(p *scene.Primitive, images *Images) (*mesh.Attribute, error) {
 		if s.colors != nil {
 			c = c.mul(colorOf(s.colors, v))
 		}
-		if colors[v] = c.upper(Color{}).lower(white); !s.opaque && c.A < 1 {
+		colors[v] = c.upper(Color{}).lower(white)
+		if !s.opaque && c.A < 1 {
 			width = 4
 		}
 	}
@@ -72,7 +74,7 @@ func (w *weighted) add(c Color, weight float64) {
 func (s *Surface) gather(positions []mesh.Vec3, sums []weighted) {
 	const batch, each, sampleBudget, fewest = 1 << 15, 256, 1 << 23, 12
 	triangles := len(s.indices) / 3
-	samples := min(max(sampleBudget/max(triangles, 1), fewest), mostSamples)
+	samples := min(max(sampleBudget/max(triangles, 1), fewest), maxSamples)
 	fits := make([][3]Color, min(batch, triangles))
 	for first := 0; first < triangles; first += batch {
 		n := min(batch, triangles-first)
@@ -95,7 +97,7 @@ func (s *Surface) gather(positions []mesh.Vec3, sums []weighted) {
 // closeSeams gives one mean to the vertices at a place whose colours are alike.
 // Those that differ more meet at a painted edge, which stays sharp.
 func closeSeams(positions []mesh.Vec3, sums []weighted) {
-	const mostGroups = 8 // at one place, to bound the search
+	const maxGroups = 8 // at one place, to bound the search
 	type group struct {
 		weighted
 		// previous is one more than the number of the group before it at its place.
@@ -109,7 +111,7 @@ func closeSeams(positions []mesh.Vec3, sums []weighted) {
 			continue
 		}
 		head := last[at]
-		for g, tries := head, 0; g != 0 && tries < mostGroups; g, tries = groups[g-1].previous, tries+1 {
+		for g, tries := head, 0; g != 0 && tries < maxGroups; g, tries = groups[g-1].previous, tries+1 {
 			if alike(groups[g-1].mean, sums[v].mean) {
 				groups[g-1].add(sums[v].mean, sums[v].weight)
 				groupOf[v] = g
@@ -118,7 +120,8 @@ func closeSeams(positions []mesh.Vec3, sums []weighted) {
 		}
 		if groupOf[v] == 0 {
 			groups = append(groups, group{sums[v], head})
-			groupOf[v], last[at] = int32(len(groups)), int32(len(groups))
+			groupOf[v] = int32(len(groups))
+			last[at] = int32(len(groups))
 		}
 	}
 	for v, g := range groupOf {

@@ -48,7 +48,7 @@ func TestVertexColorsFilterTheTexture(t *testing.T) {
 			a := vertexColors(t, tt.p)
 			for v, at := range tt.p.Geometry.Positions {
 				want := tt.want(at)
-				if got := colorOf(a, uint32(v)); !within(got, Color{want, want, want, 1}, tt.tolerance) {
+				if got := colorOf(a, uint32(v)); !nearlyEqual(got, Color{want, want, want, 1}, tt.tolerance) {
 					t.Fatalf("vertex at %v is %v, want %v", at, got, want)
 				}
 			}
@@ -69,8 +69,11 @@ func TestVertexColorsMultiplyOldColoursButNotTheFactor(t *testing.T) {
 		{scene.AlphaBlend, 51, scene.Triangles, []float32{0.5, 0, 0.5, 0.2}},
 	} {
 		p := sheet(t, 1, 0, 1, flat(color.NRGBA{255, 0, 255, tt.alpha}))
-		p.Topology, p.Material.AlphaMode, p.Material.BaseColor = tt.topology, tt.mode, [4]float32{}
-		p.Geometry.Attributes = append(p.Geometry.Attributes, mesh.Attribute{Name: mesh.Color, Width: 3, Values: slices.Repeat([]float32{0.5}, 12)})
+		p.Topology = tt.topology
+		p.Material.AlphaMode = tt.mode
+		p.Material.BaseColor = [4]float32{}
+		grey := mesh.Attribute{Name: mesh.Color, Width: 3, Values: slices.Repeat([]float32{0.5}, 12)}
+		p.Geometry.Attributes = append(p.Geometry.Attributes, grey)
 		if a := vertexColors(t, p); a.Name != mesh.Color || !slices.Equal(a.Values, slices.Repeat(tt.want, 4)) {
 			t.Errorf("%+v: got %+v", tt, a)
 		}
@@ -81,9 +84,11 @@ func TestSeamsCloseUnlessTheyArePainted(t *testing.T) {
 	for right, closed := range map[uint8]bool{104: true, 160: false} {
 		p := sheet(t, 1, 0, 1, painted(2, 1, func(x, _ int) color.NRGBA { return shadeOf([]uint8{100, right}[x]) }))
 		p.Geometry = &mesh.Mesh{
-			Positions:  []mesh.Vec3{{}, {X: 1}, {Y: 1}, {}, {Y: 1}, {X: -1}},
-			Indices:    []uint32{0, 1, 2, 3, 4, 5},
-			Attributes: []mesh.Attribute{{Name: "TEXCOORD_0", Width: 2, Values: []float32{0.25, 0, 0.25, 0, 0.25, 0, 0.75, 0, 0.75, 0, 0.75, 0}}},
+			Positions: []mesh.Vec3{{}, {X: 1}, {Y: 1}, {}, {Y: 1}, {X: -1}},
+			Indices:   []uint32{0, 1, 2, 3, 4, 5},
+			Attributes: []mesh.Attribute{
+				{Name: "TEXCOORD_0", Width: 2, Values: []float32{0.25, 0, 0.25, 0, 0.25, 0, 0.75, 0, 0.75, 0, 0.75, 0}},
+			},
 		}
 		if a := vertexColors(t, p); (colorOf(a, 0) == colorOf(a, 3)) != closed || a.At(5)[0] != srgb.Decode(right) {
 			t.Errorf("100 beside %d: %v", right, a.Values)
@@ -102,7 +107,9 @@ func TestVertexColorsAreTheSameAtAnyThreadCount(t *testing.T) {
 }
 
 func BenchmarkVertexColors(b *testing.B) {
-	p, images := sheet(b, 100, 0, 1, painted(1024, 1024, func(x, y int) color.NRGBA { return color.NRGBA{uint8(x), uint8(y), uint8(x ^ y), 255} })), NewImages()
+	pattern := painted(1024, 1024, func(x, y int) color.NRGBA { return color.NRGBA{uint8(x), uint8(y), uint8(x ^ y), 255} })
+	p := sheet(b, 100, 0, 1, pattern)
+	images := NewImages()
 	for b.Loop() {
 		if _, err := VertexColors(p, images); err != nil {
 			b.Fatal(err)

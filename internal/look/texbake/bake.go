@@ -56,8 +56,8 @@ type Baked struct {
 // ErrCrowded says that the charts are too many for the size of the atlas.
 var ErrCrowded = errors.New("texbake: the charts do not fit")
 
-// A baking is what the threads of one bake share.
-type baking struct {
+// A baker holds what the threads of one bake share.
+type baker struct {
 	*Baked
 	targets []Target
 	reaches []float32
@@ -73,31 +73,36 @@ func (u *Unwrapped) Bake(ctx context.Context, side, samples int) (*Baked, error)
 	if !fits {
 		return nil, ErrCrowded
 	}
-	b := &baking{Baked: u.newBaked(side), targets: u.targets, facets: make([]facet, len(layout.UVs))}
+	b := &baker{Baked: u.newBaked(side), targets: u.targets, facets: make([]facet, len(layout.UVs))}
 	first, sourceFaces := 0, 0
 	for i, m := range u.meshes {
 		b.Meshes = append(b.Meshes, mapped(m, layout.UVs[first:]))
 		own := b.facets[first:][:m.Triangles()]
 		fillFacets(own, b.Meshes[i], float32(side))
 		for k := range own {
-			own[k].target, own[k].chart = int32(i), u.atlas.ChartOf[first+k]
+			own[k].target = int32(i)
+			own[k].chart = u.atlas.ChartOf[first+k]
 		}
-		b.reaches, first, sourceFaces = append(b.reaches, reachOf(own)), first+len(own), sourceFaces+u.targets[i].Source.Faces()
+		b.reaches = append(b.reaches, reachOf(own))
+		first += len(own)
+		sourceFaces += u.targets[i].Source.Faces()
 	}
 	for i := range samples * samples {
-		b.offsets = append(b.offsets, point{float32(i%samples) + 0.5, float32(i/samples) + 0.5}.scale(1/float32(samples)).sub(point{0.5, 0.5}))
+		inTexel := point{float32(i%samples) + 0.5, float32(i/samples) + 0.5}.scale(1 / float32(samples))
+		b.offsets = append(b.offsets, inTexel.sub(point{0.5, 0.5}))
 	}
 	b.tile = tileFor(len(b.offsets), layout.Used*float64(side*side)/float64(sourceFaces))
 
 	near := byBand(b.facets, side)
 	var merging sync.Mutex
 	parallel.With(len(near), func() *sampler {
-		return &sampler{baking: b, band: band{side: side, cells: make([]cell, bandRows*side)}, seen: map[int32]*Range{}}
+		return &sampler{baker: b, band: band{side: side, cells: make([]cell, bandRows*side)}, seen: map[int32]*Range{}}
 	}, func(s *sampler, i int) {
 		if ctx.Err() != nil {
 			return
 		}
-		s.top, s.bottom = i*bandRows, min(side, (i+1)*bandRows)
+		s.top = i * bandRows
+		s.bottom = min(side, (i+1)*bandRows)
 		s.assign(b.facets, near[i])
 		s.bakeBand()
 		merging.Lock()
@@ -120,7 +125,8 @@ func (u *Unwrapped) newBaked(side int) *Baked {
 			m := p.Material
 			own := [Maps][3]float32{Surface: {1, m.Roughness, m.Metallic}, Emissive: m.Emissive}
 			if first {
-				fixed, first = own, false
+				fixed = own
+				first = false
 			}
 			varies[Surface] = varies[Surface] || own[Surface] != fixed[Surface] ||
 				m.Texture(scene.SlotMetallicRoughness) != nil || m.Texture(scene.SlotOcclusion) != nil
@@ -166,7 +172,8 @@ func emptyRange() (r Range) {
 // Include widens r to hold another range.
 func (r *Range) Include(other *Range) {
 	for i := range 4 * int(Maps) {
-		mine, theirs := &r[i/4][i%4], other[i/4][i%4]
+		mine := &r[i/4][i%4]
+		theirs := other[i/4][i%4]
 		mine[0], mine[1] = min(mine[0], theirs[0]), max(mine[1], theirs[1])
 	}
 }

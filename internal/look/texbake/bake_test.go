@@ -17,15 +17,19 @@ func TestEachTexelGoesToTheNearestFaceWithinTheMargin(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for trial := range 200 {
 		// Every fourth trial has corners on whole texels, and so level, upright and empty faces.
-		m, uvs := &mesh.Mesh{Positions: make([]mesh.Vec3, 12)}, mesh.Attribute{Name: uvName, Width: 2}
+		m := &mesh.Mesh{Positions: make([]mesh.Vec3, 12)}
+		uvs := mesh.Attribute{Name: uvName, Width: 2}
 		for v := range uint32(len(m.Positions)) {
 			x, y := random.Float32(), random.Float32()
 			if trial%4 == 0 {
 				x, y = float32(random.IntN(3)+1)/4, float32(random.IntN(3)+1)/4
 			}
-			m.Indices, uvs.Values = append(m.Indices, v), append(uvs.Values, x, y)
+			m.Indices = append(m.Indices, v)
+			uvs.Values = append(uvs.Values, x, y)
 		}
-		m.Attributes = []mesh.Attribute{uvs, {Name: mesh.Normal, Width: 3, Values: make([]float32, 36)}, {Name: mesh.Tangent, Width: 4, Values: make([]float32, 48)}}
+		normals := mesh.Attribute{Name: mesh.Normal, Width: 3, Values: make([]float32, 36)}
+		tangents := mesh.Attribute{Name: mesh.Tangent, Width: 4, Values: make([]float32, 48)}
+		m.Attributes = []mesh.Attribute{uvs, normals, tangents}
 		facets := make([]facet, m.Triangles())
 		fillFacets(facets, m, side)
 		flat := func(p point) mesh.Vec3 { return mesh.Vec3{X: p.x, Y: p.y} }
@@ -33,7 +37,8 @@ func TestEachTexelGoesToTheNearestFaceWithinTheMargin(t *testing.T) {
 			b := band{side, i * bandRows, min(side, (i+1)*bandRows), make([]cell, bandRows*side)}
 			b.assign(facets, near)
 			for at, c := range b.cells[:(b.bottom-b.top)*side] {
-				p, want := point{float32(at%side) + 0.5, float32(b.top+at/side) + 0.5}, float32(margin*margin)
+				p := point{float32(at%side) + 0.5, float32(b.top+at/side) + 0.5}
+				want := float32(margin * margin)
 				for _, f := range facets {
 					_, _, d2 := bvh.Closest(flat(p.sub(f.origin)), flat(f.ab), flat(f.ac))
 					want = min(want, d2)
@@ -53,9 +58,11 @@ func TestEachTexelGoesToTheNearestFaceWithinTheMargin(t *testing.T) {
 }
 
 func unwrapBumps(b *testing.B) *Unwrapped {
-	dense := shapes.With(shapes.Bare(shapes.Bumpy(7, 0.03)), mesh.Color, func(at mesh.Vec3) []float32 { return []float32{at.X * at.X, at.Y * at.Y, 0.5} })
+	dense := shapes.Bare(shapes.Bumpy(7, 0.03))
+	dense = shapes.With(dense, mesh.Color, func(at mesh.Vec3) []float32 { return []float32{at.X * at.X, at.Y * at.Y, 0.5} })
 	dense = shapes.With(dense, mesh.Normal, func(at mesh.Vec3) []float32 { return []float32{at.X, at.Y, at.Z} })
-	source, err := shade.NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: dense}}}, World: mesh.Identity()}}, shade.NewImages())
+	instance := scene.Instance{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: dense}}}, World: mesh.Identity()}
+	source, err := shade.NewModel([]scene.Instance{instance}, shade.NewImages())
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -83,9 +83,11 @@ func (b *band) scan(f *facet, within float32, visit func(cells []cell, first poi
 		length := float32(math.Sqrt(float64(g.dot(g))))
 		edge := limit{-(float32(k/2) + (within+0.01)*length) / g.x, -g.y / g.x}
 		if g.x > 0.01*length && l < 2 {
-			lefts[l], l = edge, l+1
+			lefts[l] = edge
+			l++
 		} else if g.x < -0.01*length && r < 2 {
-			rights[r], r = edge, r+1
+			rights[r] = edge
+			r++
 		}
 	}
 	top, bottom := f.rows(b.side)

@@ -39,13 +39,16 @@ func (r *ramp) at(u, v float32) mesh.Vec3 {
 
 // fillFacets describes the faces of a mapped mesh, all but their targets and charts.
 func fillFacets(facets []facet, m *mesh.Mesh, side float32) {
-	normals, tangents, uvs := m.Attribute(mesh.Normal), m.Attribute(mesh.Tangent), m.Attribute(uvName)
+	normals := m.Attribute(mesh.Normal)
+	tangents := m.Attribute(mesh.Tangent)
+	uvs := m.Attribute(uvName)
 	for i := range facets {
 		var at [3]point
 		var position, normal, tangent, bitangent [3]mesh.Vec3
 		for k, v := range m.Indices[3*i:][:3] {
 			at[k] = point{uvs.At(v)[0], uvs.At(v)[1]}.scale(side)
-			position[k], normal[k], tangent[k] = m.Positions[v], normals.Vec3(v), tangents.Vec3(v)
+			position[k] = m.Positions[v]
+			normal[k], tangent[k] = normals.Vec3(v), tangents.Vec3(v)
 			bitangent[k] = normal[k].Cross(tangent[k])
 		}
 		ab, ac := at[1].sub(at[0]), at[2].sub(at[0])
@@ -55,7 +58,8 @@ func fillFacets(facets []facet, m *mesh.Mesh, side float32) {
 			position: newRamp(&position), normal: newRamp(&normal), tangent: newRamp(&tangent), bitangent: newRamp(&bitangent),
 		}
 		f := &facets[i]
-		if f.speck = !(f.uSlope.dot(f.uSlope)+f.vSlope.dot(f.vSlope) < 1e6); !f.speck {
+		f.speck = !(f.uSlope.dot(f.uSlope)+f.vSlope.dot(f.vSlope) < 1e6)
+		if !f.speck {
 			f.right = f.position.ab.Scale(f.uSlope.x).Add(f.position.ac.Scale(f.vSlope.x))
 			f.down = f.position.ab.Scale(f.uSlope.y).Add(f.position.ac.Scale(f.vSlope.y))
 		}

@@ -16,30 +16,31 @@ func (b *Baked) Image(m Map) *image.NRGBA {
 	return img
 }
 
-// A wide holds a pixel's channels 16 bits apart, so that one addition sums all four.
-type wide uint64
+// A widePixel holds a pixel's channels 16 bits apart, so that one addition sums all four.
+type widePixel uint64
 
-const ones wide = 0x0001000100010001
+const ones widePixel = 0x0001000100010001
 
-func load(pix []uint8, at int) wide {
-	p := wide(binary.LittleEndian.Uint32(pix[4*at : 4*at+4]))
+func load(pix []uint8, at int) widePixel {
+	p := widePixel(binary.LittleEndian.Uint32(pix[4*at : 4*at+4]))
 	return (p | p<<24) & (255 * ones)
 }
 
-func (w wide) store(pix []uint8, at int) {
+func (w widePixel) store(pix []uint8, at int) {
 	w &= 255 * ones
 	binary.LittleEndian.PutUint32(pix[4*at:4*at+4], uint32(w|w>>24))
 }
 
 // over divides a sum of n pixels by n, which is from 1 to 4.
-func (w wide) over(n wide) wide {
-	if w += n / 2 * ones; n != 3 {
+func (w widePixel) over(n widePixel) widePixel {
+	w += n / 2 * ones
+	if n != 3 {
 		return w >> (n / 2 % 4)
 	}
 	return w&0xffff/3 | w>>16&0xffff/3<<16 | w>>32&0xffff/3<<32 | w>>48/3<<48
 }
 
-func count(covered bool) wide {
+func count(covered bool) widePixel {
 	if covered {
 		return 1
 	}
@@ -54,15 +55,18 @@ func fill(pix []uint8, covered []bool, side int) {
 	}
 	const rows = 32
 	half := (side + 1) / 2
-	coarse, known := make([]uint8, 4*half*half), make([]bool, half*half)
+	coarse := make([]uint8, 4*half*half)
+	known := make([]bool, half*half)
 	parallel.Ranges(half, rows, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
 			upper, lower := 2*y*side, min(2*y+1, side-1)*side
 			for x := range half {
 				left, right := 2*x, min(2*x+1, side-1)
-				a, b, c, d := count(covered[upper+left]), count(covered[upper+right]), count(covered[lower+left]), count(covered[lower+right])
+				a, b := count(covered[upper+left]), count(covered[upper+right])
+				c, d := count(covered[lower+left]), count(covered[lower+right])
 				if n := a + b + c + d; n > 0 {
-					(a*load(pix, upper+left) + b*load(pix, upper+right) + c*load(pix, lower+left) + d*load(pix, lower+right)).over(n).store(coarse, y*half+x)
+					total := a*load(pix, upper+left) + b*load(pix, upper+right) + c*load(pix, lower+left) + d*load(pix, lower+right)
+					total.over(n).store(coarse, y*half+x)
 					known[y*half+x] = true
 				}
 			}
@@ -73,8 +77,9 @@ func fill(pix []uint8, covered []bool, side int) {
 		for y := top; y < bottom; y++ {
 			near, far := coarse[4*(y/2*half):], coarse[4*min(max(y/2+y%2*2-1, 0), half-1)*half:]
 			// Each two pixels lie between two columns of the coarse rows, which are blended first.
-			column := func(x int) wide { return 3*load(near, x) + load(far, x) }
-			row, done := pix[4*y*side:], covered[y*side:][:side]
+			column := func(x int) widePixel { return 3*load(near, x) + load(far, x) }
+			row := pix[4*y*side:]
+			done := covered[y*side:][:side]
 			for x := -1; x < side; x += 2 {
 				first, second := max(x, 0), min(x+1, side-1)
 				if done[first] && done[second] {

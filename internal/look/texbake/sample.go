@@ -11,7 +11,7 @@ import (
 // A sampler is one thread's scratch space. It bakes a band in tiles, and the
 // texels of a tile that are in one chart as one bundle of lines.
 type sampler struct {
-	*baking
+	*baker
 	band
 	// seen holds the ranges of the targets that the band has met.
 	seen map[int32]*Range
@@ -74,12 +74,15 @@ func (s *sampler) takeTile(left, top int) (more bool) {
 				continue
 			}
 			normal := unit(f.normal.at(c.u, c.v))
-			c.owner, s.pending = unowned, append(s.pending, texel{y*len(row) + x, f, c.u, c.v, normal})
+			c.owner = unowned
+			s.pending = append(s.pending, texel{y*len(row) + x, f, c.u, c.v, normal})
 			u, v := c.u, c.v
 			if c.distance2 > 0 && !f.speck {
 				u, v = f.weights(point{float32(x) + 0.5, float32(y) + 0.5})
 			}
-			centre, right, down := f.position.at(u, v), f.right, f.down
+			centre := f.position.at(u, v)
+			right := f.right
+			down := f.down
 			for _, offset := range s.offsets {
 				s.bundle.Add(centre.Add(right.Scale(offset.x)).Add(down.Scale(offset.y)), normal)
 			}
@@ -95,15 +98,20 @@ func (s *sampler) aim(target int32) {
 	if target == s.target {
 		return
 	}
-	if s.flush(); s.seen[target] == nil {
+	s.flush()
+	if s.seen[target] == nil {
 		s.seen[target] = new(s.blank)
 	}
-	s.target, s.ranges, s.tree, s.last = target, s.seen[target], s.targets[target].Source.Tree(), 0
+	s.target = target
+	s.ranges = s.seen[target]
+	s.tree = s.targets[target].Source.Tree()
+	s.last = 0
 }
 
 // follow finds where the bundle's lines meet the source, or failing that where it is nearest.
 func (s *sampler) follow() {
-	reach, lines := s.reaches[s.target], s.bundle.Len()
+	reach := s.reaches[s.target]
+	lines := s.bundle.Len()
 	// What lies over the face hides what lies under it, so the search leans outward.
 	s.tree.CrossAll(&s.bundle, reach/2, reach)
 	first := len(s.pending)*len(s.offsets) - lines
@@ -119,7 +127,8 @@ func (s *sampler) follow() {
 			}
 			face, u, v = hit.Face, hit.U, hit.V
 		}
-		faces[i], us[i], vs[i], s.last = face, u, v, face
+		faces[i], us[i], vs[i] = face, u, v
+		s.last = face
 	}
 }
 
@@ -128,7 +137,8 @@ func (s *sampler) flush() {
 	if len(s.pending) == 0 {
 		return
 	}
-	l, samples := &s.looks, len(s.offsets)
+	l := &s.looks
+	samples := len(s.offsets)
 	s.targets[s.target].Source.Looks(l, len(s.pending)*samples)
 	for _, i := range s.backs {
 		if n := &l.Normal; vector(n, i).Dot(s.pending[i/samples].normal) < 0 {
@@ -137,14 +147,19 @@ func (s *sampler) flush() {
 	}
 	share := 1 / float32(samples)
 	for k := range s.pending {
-		t, from := &s.pending[k], k*samples
+		t := &s.pending[k]
+		from := k * samples
 		var base, shading mesh.Vec3
 		var alpha, weights float32
 		for i := from; i < from+samples; i++ {
 			weight := l.Alpha[i] + 1e-3
-			base, shading, alpha, weights = base.Add(vector(&l.Base, i).Scale(weight)), shading.Add(vector(&l.Normal, i)), alpha+l.Alpha[i], weights+weight
+			base = base.Add(vector(&l.Base, i).Scale(weight))
+			shading = shading.Add(vector(&l.Normal, i))
+			alpha += l.Alpha[i]
+			weights += weight
 		}
-		s.covered[t.at], alpha = true, alpha*share
+		s.covered[t.at] = true
+		alpha *= share
 		s.storeColour(Base, t.at, base.Scale(1/weights), level(alpha))
 		widen(&s.ranges[Base][3], alpha)
 		s.storeData(Normal, t.at, t.local(shading).Add(mesh.Vec3{X: 1, Y: 1, Z: 1}).Scale(0.5))
@@ -173,7 +188,8 @@ func sum(x, y, z *shade.Column, from, n int) (total mesh.Vec3) {
 // vertex, then blended. The frame is not square, so it is solved for and not projected.
 func (t *texel) local(d mesh.Vec3) mesh.Vec3 {
 	tangent, bitangent := t.facet.tangent.at(t.u, t.v), t.facet.bitangent.at(t.u, t.v)
-	tLength, bLength, across := root(tangent.Dot(tangent)), root(bitangent.Dot(bitangent)), tangent.Cross(bitangent)
+	tLength, bLength := root(tangent.Dot(tangent)), root(bitangent.Dot(bitangent))
+	across := tangent.Cross(bitangent)
 	flat := t.normal.Cross(d)
 	local := mesh.Vec3{X: bitangent.Dot(flat) * tLength, Y: -tangent.Dot(flat) * bLength, Z: d.Dot(across)}
 	if length2 := local.Dot(local); length2 > 1e-30 && across.Dot(t.normal) > 0.01*tLength*bLength {

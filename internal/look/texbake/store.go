@@ -12,7 +12,8 @@ func (s *sampler) storeColour(m Map, at int, c mesh.Vec3, alpha uint32) {
 	widen(&r[0], c.X)
 	widen(&r[1], c.Y)
 	widen(&r[2], c.Z)
-	binary.LittleEndian.PutUint32(s.images[m].Pix[4*at:], uint32(srgb.Encode(c.X))|uint32(srgb.Encode(c.Y))<<8|uint32(srgb.Encode(c.Z))<<16|alpha<<24)
+	r8, g8, b8 := uint32(srgb.Encode(c.X)), uint32(srgb.Encode(c.Y)), uint32(srgb.Encode(c.Z))
+	binary.LittleEndian.PutUint32(s.images[m].Pix[4*at:], r8|g8<<8|b8<<16|alpha<<24)
 }
 
 func (s *sampler) storeData(m Map, at int, c mesh.Vec3) {

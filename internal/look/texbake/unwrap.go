@@ -33,7 +33,8 @@ type Unwrapped struct {
 func Unwrap(ctx context.Context, targets []Target) (*Unwrapped, error) {
 	surface := &atlas.Surface{}
 	for _, t := range targets {
-		base, importance := uint32(len(surface.Points)), t.Mesh.Attribute(mesh.Importance)
+		base := uint32(len(surface.Points))
+		importance := t.Mesh.Attribute(mesh.Importance)
 		for _, p := range t.Mesh.Positions {
 			surface.Points = append(surface.Points, p.Scale(t.Scale))
 		}
@@ -42,20 +43,23 @@ func Unwrap(ctx context.Context, targets []Target) (*Unwrapped, error) {
 			if importance != nil {
 				weight = 0.1 + (importance.Values[f[0]]+importance.Values[f[1]]+importance.Values[f[2]])/3
 			}
-			surface.Faces, surface.Weights = append(surface.Faces, [3]uint32{base + f[0], base + f[1], base + f[2]}), append(surface.Weights, weight)
+			surface.Faces = append(surface.Faces, [3]uint32{base + f[0], base + f[1], base + f[2]})
+			surface.Weights = append(surface.Weights, weight)
 		}
 	}
 	a, err := atlas.Cut(ctx, surface)
 	if err != nil {
 		return nil, err
 	}
-	u, chartOf := &Unwrapped{targets: targets, atlas: a}, a.ChartOf
+	u := &Unwrapped{targets: targets, atlas: a}
+	chartOf := a.ChartOf
 	for _, t := range targets {
 		m := split(t.Mesh, chartOf)
 		if slices.ContainsFunc(t.Source.Pieces, morphsNormals) {
 			addMorphNormals(m, t.Mesh, chartOf)
 		}
-		u.meshes, chartOf = append(u.meshes, m), chartOf[t.Mesh.Triangles():]
+		u.meshes = append(u.meshes, m)
+		chartOf = chartOf[t.Mesh.Triangles():]
 	}
 	return u, nil
 }
@@ -63,7 +67,8 @@ func Unwrap(ctx context.Context, targets []Target) (*Unwrapped, error) {
 // morphsNormals reports whether a piece's shading follows its morph targets, as flat shading does by itself.
 func morphsNormals(p shade.Piece) bool {
 	g := p.Primitive.Geometry
-	return g.Attribute(mesh.Normal) == nil || slices.ContainsFunc(g.Attributes, func(a mesh.Attribute) bool { return a.Name == mesh.Normal && a.Target > 0 })
+	isMorphNormal := func(a mesh.Attribute) bool { return a.Name == mesh.Normal && a.Target > 0 }
+	return g.Attribute(mesh.Normal) == nil || slices.ContainsFunc(g.Attributes, isMorphNormal)
 }
 
 // addMorphNormals gives m, the split form of welded, the change that each morph target makes to its normals.
@@ -94,19 +99,24 @@ const smoothCosine = 0.6
 func split(m *mesh.Mesh, chartOf []uint32) *mesh.Mesh {
 	var kept []uint32
 	var own []mesh.Vec3
-	ids, indices := map[[2]uint32]uint32{}, make([]uint32, len(m.Indices))
+	ids := map[[2]uint32]uint32{}
+	indices := make([]uint32, len(m.Indices))
 	for i, v := range m.Indices {
 		key := [2]uint32{v, chartOf[i/3]}
 		id, found := ids[key]
 		if !found {
-			id, ids[key], kept, own = uint32(len(kept)), uint32(len(kept)), append(kept, v), append(own, mesh.Vec3{})
+			id = uint32(len(kept))
+			ids[key] = id
+			kept = append(kept, v)
+			own = append(own, mesh.Vec3{})
 		}
 		// Weighing by area keeps large flat sides flat, and by angle ignores how they are cut.
 		f := m.Indices[i-i%3:]
 		a, b := m.Positions[f[(i+1)%3]].Sub(m.Positions[v]), m.Positions[f[(i+2)%3]].Sub(m.Positions[v])
 		n := a.Cross(b)
 		angle := math.Atan2(float64(n.Len()), float64(a.Dot(b)))
-		indices[i], own[id] = id, own[id].Add(n.Unit().Scale(float32(angle*math.Sqrt(float64(n.Len())))))
+		indices[i] = id
+		own[id] = own[id].Add(n.Unit().Scale(float32(angle * math.Sqrt(float64(n.Len())))))
 	}
 	together := make([][]uint32, len(m.Positions))
 	for id, v := range kept {
@@ -122,13 +132,15 @@ func split(m *mesh.Mesh, chartOf []uint32) *mesh.Mesh {
 				n = n.Add(own[other])
 			}
 		}
-		if n = n.Unit(); n == (mesh.Vec3{}) {
+		n = n.Unit()
+		if n == (mesh.Vec3{}) {
 			n.Y = 1
 		}
 		normals.Values = append(normals.Values, n.X, n.Y, n.Z)
 	}
 	out := m.Pick(kept)
-	out.Indices, out.Attributes = indices, append(out.Attributes, normals)
+	out.Indices = indices
+	out.Attributes = append(out.Attributes, normals)
 	return out
 }
 
@@ -145,12 +157,14 @@ func mapped(m *mesh.Mesh, faces [][3][2]float32) *mesh.Mesh {
 			sums[v] = sums[v].Add(along)
 		}
 	}
-	tangents, normals := mesh.Attribute{Name: mesh.Tangent, Width: 4}, m.Attribute(mesh.Normal)
+	tangents := mesh.Attribute{Name: mesh.Tangent, Width: 4}
+	normals := m.Attribute(mesh.Normal)
 	for v, sum := range sums {
 		n := normals.Vec3(uint32(v))
 		var t mesh.Vec3
 		for _, toward := range []mesh.Vec3{sum.Unit(), {X: 1}, {Y: 1}} {
-			if t = n.Cross(toward).Cross(n); t.Len() > 0.01 {
+			t = n.Cross(toward).Cross(n)
+			if t.Len() > 0.01 {
 				break
 			}
 		}
