@@ -1,11 +1,15 @@
 package e2e_test
 
 import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -18,94 +22,265 @@ var fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
 // pages returns the manual, by path.
 func pages() map[string]string {
 	all := map[string]string{}
-	for _, path := range append(must(filepath.Glob("../docs/*.md")), "../README.md") {
+	for _, path := range append(must(filepath.Glob("../docs/*.md")), "../README.md", "../CHANGELOG.md") {
 		all[path] = string(must(os.ReadFile(path)))
 	}
 	return all
 }
 
-// commandsOf returns the lines of a page's shell blocks, and those after a prompt.
-func commandsOf(page string) (lines []string) {
-	for _, block := range fenced.FindAllStringSubmatch(page, -1) {
-		for line := range strings.Lines(strings.ReplaceAll(block[2], "\\\n", "")) {
-			line, prompted := strings.CutPrefix(strings.TrimPrefix(strings.TrimSpace(line), "- run: "), "$ ")
-			if line, _, _ = strings.Cut(line, " # "); line != "" && (prompted || block[1] == "sh" || strings.HasPrefix(line, "voxkiln ")) {
-				lines = append(lines, strings.Replace(strings.TrimSpace(line), "go run ./cmd/voxkiln", "voxkiln", 1))
-			}
-		}
-	}
-	return lines
+// A manualStep is one command of a page.
+//
+// In a sh block every line is a command, which must succeed. In a console block a command
+// follows "$ ", and the lines below it are all that it prints. It must succeed too, unless
+// "$ echo $?" comes next and shows another exit code.
+type manualStep struct {
+	command string
+	// transcript says that output is to be compared.
+	transcript bool
+	output     string
+	exitCode   int
 }
 
-// elsewhere matches the commands that build, install or reach another machine. Only their flags are checked.
-var elsewhere = regexp.MustCompile(`^(\(?cd|go|make|npm|docker|kubectl) |example\.com|--listen :`)
+// stepsOf returns the commands of a page's shell blocks, transcripts and workflows.
+func stepsOf(page string) (steps []manualStep) {
+	for _, block := range fenced.FindAllStringSubmatch(page, -1) {
+		language, text := block[1], strings.ReplaceAll(block[2], "\\\n", "")
+		if language == "console" {
+			steps = append(steps, transcriptSteps(text)...)
+			continue
+		}
+		for line := range strings.Lines(text) {
+			line = bareCommand(strings.TrimPrefix(line, "- run: "))
+			if line != "" && (language == "sh" || strings.HasPrefix(line, "voxkiln ")) {
+				steps = append(steps, manualStep{command: line})
+			}
+		}
+	}
+	return steps
+}
 
-func TestTheManualsCommandsRun(t *testing.T) {
-	address, bin, small := embedded(t), t.TempDir(), model(800)
-	if err := os.Symlink(binary, filepath.Join(bin, "voxkiln")); err != nil {
+func transcriptSteps(text string) (steps []manualStep) {
+	for _, exchange := range strings.Split("\n"+text, "\n$ ")[1:] {
+		line, output, _ := strings.Cut(exchange, "\n")
+		if line == "echo $?" {
+			steps[len(steps)-1].exitCode = must(strconv.Atoi(strings.TrimSpace(output)))
+			continue
+		}
+		steps = append(steps, manualStep{command: bareCommand(line), transcript: true, output: output})
+	}
+	return steps
+}
+
+// bareCommand drops a line's comment, and has it use the binary that is built already.
+func bareCommand(line string) string {
+	line, _, _ = strings.Cut(line, " # ")
+	return strings.Replace(strings.TrimSpace(line), "go run ./cmd/voxkiln", "voxkiln", 1)
+}
+
+// showsOutput reports whether a page's text stands for what a command printed. In the page, "~" marks
+// a number that may differ, "…" stands for any text within a line, and a line of only "…" for any lines.
+// The widths of columns do not count, since they follow the numbers.
+func showsOutput(shown, printed string) bool {
+	tidy := func(text string) (lines string) {
+		for line := range strings.Lines(strings.TrimSpace(text)) {
+			lines += strings.Join(strings.Fields(line), " ") + "\n"
+		}
+		return lines
+	}
+	pattern := regexp.QuoteMeta(tidy(shown))
+	pattern = regexp.MustCompile(`~\d+(,\d{3})*(\\\.\d+)?`).ReplaceAllLiteralString(pattern, `\d[\d,.]*`)
+	pattern = regexp.MustCompile(`(?m)^…\n`).ReplaceAllLiteralString(pattern, `(.*\n)*`)
+	pattern = strings.ReplaceAll(pattern, "…", ".*")
+	return regexp.MustCompile("^" + pattern + "$").MatchString(tidy(printed))
+}
+
+func TestTheManualsOutputIsComparedStrictly(t *testing.T) {
+	t.Parallel()
+	const printed = "baked in 1.5 s\n  faces   6,000\ndone\n"
+	for shown, want := range map[string]bool{
+		"baked in ~0.2 s\nfaces 6,000\ndone": true,
+		"baked …\n…":                         true,
+		"…\nfaces ~12\n…":                    true,
+		"baked in 0.2 s\n…":                  false,
+		"baked in ~1.5 ms\n…":                false,
+		"…\nfaces 6,001\n…":                  false,
+		"baked …\ndone":                      false,
+		"…\nfaces 6,000":                     false,
+		"":                                   false,
+	} {
+		if showsOutput(shown, printed) != want {
+			t.Errorf("%q: want %v", shown, want)
+		}
+	}
+}
+
+// elsewhere matches the commands that build, install, serve files or reach another machine. Only voxkiln's flags in them are checked.
+var elsewhere = regexp.MustCompile(
+	`^(\(?cd|mkdir|go [a-z]+|make|npm|python3|sha256sum|tar|install|docker|kubectl) |example\.com|--listen :`)
+
+// A manualReader follows one page, with a folder and a service of its own.
+type manualReader struct {
+	dir, address string
+	env          []string
+}
+
+// newManualReader lays out the files that the pages speak of, in a folder beside a link to this clone.
+func newManualReader(t *testing.T, files map[string][]byte) *manualReader {
+	t.Helper()
+	root, bin := t.TempDir(), t.TempDir()
+	r := &manualReader{dir: filepath.Join(root, "my-game"), address: serve(t, nil, "--data", t.TempDir()).Announced}
+	r.env = command([]string{
+		"PATH=" + bin + ":" + os.Getenv("PATH"), "TMPDIR=" + root, "VOXKILN_SERVER=" + r.address, "VOXKILN_LISTEN=127.0.0.1:0",
+	}).Env
+	err := errors.Join(
+		os.Symlink(binary, filepath.Join(bin, "voxkiln")),
+		os.Symlink(must(filepath.Abs("..")), filepath.Join(root, "voxkiln")),
+		os.Mkdir(r.dir, 0o700),
+	)
+	for name, data := range files {
+		path := filepath.Join(r.dir, name)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, data, 0o600))
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
-	importModels(t, address, map[string][]byte{"castle": small, "tree": small, "toadstool": small, "sentry": small})
-	files, ran := map[string][]byte{
+	return r
+}
+
+func (r *manualReader) follow(t *testing.T, step manualStep) {
+	t.Helper()
+	line := strings.ReplaceAll(step.command, "127.0.0.1:7420", r.address)
+	if !step.transcript { // Nothing else would notice an HTTP error.
+		line = strings.Replace(line, "curl ", "curl --fail ", 1)
+	}
+	shell := exec.Command("bash", "-c", strings.Replace(line, "curl ", "curl --silent --show-error ", 1))
+	shell.Dir, shell.Env = r.dir, r.env
+	switch {
+	case line == "voxkiln demo": // A test of its own runs it.
+	case elsewhere.MatchString(line):
+		own := regexp.MustCompile(`^(?:\w+=\S+ )?voxkiln (.*)`).FindStringSubmatch(line)
+		if own != nil {
+			voxkiln(t, 0, append(strings.Fields(own[1]), "--help")...)
+		}
+	case strings.HasPrefix(line, "voxkiln serve"):
+		shell.Args[2] = "exec " + strings.TrimSuffix(line, "&")
+		must(launch.Start(shell, launch.Serving)).Kill()
+	default:
+		printed, err := shell.CombinedOutput()
+		if shell.ProcessState.ExitCode() != step.exitCode {
+			t.Fatalf("%s: %v, want exit code %d:\n%s", step.command, err, step.exitCode, printed)
+		}
+		if step.transcript && !showsOutput(step.output, string(printed)) {
+			t.Errorf("%s printed:\n%s\nbut the page shows:\n%s", step.command, printed, step.output)
+		}
+	}
+}
+
+func TestTheManualsCommandsRun(t *testing.T) {
+	t.Parallel()
+	small := model(800)
+	files := map[string][]byte{
 		"chair.glb": small, "knight.glb": small, "art/table.glb": small, "assets/lamp.glb": small, "assets/rug.glb": small,
 		"rig.vox": sample.Rig(), "recipe.yaml": []byte("faces: 500"),
-	}, 0
+	}
+	commands, transcripts := 0, 0
 	for path, page := range pages() {
-		dir := t.TempDir()
-		for name, data := range files {
-			if err := os.MkdirAll(filepath.Join(dir, filepath.Dir(name)), 0o700); err != nil || os.WriteFile(filepath.Join(dir, name), data, 0o600) != nil {
-				t.Fatal(name, err)
-			}
+		steps := stepsOf(page)
+		if len(steps) == 0 {
+			continue
 		}
-		for _, line := range commandsOf(page) {
-			if elsewhere.MatchString(line) {
-				if _, after, found := strings.Cut(line, "voxkiln "); found && strings.Contains(after, " --") && !strings.HasPrefix(line, "kubectl") && !strings.HasPrefix(line, "docker") {
-					voxkiln(t, 0, append(strings.Fields(after), "--help")...)
-				}
-				continue
+		commands += len(steps)
+		transcripts += strings.Count(page, "```console")
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			r := newManualReader(t, files)
+			if filepath.Base(path) == "loaders.md" {
+				importModels(t, r.address, map[string][]byte{"castle": model(5000), "tree": small})
 			}
-			shell := exec.Command("bash", "-c", `curl() { command curl --fail --silent --show-error "$@"; }; `+strings.ReplaceAll(line, "127.0.0.1:7420", address))
-			shell.Dir = dir
-			shell.Env = command([]string{"PATH=" + bin + ":" + os.Getenv("PATH"), "TMPDIR=" + dir, "VOXKILN_SERVER=" + address, "VOXKILN_LISTEN=127.0.0.1:0"}).Env
-			switch ran++; {
-			case line == "voxkiln demo": // A test of its own runs it.
-			case strings.HasPrefix(line, "voxkiln serve"):
-				shell.Args[2] = "exec " + strings.TrimSuffix(line, "&")
-				must(launch.Start(shell, launch.Serving)).Kill()
-			default:
-				if output, err := shell.CombinedOutput(); err != nil {
-					t.Errorf("%s: %s: %v\n%s", path, line, err, output)
-				}
+			for _, step := range steps {
+				r.follow(t, step)
 			}
-		}
+			if filepath.Base(path) == "tutorial.md" {
+				r.openTutorial(t, page)
+			}
+		})
 	}
-	if ran < 25 {
-		t.Errorf("only %d commands were found", ran)
+	if commands < 50 || transcripts < 15 {
+		t.Errorf("only %d commands and %d transcripts were found", commands, transcripts)
 	}
+}
+
+// printTutorialStatus opens the address that it is given, and prints the page's status line.
+const printTutorialStatus = `
+import { execSync } from 'node:child_process';
+import { chromium } from 'playwright-core';
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM || execSync('command -v chromium').toString().trim(),
+  args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update'],
+});
+try {
+  const page = await browser.newPage({ viewport: { width: 320, height: 200 } });
+  page.setDefaultTimeout(120_000);
+  const crashed = new Promise((_, reject) => page.on('pageerror', reject));
+  console.log(await Promise.race([crashed, page.goto(process.argv[1]).then(() => page.textContent('#status:not(:empty)'))]));
+} finally {
+  await browser.close();
+}`
+
+// openTutorial draws the tutorial's page in Chromium. Links stand in for its npm install, which would need the network.
+func (r *manualReader) openTutorial(t *testing.T, page string) {
+	t.Helper()
+	modules := filepath.Join(r.dir, "node_modules")
+	html := regexp.MustCompile("(?s)```html\n(.*?)```").FindStringSubmatch(page)[1]
+	err := errors.Join(
+		os.MkdirAll(filepath.Join(modules, "@voxkiln"), 0o700),
+		os.Symlink(must(filepath.Abs("../client/js")), filepath.Join(modules, "@voxkiln", "loader")),
+		os.Symlink(must(filepath.Abs("../node_modules/three")), filepath.Join(modules, "three")),
+		os.WriteFile(filepath.Join(r.dir, "index.html"), []byte(html), 0o600),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	host := httptest.NewServer(http.FileServer(http.Dir(r.dir)))
+	defer host.Close()
+	status, err := exec.CommandContext(t.Context(), "node", "--input-type=module", "--eval", printTutorialStatus, host.URL).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v; 'make tools' installs Chromium and the npm packages:\n%s", err, status)
+	}
+	contains(t, string(status), "Level 1: 150000 triangles drawn")
 }
 
 func TestTheManualsRecipesBake(t *testing.T) {
+	t.Parallel()
 	rig, chair, kinds := writeFile(t, "rig.vox", sample.Rig()), writeFile(t, "chair.glb", model(800)), map[string]bool{}
 	for _, page := range pages() {
 		for _, block := range fenced.FindAllStringSubmatch(page, -1) {
+			name, _, _ := strings.Cut(block[2], ":")
+			if block[1] != "yaml" || strings.HasPrefix(name, "- ") { // A list is a workflow's steps.
+				continue
+			}
 			file := writeFile(t, "settings.yaml", []byte(block[2]))
-			switch name, _, _ := strings.Cut(block[2], ":"); {
-			case block[1] != "yaml" || strings.HasPrefix(name, "- "): // A list is a workflow's steps.
+			switch {
 			case strings.Contains(block[2], "extends:"):
 				kinds["profile"] = true
 				voxkiln(t, 0, "bake", chair, "-o", t.TempDir(), "--profiles", file, "--profile", name)
-			default:
-				kinds["recipe"] = true
+			case strings.Contains(block[2], "parts:"):
+				kinds["rig"] = true
 				voxkiln(t, 0, "bake", rig, "-o", t.TempDir(), "--recipe", file)
+			default:
+				kinds["mesh"] = true
+				voxkiln(t, 0, "bake", chair, "-o", t.TempDir(), "--recipe", file)
 			}
 		}
 	}
-	if len(kinds) != 2 {
+	if len(kinds) != 3 {
 		t.Errorf("found only %v", kinds)
 	}
 }
 
-func TestTheManualNamesOnlyRealFlagsAndEveryFinding(t *testing.T) {
+func TestTheManualNamesOnlyRealFlags(t *testing.T) {
+	t.Parallel()
 	all, _ := voxkiln(t, 0, "--help")
 	for _, name := range regexp.MustCompile(`(?m)^  ([a-z]+) `).FindAllStringSubmatch(all, -1) {
 		if name[1] != "voxkiln" {
@@ -127,20 +302,22 @@ func TestTheManualNamesOnlyRealFlagsAndEveryFinding(t *testing.T) {
 }
 
 func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	all, links := pages(), regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	anchor := func(heading string) string {
 		return strings.ReplaceAll(regexp.MustCompile(`[^a-z0-9 -]`).ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
 	}
-	for path, page := range pages() {
-		if path != "../README.md" && !strings.Contains(pages()["../README.md"], "(docs/"+filepath.Base(path)+")") {
+	for path, page := range all {
+		if path != "../README.md" && !strings.Contains(all["../README.md"], "("+strings.TrimPrefix(path, "../")+")") {
 			t.Errorf("the README does not list %s", path)
 		}
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
+		for _, link := range links.FindAllStringSubmatch(fenced.ReplaceAllString(page, ""), -1) {
 			target := path
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(path), link[1])
 			}
 			_, err := os.Stat(target)
-			headings := regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(pages()[target], -1)
+			headings := regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(all[target], -1)
 			if err != nil || link[2] != "" && !slices.ContainsFunc(headings, func(h []string) bool { return anchor(h[1]) == link[2] }) {
 				t.Errorf("%s: %s leads nowhere", path, link[0])
 			}

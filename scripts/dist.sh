@@ -40,7 +40,7 @@ for target; do
 	go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$binary" ./cmd/voxkiln
 	notices >"$work/THIRD-PARTY.txt"
 	git -c tar.umask=022 archive --prefix "$name/" --add-file "$binary" --add-file "$work/THIRD-PARTY.txt" \
-		--output "$work/dist/$name.$format" HEAD README.md docs
+		--output "$work/dist/$name.$format" HEAD README.md CHANGELOG.md docs
 done
 
 sums="shasum -a 256"
