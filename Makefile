@@ -53,7 +53,7 @@ lint:
 generate:
 	@scripts/tools.sh buf
 	scripts/generate.sh
-	go test ./internal/fault -count 1 -run Manual -update
+	go test ./internal/fault ./proto/... -count 1 -update
 
 tools:
 	@scripts/tools.sh redis minio buf golangci-lint deploy chromium npm

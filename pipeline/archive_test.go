@@ -41,21 +41,25 @@ func zipOf(entries ...string) []byte {
 
 func glbOf(text string) []byte {
 	text += strings.Repeat(" ", -len(text)&3)
-	return append(must(binary.Append([]byte("glTF"), binary.LittleEndian, []uint32{2, uint32(20 + len(text)), uint32(len(text))})), "JSON"+text...)
+	return append(must(binary.Append([]byte("glTF"), binary.LittleEndian, []uint32{2, uint32(20 + len(text)), uint32(len(text))})),
+		"JSON"+text...)
 }
 
 // outsideGLB is a triangle whose corners are in a side file.
 func outsideGLB() []byte {
-	return glbOf(`{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
-		"accessors":[{"bufferView":0,"componentType":5126,"type":"VEC3","count":3}],"bufferViews":[{"buffer":0,"byteLength":36}],"buffers":[{"uri":"a.bin","byteLength":36}]}`)
+	return glbOf(`{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
+		"meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],
+		"accessors":[{"bufferView":0,"componentType":5126,"type":"VEC3","count":3}],"bufferViews":[{"buffer":0,"byteLength":36}],
+			"buffers":[{"uri":"a.bin","byteLength":36}]}`)
 }
 
 func zips() map[string][]byte {
 	return map[string][]byte{
-		"Explorer":    zipOf("M\x94bel/a.obj", paintedWedge("gr\xfcn.mtl"), "M\x94bel/gr\x81n.mtl", redPaint),
-		"Shift JIS":   zipOf("a.obj", paintedWedge("\x8d\xde\x8e\xbf.mtl"), "\x8d\xde\x8e\xbf.mtl", redPaint),
-		"PowerShell":  zipOf(`a\`, "", `a\m`, "", `a\a.obj`, paintedWedge(`m\a.mtl`), `a\m\a.mtl`, redPaint),
-		"Finder":      zipOf("a/", "", "a/a.obj", paintedWedge("grün.mtl"), "a/gru\u0308n.mtl", redPaint, "__MACOSX/a/._a.obj", "litter", "a/.DS_Store", ""),
+		"Explorer":   zipOf("M\x94bel/a.obj", paintedWedge("gr\xfcn.mtl"), "M\x94bel/gr\x81n.mtl", redPaint),
+		"Shift JIS":  zipOf("a.obj", paintedWedge("\x8d\xde\x8e\xbf.mtl"), "\x8d\xde\x8e\xbf.mtl", redPaint),
+		"PowerShell": zipOf(`a\`, "", `a\m`, "", `a\a.obj`, paintedWedge(`m\a.mtl`), `a\m\a.mtl`, redPaint),
+		"Finder": zipOf("a/", "", "a/a.obj", paintedWedge("grün.mtl"), "a/gru\u0308n.mtl", redPaint, "__MACOSX/a/._a.obj", "litter",
+			"a/.DS_Store", ""),
 		"odd paths":   zipOf("./a.obj", paintedWedge("a.mtl"), "../a.mtl", redPaint, "/a.mtl", redPaint),
 		"no ending":   zipOf("model", paintedWedge("a.mtl"), "a.mtl", redPaint, "notes.json", "{}"),
 		"with source": zipOf("a.obj", paintedWedge("a.mtl"), "a.mtl", redPaint, "a.blend", "BLENDER"),
@@ -83,7 +87,8 @@ func TestNoModelOfAnArchiveIsDroppedSilently(t *testing.T) {
 	if f := refusal(t, voxkilnv1.ReasonUnsupported, both); !strings.Contains(f.message, "hat.obj") {
 		t.Errorf("got %v", f)
 	}
-	b := bake(t, both, "source-vpm=4", "outputs=voxels", "recipe=variants: {hatted: {operations: [{part: body, action: add, shape: model, model: hat.obj}]}}")
+	b := bake(t, both, "source-vpm=4", "outputs=voxels",
+		"recipe=variants: {hatted: {operations: [{part: body, action: add, shape: model, model: hat.obj}]}}")
 	if len(b.Manifest.Parts) != 2 || len(b.Manifest.Variants) != 1 {
 		t.Errorf("a rig with its variant's model gives %v", b.Manifest)
 	}
@@ -111,8 +116,10 @@ func TestOtherKindsOfFileAreNamed(t *testing.T) {
 	} {
 		for _, data := range [][]byte{[]byte(c.data), zipOf("in/"+c.name, c.data)} {
 			source := sourceOf(data)
-			if source.Name = c.name; string(data) != c.data {
-				if source.Name = "b.zip"; c.name == "a.zip" {
+			source.Name = c.name
+			if string(data) != c.data {
+				source.Name = "b.zip"
+				if c.name == "a.zip" {
 					c.says = "a zip inside a zip"
 				}
 			}
@@ -164,7 +171,8 @@ func TestNothingOutsideTheFolderIsRead(t *testing.T) {
 		loose := sourceOf([]byte(paintedWedge(named)))
 		loose.Files = root.FS()
 		for _, source := range []pipeline.Source{loose, sourceOf(packed.Bytes())} {
-			if findings := must(pipeline.Validate(t.Context(), source, options("outputs=mesh"))).Findings; (len(findings) == 0) != (named == "in.mtl") {
+			if findings := must(pipeline.Validate(t.Context(), source,
+				options("outputs=mesh"))).Findings; (len(findings) == 0) != (named == "in.mtl") {
 				t.Errorf("%s gives %v", named, findings)
 			}
 		}

@@ -116,9 +116,11 @@ func TestBrokenNumbersAreRepaired(t *testing.T) {
 
 func TestATextureWithoutUVsLeavesItsColourAndSparesOtherMeshes(t *testing.T) {
 	m := painted(scene.SlotBaseColor, plain(2, color.NRGBA{128, 128, 128, 255}))
-	meshes := bake(t, glb(node(shapes.Bare(shapes.Cube(1)), m), node(shapes.Place(shapes.Cube(1), 1, shapes.V(3, 0, 0)), m))).scene(t).Meshes()
+	meshes := bake(t,
+		glb(node(shapes.Bare(shapes.Cube(1)), m), node(shapes.Place(shapes.Cube(1), 1, shapes.V(3, 0, 0)), m))).scene(t).Meshes()
 	without, with := meshes[0].Primitives[0].Material, meshes[1].Primitives[0].Material
-	if len(without.Textures) != 0 || math.Abs(float64(without.BaseColor[0])-0.216) > 0.001 || len(with.Textures) != 1 || with.BaseColor[0] != 1 {
+	if len(without.Textures) != 0 || math.Abs(float64(without.BaseColor[0])-0.216) > 0.001 || len(with.Textures) != 1 ||
+		with.BaseColor[0] != 1 {
 		t.Errorf("got %+v and %+v", without, with)
 	}
 }
@@ -146,7 +148,8 @@ func TestMidGreyStaysMidGrey(t *testing.T) {
 func TestALargeTextureShrinksInLinearLight(t *testing.T) {
 	checks := picture(64, func(x, y int) color.NRGBA { v := uint8((x + y) % 2 * 255); return color.NRGBA{v, v, v, 255} })
 	b := bake(t, glb(node(shapes.Cube(1), painted(scene.SlotBaseColor, checks))), "max-texture-size=16", "textures=keep")
-	if got, want := b.scene(t).Images()[0], plain(16, color.NRGBA{188, 188, 188, 255}); !reflect.DeepEqual(got, want) || !b.found("TEXTURE_RESIZED") {
+	if got, want := b.scene(t).Images()[0], plain(16, color.NRGBA{188, 188, 188, 255}); !reflect.DeepEqual(got, want) ||
+		!b.found("TEXTURE_RESIZED") {
 		t.Errorf("the image is %d wide, with %v", got.Width, b.Manifest.Findings)
 	}
 }
@@ -201,7 +204,8 @@ func TestProgressRisesAndCancellingStops(t *testing.T) {
 		if done < last || done > 1 {
 			t.Errorf("progress went from %v to %v", last, done)
 		}
-		if last = done; stage == "reduce" {
+		last = done
+		if stage == "reduce" {
 			cancel()
 		}
 	}})
@@ -223,7 +227,8 @@ func TestRaisedFacesStartAgainFromTheSource(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if faces := result.Manifest.Artifacts[0].GetTriangles(); faces <= 12_000 || runs["reduce"] != 1 || runs["reduce/gate"] < 3 || runs["reduce/coarsen"] != 1 {
+	if faces := result.Manifest.Artifacts[0].GetTriangles(); faces <= 12_000 || runs["reduce"] != 1 || runs["reduce/gate"] < 3 ||
+		runs["reduce/coarsen"] != 1 {
 		t.Errorf("%d faces, after %v", faces, runs)
 	}
 }

@@ -90,7 +90,8 @@ func TestFacesGoWhereTheSkinBends(t *testing.T) {
 	share := func(at mesh.Vec3) float32 { return min(1, max(0, 0.5+at.X*2)) }
 	strip := bound(shapes.Bare(shapes.Sheet(48, func(u, v float64) mesh.Vec3 { return shapes.V(6*u-2, 0, v) })), share)
 	const half = math.Sqrt2 / 2
-	s := bake(t, must(gltf.Write(character(strip, scene.PathRotation, 0, 0, 0, 1, 0, 0, half, half))), "faces=16", "outputs=mesh", "textures=keep").scene(t)
+	s := bake(t, must(gltf.Write(character(strip, scene.PathRotation, 0, 0, 0, 1, 0, 0, half, half))), "faces=16", "outputs=mesh",
+		"textures=keep").scene(t)
 	rest, bent := s.Meshes()[0].Primitives[0].Geometry, drawnAt(s, atEnd)
 	for f := range slices.Chunk(rest.Indices, 3) {
 		middle := func(g *mesh.Mesh) mesh.Vec3 {
@@ -158,7 +159,8 @@ func TestBakedMorphsStillMoveAndShade(t *testing.T) {
 }
 
 func TestClipsCountTowardTheByteBudget(t *testing.T) {
-	s := character(bound(shapes.Bare(shapes.Cube(1)), func(at mesh.Vec3) float32 { return min(1, max(0, at.X)) }), scene.PathTranslation, 0, 0, 0, 0, 0, 0)
+	s := character(bound(shapes.Bare(shapes.Cube(1)), func(at mesh.Vec3) float32 { return min(1, max(0, at.X)) }), scene.PathTranslation,
+		0, 0, 0, 0, 0, 0)
 	keys := s.Clips[0].Channels[0].Sampler
 	keys.Times, keys.Values = nil, nil
 	for i := range 20_000 {
@@ -166,7 +168,8 @@ func TestClipsCountTowardTheByteBudget(t *testing.T) {
 	}
 	source := must(gltf.Write(s))
 	usual, tight := bake(t, source, "outputs=mesh"), bake(t, source, "outputs=mesh", "max-bytes=20KB")
-	if a, b := len(usual.Files["model.glb"]), len(tight.Files["model.glb"]); !usual.found("KEYFRAMES_DROPPED") || a > len(source)/3 || a < 20_000 || b > 20_000 {
+	if a, b := len(usual.Files["model.glb"]), len(tight.Files["model.glb"]); !usual.found("KEYFRAMES_DROPPED") || a > len(source)/3 ||
+		a < 20_000 || b > 20_000 {
 		t.Errorf("%d bytes became %d, and %d for a budget of 20,000", len(source), a, b)
 	}
 	refused := refusal(t, voxkilnv1.ReasonOverBudget, source, "outputs=mesh", "max-bytes=20KB", "keyframe-tolerance=0.00001")
@@ -182,7 +185,8 @@ func TestBakingLeavesAMorphOfColours(t *testing.T) {
 	n := node(g, nil)
 	n.Mesh.Weights = []float32{0}
 	b := bake(t, glb(n), "faces=300", "outputs=mesh", "textures=bake")
-	if !slices.ContainsFunc(b.primitive(t).Geometry.Attributes, func(a mesh.Attribute) bool { return a.Target == 1 && a.Name == mesh.Color }) || !b.found("MATERIAL_KEPT") {
+	if !slices.ContainsFunc(b.primitive(t).Geometry.Attributes,
+		func(a mesh.Attribute) bool { return a.Target == 1 && a.Name == mesh.Color }) || !b.found("MATERIAL_KEPT") {
 		t.Errorf("the target's colours are gone, with the findings %v", b.Manifest.Findings)
 	}
 }

@@ -64,7 +64,8 @@ func TestAShrunkJPEGDoesNotGrow(t *testing.T) {
 		if err := jpeg.Encode(&photo, pixels, &jpeg.Options{Quality: quality}); err != nil {
 			t.Fatal(err)
 		}
-		b := bake(t, glb(node(shapes.Cube(1), painted(scene.SlotBaseColor, must(scene.NewImage(photo.Bytes()))))), "max-texture-size=448", "textures=keep", "outputs=mesh")
+		b := bake(t, glb(node(shapes.Cube(1), painted(scene.SlotBaseColor, must(scene.NewImage(photo.Bytes()))))), "max-texture-size=448",
+			"textures=keep", "outputs=mesh")
 		got, lit := b.scene(t).Images()[0], b.artifact("model.glb").Quality.LitDb
 		if got.Width != 448 || len(got.Data) > photo.Len() || lit < 40 {
 			t.Errorf("at quality %d, %d bytes became %d, %d wide and at %.1f dB", quality, photo.Len(), len(got.Data), got.Width, lit)
@@ -75,8 +76,10 @@ func TestAShrunkJPEGDoesNotGrow(t *testing.T) {
 func TestMeshoptIsSmallerAndLooksTheSame(t *testing.T) {
 	t.Parallel()
 	source := must(sample.RawExport(5000))
-	plain, packed := bake(t, source, "outputs=mesh").artifact("model.glb"), bake(t, source, "outputs=mesh", "compress=meshopt").artifact("model.glb")
-	if 2*packed.SizeBytes > plain.SizeBytes || packed.Quality.LitDb < 45 || !slices.Equal(packed.Requires, []string{"EXT_meshopt_compression", "KHR_mesh_quantization"}) {
+	plain, packed := bake(t, source, "outputs=mesh").artifact("model.glb"), bake(t, source, "outputs=mesh",
+		"compress=meshopt").artifact("model.glb")
+	if 2*packed.SizeBytes > plain.SizeBytes || packed.Quality.LitDb < 45 || !slices.Equal(packed.Requires,
+		[]string{"EXT_meshopt_compression", "KHR_mesh_quantization"}) {
 		t.Errorf("%d bytes became %v", plain.SizeBytes, packed)
 	}
 }
@@ -94,7 +97,8 @@ func TestEachLevelOfDetailHasItsOwnFigures(t *testing.T) {
 	for lod, faces := range []int{2000, 800, 300} {
 		a, finer := b.Manifest.Artifacts[lod], b.Manifest.Artifacts[max(0, lod-1)]
 		drawn := readGLB(t, b.Files[a.Name]).Meshes()[0].Primitives[0].Geometry.Triangles()
-		if drawn != faces || int(a.GetTriangles()) != faces || int(a.GetLod()) != lod || a.SizeBytes > finer.SizeBytes || a.GetGpuBytes() > finer.GetGpuBytes() ||
+		if drawn != faces || int(a.GetTriangles()) != faces || int(a.GetLod()) != lod || a.SizeBytes > finer.SizeBytes ||
+			a.GetGpuBytes() > finer.GetGpuBytes() ||
 			a.Quality.MeanGapPercent < finer.Quality.MeanGapPercent {
 			t.Errorf("%d faces are drawn by %v", drawn, a)
 		}

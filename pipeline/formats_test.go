@@ -39,7 +39,8 @@ func ellSTL(ascii bool) []byte {
 	for _, face := range [][3]int{{4, 5, 0}, {4, 0, 1}, {4, 1, 2}, {4, 2, 3}} {
 		text, data = text+"facet normal 0 0 1\nouter loop\n", append(data, make([]byte, 12)...)
 		for _, i := range face {
-			text, data = text+fmt.Sprintln("vertex", ell[i][0], ell[i][1], ell[i][2]), must(binary.Append(data, binary.LittleEndian, ell[i]))
+			text, data = text+fmt.Sprintln("vertex",
+				ell[i][0], ell[i][1], ell[i][2]), must(binary.Append(data, binary.LittleEndian, ell[i]))
 		}
 		text, data = text+"endloop\nendfacet\n", append(data, 0, 0)
 	}
@@ -106,7 +107,8 @@ func TestASideFileIsFoundUnderAnArtistsPath(t *testing.T) {
 
 func TestAZipOfVoxelFilesIsARig(t *testing.T) {
 	t.Parallel()
-	parts := bake(t, zipped(map[string]string{"arm.vox": string(boxes([3]int{2, 2, 6})), "body.vox": string(boxes([3]int{4, 4, 4}))})).Manifest.Parts
+	parts := bake(t,
+		zipped(map[string]string{"arm.vox": string(boxes([3]int{2, 2, 6})), "body.vox": string(boxes([3]int{4, 4, 4}))})).Manifest.Parts
 	if len(parts) != 2 || parts[0].Name != "arm" || parts[0].Voxels != 24 || parts[1].Voxels != 64 {
 		t.Errorf("got %v", parts)
 	}
@@ -126,7 +128,8 @@ func TestDamagedFilesOfEveryFormatAreRefused(t *testing.T) {
 func validates(t *testing.T, data []byte) {
 	t.Helper()
 	opt, l := options("outputs=mesh"), formattest.FuzzLimits()
-	opt.Limits = pipeline.Limits{Triangles: l.Triangles, Instances: l.Instances, Voxels: l.Voxels, Pixels: l.Pixels, DecodedBytes: l.DecodedBytes}
+	opt.Limits = pipeline.Limits{Triangles: l.Triangles, Instances: l.Instances, Voxels: l.Voxels, Pixels: l.Pixels,
+		DecodedBytes: l.DecodedBytes}
 	formattest.Survives(t, len(data), func() error {
 		_, err := pipeline.Validate(t.Context(), sourceOf(data), opt)
 		return err

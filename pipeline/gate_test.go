@@ -26,7 +26,8 @@ func matte() *scene.Material {
 
 // creature is a patched body with a thin limb.
 func creature(level int) *mesh.Mesh {
-	limb := shapes.Move(shapes.Icosphere(level-1), func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 1.3 + 0.5*p.X, Y: 0.1 * p.Y, Z: 0.1 * p.Z} })
+	limb := shapes.Move(shapes.Icosphere(level-1),
+		func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 1.3 + 0.5*p.X, Y: 0.1 * p.Y, Z: 0.1 * p.Z} })
 	return shapes.With(mesh.Join(shapes.Icosphere(level), limb), mesh.Color, func(p mesh.Vec3) []float32 {
 		return []float32{0.45 + 0.35*float32(math.Sin(4*float64(p.Y))), 0.3, 0.2}
 	})
@@ -42,12 +43,13 @@ func TestTheGateTellsDamageFromReduction(t *testing.T) {
 		result []byte
 		broken string
 	}{
-		"itself":           {source, ""},
-		"coarse":           {glb(node(coarse, matte())), ""},
-		"torn":             {glb(node(torn, matte())), "holePercent"},
-		"torn, two-sided":  {glb(node(torn, twoSided)), "holePercent"},
-		"inside out":       {glb(node(shapes.Reversed(coarse), matte())), "holePercent"},
-		"limb-less":        {glb(node(shapes.Where(coarse, func(face int, _ mesh.Vec3) bool { return face < 320 }), matte())), "strayPercent"},
+		"itself":          {source, ""},
+		"coarse":          {glb(node(coarse, matte())), ""},
+		"torn":            {glb(node(torn, matte())), "holePercent"},
+		"torn, two-sided": {glb(node(torn, twoSided)), "holePercent"},
+		"inside out":      {glb(node(shapes.Reversed(coarse), matte())), "holePercent"},
+		"limb-less": {glb(node(shapes.Where(coarse, func(face int, _ mesh.Vec3) bool { return face < 320 }), matte())),
+			"strayPercent"},
 		"colourless":       {glb(node(shapes.Bare(coarse), matte())), "colourError"},
 		"of a mean colour": {glb(node(shapes.Bare(coarse), grey)), "colourError"},
 		"out of sight":     {glb(node(shapes.Place(coarse, 1, shapes.V(50, 0, 0)), matte())), "meanGapPercent"},

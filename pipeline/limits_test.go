@@ -45,7 +45,8 @@ func words(values ...int) string {
 }
 
 func pngHeader(side uint32) string {
-	return string(must(binary.Append([]byte("\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR"), binary.BigEndian, []uint32{side, side, 8<<24 | 6<<16})))
+	return string(must(binary.Append([]byte("\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR"), binary.BigEndian,
+		[]uint32{side, side, 8<<24 | 6<<16})))
 }
 
 func gltfExcesses() []excess {
@@ -60,8 +61,10 @@ func gltfExcesses() []excess {
 	}
 	textured := func(n int, side uint32) []byte {
 		each := func(format string) string { return joined(n, func(i int) string { return fmt.Sprintf(format, i) }) }
-		return model(3, one, each(`{"attributes":{"POSITION":0},"material":%d}`), fmt.Sprintf(`,"materials":[%s],"textures":[%s],"images":[%s]`,
-			each(`{"normalTexture":{"index":%d}}`), each(`{"source":%d}`), each(`{"name":"%d","uri":"data:;base64,`+base64.StdEncoding.EncodeToString([]byte(pngHeader(side)))+`"}`)))
+		return model(3, one, each(`{"attributes":{"POSITION":0},"material":%d}`),
+			fmt.Sprintf(`,"materials":[%s],"textures":[%s],"images":[%s]`,
+				each(`{"normalTexture":{"index":%d}}`), each(`{"source":%d}`),
+				each(`{"name":"%d","uri":"data:;base64,`+base64.StdEncoding.EncodeToString([]byte(pngHeader(side)))+`"}`)))
 	}
 	chain := joined(1100, func(i int) string { return fmt.Sprintf(`{"children":[%d]}`, i+1) }) + "," + one
 	return []excess{
@@ -74,7 +77,8 @@ func gltfExcesses() []excess {
 		{limit: "Pixels", name: "five PNGs.gltf", data: textured(5, 16_384)},
 		{limit: "NodeDepth", name: "a chain.gltf", data: model(3, chain, plain, "")},
 		{limit: "JSONDepth", name: "extras.gltf", data: model(3, one, plain, `,"extras":`+strings.Repeat("[", 100_000))},
-		{limit: "JSONValues", name: "extras.zip", data: zipOf("a.gltf", string(model(3, one, plain, `,"extras":[`+strings.Repeat("0,", 10_000_000)+"0]")))},
+		{limit: "JSONValues", name: "extras.zip",
+			data: zipOf("a.gltf", string(model(3, one, plain, `,"extras":[`+strings.Repeat("0,", 10_000_000)+"0]")))},
 		{limit: "SourceBytes", name: "a length.glb", data: []byte("glTF" + words(2, 1<<32-4, 1<<32-24) + "JSON{}  "), cutShort: true},
 	}
 }
@@ -93,10 +97,12 @@ func voxExcesses() []excess {
 		}
 		return body + shape(levels)
 	}
-	apart := model(1, 1) + chunk("nGRP", words(0, 0, 2, 1, 2)) + chunk("nTRN", words(1, 0, 2, -1, 0, 1, 1)+text("_t")+text("3000 0 0")) + shape(2)
+	apart := model(1, 1) + chunk("nGRP", words(0, 0, 2, 1, 2)) + chunk("nTRN",
+		words(1, 0, 2, -1, 0, 1, 1)+text("_t")+text("3000 0 0")) + shape(2)
 	return []excess{
 		{limit: "Voxels", name: "copies.vox", data: file(model(1, 1000) + nested(16, 2))},
-		{limit: "Voxels", name: "parts.zip", data: zipOf("a.vox", string(boxes([3]int{4, 4, 4})), "b.vox", string(boxes([3]int{4, 4, 4}))), lowered: 100},
+		{limit: "Voxels", name: "parts.zip",
+			data: zipOf("a.vox", string(boxes([3]int{4, 4, 4})), "b.vox", string(boxes([3]int{4, 4, 4}))), lowered: 100},
 		{limit: "Voxels", name: "a count.vox", data: file(chunk("SIZE", words(1, 1, 1)) + chunk("XYZI", words(1<<30))), cutShort: true},
 		{limit: "Instances", name: "copies.vox", data: file(model(1, 1) + nested(20, 2))},
 		{limit: "Expansion", name: "copies.vox", data: file(model(1, 1) + nested(19, 2))},
@@ -111,7 +117,8 @@ func zipExcesses() []excess {
 	declaring := func(size uint64, padding int) []byte {
 		var file bytes.Buffer
 		archive := zip.NewWriter(&file)
-		must(must(archive.CreateRaw(&zip.FileHeader{Name: "a.obj", Method: zip.Deflate, UncompressedSize64: size, CompressedSize64: uint64(padding)})).Write(make([]byte, padding)))
+		must(must(archive.CreateRaw(&zip.FileHeader{Name: "a.obj",
+			Method: zip.Deflate, UncompressedSize64: size, CompressedSize64: uint64(padding)})).Write(make([]byte, padding)))
 		must(0, archive.Close())
 		return file.Bytes()
 	}
@@ -133,8 +140,9 @@ func zipExcesses() []excess {
 
 func excesses() []excess {
 	ply := func(vertices, faces int, body string) []byte {
-		return fmt.Appendf(nil, "ply\nformat binary_little_endian 1.0\nelement vertex %d\nproperty float x\nproperty float y\nproperty float z\n"+
-			"element face %d\nproperty list uint int vertex_indices\nend_header\n%s", vertices, faces, body)
+		return fmt.Appendf(nil,
+			"ply\nformat binary_little_endian 1.0\nelement vertex %d\nproperty float x\nproperty float y\nproperty float z\n"+
+				"element face %d\nproperty list uint int vertex_indices\nend_header\n%s", vertices, faces, body)
 	}
 	textured := func(image string) []byte {
 		return zipOf("a.obj", paintedWedge("a.mtl"), "a.mtl", redPaint+"map_Kd a", "a", image)
@@ -167,7 +175,8 @@ func excesses() []excess {
 
 // flagOf returns the flag of a field of Limits.
 func flagOf(field string) string {
-	return "--limit" + strings.ToLower(strings.NewReplacer("JSON", "-json", "A", "-a", "B", "-b", "D", "-d", "E", "-e", "I", "-i", "N", "-n", "P", "-p", "S", "-s", "T", "-t", "V", "-v").Replace(field))
+	return "--limit" + strings.ToLower(strings.NewReplacer("JSON", "-json", "A", "-a", "B", "-b", "D", "-d", "E", "-e", "I", "-i", "N",
+		"-n", "P", "-p", "S", "-s", "T", "-t", "V", "-v").Replace(field))
 }
 
 // This test is not parallel, as it counts the whole process's memory.
@@ -180,12 +189,14 @@ func TestAFileThatDeclaresTooMuchIsRefusedCheaply(t *testing.T) {
 				field.SetInt(c.lowered)
 				says = flagOf(c.limit)
 			}
-			if source.Name = c.name; c.cutShort {
+			source.Name = c.name
+			if c.cutShort {
 				reason, says = voxkilnv1.ReasonMalformed, "again"
 			}
 			var err error
 			spent := formattest.Allocated(func() { _, err = pipeline.Bake(t.Context(), source, opt) })
-			if formattest.Refused(t, err, reason, says); spent > 100e6 {
+			formattest.Refused(t, err, reason, says)
+			if spent > 100e6 {
 				t.Errorf("it took %d bytes", spent)
 			}
 		})
@@ -200,7 +211,8 @@ func TestAFileThatDeclaresTooMuchIsRefusedCheaply(t *testing.T) {
 func TestAFolderOverALimitIsNotPacked(t *testing.T) {
 	t.Parallel()
 	folder := fstest.MapFS{"a.obj": {Data: []byte(wedge)}, "b/c.txt": {}}
-	for says, limits := range map[string]pipeline.Limits{"--limit-archive-entries": {ArchiveEntries: 1}, "--limit-source-bytes": {SourceBytes: 10}} {
+	for says, limits := range map[string]pipeline.Limits{"--limit-archive-entries": {ArchiveEntries: 1},
+		"--limit-source-bytes": {SourceBytes: 10}} {
 		formattest.Refused(t, pipeline.Pack(io.Discard, folder, limits), voxkilnv1.ReasonLimitExceeded, says)
 	}
 }

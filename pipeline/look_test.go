@@ -33,7 +33,8 @@ func meanErrors(result, source *shade.Model) map[string]float32 {
 		result.Look(face, 0.3, 0.3, &got)
 		source.Look(hit.Face, hit.U, hit.V, &want)
 		for name, d := range map[string]mesh.Vec3{
-			"base": {X: got.Base.R - want.Base.R, Y: got.Base.G - want.Base.G, Z: got.Base.B - want.Base.B}, "alpha": {X: got.Base.A - want.Base.A},
+			"base":   {X: got.Base.R - want.Base.R, Y: got.Base.G - want.Base.G, Z: got.Base.B - want.Base.B},
+			"alpha":  {X: got.Base.A - want.Base.A},
 			"normal": got.Normal.Sub(want.Normal), "emission": got.Emissive.Sub(want.Emissive),
 			"surface": {X: got.Metallic - want.Metallic, Y: got.Roughness - want.Roughness, Z: got.Occlusion - want.Occlusion},
 		} {
@@ -68,7 +69,8 @@ func TestEveryMapIsBaked(t *testing.T) {
 		}
 	}
 	p := result.Meshes()[0].Primitives[0]
-	if got := p.Material; got.AlphaMode != scene.AlphaBlend || !got.DoubleSided || len(result.Images()) != 4 || p.Geometry.Attribute(mesh.Tangent) == nil {
+	if got := p.Material; got.AlphaMode != scene.AlphaBlend || !got.DoubleSided || len(result.Images()) != 4 ||
+		p.Geometry.Attribute(mesh.Tangent) == nil {
 		t.Errorf("%d images for %+v", len(result.Images()), got)
 	}
 }
@@ -77,7 +79,8 @@ func TestANormalMapKeepsTheBumpsThatFacesCannot(t *testing.T) {
 	t.Parallel()
 	source := glb(node(shapes.Bumpy(5, 0.015), matte()))
 	chosen, plain := bake(t, source, "faces=300", "outputs=mesh"), bake(t, source, "faces=300", "outputs=mesh", "textures=none")
-	if a := chosen.artifact("model.glb"); a.GetTextures() != "bake" || a.Quality.LitDb < plain.Manifest.Quality.LitDb+3 || int(a.SizeBytes) > len(source) {
+	if a := chosen.artifact("model.glb"); a.GetTextures() != "bake" || a.Quality.LitDb < plain.Manifest.Quality.LitDb+3 ||
+		int(a.SizeBytes) > len(source) {
 		t.Errorf("auto gives %v, and vertex colours %v", a, plain.Manifest.Quality)
 	}
 }
@@ -87,7 +90,8 @@ func TestWhatIsConstantBecomesAFactor(t *testing.T) {
 	for _, level := range []uint8{128, 255} {
 		m := painted(scene.SlotBaseColor, plain(64, color.NRGBA{level, level, level, 255}))
 		got := bake(t, glb(node(shapes.CubeSphere(16), m)), "faces=300", "textures=bake", "outputs=mesh").primitive(t).Material
-		if want := map[uint8]float64{128: 0.216, 255: 1}[level]; got.Texture(scene.SlotBaseColor) != nil || math.Abs(float64(got.BaseColor[0])-want) > 0.001 {
+		if want := map[uint8]float64{128: 0.216, 255: 1}[level]; got.Texture(scene.SlotBaseColor) != nil ||
+			math.Abs(float64(got.BaseColor[0])-want) > 0.001 {
 			t.Errorf("sRGB %d became %+v", level, got)
 		}
 	}
@@ -104,17 +108,20 @@ func TestGuttersHoldOnlyTheModelsOwnColours(t *testing.T) {
 
 func TestMaterialsShareADrawCallWhereTheyBehaveAlike(t *testing.T) {
 	t.Parallel()
-	red, masked, sheen := matte(), painted(scene.SlotBaseColor, picture(64, func(x, _ int) color.NRGBA { return color.NRGBA{0, 200, 0, uint8(x / 8 % 2 * 255)} })), matte()
+	red, masked, sheen := matte(), painted(scene.SlotBaseColor,
+		picture(64, func(x, _ int) color.NRGBA { return color.NRGBA{0, 200, 0, uint8(x / 8 % 2 * 255)} })), matte()
 	red.BaseColor, masked.AlphaMode, masked.AlphaCutoff = [4]float32{1, 0, 0, 1}, scene.AlphaMask, 0.4
 	sheen.Extensions = map[string]json.RawMessage{"KHR_materials_sheen": json.RawMessage(`{}`)}
 	sheen.Textures = []scene.TextureUse{{Slot: "extensions/KHR_materials_sheen/sheenColorTexture", Image: ramp(8)}}
 	balls := &scene.Mesh{}
 	for i, m := range []*scene.Material{red, painted(scene.SlotBaseColor, ramp(64)), nil, masked, sheen} {
-		balls.Primitives = append(balls.Primitives, &scene.Primitive{Geometry: shapes.Place(shapes.CubeSphere(12), 1, shapes.V(3*float64(i), 0, 0)), Material: m})
+		balls.Primitives = append(balls.Primitives,
+			&scene.Primitive{Geometry: shapes.Place(shapes.CubeSphere(12), 1, shapes.V(3*float64(i), 0, 0)), Material: m})
 	}
 	b := bake(t, glb(&scene.Node{Mesh: balls}), "faces=2000", "textures=bake", "outputs=mesh")
 	got := b.scene(t).Materials()
-	if b.artifact("model.glb").GetDrawCalls() != 3 || got[0].AlphaMode != scene.AlphaOpaque || got[1].AlphaCutoff != 0.4 || b.Manifest.Quality.OutlinePercent > 3 {
+	if b.artifact("model.glb").GetDrawCalls() != 3 || got[0].AlphaMode != scene.AlphaOpaque || got[1].AlphaCutoff != 0.4 ||
+		b.Manifest.Quality.OutlinePercent > 3 {
 		t.Fatalf("got %v", b.artifact("model.glb"))
 	}
 	if !bytes.Equal(got[2].Textures[0].Image.Data, ramp(8).Data) || !b.found("MATERIAL_KEPT") {
@@ -136,7 +143,8 @@ func TestAnIslandForEveryFaceDoesNotBlockReduction(t *testing.T) {
 		p := g.Positions[3*min(y/cell*cells+x/cell, 1279)]
 		return color.NRGBA{uint8(128 + 127*p.X), uint8(128 + 127*math.Sin(6*float64(p.Y))), 90, 255}
 	}))
-	if b := bake(t, glb(node(g, m)), "faces=200", "outputs=mesh"); b.artifact("model.glb").GetTriangles() != 200 || b.Manifest.Quality.ColourError > 4 {
+	if b := bake(t, glb(node(g, m)), "faces=200",
+		"outputs=mesh"); b.artifact("model.glb").GetTriangles() != 200 || b.Manifest.Quality.ColourError > 4 {
 		t.Errorf("got %v", b.artifact("model.glb"))
 	}
 }
@@ -154,7 +162,8 @@ func TestTilingUVsAreKept(t *testing.T) {
 func TestAnAssetWithinItsBudgetsKeepsItsLookExactly(t *testing.T) {
 	t.Parallel()
 	b := bake(t, glb(node(shapes.CubeSphere(8), painted(scene.SlotBaseColor, ramp(512)))))
-	if q := b.Manifest.Quality; q.LitDb != 60 || q.MaxGapPercent > 0.001 || !bytes.Equal(b.scene(t).Images()[0].Data, ramp(512).Data) || len(b.Manifest.Findings) > 0 {
+	if q := b.Manifest.Quality; q.LitDb != 60 || q.MaxGapPercent > 0.001 || !bytes.Equal(b.scene(t).Images()[0].Data, ramp(512).Data) ||
+		len(b.Manifest.Findings) > 0 {
 		t.Errorf("got %v", b.Manifest)
 	}
 }
@@ -163,10 +172,12 @@ func TestMapsThatGoLeaveTheirMeansBehind(t *testing.T) {
 	t.Parallel()
 	m := painted(scene.SlotMetallicRoughness, plain(4, color.NRGBA{0, 102, 0, 255}))
 	m.Extensions = map[string]json.RawMessage{"KHR_materials_transmission": json.RawMessage(`{"transmissionFactor":1}`)}
-	m.Textures = append(m.Textures, scene.TextureUse{Slot: "extensions/KHR_materials_transmission/transmissionTexture", Image: plain(4, color.NRGBA{A: 255})})
+	m.Textures = append(m.Textures,
+		scene.TextureUse{Slot: "extensions/KHR_materials_transmission/transmissionTexture", Image: plain(4, color.NRGBA{A: 255})})
 	for _, g := range []*mesh.Mesh{shapes.Cube(1), shapes.Bare(shapes.Cube(1))} {
 		got := bake(t, glb(node(g, m)), "textures=none", "outputs=mesh").primitive(t).Material
-		if got.Metallic != 0 || math.Abs(float64(got.Roughness)-0.4) > 0.005 || string(got.Extensions["KHR_materials_transmission"]) != `{"transmissionFactor":0}` {
+		if got.Metallic != 0 || math.Abs(float64(got.Roughness)-0.4) > 0.005 ||
+			string(got.Extensions["KHR_materials_transmission"]) != `{"transmissionFactor":0}` {
 			t.Errorf("got %+v", got)
 		}
 	}
@@ -180,7 +191,8 @@ func TestAConstantAlphaIsAppliedOnce(t *testing.T) {
 	masked.AlphaMode = scene.AlphaMask
 	pane := node(shapes.Ground(1, func(_, _ float64) float64 { return 0 }), glass)
 	for _, source := range [][]byte{glb(pane), glb(pane, node(shapes.Place(shapes.Cube(1), 0.5, shapes.V(3, 0, 0)), masked))} {
-		if alpha := modelOf(bake(t, source, "textures=bake", "outputs=mesh").scene(t)).Alpha(0, 0.3, 0.3); math.Abs(float64(alpha)-0.5) > 0.01 {
+		if alpha := modelOf(bake(t, source, "textures=bake", "outputs=mesh").scene(t)).Alpha(0, 0.3,
+			0.3); math.Abs(float64(alpha)-0.5) > 0.01 {
 			t.Errorf("the glass has an alpha of %v", alpha)
 		}
 	}

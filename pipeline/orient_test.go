@@ -66,7 +66,8 @@ func TestVoxelsAreTurnedSizedAndGroundedWithoutLoss(t *testing.T) {
 	} {
 		b := bake(t, source, append(c.settings, "source-vpm=1", "outputs=mesh,voxels")...)
 		want, tip := mesh.Box{Min: c.low, Max: c.high}, (*mesh.Matrix)(b.Manifest.SourceToAsset).Point(shapes.V(2, -6, 4))
-		if box := mesh.Bounds(modelOf(b.scene(t)).Positions); box != want || b.inAsset("voxels.vox") != want || tip != c.tip || b.voxels().Count() != 48 {
+		if box := mesh.Bounds(modelOf(b.scene(t)).Positions); box != want || b.inAsset("voxels.vox") != want || tip != c.tip ||
+			b.voxels().Count() != 48 {
 			t.Errorf("%v gives %d voxels in %v, with the tip at %v", c.settings, b.voxels().Count(), box, tip)
 		}
 	}

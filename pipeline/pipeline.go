@@ -10,11 +10,13 @@ import (
 	"io/fs"
 	"time"
 
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/pipeline/internal/source"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // Version changes whenever an equal source and recipe may give other bytes.
-const Version = "2"
+const Version = recipe.PipelineVersion
 
 // A Source is a model to read.
 type Source struct {
@@ -28,6 +30,10 @@ type Source struct {
 	// SHA256 is Data's hash in lower-case hexadecimal, if the caller has it. It saves
 	// a pass over Data, and goes into the manifest unchecked.
 	SHA256 string
+}
+
+func (s Source) file() source.File {
+	return source.File{Name: s.Name, Data: s.Data, Size: s.Size, Files: s.Files}
 }
 
 // Options say what to make of a source. The zero value bakes for the "game" profile.

@@ -28,7 +28,8 @@ func TestRecipesReadAsPeopleWriteThem(t *testing.T) {
 		`{"profile": "mobile", "targetFaces": 1500, "max_faces": 1500, "maxBytes": 1500000}`,
 	} {
 		r, err := resolve(text)
-		if err != nil || r.GetTargetFaces() != 1500 || r.GetMaxFaces() != 1500 || r.GetMaxBytes() != 1_500_000 || r.GetMaxTextureSize() != 1024 {
+		if err != nil || r.GetTargetFaces() != 1500 || r.GetMaxFaces() != 1500 || r.GetMaxBytes() != 1_500_000 ||
+			r.GetMaxTextureSize() != 1024 {
 			t.Errorf("%q gives %v, %v", text, r, err)
 		}
 	}
@@ -39,7 +40,8 @@ func TestWrongSettingsAreExplained(t *testing.T) {
 		"faces: 0": "unlimited", "maxBytes: -1": "above 0", "faces:": "no value", "faces: 6.000": "whole number",
 		"maxBytes: 1,5MB": "a size", "facse: 1": `did you mean "faces"`, "profile: mobil": `did you mean "mobile"`,
 		"vpm: 8\nresolution: 8": "give one", "outputs: [mesh, gif]": "no output", "targetFaces: 70000": "over max-faces", "": "empty",
-		"faces: 9\nlods:\n\t- 5": "indent line 3", "faces: 9\nvpm:\u00a08\nrig: no": "no-break space on line 2", "```yaml\nfaces: 9": "``` on line 1",
+		"faces: 9\nlods:\n\t- 5": "indent line 3", "faces: 9\nvpm:\u00a08\nrig: no": "no-break space on line 2",
+		"```yaml\nfaces: 9":        "``` on line 1",
 		"{\n// few\n\"faces\": 9}": "comment on line 2", "lods: &a [*a, *a]": "aliases",
 	} {
 		_, err := resolve(text)
@@ -47,7 +49,8 @@ func TestWrongSettingsAreExplained(t *testing.T) {
 			t.Errorf("%q gives %v, want %q", text, err, says)
 		}
 	}
-	if _, err := pipeline.Bake(t.Context(), sourceOf(nil), pipeline.Options{Recipe: &voxkilnv1.Recipe{Faces: new(uint32)}}); !strings.Contains(err.Error(), "faces is 0") {
+	if _, err := pipeline.Bake(t.Context(), sourceOf(nil),
+		pipeline.Options{Recipe: &voxkilnv1.Recipe{Faces: new(uint32)}}); !strings.Contains(err.Error(), "faces is 0") {
 		t.Errorf("zero faces in a message gives %v", err)
 	}
 }
@@ -67,13 +70,15 @@ func TestAManifestsRecipeStandsAlone(t *testing.T) {
 func FuzzRecipe(f *testing.F) {
 	f.Add("profile: mobile\nfaces: 1,500\nmax-bytes: 1.5 MB\nlods: [900, 300]\nscale: [1, -1, 2]\nup: z\nground: yes\n")
 	f.Add(`{"targetFaces": 9, "vpm": 8.5, "outputs": ["mesh"], "parts": [{"name": "arm", "pivot": [0, 1, 0]}]}`)
-	f.Add("variants:\n  hat:\n    operations:\n    - &a {part: head, action: add, shape: sphere, at: [[0, 1, 0]], size: 2, color: '#c0392b'}\n    - *a\n")
+	f.Add("variants:\n  hat:\n    operations:\n    - &a {part: head, action: add, shape: sphere, at: [[0, 1, 0]], size: 2, color: " +
+		"'#c0392b'}\n    - *a\n")
 	f.Add("watch: &w\n  extends: mobile\n  faces: 800\ngame: *w\nring: {extends: watch, strict: on}\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		var errs [2]error
 		formattest.Survives(t, len(text), func() error {
 			var resolved *voxkilnv1.Recipe
-			if resolved, errs[0] = resolve(text); errs[0] == nil {
+			resolved, errs[0] = resolve(text)
+			if errs[0] == nil {
 				if again, err := (pipeline.Profiles{}).Resolve(resolved); err != nil || !proto.Equal(again, resolved) {
 					t.Errorf("%v resolves again to %v, %v", resolved, again, err)
 				}

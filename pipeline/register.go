@@ -3,45 +3,65 @@ package pipeline
 import (
 	"context"
 	"io"
-	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
+	"github.com/voxkiln/voxkiln/internal/format/formats"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
+	"github.com/voxkiln/voxkiln/pipeline/internal/budget"
+	"github.com/voxkiln/voxkiln/pipeline/internal/progress"
+	"github.com/voxkiln/voxkiln/pipeline/internal/source"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // Register measures a source and describes it as it is, in a manifest that is marked
 // unbaked. A GLB that needs no other file is its own model.glb; any other source has no artifact.
-func Register(ctx context.Context, source Source, opt Options) (*Result, error) {
-	j, err := run(ctx, source, opt, []stage{preparing[0], {"measure", 1, always, (*job).register}})
+func Register(ctx context.Context, src Source, opt Options) (*Result, error) {
+	r, err := newRunner(opt, registering)
 	if err != nil {
 		return nil, err
 	}
-	result := j.result(opt)
-	result.Manifest.Unbaked, result.Manifest.SourceToAsset = true, nil
+	model, described, err := read(ctx, r, src)
+	if err != nil {
+		return nil, err
+	}
+	hash := startHash(ctx, src)
+	defer hash.stop()
+	var findings fault.Findings
+	files, err := run(ctx, r, stageMeasure, func(progress.Stage) ([]artifact.File, fault.Findings, error) {
+		files, err := asItIs(src, model, r.plan.settings, &findings)
+		return files, nil, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	described.Sha256, err = hash.wait()
+	if err != nil {
+		return nil, err
+	}
+	result := newResult().of(described, r)
+	result.publish(files)
+	result.Manifest.Unbaked = true
+	result.Manifest.Findings = findings // The reader's are about repairs, which this file has not had.
 	return result, nil
 }
 
-func (j *job) register(context.Context) error {
-	var magic [4]byte
-	_, _ = j.source.Data.ReadAt(magic[:], 0) // The source has been read once already.
-	// The reader's findings are about repairs, which this file has not had.
-	whole := !slices.ContainsFunc(j.findings, func(f *voxkilnv1.Finding) bool { return f.Code == "TEXTURE_WITHOUT_IMAGE" })
-	j.findings = nil
-	for _, b := range j.meshBudgets(j.cost) {
-		if !b.holds() && !b.advice {
-			j.findings.Add(fault.OverBudget, "the source has %s %s, over the budget of %s; re-export it", comma(b.figure), b.unit, comma(b.limit))
+// asItIs returns the source as an artifact, if a game could load it.
+func asItIs(src Source, model *source.Model, settings *voxkilnv1.Recipe, findings *fault.Findings) ([]artifact.File, error) {
+	for _, c := range budget.Mesh(settings, model.Cost, nil) {
+		if !c.Holds() && !c.Advice {
+			findings.Add(fault.OverBudget, "the source has %s %s, over the budget of %s; re-export it",
+				figures.Count(c.Figure), c.Unit, figures.Count(c.Limit))
 		}
 	}
-	if string(magic[:]) != glbMagic || j.cost.FileBytes != j.source.Size || !whole {
-		j.findings.Add(fault.NotLoadable, "the source is not one whole GLB, so there is nothing to load until it is baked")
-		return nil
+	if model.Format != formats.GLB || model.Zipped || model.Cost.FileBytes != src.Size || model.Cost.LacksImages {
+		findings.Add(fault.NotLoadable, "the source is not one whole GLB, so there is nothing to load until it is baked")
+		return nil, nil
 	}
-	data, err := format.ReadAll(io.NewSectionReader(j.source.Data, 0, j.source.Size))
-	if err == nil {
-		a := meshArtifact(modelName, voxkilnv1.KindMesh, j.cost)
-		a.Lod = new(uint32(0))
-		j.publish(a, data)
-	}
-	return err
+	data, err := format.ReadAll(io.NewSectionReader(src.Data, 0, src.Size))
+	file := artifact.GLB{Data: data, Cost: model.Cost}.File(recipe.ModelFile, voxkilnv1.KindMesh)
+	file.Lod = new(uint32(0))
+	return []artifact.File{file}, err
 }

@@ -59,7 +59,8 @@ func TestAScaledRigComesOutAtTheWorldsDensity(t *testing.T) {
 	t.Parallel()
 	b := bake(t, sentry(), "scale=0.1926", "vpm=32")
 	before, after := b.Manifest.Source.GetVoxels(), b.artifact("voxels.vox").GetVoxels()
-	if t.Logf("%d voxels became %d", before, after); before < 2_000_000 || before < 100*after || len(b.Manifest.Parts) != 5 {
+	t.Logf("%d voxels became %d", before, after)
+	if before < 2_000_000 || before < 100*after || len(b.Manifest.Parts) != 5 {
 		t.Fatalf("there are %d parts", len(b.Manifest.Parts))
 	}
 	placed := map[string]*voxelize.Grid{}
@@ -69,7 +70,8 @@ func TestAScaledRigComesOutAtTheWorldsDensity(t *testing.T) {
 	for i, source := range must(vox.Read(sentry(), 1<<24)).Objects {
 		p := b.Manifest.Parts[i]
 		g, ratio := readVox(b.Files[p.Artifact]), float64(p.Voxels)/float64(source.Frames[0].Count())/(0.1926*0.1926*0.1926)
-		if t.Logf("%s has %.3f of its volume", p.Name, ratio); p.Name != source.Name || g.Count() != int(p.Voxels) || p.Name != "blade" && math.Abs(ratio-1) > 0.05 {
+		t.Logf("%s has %.3f of its volume", p.Name, ratio)
+		if p.Name != source.Name || g.Count() != int(p.Voxels) || p.Name != "blade" && math.Abs(ratio-1) > 0.05 {
 			t.Errorf("%q became %v", source.Name, p)
 		}
 		for axis, at := range source.Pivot {
@@ -77,7 +79,8 @@ func TestAScaledRigComesOutAtTheWorldsDensity(t *testing.T) {
 				t.Errorf("the pivot of %s is %v", p.Name, p.Pivot)
 			}
 		}
-		if box := b.inAsset(p.Artifact); box.Min != shapes.V(p.Bounds[0], p.Bounds[1], p.Bounds[2]) || box.Max != shapes.V(p.Bounds[3], p.Bounds[4], p.Bounds[5]) {
+		if box := b.inAsset(p.Artifact); box.Min != shapes.V(p.Bounds[0], p.Bounds[1], p.Bounds[2]) || box.Max != shapes.V(p.Bounds[3],
+			p.Bounds[4], p.Bounds[5]) {
 			t.Errorf("%s lies in %v, but its bounds are %v", p.Name, box, p.Bounds)
 		}
 		if pieces(g) != pieces(source.Frames[0]) || !slices.Equal(g.Palette, b.voxels().Palette) {
@@ -110,7 +113,8 @@ func TestManyVariantsStaySmall(t *testing.T) {
 	for _, data := range b.Files {
 		total += len(data)
 	}
-	if t.Logf("the rig and its variants take %d bytes", total); total >= 3_290_000 || len(b.Files) != 1+5+111 {
+	t.Logf("the rig and its variants take %d bytes", total)
+	if total >= 3_290_000 || len(b.Files) != 1+5+111 {
 		t.Errorf("there are %d files", len(b.Files))
 	}
 	for _, v := range b.Manifest.Variants {
@@ -129,7 +133,9 @@ func twoBoxes() []byte {
 		for k := range side * side * side {
 			b.Set(voxelize.Cell{X: 8*i + k%side, Y: k / side % side, Z: k / side / side}, uint8(1+i/2))
 		}
-		s.Objects = append(s.Objects, &vox.Object{Name: name, Hidden: i == 2, Pivot: [3]float64{8 * float64(i)}, Frames: []*voxelize.Grid{must(b.Grid(1, s.Palette))}})
+		s.Objects = append(s.Objects,
+			&vox.Object{Name: name, Hidden: i == 2, Pivot: [3]float64{8 * float64(i)},
+				Frames: []*voxelize.Grid{must(b.Grid(1, s.Palette))}})
 	}
 	data, _ := vox.Write(s, [3]float64{})
 	return data
@@ -138,7 +144,8 @@ func twoBoxes() []byte {
 func TestAVoxelSourceKeepsItsGridAndBecomesBlocks(t *testing.T) {
 	t.Parallel()
 	b := bake(t, twoBoxes())
-	if !maps.Equal(world(b.voxels()), world(readVox(twoBoxes()))) || b.artifact("model.glb").GetTriangles() != 24 || b.Files["preview.png"] == nil {
+	if !maps.Equal(world(b.voxels()), world(readVox(twoBoxes()))) || b.artifact("model.glb").GetTriangles() != 24 ||
+		b.Files["preview.png"] == nil {
 		t.Errorf("got %v", b.Manifest.Artifacts)
 	}
 	if box := mesh.Bounds(modelOf(b.scene(t)).Positions); box != b.inAsset("voxels.vox") || box.Max != shapes.V(0.5, 0.25, 0.25) {
@@ -151,11 +158,13 @@ func TestAVoxelSourceKeepsItsGridAndBecomesBlocks(t *testing.T) {
 
 func TestRulesScaleMergeAndReparent(t *testing.T) {
 	t.Parallel()
-	b := bake(t, twoBoxes(), "source-vpm=8", "vpm=8", `recipe=parts: {"../right: 2": {scale: [2, 0.5, -1], pivot: [1, 1, 0], parent: left}}`)
+	b := bake(t, twoBoxes(), "source-vpm=8", "vpm=8",
+		`recipe=parts: {"../right: 2": {scale: [2, 0.5, -1], pivot: [1, 1, 0], parent: left}}`)
 	if p := b.Manifest.Parts[1]; !slices.Equal(p.Bounds, []float64{1, 0.5, -1, 3, 1, 0}) || p.GetParent() != "left" || p.Voxels != 512 {
 		t.Errorf("got %v", p)
 	}
-	if parts := bake(t, twoBoxes(), `recipe=parts: [{name: left, merge: ["../right: 2"]}]`).Manifest.Parts; len(parts) != 1 || parts[0].Voxels != 1024 {
+	if parts := bake(t, twoBoxes(), `recipe=parts: [{name: left, merge: ["../right: 2"]}]`).Manifest.Parts; len(parts) != 1 ||
+		parts[0].Voxels != 1024 {
 		t.Errorf("got %v", parts)
 	}
 	if f := refusal(t, voxkilnv1.ReasonEmptyResult, twoBoxes(), "recipe=parts: [{name: lefft}]"); !strings.Contains(f.remedy, `"left"`) {
@@ -170,8 +179,10 @@ func TestVariantOperations(t *testing.T) {
 	const recipe = `
 sourceVpm: 8
 variants:
-  right-handed: {operations: [{action: add, shape: parallelepiped, part: left, at: [0.5, 1, 0.5], axes: [[1,0,0],[0,0.5,0],[0,0,1]], color: "#0f0"}]}
-  left-handed: {operations: [{action: add, shape: parallelepiped, part: left, at: [0.5, 1, 0.5], axes: [[0,0.5,0],[1,0,0],[0,0,1]], color: "#0f0"}]}
+  right-handed: {operations: [{action: add, shape: parallelepiped, part: left, at: [0.5, 1, 0.5], axes: [[1,0,0],[0,0.5,0],[0,0,1]],
+	color: "#0f0"}]}
+  left-handed: {operations: [{action: add, shape: parallelepiped, part: left, at: [0.5, 1, 0.5], axes: [[0,0.5,0],[1,0,0],[0,0,1]],
+	color: "#0f0"}]}
   coat: {shell: true, operations: [{action: add, shape: box, part: left, at: [0.5, 0.5, 0.5], size: 1.25, colour: "#00f"}]}
   studded: {operations: [{action: add, shape: model, model: stud, part: left, at: [0, 1, 0], scale: 2}]}
   hatted: {operations: [{action: add, shape: model, model: props/hat.glb, part: left, at: [0.5, 2, 0.5]}]}
@@ -184,7 +195,8 @@ variants:
 	for i, want := range []struct {
 		changed, voxels uint32
 		file            string
-	}{{128, 640, "right-handed"}, {128, 640, "right-handed"}, {488, 488, "coat"}, {64, 576, "studded"}, {64, 576, "hatted"}, {512, 0, "gone"}} {
+	}{{128, 640, "right-handed"}, {128, 640, "right-handed"}, {488, 488, "coat"}, {64, 576, "studded"}, {64, 576, "hatted"}, {512, 0,
+		"gone"}} {
 		v := b.Manifest.Variants[i]
 		a := b.artifact(v.Parts[0].Artifact)
 		if v.ChangedVoxels[0] != want.changed || a.GetVoxels() != want.voxels || a.Name != "variants/"+want.file+".left.vox" ||
@@ -192,10 +204,12 @@ variants:
 			t.Errorf("%v is %v", v, a)
 		}
 	}
-	if green := world(readVox(b.Files["variants/right-handed.left.vox"]))[voxelize.Cell{Y: 9}]; green != (color.NRGBA{G: 255, A: 255}) || len(b.Manifest.Variants[6].Parts) > 0 {
+	if green := world(readVox(b.Files["variants/right-handed.left.vox"]))[voxelize.Cell{Y: 9}]; green != (color.NRGBA{G: 255, A: 255}) ||
+		len(b.Manifest.Variants[6].Parts) > 0 {
 		t.Errorf("the new voxels are %v, and the idle variant is %v", green, b.Manifest.Variants[6])
 	}
-	f := refusal(t, voxkilnv1.ReasonEmptyResult, twoBoxes(), "recipe=variants: {miss: {operations: [{action: remove, shape: sphere, part: left, at: [9,9,9], radius: 1}]}}")
+	f := refusal(t, voxkilnv1.ReasonEmptyResult, twoBoxes(),
+		"recipe=variants: {miss: {operations: [{action: remove, shape: sphere, part: left, at: [9,9,9], radius: 1}]}}")
 	if !strings.Contains(f.message, `"miss"`) {
 		t.Errorf("got %+v", f)
 	}
@@ -207,29 +221,35 @@ variants:
 func TestASkinnedMeshIsCutIntoSolidPartsThatStillMove(t *testing.T) {
 	t.Parallel()
 	// A bar from 0 to 400 centimetres along X, under a node that makes those metres.
-	bar := shapes.Move(shapes.Bare(shapes.Cube(4)), func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 200 * (p.X + 1), Y: 100 * p.Y, Z: 100 * p.Z} })
+	bar := shapes.Move(shapes.Bare(shapes.Cube(4)),
+		func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 200 * (p.X + 1), Y: 100 * p.Y, Z: 100 * p.Z} })
 	bar = shapes.With(bar, "JOINTS_0", func(mesh.Vec3) []float32 { return []float32{0, 1, 0, 0} })
 	bar = shapes.With(bar, "WEIGHTS_0", func(p mesh.Vec3) []float32 { return []float32{1 - p.X/400, p.X / 400, 0, 0} })
-	lower := &scene.Node{Label: scene.Label{Name: "lower"}, Transform: scene.Transform{Translation: &[3]float64{200}, Rotation: &[4]float64{0, 0, math.Sqrt2 / 2, math.Sqrt2 / 2}}}
-	upper := &scene.Node{Label: scene.Label{Name: "upper"}, Children: []*scene.Node{lower}, Transform: scene.Transform{Scale: &[3]float64{0.01, 0.01, 0.01}}}
+	lower := &scene.Node{Label: scene.Label{Name: "lower"},
+		Transform: scene.Transform{Translation: &[3]float64{200}, Rotation: &[4]float64{0, 0, math.Sqrt2 / 2, math.Sqrt2 / 2}}}
+	upper := &scene.Node{Label: scene.Label{Name: "upper"}, Children: []*scene.Node{lower},
+		Transform: scene.Transform{Scale: &[3]float64{0.01, 0.01, 0.01}}}
 	unbind, _ := new(lower.Local()).Inverse()
 	skinned := node(bar, nil)
 	skinned.Skin = &scene.Skin{Joints: []*scene.Node{upper, lower}, InverseBinds: []mesh.Matrix{mesh.Identity(), unbind}}
 	keys := &scene.Keyframes{Times: []float32{0, 1}, Values: []float32{200, 0, 0, 500, 0, 0}}
 	b := bake(t, must(gltf.Write(&scene.Scene{
-		Roots: []*scene.Node{skinned, upper}, Clips: []*scene.Clip{{Channels: []*scene.Channel{{Node: lower, Path: scene.PathTranslation, Sampler: keys}}}},
+		Roots: []*scene.Node{skinned,
+			upper}, Clips: []*scene.Clip{{Channels: []*scene.Channel{{Node: lower, Path: scene.PathTranslation, Sampler: keys}}}},
 	})), "rig=yes", "vpm=4", "outputs=voxels,blocks")
 
 	for i, p := range b.Manifest.Parts {
 		box := b.inAsset(p.Artifact)
-		if p.Voxels != 512 || math.Abs(p.Pivot[0]-2*float64(i)) > 1e-9 || box.Min.Sub(shapes.V(2*float64(i), -1, -1)).Len() > 1e-5 || p.GetParent() != []string{"", "upper"}[i] {
+		if p.Voxels != 512 || math.Abs(p.Pivot[0]-2*float64(i)) > 1e-9 || box.Min.Sub(shapes.V(2*float64(i), -1, -1)).Len() > 1e-5 ||
+			p.GetParent() != []string{"", "upper"}[i] {
 			t.Errorf("%v lies in %v", p, box)
 		}
 	}
 	blocks := readGLB(t, b.Files["blocks.glb"])
 	moved := blocks.Clips[0].Channels[0]
 	moved.Node.Translation[0] = float64(moved.Sampler.Values[3])
-	if box := mesh.Bounds(modelOf(blocks).Positions); len(b.Manifest.Parts) != 2 || box.Max.Sub(shapes.V(7, 1, 1)).Len() > 1e-4 || blocks.Roots[1].Scale != nil {
+	if box := mesh.Bounds(modelOf(blocks).Positions); len(b.Manifest.Parts) != 2 || box.Max.Sub(shapes.V(7, 1, 1)).Len() > 1e-4 ||
+		blocks.Roots[1].Scale != nil {
 		t.Errorf("at the end of the clip, %d parts reach %v", len(b.Manifest.Parts), box.Max)
 	}
 }
@@ -258,7 +278,8 @@ func TestAResampledPlateStaysFlat(t *testing.T) {
 func TestAPartMayAppearLate(t *testing.T) {
 	t.Parallel()
 	b := bake(t, boxes([3]int{}, [3]int{4, 4, 4}), "rig=yes", "source-vpm=4")
-	if p := b.Manifest.Parts[0]; !slices.Equal(p.Bounds, []float64{0, 0, 0, 1, 1, 1}) || p.Voxels != 64 || b.artifact("voxels.vox").GetVoxels() != 64 {
+	if p := b.Manifest.Parts[0]; !slices.Equal(p.Bounds, []float64{0, 0, 0, 1, 1, 1}) || p.Voxels != 64 ||
+		b.artifact("voxels.vox").GetVoxels() != 64 {
 		t.Errorf("got %v", p)
 	}
 }
@@ -274,7 +295,8 @@ func TestEveryFrameIsResampled(t *testing.T) {
 
 func TestAStampedPartIsResampledOnce(t *testing.T) {
 	t.Parallel()
-	b := bake(t, twoBoxes(), "scale=0.25", "vpm=32", "recipe=variants: {v: {operations: [{action: add, shape: model, model: stud, part: left, at: [0, 1, 0], scale: 4}]}}")
+	b := bake(t, twoBoxes(), "scale=0.25", "vpm=32",
+		"recipe=variants: {v: {operations: [{action: add, shape: model, model: stud, part: left, at: [0, 1, 0], scale: 4}]}}")
 	if changed := b.Manifest.Variants[0].ChangedVoxels[0]; changed != 8 {
 		t.Errorf("the stud of 8 voxels added %d", changed)
 	}
@@ -283,7 +305,9 @@ func TestAStampedPartIsResampledOnce(t *testing.T) {
 func TestVariantsOfMergedPartsAndVariantsThatAreLost(t *testing.T) {
 	t.Parallel()
 	const cut = `operations: [{action: remove, shape: sphere, part: "../right: 2", at: [0.25, 0, 0], radius: 0.1}]`
-	if v := bake(t, twoBoxes(), `recipe={parts: [{name: left, merge: ["../right: 2"]}], variants: {v: {`+cut+`}}}`).Manifest.Variants[0]; v.Parts[0].Part != "left" {
+	if v := bake(t, twoBoxes(),
+		`recipe={parts: [{name: left, merge: ["../right: 2"]}], variants: {v: {`+cut+`}}}`,
+	).Manifest.Variants[0]; v.Parts[0].Part != "left" {
 		t.Errorf("got %v", v)
 	}
 	for code, recipe := range map[string]string{
@@ -294,7 +318,8 @@ func TestVariantsOfMergedPartsAndVariantsThatAreLost(t *testing.T) {
 			t.Errorf("no %s in %v", code, m.Findings)
 		}
 	}
-	if _, err := pipeline.Validate(t.Context(), sourceOf(twoBoxes()), options("recipe=variants: {v: {"+strings.Replace(cut, "right", "wrong", 1)+"}}")); err == nil {
+	if _, err := pipeline.Validate(t.Context(), sourceOf(twoBoxes()),
+		options("recipe=variants: {v: {"+strings.Replace(cut, "right", "wrong", 1)+"}}")); err == nil {
 		t.Error("a variant of no part was passed")
 	}
 }

@@ -1,97 +1,83 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"path"
+	"slices"
 	"time"
 
-	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/look/shade"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/pipeline/internal/progress"
 )
 
-// run takes a source through some stages. Nothing that it started is still running when it returns.
-func run(ctx context.Context, source Source, opt Options, stages []stage) (j *job, err error) {
-	j = &job{source: source, given: opt.Limits, limits: opt.Limits.WithDefaults(), images: shade.NewImages(), files: map[string][]byte{}}
-	if j.recipe, err = (Profiles{}).Resolve(opt.Recipe); err != nil {
-		return nil, err
-	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	if err = j.runStages(ctx, opt, stages); err != nil {
-		stop()
-	}
-	for _, wait := range j.aside {
-		err = cmp.Or(err, wait())
-	}
-	if err != nil {
-		return nil, err
-	}
-	return j, nil
+// A runner takes a job through its stages. It reports their progress and gathers their
+// findings, but holds nothing that they make.
+type runner struct {
+	opt      Options
+	stages   []*stage
+	plan     plan
+	done     float64
+	findings fault.Findings
 }
 
-func (j *job) runStages(ctx context.Context, opt Options, stages []stage) error {
-	var done float64
-	for i, s := range stages {
-		if !s.needed(j) {
-			continue
+func newRunner(opt Options, stages []*stage) (*runner, error) {
+	settings, err := Profiles{}.Resolve(opt.Recipe)
+	opt.Limits = opt.Limits.WithDefaults()
+	return &runner{opt: opt, stages: stages, plan: plan{settings: settings}}, err
+}
+
+// run does one stage's work, and returns what that made. For a stage that the job does not need, it returns the zero value.
+func run[T any](ctx context.Context, r *runner, s *stage, work func(progress.Stage) (T, fault.Findings, error)) (made T, err error) {
+	if !s.needed(r.plan) {
+		return made, nil
+	}
+	reporter := r.begin(s)
+	reporter.Advance(0)
+	if ctx.Err() != nil {
+		return made, ctx.Err()
+	}
+	defer reporter.Time("")()
+	var findings fault.Findings
+	err = attempt(s, func() error {
+		made, findings, err = work(reporter)
+		return err
+	})
+	r.findings.Take(findings)
+	return made, err
+}
+
+// begin gives a stage its share of what is left of the job.
+func (r *runner) begin(s *stage) progress.Stage {
+	var left float64
+	for _, later := range r.stages[slices.Index(r.stages, s):] {
+		if later.needed(r.plan) {
+			left += later.weight
 		}
-		var left float64
-		for _, later := range stages[i:] {
-			if later.needed(j) {
-				left += later.weight
+	}
+	before, span := r.done, (1-r.done)*s.weight/left
+	r.done += span
+	return progress.Stage{
+		Advance: func(share float64) {
+			if r.opt.Progress != nil {
+				r.opt.Progress(s.name, before+share*span)
 			}
-		}
-		span := (1 - done) * s.weight / left
-		j.advance = func(share float64) {
-			if opt.Progress != nil {
-				opt.Progress(s.name, done+share*span)
-			}
-		}
-		j.timed = func(step string) func() {
+		},
+		Time: func(step string) func() {
 			start := time.Now()
 			return func() {
-				if opt.Timed != nil {
-					opt.Timed(path.Join(s.name, step), time.Since(start))
+				if r.opt.Timed != nil {
+					r.opt.Timed(path.Join(s.name, step), time.Since(start))
 				}
 			}
-		}
-		if j.advance(0); ctx.Err() != nil {
-			return ctx.Err()
-		}
-		end := j.timed("")
-		err := attempt(s.name, func() error { return s.run(j, ctx) })
-		if end(); err != nil {
-			return err
-		}
-		if done += span; i == 0 && opt.Admit != nil {
-			opt.Admit(j.memory())
-		}
+		},
 	}
-	return nil
-}
-
-// beside starts some of a stage's work, to fill the time in which later stages
-// leave a core idle. It must change nothing that they read.
-func (j *job) beside(stage string, do func() error) {
-	var err error
-	wait := parallel.Start(func() { err = attempt(stage, do) })
-	j.aside = append(j.aside, func() error { wait(); return err })
-}
-
-// memory estimates the job's peak, in bytes, from what the source holds.
-func (j *job) memory() int64 {
-	const least, perTriangle, perVoxel = 128 << 20, 256, 32
-	return least + perTriangle*j.cost.Triangles + 2*j.cost.GPUBytes + perVoxel*int64(j.described.GetVoxels())
 }
 
 // attempt makes a bug in a stage the failure of one asset and not of a whole batch.
-func attempt(stage string, do func() error) (err error) {
+func attempt(s *stage, do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fault.New(voxkilnv1.ReasonInternal, "report this as a bug, with the source file", "the %s stage crashed: %v", stage, cause)
+			err = fault.Bug("the %s stage crashed: %v", s.name, cause)
 		}
 	}()
 	return do()

@@ -40,7 +40,8 @@ func TestClosedSurfacesStayClosedInEveryMode(t *testing.T) {
 	} {
 		for _, mode := range []string{"keep", "bake", "none"} {
 			b := bake(t, source, "faces=200", "outputs=mesh", "textures="+mode)
-			if open, a := len(shapes.OpenEdges(b.geometries(t)...)), b.artifact("model.glb"); open > 0 || a.GetTriangles() != 200 || a.GetTextures() != mode {
+			if open, a := len(shapes.OpenEdges(b.geometries(t)...)), b.artifact("model.glb"); open > 0 || a.GetTriangles() != 200 ||
+				a.GetTextures() != mode {
 				t.Errorf("%s, %s: %d open edges in %v", name, mode, open, a)
 			}
 		}
@@ -53,7 +54,8 @@ func TestHiddenSurfacesCostNoFaces(t *testing.T) {
 	glass, moving := matte(), &scene.Scene{Roots: []*scene.Node{node(box, nil), node(ball, nil)}}
 	glass.AlphaMode, glass.BaseColor[3] = scene.AlphaBlend, 0.5
 	moving.Clips = []*scene.Clip{{Channels: []*scene.Channel{{
-		Node: moving.Roots[0], Path: scene.PathTranslation, Sampler: &scene.Keyframes{Times: []float32{0, 1}, Values: []float32{0, 0, 0, 0, 5, 0}},
+		Node: moving.Roots[0], Path: scene.PathTranslation, Sampler: &scene.Keyframes{Times: []float32{0, 1},
+			Values: []float32{0, 0, 0, 0, 5, 0}},
 	}}}}
 	for name, c := range map[string]struct {
 		source []byte
@@ -127,7 +129,8 @@ func TestAMirroredModelIsNotInsideOut(t *testing.T) {
 		cube.Scale = &[3]float64{sign, 1, 1}
 		b := bake(t, glb(cube), "faces=12", "textures=bake")
 		voxels[i] = b.voxels().Count()
-		if volume, q := shapes.Volume(b.primitive(t).Geometry), b.Manifest.Quality; math.Abs(volume-8) > 0.01 || q.LitDb < 50 || b.scene(t).Roots[0].Local()[0] != sign {
+		if volume, q := shapes.Volume(b.primitive(t).Geometry), b.Manifest.Quality; math.Abs(volume-8) > 0.01 || q.LitDb < 50 ||
+			b.scene(t).Roots[0].Local()[0] != sign {
 			t.Errorf("at a scale of %v the volume is %v, with %v", sign, volume, q)
 		}
 	}
@@ -138,9 +141,10 @@ func TestAMirroredModelIsNotInsideOut(t *testing.T) {
 
 func TestAMorphTargetKeepsTheVerticesThatItNeeds(t *testing.T) {
 	t.Parallel()
-	g := shapes.With(shapes.Bare(shapes.Ground(40, func(u, v float64) float64 { return 0.02 * math.Sin(9*u*v) })), mesh.Position, func(p mesh.Vec3) []float32 {
-		return []float32{0, 0.2 * float32(math.Exp(-100*math.Pow(math.Hypot(float64(p.X)-0.3, float64(p.Z)+0.3), 2))), 0}
-	})
+	g := shapes.With(shapes.Bare(shapes.Ground(40, func(u, v float64) float64 { return 0.02 * math.Sin(9*u*v) })), mesh.Position,
+		func(p mesh.Vec3) []float32 {
+			return []float32{0, 0.2 * float32(math.Exp(-100*math.Pow(math.Hypot(float64(p.X)-0.3, float64(p.Z)+0.3), 2))), 0}
+		})
 	g.Attributes[0].Target = 1
 	sheet := node(g, nil)
 	sheet.Mesh.Weights = []float32{1}
@@ -153,9 +157,11 @@ func TestInstancesThatCannotFitLeaveTheirFacesToTheRest(t *testing.T) {
 	t.Parallel()
 	rivet, nodes := node(shapes.Place(shapes.Bare(shapes.Cube(1)), 0.01, mesh.Vec3{}), nil), []*scene.Node{node(shapes.Icosphere(4), nil)}
 	for _, p := range shapes.Icosphere(1).Positions {
-		nodes = append(nodes, &scene.Node{Mesh: rivet.Mesh, Transform: scene.Transform{Translation: &[3]float64{float64(p.X), float64(p.Y), float64(p.Z)}}})
+		nodes = append(nodes,
+			&scene.Node{Mesh: rivet.Mesh, Transform: scene.Transform{Translation: &[3]float64{float64(p.X), float64(p.Y), float64(p.Z)}}})
 	}
-	if b := bake(t, glb(nodes...), "faces=1000", "outputs=mesh", "textures=none"); b.primitive(t).Geometry.Triangles() != 1000 || !b.found("PART_REMOVED") {
+	if b := bake(t, glb(nodes...), "faces=1000", "outputs=mesh",
+		"textures=none"); b.primitive(t).Geometry.Triangles() != 1000 || !b.found("PART_REMOVED") {
 		t.Errorf("the body has %d faces, with %v", b.primitive(t).Geometry.Triangles(), b.Manifest.Findings)
 	}
 }

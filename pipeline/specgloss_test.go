@@ -26,7 +26,8 @@ func converted(t *testing.T, faces, factors string, textures ...scene.TextureUse
 	g := ball.Mesh.Primitives[0].Geometry
 	g.Indices = slices.Repeat(g.Indices, 2)
 	b := bake(t, glb(ball), "outputs=mesh", faces)
-	if m = b.primitive(t).Material; !b.found("MATERIAL_CONVERTED") || m.Extensions[specGloss] != nil {
+	m = b.primitive(t).Material
+	if !b.found("MATERIAL_CONVERTED") || m.Extensions[specGloss] != nil {
 		t.Errorf("%s is left, with the findings %v", m.Extensions, b.Manifest.Findings)
 	}
 	return m
@@ -58,12 +59,14 @@ func TestSpecularGlossinessFactorsAreConverted(t *testing.T) {
 		want     [6]float32
 		specular string
 	}{
-		{`{"diffuseFactor":[0.8,0.1,0.2,0.5],"specularFactor":[0.04,0.04,0.04],"glossinessFactor":0.3}`, [6]float32{0.8, 0.1, 0.2, 0.5, 0, 0.7}, ""},
+		{`{"diffuseFactor":[0.8,0.1,0.2,0.5],"specularFactor":[0.04,0.04,0.04],"glossinessFactor":0.3}`,
+			[6]float32{0.8, 0.1, 0.2, 0.5, 0, 0.7}, ""},
 		{`{"diffuseFactor":[0,0,0,1],"specularFactor":[1,0.766,0.336],"glossinessFactor":0.9}`, [6]float32{1, 0.766, 0.336, 1, 1, 0.1}, ""},
 		{`{"specularFactor":[0,0.2,1]}`, [6]float32{1, 1, 1, 1, 0, 0}, `{"specularColorFactor":[0,5,25]}`},
 	} {
 		m := converted(t, allFaces, c.factors)
-		if checkSurface(t, m, 0, c.want); string(m.Extensions["KHR_materials_specular"]) != c.specular {
+		checkSurface(t, m, 0, c.want)
+		if string(m.Extensions["KHR_materials_specular"]) != c.specular {
 			t.Errorf("%s has the extensions %s", c.factors, m.Extensions)
 		}
 	}
@@ -81,7 +84,8 @@ func TestSpecularGlossinessTexturesAreConverted(t *testing.T) {
 	m := converted(t, allFaces, `{"glossinessFactor":0.5}`, diffuse, specular)
 	checkSurface(t, m, 0.25, [6]float32{0.5, 0, 0, 1, 0, 0.9})
 	checkSurface(t, m, 0.75, [6]float32{0, 0, 0, 1, 0, 0.5})
-	if use := m.Texture("extensions/KHR_materials_specular/specularColorTexture"); use == nil || !slices.Equal(use.Image.Data, specular.Image.Data) {
+	if use := m.Texture("extensions/KHR_materials_specular/specularColorTexture"); use == nil || !slices.Equal(use.Image.Data,
+		specular.Image.Data) {
 		t.Error("the specular colour was not kept")
 	}
 
@@ -107,7 +111,8 @@ func TestSpecularGlossinessTexturesAreConverted(t *testing.T) {
 	}
 
 	diffuse.Image, specular.Image = ktx2(), ktx2()
-	if m = converted(t, fewerFaces, `{}`, diffuse, specular); m.Texture(scene.SlotBaseColor).Image.MIME != imaging.MIMEKTX2 || m.Metallic != 0 || m.Roughness != 0.5 {
+	m = converted(t, fewerFaces, `{}`, diffuse, specular)
+	if m.Texture(scene.SlotBaseColor).Image.MIME != imaging.MIMEKTX2 || m.Metallic != 0 || m.Roughness != 0.5 {
 		t.Errorf("with KTX2 it is %+v", m)
 	}
 }

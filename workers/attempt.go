@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/internal/service/telemetry"
-	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -100,8 +100,9 @@ func (a *attempt) produce(ctx context.Context) (o outcome, err error) {
 
 // work is equal for jobs that give equal results. A file's ending can decide its format.
 func (a *attempt) work() (string, error) {
-	recipe, err := proto.MarshalOptions{Deterministic: true}.Marshal(a.job.Resolved)
-	return fmt.Sprintf("%s %s %s %q %x", a.job.Kind, pipeline.Version, a.job.Input.Source.SHA256, strings.ToLower(path.Ext(a.job.Filename)), recipe), err
+	settings, err := proto.MarshalOptions{Deterministic: true}.Marshal(a.job.Resolved)
+	ending := strings.ToLower(path.Ext(a.job.Filename))
+	return fmt.Sprintf("%s %s %s %q %x", a.job.Kind, recipe.PipelineVersion, a.job.Input.Source.SHA256, ending, settings), err
 }
 
 // compute runs the pipeline on the source, and stores its artifacts.

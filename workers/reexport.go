@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
-	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -19,14 +19,14 @@ import (
 type Reexporter struct {
 	*Manager
 	// Profiles resolve each asset's recipe when its turn comes.
-	Profiles pipeline.Profiles
+	Profiles recipe.Profiles
 	// Window is the most open jobs that one batch has.
 	Window int
 }
 
 // recipeFor returns the recipe to keep with a re-export of a revision, and that recipe resolved.
 func (r *Reexporter) recipeFor(from *catalog.Revision, changes *voxkilnv1.Recipe) (given, resolved *voxkilnv1.Recipe, failure *voxkilnv1.Failure) {
-	given = pipeline.Revise(from.Input.Recipe, changes)
+	given = recipe.Revise(from.Input.Recipe, changes)
 	resolved, err := r.Profiles.Resolve(given)
 	if err != nil {
 		failure = fault.New(voxkilnv1.ReasonUnsupported, "re-export it with other settings, or upload it again", "its recipe is refused: %v", err)
@@ -73,12 +73,12 @@ func (r *Reexporter) Plan(ctx context.Context, want *voxkilnv1.Reexport, page ca
 		if !wanted(m.Asset) || !from.Input.Has(want.Tags) {
 			return false
 		}
-		_, recipe, failure := r.recipeFor(from, want.Recipe)
-		fresh := !m.Unbaked && m.PipelineVersion == pipeline.Version && proto.Equal(recipe, m.Recipe)
+		_, settings, failure := r.recipeFor(from, want.Recipe)
+		fresh := !m.Unbaked && m.PipelineVersion == recipe.PipelineVersion && proto.Equal(settings, m.Recipe)
 		if failure != nil {
-			recipe = m.Recipe
+			settings = m.Recipe
 		}
-		if want.Outdated && fresh || want.OverBudget && !overBudget(m, recipe) {
+		if want.Outdated && fresh || want.OverBudget && !overBudget(m, settings) {
 			return false
 		}
 		items = append(items, &voxkilnv1.BatchItem{Asset: m.Asset, State: voxkilnv1.StateWaiting, Before: m.Footprint(), Failure: failure})

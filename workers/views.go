@@ -9,13 +9,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // viewed are the artifacts that a views job draws. Each has its place here in the job's folder.
-var viewed = []string{"model.glb", "voxels.vox"}
+var viewed = recipe.ViewedFiles()
 
 func viewedPath(dir string, i int) string { return filepath.Join(dir, fmt.Sprint("published-", i)) }
 
@@ -30,7 +31,7 @@ func (m *Manager) Views(ctx context.Context, asset string, limit int) (*voxkilnv
 		return nil, err
 	}
 	// No upload's key has a NUL. Each job that no longer serves names the key of the next.
-	for key := fmt.Sprint("\x00views ", pipeline.Version, " ", current.Job); ; {
+	for key := fmt.Sprint("\x00views ", recipe.PipelineVersion, " ", current.Job); ; {
 		id, err := m.catalog.JobFor(ctx, key, "")
 		if err != nil {
 			return nil, err

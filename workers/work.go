@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/internal/service/telemetry"
-	"github.com/voxkiln/voxkiln/pipeline"
 )
 
 // settleTimeout bounds the last writes of a worker that is stopping.
@@ -29,7 +29,7 @@ type WorkOptions struct {
 	Drain time.Duration
 	// Command is a program that calls RunChild, and its arguments.
 	Command []string
-	Limits  pipeline.Limits
+	Limits  recipe.Limits
 }
 
 // A worker is what the jobs of one process share.

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/outdir"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -47,7 +48,7 @@ func (o *output) manifests(all iter.Seq2[*voxkilnv1.Manifest, error]) error {
 		} else if m.RestoredFrom != nil {
 			note = fmt.Sprint("restores revision ", *m.RestoredFrom)
 		}
-		rows = append(rows, []string{m.Asset, fmt.Sprint(m.Revision), f.Profile, size(f.SizeBytes), count(f.Triangles), size(f.GpuBytes), note})
+		rows = append(rows, []string{m.Asset, fmt.Sprint(m.Revision), f.Profile, figures.Size(f.SizeBytes), figures.Count(f.Triangles), figures.Size(f.GpuBytes), note})
 	}
 	o.listing(rows, "No such asset is published.")
 	return nil

@@ -6,20 +6,19 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/voxkiln/voxkiln/internal/recipe"
 )
 
-var axes = []string{"x", "y", "z", "-x", "-y", "-z"}
-
-// choices are the values of the flags that take one of a few words.
-var choices = map[string][]string{
-	"profile":   {"game", "hero", "mobile"},
-	"textures":  {"auto", "keep", "bake", "none"},
-	"compress":  {"none", "meshopt"},
-	"fill":      {"solid", "surface"},
-	"outputs":   {"mesh", "voxels", "preview", "blocks"},
-	"up":        axes,
-	"forward":   axes,
-	"log-level": {"debug", "info", "warn", "error"},
+// choices returns the values of a flag that takes one of a few words.
+func choices(flag string) []string {
+	switch flag {
+	case "profile":
+		return recipe.Profiles{}.Names()
+	case "log-level":
+		return []string{"debug", "info", "warn", "error"}
+	}
+	return recipe.Choices(flag)
 }
 
 // addCompletions has a shell offer each flag its own values: words, folders, files or nothing.
@@ -28,7 +27,7 @@ func addCompletions(cmd *cobra.Command) {
 		cmd.ValidArgsFunction = cobra.NoFileCompletions
 	}
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-		complete := cobra.FixedCompletions(choices[flag.Name], cobra.ShellCompDirectiveNoFileComp)
+		complete := cobra.FixedCompletions(choices(flag.Name), cobra.ShellCompDirectiveNoFileComp)
 		switch kind, _ := pflag.UnquoteUsage(flag); kind {
 		case "", "FILE":
 			return
@@ -36,7 +35,7 @@ func addCompletions(cmd *cobra.Command) {
 			complete = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 		case "LIST":
 			complete = func(_ *cobra.Command, _ []string, typed string) (words []string, _ cobra.ShellCompDirective) {
-				for _, word := range choices[flag.Name] {
+				for _, word := range choices(flag.Name) {
 					words = append(words, typed[:strings.LastIndex(typed, ",")+1]+word)
 				}
 				return words, cobra.ShellCompDirectiveNoFileComp

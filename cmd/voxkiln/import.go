@@ -13,6 +13,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/base/figures"
+	"github.com/voxkiln/voxkiln/internal/format/formats"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -77,9 +79,10 @@ func importCommand(out *output) *cobra.Command {
 
 // run sends every model, and then awaits their jobs.
 func (im *importer) run(ctx context.Context, l *library) error {
+	modelEndings := formats.Endings()
 	models := slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return !endsIn(name, modelEndings) })
-	if at := slices.IndexFunc(l.names, func(name string) bool { return endsIn(name, foreignEndings) }); at >= 0 {
-		im.notef("FBX, USD and Blender files, such as %s, are passed over: export them as GLBs.", plain(l.names[at]))
+	if at := slices.IndexFunc(l.names, formats.IsForeign); at >= 0 {
+		im.notef("Models in formats that voxkiln does not read, such as %s, are passed over: export them as GLBs.", plain(l.names[at]))
 	}
 	if len(models) == 0 {
 		return usagef("there is no model there: import takes files that end in %s", strings.Join(modelEndings, ", "))
@@ -125,7 +128,7 @@ func (im *importer) run(ctx context.Context, l *library) error {
 	})
 	if bar.finish(); !im.json {
 		im.printf("Imported %s, %s of them over budget; %s already there, %s refused.\n",
-			several(imported, "asset"), count(over), count(im.present), count(uint32(len(models))-imported-im.present))
+			figures.Several(imported, "asset"), figures.Count(over), figures.Count(im.present), figures.Count(uint32(len(models))-imported-im.present))
 	}
 	if im.present > 0 {
 		im.notef("Those that were there keep their own tags and recipes; --replace imports them anew.")

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -46,7 +47,7 @@ func tableRow(item *voxkilnv1.BatchItem) []string {
 		if f == nil {
 			return make([]string, 3)
 		}
-		return []string{size(f.GetSizeBytes()), count(f.GetTriangles()), size(f.GetGpuBytes())}
+		return []string{figures.Size(f.GetSizeBytes()), figures.Count(f.GetTriangles()), figures.Size(f.GetGpuBytes())}
 	}
 	cells, note := figures(item.Before), ""
 	if item.After != nil {

@@ -10,13 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/format/formats"
 	"github.com/voxkiln/voxkiln/internal/service/store"
-)
-
-var (
-	modelEndings   = []string{".glb", ".gltf", ".obj", ".ply", ".stl", ".vox", ".zip"}
-	foreignEndings = []string{".fbx", ".usd", ".usda", ".usdc", ".usdz", ".blend"}
-	sideEndings    = []string{".bin", ".mtl", ".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".tga", ".bmp", ".tif", ".tiff", ".gif"}
 )
 
 func endsIn(name string, endings []string) bool {
@@ -80,7 +75,7 @@ func (l *library) with(ctx context.Context, model string, use func(path string) 
 	defer os.Remove(local)
 	folder, _ := path.Split(model)
 	for at, _ := slices.BinarySearch(l.names, folder); at < len(l.names) && strings.HasPrefix(l.names[at], folder); at++ {
-		if name := l.names[at]; endsIn(name, sideEndings) && !endsIn(model, []string{".stl", ".vox", ".zip"}) {
+		if name := l.names[at]; formats.MayNeed(model, name) {
 			if err := l.download(ctx, name); err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -97,16 +98,16 @@ func (o *output) loadout(plan *voxkilnv1.CheckLoadoutResponse) error {
 	}
 	rows := [][]string{{"asset", "count", "level", "size", "GPU memory", "triangles"}}
 	for _, slot := range plan.Items {
-		row := []string{slot.Asset, count(slot.Count), "refused", "", "", ""}
+		row := []string{slot.Asset, figures.Count(slot.Count), "refused", "", "", ""}
 		if a := slot.Artifact; slot.Fits {
-			row = append(row[:2], fmt.Sprint("LOD ", slot.GetLod()), size(a.GetSizeBytes()), size(a.GetGpuBytes()), count(float64(slot.Count)*float64(a.GetTriangles())))
+			row = append(row[:2], fmt.Sprint("LOD ", slot.GetLod()), figures.Size(a.GetSizeBytes()), figures.Size(a.GetGpuBytes()), figures.Count(float64(slot.Count)*float64(a.GetTriangles())))
 		}
 		rows = append(rows, row)
 	}
 	totals, budget := plan.Totals, plan.Budget
 	o.table("", append(rows,
-		[]string{"total", "", "", size(totals.GetBytes()), size(totals.GetGpuBytes()), count(totals.GetTriangles())},
-		[]string{"budget", "", "", size(budget.GetTotalBytes()), size(budget.GetTotalGpuBytes()), count(budget.GetTotalTriangles())}))
+		[]string{"total", "", "", figures.Size(totals.GetBytes()), figures.Size(totals.GetGpuBytes()), figures.Count(totals.GetTriangles())},
+		[]string{"budget", "", "", figures.Size(budget.GetTotalBytes()), figures.Size(budget.GetTotalGpuBytes()), figures.Count(budget.GetTotalTriangles())}))
 	for _, slot := range plan.Items {
 		if !slot.Fits {
 			o.printf("%s\n", plain(slot.Asset+": "+slot.Message))

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
 
 // voxelCommand is bake with no mesh output, and so without the flags that shape one in its help.
 func voxelCommand(out *output) *cobra.Command {
@@ -8,7 +12,7 @@ func voxelCommand(out *output) *cobra.Command {
 	for _, name := range []string{"textures", "lods", "lock-borders", "keep-hidden"} {
 		cmd.Flags().Lookup(name).Hidden = true
 	}
-	cmd.Flags().Lookup("outputs").Usage = "the `LIST` of what to write (default voxels,preview; also blocks)"
+	cmd.Flags().Lookup("outputs").Usage = outputsHelp(voxkilnv1.KindMesh)
 	return cmd
 }
 

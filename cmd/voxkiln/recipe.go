@@ -1,11 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/voxkiln/voxkiln/internal/base/figures"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -18,7 +21,7 @@ var settingFlags = []struct{ name, help string }{
 	{"max-bytes", "the largest `SIZE` of each file, such as 150KB or 2MB"},
 	{"max-gpu-bytes", "the largest `SIZE` of the mesh and its textures once decoded"},
 	{"max-texture-size", "shrink textures to at most `N` pixels a side"},
-	{"outputs", "the `LIST` of what to write (default mesh,voxels,preview; also blocks)"},
+	{"outputs", outputsHelp("")},
 	{"textures", "`MODE`: auto (the default), keep for the source's UVs, bake for new maps, or none for vertex colours"},
 	{"compress", "`MODE`: none (the default), or meshopt for quantised, compressed geometry"},
 	{"lods", "a `LIST` of face counts for further levels of detail, such as 3000,1000"},
@@ -35,6 +38,18 @@ var settingFlags = []struct{ name, help string }{
 	{"height", "scale the source to be this many `METRES` tall"},
 	{"ground", "put the origin in the middle of the model's base"},
 	{"rig", "write each part as voxels of its own, as a .vox source's named objects always are, and blocks.glb"},
+}
+
+// outputsHelp describes --outputs for a command that leaves one kind out, or none.
+func outputsHelp(without string) string {
+	byDefault := map[bool][]string{}
+	for _, o := range recipe.Outputs {
+		if o.Kind != without {
+			byDefault[o.Default] = append(byDefault[o.Default], o.Kind)
+		}
+	}
+	usual, others := strings.Join(byDefault[true], ","), strings.Join(byDefault[false], ", ")
+	return fmt.Sprintf("the `LIST` of what to write (default %s; also %s)", usual, others)
 }
 
 // recipeFlags are the options that bake, validate and upload share.
@@ -100,9 +115,9 @@ func parseFile[T any](flag, path string, parse func([]byte) (T, error)) (value T
 // describeProfiles returns a table of the built-in profiles, for the help.
 func describeProfiles() string {
 	rows := [][]string{{"profile", "aims at", "at most", "a file", "GPU memory", "voxels"}}
-	for _, name := range choices["profile"] {
+	for _, name := range choices("profile") {
 		if r, err := (pipeline.Profiles{}).Resolve(&voxkilnv1.Recipe{Profile: &name}); err == nil {
-			rows = append(rows, []string{name, several(r.GetTargetFaces(), "face"), count(r.GetMaxFaces()), size(r.GetMaxBytes()), size(r.GetMaxGpuBytes()), count(r.GetMaxVoxels())})
+			rows = append(rows, []string{name, figures.Several(r.GetTargetFaces(), "face"), figures.Count(r.GetMaxFaces()), figures.Size(r.GetMaxBytes()), figures.Size(r.GetMaxGpuBytes()), figures.Count(r.GetMaxVoxels())})
 		}
 	}
 	var text strings.Builder

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -62,7 +63,7 @@ func reexportCommand(out *output) *cobra.Command {
 		case *dryRun:
 			assets, err := out.items(c.PlanReexport(ctx, want), *asCSV)
 			if err == nil && assets > 0 {
-				out.notef("This would re-export %s.", several(assets, "asset"))
+				out.notef("This would re-export %s.", figures.Several(assets, "asset"))
 			}
 			return err
 		default:
@@ -79,7 +80,7 @@ func reexportCommand(out *output) *cobra.Command {
 		case out.json:
 			return out.printJSON(batch)
 		}
-		out.printf("batch %s has %s\n", batch.Id, several(batch.Total, "asset"))
+		out.printf("batch %s has %s\n", batch.Id, figures.Several(batch.Total, "asset"))
 		return nil
 	})
 }
@@ -100,7 +101,7 @@ func done(b *voxkilnv1.Batch) uint32 { return b.GetSucceeded() + b.GetFailed() +
 // followBatch shows a batch's progress, and then its report.
 func (o *output) followBatch(ctx context.Context, c *client.Client, batch *voxkilnv1.Batch, asCSV bool) (err error) {
 	id := batch.Id
-	o.notef("Batch %s has %s.", id, several(batch.Total, "asset"))
+	o.notef("Batch %s has %s.", id, figures.Several(batch.Total, "asset"))
 	bar := o.startProgress("re-export")
 	for batch, err = range c.WatchBatch(ctx, id) {
 		bar.update(fmt.Sprintf("%d/%d", done(batch), batch.GetTotal()), float64(done(batch))/float64(max(1, batch.GetTotal())))
@@ -128,7 +129,7 @@ func (o *output) batchReport(ctx context.Context, c *client.Client, batch *voxki
 
 func tally(b *voxkilnv1.Batch) string {
 	return fmt.Sprintf("%s of %s succeeded (%s became %s), %s failed, %s skipped",
-		count(b.Succeeded), count(b.Total), size(b.BytesBefore), size(b.BytesAfter), count(b.Failed), count(b.Skipped))
+		figures.Count(b.Succeeded), figures.Count(b.Total), figures.Size(b.BytesBefore), figures.Size(b.BytesAfter), figures.Count(b.Failed), figures.Count(b.Skipped))
 }
 
 func (o *output) cancelBatch(ctx context.Context, c *client.Client, id string) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -81,16 +82,9 @@ func gcCommand(out *output) *cobra.Command {
 		if *dryRun {
 			verb = "Would remove"
 		}
-		out.printf("%s %s, %s and %s: %s\n", verb, several(tally.Sources, "source"), several(tally.Artifacts, "artifact"), several(tally.Records, "record"), size(tally.Bytes))
+		out.printf("%s %s, %s and %s: %s\n", verb, figures.Several(tally.Sources, "source"), figures.Several(tally.Artifacts, "artifact"), figures.Several(tally.Records, "record"), figures.Size(tally.Bytes))
 		return nil
 	})
-}
-
-func several(n uint32, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return count(n) + " " + noun + "s"
 }
 
 func verifyCommand(out *output) *cobra.Command {
@@ -120,7 +114,7 @@ func verifyCommand(out *output) *cobra.Command {
 				}
 				out.printf("%s\n", plain(p.Message))
 			}
-			out.printf("Checked %s of %s: %s\n", several(all.Files, "file"), several(all.Assets, "asset"), several(uint32(len(all.Problems)), "problem"))
+			out.printf("Checked %s of %s: %s\n", figures.Several(all.Files, "file"), figures.Several(all.Assets, "asset"), figures.Several(uint32(len(all.Problems)), "problem"))
 		}
 		if err != nil || len(all.Problems) == 0 {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -76,9 +77,9 @@ func (o *output) report(title string, r *voxkilnv1.Report) {
 	}
 	rows := [][]string{{"", "measured", "budget"}}
 	for _, c := range r.GetChecks() {
-		show := count[float64]
+		show := figures.Count[float64]
 		if strings.HasSuffix(c.GetName(), "Bytes") {
-			show = size[float64]
+			show = figures.Size[float64]
 		} else if strings.HasSuffix(c.GetName(), "Percent") {
 			show = func(x float64) string { return fmt.Sprintf("%.2f%%", x) }
 		}
@@ -92,10 +93,10 @@ func (o *output) report(title string, r *voxkilnv1.Report) {
 
 	var expected []string
 	if e := r.GetEstimate(); e.GetTriangles() > 0 {
-		expected = append(expected, count(e.GetTriangles())+" triangles", size(e.GetMeshSizeBytes())+" on disk", size(e.GetGpuBytes())+" of GPU memory")
+		expected = append(expected, figures.Count(e.GetTriangles())+" triangles", figures.Size(e.GetMeshSizeBytes())+" on disk", figures.Size(e.GetGpuBytes())+" of GPU memory")
 	}
 	if voxels := r.GetEstimate().GetVoxels(); voxels > 0 {
-		expected = append(expected, count(voxels)+" voxels in "+size(r.GetEstimate().GetVoxelSizeBytes()))
+		expected = append(expected, figures.Count(voxels)+" voxels in "+figures.Size(r.GetEstimate().GetVoxelSizeBytes()))
 	}
 	o.printf("  a bake would give about %s\n", strings.Join(expected, ", "))
 	o.findings(r.GetFindings())

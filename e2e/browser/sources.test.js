@@ -3,9 +3,11 @@ import { File } from 'node:buffer';
 import test from 'node:test';
 import { group } from '../../studio/web/sources.js';
 
+const formats = [{ ending: '.obj', referenceBytes: 1000, libraryEnding: '.mtl' }, { ending: '.vox', referenceBytes: 0, voxels: true }];
+
 async function grouped(files, rigs = false) {
   const entries = Object.entries(files).map(([path, text]) => ({ path, file: new File([text], path.split('/').pop()) }));
-  return Object.fromEntries((await group(entries, rigs)).sources.map(source => [source.id, source.entries.map(entry => entry.path)]));
+  return Object.fromEntries((await group(entries, formats, rigs)).sources.map(source => [source.id, source.entries.map(entry => entry.path)]));
 }
 
 test('each dropped model takes the side files that are nearest it', async () => {

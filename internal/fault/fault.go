@@ -48,3 +48,16 @@ func Within(err error, format string, args ...any) error {
 	}
 	return err
 }
+
+// Called names an object in a message: `mesh "door"`, or "an unnamed mesh".
+func Called(kind, name string) string {
+	if name == "" {
+		return "an unnamed " + kind
+	}
+	return fmt.Sprintf("%s %q", kind, name)
+}
+
+// Bug reports what can only be voxkiln's own fault.
+func Bug(format string, args ...any) error {
+	return New(voxkilnv1.ReasonInternal, "report this as a bug, with the source file", format, args...)
+}

@@ -13,6 +13,8 @@ type Cost struct {
 	GPUBytes int64
 	// TextureSize is the longest side of any image.
 	TextureSize int64
+	// LacksImages is set if the file names an image that it does not have.
+	LacksImages bool
 	// Requires names the extensions that a loader must support.
 	Requires []string
 }

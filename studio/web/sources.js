@@ -2,9 +2,7 @@
 
 /** @typedef {import('./zip.js').Entry} Entry */
 /** @typedef {{id: string, entries: Entry[]}} Source The model is the first entry. */
-
-/** In order of preference, for one model in several formats. */
-const endings = ['.glb', '.gltf', '.obj', '.ply', '.stl', '.vox', '.zip'];
+/** @typedef {import('./types.js').SourceFormat} Format */
 
 const ending = (/** @type {string} */ path) => /\.[^./]*$/.exec(path)?.[0].toLowerCase() ?? '';
 const stem = (/** @type {string} */ path) => path.slice(0, path.length - ending(path).length);
@@ -47,11 +45,12 @@ async function walk(entry) {
 /**
  * Returns the sources, and the files that belong to none.
  * @param {Entry[]} entries
- * @param {boolean} rigs Makes one source of the .vox files in each folder.
+ * @param {Format[]} formats In order of preference, for one model in several.
+ * @param {boolean} rigs Makes one source of the voxel files in each folder.
  */
-export async function group(entries, rigs) {
+export async function group(entries, formats, rigs) {
   const shown = entries.filter(({ path }) => !isHidden(path)).sort((a, b) => a.path < b.path ? -1 : 1);
-  const rank = (/** @type {Entry} */ entry) => endings.indexOf(ending(entry.path));
+  const rank = (/** @type {Entry} */ entry) => formats.findIndex(format => format.ending === ending(entry.path));
   const others = shown.filter(entry => rank(entry) < 0);
   const inhabited = new Set(shown.filter(entry => rank(entry) >= 0).map(({ path }) => folder(path)));
   // A file in or under another model's folder is that model's, unless this one is in there too.
@@ -60,11 +59,12 @@ export async function group(entries, rigs) {
   /** @type {Map<string, Source>} */
   const sources = new Map();
   for (const model of shown.filter(entry => rank(entry) >= 0).sort((a, b) => rank(a) - rank(b))) {
-    const isPart = rigs && ending(model.path) === '.vox';
+    const format = formats[rank(model)];
+    const isPart = rigs && format.voxels;
     const key = isPart ? `${folder(model.path)}/` : stem(model.path);
     const source = sources.get(key);
     const id = (isPart && folder(model.path).slice(0, -1)) || stem(model.path);
-    if (!source) sources.set(key, { id, entries: [model, ...await sideFiles(model, others.filter(entry => !isAnothers(entry, model)))] });
+    if (!source) sources.set(key, { id, entries: [model, ...await sideFiles(model, format, others.filter(entry => !isAnothers(entry, model)))] });
     else if (isPart) source.entries.push(model);
   }
   const all = [...sources.values()];
@@ -80,36 +80,39 @@ export async function group(entries, rigs) {
 /**
  * Finds the files whose names a model or its material libraries mention. The service works out which is which.
  * @param {Entry} model
+ * @param {Format} format
  * @param {Entry[]} others
  */
-async function sideFiles(model, others) {
+async function sideFiles(model, format, others) {
   if (others.length === 0) return [];
   const nearness = (/** @type {Entry} */ { path }) => foldersOf(path).filter(home => model.path.startsWith(home)).length;
   /** @type {Map<string, number>} Of the files with one name, only the nearest can be meant. */
   const nearest = new Map();
   for (const entry of others) nearest.set(folded(entry.file.name), Math.max(nearness(entry), nearest.get(folded(entry.file.name)) ?? 0));
   const candidates = others.filter(entry => nearness(entry) === nearest.get(folded(entry.file.name)));
-  let text = await wording(model);
-  const isNamed = (/** @type {Entry} */ { file }) => text.includes(folded(file.name))
-    || (text.includes('\ufffd') && /[^ -~]/.test(file.name)); // In an old code page, any such name may be meant.
-  if (ending(model.path) === '.obj') {
-    text += folded(`\n${stem(model.file.name)}.mtl\n`);
-    for (const library of candidates.filter(entry => ending(entry.path) === '.mtl' && isNamed(entry))) text += await wording(library);
+  let text = await wording(model.file, format);
+  const isNamed = (/** @type {Entry} */ { file }) => text.includes(folded(file.name));
+  if (format.libraryEnding) {
+    text += folded(`\n${stem(model.file.name)}${format.libraryEnding}\n`);
+    const libraries = candidates.filter(entry => ending(entry.path) === format.libraryEnding && isNamed(entry));
+    for (const library of libraries) text += await wording(library.file, format);
   }
   return candidates.filter(isNamed);
 }
 
 /**
  * Returns the part of a file that may name other files, with its escapes undone.
- * @param {Entry} entry
+ * @param {File} file
+ * @param {Format} format
  */
-async function wording({ path, file }) {
-  let part = file.slice(0, { '.gltf': 256 << 20, '.obj': 4 << 20, '.mtl': 4 << 20, '.ply': 1 << 16 }[ending(path)] ?? 0);
-  if (ending(path) === '.glb' && file.size > 20) {
+async function wording(file, { referenceBytes }) {
+  let part = file.slice(0, referenceBytes);
+  // Only the first chunk of a GLB is text, and the rest may be far larger.
+  if (file.size > 20 && await file.slice(0, 4).text() === 'glTF') {
     const jsonLength = new DataView(await file.slice(12, 16).arrayBuffer()).getUint32(0, true);
-    part = file.slice(20, 20 + Math.min(jsonLength, 256 << 20));
+    part = file.slice(20, 20 + Math.min(jsonLength, referenceBytes));
   }
-  const text = (await part.text()).replaceAll('\0', '').split('end_header')[0]
+  const text = (await part.text()).replaceAll('\0', '')
     .replace(/\\u([\da-f]{4})/gi, (_, code) => String.fromCharCode(parseInt(code, 16)));
   const escaped = text.includes('%') ? new URLSearchParams(`=${text.replace(/[&+]/g, encodeURIComponent)}`).get('') : '';
   return folded(`${text}\n${escaped}`);

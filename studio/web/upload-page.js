@@ -47,7 +47,7 @@ function uploadForm(service) {
       for (const entry of added) chosen.set(entry.path, entry);
       const mine = ++round;
       rigs = Boolean(recipe.read().rig);
-      const found = await group([...chosen.values()], rigs);
+      const found = await group([...chosen.values()], service.formats, rigs);
       if (mine !== round) return;
       sources = found.sources;
       keepingFocus(staged, () => fill(staged, sources.length > 0 && panel('Asset names', h('ul', 'rows', sources.map(row))), leftOut(found.unused)));
@@ -85,7 +85,7 @@ function uploadForm(service) {
 
   recipe.element.addEventListener('change', () => rigs !== Boolean(recipe.read().rig) && regroup());
   return form(submit, 'split',
-    h('div', 'intake', dropZone(regroup), staged),
+    h('div', 'intake', dropZone(service.formats, regroup), staged),
     panel('Recipe', recipe.element, field('Tags', tags), bake));
 }
 
@@ -97,8 +97,11 @@ function leftOut(unused) {
     'No model here uses these, or they repeat one in another format. Export FBX, USD and Blender files as GLB first.');
 }
 
-/** @param {(entries: Entry[] | Promise<Entry[]>) => unknown} take */
-function dropZone(take) {
+/**
+ * @param {import('./types.js').SourceFormat[]} formats
+ * @param {(entries: Entry[] | Promise<Entry[]>) => unknown} take
+ */
+function dropZone(formats, take) {
   /** @type {(label: string, attributes: import('./dom.js').Attributes) => HTMLElement[]} */
   const picker = (label, attributes) => {
     const input = h('input', { type: 'file', hidden: true, ...attributes });
@@ -108,9 +111,10 @@ function dropZone(take) {
     });
     return [input, button(label, () => input.click())];
   };
+  const names = formats.map(({ name }) => name);
   const zone = h('div', 'drop', icon('upload'),
     h('strong', '', 'Drop models or folders here'),
-    h('p', '', 'GLB, glTF, OBJ, PLY, STL, MagicaVoxel or zip, with their textures. A name that is taken gets a new revision.'),
+    h('p', '', `${names.slice(0, -1).join(', ')} or ${names.at(-1)}, with their textures. A name that is taken gets a new revision.`),
     h('div', 'actions', picker('Choose files', { multiple: true }), picker('Choose a folder', { webkitdirectory: true })));
   zone.addEventListener('dragover', () => zone.classList.add('over'));
   zone.addEventListener('dragleave', () => zone.classList.remove('over'));

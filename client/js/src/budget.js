@@ -1,12 +1,11 @@
 /** @import { Budget, Item, Mesh } from './schema.js' */
 
+import { defaults } from './defaults.js';
+
 const mostItems = 1000;
 const mostCopies = 1_000_000;
 // This keeps every sum of a plan exact, and so equal in Go and JavaScript.
 const largestFigure = 1e15;
-
-/** @type {Budget} */
-const defaults = { assetBytes: 24e6, assetGpuBytes: 64e6, assetTriangles: 60e3, totalBytes: 96e6, totalGpuBytes: 512e6, totalTriangles: 1e6 };
 
 /** A cost is a number for each of these. */
 export const measures = /** @type {const} */ (['Bytes', 'GpuBytes', 'Triangles']);

@@ -15,6 +15,9 @@ import (
 type Input = format.Input
 
 type reader struct {
+	// lacksImages is set once a texture has been left out for want of its image.
+	lacksImages bool
+
 	ctx      context.Context
 	in       Input
 	findings *fault.Findings
@@ -83,6 +86,7 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 		cost.TextureSize = max(cost.TextureSize, int64(image.Width), int64(image.Height))
 	}
 	cost.FileBytes = r.assets.Bytes
+	cost.LacksImages = r.lacksImages
 	r.reportUnused()
 	return s, cost, nil
 }

@@ -38,6 +38,7 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 	sources := slices.DeleteFunc([]*whole{texture.Source, texture.Extensions.WebP.Source, texture.Extensions.KTX2.Source}, func(s *whole) bool { return s == nil })
 	if len(sources) == 0 {
 		r.findings.Add(fault.TextureWithoutImage, "material %q names a texture that has no image; the texture was removed", m.Name)
+		r.lacksImages = true
 	}
 	for _, source := range sources {
 		if use.Image != nil || r.missing[*source] {
@@ -98,6 +99,7 @@ func (r *reader) image(def *imageDef) (*scene.Image, error) {
 		if data, err = r.fetch(def.URI); err != nil && schemeOf(def.URI) == "" {
 			if failure, refused := errors.AsType[*voxkilnv1.Failure](err); refused && failure.Reason != voxkilnv1.ReasonLimitExceeded {
 				r.findings.Add(fault.TextureWithoutImage, "a texture was left out: %s; %s", failure.Message, failure.Remedy)
+				r.lacksImages = true
 				err = errMissing
 			}
 		}

@@ -11,9 +11,7 @@ import (
 	"github.com/voxkiln/voxkiln/voxelize"
 )
 
-// front and margin frame a picture as render.Picture does.
-var front = mesh.Vec3{X: 0.5, Y: 0.4, Z: 1}
-
+// margin frames a picture as render.Picture does.
 const margin = 1.02
 
 // Picture returns what render.Picture would for the mesh of a grid, without making that.
@@ -27,7 +25,7 @@ func Picture(g *voxelize.Grid, side int) *image.NRGBA {
 			lit[axis<<8|(i+1)] = black[axis].Add(base.Scale(white[axis].X - black[axis].X))
 		}
 	}
-	view, out := voxelize.NewView(g, front, margin, 2*side), image.NewNRGBA(image.Rect(0, 0, side, side))
+	view, out := voxelize.NewView(g, render.Front, margin, 2*side), image.NewNRGBA(image.Rect(0, 0, side, side))
 	parallel.Ranges(side, 16, func(lo, hi int) {
 		for x := lo; x < hi; x++ {
 			left, right := view.Column(2*x), view.Column(2*x+1)
@@ -39,7 +37,8 @@ func Picture(g *voxelize.Grid, side int) *image.NRGBA {
 				}
 				of := func(sample []byte) mesh.Vec3 { return lit[int(sample[1]&3)<<8|int(sample[0])] }
 				c := of(a).Add(of(a[2:])).Add(of(b)).Add(of(b[2:])).Scale(1 / float32(covered))
-				*(*[4]uint8)(out.Pix[y*out.Stride+4*x:]) = [4]uint8{srgb.Encode(c.X), srgb.Encode(c.Y), srgb.Encode(c.Z), uint8(255 * covered / 4)}
+				*(*[4]uint8)(out.Pix[y*out.Stride+4*x:]) = [4]uint8{srgb.Encode(c.X), srgb.Encode(c.Y), srgb.Encode(c.Z),
+					uint8(255 * covered / 4)}
 			}
 		}
 	})

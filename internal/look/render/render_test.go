@@ -106,16 +106,23 @@ func TestQuadsHaveTheLooksOfTheirPixels(t *testing.T) {
 	covered := 0
 	f.Draw(m, render.Around(m.Positions).From(mesh.Vec3{X: 0.5, Y: 0.4, Z: 1}))
 	want := make([]render.Quad, side)
-	byLook := render.ByPixel(func(f *render.Frame, pixel int) mesh.Vec3 {
+	byLook := func(pixel int) mesh.Vec3 {
 		var look shade.Look
 		hit, _ := m.Tree().Nearest(f.Point(pixel), mesh.Vec3{}, 1)
 		m.Look(hit.Face, hit.U, hit.V, &look)
 		return render.Appearance(look)
-	})
+	}
 	var miss float32
 	for y := range side {
 		f.Shade(y, row)
-		byLook(f, y, want)
+		clear(want)
+		for pixel := 2 * y * f.Side; pixel < 2*(y+1)*f.Side; pixel++ {
+			if f.Faces[pixel] != render.NoFace {
+				q := &want[pixel%f.Side/2]
+				q.Lit = q.Lit.Add(byLook(pixel))
+				q.Covered++
+			}
+		}
 		for x := range row {
 			if row[x].Covered != want[x].Covered {
 				t.Fatalf("quad %d, %d has %d pixels, want %d", x, y, row[x].Covered, want[x].Covered)

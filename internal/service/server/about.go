@@ -3,12 +3,16 @@ package server
 import (
 	"context"
 
-	"github.com/voxkiln/voxkiln/pipeline"
+	"github.com/voxkiln/voxkiln/internal/format/formats"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 func (s *service) GetService(ctx context.Context, _ *voxkilnv1.GetServiceRequest) (*voxkilnv1.GetServiceResponse, error) {
-	response := &voxkilnv1.GetServiceResponse{Role: callerOf(ctx).role.String(), TokensRequired: len(s.Tokens) > 0, PipelineVersion: pipeline.Version}
+	response := &voxkilnv1.GetServiceResponse{
+		Role: callerOf(ctx).role.String(), TokensRequired: len(s.Tokens) > 0,
+		PipelineVersion: recipe.PipelineVersion, Formats: formats.Describe(),
+	}
 	for _, name := range s.Profiles.Names() {
 		profile, err := s.Profiles.Resolve(&voxkilnv1.Recipe{Profile: &name})
 		if err != nil {

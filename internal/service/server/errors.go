@@ -16,8 +16,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
-	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/workers"
 )
@@ -51,7 +51,7 @@ func (s *service) status(err error) *status.Status {
 		return exhausted(text, full.RetryAfter)
 	}
 	_, late := errors.AsType[*catalog.SupersededError](err)
-	_, wrongRecipe := errors.AsType[*pipeline.RecipeError](err)
+	_, wrongRecipe := errors.AsType[*recipe.Error](err)
 	_, unreadable := errors.AsType[*catalog.UnreadableError](err)
 	switch {
 	case unreadable:

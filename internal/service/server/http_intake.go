@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/voxkiln/voxkiln/pipeline"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -36,7 +36,7 @@ func (s *service) intake(kind string) route {
 				settings[name] = values[0]
 			}
 		}
-		recipe, err := pipeline.Override(nil, settings)
+		recipe, err := recipe.Override(nil, settings)
 		if err != nil {
 			return err
 		}
@@ -102,9 +102,9 @@ func readRecipe(part *multipart.Part, settings map[string]string) (*voxkilnv1.Re
 	if len(text) > longestRecipe {
 		return nil, invalid("the recipe is over %d bytes: check that the parts are not swapped", longestRecipe)
 	}
-	recipe, err := pipeline.ParseRecipe(text)
+	base, err := recipe.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	return pipeline.Override(recipe, settings)
+	return recipe.Override(base, settings)
 }

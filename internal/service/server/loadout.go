@@ -19,7 +19,7 @@ const (
 )
 
 func (s *service) CheckLoadout(ctx context.Context, request *voxkilnv1.CheckLoadoutRequest) (*voxkilnv1.CheckLoadoutResponse, error) {
-	budget, err := s.profileBudget(request.Profile)
+	budget, err := s.Profiles.LoadoutBudget(request.Profile)
 	if err != nil {
 		return nil, err
 	}
@@ -33,23 +33,6 @@ func (s *service) CheckLoadout(ctx context.Context, request *voxkilnv1.CheckLoad
 		return nil, err
 	}
 	return voxkilnv1.PlanLoadout(request, manifests, nil)
-}
-
-// profileBudget holds each asset to what a profile lets a bake produce. A recipe has no
-// totals, so a profile whose files are as small as mobile's gets mobile's, and any other the default ones.
-func (s *service) profileBudget(profile *string) (*voxkilnv1.LoadoutBudget, error) {
-	const mobileBytes = 2e6
-	r, err := s.Profiles.Resolve(&voxkilnv1.Recipe{Profile: profile})
-	if err != nil {
-		return nil, err
-	}
-	b := &voxkilnv1.LoadoutBudget{
-		AssetBytes: new(float64(r.GetMaxBytes())), AssetGpuBytes: new(r.GetMaxGpuBytes()), AssetTriangles: new(float64(r.GetMaxFaces())),
-	}
-	if r.GetProfile() == "mobile" || r.GetMaxBytes() <= mobileBytes {
-		b.TotalBytes, b.TotalGpuBytes, b.TotalTriangles = new(24e6), new(128e6), new(250e3)
-	}
-	return b, nil
 }
 
 // publishedManifests leaves out the assets that are not published.

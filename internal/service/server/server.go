@@ -23,9 +23,9 @@ import (
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/status"
 
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/internal/service/telemetry"
-	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/workers"
 )
@@ -52,7 +52,7 @@ type Config struct {
 	Catalog  *catalog.Catalog
 	Jobs     *workers.Manager
 	Queue    workers.Queue
-	Profiles pipeline.Profiles
+	Profiles recipe.Profiles
 	Logger   *slog.Logger
 	Metrics  *telemetry.Metrics
 
@@ -82,7 +82,7 @@ type Config struct {
 }
 
 func (c Config) withDefaults() Config {
-	c.SourceBytes, c.Uploads = cmp.Or(c.SourceBytes, pipeline.DefaultLimits().SourceBytes), cmp.Or(c.Uploads, DefaultUploads)
+	c.SourceBytes, c.Uploads = cmp.Or(c.SourceBytes, recipe.DefaultLimits().SourceBytes), cmp.Or(c.Uploads, DefaultUploads)
 	c.OpenJobs, c.Window, c.Patience = cmp.Or(c.OpenJobs, DefaultQueue), cmp.Or(c.Window, DefaultWindow), cmp.Or(c.Patience, DefaultPatience)
 	return c
 }

@@ -1,16 +1,15 @@
 package server
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
-	"github.com/voxkiln/voxkiln/internal/format"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A role may do all that the lower ones may.
@@ -42,7 +41,7 @@ type token struct {
 // ParseTokens reads lines of "ROLE TOKEN", each of which a "#" may end. Its errors repeat nothing of the text.
 func ParseTokens(text []byte) (Tokens, error) {
 	var tokens Tokens
-	text, _ = io.ReadAll(format.Text(bytes.NewReader(text))) // It is in memory.
+	text, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), text) // Neither decoder can fail.
 	number := 0
 	for line := range strings.Lines(string(text)) {
 		words := strings.Fields(line)

@@ -54,16 +54,14 @@ func isFigure(n float64) bool { return n >= 0 && n <= largestFigure && n == math
 
 // resolved returns a copy of the budget with the game profile's limits for absent ones.
 func (x *LoadoutBudget) resolved() *LoadoutBudget {
-	b := &LoadoutBudget{
-		AssetBytes: new(24e6), AssetGpuBytes: new(64e6), AssetTriangles: new(60e3),
-		TotalBytes: new(96e6), TotalGpuBytes: new(512e6), TotalTriangles: new(1e6),
-	}
+	b := BuiltInProfiles()[DefaultProfile].Loadout()
 	proto.Merge(b, x)
 	return b
 }
 
 func (x *LoadoutBudget) limits() (asset, total cost) {
-	return cost{x.GetAssetBytes(), x.GetAssetGpuBytes(), x.GetAssetTriangles()}, cost{x.GetTotalBytes(), x.GetTotalGpuBytes(), x.GetTotalTriangles()}
+	return cost{x.GetAssetBytes(), x.GetAssetGpuBytes(), x.GetAssetTriangles()}, cost{x.GetTotalBytes(), x.GetTotalGpuBytes(),
+		x.GetTotalTriangles()}
 }
 
 // Check returns an error unless the request's ids, counts and limits are valid.
@@ -76,7 +74,8 @@ func (x *CheckLoadoutRequest) Check() error {
 			return err
 		}
 		if item.Count != nil && (*item.Count == 0 || *item.Count > mostCopies) {
-			return fmt.Errorf("the count of %q is %d: give a whole number from 1 to %d, or leave it out", item.Asset, *item.Count, mostCopies)
+			return fmt.Errorf("the count of %q is %d: give a whole number from 1 to %d, or leave it out",
+				item.Asset, *item.Count, mostCopies)
 		}
 	}
 	asset, total := x.GetBudget().resolved().limits()

@@ -100,20 +100,23 @@ func (x *LoadoutSlot) levels(m *Manifest, limit cost) []*Artifact {
 	case m == nil:
 		x.Reason, x.Message = ReasonNotFound, "not published: check the id and its case, and that its job has succeeded"
 	case m.FormatVersion > ManifestFormatVersion:
-		x.Reason, x.Message = ReasonUnsupported, fmt.Sprintf("the manifest has format %d, and this reader knows format %d: upgrade the reader", m.FormatVersion, ManifestFormatVersion)
+		x.Reason, x.Message = ReasonUnsupported, fmt.Sprintf("the manifest has format %d, and this reader knows format %d: "+
+			"upgrade the reader", m.FormatVersion, ManifestFormatVersion)
 	case len(meshes) == 0 && m.Unbaked:
 		x.Reason, x.Message = ReasonNotBaked, "not baked: the import is not one whole GLB, so there is nothing to load; re-export it"
 	case len(meshes) == 0 && len(m.Artifacts) > 0:
 		x.Reason, x.Message = ReasonNoMesh, "no mesh: the manifest lists only other kinds of file; re-export it with mesh among its outputs"
 	case len(meshes) == 0 || slices.ContainsFunc(meshes, func(a *Artifact) bool { return !isMeasured(a) }):
-		x.Reason, x.Message = ReasonNoSizes, "no sizes: the manifest does not give sizeBytes, gpuBytes, triangles and sha256 for each mesh; re-export it"
+		x.Reason, x.Message = ReasonNoSizes, "no sizes: the manifest does not give sizeBytes, gpuBytes, "+
+			"triangles and sha256 for each mesh; re-export it"
 	default:
 		coarsest := meshes[len(meshes)-1]
 		if within := slices.DeleteFunc(meshes, func(a *Artifact) bool { return costOf(a).over(limit) >= 0 }); len(within) > 0 {
 			return within
 		}
 		figure, most := x.exceed("asset", costOf(coarsest), limit)
-		x.Reason, x.Message = ReasonTooDetailed, fmt.Sprintf("too detailed: %s has %s, over the limit of %s for one asset; re-export it smaller, or with levels of detail", coarsest.Name, figure, most)
+		x.Reason, x.Message = ReasonTooDetailed, fmt.Sprintf("too detailed: %s has %s, over the limit of %s for one asset; "+
+			"re-export it smaller, or with levels of detail", coarsest.Name, figure, most)
 	}
 	return nil
 }
@@ -170,7 +173,8 @@ func (l *ledger) move(g *group, level int, copies float64) {
 func (l *ledger) try(g *group, level int, copies float64) (sum cost, moved bool) {
 	at, had := g.at, g.copies
 	l.move(g, level, copies)
-	if sum = l.sum; sum.over(l.limit) < 0 {
+	sum = l.sum
+	if sum.over(l.limit) < 0 {
 		return sum, true
 	}
 	l.move(g, at, had)
@@ -197,7 +201,8 @@ func (l *ledger) admit(g *group, m member, reusing bool) {
 		least = cmp.Or(least, sum)
 	}
 	figure, most := m.slot.exceed("total", least, l.limit)
-	m.slot.Reason, m.slot.Message = ReasonOverTotal, fmt.Sprintf("too detailed for this loadout: it would bring the total to %s, over the limit of %s; drop or unload other assets, or re-export them with levels of detail", figure, most)
+	m.slot.Reason, m.slot.Message = ReasonOverTotal, fmt.Sprintf("too detailed for this loadout: it would bring the total to %s, "+
+		"over the limit of %s; drop or unload other assets, or re-export them with levels of detail", figure, most)
 }
 
 // refine spends what is left of the budget on detail.

@@ -26,7 +26,8 @@ func TestAPlanStaysWithinItsBudgetAndStatesItsTotals(t *testing.T) {
 			request, manifests := &voxkilnv1.CheckLoadoutRequest{Budget: budget}, map[string]*voxkilnv1.Manifest{}
 			for _, id := range []string{"a", "b", "c", "d"} {
 				manifests[id] = &voxkilnv1.Manifest{Artifacts: rapid.SliceOfN(rapid.SampledFrom(files), 1, 3).Draw(t, "levels")}
-				request.Items = append(request.Items, &voxkilnv1.LoadoutItem{Asset: id, Count: new(rapid.Uint32Range(1, 4).Draw(t, "count"))})
+				request.Items = append(request.Items,
+					&voxkilnv1.LoadoutItem{Asset: id, Count: new(rapid.Uint32Range(1, 4).Draw(t, "count"))})
 			}
 			plan, err := voxkilnv1.PlanLoadout(request, manifests, held)
 			if err != nil {
@@ -36,17 +37,20 @@ func TestAPlanStaysWithinItsBudgetAndStatesItsTotals(t *testing.T) {
 				if slot.Fits {
 					held = append(held, slot)
 				}
-				if slot.Fits != (slot.Reason == "") || float64(slot.Artifact.GetSizeBytes()) > *budget.AssetBytes || !slot.Fits && slot.GetFigure() <= slot.GetLimit() {
+				if slot.Fits != (slot.Reason == "") || float64(slot.Artifact.GetSizeBytes()) > *budget.AssetBytes || !slot.Fits &&
+					slot.GetFigure() <= slot.GetLimit() {
 					t.Fatalf("the slot is %v", slot)
 				}
 			}
 			bytes, triangles, counted := 0.0, 0.0, map[string]bool{}
 			for _, slot := range held {
-				if triangles += float64(slot.Count * *slot.Artifact.Triangles); !counted[slot.Artifact.Sha256] {
+				triangles += float64(slot.Count * *slot.Artifact.Triangles)
+				if !counted[slot.Artifact.Sha256] {
 					bytes, counted[slot.Artifact.Sha256] = bytes+float64(slot.Artifact.SizeBytes), true
 				}
 			}
-			if bytes != plan.Totals.Bytes || triangles != plan.Totals.Triangles || bytes > *budget.TotalBytes || triangles > *budget.TotalTriangles {
+			if bytes != plan.Totals.Bytes || triangles != plan.Totals.Triangles || bytes > *budget.TotalBytes ||
+				triangles > *budget.TotalTriangles {
 				t.Fatalf("the slots come to %v bytes and %v triangles in %v", bytes, triangles, plan)
 			}
 		}
@@ -55,12 +59,15 @@ func TestAPlanStaysWithinItsBudgetAndStatesItsTotals(t *testing.T) {
 
 func TestALevelThatIsHeldIsNotPaidForAgainAtTheCostOfAnotherItem(t *testing.T) {
 	mesh := func(lod, size uint32, hash int) *voxkilnv1.Artifact {
-		return &voxkilnv1.Artifact{Kind: voxkilnv1.KindMesh, Lod: &lod, SizeBytes: size, GpuBytes: new(0.0), Triangles: new(uint32(1)), Sha256: fmt.Sprintf("%064x", hash)}
+		return &voxkilnv1.Artifact{Kind: voxkilnv1.KindMesh, Lod: &lod, SizeBytes: size, GpuBytes: new(0.0), Triangles: new(uint32(1)),
+			Sha256: fmt.Sprintf("%064x", hash)}
 	}
 	manifests := map[string]*voxkilnv1.Manifest{
-		"tree": {Artifacts: []*voxkilnv1.Artifact{mesh(0, 20, 1), mesh(1, 10, 2)}}, "castle": {Artifacts: []*voxkilnv1.Artifact{mesh(0, 20, 3)}},
+		"tree":   {Artifacts: []*voxkilnv1.Artifact{mesh(0, 20, 1), mesh(1, 10, 2)}},
+		"castle": {Artifacts: []*voxkilnv1.Artifact{mesh(0, 20, 3)}},
 	}
-	request := &voxkilnv1.CheckLoadoutRequest{Items: []*voxkilnv1.LoadoutItem{{Asset: "tree"}, {Asset: "castle"}}, Budget: &voxkilnv1.LoadoutBudget{TotalBytes: new(45.0)}}
+	request := &voxkilnv1.CheckLoadoutRequest{Items: []*voxkilnv1.LoadoutItem{{Asset: "tree"}, {Asset: "castle"}},
+		Budget: &voxkilnv1.LoadoutBudget{TotalBytes: new(45.0)}}
 	plan, err := voxkilnv1.PlanLoadout(request, manifests, []*voxkilnv1.LoadoutSlot{{Artifact: mesh(0, 20, 1), Count: 1}})
 	if err != nil || !plan.Fits || plan.Totals.Bytes != 40 {
 		t.Errorf("got %v, %v", plan, err)

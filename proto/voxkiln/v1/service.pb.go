@@ -1616,7 +1616,9 @@ type GetServiceResponse struct {
 	TokensRequired  bool   `protobuf:"varint,2,opt,name=tokens_required,json=tokensRequired,proto3" json:"tokens_required,omitempty"`
 	PipelineVersion string `protobuf:"bytes,3,opt,name=pipeline_version,json=pipelineVersion,proto3" json:"pipeline_version,omitempty"`
 	// Each profile's settings, resolved.
-	Profiles      []*Recipe `protobuf:"bytes,4,rep,name=profiles,proto3" json:"profiles,omitempty"`
+	Profiles []*Recipe `protobuf:"bytes,4,rep,name=profiles,proto3" json:"profiles,omitempty"`
+	// What the service reads, in order of preference for one model in several formats.
+	Formats       []*SourceFormat `protobuf:"bytes,5,rep,name=formats,proto3" json:"formats,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1679,6 +1681,94 @@ func (x *GetServiceResponse) GetProfiles() []*Recipe {
 	return nil
 }
 
+func (x *GetServiceResponse) GetFormats() []*SourceFormat {
+	if x != nil {
+		return x.Formats
+	}
+	return nil
+}
+
+// A SourceFormat tells a client which files are models, and which others to send with them.
+type SourceFormat struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// In lower case, with its point: ".glb".
+	Ending string `protobuf:"bytes,2,opt,name=ending,proto3" json:"ending,omitempty"`
+	// How many bytes at the start of a file may name side files.
+	ReferenceBytes uint32 `protobuf:"varint,3,opt,name=reference_bytes,json=referenceBytes,proto3" json:"reference_bytes,omitempty"`
+	// The ending of a side file that names further ones, if the format has such.
+	LibraryEnding string `protobuf:"bytes,4,opt,name=library_ending,json=libraryEnding,proto3" json:"library_ending,omitempty"`
+	// Several files of a voxel format can be the parts of one rig.
+	Voxels        bool `protobuf:"varint,5,opt,name=voxels,proto3" json:"voxels,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SourceFormat) Reset() {
+	*x = SourceFormat{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SourceFormat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SourceFormat) ProtoMessage() {}
+
+func (x *SourceFormat) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SourceFormat.ProtoReflect.Descriptor instead.
+func (*SourceFormat) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *SourceFormat) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SourceFormat) GetEnding() string {
+	if x != nil {
+		return x.Ending
+	}
+	return ""
+}
+
+func (x *SourceFormat) GetReferenceBytes() uint32 {
+	if x != nil {
+		return x.ReferenceBytes
+	}
+	return 0
+}
+
+func (x *SourceFormat) GetLibraryEnding() string {
+	if x != nil {
+		return x.LibraryEnding
+	}
+	return ""
+}
+
+func (x *SourceFormat) GetVoxels() bool {
+	if x != nil {
+		return x.Voxels
+	}
+	return false
+}
+
 type ListRevisionsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Asset         string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
@@ -1690,7 +1780,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1702,7 +1792,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1715,7 +1805,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ListRevisionsRequest) GetAsset() string {
@@ -1751,7 +1841,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1763,7 +1853,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1776,7 +1866,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ListRevisionsResponse) GetManifests() []*Manifest {
@@ -1811,7 +1901,7 @@ type RollbackRequest struct {
 
 func (x *RollbackRequest) Reset() {
 	*x = RollbackRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1823,7 +1913,7 @@ func (x *RollbackRequest) String() string {
 func (*RollbackRequest) ProtoMessage() {}
 
 func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1836,7 +1926,7 @@ func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackRequest.ProtoReflect.Descriptor instead.
 func (*RollbackRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *RollbackRequest) GetAsset() string {
@@ -1862,7 +1952,7 @@ type RollbackResponse struct {
 
 func (x *RollbackResponse) Reset() {
 	*x = RollbackResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1874,7 +1964,7 @@ func (x *RollbackResponse) String() string {
 func (*RollbackResponse) ProtoMessage() {}
 
 func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1887,7 +1977,7 @@ func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackResponse.ProtoReflect.Descriptor instead.
 func (*RollbackResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *RollbackResponse) GetManifest() *Manifest {
@@ -1906,7 +1996,7 @@ type DeleteAssetRequest struct {
 
 func (x *DeleteAssetRequest) Reset() {
 	*x = DeleteAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1918,7 +2008,7 @@ func (x *DeleteAssetRequest) String() string {
 func (*DeleteAssetRequest) ProtoMessage() {}
 
 func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1931,7 +2021,7 @@ func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetRequest.ProtoReflect.Descriptor instead.
 func (*DeleteAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *DeleteAssetRequest) GetAsset() string {
@@ -1951,7 +2041,7 @@ type DeleteAssetResponse struct {
 
 func (x *DeleteAssetResponse) Reset() {
 	*x = DeleteAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1963,7 +2053,7 @@ func (x *DeleteAssetResponse) String() string {
 func (*DeleteAssetResponse) ProtoMessage() {}
 
 func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1976,7 +2066,7 @@ func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetResponse.ProtoReflect.Descriptor instead.
 func (*DeleteAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *DeleteAssetResponse) GetManifest() *Manifest {
@@ -1997,7 +2087,7 @@ type PlanReexportRequest struct {
 
 func (x *PlanReexportRequest) Reset() {
 	*x = PlanReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2009,7 +2099,7 @@ func (x *PlanReexportRequest) String() string {
 func (*PlanReexportRequest) ProtoMessage() {}
 
 func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2022,7 +2112,7 @@ func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportRequest.ProtoReflect.Descriptor instead.
 func (*PlanReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *PlanReexportRequest) GetReexport() *Reexport {
@@ -2057,7 +2147,7 @@ type PlanReexportResponse struct {
 
 func (x *PlanReexportResponse) Reset() {
 	*x = PlanReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2069,7 +2159,7 @@ func (x *PlanReexportResponse) String() string {
 func (*PlanReexportResponse) ProtoMessage() {}
 
 func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2082,7 +2172,7 @@ func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportResponse.ProtoReflect.Descriptor instead.
 func (*PlanReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *PlanReexportResponse) GetItems() []*BatchItem {
@@ -2108,7 +2198,7 @@ type StartReexportRequest struct {
 
 func (x *StartReexportRequest) Reset() {
 	*x = StartReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2120,7 +2210,7 @@ func (x *StartReexportRequest) String() string {
 func (*StartReexportRequest) ProtoMessage() {}
 
 func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2133,7 +2223,7 @@ func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportRequest.ProtoReflect.Descriptor instead.
 func (*StartReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *StartReexportRequest) GetReexport() *Reexport {
@@ -2152,7 +2242,7 @@ type StartReexportResponse struct {
 
 func (x *StartReexportResponse) Reset() {
 	*x = StartReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2164,7 +2254,7 @@ func (x *StartReexportResponse) String() string {
 func (*StartReexportResponse) ProtoMessage() {}
 
 func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2177,7 +2267,7 @@ func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportResponse.ProtoReflect.Descriptor instead.
 func (*StartReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *StartReexportResponse) GetBatch() *Batch {
@@ -2196,7 +2286,7 @@ type GetBatchRequest struct {
 
 func (x *GetBatchRequest) Reset() {
 	*x = GetBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2208,7 +2298,7 @@ func (x *GetBatchRequest) String() string {
 func (*GetBatchRequest) ProtoMessage() {}
 
 func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2221,7 +2311,7 @@ func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchRequest.ProtoReflect.Descriptor instead.
 func (*GetBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *GetBatchRequest) GetId() string {
@@ -2240,7 +2330,7 @@ type GetBatchResponse struct {
 
 func (x *GetBatchResponse) Reset() {
 	*x = GetBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2252,7 +2342,7 @@ func (x *GetBatchResponse) String() string {
 func (*GetBatchResponse) ProtoMessage() {}
 
 func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2265,7 +2355,7 @@ func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchResponse.ProtoReflect.Descriptor instead.
 func (*GetBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *GetBatchResponse) GetBatch() *Batch {
@@ -2285,7 +2375,7 @@ type ListBatchesRequest struct {
 
 func (x *ListBatchesRequest) Reset() {
 	*x = ListBatchesRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2297,7 +2387,7 @@ func (x *ListBatchesRequest) String() string {
 func (*ListBatchesRequest) ProtoMessage() {}
 
 func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2310,7 +2400,7 @@ func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchesRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *ListBatchesRequest) GetPageSize() uint32 {
@@ -2339,7 +2429,7 @@ type ListBatchesResponse struct {
 
 func (x *ListBatchesResponse) Reset() {
 	*x = ListBatchesResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2351,7 +2441,7 @@ func (x *ListBatchesResponse) String() string {
 func (*ListBatchesResponse) ProtoMessage() {}
 
 func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2364,7 +2454,7 @@ func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchesResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *ListBatchesResponse) GetBatches() []*Batch {
@@ -2399,7 +2489,7 @@ type ListBatchItemsRequest struct {
 
 func (x *ListBatchItemsRequest) Reset() {
 	*x = ListBatchItemsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2411,7 +2501,7 @@ func (x *ListBatchItemsRequest) String() string {
 func (*ListBatchItemsRequest) ProtoMessage() {}
 
 func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2424,7 +2514,7 @@ func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *ListBatchItemsRequest) GetId() string {
@@ -2458,7 +2548,7 @@ type ListBatchItemsResponse struct {
 
 func (x *ListBatchItemsResponse) Reset() {
 	*x = ListBatchItemsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2470,7 +2560,7 @@ func (x *ListBatchItemsResponse) String() string {
 func (*ListBatchItemsResponse) ProtoMessage() {}
 
 func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2483,7 +2573,7 @@ func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *ListBatchItemsResponse) GetItems() []*BatchItem {
@@ -2509,7 +2599,7 @@ type CancelBatchRequest struct {
 
 func (x *CancelBatchRequest) Reset() {
 	*x = CancelBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2521,7 +2611,7 @@ func (x *CancelBatchRequest) String() string {
 func (*CancelBatchRequest) ProtoMessage() {}
 
 func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2534,7 +2624,7 @@ func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchRequest.ProtoReflect.Descriptor instead.
 func (*CancelBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *CancelBatchRequest) GetId() string {
@@ -2553,7 +2643,7 @@ type CancelBatchResponse struct {
 
 func (x *CancelBatchResponse) Reset() {
 	*x = CancelBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2565,7 +2655,7 @@ func (x *CancelBatchResponse) String() string {
 func (*CancelBatchResponse) ProtoMessage() {}
 
 func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2578,7 +2668,7 @@ func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchResponse.ProtoReflect.Descriptor instead.
 func (*CancelBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *CancelBatchResponse) GetBatch() *Batch {
@@ -2597,7 +2687,7 @@ type ResumeBatchRequest struct {
 
 func (x *ResumeBatchRequest) Reset() {
 	*x = ResumeBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2609,7 +2699,7 @@ func (x *ResumeBatchRequest) String() string {
 func (*ResumeBatchRequest) ProtoMessage() {}
 
 func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2622,7 +2712,7 @@ func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ResumeBatchRequest) GetId() string {
@@ -2641,7 +2731,7 @@ type ResumeBatchResponse struct {
 
 func (x *ResumeBatchResponse) Reset() {
 	*x = ResumeBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2653,7 +2743,7 @@ func (x *ResumeBatchResponse) String() string {
 func (*ResumeBatchResponse) ProtoMessage() {}
 
 func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2666,7 +2756,7 @@ func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *ResumeBatchResponse) GetBatch() *Batch {
@@ -2690,7 +2780,7 @@ type CollectGarbageRequest struct {
 
 func (x *CollectGarbageRequest) Reset() {
 	*x = CollectGarbageRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2702,7 +2792,7 @@ func (x *CollectGarbageRequest) String() string {
 func (*CollectGarbageRequest) ProtoMessage() {}
 
 func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2715,7 +2805,7 @@ func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageRequest.ProtoReflect.Descriptor instead.
 func (*CollectGarbageRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *CollectGarbageRequest) GetDryRun() bool {
@@ -2752,7 +2842,7 @@ type CollectGarbageResponse struct {
 
 func (x *CollectGarbageResponse) Reset() {
 	*x = CollectGarbageResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2764,7 +2854,7 @@ func (x *CollectGarbageResponse) String() string {
 func (*CollectGarbageResponse) ProtoMessage() {}
 
 func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2777,7 +2867,7 @@ func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageResponse.ProtoReflect.Descriptor instead.
 func (*CollectGarbageResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *CollectGarbageResponse) GetSources() uint32 {
@@ -2822,7 +2912,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2834,7 +2924,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2847,7 +2937,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *VerifyRequest) GetPageSize() uint32 {
@@ -2890,7 +2980,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2902,7 +2992,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2915,7 +3005,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *VerifyResponse) GetAssets() uint32 {
@@ -2960,7 +3050,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2972,7 +3062,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2985,7 +3075,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *Problem) GetAsset() string {
@@ -3128,12 +3218,19 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\"8\n" +
 	"\x13RenderViewsResponse\x12!\n" +
 	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\x13\n" +
-	"\x11GetServiceRequest\"\xac\x01\n" +
+	"\x11GetServiceRequest\"\xe0\x01\n" +
 	"\x12GetServiceResponse\x12\x12\n" +
 	"\x04role\x18\x01 \x01(\tR\x04role\x12'\n" +
 	"\x0ftokens_required\x18\x02 \x01(\bR\x0etokensRequired\x12)\n" +
 	"\x10pipeline_version\x18\x03 \x01(\tR\x0fpipelineVersion\x12.\n" +
-	"\bprofiles\x18\x04 \x03(\v2\x12.voxkiln.v1.RecipeR\bprofiles\"h\n" +
+	"\bprofiles\x18\x04 \x03(\v2\x12.voxkiln.v1.RecipeR\bprofiles\x122\n" +
+	"\aformats\x18\x05 \x03(\v2\x18.voxkiln.v1.SourceFormatR\aformats\"\xa2\x01\n" +
+	"\fSourceFormat\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06ending\x18\x02 \x01(\tR\x06ending\x12'\n" +
+	"\x0freference_bytes\x18\x03 \x01(\rR\x0ereferenceBytes\x12%\n" +
+	"\x0elibrary_ending\x18\x04 \x01(\tR\rlibraryEnding\x12\x16\n" +
+	"\x06voxels\x18\x05 \x01(\bR\x06voxels\"h\n" +
 	"\x14ListRevisionsRequest\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
@@ -3261,7 +3358,7 @@ func file_voxkiln_v1_service_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_service_proto_rawDescData
 }
 
-var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 52)
+var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 53)
 var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*SourceHeader)(nil),           // 0: voxkiln.v1.SourceHeader
 	(*UploadRequest)(nil),          // 1: voxkiln.v1.UploadRequest
@@ -3290,136 +3387,138 @@ var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*RenderViewsResponse)(nil),    // 24: voxkiln.v1.RenderViewsResponse
 	(*GetServiceRequest)(nil),      // 25: voxkiln.v1.GetServiceRequest
 	(*GetServiceResponse)(nil),     // 26: voxkiln.v1.GetServiceResponse
-	(*ListRevisionsRequest)(nil),   // 27: voxkiln.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),  // 28: voxkiln.v1.ListRevisionsResponse
-	(*RollbackRequest)(nil),        // 29: voxkiln.v1.RollbackRequest
-	(*RollbackResponse)(nil),       // 30: voxkiln.v1.RollbackResponse
-	(*DeleteAssetRequest)(nil),     // 31: voxkiln.v1.DeleteAssetRequest
-	(*DeleteAssetResponse)(nil),    // 32: voxkiln.v1.DeleteAssetResponse
-	(*PlanReexportRequest)(nil),    // 33: voxkiln.v1.PlanReexportRequest
-	(*PlanReexportResponse)(nil),   // 34: voxkiln.v1.PlanReexportResponse
-	(*StartReexportRequest)(nil),   // 35: voxkiln.v1.StartReexportRequest
-	(*StartReexportResponse)(nil),  // 36: voxkiln.v1.StartReexportResponse
-	(*GetBatchRequest)(nil),        // 37: voxkiln.v1.GetBatchRequest
-	(*GetBatchResponse)(nil),       // 38: voxkiln.v1.GetBatchResponse
-	(*ListBatchesRequest)(nil),     // 39: voxkiln.v1.ListBatchesRequest
-	(*ListBatchesResponse)(nil),    // 40: voxkiln.v1.ListBatchesResponse
-	(*ListBatchItemsRequest)(nil),  // 41: voxkiln.v1.ListBatchItemsRequest
-	(*ListBatchItemsResponse)(nil), // 42: voxkiln.v1.ListBatchItemsResponse
-	(*CancelBatchRequest)(nil),     // 43: voxkiln.v1.CancelBatchRequest
-	(*CancelBatchResponse)(nil),    // 44: voxkiln.v1.CancelBatchResponse
-	(*ResumeBatchRequest)(nil),     // 45: voxkiln.v1.ResumeBatchRequest
-	(*ResumeBatchResponse)(nil),    // 46: voxkiln.v1.ResumeBatchResponse
-	(*CollectGarbageRequest)(nil),  // 47: voxkiln.v1.CollectGarbageRequest
-	(*CollectGarbageResponse)(nil), // 48: voxkiln.v1.CollectGarbageResponse
-	(*VerifyRequest)(nil),          // 49: voxkiln.v1.VerifyRequest
-	(*VerifyResponse)(nil),         // 50: voxkiln.v1.VerifyResponse
-	(*Problem)(nil),                // 51: voxkiln.v1.Problem
-	(*Recipe)(nil),                 // 52: voxkiln.v1.Recipe
-	(*timestamppb.Timestamp)(nil),  // 53: google.protobuf.Timestamp
-	(*Failure)(nil),                // 54: voxkiln.v1.Failure
-	(*Manifest)(nil),               // 55: voxkiln.v1.Manifest
-	(*Report)(nil),                 // 56: voxkiln.v1.Report
-	(*Reexport)(nil),               // 57: voxkiln.v1.Reexport
-	(*BatchItem)(nil),              // 58: voxkiln.v1.BatchItem
-	(*Batch)(nil),                  // 59: voxkiln.v1.Batch
-	(*CheckLoadoutRequest)(nil),    // 60: voxkiln.v1.CheckLoadoutRequest
-	(*CheckLoadoutResponse)(nil),   // 61: voxkiln.v1.CheckLoadoutResponse
+	(*SourceFormat)(nil),           // 27: voxkiln.v1.SourceFormat
+	(*ListRevisionsRequest)(nil),   // 28: voxkiln.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),  // 29: voxkiln.v1.ListRevisionsResponse
+	(*RollbackRequest)(nil),        // 30: voxkiln.v1.RollbackRequest
+	(*RollbackResponse)(nil),       // 31: voxkiln.v1.RollbackResponse
+	(*DeleteAssetRequest)(nil),     // 32: voxkiln.v1.DeleteAssetRequest
+	(*DeleteAssetResponse)(nil),    // 33: voxkiln.v1.DeleteAssetResponse
+	(*PlanReexportRequest)(nil),    // 34: voxkiln.v1.PlanReexportRequest
+	(*PlanReexportResponse)(nil),   // 35: voxkiln.v1.PlanReexportResponse
+	(*StartReexportRequest)(nil),   // 36: voxkiln.v1.StartReexportRequest
+	(*StartReexportResponse)(nil),  // 37: voxkiln.v1.StartReexportResponse
+	(*GetBatchRequest)(nil),        // 38: voxkiln.v1.GetBatchRequest
+	(*GetBatchResponse)(nil),       // 39: voxkiln.v1.GetBatchResponse
+	(*ListBatchesRequest)(nil),     // 40: voxkiln.v1.ListBatchesRequest
+	(*ListBatchesResponse)(nil),    // 41: voxkiln.v1.ListBatchesResponse
+	(*ListBatchItemsRequest)(nil),  // 42: voxkiln.v1.ListBatchItemsRequest
+	(*ListBatchItemsResponse)(nil), // 43: voxkiln.v1.ListBatchItemsResponse
+	(*CancelBatchRequest)(nil),     // 44: voxkiln.v1.CancelBatchRequest
+	(*CancelBatchResponse)(nil),    // 45: voxkiln.v1.CancelBatchResponse
+	(*ResumeBatchRequest)(nil),     // 46: voxkiln.v1.ResumeBatchRequest
+	(*ResumeBatchResponse)(nil),    // 47: voxkiln.v1.ResumeBatchResponse
+	(*CollectGarbageRequest)(nil),  // 48: voxkiln.v1.CollectGarbageRequest
+	(*CollectGarbageResponse)(nil), // 49: voxkiln.v1.CollectGarbageResponse
+	(*VerifyRequest)(nil),          // 50: voxkiln.v1.VerifyRequest
+	(*VerifyResponse)(nil),         // 51: voxkiln.v1.VerifyResponse
+	(*Problem)(nil),                // 52: voxkiln.v1.Problem
+	(*Recipe)(nil),                 // 53: voxkiln.v1.Recipe
+	(*timestamppb.Timestamp)(nil),  // 54: google.protobuf.Timestamp
+	(*Failure)(nil),                // 55: voxkiln.v1.Failure
+	(*Manifest)(nil),               // 56: voxkiln.v1.Manifest
+	(*Report)(nil),                 // 57: voxkiln.v1.Report
+	(*Reexport)(nil),               // 58: voxkiln.v1.Reexport
+	(*BatchItem)(nil),              // 59: voxkiln.v1.BatchItem
+	(*Batch)(nil),                  // 60: voxkiln.v1.Batch
+	(*CheckLoadoutRequest)(nil),    // 61: voxkiln.v1.CheckLoadoutRequest
+	(*CheckLoadoutResponse)(nil),   // 62: voxkiln.v1.CheckLoadoutResponse
 }
 var file_voxkiln_v1_service_proto_depIdxs = []int32{
-	52, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
+	53, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
 	0,  // 1: voxkiln.v1.UploadRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 2: voxkiln.v1.UploadResponse.job:type_name -> voxkiln.v1.Job
 	0,  // 3: voxkiln.v1.ValidateRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 4: voxkiln.v1.ValidateResponse.job:type_name -> voxkiln.v1.Job
-	53, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	53, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
-	53, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	54, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
-	55, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
-	56, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
+	54, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	54, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
+	54, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	55, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
+	56, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
+	57, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
 	6,  // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
 	5,  // 12: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 13: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
-	51, // 14: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
+	52, // 14: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
 	5,  // 15: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	55, // 16: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	55, // 17: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	51, // 18: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
+	56, // 16: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	56, // 17: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	52, // 18: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
 	5,  // 19: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 20: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 21: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
-	52, // 22: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
-	55, // 23: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	51, // 24: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
-	55, // 25: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
-	55, // 26: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	57, // 27: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	58, // 28: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
-	57, // 29: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	59, // 30: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
-	59, // 31: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	59, // 32: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
-	51, // 33: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
-	58, // 34: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
-	59, // 35: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	59, // 36: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	51, // 37: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
-	1,  // 38: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 39: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	7,  // 40: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	9,  // 41: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	11, // 42: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	13, // 43: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	15, // 44: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	17, // 45: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	60, // 46: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
-	19, // 47: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	21, // 48: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
-	23, // 49: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
-	25, // 50: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
-	27, // 51: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	29, // 52: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	31, // 53: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	33, // 54: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	35, // 55: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	37, // 56: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	39, // 57: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	41, // 58: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	43, // 59: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	45, // 60: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	47, // 61: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	49, // 62: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 63: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 64: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	8,  // 65: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	10, // 66: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	12, // 67: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	14, // 68: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	16, // 69: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	18, // 70: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	61, // 71: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
-	20, // 72: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	22, // 73: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
-	24, // 74: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
-	26, // 75: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
-	28, // 76: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	30, // 77: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	32, // 78: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	34, // 79: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	36, // 80: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	38, // 81: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	40, // 82: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	42, // 83: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	44, // 84: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	46, // 85: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	48, // 86: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	50, // 87: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	63, // [63:88] is the sub-list for method output_type
-	38, // [38:63] is the sub-list for method input_type
-	38, // [38:38] is the sub-list for extension type_name
-	38, // [38:38] is the sub-list for extension extendee
-	0,  // [0:38] is the sub-list for field type_name
+	53, // 22: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
+	27, // 23: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
+	56, // 24: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	52, // 25: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
+	56, // 26: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	56, // 27: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	58, // 28: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	59, // 29: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	58, // 30: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	60, // 31: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	60, // 32: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	60, // 33: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	52, // 34: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
+	59, // 35: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	60, // 36: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	60, // 37: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	52, // 38: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	1,  // 39: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 40: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	7,  // 41: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	9,  // 42: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	11, // 43: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	13, // 44: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	15, // 45: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	17, // 46: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	61, // 47: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
+	19, // 48: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	21, // 49: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	23, // 50: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	25, // 51: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	28, // 52: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	30, // 53: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	32, // 54: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	34, // 55: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	36, // 56: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	38, // 57: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	40, // 58: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	42, // 59: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	44, // 60: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	46, // 61: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	48, // 62: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	50, // 63: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 64: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 65: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	8,  // 66: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	10, // 67: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	12, // 68: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	14, // 69: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	16, // 70: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	18, // 71: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	62, // 72: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
+	20, // 73: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	22, // 74: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	24, // 75: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	26, // 76: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	29, // 77: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	31, // 78: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	33, // 79: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	35, // 80: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	37, // 81: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	39, // 82: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	41, // 83: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	43, // 84: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	45, // 85: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	47, // 86: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	49, // 87: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	51, // 88: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	64, // [64:89] is the sub-list for method output_type
+	39, // [39:64] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
@@ -3442,15 +3541,15 @@ func file_voxkiln_v1_service_proto_init() {
 	}
 	file_voxkiln_v1_service_proto_msgTypes[5].OneofWrappers = []any{}
 	file_voxkiln_v1_service_proto_msgTypes[6].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[29].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[47].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[30].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[48].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_service_proto_rawDesc), len(file_voxkiln_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   52,
+			NumMessages:   53,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

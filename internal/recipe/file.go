@@ -1,0 +1,253 @@
+package recipe
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/voxkiln/voxkiln/internal/base/spelling"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// Parse reads a recipe in YAML or JSON. A manifest's "recipe" is one.
+func Parse(data []byte) (*voxkilnv1.Recipe, error) {
+	entries, err := parseDocument(data, "faces: 6000")
+	if err != nil {
+		return nil, err
+	}
+	return recipeOf(entries)
+}
+
+// ParseProfiles reads a studio's profiles in YAML or JSON: recipes by name. Each
+// starts from the profile that its "extends" names, which is built in or
+// earlier in the file; the default is "game".
+func ParseProfiles(data []byte) (Profiles, error) {
+	entries, err := parseDocument(data, "console: {targetFaces: 20000}")
+	if err != nil {
+		return Profiles{}, err
+	}
+	p := Profiles{own: map[string]profile{}}
+	for _, e := range entries {
+		name := strings.TrimSpace(e.key)
+		if _, given := p.own[name]; given {
+			return Profiles{}, Errorf("line %d: profile %q is given twice: keep one", e.line, name)
+		}
+		parsed, err := p.parseProfile(name, e)
+		if err != nil {
+			return Profiles{}, err
+		}
+		p.own[name] = parsed
+	}
+	return p, nil
+}
+
+func (p Profiles) parseProfile(name string, e entry) (profile, error) {
+	entries, err := entriesOf(e.value, "targetFaces: 20000")
+	if err != nil {
+		return profile{}, err
+	}
+	var settings, totals []entry
+	for _, e := range entries {
+		key := spelling.Fold(e.key)
+		if key == "extends" {
+			e.key = "profile"
+		}
+		if strings.HasPrefix(key, "total") {
+			totals = append(totals, e)
+		} else {
+			settings = append(settings, e)
+		}
+	}
+	recipe, err := recipeOf(settings)
+	if err != nil {
+		return profile{}, err
+	}
+	if builtIn[name] != nil && recipe.Profile == nil {
+		recipe.Profile = &name
+	}
+	named := &voxkilnv1.LoadoutBudget{}
+	if err := fillIn(named.ProtoReflect(), totals); err != nil {
+		return profile{}, err
+	}
+	resolved, err := p.Resolve(recipe)
+	if err := cmp.Or(err, (&voxkilnv1.CheckLoadoutRequest{Budget: named}).Check()); err != nil {
+		return profile{}, Errorf("line %d: profile %q: %v", e.line, name, err)
+	}
+	all := &voxkilnv1.LoadoutBudget{}
+	proto.Merge(all, p.own[resolved.GetProfile()].totals)
+	proto.Merge(all, named)
+	return profile{resolved, all}, nil
+}
+
+type entry struct {
+	key   string
+	value *yaml.Node
+	line  int
+}
+
+func parseDocument(data []byte, example string) ([]entry, error) {
+	var document, second yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	err := decoder.Decode(&document)
+	if errors.Is(err, io.EOF) {
+		return nil, Errorf("the file is empty: write settings such as %q", example)
+	}
+	if err == nil {
+		err = decoder.Decode(&second)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, Errorf("%s: %s", strings.TrimPrefix(err.Error(), "yaml: "), syntaxRemedy(data))
+	}
+	if len(second.Content) > 0 && second.Content[0].Tag != "!!null" {
+		return nil, Errorf("line %d: a second document starts: keep one in a file", second.Line)
+	}
+	if left := 1<<20 + 16*len(data); !spend(&document, &left, 0) {
+		return nil, Errorf("the file's aliases repeat too much, or it is nested too deeply: write the settings out")
+	}
+	return entriesOf(document.Content[0], example)
+}
+
+// slips are what editors and web pages put in a file, and that cannot be seen or look right.
+var slips = []struct {
+	pattern *regexp.Regexp
+	remedy  string
+}{
+	{regexp.MustCompile("(?m)^```"), "remove the ``` on line %d"},
+	{regexp.MustCompile(`(?m)^[ \t]*(//|/\*)`), "start the comment on line %d with #"},
+	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "replace the no-break space on line %d with a plain one"},
+	{regexp.MustCompile(`(?m)^ *\t+[\w-]`), "indent line %d with spaces, not tabs"},
+}
+
+func syntaxRemedy(data []byte) string {
+	for _, slip := range slips {
+		if at := slip.pattern.FindIndex(data); at != nil {
+			return fmt.Sprintf(slip.remedy, 1+bytes.Count(data[:at[0]], []byte("\n")))
+		}
+	}
+	return "the file must be YAML or JSON, in UTF-8"
+}
+
+// spend takes a node's size, with its aliases written out, from left, and reports whether that lasted.
+func spend(node *yaml.Node, left *int, depth int) bool {
+	const nodeBytes, deepest = 8, 32
+	node = unalias(node)
+	*left -= nodeBytes + len(node.Value)
+	if *left < 0 || depth >= deepest {
+		return false
+	}
+	return !slices.ContainsFunc(node.Content, func(n *yaml.Node) bool { return !spend(n, left, depth+1) })
+}
+
+func entriesOf(node *yaml.Node, example string) ([]entry, error) {
+	node = unalias(node)
+	if node.Kind != yaml.MappingNode {
+		return nil, Errorf("line %d: expected names with values, such as %q", node.Line, example)
+	}
+	var entries []entry
+	for i := 0; i < len(node.Content); i += 2 {
+		entries = append(entries, entry{node.Content[i].Value, unalias(node.Content[i+1]), node.Content[i].Line})
+	}
+	return entries, nil
+}
+
+func unalias(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func recipeOf(entries []entry) (*voxkilnv1.Recipe, error) {
+	recipe := &voxkilnv1.Recipe{}
+	return recipe, fillIn(recipe.ProtoReflect(), entries)
+}
+
+// fillIn takes each value as it was typed, so that a file and a flag read alike.
+func fillIn(message protoreflect.Message, entries []entry) error {
+	for _, e := range entries {
+		field, err := fieldNamed(message.Descriptor().Fields(), e.key)
+		switch {
+		case err != nil:
+		case field.Message() != nil && !message.Has(field):
+			if err := fillList(message.Mutable(field).List(), e); err != nil {
+				return err
+			}
+		default:
+			err = setFrom(message, field, e)
+		}
+		if err != nil {
+			return Errorf("line %d: %v", e.line, err)
+		}
+	}
+	return nil
+}
+
+// fillList reads a list of settings, or a map of them by name.
+func fillList(list protoreflect.List, e entry) error {
+	if e.value.Kind == yaml.ScalarNode {
+		return Errorf("line %d: %q holds further settings: give them as a list", e.line, e.key)
+	}
+	for i := 0; i < len(e.value.Content); i++ {
+		var entries []entry
+		if item := e.value.Content[i]; e.value.Kind == yaml.MappingNode {
+			entries = []entry{{"name", item, item.Line}}
+			i++
+		}
+		own, err := entriesOf(e.value.Content[i], "name: head")
+		if err == nil {
+			err = fillIn(list.AppendMutable().Message(), append(entries, own...))
+		}
+		if err != nil {
+			return err
+		}
+		if list.Len() > mostVariants {
+			return Errorf("line %d: %q has over %d entries: split the recipe", e.line, e.key, mostVariants)
+		}
+	}
+	return nil
+}
+
+func setFrom(message protoreflect.Message, field protoreflect.FieldDescriptor, e entry) error {
+	items := []*yaml.Node{e.value}
+	if e.value.Kind == yaml.SequenceNode {
+		items = e.value.Content
+	}
+	if len(items) == 0 && field.IsList() && field.Name() != "outputs" { // as a manifest says that there are none
+		return nil
+	}
+	var words []string
+	for _, item := range items {
+		numbers := []*yaml.Node{unalias(item)}
+		if numbers[0].Kind == yaml.SequenceNode && isVector(field) { // a list of vectors
+			numbers = numbers[0].Content
+		}
+		for _, word := range numbers {
+			word = unalias(word)
+			switch {
+			case word.Kind != yaml.ScalarNode:
+				return Errorf("%q holds further settings: give it a single value or a list", e.key)
+			case word.Tag != "!!null":
+				words = append(words, word.Value)
+			case field.Name() == "colour":
+				return Errorf(`colour has no value, as # starts a comment: put it in quotes, such as "#c0392b"`)
+			}
+		}
+	}
+	// The names of parts are kept exactly, commas and all.
+	if field.IsList() && field.Kind() == protoreflect.StringKind && field.Name() != "outputs" && !message.Has(field) {
+		for _, word := range words {
+			message.Mutable(field).List().Append(protoreflect.ValueOfString(word))
+		}
+		return nil
+	}
+	return set(message, e.key, strings.Join(words, ", "))
+}

@@ -1,0 +1,84 @@
+package recipe
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/base/figures"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// The main file of each output.
+const (
+	ModelFile   = "model.glb"
+	VoxelsFile  = "voxels.vox"
+	BlocksFile  = "blocks.glb"
+	PreviewFile = "preview.png"
+)
+
+// An Output is a kind of artifact that a recipe can ask for.
+type Output struct {
+	// Kind is its word in a recipe's outputs, and its artifacts' kind.
+	Kind string
+	File string
+	// Stage is the one that makes it from a mesh.
+	Stage string
+	// Default outputs are made unless the recipe names others. Turntables show the File of those that are Viewed.
+	Default, Viewed bool
+	// Summary returns the cells that follow an artifact's name and size in a table of results.
+	Summary func(*voxkilnv1.Artifact) []string
+}
+
+// Outputs are in the order in which a manifest lists their artifacts.
+var Outputs = []Output{
+	{Kind: voxkilnv1.KindMesh, File: ModelFile, Stage: "reduce", Default: true, Viewed: true, Summary: meshSummary},
+	{Kind: voxkilnv1.KindVoxels, File: VoxelsFile, Stage: "voxelise", Default: true, Viewed: true, Summary: voxelSummary},
+	{Kind: voxkilnv1.KindBlocks, File: BlocksFile, Stage: "voxelise", Summary: meshSummary},
+	{Kind: voxkilnv1.KindPreview, File: PreviewFile, Stage: "preview", Default: true, Summary: noSummary},
+}
+
+func meshSummary(a *voxkilnv1.Artifact) []string {
+	return []string{
+		figures.Count(a.GetTriangles()), figures.Count(a.GetVertices()), figures.Size(a.GetGpuBytes()), figures.Count(a.GetDrawCalls()),
+	}
+}
+
+func voxelSummary(a *voxkilnv1.Artifact) []string {
+	grid := strings.ReplaceAll(strings.Trim(fmt.Sprint(a.GetGrid()), "[]"), " ", " x ")
+	return []string{fmt.Sprintf("%s in %s, at %.4g a metre", figures.Several(a.GetVoxels(), "voxel"), grid, a.GetVoxelsPerMetre())}
+}
+
+func noSummary(*voxkilnv1.Artifact) []string { return nil }
+
+// OutputIndex returns the place of a kind in Outputs, or -1 for one of a later release.
+func OutputIndex(kind string) int {
+	return slices.IndexFunc(Outputs, func(o Output) bool { return o.Kind == kind })
+}
+
+// Wants reports whether a resolved recipe asks for a kind of output.
+func Wants(r *voxkilnv1.Recipe, kind string) bool { return slices.Contains(r.Outputs, kind) }
+
+// NeedsStage reports whether a resolved recipe asks for an output that the stage makes.
+func NeedsStage(r *voxkilnv1.Recipe, stage string) bool {
+	return slices.ContainsFunc(Outputs, func(o Output) bool { return o.Stage == stage && Wants(r, o.Kind) })
+}
+
+// ViewedFiles lists the artifacts that turntables show.
+func ViewedFiles() (names []string) {
+	for _, o := range Outputs {
+		if o.Viewed {
+			names = append(names, o.File)
+		}
+	}
+	return names
+}
+
+func outputKinds(chosen func(Output) bool) (kinds []string) {
+	for _, o := range Outputs {
+		if chosen(o) {
+			kinds = append(kinds, o.Kind)
+		}
+	}
+	return kinds
+}

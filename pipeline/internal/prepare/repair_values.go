@@ -1,0 +1,149 @@
+package prepare
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/voxkiln/voxkiln/internal/base/figures"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+// countAll sums what count returns for runs of [0, n), on all cores.
+func countAll(n int, count func(lo, hi int) int) int {
+	var total atomic.Int64
+	parallel.Ranges(n, 1<<16, func(lo, hi int) { total.Add(int64(count(lo, hi))) })
+	return int(total.Load())
+}
+
+// farthest bounds a number so that the product of two stays finite. NaN fails every comparison.
+const farthest = 1e18
+
+func sound(x float32) bool { return x > -farthest && x < farthest }
+
+// repairValues makes every number of a primitive finite and within its range.
+func (r *repairer) repairValues(m *scene.Mesh, p *scene.Primitive) {
+	g, owner := p.Geometry, fault.Called("mesh", m.Name)
+	if lost := dropLostVertices(p); lost > 0 {
+		r.findings.Add(fault.ValuesRepaired, "%s has %s vertices whose position is not a usable number; their faces were removed",
+			owner, figures.Count(lost))
+	}
+	for i := range g.Attributes {
+		a := &g.Attributes[i]
+		low, high := float32(-farthest), float32(farthest)
+		if a.Target == 0 && a.Name == mesh.Color { // The other sets are a game's own data.
+			low, high = 0, 1
+		} else if strings.HasPrefix(a.Name, "WEIGHTS_") { // Those over 1 keep their proportions until they are rescaled.
+			low = 0
+		}
+		wrong := clamp(a.Values, low, high)
+		if a.Target == 0 && (a.Name == mesh.Normal || a.Name == mesh.Tangent) {
+			wrong = max(wrong, normalise(p, a))
+		}
+		if wrong > 0 {
+			r.findings.Add(fault.ValuesRepaired, "%s has %s values of %s that glTF does not allow; they were corrected",
+				owner, figures.Count(wrong), a.Name)
+		}
+	}
+}
+
+func dropLostVertices(p *scene.Primitive) int {
+	g := p.Geometry
+	lost := func(v uint32) bool { at := g.Positions[v]; return !sound(at.X) || !sound(at.Y) || !sound(at.Z) }
+	count := countAll(len(g.Positions), func(lo, hi int) (n int) {
+		for v := lo; v < hi; v++ {
+			if lost(uint32(v)) {
+				n++
+			}
+		}
+		return n
+	})
+	if count == 0 {
+		return 0
+	}
+	kept := g.Indices[:0]
+	for corners := range slices.Chunk(g.Indices, p.Topology.Corners()) {
+		if !slices.ContainsFunc(corners, lost) {
+			kept = append(kept, corners...)
+		}
+	}
+	g.Indices = kept
+	for v := range g.Positions {
+		if lost(uint32(v)) {
+			g.Positions[v] = mesh.Vec3{}
+			if len(kept) > 0 { // This leaves the bounds as they are.
+				g.Positions[v] = g.Positions[kept[0]]
+			}
+		}
+	}
+	return count
+}
+
+// clamp holds values to a range, zeroes those that are not numbers, and counts both.
+func clamp(values []float32, low, high float32) int {
+	return countAll(len(values), func(lo, hi int) (n int) {
+		for i, x := range values[lo:hi] {
+			if x >= low && x <= high {
+				continue
+			}
+			n, values[lo+i] = n+1, 0
+			if sound(x) {
+				values[lo+i] = min(max(x, low), high)
+			}
+		}
+		return n
+	})
+}
+
+// normalise gives normals or tangents length 1. Those with no direction take
+// one from a face. It counts the ones that were off by more than quantisation explains.
+func normalise(p *scene.Primitive, a *mesh.Attribute) int {
+	var blank atomic.Bool
+	set := func(v uint32, to mesh.Vec3) { copy(a.At(v), []float32{to.X, to.Y, to.Z}) }
+	wrong := countAll(len(p.Geometry.Positions), func(lo, hi int) (n int) {
+		for v := uint32(lo); v < uint32(hi); v++ {
+			d := a.Vec3(v)
+			if off := math.Abs(float64(d.Dot(d)) - 1); off > 1e-4 {
+				set(v, d.Unit())
+				if d.Unit() == (mesh.Vec3{}) {
+					blank.Store(true)
+				}
+				if off > 0.05 {
+					n++
+				}
+			}
+			if a.Width == 4 {
+				a.At(v)[3] = float32(math.Copysign(1, float64(a.At(v)[3])))
+			}
+		}
+		return n
+	})
+	if !blank.Load() {
+		return wrong
+	}
+	g, sums := p.Geometry, make([]mesh.Vec3, len(p.Geometry.Positions))
+	for at := 0; p.Topology == scene.Triangles && at < len(g.Indices); at += 3 {
+		corners := g.Indices[at : at+3]
+		d := g.Positions[corners[1]].Sub(g.Positions[corners[0]])
+		if a.Name == mesh.Normal {
+			d = d.Cross(g.Positions[corners[2]].Sub(g.Positions[corners[0]]))
+		}
+		for _, v := range corners {
+			sums[v] = sums[v].Add(d.Unit())
+		}
+	}
+	for v, sum := range sums {
+		if a.Vec3(uint32(v)) == (mesh.Vec3{}) {
+			sum = sum.Unit()
+			if sum == (mesh.Vec3{}) {
+				sum.Y = 1
+			}
+			set(uint32(v), sum)
+		}
+	}
+	return wrong
+}

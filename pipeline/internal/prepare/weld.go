@@ -1,0 +1,29 @@
+package prepare
+
+import (
+	"github.com/voxkiln/voxkiln/internal/base/figures"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// Weld merges equal vertices and closes cracks, whether or not anything will be decimated.
+func Weld(s *scene.Scene) (*scene.Scene, fault.Findings, error) {
+	var findings fault.Findings
+	total := s.Weld()
+	if total.Snapped > 0 {
+		findings.Add(fault.CracksClosed, "%s points were moved by under 0.001%% of their mesh's size to close cracks",
+			figures.Count(total.Snapped))
+	}
+	if total.Degenerate > 0 {
+		findings.Add(fault.DegenerateFaces, "%s triangles with two corners at one point were removed", figures.Count(total.Degenerate))
+	}
+	if total.Duplicate > 0 {
+		findings.Add(fault.DuplicateFaces, "%s triangles that repeat another were removed", figures.Count(total.Duplicate))
+	}
+	if s.Faces() == 0 {
+		return nil, nil, fault.New(voxkilnv1.ReasonEmptyResult, "export a mesh with faces, not only points, lines or empty nodes",
+			"the model's default scene has no triangles")
+	}
+	return s, findings, nil
+}

@@ -1,0 +1,83 @@
+package reduce
+
+import (
+	"math"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/imaging"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// Estimate predicts model.glb cheaply, by scaling the welded geometry by the share of its faces that would stay.
+// sourceGPUBytes is what the source itself takes.
+func Estimate(request Request, sourceGPUBytes int64) *voxkilnv1.Estimate {
+	r := &reducer{scene: request.Scene, settings: request.Settings}
+	// The JSON of a node, a primitive and a channel takes about this many bytes.
+	const nodeText, primitiveText, channelText = 150, 700, 200
+	drawn := r.scene.Faces()
+	triangles := min(drawn, int(r.settings.GetTargetFaces()))
+	textured := r.settings.GetTextures() != recipe.TexturesNone
+
+	coloured := len(r.scene.Images()) > 0 || len(r.scene.Materials()) > 1
+	var data float64
+	text := float64(nodeText * len(r.scene.Nodes()))
+	for _, m := range r.scene.Meshes() {
+		for _, p := range m.Primitives {
+			data += float64(geometryBytes(p, textured)) * float64(triangles) / float64(drawn)
+			text += primitiveText
+			coloured = coloured || p.Geometry.Attribute(mesh.Color) != nil
+		}
+	}
+	for _, clip := range r.scene.Clips {
+		for _, c := range clip.Channels {
+			data += float64(4 * len(c.Sampler.Values))
+			text += channelText
+		}
+	}
+	file, gpu := data+text, data
+	// Only a bake can tell which mode wins. Maps tend to where most of the faces go.
+	if mode := r.settings.GetTextures(); mode == recipe.TexturesBake || mode == recipe.TexturesAuto && drawn > 2*triangles {
+		// Seams add vertices, and two maps take about two bits a texel each.
+		const bakedFace, texelBytes = 44, 0.5
+		side := r.largestAtlas(triangles)
+		maps := 2 * float64(imaging.Header{Width: side, Height: side}.GPUBytes())
+		file = text + bakedFace*float64(triangles) + texelBytes*float64(side*side)
+		gpu = bakedFace*float64(triangles) + maps
+		if mode == recipe.TexturesAuto && !coloured { // It gains a normal map, or none at all, and its source lies between.
+			gpu = min(gpu, float64(sourceGPUBytes))
+		}
+		textured = false
+	}
+	for _, image := range r.scene.Images() {
+		if scale := min(1, float64(r.settings.GetMaxTextureSize())/float64(max(image.Width, image.Height))); textured {
+			file += float64(len(image.Data)) * scale * scale
+			gpu += float64(image.GPUBytes()) * scale * scale
+		}
+	}
+	// A bake shrinks its result to the budgets, and a reduced one to its source's bytes.
+	file, gpu = min(file, float64(r.settings.GetMaxBytes())), min(gpu, r.settings.GetMaxGpuBytes())
+	if drawn > triangles {
+		file = min(file, float64(request.SourceBytes))
+	}
+	return &voxkilnv1.Estimate{Triangles: new(uint32(triangles)), MeshSizeBytes: new(math.Round(file)), GpuBytes: new(math.Round(gpu))}
+}
+
+func geometryBytes(p *scene.Primitive, textured bool) int {
+	vertex := 12
+	for _, a := range p.Geometry.Attributes {
+		switch {
+		case strings.HasPrefix(a.Name, "JOINTS_"):
+			vertex += a.Width
+		case strings.HasPrefix(a.Name, "COLOR_"):
+			vertex += 2 * a.Width
+		case strings.HasPrefix(a.Name, "TEXCOORD_") && !textured: // A colour takes its place.
+			vertex += 6
+		default:
+			vertex += 4 * a.Width
+		}
+	}
+	return vertex*len(p.Geometry.Positions) + 2*len(p.Geometry.Indices)
+}

@@ -1,0 +1,224 @@
+package reduce
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/base/figures"
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/imaging"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
+	"github.com/voxkiln/voxkiln/pipeline/internal/budget"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+var errCrowded = errors.New("the charts do not fit the atlas")
+
+const (
+	smallestTexture = 32
+)
+
+// A candidate is a draft, encoded and read back.
+type candidate struct {
+	artifact.GLB
+	textures string
+	findings fault.Findings
+	// over is the byte budget that it breaks even with its textures at their smallest, if any.
+	over *budget.Check
+	// squeezed is set when a byte budget cost it some quality.
+	squeezed bool
+	// fewCalls is set when it is within the draw calls that the recipe advises.
+	fewCalls bool
+	// model is what the gate saw, and quality what it found.
+	model   *shade.Model
+	quality *voxkilnv1.Quality
+}
+
+// A fitter searches for the best textures with which a draft fits its byte budgets.
+type fitter struct {
+	*reducer
+	draft  *draft
+	file   string
+	most   byteLimits
+	relief bool
+	kept   []*kept
+	// maps are the baked pictures, at mapSide.
+	maps    []*picture
+	mapSide int
+}
+
+// fit lowers the quality of the textures, and then their size.
+func (f *fitter) fit(ctx context.Context) (*candidate, error) {
+	full := 0
+	for _, k := range f.kept {
+		full = max(full, k.original.Width, k.original.Height)
+	}
+	full = min(full, int(f.settings.GetMaxTextureSize()))
+	if f.draft.atlas != nil {
+		full = max(full, f.draft.atlas.side)
+	}
+	first := float64(imaging.FineStep)
+	if f.draft.faces >= f.scene.Faces() && f.draft.atlas == nil || f.settings.GetTextures() == recipe.TexturesKeep {
+		first = imaging.ExactStep
+	}
+	var c *candidate
+	for side := full; ; {
+		pictures, err := f.picturesAt(ctx, side)
+		if errors.Is(err, errCrowded) {
+			return c, nil
+		} else if err != nil {
+			return nil, err
+		}
+		c, err = f.encode(ctx, pictures, first)
+		if err != nil || c.over == nil || len(pictures) == 0 {
+			return f.finish(c, side < full), err
+		}
+		// Whatever is not a picture stays the same size.
+		var pictureBytes, pictureMemory float64
+		for _, p := range pictures {
+			pictureBytes += float64(len(p.image.Data))
+			pictureMemory += float64(p.image.GPUBytes())
+		}
+		room := float64(f.most.file) - (float64(len(c.Data)) - pictureBytes) - 16*float64(len(pictures))
+		share := (f.most.gpu - (float64(c.Cost.GPUBytes) - pictureMemory)) / pictureMemory
+		if share >= 1 {
+			step, size, err := f.stepWithin(pictures, room, side <= smallestTexture)
+			if err != nil {
+				return nil, err
+			}
+			if size <= room || side <= smallestTexture {
+				c, err = f.encode(ctx, pictures, step)
+				return f.finish(c, true), err
+			}
+			// Smaller pictures take more bytes for each pixel.
+			share = math.Pow(max(room, 0)/size, 1.25)
+		}
+		if side <= smallestTexture {
+			return f.finish(c, true), nil
+		}
+		side = max(smallestTexture, smallerSide(side, max(share, 0)))
+	}
+}
+
+// smallerSide returns a round size with at most that share of the pixels.
+func smallerSide(side int, share float64) int {
+	most := min(float64(side-1), float64(side)*math.Sqrt(share))
+	grain := max(8, powerOfTwo(most)/8)
+	return int(most) / grain * grain
+}
+
+// stepWithin returns the finest step at which the pictures take at most room bytes, or else the coarsest allowed.
+func (f *fitter) stepWithin(pictures []*picture, room float64, last bool) (step, size float64, err error) {
+	defer f.stage.Time("encode")()
+	sizeAt := func(step float64) (total float64) {
+		err = errors.Join(err, encodeAll(pictures, step))
+		for _, p := range pictures {
+			total += float64(len(p.image.Data))
+		}
+		return total
+	}
+	step = imaging.FairStep
+	if last {
+		step = imaging.CoarsestStep
+	}
+	size = sizeAt(step)
+	if size > room {
+		return step, size, err
+	}
+	for fine, tries := float64(imaging.FineStep), 0; tries < 4; tries++ {
+		middle := math.Sqrt(fine * step)
+		if n := sizeAt(middle); n <= room {
+			step, size = middle, n
+		} else {
+			fine = middle
+		}
+	}
+	return step, size, err
+}
+
+func encodeAll(pictures []*picture, step float64) error {
+	errs := make([]error, len(pictures))
+	parallel.Each(len(pictures), func(i int) {
+		own := step
+		if pictures[i].Content == imaging.Data { // An error in a normal shows less than one in colour.
+			own *= 2
+		}
+		errs[i] = pictures[i].encode(own, step > imaging.FineStep)
+	})
+	return errors.Join(errs...)
+}
+
+func (f *fitter) picturesAt(ctx context.Context, side int) ([]*picture, error) {
+	defer f.stage.Time("maps")()
+	if a := f.draft.atlas; a != nil && min(side, a.side) != f.mapSide {
+		var err error
+		f.maps, err = a.bake(ctx, min(side, a.side), f.relief)
+		if err != nil {
+			return nil, err
+		}
+		f.mapSide = min(side, a.side)
+	}
+	f.draft.tidy()
+	pictures, errs := make([]*picture, len(f.kept)), make([]error, len(f.kept))
+	parallel.Each(len(f.kept), func(i int) { pictures[i], errs[i] = f.kept[i].picture(f.images, side) })
+	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
+		return nil, errs[at]
+	}
+	return append(pictures, f.maps...), nil
+}
+
+// encode writes the draft, and measures it as a loader would find it.
+func (f *fitter) encode(ctx context.Context, pictures []*picture, step float64) (*candidate, error) {
+	defer f.stage.Time("encode")()
+	if err := encodeAll(pictures, step); err != nil {
+		return nil, err
+	}
+	encoding := gltf.Encoding{Meshopt: f.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: f.settings.GetLockBorders()}
+	glb, err := artifact.WriteGLB(ctx, recipe.ModelFile, f.draft.Scene, encoding, f.limits)
+	if err != nil {
+		return nil, err
+	}
+	c := &candidate{GLB: glb, textures: f.draft.textures}
+	c.fewCalls = c.Cost.DrawCalls <= int64(f.settings.GetMaxDrawCalls())
+	for _, b := range budget.Mesh(f.settings, c.Cost, f.scene) {
+		var counts bool
+		b.Limit, counts = map[string]float64{budget.FileBytes: float64(f.most.file), budget.GPUBytes: f.most.gpu}[b.Name]
+		if counts && !b.Holds() && c.over == nil {
+			c.over = &b
+		}
+	}
+	return c, nil
+}
+
+// finish records what became of the textures.
+func (f *fitter) finish(c *candidate, squeezed bool) *candidate {
+	if c == nil {
+		return nil
+	}
+	c.squeezed = squeezed || c.over != nil
+	c.findings = slices.Clone(f.draft.findings)
+	if f.draft.normalsAdded {
+		c.findings.Add(fault.NormalsAdded, "meshes with no normals were given smooth ones, or their larger faces would show")
+	}
+	for _, k := range f.kept {
+		was, now, name := &k.original, k.image, fault.Called("image", k.image.Name)+" of "+f.file
+		if now.Width != was.Width || now.Height != was.Height {
+			c.findings.Add(fault.TextureResized, "%s was shrunk from %d x %d to %d x %d pixels",
+				name, was.Width, was.Height, now.Width, now.Height)
+		} else if !bytes.Equal(now.Data, was.Data) {
+			c.findings.Add(fault.TextureRecompressed, "%s was encoded again, from %s to %s bytes",
+				name, figures.Count(len(was.Data)), figures.Count(len(now.Data)))
+		}
+	}
+	if len(f.maps) > 0 {
+		c.findings.Add(fault.TexturesBaked, "%s has %d new maps of %d x %d pixels", f.file, len(f.maps), f.mapSide, f.mapSide)
+	}
+	return c
+}

@@ -1,0 +1,99 @@
+package reduce
+
+import (
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/imaging"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/scene"
+)
+
+// A picture is an image of a draft, with the means to encode it again.
+type picture struct {
+	imaging.Picture
+	image *scene.Image
+}
+
+// encode sets the image's bytes.
+func (p *picture) encode(step float64, searching bool) error {
+	encoded, err := p.Encode(step, searching)
+	p.image.Header, p.image.Data = encoded.Header, encoded.Data
+	return err
+}
+
+// A kept is one of the source's images that a draft still uses.
+type kept struct {
+	image    *scene.Image
+	original scene.Image
+	content  imaging.Content
+	// alpha is set when some slot reads it.
+	alpha bool
+}
+
+// keptImages lists the draft's images that can be decoded, before any is changed.
+func (d *draft) keptImages() (all []*kept) {
+	byImage, baked := map[*scene.Image]*kept{}, map[*scene.Primitive]bool{}
+	if d.atlas != nil {
+		for _, p := range d.atlas.primitives {
+			baked[p.Primitive] = true
+		}
+	}
+	note := func(m *scene.Material, t *scene.TextureUse) {
+		k := byImage[t.Image]
+		if k == nil {
+			k = &kept{image: t.Image, original: *t.Image}
+			byImage[t.Image] = k
+			all = append(all, k)
+		}
+		content := shade.ContentOf(t.Slot)
+		if m.AlphaMode != scene.AlphaOpaque && t.Slot == scene.SlotBaseColor {
+			content = imaging.Translucent
+		}
+		k.content = max(k.content, content)
+		k.alpha = k.alpha || content == imaging.Translucent || strings.HasPrefix(string(t.Slot), "extensions/")
+	}
+	for _, m := range d.Meshes() {
+		for _, p := range m.Primitives {
+			for _, material := range p.Materials() {
+				for i := range material.Textures {
+					if t := &material.Textures[i]; !baked[p] && len(p.Geometry.Indices) > 0 && t.Image.Decodable() {
+						note(material, t)
+					}
+				}
+			}
+		}
+	}
+	return all
+}
+
+// within returns the image's size once its longer side is at most side.
+func (k *kept) within(side int) imaging.Header {
+	h := k.original.Header
+	if longer := max(h.Width, h.Height); longer > side {
+		h.Width, h.Height = max(1, h.Width*side/longer), max(1, h.Height*side/longer)
+	}
+	return h
+}
+
+// picture decodes the image even if it will be copied, so that a damaged one is never published.
+func (k *kept) picture(images *shade.Images, side int) (*picture, error) {
+	pixels, err := images.Decode(&k.original)
+	if err != nil {
+		return nil, err
+	}
+	p := &picture{image: k.image}
+	if h := k.within(side); h == k.original.Header {
+		p.Pixels = pixels
+		p.Original = &imaging.Encoded{Header: h, Data: k.original.Data}
+	} else {
+		p.Pixels = imaging.Shrink(pixels, h.Width, h.Height, k.content)
+		if k.original.MIME == imaging.MIMEJPEG {
+			p.UnshrunkBytes = len(k.original.Data)
+		}
+	}
+	p.Content = min(k.content, imaging.Opaque)
+	if k.alpha && !p.Pixels.Opaque() {
+		p.Content = imaging.Translucent
+	}
+	return p, nil
+}

@@ -1,0 +1,129 @@
+package rig
+
+import (
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/look/blocks"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/voxelize"
+)
+
+// blocks returns the rig as block meshes, on the source's own nodes and clips if it has those.
+func (r *rig) blocks() (*scene.Scene, error) {
+	grids := make([]*voxelize.Grid, len(r.parts))
+	for i, p := range r.parts {
+		grids[i] = p.grid
+	}
+	primitives, err := blocks.Primitives(grids)
+	if err != nil {
+		return nil, err
+	}
+	s, nodes := r.skeleton()
+	worlds := s.Worlds()
+	for i, p := range r.parts {
+		world := worlds[nodes[p]]
+		toNode, _ := world.Inverse()
+		carry(primitives[i].Geometry, toNode.Mul(&p.frame))
+		primitives[i].Geometry = mesh.Order(primitives[i].Geometry)
+		nodes[p].Mesh = &scene.Mesh{Label: scene.Label{Name: p.name}, Primitives: primitives[i : i+1]}
+	}
+	return s, nil
+}
+
+// carry transforms a mesh. A viewer turns the faces of a mirrored node over, so this does too.
+func carry(g *mesh.Mesh, by mesh.Matrix) {
+	back, _ := by.Inverse()
+	x, y, z := vec3([3]float64(back[0:])), vec3([3]float64(back[4:])), vec3([3]float64(back[8:]))
+	normals := g.Attribute(mesh.Normal)
+	for v, p := range g.Positions {
+		n := normals.Vec3(uint32(v))
+		n = mesh.Vec3{X: n.Dot(x), Y: n.Dot(y), Z: n.Dot(z)}.Unit()
+		g.Positions[v] = by.Point(p)
+		copy(normals.At(uint32(v)), []float32{n.X, n.Y, n.Z})
+	}
+	if by.Determinant() < 0 {
+		slices.Reverse(g.Indices)
+	}
+}
+
+// skeleton returns a scene that draws nothing, with a node for each part.
+func (r *rig) skeleton() (*scene.Scene, map[*part]*scene.Node) {
+	s, nodes := &scene.Scene{}, map[*part]*scene.Node{}
+	if r.source != nil {
+		s = r.source.Clone()
+		originals, copies := r.source.Nodes(), s.Nodes()
+		for _, n := range copies {
+			n.Mesh, n.Skin, n.Weights, n.Instancing = nil, nil, nil, nil
+		}
+		for _, p := range r.parts {
+			nodes[p] = copies[slices.Index(originals, p.node)]
+		}
+		for _, clip := range s.Clips {
+			clip.Channels = slices.DeleteFunc(clip.Channels, func(c *scene.Channel) bool { return c.Path == scene.PathWeights })
+		}
+		s.Variants = nil
+		unscale(s)
+		return s, nodes
+	}
+	for _, p := range r.parts {
+		nodes[p] = &scene.Node{Label: scene.Label{Name: p.name}}
+	}
+	for _, p := range r.parts {
+		siblings, offset := &s.Roots, p.pivot
+		if p.parent != nil {
+			siblings = &nodes[p.parent].Children
+			for axis := range offset {
+				offset[axis] -= p.parent.pivot[axis]
+			}
+		}
+		*siblings = append(*siblings, nodes[p])
+		if p.name != "" {
+			nodes[p].Translation = &offset
+		}
+	}
+	return s, nodes
+}
+
+// unscale takes each even scale out of its node, and puts it into the distances below, so that poses stay the same.
+func unscale(s *scene.Scene) {
+	type factors struct{ above, own float64 }
+	removed := map[*scene.Node]factors{}
+	for _, n := range s.Nodes() {
+		f := factors{1, 1}
+		if handed, found := removed[n]; found {
+			f = handed
+		}
+		if k := n.Scale; k != nil && k[0] > 0 && math.Abs(k[1]-k[0])+math.Abs(k[2]-k[0]) < 1e-5*k[0] {
+			f.own, n.Scale = k[0], nil
+		}
+		if t := n.Translation; t != nil {
+			n.Translation = &[3]float64{f.above * t[0], f.above * t[1], f.above * t[2]}
+		}
+		if n.Matrix != nil {
+			m := *n.Matrix
+			m[12], m[13], m[14] = f.above*m[12], f.above*m[13], f.above*m[14]
+			n.Matrix = &m
+		}
+		removed[n] = f
+		for _, child := range n.Children {
+			removed[child] = factors{f.above * f.own, 1}
+		}
+	}
+	for _, clip := range s.Clips {
+		for _, c := range clip.Channels {
+			factor := map[scene.Path]float64{
+				scene.PathTranslation: removed[c.Node].above, scene.PathScale: 1 / removed[c.Node].own, scene.PathRotation: 1,
+			}[c.Path]
+			if factor != 1 {
+				keys := *c.Sampler
+				keys.Values = slices.Clone(keys.Values)
+				for i := range keys.Values {
+					keys.Values[i] *= float32(factor)
+				}
+				c.Sampler = &keys
+			}
+		}
+	}
+}

@@ -1,0 +1,193 @@
+package source
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format"
+	"github.com/voxkiln/voxkiln/internal/format/formats"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+)
+
+// readArchive reads the one model in a zip, or its voxel files as the parts of a rig.
+func (r *reader) readArchive(ctx context.Context, in format.Input) (*Model, error) {
+	archive, err := openArchive(in)
+	if err != nil {
+		return nil, err
+	}
+	names, err := r.chooseModels(archive)
+	if err != nil {
+		return nil, err
+	}
+	limits := r.limits
+	limits.DecodedBytes = limits.MostDecoded(in.Size) // What was compressed twice may not expand twice as far.
+	assets := format.NewAssets(format.Input{Files: archive, Limits: limits}, &r.findings)
+	defer assets.Close()
+	name := names[0]
+	if len(names) > 1 {
+		m := &Model{Format: formats.ByName(name), Zipped: true, Files: archive}
+		m.Cost.FileBytes = in.Size
+		m.Voxels, err = r.readPartFiles(assets, names)
+		return m, err
+	}
+	data, err := assets.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	head, err := formats.ReadHead(data, data.Size())
+	if err != nil {
+		return nil, err
+	}
+	m, err := r.decode(ctx, format.Input{Data: data, Size: data.Size(), Files: archive, Dir: path.Dir(name), Limits: limits}, head, name)
+	if err != nil {
+		return nil, fault.Within(err, "%q", name)
+	}
+	m.Zipped = true
+	return m, nil
+}
+
+const (
+	makeAgain = "copy or make the archive again"
+	leaveOut  = "leave out what the model does not use, or raise "
+)
+
+// openArchive checks a zip against the limits, and gives its entries names that can be looked up.
+func openArchive(in format.Input) (*zip.Reader, error) {
+	archive, err := zip.NewReader(in.Data, in.Size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // Such paths are harmless, as nothing is unpacked.
+		return nil, fault.Malformed(makeAgain, "the zip is damaged or cut short: %v", err)
+	}
+	if count := int64(len(archive.File)); count > in.Limits.ArchiveEntries {
+		return nil, fault.Limit("the number of entries in the archive", count, in.Limits.ArchiveEntries, leaveOut+"--limit-archive-entries")
+	}
+	var unpacked float64
+	var files []*zip.File
+	sums, folders := map[string]uint32{}, map[string]bool{}
+	for _, f := range archive.File {
+		name := strings.ReplaceAll(strings.ToValidUTF8(f.Name, "\uFFFD"), `\`, "/")
+		f.Name = path.Clean("/" + name)[1:]
+		sum, seen := sums[f.Name]
+		switch {
+		case f.Name == "" || strings.HasSuffix(name, "/") || f.Mode().IsDir() || seen && sum == f.CRC32:
+			continue
+		case seen && strings.Contains(f.Name, "\uFFFD"):
+			return nil, fault.Malformed("make the zip again with UTF-8 names, or give the unpacked folder",
+				"the zip's names are not in the UTF-8 encoding, so two of them read as %.300q", f.Name)
+		case seen:
+			return nil, fault.Malformed(makeAgain, "the zip has two files named %.300q", f.Name)
+		}
+		if err := checkEntry(f); err != nil {
+			return nil, err
+		}
+		for folder := path.Dir(f.Name); !folders[folder]; folder = path.Dir(folder) {
+			folders[folder] = true
+		}
+		files = append(files, f)
+		sums[f.Name] = f.CRC32
+		unpacked += float64(f.UncompressedSize64)
+	}
+	if limit := min(in.Limits.SourceBytes, in.Limits.MostDecoded(in.Size)); unpacked > float64(limit) {
+		return nil, fault.Limit("the unpacked size of the archive in bytes", int64(min(unpacked, 1<<62)), limit,
+			leaveOut+"--limit-source-bytes and --limit-expansion")
+	}
+	// Some tools write a folder as an empty file.
+	archive.File = slices.DeleteFunc(files, func(f *zip.File) bool { return folders[f.Name] })
+	return archive, nil
+}
+
+func checkEntry(f *zip.File) error {
+	const deepest, encryptedFlag = 64, 1
+	switch depth := int64(strings.Count(f.Name, "/")); {
+	case depth > deepest:
+		return fault.Limit("the depth of the archive's folders", depth, deepest, "move the files up")
+	case f.Flags&encryptedFlag != 0:
+		return fault.Unsupported("make it again with no password", "the zip is encrypted")
+	case f.Method != zip.Store && f.Method != zip.Deflate:
+		return fault.Unsupported("make the zip again with Deflate, or give the unpacked folder",
+			"%.300q is compressed by method %d, which voxkiln does not read", f.Name, f.Method)
+	}
+	return nil
+}
+
+// chooseModels returns the one model of an archive, or the part files of a rig.
+func (r *reader) chooseModels(archive fs.FS) ([]string, error) {
+	names, stamps := format.List(archive, math.MaxInt), recipe.VariantModels(r.settings)
+	models := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return formats.ByName(name) == nil })
+	if own := slices.DeleteFunc(slices.Clone(models), func(name string) bool { return slices.Contains(stamps, name) }); len(own) > 0 {
+		models = own
+	}
+	if len(models) == 0 {
+		return modelByContent(archive, names)
+	}
+	rank := func(name string) int { return formats.ByName(name).Rank }
+	isVoxels := func(name string) bool { return formats.ByName(name).ReadVoxels != nil }
+	slices.SortStableFunc(models, func(a, b string) int { return rank(a) - rank(b) })
+	switch n := len(models); {
+	case isVoxels(models[0]):
+		return models, nil
+	case n > 2 && isVoxels(models[n-2]):
+		return nil, fault.Unsupported("give the .vox files or the model on their own",
+			"the archive or folder holds both a rig's .vox files and the model %q", models[0])
+	case n > 1 && rank(models[0]) == rank(models[1]):
+		return nil, severalModels(models)
+	}
+	for _, other := range models[1:] {
+		r.findings.Add(fault.ModelLeftOut, "%q was read, and %q was not; give that on its own to bake it", models[0], other)
+	}
+	return models[:1], nil
+}
+
+func severalModels(names []string) error {
+	return fault.Unsupported("give each on its own, or register a folder of them with 'voxkiln import'",
+		"the archive or folder holds %d models, such as %q and %q", len(names), names[0], names[1])
+}
+
+// modelByContent looks into the files of an archive, none of which has a model's ending.
+func modelByContent(archive fs.FS, names []string) ([]string, error) {
+	var refusal error
+	var models []string
+	for _, name := range names {
+		head, err := peek(archive, name)
+		if err != nil {
+			continue // What cannot be read is no model.
+		}
+		if format.Foreign(head.Bytes, name) != nil || head.IsZip() {
+			refusal = cmp.Or(refusal, fault.Within(formats.Refusal(head, name), "%q", name))
+		} else if f := formats.ByContent(head); f != nil && (f.Confirm == nil || f.Confirm(head)) {
+			models = append(models, name)
+		}
+	}
+	switch len(models) {
+	case 0:
+		none := fault.Unsupported("add a "+formats.Names()+" file", "the archive or folder holds no model that voxkiln reads")
+		return nil, cmp.Or(refusal, none)
+	case 1:
+		return models, nil
+	}
+	return nil, severalModels(models)
+}
+
+// peek unpacks only a little of a file, as an archive may have thousands.
+func peek(archive fs.FS, name string) (formats.Head, error) {
+	file, err := archive.Open(name)
+	if err != nil {
+		return formats.Head{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return formats.Head{}, err
+	}
+	start := make([]byte, 4096)
+	n, _ := io.ReadFull(file, start) // Reading the model will say what is wrong with it.
+	return formats.Head{Bytes: start[:n], Size: info.Size()}, nil
+}

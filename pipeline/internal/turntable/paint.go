@@ -1,0 +1,65 @@
+package turntable
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/look/render"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/mesh"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// A paint fills a row of quads of a frame.
+type paint func(f *render.Frame, y int, row []render.Quad)
+
+// byPixel paints each covered pixel with its own colour, in linear light.
+func byPixel(colour func(f *render.Frame, pixel int) mesh.Vec3) paint {
+	const samples = render.Samples
+	return func(f *render.Frame, y int, row []render.Quad) {
+		clear(row)
+		for pixel := samples * y * f.Side; pixel < samples*(y+1)*f.Side; pixel++ {
+			if f.Faces[pixel] != render.NoFace {
+				q := &row[pixel%f.Side/samples]
+				q.Lit = q.Lit.Add(colour(f, pixel))
+				q.Covered++
+			}
+		}
+	}
+}
+
+// wireframe colours a pixel with the edges of the faces, on clay.
+func wireframe(f *render.Frame, pixel int) mesh.Vec3 {
+	const halfWidth = 0.6
+	if f.EdgeDistance(pixel) < halfWidth {
+		return mesh.Vec3{X: 0.02, Y: 0.025, Z: 0.04}
+	}
+	return mesh.Vec3{X: 0.72, Y: 0.75, Z: 0.8}.Scale(f.Clay(pixel))
+}
+
+// heatScale returns a round percentage of the diagonal, some way over the mean gap.
+func heatScale(q *voxkilnv1.Quality) float64 {
+	if q == nil {
+		return 2
+	}
+	steps := []float64{0.1, 0.2, 0.5, 1, 2, 5}
+	at, _ := slices.BinarySearch(steps[:len(steps)-1], 6*q.MeanGapPercent)
+	return steps[at]
+}
+
+// heat paints by the distance to the source: blue for none, through yellow, to red at a share of its diagonal.
+func heat(source *shade.Model, share float32) paint {
+	ramp := [...]mesh.Vec3{{X: 0.04, Y: 0.16, Z: 0.7}, {X: 0.95, Y: 0.8, Z: 0.1}, {X: 0.8, Y: 0.02, Z: 0.02}}
+	reach := share * mesh.Bounds(source.Positions).Size().Len()
+	return byPixel(func(f *render.Frame, pixel int) mesh.Vec3 {
+		along := float32(2)
+		if hit, found := source.Tree().Nearest(f.Point(pixel), mesh.Vec3{}, reach); found {
+			along = 2 * hit.Distance / reach
+		}
+		from := min(1, int(along))
+		along -= float32(from)
+		if from == 0 {
+			along *= along // Linear light would show the least error as yellow.
+		}
+		return ramp[from].Scale(1 - along).Add(ramp[from+1].Scale(along)).Scale(0.3 + 0.7*f.Clay(pixel))
+	})
+}

@@ -1,0 +1,120 @@
+package pipeline
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline/internal/prepare"
+	"github.com/voxkiln/voxkiln/pipeline/internal/progress"
+	"github.com/voxkiln/voxkiln/pipeline/internal/reduce"
+	"github.com/voxkiln/voxkiln/pipeline/internal/rig"
+	"github.com/voxkiln/voxkiln/pipeline/internal/source"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// read runs the first stage of every job, and waits for the job to be admitted.
+func read(ctx context.Context, r *runner, src Source) (*source.Model, *voxkilnv1.Source, error) {
+	model, err := run(ctx, r, stageRead, func(progress.Stage) (*source.Model, fault.Findings, error) {
+		return source.Read(ctx, src.file(), r.plan.settings, r.opt.Limits)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	described := model.Describe(src.file())
+	r.plan.voxels = model.Voxels != nil
+	r.plan.animated = model.Scene != nil && len(model.Scene.Clips) > 0
+	if r.opt.Admit != nil {
+		r.opt.Admit(peakMemory(model.Cost, described.GetVoxels()))
+	}
+	return model, described, nil
+}
+
+// peakMemory estimates a job's, in bytes, from what its source holds.
+func peakMemory(cost scene.Cost, voxels uint32) int64 {
+	const least, perTriangle, perVoxel = 128 << 20, 256, 32
+	return least + perTriangle*cost.Triangles + 2*cost.GPUBytes + perVoxel*int64(voxels)
+}
+
+// A prepared source is what every output is made from. Its Cost is still that of the file.
+type prepared struct {
+	source.Model
+	// sourceToAsset is nil unless the recipe has moved it.
+	sourceToAsset *mesh.Matrix
+	images        *shade.Images
+	settings      *voxkilnv1.Recipe
+	limits        Limits
+}
+
+// prepareModel runs the stages that follow reading in every job but an import.
+func prepareModel(ctx context.Context, r *runner, model *source.Model) (*prepared, error) {
+	p := &prepared{Model: *model, images: shade.NewImages(), settings: r.plan.settings, limits: r.opt.Limits}
+	repaired, err := run(ctx, r, stageRepair, func(progress.Stage) (*scene.Scene, fault.Findings, error) {
+		return prepare.Repair(ctx, model.Scene, p.settings, p.limits, p.images)
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.Scene, err = run(ctx, r, stageWeld, func(progress.Stage) (*scene.Scene, fault.Findings, error) {
+		return prepare.Weld(repaired)
+	})
+	if err != nil {
+		return nil, err
+	}
+	p.sourceToAsset, err = run(ctx, r, stageOrient, func(progress.Stage) (*mesh.Matrix, fault.Findings, error) {
+		if p.Voxels != nil {
+			placed, err := prepare.OrientVoxels(p.Voxels, p.settings)
+			return placed, nil, err
+		}
+		return prepare.Orient(p.Scene, p.settings)
+	})
+	return p, err
+}
+
+// load reads and prepares a source whose description nobody needs.
+func load(ctx context.Context, r *runner, src Source) (*prepared, error) {
+	model, _, err := read(ctx, r, src)
+	if err != nil {
+		return nil, err
+	}
+	return prepareModel(ctx, r, model)
+}
+
+// forVoxels returns the request for the voxels of s, which is the prepared scene or a copy with fewer keyframes.
+func (p *prepared) forVoxels(s *scene.Scene) rig.Request {
+	return rig.Request{
+		Scene: s, Voxels: p.Voxels, SourceToAsset: p.sourceToAsset,
+		Files: p.Files, Load: p.loadBeside, Settings: p.settings, Limits: p.limits, Images: p.images,
+	}
+}
+
+// loadBeside prepares a side file that a variant takes its shape from.
+func (p *prepared) loadBeside(ctx context.Context, name string, data []byte, settings *voxkilnv1.Recipe) (rig.Request, error) {
+	r, err := newRunner(Options{Recipe: settings, Limits: p.limits}, preparing)
+	if err != nil {
+		return rig.Request{}, err
+	}
+	other, err := load(ctx, r, Source{Name: name, Data: bytes.NewReader(data), Size: int64(len(data)), Files: p.Files})
+	if err != nil {
+		return rig.Request{}, err
+	}
+	return other.forVoxels(other.Scene), nil
+}
+
+// forMeshes is forVoxels for a reduction, less its reference.
+func (p *prepared) forMeshes(s *scene.Scene) reduce.Request {
+	request := reduce.Request{Scene: s, SourceBytes: int(p.settings.GetMaxBytes()), Settings: p.settings, Limits: p.limits,
+		Images: p.images}
+	// Only the size of a plain file that a game could have loaded compares with a result's.
+	if p.Format.Loadable && !slices.ContainsFunc(p.Cost.Requires, isCompression) {
+		request.SourceBytes = int(p.Cost.FileBytes)
+	}
+	return request
+}
+
+func isCompression(extension string) bool { return strings.HasSuffix(extension, "_compression") }

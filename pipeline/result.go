@@ -1,0 +1,74 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+func newResult() *Result {
+	manifest := &voxkilnv1.Manifest{FormatVersion: voxkilnv1.ManifestFormatVersion, PipelineVersion: Version, Revision: 1}
+	return &Result{Manifest: manifest, Files: map[string][]byte{}}
+}
+
+// publish adds files that have passed their checks.
+func (r *Result) publish(files []artifact.File) {
+	m := r.Manifest
+	for _, f := range files {
+		f.SizeBytes = uint32(len(f.Data))
+		f.Sha256 = artifact.Hash(f.Data)
+		m.Artifacts = append(m.Artifacts, f.Artifact)
+		r.Files[f.Name] = f.Data
+		if f.Name == recipe.ModelFile {
+			m.MeshSizeBytes = new(f.SizeBytes)
+			m.Quality = f.Quality
+		}
+	}
+	slices.SortStableFunc(m.Artifacts,
+		func(a, b *voxkilnv1.Artifact) int { return recipe.OutputIndex(a.Kind) - recipe.OutputIndex(b.Kind) })
+}
+
+// of completes the manifest with what was baked, and how.
+func (r *Result) of(source *voxkilnv1.Source, job *runner) *Result {
+	m := r.Manifest
+	m.Asset = cmp.Or(job.opt.Asset, strings.TrimSuffix(source.Name, path.Ext(source.Name)), source.Name)
+	m.Source = source
+	m.Recipe = job.plan.settings
+	m.Findings = job.findings
+	return r
+}
+
+// A pendingHash is a source's SHA-256. It is worked out beside the stages that follow reading, which leave a core idle.
+type pendingHash struct {
+	wait func() (string, error)
+	// stop ends the work, and waits for that.
+	stop func()
+}
+
+func startHash(ctx context.Context, src Source) pendingHash {
+	ctx, cancel := context.WithCancel(ctx)
+	sum := src.SHA256
+	var err error
+	done := parallel.Start(func() {
+		if sum == "" {
+			sum, err = src.file().Hash(ctx)
+		}
+	})
+	return pendingHash{
+		wait: func() (string, error) {
+			done()
+			return sum, err
+		},
+		stop: func() {
+			cancel()
+			done()
+		},
+	}
+}

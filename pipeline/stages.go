@@ -1,0 +1,53 @@
+package pipeline
+
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/pipeline/internal/prepare"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
+
+// A stage is one step of a job, as progress and timings name it.
+type stage struct {
+	name string
+	// weight is the stage's rough share of the time.
+	weight float64
+	needed func(plan) bool
+}
+
+// A plan is all that decides which stages a job needs. Until the source is read, it is taken for a still mesh.
+type plan struct {
+	settings         *voxkilnv1.Recipe
+	voxels, animated bool
+}
+
+func always(plan) bool       { return true }
+func fromMesh(p plan) bool   { return !p.voxels }
+func animated(p plan) bool   { return p.animated }
+func orienting(p plan) bool  { return prepare.Orients(p.settings, p.voxels) }
+func voxelising(p plan) bool { return p.voxels || recipe.NeedsStage(p.settings, "voxelise") }
+func reducing(p plan) bool   { return !p.voxels && recipe.NeedsStage(p.settings, "reduce") }
+func previewing(p plan) bool { return recipe.NeedsStage(p.settings, "preview") }
+
+var (
+	stageRead     = &stage{"read", 2, always}
+	stageRepair   = &stage{"repair", 0.5, fromMesh} // before weld: a broken number would keep vertices apart
+	stageWeld     = &stage{"weld", 2, fromMesh}     // before reduce: a split edge looks like a border
+	stageOrient   = &stage{"orient", 0.1, orienting}
+	stageClips    = &stage{"clips", 0.2, animated}    // after orient: the tolerance is in the asset's metres
+	stageVoxelise = &stage{"voxelise", 4, voxelising} // from the full detail, and not the reduced mesh
+	stageSurvey   = &stage{"survey", 4, reducing}
+	stageReduce   = &stage{"reduce", 20, reducing}
+	stagePreview  = &stage{"preview", 1, previewing}
+	stageMeasure  = &stage{"measure", 1, always}
+	stageDraw     = &stage{"draw", 40, always}
+)
+
+// The stages of each kind of job, in order.
+var (
+	preparing   = []*stage{stageRead, stageRepair, stageWeld, stageOrient}
+	baking      = slices.Concat(preparing, []*stage{stageClips, stageVoxelise, stageSurvey, stageReduce, stagePreview})
+	registering = []*stage{stageRead, stageMeasure}
+	viewing     = slices.Concat(preparing, []*stage{stageVoxelise, stageDraw})
+)
