@@ -66,6 +66,14 @@ func TestOtherEncodingsBecomePNG(t *testing.T) {
 	formattest.Refused(t, err, voxkilnv1.ReasonUnsupported, "DDS")
 }
 
+func TestAHeaderAloneIsHeldToTheLimits(t *testing.T) {
+	const side = 16_385
+	for _, header := range []string{formattest.PNGHeader(side), formattest.JPEGHeader(side), formattest.WebPHeader(side)} {
+		_, err := readImage(header, recipe.DefaultLimits())
+		formattest.Refused(t, err, voxkilnv1.ReasonLimitExceeded, "16,385")
+	}
+}
+
 func FuzzImage(f *testing.F) {
 	for _, file := range pictures() {
 		f.Add(file)

@@ -35,7 +35,8 @@ type codec struct {
 	sniff func(head []byte) bool
 	// header decodes no pixels. It is nil for an encoding that is known only so that a refusal can name it.
 	header func(io.Reader) (image.Config, error)
-	size   func(io.ReaderAt) (w, h uint32)
+	// unsupportedSize measures a sound file that header refuses, since a bake may never need its pixels. It may be nil.
+	unsupportedSize func(io.ReaderAt) (width, height int)
 
 	// decode is nil if the pixels cannot be read. It may allocate all that the header claims.
 	decode func(data []byte) (image.Image, error)

@@ -13,16 +13,16 @@ import (
 const MIMEJPEG = "image/jpeg"
 
 var jpegCodec = codec{
-	name:        "JPEG",
-	mime:        MIMEJPEG,
-	inGLTF:      true,
-	sniff:       startsWith("\xff\xd8\xff"),
-	header:      stdjpeg.DecodeConfig,
-	size:        jpegSize,
-	decode:      decodeJPEG,
-	unsupported: isUnsupportedJPEG,
-	densest:     8 * 256, // A bit a block, of up to 256 pixels.
-	encoder:     jpegEncoder,
+	name:            "JPEG",
+	mime:            MIMEJPEG,
+	inGLTF:          true,
+	sniff:           startsWith("\xff\xd8\xff"),
+	header:          stdjpeg.DecodeConfig,
+	decode:          decodeJPEG,
+	unsupported:     isUnsupportedJPEG,
+	unsupportedSize: jpeg.FrameSize,
+	densest:         8 * 256, // A bit a block, of up to 256 pixels.
+	encoder:         jpegEncoder,
 }
 
 func decodeJPEG(data []byte) (image.Image, error) {

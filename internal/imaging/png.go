@@ -18,7 +18,6 @@ var pngCodec = codec{
 	inGLTF:  true,
 	sniff:   startsWith("\x89PNG\r\n\x1a\n"),
 	header:  stdpng.DecodeConfig,
-	size:    pngSize,
 	decode:  decodePNG,
 	densest: 8 * 1032, // A bit a pixel, at deflate's best ratio.
 	encoder: pngEncoder,

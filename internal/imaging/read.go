@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"math"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -27,18 +26,13 @@ func ReadHeader(file *io.SectionReader) (Header, error) {
 		return Header{}, fault.Malformed(resave, "it is not a PNG, JPEG, WebP or KTX2 image")
 	}
 	c := codecs[at]
-	if c.size != nil {
-		w, h := c.size(file)
-		if w == 0 || h == 0 || w > math.MaxInt32 || h > math.MaxInt32 {
-			return Header{}, fault.Malformed(resave, "its header is damaged")
-		}
-		return Header{MIME: c.mime, Width: int(w), Height: int(h)}, nil
-	}
 	if c.header == nil {
 		return Header{}, fault.Unsupported(resave, "it is in the %s format, which voxkiln does not read", c.name)
 	}
 	config, err := c.header(io.NewSectionReader(file, 0, file.Size()))
-	if err != nil {
+	if c.isUnsupported(err) && c.unsupportedSize != nil {
+		config.Width, config.Height = c.unsupportedSize(file)
+	} else if err != nil {
 		return Header{}, c.refuse(err)
 	}
 	if min(config.Width, config.Height) < 1 {

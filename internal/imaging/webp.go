@@ -11,7 +11,6 @@ var webpCodec = codec{
 	inGLTF:     true,
 	sniff:      isWebP,
 	header:     webp.DecodeConfig,
-	size:       webpSize,
 	decode:     fromBytes(webp.Decode),
 	videoRange: true,
 }

@@ -201,8 +201,7 @@ func TestSideFilesAreFoundHoweverTheyAreSpelt(t *testing.T) {
 }
 
 func TestRefusalsNameTheCause(t *testing.T) {
-	huge := blankPNG(1, 1)
-	binary.BigEndian.PutUint32(huge[16:], 20000)
+	huge := blankPNG(20_000, 1)
 	const malformed, unsupported, limit = voxkilnv1.ReasonMalformed, voxkilnv1.ReasonUnsupported, voxkilnv1.ReasonLimitExceeded
 	for _, c := range []struct {
 		data         []byte

@@ -1,3 +1,5 @@
+//go:build amd64 && !purego
+
 #include "textflag.h"
 
 // WEIGHTS puts the six numbers at AX in Y10 to Y15.
