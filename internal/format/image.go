@@ -90,7 +90,7 @@ func (a *Assets) Paint(width, height int, fill func(*image.NRGBA)) (*scene.Image
 func (a *Assets) Texture(named string) (*scene.Image, error) {
 	data, err := a.Open(named)
 	if IsMissing(err) {
-		a.findings.Add(fault.TextureWithoutImage, "the texture %.300q is missing, and was removed; put it in the model's folder, or in a zip with the model", named)
+		a.findings.Add(fault.TextureWithoutImage, "the texture %.300q is missing, and was removed; %s", named, Advice(err))
 		return nil, nil
 	}
 	if err == nil && a.textures[data] == nil {

@@ -33,7 +33,8 @@ func (r *reader) libraries(names string) error {
 		}
 		file, err := r.Open(name)
 		if format.IsMissing(err) {
-			r.findings.Add(fault.MaterialsMissing, "the material library %.300q is missing, so its materials are plain; put it in the model's folder, or in a zip with the model", name)
+			r.findings.Add(fault.MaterialsMissing, "the material library %.300q is missing, so its materials are plain; %s",
+				name, format.Advice(err))
 			r.lacksLibrary = true
 			continue
 		} else if err != nil {
@@ -56,6 +57,7 @@ func (r *reader) library(file *io.SectionReader) error {
 		if keyword, rest := split(line); keyword == "newmtl" {
 			current = definition{}
 			r.definitions[rest] = current
+			r.definesNonUTF8 = r.definesNonUTF8 || format.NotUTF8(rest)
 		} else if keywords[keyword] != "" {
 			current[keywords[keyword]] = rest
 		}
@@ -71,10 +73,12 @@ func (r *reader) material(name string) (*scene.Material, error) {
 	if r.materials[name] != nil {
 		return r.materials[name], nil
 	}
-	m, d := format.Matte(), r.definitions[name]
-	m.Name, r.materials[name] = name, m
+	m := format.Matte()
+	m.Name = format.Name(name, r.findings)
+	r.materials[name] = m
+	d := r.definitions[name]
 	if d == nil && !r.lacksLibrary && name != "" && name != "None" && name != "(null)" { // Blender's words for none
-		r.findings.Add(fault.MaterialsMissing, "no material library defines %.100q, so it is plain", name)
+		r.reportUndefined(name)
 	}
 	d.levels("Kd", m.BaseColor[:3])
 	d.levels("Ke", m.Emissive[:])
@@ -94,6 +98,14 @@ func (r *reader) material(name string) (*scene.Material, error) {
 	d.levels("Pm", finish[1:])
 	m.Roughness, m.Metallic = finish[0], finish[1]
 	return m, fault.Within(r.addMaps(m, d), "material %.100q", name)
+}
+
+func (r *reader) reportUndefined(name string) {
+	advice := ""
+	if format.NotUTF8(name) || r.definesNonUTF8 {
+		advice = "; the encoding of some names is not UTF-8, so save the OBJ and its libraries as UTF-8"
+	}
+	r.findings.Add(fault.MaterialsMissing, "no material library defines %.100q, so it is plain%s", name, advice)
 }
 
 // numbers returns none for other forms, such as "Kd spectral", which are too rare to refuse a model for.

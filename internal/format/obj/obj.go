@@ -53,10 +53,12 @@ type reader struct {
 
 	read         map[*io.SectionReader]bool
 	lacksLibrary bool
-	definitions  map[string]definition
-	materials    map[string]*scene.Material
-	merged       map[merger]*scene.Image
-	normalMaps   map[*scene.Image]bool
+	// Groups, definitions and materials go by the file's own bytes, which differ even where they are not UTF-8.
+	definitions    map[string]definition
+	definesNonUTF8 bool
+	materials      map[string]*scene.Material
+	merged         map[merger]*scene.Image
+	normalMaps     map[*scene.Image]bool
 
 	polygons format.Polygons
 	numbers  []float64
@@ -81,7 +83,7 @@ func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scen
 	wide := slices.ContainsFunc(r.colours, func(c mesh.Vec3) bool { return max(c.X, c.Y, c.Z) > 1.5 })
 	for _, g := range r.order {
 		if meshes[g.object] == nil {
-			meshes[g.object] = &scene.Mesh{Label: scene.Label{Name: g.object}}
+			meshes[g.object] = &scene.Mesh{Label: scene.Label{Name: format.Name(g.object, findings)}}
 			s.Roots = append(s.Roots, &scene.Node{Label: meshes[g.object].Label, Mesh: meshes[g.object]})
 		}
 		material, err := r.material(g.material)

@@ -65,7 +65,7 @@ func headerLine(r *bufio.Reader, first bool, crlf *bool) (string, error) {
 			*crlf = true
 			_, _ = r.Discard(1) // It has been peeked at.
 		}
-		return format.Name(string(bytes.TrimSpace(line))), nil
+		return string(bytes.TrimSpace(line)), nil
 	}
 	return "", io.EOF
 }
