@@ -57,7 +57,8 @@ func asJPEG(t testing.TB, picture image.Image) Encoded {
 
 // flatWebP writes one lossless pixel, with a one-symbol code for each channel.
 func flatWebP(t testing.TB, c color.NRGBA) Encoded {
-	body, at := make([]byte, 14), 0
+	body := make([]byte, 14)
+	at := 0
 	put := func(value, bits int) {
 		for i := range bits {
 			body[at/8] |= byte(value>>i&1) << (at % 8)
@@ -80,7 +81,9 @@ func reason(err error) string {
 }
 
 func TestDecodeKeepsStoredColours(t *testing.T) {
-	solid, unseen, grey := color.NRGBA{200, 100, 50, 255}, color.NRGBA{200, 100, 50, 0}, color.NRGBA{128, 128, 128, 255}
+	solid := color.NRGBA{200, 100, 50, 255}
+	unseen := color.NRGBA{200, 100, 50, 0}
+	grey := color.NRGBA{128, 128, 128, 255}
 	one := image.Rect(0, 0, 1, 1)
 	for name, tt := range map[string]struct {
 		img  Encoded
@@ -105,7 +108,10 @@ func TestDecodeKeepsStoredColours(t *testing.T) {
 
 func TestLossyWebPUsesTheVideoRange(t *testing.T) {
 	picture := image.NewNYCbCrA(image.Rect(0, 0, 3, 1), image.YCbCrSubsampleRatio444)
-	picture.Y, picture.Cb, picture.Cr, picture.A = []byte{16, 235, 81}, []byte{128, 128, 90}, []byte{128, 128, 240}, []byte{0, 7, 255}
+	picture.Y = []byte{16, 235, 81}
+	picture.Cb = []byte{128, 128, 90}
+	picture.Cr = []byte{128, 128, 240}
+	picture.A = []byte{0, 7, 255}
 	if got, want := toNRGBA(picture, true).Pix, []byte{0, 0, 0, 0, 255, 255, 255, 7, 254, 0, 0, 255}; !bytes.Equal(got, want) {
 		t.Errorf("with alpha: %v, want %v", got, want)
 	}
@@ -136,7 +142,8 @@ func TestDecodeRefuses(t *testing.T) {
 
 func TestAFewBytesCannotClaimManyPixels(t *testing.T) {
 	const side = 16000
-	large, photo := asPNG(t, flat(color.NRGBA{})).Data, asJPEG(t, flat(color.NRGBA{})).Data
+	large := asPNG(t, flat(color.NRGBA{})).Data
+	photo := asJPEG(t, flat(color.NRGBA{})).Data
 	binary.BigEndian.PutUint64(large[16:], side<<32|side)
 	binary.BigEndian.PutUint32(large[29:], crc32.ChecksumIEEE(large[12:29]))
 	binary.BigEndian.PutUint32(photo[bytes.Index(photo, []byte{0xff, 0xc0})+5:], side<<16|side)
@@ -161,7 +168,11 @@ func FuzzDecode(f *testing.F) {
 	// A key frame of one pixel, whose partitions are all zeros.
 	lossy := append([]byte("VP8 \x4a\x00\x00\x00\x10\x04\x00\x9d\x01\x2a\x01\x00\x01\x00"), make([]byte, 64)...)
 	extended := append([]byte("VP8X\x0a\x00\x00\x00\x10"), make([]byte, 9)...)
-	for _, chunks := range [][]byte{lossy, slices.Concat(extended, lossless.Data[12:]), slices.Concat(extended, []byte("ALPH\x02\x00\x00\x00\x00\x80"), lossy)} {
+	for _, chunks := range [][]byte{
+		lossy,
+		slices.Concat(extended, lossless.Data[12:]),
+		slices.Concat(extended, []byte("ALPH\x02\x00\x00\x00\x00\x80"), lossy),
+	} {
 		data := slices.Concat(binary.LittleEndian.AppendUint32([]byte("RIFF"), uint32(4+len(chunks))), []byte("WEBP"), chunks)
 		if _, err := wrapBytes(f, data).Decode("it"); err != nil {
 			f.Fatal(err)

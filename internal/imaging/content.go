@@ -18,7 +18,9 @@ const (
 // levels holds the number that each byte stands for, by Content.
 var levels = func() (all [3][256]float32) {
 	for i := range 256 {
-		all[Data][i], all[Opaque][i], all[Translucent][i] = float32(i)/255, srgb.Decode(uint8(i)), srgb.Decode(uint8(i))
+		all[Data][i] = float32(i) / 255
+		all[Opaque][i] = srgb.Decode(uint8(i))
+		all[Translucent][i] = srgb.Decode(uint8(i))
 	}
 	return all
 }()

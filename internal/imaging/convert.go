@@ -55,7 +55,9 @@ func toNRGBA(picture image.Image, videoRange bool) *image.NRGBA {
 
 // fromVideo converts by ITU-R BT.601.
 func fromVideo(c color.YCbCr, alpha uint8) color.NRGBA {
-	y, cb, cr := (float32(c.Y)-16)*255/219, (float32(c.Cb)-128)*255/224, (float32(c.Cr)-128)*255/224
+	y := (float32(c.Y) - 16) * 255 / 219
+	cb := (float32(c.Cb) - 128) * 255 / 224
+	cr := (float32(c.Cr) - 128) * 255 / 224
 	round := func(x float32) uint8 { return uint8(min(max(x+0.5, 0), 255)) }
 	return color.NRGBA{R: round(y + 1.402*cr), G: round(y - 0.344136*cb - 0.714136*cr), B: round(y + 1.772*cb), A: alpha}
 }

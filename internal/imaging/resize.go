@@ -22,11 +22,15 @@ func Shrink(from *image.NRGBA, width, height int, content Content) *image.NRGBA 
 				t := &tallies[x]
 				red, green, blue, alpha, total := t.red, t.green, t.blue, t.alpha, t.weight
 				for _, wide := range shares {
-					p, weight := (*[4]uint8)(row[4*wide.old:]), wide.size*tall.size
-					if alpha += weight * float64(p[3]); content == Translucent {
+					p := (*[4]uint8)(row[4*wide.old:])
+					weight := wide.size * tall.size
+					alpha += weight * float64(p[3])
+					if content == Translucent {
 						weight *= float64(p[3]) + 0.01 // Clear pixels keep a colour, for filtering.
 					}
-					red, green, blue = red+weight*float64(table[p[0]]), green+weight*float64(table[p[1]]), blue+weight*float64(table[p[2]])
+					red += weight * float64(table[p[0]])
+					green += weight * float64(table[p[1]])
+					blue += weight * float64(table[p[2]])
 					total += weight
 				}
 				*t = tally{red, green, blue, alpha, total}
@@ -34,8 +38,11 @@ func Shrink(from *image.NRGBA, width, height int, content Content) *image.NRGBA 
 		}
 		area := float64(from.Rect.Dx()) * float64(from.Rect.Dy())
 		for x := range tallies {
-			t, p := &tallies[x], out.Pix[y*out.Stride+4*x:][:4]
-			p[0], p[1], p[2] = content.Encode(float32(t.red/t.weight)), content.Encode(float32(t.green/t.weight)), content.Encode(float32(t.blue/t.weight))
+			t := &tallies[x]
+			p := out.Pix[y*out.Stride+4*x:][:4]
+			p[0] = content.Encode(float32(t.red / t.weight))
+			p[1] = content.Encode(float32(t.green / t.weight))
+			p[2] = content.Encode(float32(t.blue / t.weight))
 			p[3] = uint8(t.alpha/area + 0.5)
 		}
 	})

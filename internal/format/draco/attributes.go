@@ -2,61 +2,71 @@ package draco
 
 import "math"
 
-// How an attribute's values are coded.
+// The sequential attribute encoding methods.
 const (
-	codedRaw = iota
-	codedIntegers
-	codedQuantised
-	codedNormals
+	encoderGeneric = iota
+	encoderInteger
+	encoderQuantisation
+	encoderNormals
 )
 
 // The types of values. Those between are integers, signed and then not.
 const typeInt8, typeUint32, typeFloat32 = 1, 6, 9
 
+const (
+	positionAttribute = 0
+	// meshCornerAttribute is a decoder type. With the other, values are by vertex.
+	meshCornerAttribute = 1
+	// traversalPredictionDegree is a traversal method. The other is depth first.
+	traversalPredictionDegree = 1
+)
+
 type attribute struct {
 	id              uint32
 	isPosition      bool
 	dataType, width int
-	coding          byte
+	encoderType     byte
 	integers        []int32
 	values          []float32
 }
 
-// A group is attributes whose values come in one order, which is that of the points if it is nil.
-type group struct {
+// An attributesDecoder holds attributes whose values come in one order, which is that of the points if it is nil.
+type attributesDecoder struct {
 	order      func() *order
 	attributes []*attribute
 }
 
 func (d *decoder) readAttributes() {
-	groups := make([]group, d.byte())
-	for i := 0; i < len(groups) && d.table != nil; i++ {
-		seams, byCorner, byDegree := int8(d.byte()), d.byte() == 1, d.byte() == 1
+	decoders := make([]attributesDecoder, d.byte())
+	for i := 0; i < len(decoders) && d.table != nil; i++ {
+		dataID := int8(d.byte())
+		byCorner := d.byte() == meshCornerAttribute
+		byDegree := d.byte() == traversalPredictionDegree
 		t := d.table
 		if byCorner {
-			t = d.seamed[seams]
+			t = d.seamed[dataID]
 		}
 		d.reserve(len(t.vertex), 4)
-		groups[i].order = func() *order { return t.order(byDegree) }
+		decoders[i].order = func() *order { return t.order(byDegree) }
 	}
-	for i := range groups {
-		for range d.count() {
-			a := &attribute{isPosition: d.byte() == 0, dataType: int(d.byte()), width: int(d.byte())}
+	for i := range decoders {
+		for range d.varint() {
+			a := &attribute{isPosition: d.byte() == positionAttribute, dataType: int(d.byte()), width: int(d.byte())}
 			d.byte() // whether it is normalised, which glTF says itself
-			a.id = uint32(d.count())
+			a.id = uint32(d.varint())
 			require(a.width > 0)
-			groups[i].attributes = append(groups[i].attributes, a)
+			decoders[i].attributes = append(decoders[i].attributes, a)
 		}
-		for _, a := range groups[i].attributes {
-			a.coding = d.byte()
+		for _, a := range decoders[i].attributes {
+			a.encoderType = d.byte()
 		}
 	}
-	for _, g := range groups {
-		d.readGroup(g)
+	for _, g := range decoders {
+		d.readValues(g)
 	}
 }
 
-func (d *decoder) readGroup(g group) {
+func (d *decoder) readValues(g attributesDecoder) {
 	var o *order
 	count := d.mesh.Points
 	if g.order != nil {
@@ -65,8 +75,8 @@ func (d *decoder) readGroup(g group) {
 	}
 	for _, a := range g.attributes {
 		d.reserve(count+d.mesh.Points, 8*max(a.width, 3))
-		if a.coding == codedRaw {
-			d.readRaw(a, count)
+		if a.encoderType == encoderGeneric {
+			d.readGeneric(a, count)
 			continue
 		}
 		if a.integers = d.readIntegers(a, o, count); a.isPosition && a.width == 3 && d.positions == nil {
@@ -74,16 +84,18 @@ func (d *decoder) readGroup(g group) {
 		}
 	}
 	for _, a := range g.attributes {
-		switch a.coding {
-		case codedIntegers:
+		switch a.encoderType {
+		case encoderInteger:
 			for _, n := range a.integers {
-				if a.values = append(a.values, float32(n)); a.dataType == typeUint32 {
-					a.values[len(a.values)-1] = float32(uint32(n))
+				value := float32(n)
+				if a.dataType == typeUint32 {
+					value = float32(uint32(n))
 				}
+				a.values = append(a.values, value)
 			}
-		case codedQuantised:
+		case encoderQuantisation:
 			d.dequantise(a)
-		case codedNormals:
+		case encoderNormals:
 			d.unfoldNormals(a)
 		}
 		d.mesh.Attributes[a.id] = Attribute{a.width, byPoint(d, o, a.values, a.width)}
@@ -101,7 +113,7 @@ func byPoint[T any](d *decoder, o *order, values []T, width int) []T {
 	return out
 }
 
-func (d *decoder) readRaw(a *attribute, count int) {
+func (d *decoder) readGeneric(a *attribute, count int) {
 	if a.dataType != typeFloat32 && (a.dataType < typeInt8 || a.dataType > typeUint32) {
 		unsupported("values of type %d", a.dataType)
 	}

@@ -1,5 +1,6 @@
 // Package draco decodes triangle meshes from version 2.2 of the Draco
-// bitstream. It is written from that format's specification.
+// bitstream. It is written from the Draco Bitstream Specification, and its
+// constants follow the names that are listed there under "Descriptions".
 package draco
 
 import (
@@ -13,6 +14,14 @@ var (
 	ErrDamaged = errors.New("the Draco data is damaged")
 	// ErrUnsupported refuses a sound stream of another version or kind.
 	ErrUnsupported = errors.New("the Draco data is of a kind that voxkiln does not read")
+)
+
+// Values of the header, and of sequential connectivity.
+const (
+	triangularMesh      = 1
+	edgebreakerEncoding = 1
+	metadataFlagMask    = 0x8000
+	compressedIndices   = 0
 )
 
 // A Mesh is what a stream holds.
@@ -74,23 +83,23 @@ func Decode(data []byte, charge func(bytes int64) error) (mesh *Mesh, err error)
 			panic(cause)
 		}
 	}()
-	const triangles, edgebreaker, hasMetadata = 1, 1, 0x8000
 	d := &decoder{stream: &stream{data}, charge: charge, mesh: Mesh{Attributes: map[uint32]Attribute{}}}
 	require(string(d.take(5)) == "DRACO")
-	major, minor, kind, method := d.byte(), d.byte(), d.byte(), d.byte()
-	if kind != triangles {
+	major, minor := d.byte(), d.byte()
+	encoderType, encoderMethod := d.byte(), d.byte()
+	if encoderType != triangularMesh {
 		unsupported("a point cloud")
 	} else if major != 2 || minor != 2 {
 		unsupported("version %d.%d", major, minor)
 	}
-	if d.little(2)&hasMetadata != 0 {
-		for range d.count() {
-			d.count()
+	if d.little(2)&metadataFlagMask != 0 {
+		for range d.varint() {
+			d.varint()
 			d.skipMetadata(0)
 		}
 		d.skipMetadata(0)
 	}
-	if method == edgebreaker {
+	if encoderMethod == edgebreakerEncoding {
 		d.readEdgebreaker()
 	} else {
 		d.readSequential()
@@ -101,21 +110,21 @@ func Decode(data []byte, charge func(bytes int64) error) (mesh *Mesh, err error)
 
 func (d *decoder) skipMetadata(depth int) {
 	require(depth < 32)
-	for range d.count() {
+	for range d.varint() {
 		d.take(int(d.byte()))
-		d.take(d.count())
+		d.take(d.varint())
 	}
-	for range d.count() {
+	for range d.varint() {
 		d.take(int(d.byte()))
 		d.skipMetadata(depth + 1)
 	}
 }
 
 func (d *decoder) readSequential() {
-	corners := 3 * d.count()
-	d.mesh.Points = d.count()
+	corners := 3 * d.varint()
+	d.mesh.Points = d.varint()
 	d.reserve(corners+d.mesh.Points, 4)
-	if packed := d.byte() == 0; packed {
+	if connectivityMethod := d.byte(); connectivityMethod == compressedIndices {
 		d.mesh.Indices = d.symbols(corners, 1)
 		var last uint32
 		for i, step := range d.mesh.Indices {
@@ -131,7 +140,7 @@ func (d *decoder) readSequential() {
 			case points < 1<<16:
 				index = d.little(2)
 			case points < 1<<21:
-				index = uint32(d.count())
+				index = uint32(d.varint())
 			default:
 				index = d.little(4)
 			}

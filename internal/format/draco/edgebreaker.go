@@ -4,15 +4,21 @@ import "slices"
 
 // The symbols say how a face joins those that are there. The decoder meets them last first.
 const (
-	closes = iota // C: both other edges are on the front
-	splits        // S: it joins two fronts
-	turnsLeft
-	turnsRight
-	ends // E: it stands alone
+	topologyC = iota // both other edges are on the front
+	topologyS        // it joins two fronts
+	topologyL
+	topologyR
+	topologyE // it stands alone
 )
 
-// A handle is where a front meets itself, by the encoder's numbers for the symbols.
-type handle struct {
+// The traversal types, which say how symbols are coded.
+const standardEdgebreaker, valenceEdgebreaker = 0, 2
+
+// A valence traversal has a context for each valence between these.
+const minValence, maxValence = 2, 7
+
+// A topologySplit is a handle: where a front meets itself, by the encoder's numbers for the symbols.
+type topologySplit struct {
 	source, split int
 	right         bool
 }
@@ -20,61 +26,64 @@ type handle struct {
 // A front rebuilds the faces.
 type front struct {
 	*table
-	active   []corner
-	valences []int32
-	// waiting holds, by face, the corner that a handle has left for its split.
-	waiting map[int]corner
+	activeCorners []corner
+	valences      []int32
+	// splitActiveCorners holds, by face, the corner that a topology split has left for its S symbol.
+	splitActiveCorners map[int]corner
 }
 
 func (d *decoder) readEdgebreaker() {
-	const standard, byValence = 0, 2
-	coding := d.byte()
-	if coding != standard && coding != byValence {
-		unsupported("edgebreaker coding %d", coding)
+	traversalType := d.byte()
+	if traversalType != standardEdgebreaker && traversalType != valenceEdgebreaker {
+		unsupported("edgebreaker coding %d", traversalType)
 	}
-	d.count() // the vertices, which the faces give too
-	faces, seamSets, symbols := d.count(), int(d.byte()), d.count()
-	d.count() // the splits
+	d.varint() // the vertices, which the faces give too
+	faces, seamSets, symbols := d.varint(), int(d.byte()), d.varint()
+	d.varint() // the splits
 	require(symbols <= faces)
 	d.reserve(3*faces, 24*(1+seamSets))
-	handles := d.readHandles(faces)
+	splits := d.readTopologySplits(faces)
 
 	var plain bitReader
-	if coding == standard {
-		plain.data = d.take(d.count())
+	if traversalType == standardEdgebreaker {
+		plain.data = d.take(d.varint())
 	}
-	isInterior, seamFlags := d.flags(), make([]func() bool, seamSets)
+	isInterior, seamFlags := d.rabsDecoder(), make([]func() bool, seamSets)
 	for i := range seamFlags {
-		seamFlags[i] = d.flags()
+		seamFlags[i] = d.rabsDecoder()
 	}
-	var byContext [6][]uint32
-	for i := 0; i < len(byContext) && coding == byValence; i++ {
-		byContext[i] = d.symbols(d.count(), 1)
+	var contextSymbols [maxValence - minValence + 1][]uint32
+	for i := 0; i < len(contextSymbols) && traversalType == valenceEdgebreaker; i++ {
+		contextSymbols[i] = d.symbols(d.varint(), 1)
 	}
 
 	d.table = &table{vertex: make([]int32, 0, 3*faces), opposite: slices.Repeat([]corner{none}, 3*faces)}
-	f := &front{table: d.table, waiting: map[int]corner{}}
+	f := &front{table: d.table, splitActiveCorners: map[int]corner{}}
 	for face := range symbols {
-		symbol := uint32(ends)
-		if coding == standard {
-			if symbol = plain.read(1); symbol != closes {
+		symbol := uint32(topologyE)
+		if traversalType == standardEdgebreaker {
+			if symbol = plain.read(1); symbol != topologyC {
 				symbol += plain.read(2)
 			}
 		} else if face > 0 {
-			list := &byContext[min(max(f.valences[f.vertex[3*face-2]], 2), 7)-2]
+			valence := min(max(f.valences[f.vertex[3*face-2]], minValence), maxValence)
+			list := &contextSymbols[valence-minValence]
 			symbol, *list = (*list)[len(*list)-1], (*list)[:len(*list)-1]
 		}
 		f.add(symbol)
-		for symbol >= turnsLeft && len(handles) > 0 && handles[len(handles)-1].source == symbols-face-1 {
-			h := handles[len(handles)-1]
-			if handles, f.waiting[symbols-h.split-1] = handles[:len(handles)-1], prev(corner(3*face)); h.right {
-				f.waiting[symbols-h.split-1] = next(corner(3 * face))
+		for symbol >= topologyL && len(splits) > 0 && splits[len(splits)-1].source == symbols-face-1 {
+			last := splits[len(splits)-1]
+			splits = splits[:len(splits)-1]
+			edge := prev(corner(3 * face))
+			if last.right {
+				edge = next(corner(3 * face))
 			}
+			f.splitActiveCorners[symbols-last.split-1] = edge
 		}
 	}
-	for _, c := range slices.Backward(f.active) {
+	for _, c := range slices.Backward(f.activeCorners) {
 		if isInterior() {
-			f.plug(c)
+			f.addStartFace(c)
 		}
 	}
 	require(len(f.vertex) == 3*faces)
@@ -82,19 +91,19 @@ func (d *decoder) readEdgebreaker() {
 	d.numberPoints()
 }
 
-func (d *decoder) readHandles(faces int) []handle {
-	count := d.count()
+func (d *decoder) readTopologySplits(faces int) []topologySplit {
+	count := d.varint()
 	require(count <= faces)
-	handles, source := make([]handle, count), 0
-	for i := range handles {
-		source += d.count()
-		handles[i] = handle{source: source, split: source - d.count()}
+	splits, source := make([]topologySplit, count), 0
+	for i := range splits {
+		source += d.varint()
+		splits[i] = topologySplit{source: source, split: source - d.varint()}
 	}
 	sides := bitReader{data: d.take((count + 7) / 8)}
-	for i := range handles {
-		handles[i].right = sides.read(1) == 1
+	for i := range splits {
+		splits[i].right = sides.read(1) == 1
 	}
-	return handles
+	return splits
 }
 
 func (f *front) newVertex(at corner) int32 {
@@ -103,35 +112,41 @@ func (f *front) newVertex(at corner) int32 {
 }
 
 func (f *front) pop() corner {
-	c := f.active[len(f.active)-1]
-	f.active = f.active[:len(f.active)-1]
+	c := f.activeCorners[len(f.activeCorners)-1]
+	f.activeCorners = f.activeCorners[:len(f.activeCorners)-1]
 	return c
 }
 
 // following returns the corner opposite the next edge of the front.
 func (f *front) following(c corner) corner { return next(f.leftmost[f.vertex[next(c)]]) }
 
-// gains holds the edges that each symbol adds at its three corners.
-var gains = [...][3]int32{closes: {0, 1, 1}, splits: {0, 1, 1}, turnsLeft: {1, 2, 1}, turnsRight: {1, 1, 2}, ends: {2, 2, 2}}
+// valenceGains holds the edges that each symbol adds at its three corners.
+var valenceGains = [...][3]int32{
+	topologyC: {0, 1, 1},
+	topologyS: {0, 1, 1},
+	topologyL: {1, 2, 1},
+	topologyR: {1, 1, 2},
+	topologyE: {2, 2, 2},
+}
 
 func (f *front) add(symbol uint32) {
 	c := corner(len(f.vertex))
 	switch symbol {
-	case closes:
+	case topologyC:
 		a := f.pop()
 		b := f.following(a)
 		f.join(a, c+1)
 		f.join(b, c+2)
 		f.vertex = append(f.vertex, f.vertex[next(a)], f.vertex[next(b)], f.vertex[prev(a)])
 		f.leftmost[f.vertex[c+2]] = c + 2
-	case splits:
-		f.bridge(c)
-	case turnsLeft:
+	case topologyS:
+		f.addSplitFace(c)
+	case topologyL:
 		a := f.pop()
 		f.join(a, c+1)
 		f.vertex = append(f.vertex, f.vertex[next(a)], f.newVertex(c+1), f.vertex[prev(a)])
 		f.leftmost[f.vertex[c+2]] = c + 2
-	case turnsRight:
+	case topologyR:
 		a := f.pop()
 		f.join(a, c+2)
 		f.vertex = append(f.vertex, f.vertex[prev(a)], f.vertex[next(a)], f.newVertex(c+2))
@@ -139,16 +154,16 @@ func (f *front) add(symbol uint32) {
 	default:
 		f.vertex = append(f.vertex, f.newVertex(c), f.newVertex(c+1), f.newVertex(c+2))
 	}
-	for k, gain := range gains[symbol] {
+	for k, gain := range valenceGains[symbol] {
 		f.valences[f.vertex[int(c)+k]] += gain
 	}
-	f.active = append(f.active, c)
+	f.activeCorners = append(f.activeCorners, c)
 }
 
-// bridge adds the face between two fronts, whose near vertices turn out to be one.
-func (f *front) bridge(c corner) {
+// addSplitFace adds the face between two fronts, whose near vertices turn out to be one.
+func (f *front) addSplitFace(c corner) {
 	b := f.pop()
-	a, waited := f.waiting[int(c/3)]
+	a, waited := f.splitActiveCorners[int(c/3)]
 	if !waited {
 		a = f.pop()
 	}
@@ -161,13 +176,13 @@ func (f *front) bridge(c corner) {
 	f.valences[kept] += f.valences[gone]
 	f.leftmost[kept], f.leftmost[gone] = f.leftmost[gone], none
 	for at := next(b); at != none; {
-		f.vertex[at], at = kept, f.left(at)
+		f.vertex[at], at = kept, f.swingLeft(at)
 		require(at != next(b))
 	}
 }
 
-// plug fills the last hole of a closed piece.
-func (f *front) plug(a corner) {
+// addStartFace fills the last hole of a closed piece.
+func (f *front) addStartFace(a corner) {
 	b := f.following(a)
 	c, first := f.following(b), corner(len(f.vertex))
 	for k, side := range [3]corner{a, b, c} {
@@ -194,7 +209,7 @@ func (d *decoder) numberPoints() {
 		if first == none {
 			continue
 		}
-		for i := 0; i < len(d.seamed) && t.left(first) != none; i++ { // A closed fan starts at a seam.
+		for i := 0; i < len(d.seamed) && t.swingLeft(first) != none; i++ { // A closed fan starts at a seam.
 			own, start := d.seamed[i].vertex, first
 			for c := range t.rightward(start) {
 				if own[c] != own[start] {

@@ -5,6 +5,13 @@ import (
 	"math"
 )
 
+const (
+	// A bit's probability is in parts of rabsPrecision, and its decoder's state is kept at rabsLBase or above.
+	rabsPrecision, rabsLBase = 256, 4096
+	// taggedSymbols is the symbol encoding method that is not raw.
+	taggedSymbols = 0
+)
+
 type stream struct{ rest []byte }
 
 func (s *stream) take(n int) []byte {
@@ -26,8 +33,8 @@ func little(bytes []byte) (v uint32) {
 func (s *stream) little(bytes int) uint32 { return little(s.take(bytes)) }
 func (s *stream) float() float32          { return math.Float32frombits(s.little(4)) }
 
-// count reads a varint.
-func (s *stream) count() int {
+// varint reads a count or an id, which must be small enough to multiply.
+func (s *stream) varint() int {
 	v, n := binary.Uvarint(s.rest)
 	require(n > 0 && v < 1<<29)
 	s.rest = s.rest[n:]
@@ -48,31 +55,31 @@ func (b *bitReader) read(n int) (v uint32) {
 	return v
 }
 
-// A coder is the state of an asymmetric numeral system, which reads its bytes backward.
-type coder struct {
+// An ansDecoder is the state of an asymmetric numeral system, which reads its bytes backward.
+type ansDecoder struct {
 	data         []byte
-	state, floor uint32
+	state, lBase uint32
 }
 
-func (s *stream) coder(floor uint32) coder {
-	data := s.take(s.count())
+func (s *stream) ansDecoder(lBase uint32) ansDecoder {
+	data := s.take(s.varint())
 	n := 1 + int(data[len(data)-1]>>6)
-	return coder{data[:len(data)-n], floor + little(data[len(data)-n:])&(1<<(8*n-2)-1), floor}
+	return ansDecoder{data[:len(data)-n], lBase + little(data[len(data)-n:])&(1<<(8*n-2)-1), lBase}
 }
 
-func (c *coder) refill() {
-	for c.state < c.floor && len(c.data) > 0 {
+func (c *ansDecoder) renormalise() {
+	for c.state < c.lBase && len(c.data) > 0 {
 		c.state, c.data = c.state<<8|uint32(c.data[len(c.data)-1]), c.data[:len(c.data)-1]
 	}
 }
 
-// flags reads the header of a run of coded bits, and returns their source.
-func (s *stream) flags() func() bool {
-	ones := 256 - uint32(s.byte())
-	c := s.coder(4096)
+// rabsDecoder reads the header of a run of coded bits, and returns their source.
+func (s *stream) rabsDecoder() func() bool {
+	ones := rabsPrecision - uint32(s.byte())
+	c := s.ansDecoder(rabsLBase)
 	return func() bool {
-		c.refill()
-		whole, part := c.state>>8*ones, c.state&255
+		c.renormalise()
+		whole, part := c.state/rabsPrecision*ones, c.state%rabsPrecision
 		if part < ones {
 			c.state = whole + part
 		} else {
@@ -82,10 +89,10 @@ func (s *stream) flags() func() bool {
 	}
 }
 
-// alphabet reads the frequencies of symbols of up to that many bits, and returns their source.
-func (d *decoder) alphabet(bits int) func() uint32 {
+// ransDecoder reads the frequencies of symbols of up to that many bits, and returns their source.
+func (d *decoder) ransDecoder(bits int) func() uint32 {
 	precision := min(max(3*bits/2, 12), 20)
-	count := d.count()
+	count := d.varint()
 	d.reserve(count+1<<precision/2, 8)
 	starts, slots := make([]uint32, 1, count+1), make([]uint32, 0, 1<<precision)
 	for len(starts) <= count {
@@ -103,9 +110,9 @@ func (d *decoder) alphabet(bits int) func() uint32 {
 		}
 		starts = append(starts, uint32(len(slots)))
 	}
-	c := d.coder(4 << precision)
+	c := d.ansDecoder(4 << precision)
 	return func() uint32 {
-		c.refill()
+		c.renormalise()
 		slot := c.state & (1<<precision - 1)
 		symbol := slots[slot]
 		c.state = c.state>>precision*(starts[symbol+1]-starts[symbol]) + slot - starts[symbol]
@@ -120,15 +127,15 @@ func (d *decoder) symbols(count, width int) []uint32 {
 	if count == 0 {
 		return out
 	}
-	if tagged := d.byte() == 0; !tagged {
-		next := d.alphabet(int(d.byte()))
+	if method := d.byte(); method != taggedSymbols {
+		next := d.ransDecoder(int(d.byte()))
 		for i := range out {
 			out[i] = next()
 		}
 		return out
 	}
-	// Each group has a coded length, and then that many plain bits for each number.
-	nextLength := d.alphabet(5)
+	// Each group has a tag, which is a length, and then that many plain bits for each number.
+	nextLength := d.ransDecoder(5)
 	plain, length := bitReader{data: d.rest}, 0
 	for i := range out {
 		if i%width == 0 {

@@ -13,8 +13,8 @@ func (d *decoder) readOctahedron() octahedron {
 
 func abs(n int64) int64 { return max(n, -n) }
 
-// turnOut swaps the inner diamond of the square with its corners.
-func (o octahedron) turnOut(s, t int64) (int64, int64) {
+// invertDiamond swaps the inner diamond of the square with its corners.
+func (o octahedron) invertDiamond(s, t int64) (int64, int64) {
 	switch {
 	case s >= 0 && t >= 0:
 		return o.radius - t, o.radius - s
@@ -26,12 +26,12 @@ func (o octahedron) turnOut(s, t int64) (int64, int64) {
 	return t - o.radius, s + o.radius
 }
 
-// correct applies a correction, which is stored as if the guess lay in the diamond's lower left quarter.
-func (o octahedron) correct(value []int32, guess []int64) {
-	s, t := guess[0]-o.radius, guess[1]-o.radius
+// correct applies a correction, which is stored as if the prediction lay in the diamond's lower left quarter.
+func (o octahedron) correct(value []int32, predicted []int64) {
+	s, t := predicted[0]-o.radius, predicted[1]-o.radius
 	outer := abs(s)+abs(t) > o.radius
 	if outer {
-		s, t = o.turnOut(s, t)
+		s, t = o.invertDiamond(s, t)
 	}
 	turns := 0
 	for ; (s != 0 || t != 0) && (s >= 0 || t > 0); turns++ {
@@ -47,14 +47,14 @@ func (o octahedron) correct(value []int32, guess []int64) {
 		s, t = -t, s
 	}
 	if outer {
-		s, t = o.turnOut(s, t)
+		s, t = o.invertDiamond(s, t)
 	}
 	value[0], value[1] = int32(s+o.radius), int32(t+o.radius)
 }
 
-// normalGuesser takes the mean by area of the faces around a vertex, reversed where the stream says.
-func (p *predictor) normalGuesser(o octahedron) guesser {
-	reversed := p.flags()
+// geometricNormalScheme takes the mean by area of the faces around a vertex, reversed where the stream says.
+func (p *predictor) geometricNormalScheme(o octahedron) scheme {
+	flipped := p.rabsDecoder()
 	return func(entry int, out []int64) bool {
 		var n vector
 		origin := p.position(p.corners[entry])
@@ -65,7 +65,7 @@ func (p *predictor) normalGuesser(o octahedron) guesser {
 		if excess := (abs(n[0]) + abs(n[1]) + abs(n[2])) >> 29; excess > 1 {
 			n = vector{n[0] / excess, n[1] / excess, n[2] / excess}
 		}
-		if n = o.project(n); reversed() {
+		if n = o.project(n); flipped() {
 			n = vector{}.sub(n)
 		}
 		out[0], out[1] = o.flatten(n)

@@ -2,15 +2,21 @@ package draco
 
 import "math"
 
-// The ways to predict a value from earlier ones.
+// The prediction methods: ways to predict a value from earlier ones.
 const (
-	predictNothing        = -2
-	predictPrevious       = 0
-	predictParallelogram  = 1
-	predictParallelograms = 4
-	predictUV             = 5
-	predictNormal         = 6
+	predictionNone               = -2
+	predictionDifference         = 0
+	predictionParallelogram      = 1
+	predictionMultiParallelogram = 4
+	predictionTexCoords          = 5
+	predictionGeometricNormal    = 6
 )
+
+// The prediction transforms, which apply a correction to a predicted value.
+const transformWrap, transformOctahedron = 1, 3
+
+// maxParallelograms is the most that one prediction averages.
+const maxParallelograms = 4
 
 // A predictor turns corrections into values, in place and in order.
 type predictor struct {
@@ -23,19 +29,18 @@ type predictor struct {
 func (p *predictor) value(entry int) []int32 { return p.values[entry*p.width:][:p.width] }
 
 func (d *decoder) readIntegers(a *attribute, o *order, count int) []int32 {
-	const wrapped, octahedral = 1, 3
-	p, method, transform := &predictor{decoder: d, order: o, width: a.width}, int8(d.byte()), byte(wrapped)
-	if a.coding == codedNormals {
+	p, method, transform := &predictor{decoder: d, order: o, width: a.width}, int8(d.byte()), byte(transformWrap)
+	if a.encoderType == encoderNormals {
 		p.width = 2
 	}
-	if method != predictNothing {
+	if method != predictionNone {
 		transform = d.byte()
 	}
-	if transform != wrapped && (transform != octahedral || p.width != 2) {
+	if transform != transformWrap && (transform != transformOctahedron || p.width != 2) {
 		unsupported("the transform %d", transform)
 	}
 	var symbols []uint32
-	if packed := d.byte() != 0; packed {
+	if compressed := d.byte() != 0; compressed {
 		symbols = d.symbols(count*p.width, p.width)
 	} else {
 		bytes := int(d.byte())
@@ -45,30 +50,30 @@ func (d *decoder) readIntegers(a *attribute, o *order, count int) []int32 {
 	}
 	p.values = make([]int32, len(symbols))
 	for i, s := range symbols {
-		if p.values[i] = int32(s); transform == wrapped {
+		if p.values[i] = int32(s); transform == transformWrap {
 			p.values[i] = int32(s>>1) ^ -int32(s&1)
 		}
 	}
-	if method == predictNothing {
+	if method == predictionNone {
 		return p.values
 	}
 
-	guess := p.guesser(method)
-	var correct func(value []int32, guess []int64)
-	if transform == wrapped {
+	predict := p.scheme(method)
+	var correct func(value []int32, predicted []int64)
+	if transform == transformWrap {
 		correct = d.readWrap()
 	} else {
 		f := d.readOctahedron()
-		if correct = f.correct; method == predictNormal {
-			guess = p.normalGuesser(f)
+		if correct = f.correct; method == predictionGeometricNormal {
+			predict = p.geometricNormalScheme(f)
 		}
 	}
-	guessed := make([]int64, p.width)
+	predicted := make([]int64, p.width)
 	for entry := range count {
-		if clear(guessed); !guess(entry, guessed) && entry > 0 {
-			widen(guessed, p.value(entry-1))
+		if clear(predicted); !predict(entry, predicted) && entry > 0 {
+			widen(predicted, p.value(entry-1))
 		}
-		correct(p.value(entry), guessed)
+		correct(p.value(entry), predicted)
 	}
 	return p.values
 }
@@ -79,14 +84,14 @@ func widen(to []int64, from []int32) {
 	}
 }
 
-// A guesser fills out, which starts at zero, or reports false to take the previous value.
-type guesser func(entry int, out []int64) bool
+// A scheme predicts an entry into out, which starts at zero, or reports false to take the previous value.
+type scheme func(entry int, out []int64) bool
 
-func (p *predictor) guesser(method int8) guesser {
+func (p *predictor) scheme(method int8) scheme {
 	switch method {
-	case predictPrevious, predictNormal:
+	case predictionDifference, predictionGeometricNormal:
 		return func(int, []int64) bool { return false }
-	case predictParallelogram:
+	case predictionParallelogram:
 		return func(entry int, out []int64) bool {
 			across := p.across(p.corners[entry], entry)
 			if across != none {
@@ -94,10 +99,10 @@ func (p *predictor) guesser(method int8) guesser {
 			}
 			return across != none
 		}
-	case predictParallelograms:
-		return p.parallelogramsGuesser()
-	case predictUV:
-		return p.uvGuesser()
+	case predictionMultiParallelogram:
+		return p.multiParallelogramScheme()
+	case predictionTexCoords:
+		return p.texCoordsScheme()
 	}
 	unsupported("the prediction %d", method)
 	return nil
@@ -118,12 +123,12 @@ func (p *predictor) addParallelogram(c corner, out []int64) {
 	}
 }
 
-// parallelogramsGuesser averages up to four, less those that the stream marks as lying across a crease.
-func (p *predictor) parallelogramsGuesser() guesser {
-	var isCrease [4]func() bool
+// multiParallelogramScheme averages up to four, less those that the stream marks as lying across a crease.
+func (p *predictor) multiParallelogramScheme() scheme {
+	var isCrease [maxParallelograms]func() bool
 	for i := range isCrease {
-		if p.count() > 0 {
-			isCrease[i] = p.flags()
+		if p.varint() > 0 {
+			isCrease[i] = p.rabsDecoder()
 		}
 	}
 	return func(entry int, out []int64) bool {
@@ -158,16 +163,16 @@ func (p *predictor) position(c corner) (v vector) {
 	return v
 }
 
-// uvGuesser gives a face in the image the shape that it has in space, on the side that the stream names.
-func (p *predictor) uvGuesser() guesser {
+// texCoordsScheme gives a face in the image the shape that it has in space, on the side that the stream names.
+func (p *predictor) texCoordsScheme() scheme {
 	count := int(p.little(4))
 	require(count <= len(p.corners) && p.width == 2)
-	sides, same, side := make([]int64, count), p.flags(), int64(1)
-	for i := range sides {
+	orientations, same, orientation := make([]int64, count), p.rabsDecoder(), int64(1)
+	for i := range orientations {
 		if !same() {
-			side = -side
+			orientation = -orientation
 		}
-		sides[i] = side
+		orientations[i] = orientation
 	}
 	return func(entry int, out []int64) bool {
 		c := p.corners[entry]
@@ -186,14 +191,14 @@ func (p *predictor) uvGuesser() guesser {
 			return true
 		}
 		off := tip.sub(vector{edge[0] * along / length2, edge[1] * along / length2, edge[2] * along / length2})
-		height := sides[len(sides)-1] * wholeRoot(uint64(off.dot(off))*uint64(length2))
-		sides = sides[:len(sides)-1]
+		height := orientations[len(orientations)-1] * intSqrt(uint64(off.dot(off))*uint64(length2))
+		orientations = orientations[:len(orientations)-1]
 		out[0], out[1] = (out[0]*length2+du*along+dv*height)/length2, (out[1]*length2+dv*along-du*height)/length2
 		return true
 	}
 }
 
-func wholeRoot(n uint64) int64 {
+func intSqrt(n uint64) int64 {
 	root := min(uint64(math.Sqrt(float64(n)))+1, math.MaxUint32)
 	for root*root > n {
 		root--
@@ -202,11 +207,11 @@ func wholeRoot(n uint64) int64 {
 }
 
 // readWrap returns the correction for values that wrap around within their range.
-func (d *decoder) readWrap() func(value []int32, guess []int64) {
+func (d *decoder) readWrap() func(value []int32, predicted []int64) {
 	low, high := int32(d.little(4)), int32(d.little(4))
-	return func(value []int32, guess []int64) {
+	return func(value []int32, predicted []int64) {
 		for k := range value {
-			if value[k] += min(max(int32(guess[k]), low), high); value[k] > high {
+			if value[k] += min(max(int32(predicted[k]), low), high); value[k] > high {
 				value[k] -= high - low + 1
 			} else if value[k] < low {
 				value[k] += high - low + 1

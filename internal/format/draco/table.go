@@ -13,7 +13,7 @@ const none = -1
 func next(c corner) corner { return c - c%3 + (c+1)%3 }
 func prev(c corner) corner { return c - c%3 + (c+2)%3 }
 
-// A table says how faces join (Rossignac, 2001).
+// A table is a corner table, which says how faces join (Rossignac, 2001).
 type table struct {
 	// vertex and opposite are by corner, and leftmost is by vertex.
 	vertex             []int32
@@ -25,15 +25,15 @@ func (t *table) join(a, b corner) {
 	t.opposite[a], t.opposite[b] = b, a
 }
 
-// left and right step around a corner's vertex.
-func (t *table) left(c corner) corner {
+// swingLeft and swingRight step around a corner's vertex.
+func (t *table) swingLeft(c corner) corner {
 	if c = t.opposite[next(c)]; c == none {
 		return none
 	}
 	return next(c)
 }
 
-func (t *table) right(c corner) corner {
+func (t *table) swingRight(c corner) corner {
 	if c = t.opposite[prev(c)]; c == none {
 		return none
 	}
@@ -44,7 +44,7 @@ func (t *table) right(c corner) corner {
 func (t *table) rightward(first corner) iter.Seq[corner] {
 	return func(yield func(corner) bool) {
 		for c := first; c != none && yield(c); {
-			if c = t.right(c); c == first {
+			if c = t.swingRight(c); c == first {
 				return
 			}
 		}
@@ -57,11 +57,13 @@ func (t *table) around(first corner) iter.Seq[corner] {
 		for c := first; c != none; {
 			if !yield(c) {
 				return
-			} else if c = t.left(c); c == first {
+			}
+			c = t.swingLeft(c)
+			if c == first {
 				return
 			}
 		}
-		t.rightward(t.right(first))(yield)
+		t.rightward(t.swingRight(first))(yield)
 	}
 }
 
@@ -78,7 +80,7 @@ func (t *table) cut(seams []bool) *table {
 			continue
 		}
 		first := start
-		for c := out.left(start); c != none; c = out.left(c) {
+		for c := out.swingLeft(start); c != none; c = out.swingLeft(c) {
 			if first = c; c == start {
 				break
 			}
@@ -112,9 +114,9 @@ func (t *table) order(byDegree bool) *order {
 		o.reach(next(c))
 		o.reach(prev(c))
 		if byDegree {
-			o.walkByDegree(c, degrees)
+			o.traverseByPredictionDegree(c, degrees)
 		} else {
-			o.walkDeep(c)
+			o.traverseDepthFirst(c)
 		}
 	}
 	return o
@@ -133,7 +135,7 @@ func (o *order) reach(c corner) bool {
 	return true
 }
 
-func (o *order) walkDeep(start corner) {
+func (o *order) traverseDepthFirst(start corner) {
 	for pending := []corner{start}; len(pending) > 0; {
 		c := pending[len(pending)-1]
 		if pending = pending[:len(pending)-1]; o.visited(c) {
@@ -141,15 +143,15 @@ func (o *order) walkDeep(start corner) {
 		}
 		o.done[c/3] = true
 		// From a new inner vertex, the way to the left is reached by going round it.
-		if inner := o.reach(c) && o.left(o.leftmost[o.vertex[c]]) != none; !inner {
+		if inner := o.reach(c) && o.swingLeft(o.leftmost[o.vertex[c]]) != none; !inner {
 			pending = append(pending, o.opposite[prev(c)])
 		}
 		pending = append(pending, o.opposite[next(c)])
 	}
 }
 
-// walkByDegree prefers faces whose far vertex is known, and then those whose far vertex has been seen before.
-func (o *order) walkByDegree(start corner, degrees []int32) {
+// traverseByPredictionDegree prefers faces whose far vertex is known, and then those whose far vertex has been seen before.
+func (o *order) traverseByPredictionDegree(start corner, degrees []int32) {
 	pending := [3][]corner{{start}}
 	for {
 		best := slices.IndexFunc(pending[:], func(list []corner) bool { return len(list) > 0 })

@@ -1,5 +1,6 @@
 // Package meshopt encodes and decodes the streams of EXT_meshopt_compression,
-// and decodes those of KHR_meshopt_compression. It is written from their specifications.
+// and decodes those of KHR_meshopt_compression. It is written from their
+// specifications, and quotes the headings of the first one's "Appendix A: Bitstream".
 package meshopt
 
 import (
@@ -12,24 +13,33 @@ var ErrDamaged = errors.New("the compressed data is damaged")
 
 var le = binary.LittleEndian
 
+// The stream of "Mode 0: attributes".
 const (
 	attributesHeader = 0xa0
 	groupSize        = 16
-	shortestTail     = 32
+	minTailBytes     = 32
 )
 
-func blockElements(stride int) int { return min(8192/stride&^15, 256) }
+// The delta encoding modes, which a group's two header bits hold.
+const (
+	modeZero = iota
+	modeSentinel2
+	modeSentinel4
+	modeBytes
+)
+
+func maxBlockElements(stride int) int { return min(8192/stride&^15, 256) }
 
 // EncodeAttributes compresses elements of stride bytes, which is a multiple of 4 up to 256.
 func EncodeAttributes(data []byte, stride int) []byte {
 	out := []byte{attributesHeader}
-	for start := 0; start < len(data); start += blockElements(stride) * stride {
-		count := min(blockElements(stride), (len(data)-start)/stride)
-		groups := (count + groupSize - 1) / groupSize
+	for start := 0; start < len(data); start += maxBlockElements(stride) * stride {
+		count := min(maxBlockElements(stride), (len(data)-start)/stride)
+		groupCount := (count + groupSize - 1) / groupSize
 		for k := range stride {
 			header := len(out)
-			out = append(out, make([]byte, (groups+3)/4)...)
-			for g := range groups {
+			out = append(out, make([]byte, (groupCount+3)/4)...)
+			for g := range groupCount {
 				var deltas [groupSize]byte
 				for i := range min(groupSize, count-g*groupSize) {
 					at := start + (g*groupSize+i)*stride + k
@@ -44,10 +54,12 @@ func EncodeAttributes(data []byte, stride int) []byte {
 			}
 		}
 	}
-	return append(append(out, make([]byte, max(0, shortestTail-stride))...), data[:stride]...)
+	// The tail block is padding, then the baseline element.
+	out = append(out, make([]byte, max(0, minTailBytes-stride))...)
+	return append(out, data[:stride]...)
 }
 
-// cheapestMode returns 0 for all zeros, or else the power of two of the bits for each delta.
+// cheapestMode returns the one in which a group takes fewest bytes.
 func cheapestMode(deltas *[groupSize]byte) byte {
 	two, four := groupSize/4, groupSize/2
 	for _, d := range deltas {
@@ -60,28 +72,28 @@ func cheapestMode(deltas *[groupSize]byte) byte {
 	}
 	switch {
 	case *deltas == [groupSize]byte{}:
-		return 0
+		return modeZero
 	case two <= min(four, groupSize):
-		return 1
+		return modeSentinel2
 	case four <= groupSize:
-		return 2
+		return modeSentinel4
 	}
-	return 3
+	return modeBytes
 }
 
 func appendGroup(out []byte, deltas *[groupSize]byte, mode byte) []byte {
 	switch mode {
-	case 0:
+	case modeZero:
 		return out
-	case 3:
+	case modeBytes:
 		return append(out, deltas[:]...)
 	}
 	width, start := 1<<mode, len(out)
-	escape := byte(1<<width - 1)
+	sentinel := byte(1<<width - 1)
 	out = append(out, make([]byte, 2*width)...)
 	for i, d := range deltas {
-		out[start+i*width/8] |= min(d, escape) << (8 - width - i*width%8)
-		if d >= escape {
+		out[start+i*width/8] |= min(d, sentinel) << (8 - width - i*width%8)
+		if d >= sentinel {
 			out = append(out, d)
 		}
 	}

@@ -5,7 +5,7 @@ import "math/bits"
 // Version 1 adds a control for each byte of a block's elements, and a channel mode for each four.
 const (
 	attributesHeaderV1 = 0xa1
-	shortestTailV1     = 24
+	minTailBytesV1     = 24
 
 	controlNarrow, controlWide, controlZero, controlLiteral = 0, 1, 2, 3
 	channelBytes, channelShorts, channelXOR                 = 0, 1, 2
@@ -13,19 +13,22 @@ const (
 
 // DecodeAttributes fills out with elements of stride bytes, from a stream of either version.
 func DecodeAttributes(out, stream []byte, stride int) error {
-	if stride <= 0 || stride > 256 || stride%4 != 0 || len(out)%stride != 0 || len(stream) == 0 || stream[0]&^1 != attributesHeader {
+	if stride <= 0 || stride > 256 || stride%4 != 0 || len(out)%stride != 0 {
 		return ErrDamaged
 	}
-	v1, tail, padded := stream[0] == attributesHeaderV1, stride, max(shortestTail, stride)
+	if len(stream) == 0 || stream[0]&^1 != attributesHeader {
+		return ErrDamaged
+	}
+	v1, tail, padded := stream[0] == attributesHeaderV1, stride, max(minTailBytes, stride)
 	if v1 {
 		tail += stride / 4
-		padded = max(shortestTailV1, tail)
+		padded = max(minTailBytesV1, tail)
 	}
 	if len(stream) < 1+padded {
 		return ErrDamaged
 	}
-	s, ending := source{rest: stream[1 : len(stream)-padded]}, stream[len(stream)-tail:]
-	for start, size := 0, blockElements(stride)*stride; start < len(out) && !s.short; start += size {
+	s, tailBlock := source{rest: stream[1 : len(stream)-padded]}, stream[len(stream)-tail:]
+	for start, size := 0, maxBlockElements(stride)*stride; start < len(out) && !s.short; start += size {
 		s.block(out[start:min(start+size, len(out))], stride, v1)
 	}
 	if err := s.finish(); err != nil {
@@ -34,12 +37,12 @@ func DecodeAttributes(out, stream []byte, stride int) error {
 	for k := 0; k < stride; k += 4 {
 		mode := byte(channelBytes)
 		if v1 {
-			mode = ending[stride+k/4]
+			mode = tailBlock[stride+k/4]
 		}
 		if mode > channelShorts && mode&15 != channelXOR {
 			return ErrDamaged
 		}
-		last := le.Uint32(ending[k:])
+		last := le.Uint32(tailBlock[k:])
 		for at := k; at < len(out); at += stride {
 			last = advance(last, le.Uint32(out[at:]), mode)
 			le.PutUint32(out[at:], last)
@@ -55,16 +58,16 @@ func (s *source) block(out []byte, stride int, v1 bool) {
 		controls[i] = s.take(1)[0]
 	}
 	count := len(out) / stride
-	groups := (count + groupSize - 1) / groupSize
+	groupCount := (count + groupSize - 1) / groupSize
 	for k := range stride {
 		control, widths, header := controls[k/4]>>(k%4*2)&3, [4]int{0, 2, 4, 8}, zeros[:]
 		if v1 {
 			widths = [...][4]int{controlNarrow: {0, 1, 2, 4}, controlWide: {1, 2, 4, 8}, controlZero: {}, controlLiteral: {}}[control]
 		}
 		if control < controlZero {
-			header = s.take((groups + 3) / 4)
+			header = s.take((groupCount + 3) / 4)
 		}
-		for g := range groups {
+		for g := range groupCount {
 			n, deltas := min(groupSize, count-g*groupSize), s.group(widths[header[g/4]>>(g%4*2)&3])
 			if control == controlLiteral {
 				copy(deltas[:], s.take(n))
@@ -76,7 +79,7 @@ func (s *source) block(out []byte, stride int, v1 bool) {
 	}
 }
 
-// group reads deltas of width bits each. One with all bits set stands for a byte that follows.
+// group reads deltas of width bits each. The sentinel, with all bits set, stands for a byte that follows.
 func (s *source) group(width int) (deltas [groupSize]byte) {
 	switch width {
 	case 0:
@@ -84,13 +87,13 @@ func (s *source) group(width int) (deltas [groupSize]byte) {
 	case 8:
 		return [groupSize]byte(s.take(groupSize))
 	}
-	packed, escape := s.take(2*width), byte(1<<width-1)
+	packed, sentinel := s.take(2*width), byte(1<<width-1)
 	for i := range deltas {
 		shift := 8 - width - i*width%8
 		if width == 1 { // Single bits alone start from the lowest.
 			shift = i % 8
 		}
-		if deltas[i] = packed[i*width/8] >> shift & escape; deltas[i] == escape {
+		if deltas[i] = packed[i*width/8] >> shift & sentinel; deltas[i] == sentinel {
 			deltas[i] = s.take(1)[0]
 		}
 	}

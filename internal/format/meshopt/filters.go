@@ -5,7 +5,7 @@ import (
 	"math/bits"
 )
 
-// The filters, which turn decoded elements into what accessors read.
+// The filters of appendix B, which turn decoded elements into what accessors read.
 const (
 	Octahedral  = "OCTAHEDRAL"
 	Quaternion  = "QUATERNION"
@@ -67,7 +67,8 @@ func completeQuaternion(in [4]float64, full float64) (out [4]float64) {
 	largest, rest := int(in[3])&3, 1.0
 	for k, x := range in[:3] {
 		x /= math.Sqrt2 * float64(int(in[3])|3)
-		out[(largest+1+k)%4], rest = x*full, rest-x*x
+		out[(largest+1+k)%4] = x * full
+		rest -= x * x
 	}
 	out[largest] = full * math.Sqrt(max(rest, 0))
 	return out
@@ -80,7 +81,12 @@ func restoreColor(in [4]float64, full float64) [4]float64 {
 	// Alpha's highest bit marks the precision of all four, so it has one bit fewer itself.
 	one := uint(1)<<bits.Len(alpha|1) - 1
 	scale := float64(white) / float64(one)
-	return [4]float64{(luma + orange - green) * scale, (luma + green) * scale, (luma - orange - green) * scale, float64(alpha<<1&one|alpha&1) * scale}
+	return [4]float64{
+		(luma + orange - green) * scale,
+		(luma + green) * scale,
+		(luma - orange - green) * scale,
+		float64(alpha<<1&one|alpha&1) * scale,
+	}
 }
 
 // AppendDirection appends a unit vector and a sign in four bytes, for the octahedral filter.

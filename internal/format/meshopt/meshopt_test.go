@@ -70,7 +70,7 @@ func TestTrianglesComeBackWithTheirWinding(t *testing.T) {
 
 func TestASequenceFollowsTwoBaselines(t *testing.T) {
 	out := make([]byte, 8)
-	err := DecodeSequence(out, []byte{sequenceHeader, 5 << 2, 20<<2 | 1, 1 << 2, 2 | 1, 0, 0, 0, 0}, 2)
+	err := DecodeSequence(out, []byte{indicesHeader, 5 << 2, 20<<2 | 1, 1 << 2, 2 | 1, 0, 0, 0, 0}, 2)
 	if want := []byte{5, 0, 20, 0, 6, 0, 19, 0}; err != nil || !bytes.Equal(out, want) {
 		t.Errorf("got %v and %v, want %v", out, err, want)
 	}

@@ -1,5 +1,5 @@
 // Package jpeg writes baseline JPEG (ITU-T T.81) for textures. Unlike the
-// standard library's encoder it keeps colour at full resolution, which normal
+// standard library's encoder it keeps chroma at full resolution, which normal
 // maps need, fits its Huffman tables to the image, and can try many qualities
 // on one transform. It also reads the commonest kinds of JPEG, quickly.
 package jpeg
@@ -12,22 +12,23 @@ import (
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
-// A block holds 8 x 8 frequencies row by row, in eighths.
+// A block holds 8 x 8 DCT coefficients row by row, in eighths.
 type block [64]int16
 
-// A Picture is an image transformed to frequencies.
+// A Picture is an image transformed to DCT coefficients.
 type Picture struct {
 	width, height int
-	// blocks holds luma, blue and red for each square in turn.
+	// blocks holds Y, Cb and Cr for each square in turn.
 	blocks []block
 }
 
-// zigzag holds the place in a block of each frequency, in the file's order.
+// zigzag holds the place in a block of each coefficient, in zigzag order.
 var zigzag = func() (order [64]uint8) {
 	n := 0
 	for diagonal := range uint8(15) {
 		for i := max(7, diagonal) - 7; i <= min(diagonal, 7); i++ {
-			if order[n] = 8*i + diagonal - i; diagonal%2 == 0 {
+			order[n] = 8*i + diagonal - i
+			if diagonal%2 == 0 {
 				order[n] = 8*(diagonal-i) + i
 			}
 			n++
@@ -55,8 +56,8 @@ func Transform(img *image.NRGBA) *Picture {
 				toPlanes(square[:], 4*8, &planes)
 			}
 			for k := range planes {
-				analyse(&planes[k], &half)
-				analyse(&half, &planes[k])
+				fdct(&planes[k], &half)
+				fdct(&half, &planes[k])
 				toBlock(&planes[k], &p.blocks[3*(row*across+column)+k])
 			}
 		}
@@ -68,20 +69,15 @@ func Transform(img *image.NRGBA) *Picture {
 // 2 is nearly exact and 30 is coarse. It rises gently with frequency, since a
 // texture is mostly seen filtered.
 func (p *Picture) Encode(step float64) []byte {
-	out := []byte{0xff, 0xd8}
-	out = segment(out, 0xe0, []byte("JFIF\x00\x01\x01\x00\x00\x01\x00\x01\x00\x00"))
-	table := make([]byte, 1, 65)
-	var scales [64]float32
-	for i, at := range zigzag {
-		table = append(table, byte(min(max(math.Round(step*(0.7+0.1*float64(at/8+at%8))), 1), 255)))
-		scales[i] = 1 / (8 * float32(table[1+i]))
-	}
-	out = segment(out, 0xdb, table)
-	size := binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16([]byte{8}, uint16(p.height)), uint16(p.width))
-	out = segment(out, 0xc0, append(size, 3, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0))
-
-	runs, q := make([]run, parallel.Count(len(p.blocks), runBlocks)), newQuantiser(&scales)
+	quant, scales := quantisationTable(step)
+	q := newQuantiser(scales)
+	runs := make([]run, parallel.Count(len(p.blocks), runBlocks))
 	parallel.Ranges(len(p.blocks), runBlocks, func(lo, hi int) { runs[lo/runBlocks].fill(q, p.blocks, lo, hi) })
+
+	out := []byte{markerPrefix, soiMarker}
+	out = appendSegment(out, app0Marker, []byte(jfifHeader))
+	out = appendSegment(out, dqtMarker, quant)
+	out = appendSegment(out, sof0Marker, p.frameHeader())
 	var codes [4][256]code
 	scanBits := 0
 	for t := range codes {
@@ -91,15 +87,57 @@ func (p *Picture) Encode(step float64) []byte {
 				counts[s] += int(n)
 			}
 		}
-		out = segment(out, 0xc4, append([]byte{byte(t%2<<4 | t/2)}, huffman(&counts, &codes[t])...))
+		class, destination := byte(t%2), byte(t/2)
+		table := huffman(&counts, &codes[t])
+		out = appendSegment(out, dhtMarker, append([]byte{class<<4 | destination}, table...))
 		for s, n := range counts {
 			scanBits += n * (int(codes[t][s].length) + s&15)
 		}
 	}
-	out = segment(out, 0xda, []byte{3, 1, 0x00, 2, 0x11, 3, 0x11, 0, 63, 0})
-	return append(appendStuffed(out, pack(runs, &codes, scanBits)), 0xff, 0xd9)
+	out = appendSegment(out, sosMarker, scanHeader)
+	out = appendStuffed(out, pack(runs, &codes, scanBits))
+	return append(out, markerPrefix, eoiMarker)
 }
 
-func segment(out []byte, marker byte, body []byte) []byte {
-	return append(binary.BigEndian.AppendUint16(append(out, 0xff, marker), uint16(2+len(body))), body...)
+// jfifHeader is of version 1.01, with square pixels and no thumbnail.
+const jfifHeader = "JFIF\x00\x01\x01\x00\x00\x01\x00\x01\x00\x00"
+
+// quantisationTable returns the one table of all components, as section B.2.4.1
+// holds it, and what to multiply a block's coefficients by, in zigzag order.
+func quantisationTable(step float64) (parameters []byte, scales *[64]float32) {
+	parameters = []byte{0} // Pq and Tq
+	scales = new([64]float32)
+	for k, at := range zigzag {
+		element := byte(min(max(math.Round(step*(0.7+0.1*float64(at/8+at%8))), 1), 255))
+		parameters = append(parameters, element)
+		scales[k] = 1 / (8 * float32(element))
+	}
+	return parameters, scales
+}
+
+// frameHeader follows section B.2.2.
+func (p *Picture) frameHeader() []byte {
+	header := []byte{samplePrecision}
+	header = binary.BigEndian.AppendUint16(header, uint16(p.height))
+	header = binary.BigEndian.AppendUint16(header, uint16(p.width))
+	return append(header,
+		3, // Nf, then each component's C, H and V, and Tq
+		1, fullResolution, 0,
+		2, fullResolution, 0,
+		3, fullResolution, 0)
+}
+
+// scanHeader follows section B.2.3.
+var scanHeader = []byte{
+	3, // Ns, then each component's Cs, Td and Ta
+	1, 0x00,
+	2, 0x11,
+	3, 0x11,
+	0, 63, 0, // Ss, Se, Ah and Al: all coefficients, in full
+}
+
+func appendSegment(out []byte, marker byte, parameters []byte) []byte {
+	out = append(out, markerPrefix, marker)
+	out = binary.BigEndian.AppendUint16(out, uint16(2+len(parameters)))
+	return append(out, parameters...)
 }

@@ -26,7 +26,8 @@ func TestTheStandardDecoderReadsWhatWasGiven(t *testing.T) {
 				r, g, b := at(i%size.X, i/size.X)
 				img.SetNRGBA(i%size.X, i/size.X, color.NRGBA{uint8(r), uint8(g), uint8(b), 255})
 			}
-			picture, larger := jpeg.Transform(img), math.MaxInt
+			picture := jpeg.Transform(img)
+			larger := math.MaxInt
 			for _, step := range []float64{1, 4, 30} {
 				data := picture.Encode(step)
 				back, err := stdjpeg.Decode(bytes.NewReader(data))

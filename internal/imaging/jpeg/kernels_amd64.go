@@ -25,19 +25,19 @@ func toPixels(luma, blue, red *plane, pix []byte, stride int) {
 	}
 }
 
-func analyse(from, to *plane) {
+func fdct(from, to *plane) {
 	if cpu.X86.HasAVX2 {
-		analyseAVX2(from, to)
+		fdctAVX2(from, to)
 	} else {
-		analysePortable(from, to)
+		fdctPortable(from, to)
 	}
 }
 
-func synthesise(from, to *plane) {
+func idct(from, to *plane) {
 	if cpu.X86.HasAVX2 {
-		synthesiseAVX2(from, to)
+		idctAVX2(from, to)
 	} else {
-		synthesisePortable(from, to)
+		idctPortable(from, to)
 	}
 }
 
@@ -63,10 +63,10 @@ func toPlanesAVX2(pix []byte, stride int, to *[3]plane, weights *[6]float32)
 func toPixelsAVX2(luma, blue, red *plane, pix []byte, stride int, weights *[6]float32)
 
 //go:noescape
-func analyseAVX2(from, to *plane)
+func fdctAVX2(from, to *plane)
 
 //go:noescape
-func synthesiseAVX2(from, to *plane)
+func idctAVX2(from, to *plane)
 
 //go:noescape
 func toBlockAVX2(from *plane, to *block)

@@ -152,8 +152,8 @@ row:
 	VADDPS  (224-32*k)(SI), Y0, sum; \
 	VSUBPS  (224-32*k)(SI), Y0, difference
 
-// func analyseAVX2(from, to *plane)
-TEXT ·analyseAVX2(SB), NOSPLIT, $0-16
+// func fdctAVX2(from, to *plane)
+TEXT ·fdctAVX2(SB), NOSPLIT, $0-16
 	MOVQ from+0(FP), SI
 	MOVQ to+8(FP), DI
 	LEAQ ·cosines(SB), AX
@@ -178,8 +178,8 @@ TEXT ·analyseAVX2(SB), NOSPLIT, $0-16
 	VSUBPS last, first, last; \
 	VMOVAPS Y8, first
 
-// func synthesiseAVX2(from, to *plane)
-TEXT ·synthesiseAVX2(SB), NOSPLIT, $0-16
+// func idctAVX2(from, to *plane)
+TEXT ·idctAVX2(SB), NOSPLIT, $0-16
 	MOVQ    from+0(FP), SI
 	MOVQ    to+8(FP), DI
 	LEAQ    ·cosines(SB), AX

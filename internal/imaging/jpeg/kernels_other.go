@@ -3,8 +3,8 @@
 package jpeg
 
 func toPlanes(pix []byte, stride int, to *[3]plane) { toPlanesPortable(pix, stride, to) }
-func analyse(from, to *plane)                       { analysePortable(from, to) }
-func synthesise(from, to *plane)                    { synthesisePortable(from, to) }
+func fdct(from, to *plane)                          { fdctPortable(from, to) }
+func idct(from, to *plane)                          { idctPortable(from, to) }
 func toBlock(from *plane, to *block)                { toBlockPortable(from, to) }
 func over(b, limits *block) uint64                  { return overPortable(b, limits) }
 

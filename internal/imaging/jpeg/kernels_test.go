@@ -16,17 +16,20 @@ func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 		}
 		var planes, twins [3]plane
 		toPlanes(pix, stride, &planes)
-		if toPlanesPortable(pix, stride, &twins); planes != twins {
+		toPlanesPortable(pix, stride, &twins)
+		if planes != twins {
 			t.Fatalf("the planes are %v, want %v", planes, twins)
 		}
 		var got, want plane
-		analyse(&planes[0], &got)
-		if analysePortable(&planes[0], &want); got != want {
+		fdct(&planes[0], &got)
+		fdctPortable(&planes[0], &want)
+		if got != want {
 			t.Fatalf("the frequencies are %v, want %v", got, want)
 		}
 		var b, twin, limits block
 		toBlock(&got, &b)
-		if toBlockPortable(&got, &twin); b != twin {
+		toBlockPortable(&got, &twin)
+		if b != twin {
 			t.Fatalf("the block is %v, want %v", b, twin)
 		}
 		for i := range limits {
@@ -35,13 +38,15 @@ func TestKernelsEqualTheirPortableTwins(t *testing.T) {
 		if got, want := over(&b, &limits), overPortable(&b, &limits); got != want {
 			t.Fatalf("the mask is %x, want %x", got, want)
 		}
-		synthesise(&planes[1], &got)
-		if synthesisePortable(&planes[1], &want); got != want {
+		idct(&planes[1], &got)
+		idctPortable(&planes[1], &want)
+		if got != want {
 			t.Fatalf("the samples are %v, want %v", got, want)
 		}
 		twinPix := bytes.Clone(pix)
 		toPixels(&planes[0], &got, &planes[2], pix, stride)
-		if toPixelsPortable(&planes[0], &got, &planes[2], twinPix, stride); !bytes.Equal(pix, twinPix) {
+		toPixelsPortable(&planes[0], &got, &planes[2], twinPix, stride)
+		if !bytes.Equal(pix, twinPix) {
 			t.Fatalf("the pixels are %v, want %v", pix, twinPix)
 		}
 	}

@@ -16,9 +16,12 @@ import (
 
 // waves returns a picture with smooth colours and some grain.
 func waves(width, height int) *image.NRGBA {
-	random, img := rand.New(rand.NewPCG(4, 4)), image.NewNRGBA(image.Rect(0, 0, width, height))
+	random := rand.New(rand.NewPCG(4, 4))
+	img := image.NewNRGBA(image.Rect(0, 0, width, height))
 	for i := range img.Pix {
-		x, y, k := float64(i/4%width), float64(i/4/width), float64(i%4)
+		x := float64(i / 4 % width)
+		y := float64(i / 4 / width)
+		k := float64(i % 4)
 		img.Pix[i] = uint8(120+110*math.Sin(x/(5+k)+y/(9-k))+20*random.Float64()) | uint8(i%4/3*255)
 	}
 	return img

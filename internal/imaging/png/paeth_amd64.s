@@ -11,14 +11,14 @@ TEXT ·unpaethAVX2(SB), NOSPLIT, $0-56
 	DECQ  DX
 	XORQ  CX, CX
 	VPXOR X0, X0, X0 // left
-	VPXOR X2, X2, X2 // corner
+	VPXOR X2, X2, X2 // upper left
 	VPCMPEQD X9, X9, X9
 	VPSRLW $8, X9, X9
 
 pixel:
 	VMOVD     (SI)(CX*1), X1
 	VMOVD     (DI)(CX*1), X8
-	VPMOVZXBW X1, X1         // up
+	VPMOVZXBW X1, X1         // above
 	VPMOVZXBW X8, X8
 	VPSUBW    X2, X1, X3
 	VPSUBW    X2, X0, X4

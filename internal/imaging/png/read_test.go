@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-func testChunk(name string, body ...byte) []byte {
+func chunk(name string, body ...byte) []byte {
 	out := append(append(binary.BigEndian.AppendUint32(nil, uint32(len(body))), name...), body...)
 	return binary.BigEndian.AppendUint32(out, crc32.ChecksumIEEE(out[4:]))
 }
@@ -31,8 +31,8 @@ func filtered(size, filters, rows int, extra []byte) []byte {
 		_, _ = w.Write(line)
 	}
 	w.Close()
-	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), testChunk("IHDR", 0, 0, 0, 9, 0, 0, 0, 40, 8, byte(4*size-10), 0, 0, 0), extra,
-		testChunk("IDAT", stream.Next(100)...), testChunk("IDAT", stream.Bytes()...), testChunk("IEND"))
+	return slices.Concat([]byte("\x89PNG\r\n\x1a\n"), chunk("IHDR", 0, 0, 0, 9, 0, 0, 0, 40, 8, byte(4*size-10), 0, 0, 0), extra,
+		chunk("IDAT", stream.Next(100)...), chunk("IDAT", stream.Bytes()...), chunk("IEND"))
 }
 
 func pixOf(picture image.Image) []byte {
@@ -44,7 +44,7 @@ func pixOf(picture image.Image) []byte {
 
 func TestPlainPNGsAreReadAsTheStandardDecoderDoes(t *testing.T) {
 	for _, size := range []int{3, 4} {
-		data := filtered(size, 5, 40, testChunk("gAMA", 0, 0, 0, 1))
+		data := filtered(size, 5, 40, chunk("gAMA", 0, 0, 0, 1))
 		want, err := png.Decode(bytes.NewReader(data))
 		if got, ok := Decode(data); err != nil || !ok || !bytes.Equal(got.Pix, pixOf(want)) {
 			t.Errorf("pixels of %d bytes differ, or were not read: %t, %v", size, ok, err)
@@ -52,7 +52,8 @@ func TestPlainPNGsAreReadAsTheStandardDecoderDoes(t *testing.T) {
 		row, above := data[50:][:12*size], data[200:][:12*size]
 		twin := slices.Clone(row)
 		unpaeth(row, above, size)
-		if unpaethPortable(twin, above, size); !bytes.Equal(row, twin) {
+		unpaethPortable(twin, above, size)
+		if !bytes.Equal(row, twin) {
 			t.Errorf("the kernel gives %v, and its portable twin %v", row, twin)
 		}
 	}
@@ -64,7 +65,7 @@ func TestOtherPNGsAreLeftToTheStandardDecoder(t *testing.T) {
 		"an unknown filter": filtered(3, 6, 40, nil),
 		"too few rows":      filtered(3, 5, 39, nil),
 		"too many rows":     filtered(3, 5, 41, nil),
-		"a clear colour":    filtered(3, 5, 40, testChunk("tRNS", 0, 1, 0, 2, 0, 3)),
+		"a clear colour":    filtered(3, 5, 40, chunk("tRNS", 0, 1, 0, 2, 0, 3)),
 		"a wrong checksum":  append(slices.Clone(sound[:len(sound)-1]), 0),
 		"no end":            sound[:len(sound)-12],
 		"half a chunk":      sound[:90],
