@@ -79,7 +79,8 @@ func (d *decoder) readValues(g attributesDecoder) {
 			d.readGeneric(a, count)
 			continue
 		}
-		if a.integers = d.readIntegers(a, o, count); a.isPosition && a.width == 3 && d.positions == nil {
+		a.integers = d.readIntegers(a, o, count)
+		if a.isPosition && a.width == 3 && d.positions == nil {
 			d.positions = byPoint(d, o, a.integers, 3)
 		}
 	}
@@ -146,7 +147,8 @@ func (d *decoder) unfoldNormals(a *attribute) {
 	require(a.width == 3)
 	scale := 2 / float64(uint32(1)<<d.byte()-2)
 	for i := 0; i < len(a.integers); i += 2 {
-		y, z := float64(a.integers[i])*scale-1, float64(a.integers[i+1])*scale-1
+		y := float64(a.integers[i])*scale - 1
+		z := float64(a.integers[i+1])*scale - 1
 		x := 1 - math.Abs(y) - math.Abs(z)
 		if x < 0 {
 			y, z = y-math.Copysign(x, y), z-math.Copysign(x, z)

@@ -31,7 +31,8 @@ type job struct {
 func reference(t testing.TB, jobs []job) []job {
 	input, _ := json.Marshal(jobs)
 	cmd := exec.Command("node", "testdata/reference.js")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	if err == nil {
 		err = json.Unmarshal(output, &jobs)
@@ -46,7 +47,8 @@ var errLimit = errors.New("too much memory")
 
 func decode(data []byte, limit int64) (*draco.Mesh, error) {
 	return draco.Decode(data, func(bytes int64) error {
-		if limit -= bytes; limit < 0 {
+		limit -= bytes
+		if limit < 0 {
 			return errLimit
 		}
 		return nil
@@ -63,7 +65,8 @@ func compare(t *testing.T, jobs []job) {
 		}
 		for id, a := range want.Attributes {
 			for i := range len(want.Indices) * a.Width {
-				x, y := got.Attributes[id].Values[int(got.Indices[i/a.Width])*a.Width+i%a.Width], a.Values[int(want.Indices[i/a.Width])*a.Width+i%a.Width]
+				x := got.Attributes[id].Values[int(got.Indices[i/a.Width])*a.Width+i%a.Width]
+				y := a.Values[int(want.Indices[i/a.Width])*a.Width+i%a.Width]
 				if !(math.Abs(float64(x-y)) <= 1e-6*max(1, math.Abs(float64(y)))) {
 					t.Errorf("%s: attribute %d is %v at corner %d, want %v", j.name, id, x, i/a.Width, y)
 					break
@@ -96,8 +99,13 @@ func TestEveryLevelDecodesAsTheReferenceDoes(t *testing.T) {
 	})
 	var jobs []job
 	for name, m := range map[string]*mesh.Mesh{
-		"islands": shapes.CubeSphere(10), "hard edges": shapes.Flat(shapes.Bumpy(2, 0.1)), "a handle": torus, "four faces to an edge": shapes.Lattice(3),
-		"holes and pieces": shapes.Where(shapes.CubeSphere(14), func(face int, p mesh.Vec3) bool { return face%11 != 0 && (p.Y > 0.1 || p.Y < -0.1) }),
+		"islands":               shapes.CubeSphere(10),
+		"hard edges":            shapes.Flat(shapes.Bumpy(2, 0.1)),
+		"a handle":              torus,
+		"four faces to an edge": shapes.Lattice(3),
+		"holes and pieces": shapes.Where(shapes.CubeSphere(14), func(face int, p mesh.Vec3) bool {
+			return face%11 != 0 && (p.Y > 0.1 || p.Y < -0.1)
+		}),
 	} {
 		for speed := range 11 {
 			jobs = append(jobs, job{name: fmt.Sprint(name, " at speed ", speed), Mesh: dressed(m), Speed: speed},
@@ -125,7 +133,8 @@ func TestTheCorpusDecodesAsTheReferenceDoes(t *testing.T) {
 		}
 		return err
 	})
-	if t.Logf("%d streams", len(jobs)); err != nil || len(jobs) == 0 {
+	t.Logf("%d streams", len(jobs))
+	if err != nil || len(jobs) == 0 {
 		t.Fatalf("no stream was found: %v", err)
 	}
 	compare(t, jobs)

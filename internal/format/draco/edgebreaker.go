@@ -38,7 +38,9 @@ func (d *decoder) readEdgebreaker() {
 		unsupported("edgebreaker coding %d", traversalType)
 	}
 	d.varint() // the vertices, which the faces give too
-	faces, seamSets, symbols := d.varint(), int(d.byte()), d.varint()
+	faces := d.varint()
+	seamSets := int(d.byte())
+	symbols := d.varint()
 	d.varint() // the splits
 	require(symbols <= faces)
 	d.reserve(3*faces, 24*(1+seamSets))
@@ -48,7 +50,8 @@ func (d *decoder) readEdgebreaker() {
 	if traversalType == standardEdgebreaker {
 		plain.data = d.take(d.varint())
 	}
-	isInterior, seamFlags := d.rabsDecoder(), make([]func() bool, seamSets)
+	isInterior := d.rabsDecoder()
+	seamFlags := make([]func() bool, seamSets)
 	for i := range seamFlags {
 		seamFlags[i] = d.rabsDecoder()
 	}
@@ -62,13 +65,15 @@ func (d *decoder) readEdgebreaker() {
 	for face := range symbols {
 		symbol := uint32(topologyE)
 		if traversalType == standardEdgebreaker {
-			if symbol = plain.read(1); symbol != topologyC {
+			symbol = plain.read(1)
+			if symbol != topologyC {
 				symbol += plain.read(2)
 			}
 		} else if face > 0 {
 			valence := min(max(f.valences[f.vertex[3*face-2]], minValence), maxValence)
 			list := &contextSymbols[valence-minValence]
-			symbol, *list = (*list)[len(*list)-1], (*list)[:len(*list)-1]
+			symbol = (*list)[len(*list)-1]
+			*list = (*list)[:len(*list)-1]
 		}
 		f.add(symbol)
 		for symbol >= topologyL && len(splits) > 0 && splits[len(splits)-1].source == symbols-face-1 {
@@ -94,7 +99,8 @@ func (d *decoder) readEdgebreaker() {
 func (d *decoder) readTopologySplits(faces int) []topologySplit {
 	count := d.varint()
 	require(count <= faces)
-	splits, source := make([]topologySplit, count), 0
+	splits := make([]topologySplit, count)
+	source := 0
 	for i := range splits {
 		source += d.varint()
 		splits[i] = topologySplit{source: source, split: source - d.varint()}
@@ -107,7 +113,8 @@ func (d *decoder) readTopologySplits(faces int) []topologySplit {
 }
 
 func (f *front) newVertex(at corner) int32 {
-	f.leftmost, f.valences = append(f.leftmost, at), append(f.valences, 0)
+	f.leftmost = append(f.leftmost, at)
+	f.valences = append(f.valences, 0)
 	return int32(len(f.leftmost) - 1)
 }
 
@@ -169,14 +176,17 @@ func (f *front) addSplitFace(c corner) {
 	}
 	f.join(a, c+2)
 	f.join(b, c+1)
-	kept, gone := f.vertex[prev(a)], f.vertex[next(b)]
+	kept := f.vertex[prev(a)]
+	gone := f.vertex[next(b)]
 	require(kept != gone)
 	f.vertex = append(f.vertex, kept, f.vertex[next(a)], f.vertex[prev(b)])
 	f.leftmost[f.vertex[c+2]] = c + 2
 	f.valences[kept] += f.valences[gone]
-	f.leftmost[kept], f.leftmost[gone] = f.leftmost[gone], none
+	f.leftmost[kept] = f.leftmost[gone]
+	f.leftmost[gone] = none
 	for at := next(b); at != none; {
-		f.vertex[at], at = kept, f.swingLeft(at)
+		f.vertex[at] = kept
+		at = f.swingLeft(at)
 		require(at != next(b))
 	}
 }
@@ -184,7 +194,8 @@ func (f *front) addSplitFace(c corner) {
 // addStartFace fills the last hole of a closed piece.
 func (f *front) addStartFace(a corner) {
 	b := f.following(a)
-	c, first := f.following(b), corner(len(f.vertex))
+	c := f.following(b)
+	first := corner(len(f.vertex))
 	for k, side := range [3]corner{a, b, c} {
 		f.join(side, first+corner(k))
 	}
@@ -210,7 +221,8 @@ func (d *decoder) numberPoints() {
 			continue
 		}
 		for i := 0; i < len(d.seamed) && t.swingLeft(first) != none; i++ { // A closed fan starts at a seam.
-			own, start := d.seamed[i].vertex, first
+			own := d.seamed[i].vertex
+			start := first
 			for c := range t.rightward(start) {
 				if own[c] != own[start] {
 					first = c
@@ -226,7 +238,8 @@ func (d *decoder) numberPoints() {
 			if last == none || slices.ContainsFunc(d.seamed, func(s *table) bool { return s.vertex[c] != s.vertex[last] }) {
 				d.mesh.Points++
 			}
-			d.mesh.Indices[c], last = uint32(d.mesh.Points-1), c
+			d.mesh.Indices[c] = uint32(d.mesh.Points - 1)
+			last = c
 		}
 	}
 }

@@ -69,7 +69,8 @@ func (s *stream) ansDecoder(lBase uint32) ansDecoder {
 
 func (c *ansDecoder) renormalise() {
 	for c.state < c.lBase && len(c.data) > 0 {
-		c.state, c.data = c.state<<8|uint32(c.data[len(c.data)-1]), c.data[:len(c.data)-1]
+		c.state = c.state<<8 | uint32(c.data[len(c.data)-1])
+		c.data = c.data[:len(c.data)-1]
 	}
 }
 
@@ -79,7 +80,8 @@ func (s *stream) rabsDecoder() func() bool {
 	c := s.ansDecoder(rabsLBase)
 	return func() bool {
 		c.renormalise()
-		whole, part := c.state/rabsPrecision*ones, c.state%rabsPrecision
+		whole := c.state / rabsPrecision * ones
+		part := c.state % rabsPrecision
 		if part < ones {
 			c.state = whole + part
 		} else {
@@ -94,7 +96,8 @@ func (d *decoder) ransDecoder(bits int) func() uint32 {
 	precision := min(max(3*bits/2, 12), 20)
 	count := d.varint()
 	d.reserve(count+1<<precision/2, 8)
-	starts, slots := make([]uint32, 1, count+1), make([]uint32, 0, 1<<precision)
+	starts := make([]uint32, 1, count+1)
+	slots := make([]uint32, 0, 1<<precision)
 	for len(starts) <= count {
 		first := d.byte()
 		if first&3 == 3 { // a run of symbols that never occur
@@ -136,7 +139,8 @@ func (d *decoder) symbols(count, width int) []uint32 {
 	}
 	// Each group has a tag, which is a length, and then that many plain bits for each number.
 	nextLength := d.ransDecoder(5)
-	plain, length := bitReader{data: d.rest}, 0
+	plain := bitReader{data: d.rest}
+	length := 0
 	for i := range out {
 		if i%width == 0 {
 			length = int(nextLength())

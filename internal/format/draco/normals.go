@@ -59,13 +59,15 @@ func (p *predictor) geometricNormalScheme(o octahedron) scheme {
 		var n vector
 		origin := p.position(p.corners[entry])
 		for c := range p.around(p.corners[entry]) {
-			a, b := p.position(next(c)).sub(origin), p.position(prev(c)).sub(origin)
+			a := p.position(next(c)).sub(origin)
+			b := p.position(prev(c)).sub(origin)
 			n = vector{n[0] + a[1]*b[2] - a[2]*b[1], n[1] + a[2]*b[0] - a[0]*b[2], n[2] + a[0]*b[1] - a[1]*b[0]}
 		}
 		if excess := (abs(n[0]) + abs(n[1]) + abs(n[2])) >> 29; excess > 1 {
 			n = vector{n[0] / excess, n[1] / excess, n[2] / excess}
 		}
-		if n = o.project(n); flipped() {
+		n = o.project(n)
+		if flipped() {
 			n = vector{}.sub(n)
 		}
 		out[0], out[1] = o.flatten(n)
@@ -80,7 +82,8 @@ func (o octahedron) project(n vector) vector {
 		return vector{o.radius}
 	}
 	out := vector{n[0] * o.radius / sum, n[1] * o.radius / sum}
-	if out[2] = o.radius - abs(out[0]) - abs(out[1]); n[2] < 0 {
+	out[2] = o.radius - abs(out[0]) - abs(out[1])
+	if n[2] < 0 {
 		out[2] = -out[2]
 	}
 	return out
@@ -89,11 +92,14 @@ func (o octahedron) project(n vector) vector {
 // flatten unfolds the octahedron to a square. Of two places on its rim that are one direction, it takes the agreed one.
 func (o octahedron) flatten(n vector) (s, t int64) {
 	side := 2 * o.radius
-	if s, t = n[1]+o.radius, n[2]+o.radius; n[0] < 0 {
-		if s = abs(n[2]); n[1] >= 0 {
+	s, t = n[1]+o.radius, n[2]+o.radius
+	if n[0] < 0 {
+		s = abs(n[2])
+		if n[1] >= 0 {
 			s = side - s
 		}
-		if t = abs(n[1]); n[2] >= 0 {
+		t = abs(n[1])
+		if n[2] >= 0 {
 			t = side - t
 		}
 	}

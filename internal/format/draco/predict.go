@@ -29,7 +29,9 @@ type predictor struct {
 func (p *predictor) value(entry int) []int32 { return p.values[entry*p.width:][:p.width] }
 
 func (d *decoder) readIntegers(a *attribute, o *order, count int) []int32 {
-	p, method, transform := &predictor{decoder: d, order: o, width: a.width}, int8(d.byte()), byte(transformWrap)
+	p := &predictor{decoder: d, order: o, width: a.width}
+	method := int8(d.byte())
+	transform := byte(transformWrap)
 	if a.encoderType == encoderNormals {
 		p.width = 2
 	}
@@ -50,7 +52,8 @@ func (d *decoder) readIntegers(a *attribute, o *order, count int) []int32 {
 	}
 	p.values = make([]int32, len(symbols))
 	for i, s := range symbols {
-		if p.values[i] = int32(s); transform == transformWrap {
+		p.values[i] = int32(s)
+		if transform == transformWrap {
 			p.values[i] = int32(s>>1) ^ -int32(s&1)
 		}
 	}
@@ -64,13 +67,15 @@ func (d *decoder) readIntegers(a *attribute, o *order, count int) []int32 {
 		correct = d.readWrap()
 	} else {
 		f := d.readOctahedron()
-		if correct = f.correct; method == predictionGeometricNormal {
+		correct = f.correct
+		if method == predictionGeometricNormal {
 			predict = p.geometricNormalScheme(f)
 		}
 	}
 	predicted := make([]int64, p.width)
 	for entry := range count {
-		if clear(predicted); !predict(entry, predicted) && entry > 0 {
+		clear(predicted)
+		if !predict(entry, predicted) && entry > 0 {
 			widen(predicted, p.value(entry-1))
 		}
 		correct(p.value(entry), predicted)
@@ -110,14 +115,16 @@ func (p *predictor) scheme(method int8) scheme {
 
 // across returns the corner opposite c, if its whole face is known before an entry.
 func (p *predictor) across(c corner, entry int) corner {
-	if c = p.opposite[c]; c == none || max(p.entry(c), p.entry(next(c)), p.entry(prev(c))) >= entry {
+	c = p.opposite[c]
+	if c == none || max(p.entry(c), p.entry(next(c)), p.entry(prev(c))) >= entry {
 		return none
 	}
 	return c
 }
 
 func (p *predictor) addParallelogram(c corner, out []int64) {
-	far, a, b := p.value(p.entry(c)), p.value(p.entry(next(c))), p.value(p.entry(prev(c)))
+	far := p.value(p.entry(c))
+	a, b := p.value(p.entry(next(c))), p.value(p.entry(prev(c)))
 	for k := range out {
 		out[k] += int64(a[k] + b[k] - far[k])
 	}
@@ -132,10 +139,12 @@ func (p *predictor) multiParallelogramScheme() scheme {
 		}
 	}
 	return func(entry int, out []int64) bool {
-		found, used := make([]corner, 0, len(isCrease)), int64(0)
+		found := make([]corner, 0, len(isCrease))
+		used := int64(0)
 		for c := range p.around(p.corners[entry]) {
 			if across := p.across(c, entry); across != none {
-				if found = append(found, across); len(found) == len(isCrease) {
+				found = append(found, across)
+				if len(found) == len(isCrease) {
 					break
 				}
 			}
@@ -167,7 +176,9 @@ func (p *predictor) position(c corner) (v vector) {
 func (p *predictor) texCoordsScheme() scheme {
 	count := int(p.little(4))
 	require(count <= len(p.corners) && p.width == 2)
-	orientations, same, orientation := make([]int64, count), p.rabsDecoder(), int64(1)
+	orientations := make([]int64, count)
+	same := p.rabsDecoder()
+	orientation := int64(1)
 	for i := range orientations {
 		if !same() {
 			orientation = -orientation
@@ -180,12 +191,14 @@ func (p *predictor) texCoordsScheme() scheme {
 		if first >= entry {
 			return false
 		}
-		if widen(out, p.value(first)); second >= entry {
+		widen(out, p.value(first))
+		if second >= entry {
 			return true
 		}
 		du, dv := int64(p.value(second)[0])-out[0], int64(p.value(second)[1])-out[1]
 		origin := p.position(next(c))
-		edge, tip := p.position(prev(c)).sub(origin), p.position(c).sub(origin)
+		edge := p.position(prev(c)).sub(origin)
+		tip := p.position(c).sub(origin)
 		length2, along := edge.dot(edge), edge.dot(tip)
 		if du == 0 && dv == 0 || length2 == 0 {
 			return true
@@ -211,7 +224,8 @@ func (d *decoder) readWrap() func(value []int32, predicted []int64) {
 	low, high := int32(d.little(4)), int32(d.little(4))
 	return func(value []int32, predicted []int64) {
 		for k := range value {
-			if value[k] += min(max(int32(predicted[k]), low), high); value[k] > high {
+			value[k] += min(max(int32(predicted[k]), low), high)
+			if value[k] > high {
 				value[k] -= high - low + 1
 			} else if value[k] < low {
 				value[k] += high - low + 1

@@ -27,14 +27,16 @@ func (t *table) join(a, b corner) {
 
 // swingLeft and swingRight step around a corner's vertex.
 func (t *table) swingLeft(c corner) corner {
-	if c = t.opposite[next(c)]; c == none {
+	c = t.opposite[next(c)]
+	if c == none {
 		return none
 	}
 	return next(c)
 }
 
 func (t *table) swingRight(c corner) corner {
-	if c = t.opposite[prev(c)]; c == none {
+	c = t.opposite[prev(c)]
+	if c == none {
 		return none
 	}
 	return prev(c)
@@ -44,7 +46,8 @@ func (t *table) swingRight(c corner) corner {
 func (t *table) rightward(first corner) iter.Seq[corner] {
 	return func(yield func(corner) bool) {
 		for c := first; c != none && yield(c); {
-			if c = t.swingRight(c); c == first {
+			c = t.swingRight(c)
+			if c == first {
 				return
 			}
 		}
@@ -72,7 +75,8 @@ func (t *table) cut(seams []bool) *table {
 	out := &table{vertex: make([]int32, len(t.vertex)), opposite: slices.Clone(t.opposite)}
 	for c, seam := range seams {
 		if seam {
-			out.opposite[c], out.opposite[t.opposite[c]] = none, none
+			out.opposite[c] = none
+			out.opposite[t.opposite[c]] = none
 		}
 	}
 	for _, start := range t.leftmost {
@@ -81,7 +85,8 @@ func (t *table) cut(seams []bool) *table {
 		}
 		first := start
 		for c := out.swingLeft(start); c != none; c = out.swingLeft(c) {
-			if first = c; c == start {
+			first = c
+			if c == start {
 				break
 			}
 		}
@@ -131,14 +136,16 @@ func (o *order) reach(c corner) bool {
 	if o.entry(c) != none {
 		return false
 	}
-	o.entries[o.vertex[c]], o.corners = int32(len(o.corners)), append(o.corners, c)
+	o.entries[o.vertex[c]] = int32(len(o.corners))
+	o.corners = append(o.corners, c)
 	return true
 }
 
 func (o *order) traverseDepthFirst(start corner) {
 	for pending := []corner{start}; len(pending) > 0; {
 		c := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; o.visited(c) {
+		pending = pending[:len(pending)-1]
+		if o.visited(c) {
 			continue
 		}
 		o.done[c/3] = true
@@ -159,7 +166,8 @@ func (o *order) traverseByPredictionDegree(start corner, degrees []int32) {
 			return
 		}
 		c := pending[best][len(pending[best])-1]
-		if pending[best] = pending[best][:len(pending[best])-1]; o.visited(c) {
+		pending[best] = pending[best][:len(pending[best])-1]
+		if o.visited(c) {
 			continue
 		}
 		o.done[c/3] = true

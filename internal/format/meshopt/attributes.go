@@ -88,7 +88,8 @@ func appendGroup(out []byte, deltas *[groupSize]byte, mode byte) []byte {
 	case modeBytes:
 		return append(out, deltas[:]...)
 	}
-	width, start := 1<<mode, len(out)
+	width := 1 << mode
+	start := len(out)
 	sentinel := byte(1<<width - 1)
 	out = append(out, make([]byte, 2*width)...)
 	for i, d := range deltas {

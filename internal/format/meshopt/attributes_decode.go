@@ -19,7 +19,9 @@ func DecodeAttributes(out, stream []byte, stride int) error {
 	if len(stream) == 0 || stream[0]&^1 != attributesHeader {
 		return ErrDamaged
 	}
-	v1, tail, padded := stream[0] == attributesHeaderV1, stride, max(minTailBytes, stride)
+	v1 := stream[0] == attributesHeaderV1
+	tail := stride
+	padded := max(minTailBytes, stride)
 	if v1 {
 		tail += stride / 4
 		padded = max(minTailBytesV1, tail)
@@ -27,7 +29,8 @@ func DecodeAttributes(out, stream []byte, stride int) error {
 	if len(stream) < 1+padded {
 		return ErrDamaged
 	}
-	s, tailBlock := source{rest: stream[1 : len(stream)-padded]}, stream[len(stream)-tail:]
+	s := source{rest: stream[1 : len(stream)-padded]}
+	tailBlock := stream[len(stream)-tail:]
 	for start, size := 0, maxBlockElements(stride)*stride; start < len(out) && !s.short; start += size {
 		s.block(out[start:min(start+size, len(out))], stride, v1)
 	}
@@ -60,7 +63,9 @@ func (s *source) block(out []byte, stride int, v1 bool) {
 	count := len(out) / stride
 	groupCount := (count + groupSize - 1) / groupSize
 	for k := range stride {
-		control, widths, header := controls[k/4]>>(k%4*2)&3, [4]int{0, 2, 4, 8}, zeros[:]
+		control := controls[k/4] >> (k % 4 * 2) & 3
+		widths := [4]int{0, 2, 4, 8}
+		header := zeros[:]
 		if v1 {
 			widths = [...][4]int{controlNarrow: {0, 1, 2, 4}, controlWide: {1, 2, 4, 8}, controlZero: {}, controlLiteral: {}}[control]
 		}
@@ -68,7 +73,8 @@ func (s *source) block(out []byte, stride int, v1 bool) {
 			header = s.take((groupCount + 3) / 4)
 		}
 		for g := range groupCount {
-			n, deltas := min(groupSize, count-g*groupSize), s.group(widths[header[g/4]>>(g%4*2)&3])
+			n := min(groupSize, count-g*groupSize)
+			deltas := s.group(widths[header[g/4]>>(g%4*2)&3])
 			if control == controlLiteral {
 				copy(deltas[:], s.take(n))
 			}
@@ -87,13 +93,15 @@ func (s *source) group(width int) (deltas [groupSize]byte) {
 	case 8:
 		return [groupSize]byte(s.take(groupSize))
 	}
-	packed, sentinel := s.take(2*width), byte(1<<width-1)
+	packed := s.take(2 * width)
+	sentinel := byte(1<<width - 1)
 	for i := range deltas {
 		shift := 8 - width - i*width%8
 		if width == 1 { // Single bits alone start from the lowest.
 			shift = i % 8
 		}
-		if deltas[i] = packed[i*width/8] >> shift & sentinel; deltas[i] == sentinel {
+		deltas[i] = packed[i*width/8] >> shift & sentinel
+		if deltas[i] == sentinel {
 			deltas[i] = s.take(1)[0]
 		}
 	}

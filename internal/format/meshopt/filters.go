@@ -39,7 +39,8 @@ func eachQuad(data []byte, stride int, change func(in [4]float64, full float64) 
 	for ; len(data) >= stride; data = data[stride:] {
 		var in [4]float64
 		for k := range in {
-			if in[k] = float64(int8(data[k])); stride == 8 {
+			in[k] = float64(int8(data[k]))
+			if stride == 8 {
 				in[k] = float64(int16(le.Uint16(data[2*k:])))
 			}
 		}
@@ -64,7 +65,8 @@ func unfoldOctahedron(in [4]float64, full float64) [4]float64 {
 }
 
 func completeQuaternion(in [4]float64, full float64) (out [4]float64) {
-	largest, rest := int(in[3])&3, 1.0
+	largest := int(in[3]) & 3
+	rest := 1.0
 	for k, x := range in[:3] {
 		x /= math.Sqrt2 * float64(int(in[3])|3)
 		out[(largest+1+k)%4] = x * full
@@ -77,7 +79,9 @@ func completeQuaternion(in [4]float64, full float64) (out [4]float64) {
 // restoreColor turns luma, two signed chromas and alpha into unsigned RGBA.
 func restoreColor(in [4]float64, full float64) [4]float64 {
 	white := 2*uint(full) + 1
-	luma, orange, green, alpha := float64(uint(int(in[0]))&white), in[1], in[2], uint(int(in[3]))&white
+	luma := float64(uint(int(in[0])) & white)
+	orange, green := in[1], in[2]
+	alpha := uint(int(in[3])) & white
 	// Alpha's highest bit marks the precision of all four, so it has one bit fewer itself.
 	one := uint(1)<<bits.Len(alpha|1) - 1
 	scale := float64(white) / float64(one)
@@ -92,8 +96,10 @@ func restoreColor(in [4]float64, full float64) [4]float64 {
 // AppendDirection appends a unit vector and a sign in four bytes, for the octahedral filter.
 func AppendDirection(data []byte, x, y, z, sign float32) []byte {
 	const full = 127
-	u, v, sum := float64(x), float64(y), math.Abs(float64(x))+math.Abs(float64(y))+math.Abs(float64(z))
-	if u, v = u/sum, v/sum; z < 0 {
+	u, v := float64(x), float64(y)
+	sum := math.Abs(float64(x)) + math.Abs(float64(y)) + math.Abs(float64(z))
+	u, v = u/sum, v/sum
+	if z < 0 {
 		u, v = math.Copysign(1-math.Abs(v), u), math.Copysign(1-math.Abs(u), v)
 	}
 	return append(data, byte(int8(math.Round(full*u))), byte(int8(math.Round(full*v))), full, byte(int8(full*sign)))

@@ -88,9 +88,12 @@ func EncodeTriangles(indices []uint32) []byte {
 	codes := []byte{trianglesHeader}
 	for ; len(indices) >= 3; indices = indices[3:] {
 		turned := func(k int) [3]uint32 { return [3]uint32{indices[k], indices[(k+1)%3], indices[(k+2)%3]} }
-		t, edge, shares := turned(0), byte(0), false
+		t := turned(0)
+		edge := byte(0)
+		shares := false
 		for k := 0; k < 3 && !shares; k++ {
-			if edge, shares = ts.edgeFIFO.age([2]uint32{indices[k], indices[(k+1)%3]}, 0, 15); shares || indices[k] == ts.next && t[0] != ts.next {
+			edge, shares = ts.edgeFIFO.age([2]uint32{indices[k], indices[(k+1)%3]}, 0, 15)
+			if shares || indices[k] == ts.next && t[0] != ts.next {
 				t = turned(k)
 			}
 		}
@@ -113,11 +116,14 @@ func (ts *triangleState) encodeThird(t [3]uint32, data []byte) (byte, []byte) {
 	case t[2] == ts.next:
 		ts.next++
 	case t[2] == ts.last-1:
-		third, ts.last = lastMinusOne, t[2]
+		third = lastMinusOne
+		ts.last = t[2]
 	case t[2] == ts.last+1:
-		third, ts.last = lastPlusOne, t[2]
+		third = lastPlusOne
+		ts.last = t[2]
 	default:
-		third, data = explicit, ts.appendIndex(data, t[2])
+		third = explicit
+		data = ts.appendIndex(data, t[2])
 	}
 	ts.pushAfterEdge(t, third)
 	return third, data
@@ -135,7 +141,8 @@ func (ts *triangleState) encodeAll(t [3]uint32, data []byte) (byte, []byte) {
 			ts.next++
 		}
 	}
-	aux, code := nibbles[1]<<4|nibbles[2], byte(codeFirstExplicit)
+	aux := nibbles[1]<<4 | nibbles[2]
+	code := byte(codeFirstExplicit)
 	if nibbles[0] == nextVertex {
 		code = codeFirstNext
 		if at := bytes.IndexByte(codeaux[:14], aux); at >= 0 {
@@ -162,7 +169,8 @@ func DecodeTriangles(out, stream []byte, stride int) error {
 	if len(stream) < 1+len(out)/(3*stride)+len(codeaux) || stream[0] != trianglesHeader {
 		return ErrDamaged
 	}
-	codes, table := stream[1:][:len(out)/(3*stride)], stream[len(stream)-len(codeaux):]
+	codes := stream[1:][:len(out)/(3*stride)]
+	table := stream[len(stream)-len(codeaux):]
 	s := source{rest: stream[1+len(codes) : len(stream)-len(codeaux)]}
 	var ts triangleState
 	corner := func(nibble, youngest byte) uint32 {
@@ -181,7 +189,8 @@ func DecodeTriangles(out, stream []byte, stride int) error {
 		var t [3]uint32
 		if third := code & 15; code < codeFromTable {
 			edge := ts.edgeFIFO.at(code >> 4)
-			if t[0], t[1] = edge[0], edge[1]; third == lastMinusOne || third == lastPlusOne {
+			t[0], t[1] = edge[0], edge[1]
+			if third == lastMinusOne || third == lastPlusOne {
 				ts.last += 2*uint32(third-lastMinusOne) - 1
 				t[2] = ts.last
 			} else {
@@ -189,9 +198,12 @@ func DecodeTriangles(out, stream []byte, stride int) error {
 			}
 			ts.pushAfterEdge(t, third)
 		} else {
-			first, aux := byte(nextVertex), table[third]
+			first := byte(nextVertex)
+			aux := table[third]
 			if code >= codeFirstNext {
-				if first, aux = (code-codeFirstNext)*explicit, s.take(1)[0]; aux == 0 {
+				first = (code - codeFirstNext) * explicit
+				aux = s.take(1)[0]
+				if aux == 0 {
 					ts.next = 0
 				}
 			}

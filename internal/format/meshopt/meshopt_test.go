@@ -14,12 +14,14 @@ import (
 func TestAttributesComeBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 200 {
-		stride, spread := 4*(1+random.IntN(64)), 1<<random.IntN(9)
+		stride := 4 * (1 + random.IntN(64))
+		spread := 1 << random.IntN(9)
 		data := make([]byte, stride*(1+random.IntN(300)))
 		for i := range data {
 			data[i] = byte(i%stride + random.IntN(spread))
 		}
-		stream, back := EncodeAttributes(data, stride), make([]byte, len(data))
+		stream := EncodeAttributes(data, stride)
+		back := make([]byte, len(data))
 		if err := DecodeAttributes(back, stream, stride); err != nil || !bytes.Equal(back, data) {
 			t.Fatalf("%d bytes at a stride of %d changed: %v", len(data), stride, err)
 		}
@@ -46,7 +48,8 @@ func TestTrianglesComeBackWithTheirWinding(t *testing.T) {
 	if size := len(EncodeTriangles(ordered)); size > 2*len(ordered)/3 {
 		t.Errorf("%d ordered triangles take %d bytes", len(ordered)/3, size)
 	}
-	lists, random := [][]uint32{ordered, {5, 0, 1}, {1 << 31, 0, 7}}, rand.New(rand.NewPCG(2, 2))
+	lists := [][]uint32{ordered, {5, 0, 1}, {1 << 31, 0, 7}}
+	random := rand.New(rand.NewPCG(2, 2))
 	for range 300 {
 		list := make([]uint32, 3*random.IntN(80))
 		for i := range list {
@@ -61,7 +64,8 @@ func TestTrianglesComeBackWithTheirWinding(t *testing.T) {
 		}
 		for at := 0; at < len(list); at += 3 {
 			got := []uint32{le.Uint32(back[4*at:]), le.Uint32(back[4*at+4:]), le.Uint32(back[4*at+8:])}
-			if twice := slices.Concat(list[at:at+3], list[at:at+3]); !slices.Equal(got, twice[:3]) && !slices.Equal(got, twice[1:4]) && !slices.Equal(got, twice[2:5]) {
+			twice := slices.Concat(list[at:at+3], list[at:at+3])
+			if !slices.Equal(got, twice[:3]) && !slices.Equal(got, twice[1:4]) && !slices.Equal(got, twice[2:5]) {
 				t.Fatalf("%v came back as %v", list[at:at+3], got)
 			}
 		}
@@ -80,7 +84,8 @@ func TestFilters(t *testing.T) {
 	for _, d := range shapes.Icosphere(2).Positions {
 		data := AppendDirection(nil, d.X, d.Y, d.Z, -1)
 		err := Unfilter(Octahedral, data, 4)
-		if got := shapes.V(float64(int8(data[0])), float64(int8(data[1])), float64(int8(data[2]))).Scale(1. / 127); err != nil || got.Sub(d).Len() > 0.025 || int8(data[3]) != -127 {
+		got := shapes.V(float64(int8(data[0])), float64(int8(data[1])), float64(int8(data[2]))).Scale(1. / 127)
+		if err != nil || got.Sub(d).Len() > 0.025 || int8(data[3]) != -127 {
 			t.Fatalf("%v came back as %v: %v", d, got, err)
 		}
 	}

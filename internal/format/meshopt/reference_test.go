@@ -36,7 +36,8 @@ var (
 func reference(t testing.TB, jobs []job) []job {
 	input, _ := json.Marshal(jobs)
 	cmd := exec.Command("node", "testdata/reference.js")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(input), os.Stderr
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.Stderr = os.Stderr
 	output, err := cmd.Output()
 	if err == nil {
 		err = json.Unmarshal(output, &jobs)
@@ -50,7 +51,8 @@ func reference(t testing.TB, jobs []job) []job {
 func compare(t *testing.T, jobs []job) {
 	t.Logf("%d streams", len(jobs))
 	for _, j := range reference(t, jobs) {
-		name := fmt.Sprintf("%s (%s %s, stride %d, %d bits, version %d, level %d)", j.name, j.Mode, j.Filter, j.ByteStride, j.Bits, j.Version, j.Level)
+		name := fmt.Sprintf("%s (%s %s, stride %d, %d bits, version %d, level %d)",
+			j.name, j.Mode, j.Filter, j.ByteStride, j.Bits, j.Version, j.Level)
 		got := bytes.Repeat([]byte{0x55}, j.Count*j.ByteStride)
 		if decoders[slices.Index(modes, j.Mode)](got, j.Stream, j.ByteStride) != nil || Unfilter(j.Filter, got, j.ByteStride) != nil {
 			t.Errorf("%s was refused", name)
@@ -59,7 +61,8 @@ func compare(t *testing.T, jobs []job) {
 		// The specification lets the filters that round differ by one unit.
 		size, slack := 1, 0
 		if slices.Contains([]string{Octahedral, Quaternion, Color}, j.Filter) {
-			size, slack = j.ByteStride/4, 1
+			size = j.ByteStride / 4
+			slack = 1
 		}
 		for at := 0; at < len(got); at += size {
 			off := int(int8(got[at] - j.Decoded[at]))
@@ -81,14 +84,17 @@ func everyStream(g *mesh.Mesh) (jobs []job) {
 		for _, p := range g.Positions {
 			j.Source, _ = binary.Append(j.Source, le, element(p))
 		}
-		j.Mode, j.Count = modes[0], len(g.Positions)
+		j.Mode = modes[0]
+		j.Count = len(g.Positions)
 		for setting := range 8 {
 			j.Version, j.Level = setting/4, setting%4
 			jobs = append(jobs, j)
 		}
 	}
 	vertices(job{name: "floats", ByteStride: 12}, func(p mesh.Vec3) any { return p })
-	vertices(job{name: "shorts", ByteStride: 8}, func(p mesh.Vec3) any { return []int16{int16(4000 * p.X), int16(4000 * p.Y), int16(40 * p.Z), 0} })
+	vertices(job{name: "shorts", ByteStride: 8}, func(p mesh.Vec3) any {
+		return []int16{int16(4000 * p.X), int16(4000 * p.Y), int16(40 * p.Z), 0}
+	})
 	vertices(job{name: "bit fields", ByteStride: 4}, func(mesh.Vec3) any { return random.Uint32N(128)<<13 | 5 })
 	vertices(job{name: "noise", ByteStride: 256}, func(mesh.Vec3) any {
 		var element [256]byte
@@ -161,7 +167,8 @@ func TestTheCorpusDecodesAsTheReferenceDoes(t *testing.T) {
 		err = json.Unmarshal(data[20:end], &doc)
 		for i, view := range doc.BufferViews {
 			for _, packed := range view.Extensions {
-				packed.name, packed.Stream = fmt.Sprint(name, " ", i), data[end+8:][packed.ByteOffset:][:packed.ByteLength]
+				packed.name = fmt.Sprint(name, " ", i)
+				packed.Stream = data[end+8:][packed.ByteOffset:][:packed.ByteLength]
 				jobs = append(jobs, packed.job)
 			}
 		}
@@ -176,11 +183,13 @@ func TestTheCorpusDecodesAsTheReferenceDoes(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	for _, j := range reference(f, everyStream(shapes.Icosphere(1))) {
 		if j.Mode != modes[0] || j.Level == 3 {
-			f.Add(j.Stream, uint8(slices.Index(modes, j.Mode)), uint8(slices.Index(filters, j.Filter)), uint16(j.Count), uint16(j.ByteStride))
+			f.Add(j.Stream, uint8(slices.Index(modes, j.Mode)), uint8(slices.Index(filters, j.Filter)), uint16(j.Count),
+				uint16(j.ByteStride))
 		}
 	}
 	f.Fuzz(func(t *testing.T, stream []byte, mode, filter uint8, count, stride uint16) {
-		decode, width := decoders[int(mode)%len(decoders)], int(stride%260)
+		decode := decoders[int(mode)%len(decoders)]
+		width := int(stride % 260)
 		zeroed := make([]byte, int(count%1024)*width)
 		if decode(zeroed, stream, width) != nil {
 			return
