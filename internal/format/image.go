@@ -29,7 +29,8 @@ func (a *Assets) countPixels(width, height int) error {
 	if side, limit := int64(max(width, height)), a.Limits.ImageSide; side > limit {
 		return fault.Limit("its longest side in pixels", side, limit, "shrink the texture, or raise --limit-image-side")
 	}
-	if a.pixels += int64(width) * int64(height); a.pixels > a.Limits.Pixels {
+	a.pixels += int64(width) * int64(height)
+	if a.pixels > a.Limits.Pixels {
 		return fault.Limit("the number of pixels in all images", a.pixels, a.Limits.Pixels, "shrink the textures, or raise --limit-pixels")
 	}
 	return nil
@@ -38,7 +39,8 @@ func (a *Assets) countPixels(width, height int) error {
 // checkDecoded comes before a decoder, which takes a header at its word.
 func (a *Assets) checkDecoded(width, height int) error {
 	if size, limit := 4*int64(width)*int64(height), a.Limits.MostDecoded(a.Bytes); size > limit {
-		return fault.Limit("its decoded size in bytes", size, limit, "shrink the texture, or raise --limit-decoded-bytes and --limit-expansion")
+		return fault.Limit("its decoded size in bytes", size, limit,
+			"shrink the texture, or raise --limit-decoded-bytes and --limit-expansion")
 	}
 	return nil
 }

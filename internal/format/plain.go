@@ -27,7 +27,8 @@ func Matte() *scene.Material {
 // Single returns the scene of one primitive.
 func Single(name string, g *mesh.Mesh, m *scene.Material) *scene.Scene {
 	label := scene.Label{Name: name}
-	return &scene.Scene{Roots: []*scene.Node{{Label: label, Mesh: &scene.Mesh{Label: label, Primitives: []*scene.Primitive{{Geometry: g, Material: m}}}}}}
+	only := &scene.Mesh{Label: label, Primitives: []*scene.Primitive{{Geometry: g, Material: m}}}
+	return &scene.Scene{Roots: []*scene.Node{{Label: label, Mesh: only}}}
 }
 
 // PreferTexture drops vertex colours under a colour map. Scanners and sculpting tools write one look as both, and glTF would multiply them.
@@ -45,7 +46,9 @@ func CostOf(s *scene.Scene, fileBytes int64) scene.Cost {
 	for _, m := range s.Meshes() {
 		for _, p := range m.Primitives {
 			g := p.Geometry
-			cost.Triangles, cost.Vertices, cost.DrawCalls = cost.Triangles+int64(g.Triangles()), cost.Vertices+int64(len(g.Positions)), cost.DrawCalls+1
+			cost.Triangles += int64(g.Triangles())
+			cost.Vertices += int64(len(g.Positions))
+			cost.DrawCalls++
 			cost.GPUBytes += 4 * int64(len(g.Indices)+3*len(g.Positions))
 			for _, a := range g.Attributes {
 				cost.GPUBytes += 4 * int64(len(a.Values))
@@ -53,7 +56,8 @@ func CostOf(s *scene.Scene, fileBytes int64) scene.Cost {
 		}
 	}
 	for _, image := range s.Images() {
-		cost.GPUBytes, cost.TextureSize = cost.GPUBytes+image.GPUBytes(), max(cost.TextureSize, int64(image.Width), int64(image.Height))
+		cost.GPUBytes += image.GPUBytes()
+		cost.TextureSize = max(cost.TextureSize, int64(image.Width), int64(image.Height))
 	}
 	return cost
 }
@@ -85,7 +89,9 @@ func (o *Origin) Settle(positions []mesh.Vec3, findings *fault.Findings) {
 		return
 	}
 	if shift.Len() > 1000*mesh.Bounds(positions).Size().Len() {
-		findings.Add(fault.OriginMoved, "the model is too far from its origin for 32-bit numbers, so (%.0f, %.0f, %.0f) was taken from every position", o.at[0], o.at[1], o.at[2])
+		findings.Add(fault.OriginMoved,
+			"the model is too far from its origin for 32-bit numbers, so (%.0f, %.0f, %.0f) was taken from every position",
+			o.at[0], o.at[1], o.at[2])
 		return
 	}
 	for i, p := range positions {

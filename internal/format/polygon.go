@@ -12,15 +12,15 @@ import (
 type Polygons struct {
 	Findings *fault.Findings
 	ring     []ringCorner
-	// dents are the corners that were not convex at first. Only they can lie in an ear.
-	dents []int
+	// reflexes are the corners that were not convex at first. Only they can lie in an ear.
+	reflexes []int
 }
 
 // A ringCorner is a corner in its polygon's plane, with the neighbours that it has left.
 type ringCorner struct {
 	x, y          float64
 	before, after int
-	dent          bool
+	reflex        bool
 }
 
 // Triangulate calls emit with three places in corners for each triangle of a
@@ -35,23 +35,34 @@ func (p *Polygons) Triangulate(corners []mesh.Vec3, emit func(a, b, c int)) {
 	}
 	p.flatten(corners)
 	const testsPerCorner = 4096
-	at, left, tests := 1, len(corners), testsPerCorner*len(corners)
-	for tried, stale := 0, 0; left > 3 && tried < left && len(p.dents) > 0; {
-		if tests -= len(p.dents); tests < 0 {
-			p.Findings.Add(fault.ValuesRepaired, "a concave face of %d corners is too intricate to cut exactly, and may overlap itself; triangulate it before export", len(corners))
+	at := 1
+	left := len(corners)
+	tests := testsPerCorner * len(corners)
+	for tried, stale := 0, 0; left > 3 && tried < left && len(p.reflexes) > 0; {
+		tests -= len(p.reflexes)
+		if tests < 0 {
+			p.Findings.Add(fault.ValuesRepaired,
+				"a concave face of %d corners is too intricate to cut exactly, and may overlap itself; triangulate it before export",
+				len(corners))
 			break
 		}
 		a, c := p.ring[at].before, p.ring[at].after
-		if tried++; p.isEar(a, at, c) {
+		tried++
+		if p.isEar(a, at, c) {
 			emit(a, at, c)
-			p.ring[a].after, p.ring[c].before, left, tried = c, a, left-1, 0
+			p.ring[a].after = c
+			p.ring[c].before = a
+			left--
+			tried = 0
 			for _, k := range [2]int{a, c} {
-				if k := &p.ring[k]; k.dent && turn(&p.ring[k.before], k, &p.ring[k.after]) > 0 {
-					k.dent, stale = false, stale+1
+				if k := &p.ring[k]; k.reflex && turn(&p.ring[k.before], k, &p.ring[k.after]) > 0 {
+					k.reflex = false
+					stale++
 				}
 			}
-			if 2*stale > len(p.dents) {
-				p.dents, stale = slices.DeleteFunc(p.dents, func(k int) bool { return !p.ring[k].dent }), 0
+			if 2*stale > len(p.reflexes) {
+				p.reflexes = slices.DeleteFunc(p.reflexes, func(k int) bool { return !p.ring[k].reflex })
+				stale = 0
 			}
 		}
 		at = c
@@ -72,20 +83,28 @@ func (p *Polygons) flatten(corners []mesh.Vec3) {
 		a, b := from(i-1), from(i)
 		area = [3]float64{area[0] + a[1]*b[2] - a[2]*b[1], area[1] + a[2]*b[0] - a[0]*b[2], area[2] + a[0]*b[1] - a[1]*b[0]}
 	}
-	facing, n := 0, len(corners)
+	facing := 0
+	n := len(corners)
 	for axis := range area {
 		if math.Abs(area[axis]) > math.Abs(area[facing]) {
 			facing = axis
 		}
 	}
-	p.ring, p.dents = slices.Grow(p.ring[:0], n), p.dents[:0]
+	p.ring = slices.Grow(p.ring[:0], n)
+	p.reflexes = p.reflexes[:0]
 	for i := range corners {
 		v := from(i)
-		p.ring = append(p.ring, ringCorner{x: v[(facing+1)%3], y: v[(facing+2)%3] * math.Copysign(1, area[facing]), before: (i + n - 1) % n, after: (i + 1) % n})
+		p.ring = append(p.ring, ringCorner{
+			x:      v[(facing+1)%3],
+			y:      v[(facing+2)%3] * math.Copysign(1, area[facing]),
+			before: (i + n - 1) % n,
+			after:  (i + 1) % n,
+		})
 	}
 	for i := range p.ring {
 		if k := &p.ring[i]; turn(&p.ring[k.before], k, &p.ring[k.after]) <= 0 {
-			k.dent, p.dents = true, append(p.dents, i)
+			k.reflex = true
+			p.reflexes = append(p.reflexes, i)
 		}
 	}
 }
@@ -94,9 +113,9 @@ func turn(a, b, c *ringCorner) float64 { return (b.x-a.x)*(c.y-a.y) - (b.y-a.y)*
 
 func (p *Polygons) isEar(before, at, after int) bool {
 	a, b, c := &p.ring[before], &p.ring[at], &p.ring[after]
-	return turn(a, b, c) > 0 && !slices.ContainsFunc(p.dents, func(i int) bool {
+	return turn(a, b, c) > 0 && !slices.ContainsFunc(p.reflexes, func(i int) bool {
 		k := &p.ring[i]
 		on := func(corner *ringCorner) bool { return k.x == corner.x && k.y == corner.y }
-		return k.dent && turn(c, a, k) >= 0 && turn(a, b, k) >= 0 && turn(b, c, k) >= 0 && !on(a) && !on(b) && !on(c)
+		return k.reflex && turn(c, a, k) >= 0 && turn(a, b, k) >= 0 && turn(b, c, k) >= 0 && !on(a) && !on(b) && !on(c)
 	})
 }

@@ -32,13 +32,16 @@ func TestConcavePolygonsAreCoveredOnce(t *testing.T) {
 		"gear":          star(3000),
 	} {
 		for start := range min(len(outline), 10) {
-			turned, count, way := slices.Concat(outline[start:], outline[:start]), 0, float32(1)
+			turned := slices.Concat(outline[start:], outline[:start])
+			count := 0
+			way := float32(1)
 			if start%2 == 1 {
 				slices.Reverse(turned)
 				way = -1
 			}
 			(&Polygons{Findings: &fault.Findings{}}).Triangulate(turned, func(a, b, c int) {
-				if count++; way*turned[b].Sub(turned[a]).Cross(turned[c].Sub(turned[a])).X < -1e-7 {
+				count++
+				if way*turned[b].Sub(turned[a]).Cross(turned[c].Sub(turned[a])).X < -1e-7 {
 					t.Fatalf("%s from %d: corners %d, %d and %d face away", name, start, a, b, c)
 				}
 			})
@@ -50,7 +53,8 @@ func TestConcavePolygonsAreCoveredOnce(t *testing.T) {
 }
 
 func TestAPolygonThatWouldTakeTooLongIsReported(t *testing.T) {
-	p, count := Polygons{Findings: &fault.Findings{}}, 0
+	p := Polygons{Findings: &fault.Findings{}}
+	count := 0
 	p.Triangulate(star(20_000), func(_, _, _ int) { count++ })
 	if count != 19_998 || len(*p.Findings) != 1 {
 		t.Errorf("got %d triangles, and %v", count, *p.Findings)

@@ -29,7 +29,11 @@ func each[T any](list []T, change func(T) T) []T {
 // Clone returns a scene whose objects can be changed freely. It shares the
 // arrays of numbers and the bytes of images, so replace those and never write into them.
 func (s *Scene) Clone() *Scene {
-	nodes, meshes, skins, materials, images := copies[Node]{}, copies[Mesh]{}, copies[Skin]{}, copies[Material]{}, copies[Image]{}
+	nodes := copies[Node]{}
+	meshes := copies[Mesh]{}
+	skins := copies[Skin]{}
+	materials := copies[Material]{}
+	images := copies[Image]{}
 	material := func(old *Material) *Material {
 		return materials.of(old, func(m *Material) {
 			*m = *old.Clone()
@@ -39,8 +43,10 @@ func (s *Scene) Clone() *Scene {
 		})
 	}
 	primitive := func(old *Primitive) *Primitive {
-		p, g := *old, old.Geometry
-		p.Geometry, p.Material = &mesh.Mesh{Positions: g.Positions, Indices: g.Indices, Attributes: slices.Clone(g.Attributes)}, material(p.Material)
+		p := *old
+		g := old.Geometry
+		p.Geometry = &mesh.Mesh{Positions: g.Positions, Indices: g.Indices, Attributes: slices.Clone(g.Attributes)}
+		p.Material = material(p.Material)
 		p.Variants = each(p.Variants, func(v VariantMaterial) VariantMaterial { return VariantMaterial{v.Variant, material(v.Material)} })
 		return &p
 	}
@@ -49,14 +55,20 @@ func (s *Scene) Clone() *Scene {
 		return nodes.of(old, func(n *Node) {
 			n.Children = each(n.Children, node)
 			n.Mesh = meshes.of(n.Mesh, func(m *Mesh) { m.Primitives = each(m.Primitives, primitive) })
-			n.Skin = skins.of(n.Skin, func(k *Skin) { k.Joints, k.Skeleton = each(k.Joints, node), node(k.Skeleton) })
+			n.Skin = skins.of(n.Skin, func(k *Skin) {
+				k.Joints = each(k.Joints, node)
+				k.Skeleton = node(k.Skeleton)
+			})
 		})
 	}
 	out := *s
 	out.Roots = each(s.Roots, node)
 	out.Others = each(s.Others, func(a *Alternate) *Alternate { return &Alternate{a.Label, each(a.Roots, node)} })
 	out.Clips = each(s.Clips, func(clip *Clip) *Clip {
-		return &Clip{clip.Label, each(clip.Channels, func(c *Channel) *Channel { return &Channel{c.Label, node(c.Node), c.Path, c.Sampler} })}
+		return &Clip{
+			clip.Label,
+			each(clip.Channels, func(c *Channel) *Channel { return &Channel{c.Label, node(c.Node), c.Path, c.Sampler} }),
+		}
 	})
 	return &out
 }

@@ -13,7 +13,8 @@ import (
 // transformed. When nothing moves them, it returns the primitive's own slice.
 func (i Instance) Positions(p *Primitive) []mesh.Vec3 {
 	g := p.Geometry
-	morphs, bindings := i.morphs(g, mesh.Position), i.bindings(g)
+	morphs := i.morphs(g, mesh.Position)
+	bindings := i.bindings(g)
 	if len(morphs) == 0 && len(bindings) == 0 && i.World == mesh.Identity() {
 		return g.Positions
 	}
@@ -33,7 +34,8 @@ func (i Instance) Positions(p *Primitive) []mesh.Vec3 {
 // Frozen returns the geometry of p as Positions places it, with its normals, tangents and colours to match.
 func (i Instance) Frozen(p *Primitive) *mesh.Mesh {
 	g := p.Geometry
-	out, bindings := &mesh.Mesh{Positions: i.Positions(p), Indices: g.Indices}, i.bindings(g)
+	out := &mesh.Mesh{Positions: i.Positions(p), Indices: g.Indices}
+	bindings := i.bindings(g)
 	for _, a := range g.Attributes {
 		if a.Target > 0 {
 			continue
@@ -85,7 +87,8 @@ func forNormals(m mesh.Matrix) mesh.Matrix {
 // turn morphs and skins directions.
 func (i *Instance) turn(a *mesh.Attribute, morphs []morph, bindings mesh.Influences) {
 	forDirections := func(m mesh.Matrix) mesh.Matrix {
-		if clear(m[12:15]); a.Name == mesh.Normal {
+		clear(m[12:15])
+		if a.Name == mesh.Normal {
 			return forNormals(m)
 		}
 		return m

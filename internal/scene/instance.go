@@ -40,7 +40,8 @@ func (s *Scene) Instances() []Instance {
 			if poses[n.Skin] == nil {
 				poses[n.Skin] = n.Skin.pose(worlds)
 			}
-			out = append(out, Instance{Node: n, Mesh: n.Mesh, World: poses[n.Skin][0], joints: poses[n.Skin], nodeMirrors: world.Determinant() < 0})
+			out = append(out,
+				Instance{Node: n, Mesh: n.Mesh, World: poses[n.Skin][0], joints: poses[n.Skin], nodeMirrors: world.Determinant() < 0})
 		case n.Instancing != nil:
 			for i := range n.Instancing.Count {
 				out = append(out, Instance{Node: n, Mesh: n.Mesh, World: world.Mul(new(n.Instancing.Local(i)))})

@@ -44,12 +44,15 @@ func (c *Channel) At(time float32) []float32 {
 		return slices.Clone(k.Key(next - 1))
 	}
 	span := k.Times[next] - k.Times[next-1]
-	t, from, to, out := (time-k.Times[next-1])/span, k.Key(next-1), k.Key(next), make([]float32, k.Width())
+	t := (time - k.Times[next-1]) / span
+	from, to := k.Key(next-1), k.Key(next)
+	out := make([]float32, k.Width())
 	if k.Interpolation == Linear {
 		c.Path.Mix(out, from, to, t)
 		return out
 	}
-	leaving, arriving := k.Values[(3*next-1)*len(out):], k.Values[3*next*len(out):]
+	leaving := k.Values[(3*next-1)*len(out):]
+	arriving := k.Values[3*next*len(out):]
 	for i := range out {
 		out[i] = from[i] + t*t*(3-2*t)*(to[i]-from[i]) + span*t*(1-t)*((1-t)*leaving[i]-t*arriving[i])
 	}

@@ -47,7 +47,8 @@ func DefaultMaterial() *Material {
 // Clone returns a copy that can be changed freely. It shares only the images.
 func (m *Material) Clone() *Material {
 	c := *m
-	c.Textures, c.Extensions = slices.Clone(m.Textures), maps.Clone(m.Extensions)
+	c.Textures = slices.Clone(m.Textures)
+	c.Extensions = maps.Clone(m.Extensions)
 	for i := range c.Textures {
 		t := &c.Textures[i]
 		if t.Transform != nil {

@@ -34,7 +34,8 @@ func (m Moment) apply(s *Scene) {
 		if clip.Name != m.Clip || len(clip.Channels) == 0 {
 			continue
 		}
-		if m.Namesakes--; m.Namesakes < 0 {
+		m.Namesakes--
+		if m.Namesakes < 0 {
 			for _, c := range clip.Channels {
 				c.Node.set(c.Path, c.At(m.Time))
 			}
@@ -81,7 +82,8 @@ func (b Bend) apply(s *Scene) {
 
 // Joints returns the nodes that some skin follows.
 func (s *Scene) Joints() map[*Node]bool {
-	joints, skins := map[*Node]bool{}, set[Skin]{}
+	joints := map[*Node]bool{}
+	skins := set[Skin]{}
 	for _, n := range s.Nodes() {
 		if skins.add(n.Skin) {
 			for _, joint := range n.Skin.Joints {

@@ -24,9 +24,12 @@ func TestNormalsStaySquareToAStretchedSkin(t *testing.T) {
 	joint := &scene.Node{Transform: scene.Transform{Scale: &[3]float64{-4, 3, 1}, Translation: &[3]float64{9, 9, 9}}}
 	const h = math.Sqrt2 / 2
 	g := frozen(&scene.Node{Skin: &scene.Skin{Joints: []*scene.Node{joint}}},
-		mesh.Attribute{Name: "JOINTS_0", Width: 4, Values: make([]float32, 4)}, mesh.Attribute{Name: "WEIGHTS_0", Width: 4, Values: []float32{1, 0, 0, 0}},
-		mesh.Attribute{Name: mesh.Normal, Width: 3, Values: []float32{h, h, 0}}, mesh.Attribute{Name: mesh.Tangent, Width: 4, Values: []float32{h, -h, 0, 1}})
-	if n, along := g.Attribute(mesh.Normal).Values, g.Attribute(mesh.Tangent).Values; !near(n, -0.6, 0.8, 0) || !near(along[:3], -0.8, -0.6, 0) {
+		mesh.Attribute{Name: "JOINTS_0", Width: 4, Values: make([]float32, 4)},
+		mesh.Attribute{Name: "WEIGHTS_0", Width: 4, Values: []float32{1, 0, 0, 0}},
+		mesh.Attribute{Name: mesh.Normal, Width: 3, Values: []float32{h, h, 0}},
+		mesh.Attribute{Name: mesh.Tangent, Width: 4, Values: []float32{h, -h, 0, 1}})
+	n, along := g.Attribute(mesh.Normal).Values, g.Attribute(mesh.Tangent).Values
+	if !near(n, -0.6, 0.8, 0) || !near(along[:3], -0.8, -0.6, 0) {
 		t.Errorf("the normal is %v, and the tangent %v", n, along)
 	}
 }
@@ -51,11 +54,22 @@ func TestChannelsInterpolateAsGLTFHasIt(t *testing.T) {
 		"step":   {scene.PathWeights, scene.Step, []float32{1, 5}, []float32{1}},
 		"linear": {scene.PathWeights, scene.Linear, []float32{1, 5}, []float32{2}},
 		// A quarter of the way, the Hermite weights are 54, 9, 10 and -3 sixty-fourths, and tangents are for 4 seconds.
-		"spline":          {scene.PathWeights, scene.CubicSpline, []float32{99, 1, 2, 3, 5, 99}, []float32{(54*1 + 9*4*2 + 10*5 - 3*4*3) / 64.0}},
-		"the shorter arc": {scene.PathRotation, scene.Linear, []float32{0, 0, 0, 1, 0, 0, -h, -h}, []float32{0, 0, float32(sin), float32(cos)}},
+		"spline": {
+			scene.PathWeights,
+			scene.CubicSpline,
+			[]float32{99, 1, 2, 3, 5, 99},
+			[]float32{(54*1 + 9*4*2 + 10*5 - 3*4*3) / 64.0},
+		},
+		"the shorter arc": {
+			scene.PathRotation,
+			scene.Linear,
+			[]float32{0, 0, 0, 1, 0, 0, -h, -h},
+			[]float32{0, 0, float32(sin), float32(cos)},
+		},
 	} {
 		channel := scene.Channel{Path: c.path, Sampler: &scene.Keyframes{Interpolation: c.how, Times: []float32{2, 6}, Values: c.values}}
-		if got := channel.At(3); !near(got, c.want...) || !near(channel.At(0), channel.Sampler.Key(0)...) || !near(channel.At(9), channel.Sampler.Key(1)...) {
+		got := channel.At(3)
+		if !near(got, c.want...) || !near(channel.At(0), channel.Sampler.Key(0)...) || !near(channel.At(9), channel.Sampler.Key(1)...) {
 			t.Errorf("%s gives %v, want %v; or its ends do not hold", name, got, c.want)
 		}
 	}

@@ -68,7 +68,8 @@ func values[T float32 | uint32](r *reader, index whole) (out []T, err error) {
 	defer func() { err = fault.Within(err, "accessor %d", index) }()
 	dense := run{count: int(a.Count), width: typeWidths[a.Type], componentType: a.ComponentType}
 	if a.BufferView != nil {
-		if dense, err = r.locate(*a.BufferView, a.ByteOffset, dense); err != nil {
+		dense, err = r.locate(*a.BufferView, a.ByteOffset, dense)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -86,7 +87,8 @@ func values[T float32 | uint32](r *reader, index whole) (out []T, err error) {
 }
 
 func substitute[T float32 | uint32](r *reader, a *accessorDef, out []T) error {
-	s, width := a.Sparse, typeWidths[a.Type]
+	s := a.Sparse
+	width := typeWidths[a.Type]
 	if s.Count > a.Count || componentBytes[s.Indices.ComponentType] == 0 {
 		return malformed("it replaces %d of its %d elements, by indices of type %d", s.Count, a.Count, s.Indices.ComponentType)
 	}
@@ -101,7 +103,8 @@ func substitute[T float32 | uint32](r *reader, a *accessorDef, out []T) error {
 	if err != nil {
 		return err
 	}
-	places, replacements := make([]uint32, s.Count), make([]T, int(s.Count)*width)
+	places := make([]uint32, s.Count)
+	replacements := make([]T, int(s.Count)*width)
 	if err := errors.Join(decode(placeRun, places), decode(valueRun, replacements)); err != nil {
 		return err
 	}
@@ -145,7 +148,8 @@ func (r *reader) finiteFloats(index whole, kind string, count int) ([]float32, e
 	}
 	out, found := r.finite[index]
 	if !found {
-		if out, err = r.floats(index, false); err != nil {
+		out, err = r.floats(index, false)
+		if err != nil {
 			return nil, err
 		}
 		if at := slices.IndexFunc(out, func(x float32) bool { return !finite(x) }); at >= 0 {

@@ -87,7 +87,8 @@ func tidied(uri string) string {
 // schemeOf returns "data", "http" or "https", or nothing for a side file.
 func schemeOf(uri string) string {
 	scheme, _, found := strings.Cut(uri, ":")
-	if scheme = strings.ToLower(tidied(scheme)); found && slices.Contains([]string{"data", "http", "https"}, scheme) {
+	scheme = strings.ToLower(tidied(scheme))
+	if found && slices.Contains([]string{"data", "http", "https"}, scheme) {
 		return scheme
 	}
 	return ""

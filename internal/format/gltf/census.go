@@ -19,7 +19,8 @@ func (r *reader) count(cost *scene.Cost) error {
 		a := &r.doc.Accessors[i]
 		cost.GPUBytes += int64(min(a.Count, mostElements)) * int64(typeWidths[a.Type]) * componentBytes[a.ComponentType]
 	}
-	stored, triangles := map[whole]bool{}, make([]float64, len(r.doc.Meshes))
+	stored := map[whole]bool{}
+	triangles := make([]float64, len(r.doc.Meshes))
 	for i, m := range r.doc.Meshes {
 		for k := range m.Primitives {
 			p := &m.Primitives[k]
@@ -61,7 +62,8 @@ func (r *reader) count(cost *scene.Cost) error {
 			"split the model, or raise --limit-triangles")
 	}
 	if limit := r.in.Limits.Instances; all.instances > float64(limit) {
-		return fault.Limit("the number of instances", int64(min(all.instances, 1<<62)), limit, "split the model, or raise --limit-instances")
+		return fault.Limit("the number of instances", int64(min(all.instances, 1<<62)), limit,
+			"split the model, or raise --limit-instances")
 	}
 	cost.Triangles, cost.DrawCalls = int64(drawn.triangles), int64(drawn.calls)
 	return nil
@@ -78,7 +80,8 @@ func (r *reader) elements(index whole) int64 {
 func (r *reader) tally(index whole, triangles []float64, t *tally) {
 	n := &r.doc.Nodes[index]
 	if n.Mesh != nil && *n.Mesh < whole(len(triangles)) {
-		copies, calls := 1.0, float64(len(r.doc.Meshes[*n.Mesh].Primitives))
+		copies := 1.0
+		calls := float64(len(r.doc.Meshes[*n.Mesh].Primitives))
 		for accessor := range maps.Values(n.Extensions.Instancing.Attributes) {
 			copies = max(copies, float64(r.elements(accessor)))
 		}

@@ -41,7 +41,8 @@ func decode[T float32 | uint32](from run, out []T) error {
 func decodeColumns[T float32 | uint32](from run, columns ...column[T]) error {
 	const blockBytes = 256 << 10
 	var failure atomic.Pointer[error]
-	block, direct := int(blockBytes/from.stride), verbatim[T](from) && len(columns) == 1 && from.stride == 4*int64(columns[0].width)
+	block := int(blockBytes / from.stride)
+	direct := verbatim[T](from) && len(columns) == 1 && from.stride == 4*int64(columns[0].width)
 	parallel.With(parallel.Count(from.count, block), func() []byte {
 		if direct {
 			return nil
@@ -88,7 +89,8 @@ func pickWords(raw []byte, stride, size int, out []byte) {
 
 func convert[T float32 | uint32](from run, raw []byte, width int, out []T) {
 	for at := 0; len(out) > 0; at, out = at+int(from.stride), out[width:] {
-		element, values := raw[at:], out[:width]
+		element := raw[at:]
+		values := out[:width]
 		for k := range values {
 			switch from.componentType {
 			case typeFloat32:
@@ -125,7 +127,8 @@ func (r *reader) readInterleaved(def *primitiveDef, positions *accessorDef) erro
 		}
 		const longestElement = 256
 		if offset := a.ByteOffset - positions.ByteOffset; offset >= 0 && offset < longestElement && offset%4 == 0 {
-			indices, columns = append(indices, def.Attributes[name]), append(columns, column[float32]{int(offset), typeWidths[a.Type], nil})
+			indices = append(indices, def.Attributes[name])
+			columns = append(columns, column[float32]{int(offset), typeWidths[a.Type], nil})
 			all.width = max(all.width, int(offset)/4+typeWidths[a.Type])
 		}
 	}

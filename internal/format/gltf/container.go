@@ -56,7 +56,8 @@ func split(file *io.SectionReader) (text, bin *io.SectionReader, err error) {
 			return nil, nil, err
 		}
 		size := int64(le.Uint32(head[:]))
-		if at += chunkHeader; at+size > file.Size() {
+		at += chunkHeader
+		if at+size > file.Size() {
 			return nil, nil, truncated("the file", file.Size(), at+size)
 		}
 		switch kind := string(head[4:8]); {

@@ -72,7 +72,8 @@ func (r *reader) checkExtensions() error {
 	for _, o := range r.occurrences {
 		kinds, understood := homesOf(o.name)
 		switch {
-		case understood && !slices.Contains(kinds, o.kind), o.name == extMetadata && o.kind != "meshes" && !slices.Contains(carriers, o.kind):
+		case understood && !slices.Contains(kinds, o.kind),
+			o.name == extMetadata && o.kind != "meshes" && !slices.Contains(carriers, o.kind):
 			r.findings.Add(fault.ExtensionDropped, "the extension %q was left out of %q, where it cannot be kept", o.name, o.kind)
 		case !understood:
 			unknown[o.name] = append(unknown[o.name], o)

@@ -45,12 +45,14 @@ func (o *object) inner(key string, repair func(*object)) {
 		child = &object{members: map[string]json.RawMessage{}, repaired: true}
 	}
 	repair(child)
-	o.members[key], o.repaired = child.json(), o.repaired || child.repaired
+	o.members[key] = child.json()
+	o.repaired = o.repaired || child.repaired
 }
 
 // optional removes a member that is not a valid number, and returns it otherwise.
 func (o *object) optional(key string, valid func(float64) bool) (x float64, found bool) {
-	if found = json.Unmarshal(o.members[key], &x) == nil && valid(x); !found {
+	found = json.Unmarshal(o.members[key], &x) == nil && valid(x)
+	if !found {
 		o.remove(key)
 	}
 	return x, found

@@ -58,13 +58,23 @@ type reader struct {
 // a *voxkilnv1.Failure.
 func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene, scene.Cost, error) {
 	r := &reader{
-		ctx: ctx, in: in, findings: findings, assets: format.NewAssets(in, findings),
-		buffers:  map[whole]*io.SectionReader{},
-		unpacked: map[whole]*io.SectionReader{},
-		inflated: map[whole]any{}, interleaved: map[whole][]float32{},
-		nodes: map[whole]*scene.Node{}, meshes: map[whole]*scene.Mesh{}, materials: map[whole]*scene.Material{},
-		images: map[whole]*scene.Image{}, skins: map[whole]*scene.Skin{}, cameras: map[whole]*scene.Camera{},
-		lights: map[whole]*scene.Light{}, finite: map[whole][]float32{}, missing: map[whole]bool{},
+		ctx:         ctx,
+		in:          in,
+		findings:    findings,
+		assets:      format.NewAssets(in, findings),
+		buffers:     map[whole]*io.SectionReader{},
+		unpacked:    map[whole]*io.SectionReader{},
+		inflated:    map[whole]any{},
+		interleaved: map[whole][]float32{},
+		nodes:       map[whole]*scene.Node{},
+		meshes:      map[whole]*scene.Mesh{},
+		materials:   map[whole]*scene.Material{},
+		images:      map[whole]*scene.Image{},
+		skins:       map[whole]*scene.Skin{},
+		cameras:     map[whole]*scene.Camera{},
+		lights:      map[whole]*scene.Light{},
+		finite:      map[whole][]float32{},
+		missing:     map[whole]bool{},
 	}
 	defer r.assets.Close()
 	var cost scene.Cost
@@ -104,7 +114,8 @@ func (r *reader) reportUnused() {
 		{"cameras", len(r.doc.Cameras), len(r.cameras)},
 	} {
 		if kind.used < kind.stored {
-			r.findings.Add(fault.UnusedData, "no scene uses %d of the %d %s; they were left out", kind.stored-kind.used, kind.stored, kind.name)
+			r.findings.Add(fault.UnusedData, "no scene uses %d of the %d %s; they were left out",
+				kind.stored-kind.used, kind.stored, kind.name)
 		}
 	}
 }

@@ -25,13 +25,16 @@ func (r *reader) readClips(s *scene.Scene) error {
 			}
 			switch pointer := def.Channels[k].Target.Extensions.Pointer.Pointer; {
 			case channel == nil && pointer != "":
-				r.findings.Add(fault.ChannelDropped, "clip %q animates %.80q by %s, which core glTF cannot; that was left out", def.Name, pointer, extPointer)
+				r.findings.Add(fault.ChannelDropped, "clip %q animates %.80q by %s, which core glTF cannot; that was left out",
+					def.Name, pointer, extPointer)
 			case channel == nil:
 				r.findings.Add(fault.ChannelDropped, "clip %q has channels that move nothing in a scene; they were left out", def.Name)
 			case driven[target{channel.Node, channel.Path}]:
-				r.findings.Add(fault.ChannelDropped, "clip %q drives the %s of node %q twice; the first channel was kept", def.Name, channel.Path, channel.Node.Name)
+				r.findings.Add(fault.ChannelDropped, "clip %q drives the %s of node %q twice; the first channel was kept",
+					def.Name, channel.Path, channel.Node.Name)
 			default:
-				driven[target{channel.Node, channel.Path}], clip.Channels = true, append(clip.Channels, channel)
+				driven[target{channel.Node, channel.Path}] = true
+				clip.Channels = append(clip.Channels, channel)
 			}
 		}
 		r.repairClip(clip)
@@ -48,11 +51,16 @@ func (r *reader) channel(clip *animationDef, def *channelDef) (*scene.Channel, e
 	pointer := def.Target.Extensions.Pointer.Pointer
 	if parts := corePointer.FindStringSubmatch(pointer); parts != nil {
 		node, _ := strconv.Atoi(parts[1]) // They are digits.
-		def.Target.Node, def.Target.Path = new(whole(node)), parts[2]
+		def.Target.Node = new(whole(node))
+		def.Target.Path = parts[2]
 	} else if pointer != "" && slices.Contains(r.doc.ExtensionsRequired, extPointer) {
 		return nil, unsupportedExtension(extPointer)
 	}
-	c := &scene.Channel{Label: scene.Label{Extras: def.Extras}, Node: r.nodes[valueOr(def.Target.Node, -1)], Path: scene.Path(def.Target.Path)}
+	c := &scene.Channel{
+		Label: scene.Label{Extras: def.Extras},
+		Node:  r.nodes[valueOr(def.Target.Node, -1)],
+		Path:  scene.Path(def.Target.Path),
+	}
 	kind, width := "VEC3", 3
 	switch {
 	case c.Node == nil:
@@ -60,7 +68,8 @@ func (r *reader) channel(clip *animationDef, def *channelDef) (*scene.Channel, e
 	case c.Path == scene.PathRotation:
 		kind, width = "VEC4", 4
 	case c.Path == scene.PathWeights && c.Node.Mesh != nil && len(c.Node.Mesh.Weights) > 0:
-		kind, width = "SCALAR", len(c.Node.Mesh.Weights)
+		kind = "SCALAR"
+		width = len(c.Node.Mesh.Weights)
 	case c.Path != scene.PathTranslation && c.Path != scene.PathScale:
 		return nil, nil
 	}
@@ -72,10 +81,12 @@ func (r *reader) channel(clip *animationDef, def *channelDef) (*scene.Channel, e
 		Label:         scene.Label{Extras: sampler.Extras},
 		Interpolation: scene.Interpolation(max(0, slices.Index(interpolations, sampler.Interpolation))),
 	}
-	if keys.Times, err = r.finiteFloats(sampler.Input, "SCALAR", mostElements); err != nil || len(keys.Times) == 0 {
+	keys.Times, err = r.finiteFloats(sampler.Input, "SCALAR", mostElements)
+	if err != nil || len(keys.Times) == 0 {
 		return nil, err
 	}
-	if keys.Values, err = r.finiteFloats(sampler.Output, kind, mostElements); err != nil {
+	keys.Values, err = r.finiteFloats(sampler.Output, kind, mostElements)
+	if err != nil {
 		return nil, err
 	}
 	if keys.Interpolation == scene.CubicSpline {

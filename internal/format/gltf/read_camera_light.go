@@ -17,7 +17,8 @@ func (r *reader) camera(raw *json.RawMessage) (*scene.Camera, error) {
 	if o.members[other] != nil && (o.word("type") == other || o.members[kind] == nil) {
 		kind, other = other, kind
 	}
-	if o.remove(other); o.word("type") != kind {
+	o.remove(other)
+	if o.word("type") != kind {
 		o.set("type", kind)
 	}
 	o.inner(kind, func(lens *object) {

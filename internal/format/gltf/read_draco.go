@@ -42,10 +42,12 @@ func (r *reader) undraco(def *primitiveDef) error {
 	}
 	add := func(a accessorDef, values any) whole {
 		index := whole(len(r.doc.Accessors))
-		r.doc.Accessors, r.inflated[index] = append(r.doc.Accessors, a), values
+		r.doc.Accessors = append(r.doc.Accessors, a)
+		r.inflated[index] = values
 		return index
 	}
-	def.Mode, def.Indices = nil, new(add(accessorDef{ComponentType: typeUint32, Count: whole(len(m.Indices)), Type: "SCALAR"}, m.Indices))
+	def.Mode = nil
+	def.Indices = new(add(accessorDef{ComponentType: typeUint32, Count: whole(len(m.Indices)), Type: "SCALAR"}, m.Indices))
 	for _, name := range slices.Sorted(maps.Keys(packed.Attributes)) {
 		index, declared := def.Attributes[name]
 		if !declared {

@@ -13,7 +13,9 @@ import (
 
 func (r *reader) material(def *materialDef) (*scene.Material, error) {
 	m := scene.DefaultMaterial()
-	m.Label, m.PBRExtras, m.DoubleSided = def.scene(), def.PBR.Extras, def.DoubleSided
+	m.Label = def.scene()
+	m.PBRExtras = def.PBR.Extras
+	m.DoubleSided = def.DoubleSided
 	copy(m.BaseColor[:], def.PBR.BaseColor)
 	copy(m.Emissive[:], def.Emissive)
 	m.Metallic, m.Roughness = valueOr(def.PBR.Metallic, 1), valueOr(def.PBR.Roughness, 1)
@@ -100,7 +102,8 @@ func (r *reader) addExtension(m *scene.Material, name string, raw json.RawMessag
 		}
 		delete(o.members, key)
 	}
-	if o.repairMaterialExtension(name); o.repaired {
+	o.repairMaterialExtension(name)
+	if o.repaired {
 		r.findings.Add(fault.ValuesRepaired, "material %q has values that %s does not allow; they were corrected", m.Name, name)
 	}
 	setExtension(m, name, o.json())

@@ -14,7 +14,8 @@ import (
 )
 
 func (r *reader) mesh(def *meshDef) (*scene.Mesh, error) {
-	m, targets := &scene.Mesh{Label: def.scene()}, 0
+	m := &scene.Mesh{Label: def.scene()}
+	targets := 0
 	for i := range def.Primitives {
 		p := &def.Primitives[i]
 		if _, found := p.Attributes[mesh.Position]; !found {
@@ -25,7 +26,8 @@ func (r *reader) mesh(def *meshDef) (*scene.Mesh, error) {
 		if err != nil {
 			return nil, fault.Within(err, "primitive %d", i)
 		}
-		m.Primitives, targets = append(m.Primitives, primitive), max(targets, len(p.Targets))
+		m.Primitives = append(m.Primitives, primitive)
+		targets = max(targets, len(p.Targets))
 	}
 	m.Weights = resized(def.Weights, targets)
 	return m, nil
@@ -33,7 +35,8 @@ func (r *reader) mesh(def *meshDef) (*scene.Mesh, error) {
 
 func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
 	p = &scene.Primitive{Label: scene.Label{Extras: def.Extras}, Geometry: &mesh.Mesh{}}
-	if p.Material, err = optional(r.materials, r.doc.Materials, def.Material, "material", r.material); err != nil {
+	p.Material, err = optional(r.materials, r.doc.Materials, def.Material, "material", r.material)
+	if err != nil {
 		return nil, err
 	}
 	mapped := map[whole]bool{}
@@ -51,7 +54,8 @@ func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
 				r.findings.Add(fault.ValuesRepaired, "a primitive has two materials for variant %q; the first was kept", (*variant).Name)
 				continue
 			}
-			mapped[index], p.Variants = true, append(p.Variants, scene.VariantMaterial{Variant: *variant, Material: material})
+			mapped[index] = true
+			p.Variants = append(p.Variants, scene.VariantMaterial{Variant: *variant, Material: material})
 		}
 	}
 	if def.Extensions.Draco != nil {
@@ -86,7 +90,8 @@ func (r *reader) corners(def *primitiveDef, vertices int, p *scene.Primitive) (e
 			list[i] = uint32(i)
 		}
 	} else {
-		if list, err = values[uint32](r, *def.Indices); err != nil {
+		list, err = values[uint32](r, *def.Indices)
+		if err != nil {
 			return err
 		}
 		if kind := r.doc.Accessors[*def.Indices].Type; kind != "SCALAR" {
@@ -108,7 +113,8 @@ func (r *reader) corners(def *primitiveDef, vertices int, p *scene.Primitive) (e
 	}
 	if mode == modePoints || mode == modeLines || mode == modeTriangles {
 		spare := len(list) % p.Topology.Corners()
-		if p.Geometry.Indices = list[:len(list)-spare]; spare > 0 {
+		p.Geometry.Indices = list[:len(list)-spare]
+		if spare > 0 {
 			r.findings.Add(fault.UnusedData, "a primitive ends in %d indices that make no whole face or line; they were left out", spare)
 		}
 		return nil
@@ -182,10 +188,12 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 				return err
 			}
 			if based := target == 0 || name == mesh.Position || g.Attribute(name) != nil; !based || !allowed(name, a.Type, target > 0) {
-				r.findings.Add(fault.AttributeDropped, "the attribute %q of type %s is not one that glTF allows, and was left out", name, a.Type)
+				r.findings.Add(fault.AttributeDropped, "the attribute %q of type %s is not one that glTF allows, and was left out",
+					name, a.Type)
 				continue
 			}
-			if name == mesh.Tangent && g.Attribute(mesh.Normal) == nil { // Names come in order. Normals made later would bring these to life.
+			// Names come in order. Normals made later would bring these tangents to life.
+			if name == mesh.Tangent && g.Attribute(mesh.Normal) == nil {
 				r.findings.Add(fault.UnusedData, "a primitive has tangents but no normals, so glTF ignores them; they were left out")
 				continue
 			}
@@ -196,11 +204,14 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 			fraction := strings.HasPrefix(name, "COLOR_") || strings.HasPrefix(name, "WEIGHTS_")
 			if shared {
 				attribute.Values, err = r.gather(set[name], fraction, kept)
-			} else if attribute.Values, err = r.floats(set[name], fraction); err == nil {
-				attribute.Values = attribute.Values[:count*attribute.Width]
+			} else {
+				attribute.Values, err = r.floats(set[name], fraction)
 			}
 			if err != nil {
 				return err
+			}
+			if !shared {
+				attribute.Values = attribute.Values[:count*attribute.Width]
 			}
 			if target == 0 && name == mesh.Position {
 				g.Positions = unsafe.Slice((*mesh.Vec3)(unsafe.Pointer(unsafe.SliceData(attribute.Values))), len(attribute.Values)/3)
@@ -223,11 +234,13 @@ func (r *reader) checkSets(g *mesh.Mesh) {
 		set, _ := strconv.Atoi(number) // It is a number for the kinds that matter.
 		unpaired := (kind == "JOINTS" || kind == "WEIGHTS") && set >= pairs
 		if unpaired {
-			r.findings.Add(fault.AttributeDropped, "the attribute %q is not part of a complete set of joints and weights, and was left out", a.Name)
+			r.findings.Add(fault.AttributeDropped,
+				"the attribute %q is not part of a complete set of joints and weights, and was left out", a.Name)
 		}
 		return unpaired
 	})
 	for _, blank := range gaps(g) {
-		r.findings.Add(fault.ValuesRestated, "a primitive has higher sets but no %s; a blank one stands in wherever they are kept", blank.Name)
+		r.findings.Add(fault.ValuesRestated, "a primitive has higher sets but no %s; a blank one stands in wherever they are kept",
+			blank.Name)
 	}
 }

@@ -12,7 +12,9 @@ import (
 )
 
 func (r *reader) readScenes(s *scene.Scene) error {
-	s.Copyright, s.AssetExtras, s.FileExtras = r.doc.Asset.Copyright, r.doc.Asset.Extras, r.doc.Extras
+	s.Copyright = r.doc.Asset.Copyright
+	s.AssetExtras = r.doc.Asset.Extras
+	s.FileExtras = r.doc.Extras
 	s.AssetForeign, s.FileForeign = r.doc.Asset.Extensions, r.doc.Extensions.foreign
 	for i, v := range r.doc.Extensions.Variants.Variants {
 		if v.Name == "" {
@@ -28,7 +30,8 @@ func (r *reader) readScenes(s *scene.Scene) error {
 			return err
 		}
 		if whole(i) == *r.doc.Scene {
-			s.Label, s.Roots = def.scene(), roots
+			s.Label = def.scene()
+			s.Roots = roots
 		} else {
 			s.Others = append(s.Others, &scene.Alternate{Label: def.scene(), Roots: roots})
 		}
@@ -42,10 +45,12 @@ func (r *reader) trees(roots []whole) ([]*scene.Node, error) {
 		n := r.nodes[index]
 		if n == nil {
 			var err error
-			if n, err = once(r.nodes, r.doc.Nodes, index, "node", r.node); err != nil {
+			n, err = once(r.nodes, r.doc.Nodes, index, "node", r.node)
+			if err != nil {
 				return nil, err
 			}
-			if n.Children, err = r.trees(r.doc.Nodes[index].Children); err != nil {
+			n.Children, err = r.trees(r.doc.Nodes[index].Children)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -56,16 +61,20 @@ func (r *reader) trees(roots []whole) ([]*scene.Node, error) {
 
 func (r *reader) node(def *nodeDef) (n *scene.Node, err error) {
 	n = &scene.Node{Label: def.scene()}
-	if n.Transform, err = r.transform(def); err != nil {
+	n.Transform, err = r.transform(def)
+	if err != nil {
 		return nil, err
 	}
-	if n.Camera, err = optional(r.cameras, r.doc.Cameras, def.Camera, "camera", r.camera); err != nil {
+	n.Camera, err = optional(r.cameras, r.doc.Cameras, def.Camera, "camera", r.camera)
+	if err != nil {
 		return nil, err
 	}
-	if n.Light, err = optional(r.lights, r.doc.Extensions.Lights.Lights, def.Extensions.Light.Light, "light", r.light); err != nil {
+	n.Light, err = optional(r.lights, r.doc.Extensions.Lights.Lights, def.Extensions.Light.Light, "light", r.light)
+	if err != nil {
 		return nil, err
 	}
-	if n.Mesh, err = optional(r.meshes, r.doc.Meshes, def.Mesh, "mesh", r.mesh); err != nil || n.Mesh == nil {
+	n.Mesh, err = optional(r.meshes, r.doc.Meshes, def.Mesh, "mesh", r.mesh)
+	if err != nil || n.Mesh == nil {
 		return n, err
 	}
 	if len(def.Weights) > 0 {

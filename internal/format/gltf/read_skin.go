@@ -11,7 +11,8 @@ func (r *reader) readSkins(s *scene.Scene) (err error) {
 	for i := range r.doc.Nodes {
 		if n := r.nodes[whole(i)]; n != nil && n.Mesh != nil {
 			read := func(def *skinDef) (*scene.Skin, error) { return r.skin(def, s) }
-			if n.Skin, err = optional(r.skins, r.doc.Skins, r.doc.Nodes[i].Skin, "skin", read); err != nil {
+			n.Skin, err = optional(r.skins, r.doc.Skins, r.doc.Nodes[i].Skin, "skin", read)
+			if err != nil {
 				return err
 			}
 		}

@@ -97,7 +97,8 @@ func TestEveryAccessorFormGivesTheSamePositions(t *testing.T) {
 		"normalised": file([]byte{0, 0, 0, 7, 255, 0, 0, 7, 0, 255, 0, 7, 255, 255, 0, 7},
 			strided(16, 4), accessor(`"bufferView":0,"componentType":5121,"normalized":true`)),
 		"sparse over zeros": file(pack([]uint8{1, 2, 3, 0}, corners[3:]), accessor(
-			`"componentType":5126,"sparse":{"count":3,"indices":{"bufferView":0,"componentType":5121},"values":{"bufferView":0,"byteOffset":4}}`)),
+			`"componentType":5126,"sparse":{"count":3,"indices":{"bufferView":0,"componentType":5121},
+				"values":{"bufferView":0,"byteOffset":4}}`)),
 		"counts with a point": quad(accessor(`"bufferView":0.0,"componentType":5126.0,"min":[null]`)),
 		"a byte-order mark":   append([]byte("\xef\xbb\xbf"), quad()...),
 		"UTF-16":              pack(utf16.Encode([]rune("\ufeff" + string(quad())))),
@@ -126,7 +127,8 @@ func interleaved(vertices int) (data []byte, want [4][]float32) {
 	}
 	var accessors []string
 	for _, place := range places {
-		accessors = append(accessors, fmt.Sprintf(`{"bufferView":0,"byteOffset":%d,"componentType":5126,"count":%d,"type":"VEC%d"}`, 4*place[0], vertices, place[1]))
+		accessors = append(accessors,
+			fmt.Sprintf(`{"bufferView":0,"byteOffset":%d,"componentType":5126,"count":%d,"type":"VEC%d"}`, 4*place[0], vertices, place[1]))
 	}
 	return file(pack(buffer), `"accessors":[`+strings.Join(accessors, ",")+`]`,
 		`"meshes":[{"primitives":[{"attributes":{"POSITION":0,"COLOR_0":1,"NORMAL":2,"TEXCOORD_0":3}}]}]`,
@@ -149,7 +151,8 @@ func TestInterleavedAttributesAreToldApart(t *testing.T) {
 }
 
 func TestSignedFractionsStopAtMinusOne(t *testing.T) {
-	data := file(pack([]int8{-128, -127, 127}), `"accessors":[{"bufferView":0,"componentType":5120,"normalized":true,"count":1,"type":"VEC3"}]`)
+	data := file(pack([]int8{-128, -127, 127}),
+		`"accessors":[{"bufferView":0,"componentType":5120,"normalized":true,"count":1,"type":"VEC3"}]`)
 	if got := geometry(read(t, data)).Positions[0]; got != (mesh.Vec3{X: -1, Y: -1, Z: 1}) {
 		t.Errorf("got %v", got)
 	}
@@ -187,8 +190,21 @@ func textured(uri string) []byte {
 }
 
 func TestSideFilesAreFoundHoweverTheyAreSpelt(t *testing.T) {
-	files := fstest.MapFS{"maps/old oak.png": {Data: blankPNG(4, 2)}, "100%.png": {Data: blankPNG(4, 2)}, "a%20b.png": {Data: blankPNG(4, 2)}}
-	for _, uri := range []string{"maps/old%20oak.png", "./maps/old oak.png", `maps\old oak.png`, "100%.png", "100%25.png", "a%20b.png", `C:\Art\Maps\OLD OAK.PNG`, "../old oak.png"} {
+	files := fstest.MapFS{
+		"maps/old oak.png": {Data: blankPNG(4, 2)},
+		"100%.png":         {Data: blankPNG(4, 2)},
+		"a%20b.png":        {Data: blankPNG(4, 2)},
+	}
+	for _, uri := range []string{
+		"maps/old%20oak.png",
+		"./maps/old oak.png",
+		`maps\old oak.png`,
+		"100%.png",
+		"100%25.png",
+		"a%20b.png",
+		`C:\Art\Maps\OLD OAK.PNG`,
+		"../old oak.png",
+	} {
 		data := textured(uri)
 		s, cost, _, err := try(t, data, files)
 		if err != nil {
@@ -252,7 +268,9 @@ func TestWhatIsLeftOutIsReported(t *testing.T) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	data, err := gltf.Write(&scene.Scene{Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: shapes.Flat(shapes.Icosphere(6))}}}}}})
+	data, err := gltf.Write(&scene.Scene{
+		Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: shapes.Flat(shapes.Icosphere(6))}}}}},
+	})
 	b.SetBytes(int64(len(data)))
 	for err == nil && b.Loop() {
 		_, _, _, err = try(b, data, nil)
@@ -266,9 +284,17 @@ func FuzzRead(f *testing.F) {
 	glb, _ := gltf.Write(everything())
 	packed, _ := gltf.Encoding{Meshopt: true}.Write(everything())
 	for _, seed := range [][]byte{
-		quad(), textured(dataURI(blankPNG(1, 1))), textured("gone.png"), glb, packed, packedQuad("KHR_meshopt_compression"), pointing("/nodes/0/scale"),
-		animated(`{"node":0,"path":"rotation"}`, []float32{1, -1, 1}, make([]float32, 12), `"nodes":[{"mesh":0,"matrix":[0,1,0,0,1,1,0,0,0,0,1,0,0,0,NaN,1]}]`),
-		quad(`"scenes":[{"nodes":[0,1]},{"nodes":[2]}]`, `"skins":[{"joints":[1,2,1],"skeleton":2}]`, `"extensions":{"A_b":{"c":[1.5,"d"]}}`,
+		quad(),
+		textured(dataURI(blankPNG(1, 1))),
+		textured("gone.png"),
+		glb,
+		packed,
+		packedQuad("KHR_meshopt_compression"),
+		pointing("/nodes/0/scale"),
+		animated(`{"node":0,"path":"rotation"}`, []float32{1, -1, 1}, make([]float32, 12),
+			`"nodes":[{"mesh":0,"matrix":[0,1,0,0,1,1,0,0,0,0,1,0,0,0,NaN,1]}]`),
+		quad(`"scenes":[{"nodes":[0,1]},{"nodes":[2]}]`, `"skins":[{"joints":[1,2,1],"skeleton":2}]`,
+			`"extensions":{"A_b":{"c":[1.5,"d"]}}`,
 			`"nodes":[{"mesh":0,"skin":0},{"children":[3,3]},{},{"extensions":{"KHR_node_visibility":{"visible":false},"A_b":{}}}]`),
 		quad(`"accessors":[{"count":4,"type":"VEC3","componentType":5126,
 			"sparse":{"count":1,"indices":{"bufferView":0,"componentType":5121},"values":{"bufferView":0,"byteOffset":4}}}]`),
@@ -276,10 +302,12 @@ func FuzzRead(f *testing.F) {
 		f.Add(seed)
 	}
 	limits := recipe.DefaultLimits()
-	limits.DecodedBytes, limits.Instances = 4<<20, 1000
+	limits.DecodedBytes = 4 << 20
+	limits.Instances = 1000
 	f.Fuzz(func(t *testing.T, data []byte) {
 		testheap.Within(t, 64<<20+4096*len(data), func() {
-			s, _, err := gltf.Read(t.Context(), gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: limits}, &fault.Findings{})
+			s, _, err := gltf.Read(t.Context(), gltf.Input{Data: bytes.NewReader(data), Size: int64(len(data)), Limits: limits},
+				&fault.Findings{})
 			if _, refused := errors.AsType[*voxkilnv1.Failure](err); err != nil && !refused {
 				t.Fatalf("%v is no failure", err)
 			}

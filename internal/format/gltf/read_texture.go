@@ -35,7 +35,8 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 		use.Scale = def.Strength
 		r.clampFactor(m, use.Scale)
 	}
-	sources := slices.DeleteFunc([]*whole{texture.Source, texture.Extensions.WebP.Source, texture.Extensions.KTX2.Source}, func(s *whole) bool { return s == nil })
+	sources := []*whole{texture.Source, texture.Extensions.WebP.Source, texture.Extensions.KTX2.Source}
+	sources = slices.DeleteFunc(sources, func(s *whole) bool { return s == nil })
 	if len(sources) == 0 {
 		r.findings.Add(fault.TextureWithoutImage, "material %q names a texture that has no image; the texture was removed", m.Name)
 		r.lacksImages = true
@@ -45,7 +46,8 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 			continue
 		}
 		use.Image, err = once(r.images, r.doc.Images, *source, "image", r.image)
-		if r.missing[*source] = errors.Is(err, errMissing); err != nil && !r.missing[*source] {
+		r.missing[*source] = errors.Is(err, errMissing)
+		if err != nil && !r.missing[*source] {
 			return err
 		}
 	}
@@ -58,7 +60,8 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 		if err != nil {
 			return err
 		}
-		use.Sampler, use.SamplerLabel = readSampler(sampler), sampler.scene()
+		use.Sampler = readSampler(sampler)
+		use.SamplerLabel = sampler.scene()
 	}
 	if t := def.Extensions.Transform; t != nil {
 		use.Transform = &scene.UVTransform{Offset: t.Offset, Rotation: t.Rotation, Scale: valueOr(t.Scale, [2]float32{1, 1})}
@@ -96,7 +99,8 @@ func (r *reader) image(def *imageDef) (*scene.Image, error) {
 	case def.BufferView != nil:
 		data, _, err = r.view(*def.BufferView)
 	case def.URI != "":
-		if data, err = r.fetch(def.URI); err != nil && schemeOf(def.URI) == "" {
+		data, err = r.fetch(def.URI)
+		if err != nil && schemeOf(def.URI) == "" {
 			if failure, refused := errors.AsType[*voxkilnv1.Failure](err); refused && failure.Reason != voxkilnv1.ReasonLimitExceeded {
 				r.findings.Add(fault.TextureWithoutImage, "a texture was left out: %s; %s", failure.Message, failure.Remedy)
 				r.lacksImages = true

@@ -32,7 +32,8 @@ func (r *reader) transform(def *nodeDef) (t scene.Transform, err error) {
 	}
 	if has("rotation", def.Rotation, []float64{0, 0, 0, 1}) {
 		q, off := unit([4]float64(def.Rotation))
-		if t.Rotation = &q; off > roundedLength {
+		t.Rotation = &q
+		if off > roundedLength {
 			r.findings.Add(fault.NodeRepaired, "the rotation of node %q is not of length 1; it was normalised", def.Name)
 		}
 	}
@@ -96,7 +97,8 @@ func decompose(m *mesh.Matrix) (t scene.Transform, off float64) {
 	x, y, z := axis(m[0:3]), axis(m[4:7]), axis(m[8:11])
 	scale := [3]float64{x.length(), y.length(), z.length()}
 	if m.Determinant() < 0 {
-		scale[0], x = -scale[0], axis{-x[0], -x[1], -x[2]}
+		scale[0] = -scale[0]
+		x = axis{-x[0], -x[1], -x[2]}
 	}
 	// A flattened axis has no direction, so the others decide it.
 	x = direction(x, y.cross(z), y.cross(axis{2: 1}), axis{1: 1}.cross(z), axis{0: 1})

@@ -29,18 +29,21 @@ func (r *reader) repairClip(clip *scene.Clip) {
 		}
 		if keys.Interpolation == scene.CubicSpline && len(keys.Times) == 1 {
 			width := len(keys.Values) / 3
-			keys.Interpolation, keys.Values = scene.Linear, keys.Values[width:2*width]
+			keys.Interpolation = scene.Linear
+			keys.Values = keys.Values[width : 2*width]
 			r.findings.Add(fault.ClipRepaired, "clip %q has splines of one keyframe; they were made constants", clip.Name)
 		}
 		if orderKeys(keys) {
-			r.findings.Add(fault.ClipRepaired, "clip %q has keyframes out of order or at equal times; they were sorted and set apart", clip.Name)
+			r.findings.Add(fault.ClipRepaired, "clip %q has keyframes out of order or at equal times; they were sorted and set apart",
+				clip.Name)
 		}
 		if c.Path == scene.PathRotation && normaliseKeys(keys) {
 			r.findings.Add(fault.ClipRepaired, "clip %q has rotations that are not of length 1; they were normalised", clip.Name)
 		}
 		if c.Path != scene.PathWeights && c.Node.Matrix != nil {
 			c.Node.Transform, _ = decompose(c.Node.Matrix)
-			r.findings.Add(fault.NodeRepaired, "node %q is animated, so its matrix became a translation, a rotation and a scale", c.Node.Name)
+			r.findings.Add(fault.NodeRepaired, "node %q is animated, so its matrix became a translation, a rotation and a scale",
+				c.Node.Name)
 		}
 	}
 }
@@ -55,18 +58,22 @@ func orderKeys(keys *scene.Keyframes) bool {
 	if increasing {
 		return false
 	}
-	order, width := make([]int, len(keys.Times)), len(keys.Values)/len(keys.Times)
+	order := make([]int, len(keys.Times))
+	width := len(keys.Values) / len(keys.Times)
 	for i := range order {
 		order[i] = i
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(keys.Times[a], keys.Times[b]) })
-	times, values, earliest := make([]float32, 0, len(order)), make([]float32, 0, len(keys.Values)), float32(0)
+	times := make([]float32, 0, len(order))
+	values := make([]float32, 0, len(keys.Values))
+	earliest := float32(0)
 	for _, i := range order {
 		at := max(keys.Times[i], earliest)
 		if !finite(at) {
 			break
 		}
-		times, values = append(times, at), append(values, keys.Values[i*width:][:width]...)
+		times = append(times, at)
+		values = append(values, keys.Values[i*width:][:width]...)
 		earliest = max(math.Nextafter32(at, float32(math.Inf(1))), at+1e-6)
 	}
 	keys.Times, keys.Values = times, values
@@ -86,7 +93,8 @@ func normaliseKeys(keys *scene.Keyframes) (wrong bool) {
 			continue
 		}
 		if !copied {
-			keys.Values, copied = slices.Clone(keys.Values), true
+			keys.Values = slices.Clone(keys.Values)
+			copied = true
 		}
 		for k, x := range q {
 			keys.Values[at+k] = float32(x)

@@ -13,7 +13,8 @@ func (r *reader) joinSkeletons() error {
 	leaders := map[whole]whole{}
 	leader := func(top whole) whole {
 		for next, found := leaders[top]; found && next != top; next, found = leaders[top] {
-			leaders[top], top = leaders[next], leaders[next]
+			leaders[top] = leaders[next]
+			top = leaders[top]
 		}
 		return top
 	}
@@ -48,9 +49,13 @@ func (r *reader) joinSkeletons() error {
 		root, made := roots[leader(n)]
 		if !made {
 			root = whole(len(doc.Nodes))
-			roots[leader(n)], doc.Nodes, r.parents = root, append(doc.Nodes, nodeDef{label: label{Name: "skeleton"}}), append(r.parents, -1)
+			roots[leader(n)] = root
+			doc.Nodes = append(doc.Nodes, nodeDef{label: label{Name: "skeleton"}})
+			r.parents = append(r.parents, -1)
 		}
-		if r.parents[n], doc.Nodes[root].Children = root, append(doc.Nodes[root].Children, n); !shown[n] {
+		r.parents[n] = root
+		doc.Nodes[root].Children = append(doc.Nodes[root].Children, n)
+		if !shown[n] {
 			r.empty(n)
 		}
 	}
@@ -89,7 +94,8 @@ func (r *reader) repairSkin(def *skinDef, skin *scene.Skin) {
 	for i := range skin.InverseBinds {
 		m := &skin.InverseBinds[i]
 		if off := max(m[3], -m[3], m[7], -m[7], m[11], -m[11], m[15]-1, 1-m[15]); off > 1e-4 {
-			r.findings.Add(fault.SkinChanged, "skin %q has inverse bind matrices whose last row is not 0, 0, 0, 1; it was set to that", skin.Name)
+			r.findings.Add(fault.SkinChanged, "skin %q has inverse bind matrices whose last row is not 0, 0, 0, 1; it was set to that",
+				skin.Name)
 		}
 		m[3], m[7], m[11], m[15] = 0, 0, 0, 1
 	}
@@ -102,7 +108,9 @@ func (r *reader) separateUnskinned(s *scene.Scene) error {
 		return nil
 	}
 	unbound := func(p *scene.Primitive) bool { return len(p.Geometry.Influences()) == 0 }
-	nodes, rigid, bound := s.Nodes(), map[*scene.Mesh]*scene.Mesh{}, map[*scene.Mesh]bool{}
+	nodes := s.Nodes()
+	rigid := map[*scene.Mesh]*scene.Mesh{}
+	bound := map[*scene.Mesh]bool{}
 	for _, n := range nodes {
 		m := n.Mesh
 		if n.Skin == nil {
@@ -110,10 +118,13 @@ func (r *reader) separateUnskinned(s *scene.Scene) error {
 		}
 		if _, seen := bound[m]; !seen {
 			skinned := slices.DeleteFunc(slices.Clone(m.Primitives), unbound)
-			if bound[m] = len(skinned) > 0; bound[m] && len(skinned) < len(m.Primitives) {
+			bound[m] = len(skinned) > 0
+			if bound[m] && len(skinned) < len(m.Primitives) {
 				others := slices.DeleteFunc(m.Primitives, func(p *scene.Primitive) bool { return !unbound(p) })
-				m.Primitives, rigid[m] = skinned, &scene.Mesh{Label: m.Label, Weights: m.Weights, Primitives: others}
-				r.findings.Add(fault.SkinRepaired, "skinned mesh %q has primitives with no weights; they were moved to a child node", m.Name)
+				m.Primitives = skinned
+				rigid[m] = &scene.Mesh{Label: m.Label, Weights: m.Weights, Primitives: others}
+				r.findings.Add(fault.SkinRepaired, "skinned mesh %q has primitives with no weights; they were moved to a child node",
+					m.Name)
 			}
 		}
 		if !bound[m] {

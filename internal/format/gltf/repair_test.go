@@ -21,18 +21,23 @@ func animated(target string, times, values []float32, members ...string) []byte 
 		`"animations":[{"channels":[{"sampler":0,"target":`+target+`}],"samplers":[{"input":1,"output":2}]}]`,
 		fmt.Sprintf(`"accessors":[{"bufferView":0,"componentType":5126,"count":4,"type":"VEC3"},
 			{"bufferView":0,"byteOffset":48,"componentType":5126,"count":%d,"type":"SCALAR"},
-			{"bufferView":0,"byteOffset":%d,"componentType":5126,"count":%[1]d,"type":"VEC%[3]d"}]`, len(times), 48+4*len(times), len(values)/len(times)))...)
+			{"bufferView":0,"byteOffset":%d,"componentType":5126,"count":%[1]d,"type":"VEC%[3]d"}]`,
+			len(times), 48+4*len(times), len(values)/len(times)))...)
 }
 
 func TestKeyframesAreSortedAndNormalised(t *testing.T) {
-	keys := read(t, animated(`{"node":0,"path":"rotation"}`, []float32{1, -1, 1}, []float32{2, 0, 0, 0, 0, 0, 0, 0, 0, 3, 0, 4})).Clips[0].Channels[0].Sampler
-	if at := keys.Times; at[0] != 0 || at[1] != 2 || at[2] <= 2 || at[2] > 2.00001 || !slices.Equal(keys.Values, []float32{0, 0, 0, 1, 1, 0, 0, 0, 0, 0.6, 0, 0.8}) {
+	data := animated(`{"node":0,"path":"rotation"}`, []float32{1, -1, 1}, []float32{2, 0, 0, 0, 0, 0, 0, 0, 0, 3, 0, 4})
+	keys := read(t, data).Clips[0].Channels[0].Sampler
+	at := keys.Times
+	if at[0] != 0 || at[1] != 2 || at[2] <= 2 || at[2] > 2.00001 ||
+		!slices.Equal(keys.Values, []float32{0, 0, 0, 1, 1, 0, 0, 0, 0, 0.6, 0, 0.8}) {
 		t.Errorf("got %v at %v", keys.Values, at)
 	}
 }
 
 func pointing(at string, members ...string) []byte {
-	return animated(`{"path":"pointer","extensions":{"KHR_animation_pointer":{"pointer":"`+at+`"}}}`, []float32{0}, []float32{1, 2, 3}, members...)
+	return animated(`{"path":"pointer","extensions":{"KHR_animation_pointer":{"pointer":"`+at+`"}}}`, []float32{0}, []float32{1, 2, 3},
+		members...)
 }
 
 func TestPointersBecomeCoreChannelsWhereTheyCan(t *testing.T) {
@@ -82,11 +87,14 @@ func TestAnUnknownExtensionIsKeptOnlyWhereItIsSafe(t *testing.T) {
 		`{"target":0}`: "EXTENSION_DROPPED", `{"parts":[{"of":[0]}]}`: "EXTENSION_DROPPED", `7`: "EXTENSION_DROPPED",
 		`{"sound":{"uri":"a.mp3"}}`: "EXTENSION_DROPPED", `{"drives":"/nodes/0/scale"}`: "EXTENSION_DROPPED",
 	} {
-		s, _, findings, err := try(t, quad(`"nodes":[{"mesh":0,"extras":{"extensions":{"not":{}}},"extensions":{"ACME_x":`+value+`}}]`), nil)
+		s, _, findings, err := try(t, quad(`"nodes":[{"mesh":0,"extras":{"extensions":{"not":{}}},"extensions":{"ACME_x":`+value+`}}]`),
+			nil)
 		if err != nil || len(findings) != 1 || findings[0].Code != want {
 			t.Fatalf("%s gave %v and %v", value, findings, err)
 		}
-		if data := string(write(t, s)); (strings.Contains(data, `"ACME_x":`+value) && strings.Contains(data, `"extensionsUsed":["ACME_x"]`)) != (want == "EXTENSION_KEPT") {
+		data := string(write(t, s))
+		kept := strings.Contains(data, `"ACME_x":`+value) && strings.Contains(data, `"extensionsUsed":["ACME_x"]`)
+		if kept != (want == "EXTENSION_KEPT") {
 			t.Errorf("%s was written as %s", value, data)
 		}
 	}
@@ -99,7 +107,8 @@ func TestUndeclaredExtensionsAreReportedWhereverTheyAre(t *testing.T) {
 		`"materials":[{"extensions":{"KHR_materials_sheen":{"sheenColorTexture":{` + x + `}}}}]`,
 		`"bufferViews":[{"buffer":0,"byteLength":48,` + x + `}]`,
 	} {
-		if _, _, findings, err := try(t, quad(member), nil); err != nil || findings[0].Code != "EXTENSION_DROPPED" || !strings.Contains(findings[0].Message, "ACME_x") {
+		_, _, findings, err := try(t, quad(member), nil)
+		if err != nil || findings[0].Code != "EXTENSION_DROPPED" || !strings.Contains(findings[0].Message, "ACME_x") {
 			t.Errorf("%s gave %v and %v", member, findings, err)
 		}
 	}
@@ -109,7 +118,8 @@ func packedQuad(extension string) []byte {
 	stream := meshopt.EncodeAttributes(pack(corners), 12)
 	return quad(`"extensionsRequired":["`+extension+`"]`,
 		`"buffers":[{"uri":"data:;base64,`+base64.StdEncoding.EncodeToString(stream)+`"},{"byteLength":48}]`,
-		fmt.Sprintf(`"bufferViews":[{"buffer":1,"byteLength":48,"extensions":{%q:{"buffer":0,"byteLength":%d,"byteStride":12,"count":4,"mode":"ATTRIBUTES"}}}]`, extension, len(stream)))
+		fmt.Sprintf(`"bufferViews":[{"buffer":1,"byteLength":48,"extensions":{%q:
+			{"buffer":0,"byteLength":%d,"byteStride":12,"count":4,"mode":"ATTRIBUTES"}}}]`, extension, len(stream)))
 }
 
 func TestMeshoptIsReadUnderBothNames(t *testing.T) {

@@ -16,7 +16,8 @@ type sharedVertices struct {
 
 func (s *sharedVertices) note(p *primitiveDef) {
 	if s.uses == nil {
-		s.uses, s.decoded = map[whole]int{}, map[whole][]float32{}
+		s.uses = map[whole]int{}
+		s.decoded = map[whole][]float32{}
 	}
 	for _, accessor := range p.Attributes {
 		s.uses[accessor]++
@@ -58,7 +59,8 @@ func (r *reader) gather(index whole, fraction bool, kept []uint32) ([]float32, e
 	all, found := r.shared.decoded[index]
 	if !found {
 		var err error
-		if all, err = r.floats(index, fraction); err != nil {
+		all, err = r.floats(index, fraction)
+		if err != nil {
 			return nil, err
 		}
 		r.shared.decoded[index] = all

@@ -28,7 +28,12 @@ func TestOnlyTheLeastVersionRefusesANewerFile(t *testing.T) {
 
 func TestWhiteSpaceAndParametersAreNoPartOfAURI(t *testing.T) {
 	text := base64.StdEncoding.EncodeToString(pack(corners))
-	files := fstest.MapFS{"a.bin": {Data: pack(corners)}, "b#1.bin": {Data: pack(corners)}, "b": {Data: make([]byte, 48)}, "data": {Data: pack(corners)}}
+	files := fstest.MapFS{
+		"a.bin":   {Data: pack(corners)},
+		"b#1.bin": {Data: pack(corners)},
+		"b":       {Data: make([]byte, 48)},
+		"data":    {Data: pack(corners)},
+	}
 	for _, uri := range []string{
 		" a.bin\r\n", "a.\tbin", "a.bin?v=2", "a.bin#top", "b#1.bin", " b#1.bin", "data",
 		" data:;base64," + text + " ", "data:application/gltf-buffer; base64, " + text[:8] + "\n\t" + text[8:],
@@ -53,7 +58,8 @@ func TestDracoDataThatCannotBeReadGivesWayToItsFallback(t *testing.T) {
 	buffer := pack(corners, []byte("DRACO\x03\x00\x01\x00"))
 	members := []string{
 		`"bufferViews":[{"buffer":0,"byteLength":48},{"buffer":0,"byteOffset":48,"byteLength":9}]`,
-		`"meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":5,"extensions":{"KHR_draco_mesh_compression":{"bufferView":1,"attributes":{"POSITION":0}}}}]}]`,
+		`"meshes":[{"primitives":[{"attributes":{"POSITION":0},"mode":5,
+			"extensions":{"KHR_draco_mesh_compression":{"bufferView":1,"attributes":{"POSITION":0}}}}]}]`,
 	}
 	if g := geometry(read(t, file(buffer, members...))); !slices.Equal(g.Positions, square) || g.Triangles() != 2 {
 		t.Errorf("got %v", g)
@@ -79,7 +85,8 @@ func rigged(members ...string) []byte {
 	return file(pack(corners, slices.Repeat([]float32{1, 0, 0, 0}, 4), bind), append([]string{
 		`"accessors":[{"bufferView":0,"componentType":5126,"count":4,"type":"VEC3"},{"componentType":5121,"count":4,"type":"VEC4"},
 			{"bufferView":0,"byteOffset":48,"componentType":5126,"count":4,"type":"VEC4"},
-			{"bufferView":0,"byteOffset":112,"componentType":5126,"count":2,"type":"MAT4"},{"bufferView":0,"byteOffset":48,"componentType":5126,"count":1,"type":"SCALAR"}]`,
+			{"bufferView":0,"byteOffset":112,"componentType":5126,"count":2,"type":"MAT4"},
+		{"bufferView":0,"byteOffset":48,"componentType":5126,"count":1,"type":"SCALAR"}]`,
 		`"scenes":[{"nodes":[0,1]}]`, `"nodes":[{"mesh":0,"skin":0,"translation":[0,0,5]},{"translation":[0,7,0],"children":[2]},{}]`,
 		`"skins":[{"joints":[1],"inverseBindMatrices":3}]`, `"meshes":[{"primitives":[` + boundQuad + `]}]`,
 	}, members...)...)
@@ -101,7 +108,8 @@ func TestOnlyTheInverseBindsOfJointsMustBeNumbers(t *testing.T) {
 	if got := places(read(t, rigged())); !slices.Equal(got, []mesh.Vec3{{X: 3, Y: 7}}) {
 		t.Errorf("got %v", got)
 	}
-	if _, _, _, err := try(t, rigged(`"skins":[{"joints":[1,2],"inverseBindMatrices":3}]`), nil); !strings.Contains(fmt.Sprint(err), "element 1 of accessor 3") {
+	_, _, _, err := try(t, rigged(`"skins":[{"joints":[1,2],"inverseBindMatrices":3}]`), nil)
+	if !strings.Contains(fmt.Sprint(err), "element 1 of accessor 3") {
 		t.Errorf("got %v", err)
 	}
 }

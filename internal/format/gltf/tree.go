@@ -31,7 +31,8 @@ func (r *reader) checkTree() error {
 			if *parent >= 0 {
 				return malformed("node %d is a child of both node %d and node %d", child, *parent, i)
 			}
-			*parent, doc.Nodes[i].Children = whole(i), append(doc.Nodes[i].Children, child)
+			*parent = whole(i)
+			doc.Nodes[i].Children = append(doc.Nodes[i].Children, child)
 		}
 	}
 	var tops []whole
@@ -40,11 +41,13 @@ func (r *reader) checkTree() error {
 			tops = append(tops, whole(i))
 		}
 	}
-	reached, depth := make([]bool, len(doc.Nodes)), int64(0)
+	reached := make([]bool, len(doc.Nodes))
+	depth := int64(0)
 	for level := tops; len(level) > 0; depth++ {
 		var next []whole
 		for _, n := range level {
-			reached[n], next = true, append(next, doc.Nodes[n].Children...)
+			reached[n] = true
+			next = append(next, doc.Nodes[n].Children...)
 		}
 		level = next
 	}
@@ -56,7 +59,8 @@ func (r *reader) checkTree() error {
 	}
 
 	if len(doc.Scenes) == 0 {
-		doc.Scene, doc.Scenes = nil, []sceneDef{{Nodes: tops}}
+		doc.Scene = nil
+		doc.Scenes = []sceneDef{{Nodes: tops}}
 	}
 	doc.Scene = new(valueOr(doc.Scene, 0))
 	for i := range doc.Scenes {
@@ -82,7 +86,8 @@ func (r *reader) checkRoots(s *sceneDef) error {
 			return err
 		}
 		if *parent < 0 && !listed[n] {
-			listed[n], roots = true, append(roots, n)
+			listed[n] = true
+			roots = append(roots, n)
 		}
 	}
 	for _, n := range s.Nodes {
@@ -105,7 +110,9 @@ func (r *reader) top(n whole) whole {
 func (r *reader) empty(root whole) {
 	for pending := []whole{root}; len(pending) > 0; {
 		def := &r.doc.Nodes[pending[0]]
-		def.Mesh, def.Extensions.Light.Light, def.Extensions.Visibility.Visible = nil, nil, nil
+		def.Mesh = nil
+		def.Extensions.Light.Light = nil
+		def.Extensions.Visibility.Visible = nil
 		pending = append(pending[1:], def.Children...)
 	}
 }
@@ -114,7 +121,8 @@ func (r *reader) empty(root whole) {
 func (r *reader) applyVisibility() error {
 	for i := range r.doc.Nodes {
 		if def := &r.doc.Nodes[i]; !valueOr(def.Extensions.Visibility.Visible, true) {
-			r.findings.Add(fault.HiddenRemoved, "node %q is hidden by KHR_node_visibility, so its meshes and lights are no part of the asset", def.Name)
+			r.findings.Add(fault.HiddenRemoved,
+				"node %q is hidden by KHR_node_visibility, so its meshes and lights are no part of the asset", def.Name)
 			r.empty(whole(i))
 		}
 	}

@@ -45,8 +45,11 @@ func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
 	w := &writer{Encoding: e, extensions: map[string]bool{}, indices: map[any]whole{}}
 	doc := &w.doc
 	doc.Asset.Version, doc.Asset.Generator = "2.0", "voxkiln"
-	doc.Asset.Copyright, doc.Asset.Extras, doc.Extras = s.Copyright, s.AssetExtras, s.FileExtras
-	doc.Asset.Extensions, doc.Extensions.foreign = w.foreign(s.AssetForeign), w.foreign(s.FileForeign)
+	doc.Asset.Copyright = s.Copyright
+	doc.Asset.Extras = s.AssetExtras
+	doc.Extras = s.FileExtras
+	doc.Asset.Extensions = w.foreign(s.AssetForeign)
+	doc.Extensions.foreign = w.foreign(s.FileForeign)
 
 	nodes := s.Nodes()
 	for i, n := range nodes {
@@ -59,7 +62,8 @@ func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
 	for _, n := range nodes {
 		doc.Nodes = append(doc.Nodes, w.node(n))
 	}
-	doc.Scene, doc.Scenes = new(whole), []sceneDef{{w.label(s.Label), w.nodeList(s.Roots)}}
+	doc.Scene = new(whole)
+	doc.Scenes = []sceneDef{{w.label(s.Label), w.nodeList(s.Roots)}}
 	for _, other := range s.Others {
 		doc.Scenes = append(doc.Scenes, sceneDef{w.label(other.Label), w.nodeList(other.Roots)})
 	}
@@ -88,7 +92,8 @@ func place[D any](w *writer, list *[]D, key any, build func() D) *whole {
 	index, found := w.indices[key]
 	if !found {
 		def := build()
-		index, *list = whole(len(*list)), append(*list, def)
+		index = whole(len(*list))
+		*list = append(*list, def)
 		w.indices[key] = index
 	}
 	return &index
@@ -132,7 +137,8 @@ func (w *writer) node(n *scene.Node) nodeDef {
 	if !drawn(n.Mesh) {
 		return def
 	}
-	def.Mesh, def.Weights = place(w, &w.doc.Meshes, n.Mesh, func() meshDef { return w.mesh(n.Mesh) }), n.Weights
+	def.Mesh = place(w, &w.doc.Meshes, n.Mesh, func() meshDef { return w.mesh(n.Mesh) })
+	def.Weights = n.Weights
 	if n.Skin != nil {
 		def.Skin = place(w, &w.doc.Skins, n.Skin, func() skinDef { return w.skin(n.Skin) })
 	}

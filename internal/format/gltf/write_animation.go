@@ -60,7 +60,8 @@ func (w *writer) clip(clip *scene.Clip) animationDef {
 		case scene.PathRotation:
 			width = 4
 		case scene.PathWeights:
-			if width = 1; !drawn(c.Node.Mesh) {
+			width = 1
+			if !drawn(c.Node.Mesh) {
 				continue
 			}
 		}
@@ -78,7 +79,8 @@ func (w *writer) clip(clip *scene.Clip) animationDef {
 		}
 		key := use{clip, keys.Input, keys.Output, keys.Interpolation + string(keys.Extras)}
 		channel := channelDef{Sampler: *place(w, &def.Samplers, key, func() keyframesDef { return keys }), Extras: c.Extras}
-		channel.Target.Node, channel.Target.Path = &w.nodeList([]*scene.Node{c.Node})[0], string(c.Path)
+		channel.Target.Node = &w.nodeList([]*scene.Node{c.Node})[0]
+		channel.Target.Path = string(c.Path)
 		def.Channels = append(def.Channels, channel)
 	}
 	return def

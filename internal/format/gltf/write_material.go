@@ -24,7 +24,8 @@ func (w *writer) material(m *scene.Material) *whole {
 		if m.Emissive != plain.Emissive {
 			def.Emissive = m.Emissive[:]
 		}
-		def.PBR.Metallic, def.PBR.Roughness = unless(m.Metallic, plain.Metallic), unless(m.Roughness, plain.Roughness)
+		def.PBR.Metallic = unless(m.Metallic, plain.Metallic)
+		def.PBR.Roughness = unless(m.Roughness, plain.Roughness)
 		if m.AlphaMode != scene.AlphaOpaque {
 			def.AlphaMode = alphaModes[m.AlphaMode]
 		}
@@ -100,15 +101,18 @@ func samplerOf(use *scene.TextureUse) samplerKey {
 }
 
 func (w *writer) texture(use *scene.TextureUse) textureDef {
-	def, image := textureDef{label: w.label(use.Label)}, use.Image
+	def := textureDef{label: w.label(use.Label)}
+	image := use.Image
 	source := place(w, &w.doc.Images, image, func() imageDef {
 		return imageDef{label: w.label(image.Label), MIME: image.MIME, BufferView: w.view(image.Data, 0, 0)}
 	})
 	switch image.MIME {
 	case imaging.MIMEWebP:
-		w.extensions[extWebP], def.Extensions.WebP.Source = true, source
+		w.extensions[extWebP] = true
+		def.Extensions.WebP.Source = source
 	case imaging.MIMEKTX2:
-		w.extensions[extKTX2], def.Extensions.KTX2.Source = true, source
+		w.extensions[extKTX2] = true
+		def.Extensions.KTX2.Source = source
 	default:
 		def.Source = source
 	}

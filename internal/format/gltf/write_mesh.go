@@ -59,14 +59,16 @@ func (w *writer) primitive(p *scene.Primitive, targets int) primitiveDef {
 			})}
 		}
 	}
-	def.Attributes, def.Targets = sets[0], sets[1:]
+	def.Attributes = sets[0]
+	def.Targets = sets[1:]
 
 	mappings := &def.Extensions.Variants.Mappings
 	for _, v := range p.Variants {
 		material := *w.material(v.Material)
 		at := slices.IndexFunc(*mappings, func(m mappingDef) bool { return m.Material == material })
 		if at < 0 {
-			at, *mappings = len(*mappings), append(*mappings, mappingDef{Material: material})
+			at = len(*mappings)
+			*mappings = append(*mappings, mappingDef{Material: material})
 		}
 		(*mappings)[at].Variants = append((*mappings)[at].Variants, w.indices[v.Variant])
 	}
@@ -76,7 +78,10 @@ func (w *writer) primitive(p *scene.Primitive, targets int) primitiveDef {
 // gaps returns the sets of UVs and colours that g lacks below its highest, as
 // when maps have replaced COLOR_0. Each holds one value, which changes no look.
 func gaps(g *mesh.Mesh) (blanks []mesh.Attribute) {
-	for _, blank := range []mesh.Attribute{{Name: "TEXCOORD_", Width: 2, Values: []float32{0, 0}}, {Name: "COLOR_", Width: 3, Values: []float32{1, 1, 1}}} {
+	for _, blank := range []mesh.Attribute{
+		{Name: "TEXCOORD_", Width: 2, Values: []float32{0, 0}},
+		{Name: "COLOR_", Width: 3, Values: []float32{1, 1, 1}},
+	} {
 		prefix, highest := blank.Name, 0
 		for _, a := range g.Attributes {
 			if number, found := strings.CutPrefix(a.Name, prefix); found {
@@ -85,7 +90,8 @@ func gaps(g *mesh.Mesh) (blanks []mesh.Attribute) {
 			}
 		}
 		for set := range highest {
-			if blank.Name = prefix + strconv.Itoa(set); g.Attribute(blank.Name) == nil {
+			blank.Name = prefix + strconv.Itoa(set)
+			if g.Attribute(blank.Name) == nil {
 				blanks = append(blanks, blank)
 			}
 		}
@@ -190,7 +196,8 @@ func extremes(values []float32, width int) (low, high bounds) {
 	low, high = slices.Clone(values[:width]), slices.Clone(values[:width])
 	for element := range slices.Chunk(values, width) {
 		for k, x := range element {
-			low[k], high[k] = min(low[k], x), max(high[k], x)
+			low[k] = min(low[k], x)
+			high[k] = max(high[k], x)
 		}
 	}
 	return low, high

@@ -16,7 +16,10 @@ func (w *writer) packedView(stream []byte, p packedDef, target whole) *whole {
 	index := w.view(stream, 0, target)
 	v := &w.doc.BufferViews[*index]
 	p.ByteOffset, p.ByteLength = v.ByteOffset, v.ByteLength
-	v.Buffer, v.ByteOffset, v.ByteLength, v.Extensions.Meshopt = 1, w.unpacked, p.Count*p.ByteStride, &p
+	v.Buffer = 1
+	v.ByteOffset = w.unpacked
+	v.ByteLength = p.Count * p.ByteStride
+	v.Extensions.Meshopt = &p
 	if target == targetVertices {
 		v.ByteStride = p.ByteStride
 	}
@@ -53,7 +56,9 @@ func (w *writer) quantise(from *mesh.Attribute, a *accessorDef) (data []byte, fi
 		for d := range slices.Chunk(from.Values, from.Width) {
 			data = meshopt.AppendDirection(data, d[0], d[1], d[2], d[from.Width-1]*float32(from.Width-3))
 		}
-		a.ComponentType, a.Normalized, w.extensions[extQuantization] = typeInt8, true, true
+		a.ComponentType = typeInt8
+		a.Normalized = true
+		w.extensions[extQuantization] = true
 		return data, meshopt.Octahedral
 	case from.Name == mesh.Position && !w.ExactPositions:
 	case strings.HasPrefix(from.Name, "TEXCOORD_"):
@@ -64,7 +69,8 @@ func (w *writer) quantise(from *mesh.Attribute, a *accessorDef) (data []byte, fi
 		return nil, ""
 	}
 	const widest, smallest = 1<<23 - 1, -100
-	if farthest := max(slices.Max(from.Values), -slices.Min(from.Values)); math.Ldexp(float64(farthest), -exponent) > widest || exponent < smallest {
+	farthest := max(slices.Max(from.Values), -slices.Min(from.Values))
+	if math.Ldexp(float64(farthest), -exponent) > widest || exponent < smallest {
 		return nil, ""
 	}
 	from.Values = slices.Clone(from.Values)

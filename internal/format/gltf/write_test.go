@@ -23,12 +23,26 @@ func everything() *scene.Scene {
 	img, _ := scene.NewImage(blankPNG(2, 2))
 	img.Label = label("image")
 	paint := scene.DefaultMaterial()
-	paint.Label, paint.AlphaMode, paint.AlphaCutoff, paint.Metallic, paint.DoubleSided = label("paint"), scene.AlphaMask, 0.25, 0, true
+	paint.Label = label("paint")
+	paint.AlphaMode = scene.AlphaMask
+	paint.AlphaCutoff = 0.25
+	paint.Metallic = 0
+	paint.DoubleSided = true
 	paint.PBRExtras = json.RawMessage(`8`)
 	paint.Extensions = map[string]json.RawMessage{"KHR_materials_sheen": json.RawMessage(`{"sheenRoughnessFactor":0.5}`)}
 	paint.Textures = []scene.TextureUse{
-		{Slot: scene.SlotBaseColor, Image: img, Sampler: scene.Sampler{WrapU: scene.WrapClamp, MagFilter: scene.FilterNearest}, SamplerLabel: label("pixels")},
-		{Slot: scene.SlotOcclusion, Image: img, Scale: new(float32(0.5)), Transform: &scene.UVTransform{Rotation: 1, Scale: [2]float32{2, 1}}},
+		{
+			Slot:         scene.SlotBaseColor,
+			Image:        img,
+			Sampler:      scene.Sampler{WrapU: scene.WrapClamp, MagFilter: scene.FilterNearest},
+			SamplerLabel: label("pixels"),
+		},
+		{
+			Slot:      scene.SlotOcclusion,
+			Image:     img,
+			Scale:     new(float32(0.5)),
+			Transform: &scene.UVTransform{Rotation: 1, Scale: [2]float32{2, 1}},
+		},
 		{Slot: "extensions/KHR_materials_sheen/sheenColorTexture", Image: img, UseExtras: json.RawMessage(`7`)},
 	}
 	g := &mesh.Mesh{Positions: []mesh.Vec3{{}, {X: 1}, {Y: 1}}, Indices: []uint32{0, 1, 2}, Attributes: []mesh.Attribute{
@@ -53,18 +67,30 @@ func everything() *scene.Scene {
 	}
 	turret := &scene.Node{
 		Label: label("turret"), Mesh: body, Children: []*scene.Node{muzzle},
-		Skin: &scene.Skin{Label: label("skin"), Joints: []*scene.Node{muzzle}, Skeleton: muzzle, InverseBinds: []mesh.Matrix{mesh.Identity()}},
+		Skin: &scene.Skin{
+			Label:        label("skin"),
+			Joints:       []*scene.Node{muzzle},
+			Skeleton:     muzzle,
+			InverseBinds: []mesh.Matrix{mesh.Identity()},
+		},
 	}
 	fence := &scene.Node{
 		Mesh: wire, Transform: scene.Transform{Matrix: &mesh.Matrix{0: -1, 5: 1, 10: 1, 15: 1}},
-		Instancing: &scene.Instancing{Count: 2, Attributes: []mesh.Attribute{{Name: "TRANSLATION", Width: 3, Values: []float32{0, 0, 0, 1, 0, 0}}}},
+		Instancing: &scene.Instancing{
+			Count:      2,
+			Attributes: []mesh.Attribute{{Name: "TRANSLATION", Width: 3, Values: []float32{0, 0, 0, 1, 0, 0}}},
+		},
 	}
 	return &scene.Scene{
 		Label: label("scene"), Roots: []*scene.Node{turret}, Variants: []*scene.Variant{night}, Copyright: "CC0",
 		Others: []*scene.Alternate{{Label: label("other"), Roots: []*scene.Node{turret, fence}}}, FileExtras: json.RawMessage(`[1]`),
 		Clips: []*scene.Clip{{Label: label("aim"), Channels: []*scene.Channel{
 			{Node: muzzle, Path: scene.PathScale, Sampler: &scene.Keyframes{Times: []float32{0, 1}, Values: []float32{1, 1, 1, 2, 2, 2}}},
-			{Node: turret, Path: scene.PathWeights, Sampler: &scene.Keyframes{Interpolation: scene.Step, Times: []float32{0, 1}, Values: []float32{0, 1}}},
+			{
+				Node:    turret,
+				Path:    scene.PathWeights,
+				Sampler: &scene.Keyframes{Interpolation: scene.Step, Times: []float32{0, 1}, Values: []float32{0, 1}},
+			},
 		}}},
 	}
 }
@@ -93,7 +119,8 @@ func TestMeshesKeepTheirIndicesAroundTheSixteenBitLimit(t *testing.T) {
 	for _, side := range []int{254, 255, 256} {
 		g := shapes.Ground(side, func(u, _ float64) float64 { return u })
 		data := write(t, &scene.Scene{Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}}}})
-		if wide := bytes.Contains(data, []byte(`"componentType":5125`)); !reflect.DeepEqual(geometry(read(t, data)), g) || wide != (side >= 255) {
+		wide := bytes.Contains(data, []byte(`"componentType":5125`))
+		if !reflect.DeepEqual(geometry(read(t, data)), g) || wide != (side >= 255) {
 			t.Errorf("%d vertices changed, or 32-bit indices = %t", len(g.Positions), wide)
 		}
 	}

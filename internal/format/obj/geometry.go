@@ -24,7 +24,9 @@ func (r *reader) smoothed(corners []corner) {
 			r.smoothAt[key] = int32(len(r.smooth))
 		}
 		// Weighting by angle makes the sum the same however a polygon is cut.
-		n, a, b := r.smoothAt[key], at(k+1).Sub(at(k)).Unit(), at(k+2).Sub(at(k)).Unit()
+		n := r.smoothAt[key]
+		a := at(k + 1).Sub(at(k)).Unit()
+		b := at(k + 2).Sub(at(k)).Unit()
 		if angle := math.Atan2(float64(a.Cross(b).Len()), float64(a.Dot(b))); angle > 0 {
 			r.smooth[n-1] = r.smooth[n-1].Add(a.Cross(b).Unit().Scale(float32(angle)))
 		}
@@ -36,7 +38,8 @@ func (r *reader) smoothed(corners []corner) {
 func (r *reader) geometry(corners []corner, wide bool) *mesh.Mesh {
 	g := &mesh.Mesh{Indices: make([]uint32, 0, len(corners)), Positions: make([]mesh.Vec3, 0, len(corners))}
 	for i, c := range corners {
-		g.Indices, g.Positions = append(g.Indices, uint32(i)), append(g.Positions, r.positions[c.position-1])
+		g.Indices = append(g.Indices, uint32(i))
+		g.Positions = append(g.Positions, r.positions[c.position-1])
 	}
 	add := func(name string, width int, has func(corner) bool, value func(i int, c corner) mesh.Vec3) {
 		if !slices.ContainsFunc(corners, has) {

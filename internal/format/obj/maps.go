@@ -27,7 +27,8 @@ var optionWords = map[string]int{
 
 // parseMap reads a map's options, and then its file's name, which may have spaces.
 func parseMap(rest string) (m textureMap) {
-	scale, offset := [2]float32{1, 1}, [2]float32{}
+	scale := [2]float32{1, 1}
+	offset := [2]float32{}
 	for option, after := split(rest); optionWords[option] > 0; option, after = split(rest) {
 		rest = after
 		for k := range optionWords[option] {
@@ -37,7 +38,8 @@ func parseMap(rest string) (m textureMap) {
 			if after == "" || !usable && k > 0 {
 				break
 			}
-			switch rest = after; {
+			rest = after
+			switch {
 			case option == "-s" && k < 2 && usable:
 				scale[k] = float32(x)
 			case option == "-o" && k < 2 && usable:
@@ -93,14 +95,14 @@ func (r *reader) addMaps(m *scene.Material, d definition) error {
 	if err != nil {
 		return err
 	}
-	add := func(slot scene.Slot, from textureMap) bool {
-		if from.Slot = slot; slot != scene.SlotNormal {
+	add := func(slot scene.Slot, from textureMap) {
+		from.Slot = slot
+		if slot != scene.SlotNormal {
 			from.Scale = nil
 		}
 		if from.Image != nil {
 			m.Textures = append(m.Textures, from.TextureUse)
 		}
-		return from.Image != nil
 	}
 	colour, alpha, normal := maps["map_Kd"], maps["map_d"], maps["norm"]
 	if colour.Image != nil {
@@ -110,12 +112,14 @@ func (r *reader) addMaps(m *scene.Material, d definition) error {
 		m.AlphaMode = scene.AlphaBlend
 	}
 	if alpha.Image != nil && alpha.Image != colour.Image {
-		if colour, err = r.merge(scene.SlotBaseColor, colour, alpha); err != nil {
+		colour, err = r.merge(scene.SlotBaseColor, colour, alpha)
+		if err != nil {
 			return err
 		}
 	}
 	add(scene.SlotBaseColor, colour)
-	if add(scene.SlotEmissive, maps["map_Ke"]) {
+	add(scene.SlotEmissive, maps["map_Ke"])
+	if maps["map_Ke"].Image != nil {
 		m.Emissive = [3]float32{1, 1, 1}
 	}
 	if rough, metal := maps["map_Pr"], maps["map_Pm"]; rough.Image != nil || metal.Image != nil {
@@ -123,7 +127,8 @@ func (r *reader) addMaps(m *scene.Material, d definition) error {
 		if err != nil {
 			return err
 		}
-		if add(scene.SlotMetallicRoughness, finish); rough.Image != nil {
+		add(scene.SlotMetallicRoughness, finish)
+		if rough.Image != nil {
 			m.Roughness = 1
 		}
 		if metal.Image != nil {
@@ -136,7 +141,8 @@ func (r *reader) addMaps(m *scene.Material, d definition) error {
 		} else if is {
 			normal = bump
 		} else {
-			r.findings.Add(fault.DataLeftOut, "the bump map of material %.100q holds heights, and was left out; export a normal map", m.Name)
+			r.findings.Add(fault.DataLeftOut, "the bump map of material %.100q holds heights, and was left out; export a normal map",
+				m.Name)
 		}
 	}
 	add(scene.SlotNormal, normal)
@@ -197,10 +203,12 @@ type merger struct {
 // alpha, or roughness with metalness. One may be absent. The first places both.
 func (r *reader) merge(slot scene.Slot, first, second textureMap) (out textureMap, err error) {
 	key := merger{slot, [2]*scene.Image{first.Image, second.Image}, [2]string{first.channel, second.channel}}
-	if out = first; first.Image == nil {
+	out = first
+	if first.Image == nil {
 		out = second
 	}
-	if out.Image = r.merged[key]; out.Image != nil {
+	out.Image = r.merged[key]
+	if out.Image != nil {
 		return out, nil
 	}
 	var pixels [2]*image.NRGBA
@@ -209,7 +217,8 @@ func (r *reader) merge(slot scene.Slot, first, second textureMap) (out textureMa
 		if m.Image == nil {
 			continue
 		}
-		if pixels[i], err = r.Pixels(m.Image); err != nil {
+		pixels[i], err = r.Pixels(m.Image)
+		if err != nil {
 			return out, fault.Within(err, "the texture %.300q", m.file)
 		}
 		size = image.Pt(max(size.X, m.Image.Width), max(size.Y, m.Image.Height))
@@ -220,7 +229,8 @@ func (r *reader) merge(slot scene.Slot, first, second textureMap) (out textureMa
 	out.Image, err = r.Paint(size.X, size.Y, func(into *image.NRGBA) {
 		for i := range size.X * size.Y {
 			x, y := i%size.X, i/size.X
-			c, other := texel(pixels[0], x, y, size), level(texel(pixels[1], x, y, size), second.channel)
+			c := texel(pixels[0], x, y, size)
+			other := level(texel(pixels[1], x, y, size), second.channel)
 			if slot == scene.SlotBaseColor {
 				c.A = other
 			} else {
@@ -229,7 +239,8 @@ func (r *reader) merge(slot scene.Slot, first, second textureMap) (out textureMa
 			into.SetNRGBA(x, y, c)
 		}
 	})
-	if r.merged[key] = out.Image; err == nil {
+	r.merged[key] = out.Image
+	if err == nil {
 		err = r.ctx.Err()
 	}
 	return out, err

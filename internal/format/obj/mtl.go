@@ -28,7 +28,8 @@ var libraryName = regexp.MustCompile(`(?i)\S.*?(\.mtl"?(\s|$)|$)`)
 
 func (r *reader) libraries(names string) error {
 	for _, name := range libraryName.FindAllString(names, -1) {
-		if name = strings.Trim(name, "\" \t"); strings.HasPrefix(name, "# ") {
+		name = strings.Trim(name, "\" \t")
+		if strings.HasPrefix(name, "# ") {
 			break
 		}
 		file, err := r.Open(name)
@@ -118,7 +119,8 @@ func (d definition) numbers(keyword string) []float64 {
 func (d definition) levels(keyword string, into []float32) bool {
 	numbers := d.numbers(keyword)
 	for k := 0; k < len(into) && len(numbers) > 0; k++ {
-		if into[k] = 0; numbers[min(k, len(numbers)-1)] > 0 {
+		into[k] = 0
+		if numbers[min(k, len(numbers)-1)] > 0 {
 			into[k] = float32(min(numbers[min(k, len(numbers)-1)], 1))
 		}
 	}

@@ -69,17 +69,25 @@ type reader struct {
 // Read returns a node for each object, or for each group if there are none.
 func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scene.Scene, scene.Cost, error) {
 	r := &reader{
-		Assets: format.NewAssets(in, findings), ctx: ctx, findings: findings, polygons: format.Polygons{Findings: findings},
-		faces: map[group][]corner{}, smoothAt: map[[2]int]int32{},
-		read: map[*io.SectionReader]bool{}, definitions: map[string]definition{}, materials: map[string]*scene.Material{},
-		merged: map[merger]*scene.Image{}, normalMaps: map[*scene.Image]bool{},
+		Assets:      format.NewAssets(in, findings),
+		ctx:         ctx,
+		findings:    findings,
+		polygons:    format.Polygons{Findings: findings},
+		faces:       map[group][]corner{},
+		smoothAt:    map[[2]int]int32{},
+		read:        map[*io.SectionReader]bool{},
+		definitions: map[string]definition{},
+		materials:   map[string]*scene.Material{},
+		merged:      map[merger]*scene.Image{},
+		normalMaps:  map[*scene.Image]bool{},
 	}
 	defer r.Close()
 	if err := format.EachLine(ctx, io.NewSectionReader(in.Data, 0, in.Size), r.line); err != nil {
 		return nil, scene.Cost{}, err
 	}
 	r.origin.Settle(r.positions, findings)
-	s, meshes := &scene.Scene{}, map[string]*scene.Mesh{}
+	s := &scene.Scene{}
+	meshes := map[string]*scene.Mesh{}
 	wide := slices.ContainsFunc(r.colours, func(c mesh.Vec3) bool { return max(c.X, c.Y, c.Z) > 1.5 })
 	for _, g := range r.order {
 		if meshes[g.object] == nil {
@@ -111,19 +119,21 @@ func fields(rest string) []string {
 }
 
 func (r *reader) vector(rest string, least int) (v mesh.Vec3, err error) {
-	if r.numbers, err = format.Numbers(r.numbers, fields(rest), least); err != nil {
+	r.numbers, err = format.Numbers(r.numbers, fields(rest), least)
+	if err != nil {
 		return v, err
 	}
 	var first [3]float64
 	copy(first[:], r.numbers)
-	return mesh.Vec3{X: float32(first[0]), Y: float32(first[1]), Z: float32(first[2])}, r.CheckVertices(int64(max(len(r.positions), len(r.normals), len(r.uvs))))
+	v = mesh.Vec3{X: float32(first[0]), Y: float32(first[1]), Z: float32(first[2])}
+	return v, r.CheckVertices(int64(max(len(r.positions), len(r.normals), len(r.uvs))))
 }
 
 func (r *reader) line(line string) (err error) {
 	var v mesh.Vec3
 	switch keyword, rest := split(line); keyword {
 	case "v":
-		if _, err = r.vector(rest, 3); err != nil {
+		if _, err := r.vector(rest, 3); err != nil {
 			return err
 		}
 		if n := r.numbers; len(n) >= 6 {
@@ -133,7 +143,8 @@ func (r *reader) line(line string) (err error) {
 	case "#mrgb":
 		r.polypaint(rest)
 	case "s":
-		if r.smoothing, _ = strconv.Atoi(rest); strings.EqualFold(rest, "on") { // "off" is 0.
+		r.smoothing, _ = strconv.Atoi(rest) // "off" is 0.
+		if strings.EqualFold(rest, "on") {
 			r.smoothing = 1
 		}
 	case "vn":
@@ -145,7 +156,8 @@ func (r *reader) line(line string) (err error) {
 	case "f":
 		return r.face(fields(rest))
 	case "o", "g":
-		if r.hasObjects = r.hasObjects || keyword == "o"; keyword == "o" || !r.hasObjects {
+		r.hasObjects = r.hasObjects || keyword == "o"
+		if keyword == "o" || !r.hasObjects {
 			r.current.object = rest
 		}
 	case "usemtl":
@@ -168,8 +180,9 @@ func (r *reader) colour(vertex int, c mesh.Vec3) {
 // polypaint reads ZBrush's colours: a mask, red, green and blue in hexadecimal for each vertex in turn.
 func (r *reader) polypaint(digits string) {
 	levels, _ := hex.DecodeString(digits) // It is only a comment, so take what can be read.
-	for ; len(levels) >= 4 && r.painted < len(r.positions); levels, r.painted = levels[4:], r.painted+1 {
+	for ; len(levels) >= 4 && r.painted < len(r.positions); levels = levels[4:] {
 		r.colour(r.painted, mesh.Vec3{X: float32(levels[1]) / 255, Y: float32(levels[2]) / 255, Z: float32(levels[3]) / 255})
+		r.painted++
 	}
 }
 
@@ -180,7 +193,8 @@ func (r *reader) face(words []string) error {
 		rest := word
 		for k, count := range [3]int{len(r.positions), len(r.uvs), len(r.normals)} {
 			var text string
-			if text, rest, _ = strings.Cut(rest, "/"); k > 0 && (text == "" || text == "0" || count == 0) {
+			text, rest, _ = strings.Cut(rest, "/")
+			if k > 0 && (text == "" || text == "0" || count == 0) {
 				continue
 			}
 			n, err := strconv.Atoi(text)
@@ -188,11 +202,13 @@ func (r *reader) face(words []string) error {
 				n += count + 1
 			}
 			if err != nil || n < 1 || n > count {
-				return format.Malformed("the corner %.40q names a %s that is not among the %d so far", word, [3]string{"vertex", "UV", "normal"}[k], count)
+				return format.Malformed("the corner %.40q names a %s that is not among the %d so far",
+					word, [3]string{"vertex", "UV", "normal"}[k], count)
 			}
 			at[k] = int32(n)
 		}
-		r.polygon, r.outline = append(r.polygon, corner{at[0], at[1], at[2]}), append(r.outline, r.positions[at[0]-1])
+		r.polygon = append(r.polygon, corner{at[0], at[1], at[2]})
+		r.outline = append(r.outline, r.positions[at[0]-1])
 	}
 	if len(r.polygon) < 3 {
 		r.findings.Add(fault.DegenerateFaces, "faces with under three corners were removed")
@@ -204,7 +220,8 @@ func (r *reader) face(words []string) error {
 	}
 	list, seen := r.faces[r.current]
 	if !seen {
-		if r.order = append(r.order, r.current); int64(len(r.order)) > r.Limits.Instances {
+		r.order = append(r.order, r.current)
+		if int64(len(r.order)) > r.Limits.Instances {
 			return fault.Limit("the number of groups", int64(len(r.order)), r.Limits.Instances, "join some, or raise --limit-instances")
 		}
 	}

@@ -68,7 +68,9 @@ func TestEverySpellingGivesTheSameFace(t *testing.T) {
 
 func TestVertexColours(t *testing.T) {
 	for _, file := range []string{
-		"v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0\n", "v 0 0 0 255 0 0\nv 1 0 0 0 255 0 255\nv 0 1 0 255 255 255\n", corners + "#MRGB 00ff0000ff00FF00\n#MRGB ffffffff\n",
+		"v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0\n",
+		"v 0 0 0 255 0 0\nv 1 0 0 0 255 0 255\nv 0 1 0 255 255 255\n",
+		corners + "#MRGB 00ff0000ff00FF00\n#MRGB ffffffff\n",
 	} {
 		a := read.Must(t, file+"f 1 2 3", nil).Primitives[0].Geometry.Attribute(mesh.Color)
 		if a == nil || fmt.Sprintf("%.2f", a.Values) != fmt.Sprintf("%.2f", []float32{1, 0, 0, 0, 1, 0, 1, 1, 1}) {
@@ -155,7 +157,8 @@ func TestWhatIsLeftOutIsReported(t *testing.T) {
 		"newmtl paint\nmap_Ks north.png": {"UNUSED_DATA", "map_Ks"},
 		"newmtl other\nmap_Kd torn.png":  {"MATERIALS_MISSING", "paint"},
 	} {
-		if m := read.Must(t, painted, with(library)); len(m.Findings) != 1 || !m.Found(want[0], want[1]) || len(m.Primitives[0].Material.Textures) > 0 {
+		m := read.Must(t, painted, with(library))
+		if len(m.Findings) != 1 || !m.Found(want[0], want[1]) || len(m.Primitives[0].Material.Textures) > 0 {
 			t.Errorf("%q gives %v", library, m.Findings)
 		}
 	}
@@ -179,7 +182,8 @@ func TestLibrariesAreFoundHoweverTheyAreNamed(t *testing.T) {
 		"café.mtl":          {"cafe\u0301.mtl": black, "cafè.mtl": wrong},
 		"材质.mtl":            {"材质.mtl": black, "贴图.mtl": wrong},
 	} {
-		if m := read.Must(t, strings.Replace(painted, "a.mtl", named, 1), files); m.Primitives[0].Material.BaseColor[0] != 0 || m.Found("MATERIALS_MISSING", "") {
+		m := read.Must(t, strings.Replace(painted, "a.mtl", named, 1), files)
+		if m.Primitives[0].Material.BaseColor[0] != 0 || m.Found("MATERIALS_MISSING", "") {
 			t.Errorf("%q gives %v", named, m.Findings)
 		}
 	}
@@ -193,12 +197,14 @@ func TestBrokenFilesSayWhere(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	const library = "newmtl paint\nKd 1 0 0\nTr 0.5\nNs 9\nmap_Kd -s 2 2 -o 1 -clamp on 2 red.png\nmap_d -imfchan m clear.png\nbump -bm 2 tilt.png\nmap_Pr north.png\nnorm a.dds\n"
+	const library = "newmtl paint\nKd 1 0 0\nTr 0.5\nNs 9\nmap_Kd -s 2 2 -o 1 -clamp on 2 red.png\n" +
+		"map_d -imfchan m clear.png\nbump -bm 2 tilt.png\nmap_Pr north.png\nnorm a.dds\n"
 	for _, file := range spellings() {
 		f.Add(file[:min(len(file), 200)], "")
 	}
 	f.Add(painted, library)
-	f.Add("o a\n"+painted+"g b\nv 1 1 nan 9 9 9\nv .2 .2 0\nvn 0 0 1\n#MRGB ffff0000\ns 1\nf 1 2//1 -2 3/1/1 5\nl 1 2\nmtllib C:\\A.MTL b.mtl", library)
+	f.Add("o a\n"+painted+
+		"g b\nv 1 1 nan 9 9 9\nv .2 .2 0\nvn 0 0 1\n#MRGB ffff0000\ns 1\nf 1 2//1 -2 3/1/1 5\nl 1 2\nmtllib C:\\A.MTL b.mtl", library)
 	f.Fuzz(func(t *testing.T, model, library string) { read.Survives(t, model, with(library)) })
 }
 

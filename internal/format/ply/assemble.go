@@ -36,7 +36,8 @@ func (r *reader) cornered() (g *mesh.Mesh, vertexOf []uint32) {
 	if own := g.Attribute(mesh.Color); own != nil && len(r.colours) > 0 {
 		unused := "vertex"
 		if varied(own.Values) || !varied(r.colours) {
-			unused, r.colours = "face", nil
+			unused = "face"
+			r.colours = nil
 		}
 		r.findings.Add(fault.UnusedData, "the file colours both vertices and faces; the %s colours were left out", unused)
 	}
@@ -48,7 +49,8 @@ func (r *reader) cornered() (g *mesh.Mesh, vertexOf []uint32) {
 			continue
 		}
 		if g == r.vertices { // Each corner now needs a vertex of its own.
-			g, vertexOf = g.Pick(r.corners), counting(len(r.corners))
+			g = g.Pick(r.corners)
+			vertexOf = counting(len(r.corners))
 		}
 		g.Attributes = append(slices.DeleteFunc(g.Attributes, func(own mesh.Attribute) bool { return own.Name == a.Name }), a)
 	}
@@ -68,14 +70,17 @@ func counting(n int) []uint32 {
 
 func (r *reader) assemble(ctx context.Context) (primitives []*scene.Primitive, err error) {
 	all, vertexOf := r.cornered()
-	byTexture, polygons := map[int32][]uint32{}, format.Polygons{Findings: r.findings}
+	byTexture := map[int32][]uint32{}
+	polygons := format.Polygons{Findings: r.findings}
 	var outline []mesh.Vec3
 	for i, p := range r.polygons {
 		if (i%(1<<14) == 0 || p.corners > 100) && ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
-		own, indices := vertexOf[:p.corners], byTexture[p.texture]
-		outline, vertexOf = outline[:0], vertexOf[p.corners:]
+		own := vertexOf[:p.corners]
+		indices := byTexture[p.texture]
+		outline = outline[:0]
+		vertexOf = vertexOf[p.corners:]
 		for _, v := range own {
 			outline = append(outline, all.Positions[v])
 		}
@@ -84,13 +89,15 @@ func (r *reader) assemble(ctx context.Context) (primitives []*scene.Primitive, e
 	}
 	for _, number := range slices.Sorted(maps.Keys(byTexture)) {
 		p := &scene.Primitive{Geometry: all, Material: format.Matte()}
-		if p.Geometry.Indices = byTexture[number]; len(byTexture) > 1 {
+		p.Geometry.Indices = byTexture[number]
+		if len(byTexture) > 1 {
 			p.Geometry = all.Pick(byTexture[number])
 			p.Geometry.Indices = counting(len(byTexture[number]))
 		}
 		if number >= 0 && int(number) < len(r.textures) {
 			use := scene.TextureUse{Slot: scene.SlotBaseColor}
-			if use.Image, err = r.Texture(r.textures[number]); err != nil {
+			use.Image, err = r.Texture(r.textures[number])
+			if err != nil {
 				return nil, err
 			} else if use.Image != nil {
 				p.Material.Textures = []scene.TextureUse{use}

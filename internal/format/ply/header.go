@@ -71,7 +71,8 @@ func headerLine(r *bufio.Reader, first bool, crlf *bool) (string, error) {
 }
 
 func readHeader(r *bufio.Reader) (*header, error) {
-	h, crlf := &header{}, false
+	h := &header{}
+	crlf := false
 	for number := 1; number <= 10_000; number++ {
 		line, err := headerLine(r, number == 1, &crlf)
 		if errors.Is(err, io.EOF) {
@@ -79,7 +80,8 @@ func readHeader(r *bufio.Reader) (*header, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		words, sound := strings.Fields(strings.ToLower(line)), true
+		words := strings.Fields(strings.ToLower(line))
+		sound := true
 		switch keyword := strings.Join(words[:min(len(words), 1)], ""); {
 		case keyword == "end_header":
 			return h, nil

@@ -49,10 +49,11 @@ func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scen
 	defer r.Close()
 	body := bufio.NewReaderSize(format.Text(io.NewSectionReader(in.Data, 0, in.Size)), int(min(in.Size, 1<<16)))
 	var err error
-	if r.header, err = readHeader(body); err == nil {
-		err = r.checkCounts()
-	}
+	r.header, err = readHeader(body)
 	if err != nil {
+		return nil, scene.Cost{}, err
+	}
+	if err := r.checkCounts(); err != nil {
 		return nil, scene.Cost{}, err
 	}
 	number := r.numbers(body)
@@ -67,7 +68,8 @@ func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scen
 		}
 	}
 	m := &scene.Mesh{}
-	if m.Primitives, err = r.assemble(ctx); err != nil {
+	m.Primitives, err = r.assemble(ctx)
+	if err != nil {
 		return nil, scene.Cost{}, err
 	}
 	s := &scene.Scene{Roots: []*scene.Node{{Mesh: m}}}
@@ -83,7 +85,8 @@ func (r *reader) checkCounts() (err error) {
 		case e.name == "vertex" && e.places([]string{"x", "y", "z"}) == nil:
 			return format.Malformed("the header gives the vertices no x, y and z")
 		case e.name == "vertex":
-			r.vertexCount, err = e.count, r.CheckVertices(e.count)
+			r.vertexCount = e.count
+			err = r.CheckVertices(e.count)
 		case e.name == "face" || e.name == "tristrips":
 			err = r.CheckTriangles(e.count)
 		case e.name == "edge" || e.name == "material":
@@ -154,8 +157,10 @@ func (r *reader) readElement(ctx context.Context, e *element, number func(kind) 
 	for i := int64(0); i < e.count && len(item) > 0; i++ {
 		var err error
 		for k := 0; k < len(item) && err == nil; k++ {
-			p, length := e.properties[k], 1.0
-			if item[k] = item[k][:0]; p.length.bytes > 0 {
+			p := e.properties[k]
+			length := 1.0
+			item[k] = item[k][:0]
+			if p.length.bytes > 0 {
 				length, err = number(p.length)
 			}
 			if err == nil && !(length >= 0 && length <= float64(r.Size) && length == math.Trunc(length)) {
@@ -183,11 +188,15 @@ func (r *reader) readElement(ctx context.Context, e *element, number func(kind) 
 }
 
 func (r *reader) vertexTaker(e *element) func([][]float64) error {
-	position, normal, colour := e.places([]string{"x", "y", "z"}), e.places([]string{"nx", "ny", "nz"}), e.colourReader()
+	position := e.places([]string{"x", "y", "z"})
+	normal := e.places([]string{"nx", "ny", "nz"})
+	colour := e.colourReader()
 	uv := e.places([]string{"s", "t"}, []string{"u", "v"}, []string{"texture_u", "texture_v"}, []string{"texture_s", "texture_t"})
 	g := &mesh.Mesh{Attributes: []mesh.Attribute{{Name: mesh.Normal, Width: 3}, {Name: mesh.Color, Width: 3}, {Name: uvName, Width: 2}}}
 	r.vertices = g
-	normals, colours, uvs := &g.Attributes[0].Values, &g.Attributes[1].Values, &g.Attributes[2].Values
+	normals := &g.Attributes[0].Values
+	colours := &g.Attributes[1].Values
+	uvs := &g.Attributes[2].Values
 	return func(item [][]float64) error {
 		at := func(k int) float32 { return float32(first(item[k])) }
 		g.Positions = append(g.Positions, r.origin.Place(first(item[position[0]]), first(item[position[1]]), first(item[position[2]])))
@@ -205,18 +214,25 @@ func (r *reader) vertexTaker(e *element) func([][]float64) error {
 }
 
 func (r *reader) faceTaker(e *element) func([][]float64) error {
-	indices, uv, colour := e.places([]string{"vertex_indices"}, []string{"vertex_index"}), e.places([]string{"texcoord"}), e.colourReader()
-	texture, places := e.places([]string{"texnumber"}), []int(nil)
+	indices := e.places([]string{"vertex_indices"}, []string{"vertex_index"})
+	uv := e.places([]string{"texcoord"})
+	colour := e.colourReader()
+	texture := e.places([]string{"texnumber"})
+	var places []int
 	add := func(item [][]float64, places ...int) {
-		list, p := item[indices[0]], polygon{corners: int32(len(places))}
+		list := item[indices[0]]
+		p := polygon{corners: int32(len(places))}
 		if texture != nil {
-			if p.texture = -1; first(item[texture[0]]) >= 0 && first(item[texture[0]]) < float64(len(r.textures)) {
+			p.texture = -1
+			if first(item[texture[0]]) >= 0 && first(item[texture[0]]) < float64(len(r.textures)) {
 				p.texture = int32(first(item[texture[0]]))
 			}
 		}
-		r.polygons, r.triangles = append(r.polygons, p), r.triangles+int64(len(places)-2)
+		r.polygons = append(r.polygons, p)
+		r.triangles += int64(len(places) - 2)
 		for _, k := range places {
-			if r.corners = append(r.corners, uint32(list[k])); colour != nil {
+			r.corners = append(r.corners, uint32(list[k]))
+			if colour != nil {
 				r.colours = colour(r.colours, item)
 			}
 			if uv != nil && len(item[uv[0]]) == 2*len(list) {
@@ -232,11 +248,13 @@ func (r *reader) faceTaker(e *element) func([][]float64) error {
 		}
 		places = places[:0]
 		for k, v := range item[indices[0]] {
-			switch places = append(places, k); {
+			places = append(places, k)
+			switch {
 			case e.name != "face" && (v == -1 || v == math.MaxUint32): // A strip starts again.
 				places = places[:0]
 			case !(v >= 0 && v < float64(r.vertexCount) && v == math.Trunc(v)):
-				return format.Malformed("it names vertex %s, but there are %d, counted from 0", strconv.FormatFloat(v, 'g', 12, 64), r.vertexCount)
+				return format.Malformed("it names vertex %s, but there are %d, counted from 0",
+					strconv.FormatFloat(v, 'g', 12, 64), r.vertexCount)
 			case e.name == "face" || len(places) < 3:
 			case len(places)%2 == 1:
 				add(item, k-2, k-1, k)

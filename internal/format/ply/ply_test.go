@@ -25,7 +25,8 @@ const (
 	square   = "0 0 0\n1 0 0\n1 1 0\n0 1 0\n"
 	halves   = "3 0 1 2\n3 0 2 3\n"
 	plain    = start + vertices + faces + end + square + halves
-	mapped   = start + "comment TextureFile a b.png\ncomment TextureFile c.png\n" + vertices + faces + "property list uchar float texcoord\nproperty int texnumber\n" + end +
+	mapped   = start + "comment TextureFile a b.png\ncomment TextureFile c.png\n" + vertices + faces +
+		"property list uchar float texcoord\nproperty int texnumber\n" + end +
 		square + "3 0 1 2 6 0 0 1 0 1 0.25 1\n3 0 2 3 6 0 0 1 0.5 0 1 0\n"
 )
 
@@ -33,7 +34,8 @@ var pictures = formattest.Files{"a b.png": formattest.PNG(color.NRGBA{R: 1, A: 2
 
 // packed has a body that starts with the byte of an LF.
 func packed(name string, order binary.ByteOrder, lineEnd string) string {
-	header := "ply\nformat " + name + " 1.0\nelement flag 1\nproperty uint8 on\n" + strings.ReplaceAll(vertices, "float", "double") + strings.Replace(faces, "uchar int", "int16 short", 1) + end
+	header := "ply\nformat " + name + " 1.0\nelement flag 1\nproperty uint8 on\n" + strings.ReplaceAll(vertices, "float", "double") +
+		strings.Replace(faces, "uchar int", "int16 short", 1) + end
 	data, _ := binary.Append([]byte(strings.ReplaceAll(header, "\n", lineEnd)+"\n"), order, []float64{0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0})
 	data, _ = binary.Append(data, order, []int16{3, 0, 1, 2, 3, 0, 2, 3})
 	return string(data)
@@ -65,7 +67,8 @@ func TestEverySpellingGivesTheSameSquare(t *testing.T) {
 				at := slices.Index(face, 0)
 				turned = slices.Concat(turned, face[at:], face[:at])
 			}
-			if !Sniff([]byte(file)) || !slices.Equal(g.Positions, []mesh.Vec3{{}, {X: 1}, {X: 1, Y: 1}, {Y: 1}}) || !slices.Equal(turned, []uint32{0, 1, 2, 0, 2, 3}) {
+			if !Sniff([]byte(file)) || !slices.Equal(g.Positions, []mesh.Vec3{{}, {X: 1}, {X: 1, Y: 1}, {Y: 1}}) ||
+				!slices.Equal(turned, []uint32{0, 1, 2, 0, 2, 3}) {
 				t.Errorf("got %v", g)
 			}
 		})
@@ -74,7 +77,8 @@ func TestEverySpellingGivesTheSameSquare(t *testing.T) {
 
 func coloured() map[string]string {
 	byVertex := func(kind, full string) string {
-		return start + vertices + strings.ReplaceAll(colours, "uchar", kind) + faces + end + strings.ReplaceAll("0 0 0 0 0 0\n1 0 0 F 0 0\n1 1 0 1e-9 0 0\n0 1 0 0 0 F\n", "F", full) + halves
+		return start + vertices + strings.ReplaceAll(colours, "uchar", kind) + faces + end +
+			strings.ReplaceAll("0 0 0 0 0 0\n1 0 0 F 0 0\n1 1 0 1e-9 0 0\n0 1 0 0 0 F\n", "F", full) + halves
 	}
 	const byFace = "3 0 1 2 255 0 0\n3 0 2 3 0 0 255\n"
 	return map[string]string{
@@ -100,14 +104,16 @@ func TestUVsAndTextures(t *testing.T) {
 		t.Fatalf("got %d primitives", len(all))
 	}
 	for i, want := range [][]float32{{0, 1, 1, 0.5, 0, 0}, {0, 1, 1, 1, 1, 0.75}} {
-		if uvs := all[i].Geometry.Attribute(uvName).Values; !slices.Equal(uvs, want) || formattest.Colours(t, all[i].Material.Textures[0].Image)[0].R != uint8(i+1) {
+		uvs := all[i].Geometry.Attribute(uvName).Values
+		if !slices.Equal(uvs, want) || formattest.Colours(t, all[i].Material.Textures[0].Image)[0].R != uint8(i+1) {
 			t.Errorf("primitive %d has the UVs %v, or the other texture", i, uvs)
 		}
 	}
 	if m := read.Must(t, mapped, nil); !m.Found("TEXTURE_WITHOUT_IMAGE", "c.png") {
 		t.Errorf("a missing texture gives %v", m.Findings)
 	}
-	byVertex := start + vertices + "property float s\nproperty float t\n" + faces + end + strings.ReplaceAll(square, "\n", " 0.5 0.25\n") + halves
+	byVertex := start + vertices + "property float s\nproperty float t\n" + faces + end +
+		strings.ReplaceAll(square, "\n", " 0.5 0.25\n") + halves
 	if uv := read.Must(t, byVertex, nil).Primitives[0].Geometry.Attribute(uvName).At(3); !slices.Equal(uv, []float32{0.5, 0.75}) {
 		t.Errorf("a vertex has the UV %v", uv)
 	}

@@ -17,10 +17,12 @@ func paint(g *mesh.Mesh, m *scene.Material, header []byte, attributes []uint16) 
 	if len(attributes) == 0 {
 		return
 	}
-	plain, own := [3]float32{1, 1, 1}, func(a uint16) bool { return a&top != 0 }
+	plain := [3]float32{1, 1, 1}
+	own := func(a uint16) bool { return a&top != 0 }
 	_, part, magics := bytes.Cut(header, []byte("COLOR="))
 	varied := slices.ContainsFunc(attributes, func(a uint16) bool { return a != attributes[0] })
-	if magics = magics && len(part) >= 3; magics {
+	magics = magics && len(part) >= 3
+	if magics {
 		for k := range plain {
 			plain[k] = format.Linear(float64(part[k]) / 255)
 		}

@@ -27,14 +27,17 @@ func opening(head []byte) (solid, text bool) {
 	start, _ := io.ReadAll(io.LimitReader(format.Text(bytes.NewReader(head)), 512))
 	start = bytes.ToLower(bytes.TrimSpace(start))
 	solid = bytes.HasPrefix(start, []byte("solid"))
-	return solid, solid && (bytes.Contains(start, []byte("vertex")) && bytes.Contains(start, []byte("loop")) || !bytes.ContainsRune(start, 0))
+	hasFacet := bytes.Contains(start, []byte("vertex")) && bytes.Contains(start, []byte("loop"))
+	return solid, solid && (hasFacet || !bytes.ContainsRune(start, 0))
 }
 
 // Sniff reports whether a file of that size, which starts with head, is an STL.
 func Sniff(head []byte, size int64) bool {
 	const padding = 1024
-	solid, _ := opening(head)
-	return solid || len(head) >= headerBytes && size > headerBytes && size >= binaryBytes(head) && size < binaryBytes(head)+min(padding, size/2)
+	if solid, _ := opening(head); solid {
+		return true
+	}
+	return len(head) >= headerBytes && size > headerBytes && size >= binaryBytes(head) && size < binaryBytes(head)+min(padding, size/2)
 }
 
 // Read leaves out the file's normals, which are often wrong and which the faces give anyway.
@@ -43,12 +46,14 @@ func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scen
 	if err != nil {
 		return nil, scene.Cost{}, err
 	}
-	g, m := &mesh.Mesh{}, format.Matte()
+	g := &mesh.Mesh{}
+	m := format.Matte()
 	if _, text := opening(head); text && (len(head) < headerBytes || binaryBytes(head) != in.Size) {
 		err = readText(ctx, &in, g, findings)
 	} else {
 		var attributes []uint16
-		if attributes, err = readBinary(&in, head, g, findings); err == nil {
+		attributes, err = readBinary(&in, head, g, findings)
+		if err == nil {
 			paint(g, m, head[:80], attributes)
 		}
 	}
@@ -79,7 +84,8 @@ func readBinary(in *format.Input, head []byte, g *mesh.Mesh, findings *fault.Fin
 		return nil, err
 	}
 	g.Positions = make([]mesh.Vec3, 0, 3*count)
-	attributes, body := make([]uint16, count), bufio.NewReaderSize(io.NewSectionReader(in.Data, headerBytes, in.Size), int(min(in.Size, 1<<16)))
+	attributes := make([]uint16, count)
+	body := bufio.NewReaderSize(io.NewSectionReader(in.Data, headerBytes, in.Size), int(min(in.Size, 1<<16)))
 	var facet [facetBytes]byte
 	float := func(at int) float32 { return math.Float32frombits(le.Uint32(facet[at:])) }
 	for i := range attributes {
@@ -106,14 +112,17 @@ func readText(ctx context.Context, in *format.Input, g *mesh.Mesh, findings *fau
 		for words := strings.Fields(line); len(words) > 0; words = words[1:] {
 			keyword := strings.ToLower(words[0])
 			if keyword == "end" && len(words) > 1 {
-				keyword, words = keyword+strings.ToLower(words[1]), words[1:]
+				keyword += strings.ToLower(words[1])
+				words = words[1:]
 			}
 			switch keyword {
 			case "vertex":
-				if numbers, err = format.Numbers(numbers, words[1:min(len(words), 4)], 3); err != nil {
+				numbers, err = format.Numbers(numbers, words[1:min(len(words), 4)], 3)
+				if err != nil {
 					return err
 				}
-				loop, ended = append(loop, origin.Place(numbers[0], numbers[1], numbers[2])), false
+				loop = append(loop, origin.Place(numbers[0], numbers[1], numbers[2]))
+				ended = false
 			case "endloop", "endfacet", "endsolid":
 				if len(loop) == 1 || len(loop) == 2 {
 					return format.Malformed("a facet has %d corners", len(loop))

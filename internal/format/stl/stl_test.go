@@ -51,7 +51,8 @@ func TestEverySpellingGivesTheSameFacets(t *testing.T) {
 	for name, file := range spellings() {
 		t.Run(name, func(t *testing.T) {
 			m := read.Must(t, file, nil)
-			if g := m.Primitives[0].Geometry; !Sniff([]byte(file), int64(len(file))) || !slices.Equal(g.Positions, want) || len(g.Attributes) > 0 {
+			g := m.Primitives[0].Geometry
+			if !Sniff([]byte(file), int64(len(file))) || !slices.Equal(g.Positions, want) || len(g.Attributes) > 0 {
 				t.Errorf("got %v", g)
 			}
 			if m.Found("VALUES_REPAIRED", "holds 2") != (name == "binary, uncounted") {

@@ -35,7 +35,8 @@ func (f *file) checkLimits(limits *recipe.Limits, fileBytes int64) error {
 	if f.frames > mostFrames {
 		return fault.Limit("the number of frames", int64(f.frames), mostFrames, "split the animation")
 	}
-	all, err := &tally{}, error(nil)
+	all := &tally{}
+	var err error
 	if f.nodes[0] != nil {
 		all, err = (&census{f, limits, map[int]*tally{}}).count(0, 1)
 	}
@@ -74,14 +75,17 @@ func (c *census) count(id int, depth int64) (*tally, error) {
 	case seen && t == nil:
 		return nil, malformed("the scene graph has a cycle at node %d", id)
 	case depth > c.limits.NodeDepth:
-		return nil, fault.Limit("the depth of the scene graph", depth, c.limits.NodeDepth, "ungroup some objects, or raise --limit-node-depth")
+		return nil, fault.Limit("the depth of the scene graph", depth, c.limits.NodeDepth,
+			"ungroup some objects, or raise --limit-node-depth")
 	case seen:
 		return t, nil
 	}
-	c.tallies[id], t = nil, &tally{bytes: visitBytes * float64(c.frames), depth: 1}
+	c.tallies[id] = nil
+	t = &tally{bytes: visitBytes * float64(c.frames), depth: 1}
 	for frame := 0; frame < c.frames && len(n.models) > 0; frame++ {
 		number := n.keyAt(frame).model
-		if t.instances = 1; number < 0 || number >= len(c.models) {
+		t.instances = 1
+		if number < 0 || number >= len(c.models) {
 			return nil, malformed("node %d shows model %d of %d", id, number, len(c.models))
 		}
 		if err := t.add(&c.models[number]); err != nil {
@@ -110,7 +114,8 @@ func (t *tally) add(m *model) error {
 		m.bricks = countBricks(m.voxels)
 	}
 	voxels := float64(len(m.voxels) / 4)
-	t.voxels, t.bytes = t.voxels+voxels, t.bytes+instanceBytes+brickBytes*float64(m.bricks)+voxels
+	t.voxels += voxels
+	t.bytes = t.bytes + instanceBytes + brickBytes*float64(m.bricks) + voxels
 	return nil
 }
 
@@ -119,7 +124,8 @@ func countBricks(voxels []byte) int {
 	const run = 4 << 20
 	used := make([][32 * 32]uint32, parallel.Count(len(voxels), run))
 	parallel.Ranges(len(voxels), run, func(lo, hi int) {
-		rows, own := &used[lo/run], voxels[lo:hi]
+		rows := &used[lo/run]
+		own := voxels[lo:hi]
 		for at := 0; at < len(own)-3; at += 4 {
 			v := le.Uint32(own[at : at+4])
 			if row, bit := &rows[v>>14&(31<<5)|v>>11&31], uint32(1)<<(v>>3&31); *row&bit == 0 {

@@ -105,11 +105,14 @@ func parse(data []byte) (*file, error) {
 	}
 	var size [3]int
 	for end := len(data); len(c.rest) > len(data)-end; {
-		id, length, nested := string(c.bytes(4)), c.int(), c.int()
+		id := string(c.bytes(4))
+		length := c.int()
+		nested := c.int()
 		body := &cursor{rest: c.bytes(length)}
 		switch id {
 		case "MAIN":
-			end, c.short = len(data)-len(c.rest)+nested, c.short || nested > len(c.rest)
+			end = len(data) - len(c.rest) + nested
+			c.short = c.short || nested > len(c.rest)
 		case "SIZE":
 			size = [3]int{body.int(), body.int(), body.int()}
 		case "XYZI":
@@ -160,7 +163,8 @@ func (f *file) parseNode(id string, c *cursor) *node {
 		if frame, err := strconv.ParseUint(attributes["_f"], 10, 31); err == nil {
 			k.frame = int(frame)
 		}
-		if k.rotation, k.translation = attributes["_r"], attributes["_t"]; id == "nTRN" {
+		k.rotation, k.translation = attributes["_r"], attributes["_t"]
+		if id == "nTRN" {
 			n.poses = append(n.poses, k)
 		} else {
 			n.models = append(n.models, k)

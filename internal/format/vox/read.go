@@ -21,7 +21,8 @@ var unmoved = pose{from: [3]int{0, 1, 2}, sign: [3]int{1, 1, 1}}
 // then returns the pose that applies p and then outer.
 func (p pose) then(outer pose) (out pose) {
 	for i, k := range outer.from {
-		out.from[i], out.sign[i] = p.from[k], outer.sign[i]*p.sign[k]
+		out.from[i] = p.from[k]
+		out.sign[i] = outer.sign[i] * p.sign[k]
 		out.shift[i] = outer.sign[i]*p.shift[k] + outer.shift[i]
 	}
 	return out
@@ -66,7 +67,8 @@ type instance struct {
 func (in *instance) cell(v [3]int) voxelize.Cell {
 	var world [3]int
 	for i, k := range in.from {
-		if world[i] = v[k] - in.size[k]/2; in.sign[i] < 0 {
+		world[i] = v[k] - in.size[k]/2
+		if in.sign[i] < 0 {
 			world[i] = -1 - world[i]
 		}
 		world[i] += in.shift[i]
@@ -143,7 +145,10 @@ func Read(data []byte, maxVoxels int64) (*Scene, error) {
 
 func trusting(maxVoxels int64) recipe.Limits {
 	limits := recipe.DefaultLimits()
-	limits.Voxels, limits.Instances, limits.DecodedBytes, limits.Expansion = maxVoxels, 1<<40, 1<<40, 1<<40
+	limits.Voxels = maxVoxels
+	limits.Instances = 1 << 40
+	limits.DecodedBytes = 1 << 40
+	limits.Expansion = 1 << 40
 	return limits
 }
 
@@ -224,7 +229,9 @@ func (a *assembly) addFrame(instances []instance) error {
 	// Models are mostly no larger than their voxels, so their boxes tell where a grid will start.
 	lows := map[*Object]voxelize.Cell{}
 	for _, in := range instances {
-		o, first, last := a.object(in), in.cell([3]int{}), in.cell([3]int{in.size[0] - 1, in.size[1] - 1, in.size[2] - 1})
+		o := a.object(in)
+		first := in.cell([3]int{})
+		last := in.cell([3]int{in.size[0] - 1, in.size[1] - 1, in.size[2] - 1})
 		low, found := lows[o]
 		if !found {
 			low = first
@@ -255,7 +262,9 @@ func (a *assembly) object(in instance) *Object {
 	if a.objects[id] == nil {
 		at := in.owner.at
 		o := &Object{Name: in.owner.name, Hidden: in.hidden, Pivot: [3]float64{float64(at[0]), float64(at[2]), float64(-at[1])}}
-		a.objects[id], a.owners[o], a.Objects = o, in.owner, append(a.Objects, o)
+		a.objects[id] = o
+		a.owners[o] = in.owner
+		a.Objects = append(a.Objects, o)
 	}
 	return a.objects[id]
 }

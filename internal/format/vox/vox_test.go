@@ -54,7 +54,9 @@ func world(g *voxelize.Grid) map[voxelize.Cell]color.NRGBA {
 // arms has arms of 2, 3 and 4 voxels along X, Y and Z, each in its own colour.
 func arms() *voxelize.Grid {
 	g := voxelize.NewGrid([3]int{3, 4, 5})
-	g.Palette, g.CellSize, g.Origin = defaultPalette(), 0.5, [3]float64{10, 20, 30}
+	g.Palette = defaultPalette()
+	g.CellSize = 0.5
+	g.Origin = [3]float64{10, 20, 30}
 	for i := 1; i <= 4; i++ {
 		g.Set(voxelize.Cell{X: i}, 1)
 		g.Set(voxelize.Cell{Y: i}, 2)
@@ -80,11 +82,13 @@ func TestGridsComeBackWholeAndInPlace(t *testing.T) {
 	for name, g := range grids {
 		data, toSource := write(g)
 		back := mustRead(t, data)
-		if back.Size() != g.Size() || !maps.Equal(maps.Collect(back.Voxels()), maps.Collect(g.Voxels())) || !slices.Equal(back.Palette, g.Palette) {
+		if back.Size() != g.Size() || !maps.Equal(maps.Collect(back.Voxels()), maps.Collect(g.Voxels())) ||
+			!slices.Equal(back.Palette, g.Palette) {
 			t.Errorf("%s came back as %v with %d of %d voxels", name, back.Size(), back.Count(), g.Count())
 		}
 		corner := toSource.Point(mesh.Vec3{X: float32(back.Origin[0]), Y: float32(-back.Origin[2]), Z: float32(back.Origin[1])})
-		if want := (mesh.Vec3{X: float32(g.Origin[0]), Y: float32(g.Origin[1]), Z: float32(g.Origin[2])}); corner != want || toSource.Determinant() <= 0 {
+		want := mesh.Vec3{X: float32(g.Origin[0]), Y: float32(g.Origin[1]), Z: float32(g.Origin[2])}
+		if corner != want || toSource.Determinant() <= 0 {
 			t.Errorf("%s: the lowest corner maps to %v, want %v, unmirrored", name, corner, want)
 		}
 	}
@@ -110,7 +114,9 @@ func wrap(body []byte) []byte {
 }
 
 func TestEveryRotationPlacesCellsByTheirCentres(t *testing.T) {
-	size, cell, shift := [3]int{3, 4, 1}, [3]int{2, 0, 0}, [3]int{10, -3, 7}
+	size := [3]int{3, 4, 1}
+	cell := [3]int{2, 0, 0}
+	shift := [3]int{10, -3, 7}
 	valid := 0
 	for bits := range 128 {
 		body := chunk(chunk(nil, "SIZE", ints(size[:]...)), "XYZI", ints(1), []byte{2, 0, 0, 9})
@@ -193,11 +199,15 @@ func TestNamesParentsPivotsFramesAndMaterialsComeBack(t *testing.T) {
 		return g
 	}
 	body := &Object{Name: "körper, 1", Pivot: [3]float64{1, -2, 3}, Frames: []*voxelize.Grid{dot(0, 1), dot(300, 2)}}
-	want := &Scene{Palette: defaultPalette(), Materials: map[uint8]map[string]string{255: {"_type": "_emit", "_emit": "0.5"}}, Objects: []*Object{
-		body,
-		{Name: "hand", Parent: body, Pivot: [3]float64{9, 9, -9}, Frames: []*voxelize.Grid{dot(5, 255), dot(5, 255)}},
-		{Name: "spare", Hidden: true, Pivot: [3]float64{0, 0, 1}, Frames: []*voxelize.Grid{dot(7, 3), dot(8, 3)}},
-	}}
+	want := &Scene{
+		Palette:   defaultPalette(),
+		Materials: map[uint8]map[string]string{255: {"_type": "_emit", "_emit": "0.5"}},
+		Objects: []*Object{
+			body,
+			{Name: "hand", Parent: body, Pivot: [3]float64{9, 9, -9}, Frames: []*voxelize.Grid{dot(5, 255), dot(5, 255)}},
+			{Name: "spare", Hidden: true, Pivot: [3]float64{0, 0, 1}, Frames: []*voxelize.Grid{dot(7, 3), dot(8, 3)}},
+		},
+	}
 	data, _ := Write(want, [3]float64{})
 	if got, err := Read(data, plenty); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v and %v", got, err)
@@ -253,7 +263,12 @@ func FuzzRead(f *testing.F) {
 	model := chunk(chunk(nil, "SIZE", ints(2, 3, 4)), "XYZI", ints(2), []byte{0, 0, 0, 1, 1, 2, 3, 9})
 	turned := chunk(model, "nTRN", ints(0, 0, 1, -1, 0, 1), dict(map[string]string{"_r": "17", "_t": "1 -2 3", "_f": "2"}))
 	turned = chunk(chunk(turned, "nGRP", ints(1, 0, 2, 2, 2)), "nSHP", ints(2, 0, 1, 0, 0))
-	for _, data := range [][]byte{plain, rig, wrap(slices.Repeat(model, 2)), wrap(chunk(turned, "LAYR", ints(0), dict(map[string]string{"_hidden": "0"})))} {
+	for _, data := range [][]byte{
+		plain,
+		rig,
+		wrap(slices.Repeat(model, 2)),
+		wrap(chunk(turned, "LAYR", ints(0), dict(map[string]string{"_hidden": "0"}))),
+	} {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -268,8 +283,10 @@ func FuzzRead(f *testing.F) {
 }
 
 func TestTheOpeningIsWhatFirstShows(t *testing.T) {
-	empty, moved := voxelize.NewGrid([3]int{1, 1, 1}), arms()
-	empty.CellSize, moved.Origin[0] = moved.CellSize, 200
+	empty := voxelize.NewGrid([3]int{1, 1, 1})
+	moved := arms()
+	empty.CellSize = moved.CellSize
+	moved.Origin[0] = 200
 	objects := []*Object{
 		{Name: "one", Frames: []*voxelize.Grid{empty, arms()}}, {Frames: []*voxelize.Grid{empty, moved}},
 		{Name: "spare", Hidden: true, Frames: []*voxelize.Grid{moved, moved}},

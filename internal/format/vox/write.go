@@ -45,7 +45,8 @@ func Write(s *Scene, anchor [3]float64) (file []byte, toSource mesh.Matrix) {
 		}
 	}
 	for axis, ends := range [3][2]float32{{box.Min.X, box.Max.X}, {box.Min.Y, box.Max.Y}, {box.Min.Z, box.Max.Z}} {
-		low, high, at := float64(ends[0]), float64(ends[1]), anchor[axis]
+		low, high := float64(ends[0]), float64(ends[1])
+		at := anchor[axis]
 		if max(at-low, high-at) > worldHalf*w.cellSize {
 			at = (low + high) / 2
 		}
@@ -65,8 +66,10 @@ func Write(s *Scene, anchor [3]float64) (file []byte, toSource mesh.Matrix) {
 			body = chunk(body, "MATL", ints(int(index)), dict(s.Materials[index]))
 		}
 	}
-	head, c := slices.Concat([]byte(magic), ints(150), []byte("MAIN"), ints(0, length(w.models)+len(body))), w.cellSize
-	return bytes.Join(slices.Concat([][]byte{head}, w.models, [][]byte{body}), nil), mesh.Matrix{c, 0, 0, 0, 0, 0, -c, 0, 0, c, 0, 0, w.anchor[0], w.anchor[1], w.anchor[2], 1}
+	head := slices.Concat([]byte(magic), ints(150), []byte("MAIN"), ints(0, length(w.models)+len(body)))
+	data := bytes.Join(slices.Concat([][]byte{head}, w.models, [][]byte{body}), nil)
+	c := w.cellSize
+	return data, mesh.Matrix{c, 0, 0, 0, 0, 0, -c, 0, 0, c, 0, 0, w.anchor[0], w.anchor[1], w.anchor[2], 1}
 }
 
 // corner returns the file's coordinates of the nearest corner of a cell.
@@ -77,7 +80,8 @@ func (w *writer) corner(at [3]float64) [3]int {
 
 // transform writes a transform whose child is the next node, and returns its own number.
 func (w *writer) transform(attributes map[string]string, at, parent [3]int) int {
-	id, shift := w.nodes, fmt.Sprintf("%d %d %d", at[0]-parent[0], at[1]-parent[1], at[2]-parent[2])
+	id := w.nodes
+	shift := fmt.Sprintf("%d %d %d", at[0]-parent[0], at[1]-parent[1], at[2]-parent[2])
 	w.nodes += 2
 	w.graph = chunk(w.graph, "nTRN", ints(id), dict(attributes), ints(id+1, -1, 0, 1), dict(map[string]string{"_t": shift}))
 	return id
@@ -86,7 +90,8 @@ func (w *writer) transform(attributes map[string]string, at, parent [3]int) int 
 // objects writes the children of an object, each as a group at its pivot.
 func (w *writer) objects(parent *Object, parentAt [3]int) (ids []int) {
 	for _, o := range w.children[parent] {
-		attributes, at := map[string]string{}, w.corner(o.Pivot)
+		attributes := map[string]string{}
+		at := w.corner(o.Pivot)
 		if o.Name != "" {
 			attributes["_name"] = o.Name
 		}
@@ -110,12 +115,14 @@ func (w *writer) objects(parent *Object, parentAt [3]int) (ids []int) {
 
 // tiles cuts the box around some frames into shapes, each with a model for every frame.
 func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
-	low, high := [3]int{math.MaxInt, math.MaxInt, math.MaxInt}, [3]int{math.MinInt, math.MinInt, math.MinInt}
+	low := [3]int{math.MaxInt, math.MaxInt, math.MaxInt}
+	high := [3]int{math.MinInt, math.MinInt, math.MinInt}
 	for _, g := range frames {
 		for axis, at := range w.corner(g.Origin) {
 			end := at + [3]int{g.Size()[0], -g.Size()[2], g.Size()[1]}[axis]
 			if g.Count() > 0 || len(frames) == 1 {
-				low[axis], high[axis] = min(low[axis], at, end), max(high[axis], at, end)
+				low[axis] = min(low[axis], at, end)
+				high[axis] = max(high[axis], at, end)
 			}
 		}
 	}
@@ -137,7 +144,9 @@ func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
 		}
 	}
 	if len(cells) == 0 { // A file needs a model, even an empty one.
-		cells[[3]int{}], low, high = [][][]byte{nil}, [3]int{}, [3]int{1, 1, 1}
+		cells[[3]int{}] = [][][]byte{nil}
+		low = [3]int{}
+		high = [3]int{1, 1, 1}
 	}
 	for _, tile := range slices.SortedFunc(maps.Keys(cells), func(a, b [3]int) int { return slices.Compare(a[:], b[:]) }) {
 		var side, at [3]int
@@ -155,9 +164,11 @@ func (w *writer) tiles(frames []*voxelize.Grid, parentAt [3]int) (ids []int) {
 			if len(frames) > 1 {
 				attributes["_f"] = strconv.Itoa(frame)
 			}
-			shape, w.count = slices.Concat(shape, ints(w.count), dict(attributes)), w.count+1
+			shape = slices.Concat(shape, ints(w.count), dict(attributes))
+			w.count++
 		}
-		w.graph, ids = chunk(w.graph, "nSHP", shape), append(ids, id)
+		w.graph = chunk(w.graph, "nSHP", shape)
+		ids = append(ids, id)
 	}
 	return ids
 }

@@ -113,7 +113,11 @@ func Allocated(call func()) uint64 {
 // FuzzLimits are low enough that a file within them needs little memory.
 func FuzzLimits() recipe.Limits {
 	l := recipe.DefaultLimits()
-	l.Triangles, l.Instances, l.Voxels, l.Pixels, l.DecodedBytes = 50_000, 1000, 100_000, 1<<18, 2<<20
+	l.Triangles = 50_000
+	l.Instances = 1000
+	l.Voxels = 100_000
+	l.Pixels = 1 << 18
+	l.DecodedBytes = 2 << 20
 	return l
 }
 
@@ -133,7 +137,8 @@ func Survives(t *testing.T, size int, read func() error) {
 // Survives checks a reader on a fuzzer's input.
 func (read Reader) Survives(t *testing.T, model string, files Files) {
 	t.Helper()
-	in, size := Input(model, files), len(model)
+	in := Input(model, files)
+	size := len(model)
 	for _, text := range files {
 		size += len(text)
 	}
