@@ -9,6 +9,7 @@ linters:
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
+    - lll
     - misspell # With no locale set, it accepts UK spelling.
     - nilerr
     - nolintlint
@@ -114,6 +115,9 @@ linters:
             - github.com/voxkiln/voxkiln/internal/geom/
             - github.com/voxkiln/voxkiln/internal/look/
             - github.com/voxkiln/voxkiln/pipeline/internal/artifact
+            - github.com/voxkiln/voxkiln/pipeline/internal/budget
+            - github.com/voxkiln/voxkiln/pipeline/internal/gate
+            - github.com/voxkiln/voxkiln/pipeline/internal/progress
         pipeline:
           files: ["!$test", "${base-path}/pipeline/*.go"]
           list-mode: lax
@@ -189,6 +193,9 @@ linters:
             - github.com/voxkiln/voxkiln/workers
             - github.com/voxkiln/voxkiln/pipeline
             - github.com/voxkiln/voxkiln/client
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true

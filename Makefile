@@ -3,16 +3,19 @@ export CGO_ENABLED := 0
 
 TEST_GROUPS := test-driving test-raced test-computing
 
-.PHONY: test $(TEST_GROUPS) chaos bench bench-service build dist compile lint generate tools cluster
+.PHONY: test check $(TEST_GROUPS) chaos bench bench-service build dist compile lint generate tools cluster
 
 # Debug information only slows a first build here.
-test: export GOFLAGS += -gcflags=all=-dwarf=false
+test check: export GOFLAGS += -gcflags=all=-dwarf=false
 test:
 	@$(MAKE) --no-print-directory -j 2 tools compile
 	scripts/lint.sh
 	npm test --prefix client/js
 	node --test e2e/browser/sources.test.js
 	@$(MAKE) --no-print-directory --keep-going -j 3 $(TEST_GROUPS)
+
+check: lint
+	scripts/test.sh unit
 
 $(TEST_GROUPS):
 	scripts/test.sh $(@:test-%=%)

@@ -1,10 +1,11 @@
 #!/bin/sh
-# Tests one of three groups of packages, which together are all of them, and which
-# `make test` runs at once. scripts/lint.sh runs all of go vet, so go test does not repeat its part.
+# Tests a group of packages. The first three together are all of them, and `make test` runs
+# them at once. scripts/lint.sh runs all of go vet, so go test does not repeat its part.
 #
 #   driving     These drive the binary, servers and browsers. They take longest, and often wait.
 #   raced       These share state between goroutines, so they run under the race detector, which needs cgo.
 #   computing   The rest only compute, so they fill the others' gaps at the lowest priority.
+#   unit        What `make check` runs: the tests that need no server and bake nothing large.
 #
 # Usage: scripts/test.sh GROUP
 set -eu
@@ -13,12 +14,19 @@ export CGO_ENABLED=0
 
 # These are lists of words, so they are not quoted below.
 driving=$(go list ./e2e ./tools/bench)
-raced=$(go list ./client/... ./internal/service/catalog/... ./mesh/... ./internal/service/store/... ./internal/testkit/testservers/... ./workers/...)
+serving=$(go list ./client/... ./internal/service/... ./internal/testkit/testservers/... ./workers/...)
+raced="$serving
+$(go list ./mesh ./internal/base/parallel)"
 computing=$(go list ./... | grep -vxF -e "$driving" -e "$raced")
+assembled=$(go list -f '{{if .SFiles}}{{.ImportPath}}{{end}}' ./...)
 
 case ${1:-} in
 driving) exec go test -vet=off $driving ;;
-computing) exec nice -n 19 go test -vet=off $computing ;;
+computing)
+	nice -n 19 go test -vet=off $computing
+	[ -z "$assembled" ] || exec nice -n 19 go test -vet=off -tags purego -short $assembled
+	;;
+unit) exec go test -vet=off -short $(go list ./... | grep -vxF -e "$driving" -e "$serving") ;;
 raced)
 	compiler=$(go env CC)
 	if ! command -v "${compiler%% *}" >/dev/null 2>&1; then
@@ -27,10 +35,11 @@ raced)
 	fi
 	export CGO_ENABLED=1
 	nice go build -race $raced
-	exec go test -vet=off -race $raced
+	go test -vet=off -race $raced
+	exec go test -vet=off -race ./pipeline -run 'Pinned|Cancelling'
 	;;
 *)
-	echo "$0: name driving, raced or computing" >&2
+	echo "$0: name driving, raced, computing or unit" >&2
 	exit 2
 	;;
 esac
