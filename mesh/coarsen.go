@@ -37,7 +37,7 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 	nodes := make([]node, len(ids))
 	rings := make([]ring, len(ids))
 	src.eachRun(func(p *primitive, first uint32, lo, hi int) {
-		importance := p.Attribute(Importance)
+		importance, tolerance := p.Attribute(Importance), p.Attribute(Tolerance)
 		copies := uint32(parts[p.part].copies())
 		for v := uint32(lo); v < uint32(hi); v++ {
 			n := node{position: positions[first+v], importance: 1}
@@ -51,8 +51,13 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 					}
 				}
 			}
+			if tolerance != nil {
+				n.reach = thinReach * tolerance.Values[v] * float32(src.scale)
+			}
 			nodes[ids[first+v]] = n
-			rings[ids[first+v]].copies = copies
+			if tolerance == nil || n.reach > 0 {
+				rings[ids[first+v]].copies = copies
+			}
 		}
 	})
 	var corners [][3]uint32
@@ -121,7 +126,7 @@ func (r *reducer) thin(ctx context.Context, faces int) {
 	wedges := make([]uint32, len(r.points))
 	parallel.Ranges(len(nodes), runLength/4, func(lo, hi int) {
 		for p := lo; p < hi; p++ {
-			nodes[p] = node{position: r.positions[p], importance: r.points[p].importance}
+			nodes[p] = node{position: r.positions[p], importance: r.points[p].importance, reach: thinReach * r.points[p].tolerance}
 			ring := r.ring(uint32(p))
 			if len(ring) == 0 {
 				continue
@@ -129,7 +134,7 @@ func (r *reducer) thin(ctx context.Context, faces int) {
 			wedge := r.faces[ring[0].face()].wedge[ring[0].place()]
 			copies := r.points[p].copies
 			for _, c := range ring {
-				if r.faces[c.face()].wedge[c.place()] != wedge {
+				if r.faces[c.face()].wedge[c.place()] != wedge || r.points[p].locked {
 					copies = 0
 				}
 			}

@@ -272,10 +272,12 @@ func (c *collapser) commit(x Vec3) {
 	c.removed += (len(c.shared) + len(c.twins)) * int(c.points[u].copies)
 
 	importance := c.importance(&c.edge)
-	if along > 0.5 || c.points[v].locked {
+	tolerance := tighter(c.points[u].tolerance, c.points[v].tolerance)
+	if c.points[v].locked || along > 0.5 && !c.points[u].locked {
 		c.points[u] = c.points[v]
 	}
 	c.points[u].importance = importance
+	c.points[u].tolerance = tolerance
 	if x == c.span {
 		c.positions[u] = c.positions[v]
 	} else {

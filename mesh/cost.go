@@ -3,6 +3,7 @@ package mesh
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
@@ -29,13 +30,14 @@ type edge struct {
 	pairs [][2]uint32
 }
 
-// price gives every edge its cost, and returns how many can collapse.
-func (r *reducer) price() int {
+// price gives every edge its cost, and returns how many can collapse, and how many of those within their tolerance.
+func (r *reducer) price() (edges, tolerated int) {
+	var over atomic.Int64
 	parallel.With(len(r.edges), func() *edge { return &edge{} }, func(e *edge, patch int) {
 		kept := r.edges[patch][:0]
 		for _, key := range r.edges[patch] {
 			r.load(e, corner(key))
-			if r.lockBorders && r.points[e.u].locked && r.points[e.v].locked {
+			if r.points[e.u].locked && r.points[e.v].locked {
 				continue
 			}
 			var cost float32
@@ -44,19 +46,23 @@ func (r *reducer) price() int {
 			} else {
 				cost = r.cost(e, r.place(e))
 			}
+			excess := r.excess(e, cost)
 			cost *= r.importance(e)
-			if !(cost < math.MaxFloat32) {
-				cost = math.MaxFloat32
+			if !(cost < overTolerance/2) {
+				cost = overTolerance / 2
+			}
+			if excess > 1 {
+				cost = overTolerance * excess
+				over.Add(1)
 			}
 			kept = append(kept, uint64(math.Float32bits(cost)&^(1<<31))<<32|key)
 		}
 		r.edges[patch] = kept
 	})
-	total := 0
 	for _, patch := range r.edges {
-		total += len(patch)
+		edges += len(patch)
 	}
-	return total
+	return edges, edges - int(over.Load())
 }
 
 // load sets e to the edge that leaves a corner.
@@ -119,12 +125,10 @@ func (r *reducer) volume(e *edge) (n Vec3, offset, weight float32) {
 
 // place returns the offset from u at which the collapse costs least.
 func (r *reducer) place(e *edge) Vec3 {
-	if r.lockBorders {
-		if r.points[e.u].locked {
-			return Vec3{}
-		} else if r.points[e.v].locked {
-			return e.span
-		}
+	if r.points[e.u].locked {
+		return Vec3{}
+	} else if r.points[e.v].locked {
+		return e.span
 	}
 	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
 	form := qu.form

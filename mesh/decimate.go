@@ -41,8 +41,9 @@ type DecimateOptions struct {
 // the result is fitted back to the source by least squares.
 //
 // A closed surface stays closed, but handles and pieces too small to deserve a
-// face vanish, so a primitive can come back empty. Only locked borders can keep
-// the result over the target. Flat-shaded primitives that lose half their faces
+// face vanish, so a primitive can come back empty. A Tolerance keeps small pieces
+// for as long as the target allows. Only locked points can keep the result over the target.
+// Flat-shaded primitives that lose half their faces
 // or more get smooth normals, with their sharp edges kept.
 //
 // The parts should be welded. They are left unchanged, and primitives that lose

@@ -35,6 +35,9 @@ const (
 	// Importance is one number a vertex, above 0, by which Decimate multiplies the
 	// error there. It is no glTF attribute.
 	Importance = "IMPORTANCE"
+	// Tolerance is one number a vertex: how far one collapse may move the surface there, after the part's
+	// transform. Decimate breaks it only when nothing else can go. At 0 the vertex is locked. It is no glTF attribute.
+	Tolerance = "TOLERANCE"
 )
 
 // Triangles returns the number of faces.

@@ -15,7 +15,8 @@ type node struct {
 	position   Vec3
 	importance float32
 	values     [3]float32
-	_          float32
+	// reach is the longest edge along which it may move, or 0 for any.
+	reach float32
 }
 
 // fold adds one channel to the node's values.

@@ -41,6 +41,8 @@ type reducer struct {
 	blocked int
 	// forced passes skip every test, because nothing else can go.
 	forced bool
+	// yielding is set once the target has proved out of reach within the tolerances.
+	yielding bool
 
 	quadrics []quadric // by point
 	// areas holds the area around each wedge, and gradients the mean slope of each of its channels.
@@ -75,9 +77,12 @@ func newReducer(src *source, s *surface, opt DecimateOptions) *reducer {
 func (r *reducer) pass() bool {
 	r.rough = (r.alwaysRough || float32(r.drawn) > roughAbove*float32(r.target)) && r.blocked < len(r.points)
 	r.measure()
-	edges := r.price()
+	edges, tolerated := r.price()
 	if edges == 0 {
 		return false
+	}
+	if tolerated < edges && !r.yielding {
+		return r.passWithinTolerances(edges, tolerated)
 	}
 	wanted := r.wanted(edges)
 	r.limit = r.costAt(wanted, edges)
@@ -97,6 +102,23 @@ func (r *reducer) pass() bool {
 		r.forced = true
 	}
 	return !stuck
+}
+
+// passWithinTolerances is the rest of a pass that leaves alone the edges which would break one.
+func (r *reducer) passWithinTolerances(edges, tolerated int) bool {
+	const leastProgress = 50
+	wanted, surplus := r.wanted(max(tolerated, edges/4)), r.drawn-r.target
+	r.limit = min(r.costAt(wanted, edges), overTolerance/2)
+	removed, refused := r.collapseCheapest()
+	r.drawn -= removed
+	r.compact()
+	r.blocked = refused
+	r.forced = false
+	if leastProgress*removed < surplus {
+		r.blocked = 2 * wanted
+		r.yielding = wanted >= tolerated
+	}
+	return !r.yielding || !r.alwaysRough
 }
 
 // wanted returns how many of the edges to try. Few at a time is nearer to

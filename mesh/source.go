@@ -16,6 +16,8 @@ type source struct {
 	layout []channelGroup
 	// channels is the width of the layout, and uvFrom its first UV channel.
 	channels, uvFrom int
+	// scale is a length in the surface's space, for each unit in the space of the parts' transforms.
+	scale float64
 	// anchored holds, once the result is final, an anchor for each of its points, or is nil.
 	anchored []anchor
 }
@@ -64,6 +66,7 @@ func newSource(parts []Part, target int, smooth, shapeOnly bool) *source {
 	if area > 0 && !math.IsInf(area, 0) {
 		scale = math.Sqrt(float64(target) / area)
 	}
+	src.scale = scale
 	src.layOut()
 	for i := range src.primitives {
 		p := &src.primitives[i]
@@ -161,6 +164,11 @@ func (src *source) surface(parts []Part) *surface {
 			if a := m.Attribute(Importance); a != nil {
 				for v, p := range set.pointsOf(i) {
 					s.points[base+p].importance = a.Values[v]
+				}
+			}
+			if a := m.Attribute(Tolerance); a != nil {
+				for v, p := range set.pointsOf(i) {
+					s.points[base+p].hold(a.Values[v], src.scale)
 				}
 			}
 		}

@@ -31,6 +31,8 @@ type point struct {
 	// copies is how many times the point's part is drawn.
 	copies     uint32
 	importance float32
+	// tolerance is 0 for none.
+	tolerance float32
 	// touched is set once the point has taken part in a collapse.
 	touched bool
 	// locked points never move.

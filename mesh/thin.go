@@ -221,6 +221,11 @@ func (t *thinner) merge(u uint32, at int) bool {
 	if t.rings[first].count == 3 || t.rings[last].count == 3 { // each loses a neighbour
 		return false
 	}
+	if reach := t.nodes[u].reach; reach > 0 {
+		if step := t.nodes[v].position.Sub(t.nodes[u].position); step.Dot(step) > reach*reach {
+			return false
+		}
+	}
 	for _, p := range between {
 		if survivor.find(p) >= 0 {
 			return false

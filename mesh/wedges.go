@@ -121,7 +121,7 @@ func (p *primitive) alike(u, v uint32) bool {
 		x, y := a.At(u), a.At(v)
 		var same bool
 		switch {
-		case a.Target > 0 || a.moves() || a.Name == Importance:
+		case a.Target > 0 || a.moves() || a.Name == Importance || a.Name == Tolerance:
 			same = true
 		case a.Name == Normal:
 			same = p.faceted || a.Vec3(u).Dot(a.Vec3(v)) >= sameNormalCosine

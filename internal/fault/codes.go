@@ -20,6 +20,11 @@ var (
 		"Faces that cannot be seen from outside, or hidden nodes and voxel objects, were removed")
 )
 
+// Losses.
+var (
+	PartLost = loss(PartRemoved.Code, "A part could not be kept within the face budget")
+)
+
 // Repairs.
 var (
 	ValuesRepaired = warning("VALUES_REPAIRED", "Numbers were not finite or were out of range")

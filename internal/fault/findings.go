@@ -7,7 +7,7 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// A Kind is one row of the manual's table of findings. A code has two where its severity depends on the case.
+// A Kind is one row of the manual's table of findings. A code has several where its severity depends on the case.
 type Kind struct{ Code, Severity, Meaning string }
 
 var kinds []Kind
@@ -22,6 +22,9 @@ func info(code, meaning string) Kind { return declare(Kind{code, voxkilnv1.Sever
 func warning(code, meaning string) Kind {
 	return declare(Kind{code, voxkilnv1.SeverityWarning, meaning})
 }
+
+// loss declares that something of the source's cannot be kept, which fails a bake unless the recipe allows its code.
+func loss(code, meaning string) Kind { return declare(Kind{code, voxkilnv1.SeverityError, meaning}) }
 
 func declare(k Kind) Kind {
 	kinds = append(kinds, k)
@@ -49,7 +52,7 @@ func (f *Findings) Take(other Findings) {
 func (f *Findings) add(code, severity, message string) {
 	alike := 0
 	for _, old := range *f {
-		if old.Code != code {
+		if old.Code != code || old.Severity != severity {
 			continue
 		}
 		alike++

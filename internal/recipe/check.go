@@ -13,19 +13,14 @@ import (
 )
 
 func checkSettings(r *voxkilnv1.Recipe) error {
-	message := r.ProtoReflect()
-	if len(message.GetUnknown()) > 0 {
-		return Errorf("the recipe has settings from a later release: upgrade voxkiln, or leave them out")
-	}
-	fields := message.Descriptor().Fields()
-	for i := range fields.Len() {
-		if err := checkPositive(message, fields.Get(i)); err != nil {
-			return err
-		}
+	if err := checkFields(r.ProtoReflect()); err != nil {
+		return err
 	}
 	switch {
 	case r.Faces != nil && (r.TargetFaces != nil || r.MaxFaces != nil):
 		return Errorf("faces sets both target-faces and max-faces: give it, or them")
+	case r.GetKeepHidden() && r.GetRemoveHidden():
+		return Errorf("keep-hidden and remove-hidden exclude each other: give one")
 	case r.Resolution != nil && r.Vpm != nil:
 		return Errorf("resolution and vpm both set the voxel size: give one")
 	}
@@ -42,7 +37,20 @@ func checkSettings(r *voxkilnv1.Recipe) error {
 			return Errorf("there is no output %q: %s", output, spelling.Suggest(output, kinds))
 		}
 	}
-	return cmp.Or(checkPlacing(r), checkParts(r.Parts), checkVariants(r.Variants))
+	return cmp.Or(checkPlacing(r), checkParts(r.Parts), checkVariants(r.Variants), checkRules(r.Rules), checkCodes(r))
+}
+
+func checkFields(message protoreflect.Message) error {
+	if len(message.GetUnknown()) > 0 {
+		return Errorf("the recipe has settings from a later release: upgrade voxkiln, or leave them out")
+	}
+	fields := message.Descriptor().Fields()
+	for i := range fields.Len() {
+		if err := checkPositive(message, fields.Get(i)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func checkPlacing(r *voxkilnv1.Recipe) error {

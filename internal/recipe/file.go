@@ -243,7 +243,7 @@ func setFrom(message protoreflect.Message, field protoreflect.FieldDescriptor, e
 		}
 	}
 	// The names of parts are kept exactly, commas and all.
-	if field.IsList() && field.Kind() == protoreflect.StringKind && field.Name() != "outputs" && !message.Has(field) {
+	if field.IsList() && field.Kind() == protoreflect.StringKind && Choices(flagName(field)) == nil && !message.Has(field) {
 		for _, word := range words {
 			message.Mutable(field).List().Append(protoreflect.ValueOfString(word))
 		}

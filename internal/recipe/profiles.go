@@ -30,7 +30,8 @@ var builtIn = func() map[string]*voxkilnv1.Recipe {
 			MaxTextureSize: &b.MaxTextureSize, MaxVoxels: &b.MaxVoxels,
 			MaxDrawCalls: new(uint32(16)), Strict: new(false),
 			Outputs:  outputKinds(func(o Output) bool { return o.Default }),
-			Textures: new(TexturesAuto), KeepHidden: new(false), LockBorders: new(false), Compress: new(CompressNone),
+			Textures: new(TexturesAuto), KeepHidden: new(false), RemoveHidden: new(false),
+			LockBorders: new(false), Compress: new(CompressNone),
 			Resolution: new(uint32(64)), FitResolution: new(true),
 			Fill: new(FillSolid), SourceVpm: new(32.0), Rig: new(false), MaxParts: new(uint32(12)),
 		}
@@ -87,7 +88,9 @@ func (p Profiles) Resolve(recipe *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 	if r.GetRig() && len(recipe.Outputs) == 0 {
 		wanted = append(wanted, voxkilnv1.KindBlocks)
 	}
-	r.Outputs = outputKinds(func(o Output) bool { return containsFold(wanted, o.Kind) })
+	r.Outputs = inOrder("outputs", wanted)
+	r.FailOn = inOrder("fail-on", r.FailOn)
+	r.Allow = inOrder("allow", r.Allow)
 	return r, nil
 }
 

@@ -2,10 +2,14 @@
 // them in, and the limits on what is read. It holds no geometry.
 package recipe
 
-import "fmt"
+import (
+	"fmt"
+
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+)
 
 // PipelineVersion is pipeline.Version, which the service needs without the pipeline.
-const PipelineVersion = "2"
+const PipelineVersion = "3"
 
 // Values of the setting "textures".
 const (
@@ -38,6 +42,10 @@ func Choices(setting string) []string {
 		return []string{FillSolid, FillSurface}
 	case "outputs":
 		return outputKinds(func(Output) bool { return true })
+	case "allow":
+		return findingCodes(voxkilnv1.SeverityError)
+	case "fail-on":
+		return append(findingCodes(voxkilnv1.SeverityInfo, voxkilnv1.SeverityWarning, voxkilnv1.SeverityError), voxkilnv1.SeverityWarning)
 	case "up", "forward":
 		return []string{"x", "y", "z", "-x", "-y", "-z"}
 	}

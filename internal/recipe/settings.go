@@ -43,6 +43,14 @@ func overlay(base, top *voxkilnv1.Recipe) *voxkilnv1.Recipe {
 	if top.Resolution != nil || top.Vpm != nil {
 		out.Resolution, out.Vpm, out.FitResolution = nil, nil, nil
 	}
+	if top.GetKeepHidden() && out.RemoveHidden != nil {
+		out.RemoveHidden = new(false)
+	}
+	if top.GetRemoveHidden() && out.KeepHidden != nil {
+		out.KeepHidden = new(false)
+	}
+	out.Allow = slices.DeleteFunc(out.Allow, func(code string) bool { return containsFold(top.FailOn, code) })
+	out.FailOn = slices.DeleteFunc(out.FailOn, func(code string) bool { return containsFold(top.Allow, code) })
 	top.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, _ protoreflect.Value) bool {
 		out.ProtoReflect().Clear(field) // A list replaces the other, and does not extend it.
 		return true
@@ -96,7 +104,7 @@ func flagName(field protoreflect.FieldDescriptor) string {
 	return strings.ReplaceAll(string(field.Name()), "_", "-")
 }
 
-var aliases = map[string]string{"color": "colour", "part": "parts"}
+var aliases = map[string]string{"color": "colour", "part": "parts", "match": "name"}
 
 func fieldNamed(fields protoreflect.FieldDescriptors, name string) (protoreflect.FieldDescriptor, error) {
 	names := make([]string, fields.Len())

@@ -60,6 +60,9 @@ func (s *Scene) Worlds() map[*Node]mesh.Matrix {
 		world, placed := worlds[n]
 		if !placed {
 			world = n.Local()
+			for axis, at := range s.Origin {
+				world[12+axis] -= at
+			}
 			worlds[n] = world
 		}
 		for _, child := range n.Children {

@@ -29,6 +29,10 @@ type Scene struct {
 	// Variants name the sets of materials that a viewer can switch between.
 	Variants []*Variant
 
+	// Origin is the point from which Worlds and Instances measure, so that a model far from (0, 0, 0)
+	// keeps its detail in 32 bits. It moves nothing, and is not written.
+	Origin [3]float64
+
 	Copyright string
 	// AssetExtras and FileExtras belong to the file's header and to the file.
 	AssetExtras, FileExtras json.RawMessage
@@ -54,8 +58,10 @@ type Node struct {
 	Weights []float32
 	// Instancing, when present, draws the mesh many times.
 	Instancing *Instancing
-	Camera     *Camera
-	Light      *Light
+	// Hidden nodes, and all below them, are not drawn until a game or a clip shows them.
+	Hidden bool
+	Camera *Camera
+	Light  *Light
 }
 
 // A Camera is a glTF camera object.
@@ -88,6 +94,7 @@ func (t Topology) Corners() int { return 3 - int(t) }
 // A Primitive is one draw call.
 type Primitive struct {
 	Label
+	Treatment
 	Topology Topology
 	// Geometry is always indexed, and belongs to this primitive alone.
 	Geometry *mesh.Mesh

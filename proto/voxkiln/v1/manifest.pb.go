@@ -53,7 +53,11 @@ type Manifest struct {
 	Unbaked bool     `protobuf:"varint,14,opt,name=unbaked,proto3" json:"unbaked,omitempty"`
 	Tags    []string `protobuf:"bytes,15,rep,name=tags,proto3" json:"tags,omitempty"`
 	// The earlier revision that a rollback made this one from.
-	RestoredFrom  *uint32 `protobuf:"varint,16,opt,name=restored_from,json=restoredFrom,proto3,oneof" json:"restored_from,omitempty"`
+	RestoredFrom *uint32 `protobuf:"varint,16,opt,name=restored_from,json=restoredFrom,proto3,oneof" json:"restored_from,omitempty"`
+	// The parts of a mesh source, and what became of each in model.glb.
+	MeshParts []*MeshPart `protobuf:"bytes,17,rep,name=mesh_parts,json=meshParts,proto3" json:"mesh_parts,omitempty"`
+	// The asset's size in metres along X, Y and Z, at rest and without its helpers.
+	SizeMetres    []float64 `protobuf:"fixed64,18,rep,packed,name=size_metres,json=sizeMetres,proto3" json:"size_metres,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,6 +204,110 @@ func (x *Manifest) GetRestoredFrom() uint32 {
 	return 0
 }
 
+func (x *Manifest) GetMeshParts() []*MeshPart {
+	if x != nil {
+		return x.MeshParts
+	}
+	return nil
+}
+
+func (x *Manifest) GetSizeMetres() []float64 {
+	if x != nil {
+		return x.SizeMetres
+	}
+	return nil
+}
+
+// A MeshPart is what one node draws with one material.
+type MeshPart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Either may be unnamed.
+	Node     string `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
+	Material string `protobuf:"bytes,2,opt,name=material,proto3" json:"material,omitempty"`
+	// "visual"; "lod" for an authored level of detail below the finest; "hidden" for a node that
+	// starts hidden; or a helper's: "collider", "navmesh", "occluder" or "trigger".
+	Role string `protobuf:"bytes,3,opt,name=role,proto3" json:"role,omitempty"`
+	// Instances counted.
+	FacesBefore uint32 `protobuf:"varint,4,opt,name=faces_before,json=facesBefore,proto3" json:"faces_before,omitempty"`
+	FacesAfter  uint32 `protobuf:"varint,5,opt,name=faces_after,json=facesAfter,proto3" json:"faces_after,omitempty"`
+	// The mean distance from its source to it, as a share of its own size. Absent if it is gone.
+	GapPercent    *float64 `protobuf:"fixed64,6,opt,name=gap_percent,json=gapPercent,proto3,oneof" json:"gap_percent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MeshPart) Reset() {
+	*x = MeshPart{}
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MeshPart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MeshPart) ProtoMessage() {}
+
+func (x *MeshPart) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MeshPart.ProtoReflect.Descriptor instead.
+func (*MeshPart) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *MeshPart) GetNode() string {
+	if x != nil {
+		return x.Node
+	}
+	return ""
+}
+
+func (x *MeshPart) GetMaterial() string {
+	if x != nil {
+		return x.Material
+	}
+	return ""
+}
+
+func (x *MeshPart) GetRole() string {
+	if x != nil {
+		return x.Role
+	}
+	return ""
+}
+
+func (x *MeshPart) GetFacesBefore() uint32 {
+	if x != nil {
+		return x.FacesBefore
+	}
+	return 0
+}
+
+func (x *MeshPart) GetFacesAfter() uint32 {
+	if x != nil {
+		return x.FacesAfter
+	}
+	return 0
+}
+
+func (x *MeshPart) GetGapPercent() float64 {
+	if x != nil && x.GapPercent != nil {
+		return *x.GapPercent
+	}
+	return 0
+}
+
 // A Part is one rigid piece of a voxel rig, at scale 1. Places are in the asset's metres.
 type Part struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -221,7 +329,7 @@ type Part struct {
 
 func (x *Part) Reset() {
 	*x = Part{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[1]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -233,7 +341,7 @@ func (x *Part) String() string {
 func (*Part) ProtoMessage() {}
 
 func (x *Part) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[1]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -246,7 +354,7 @@ func (x *Part) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Part.ProtoReflect.Descriptor instead.
 func (*Part) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{1}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Part) GetName() string {
@@ -320,7 +428,7 @@ type BakedVariant struct {
 
 func (x *BakedVariant) Reset() {
 	*x = BakedVariant{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[2]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -332,7 +440,7 @@ func (x *BakedVariant) String() string {
 func (*BakedVariant) ProtoMessage() {}
 
 func (x *BakedVariant) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[2]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -345,7 +453,7 @@ func (x *BakedVariant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BakedVariant.ProtoReflect.Descriptor instead.
 func (*BakedVariant) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{2}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *BakedVariant) GetName() string {
@@ -387,7 +495,7 @@ type VariantPart struct {
 
 func (x *VariantPart) Reset() {
 	*x = VariantPart{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -399,7 +507,7 @@ func (x *VariantPart) String() string {
 func (*VariantPart) ProtoMessage() {}
 
 func (x *VariantPart) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -412,7 +520,7 @@ func (x *VariantPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VariantPart.ProtoReflect.Descriptor instead.
 func (*VariantPart) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{3}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *VariantPart) GetPart() string {
@@ -449,7 +557,7 @@ type Source struct {
 
 func (x *Source) Reset() {
 	*x = Source{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -461,7 +569,7 @@ func (x *Source) String() string {
 func (*Source) ProtoMessage() {}
 
 func (x *Source) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[4]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -474,7 +582,7 @@ func (x *Source) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Source.ProtoReflect.Descriptor instead.
 func (*Source) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{4}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Source) GetName() string {
@@ -574,7 +682,7 @@ type Artifact struct {
 
 func (x *Artifact) Reset() {
 	*x = Artifact{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -586,7 +694,7 @@ func (x *Artifact) String() string {
 func (*Artifact) ProtoMessage() {}
 
 func (x *Artifact) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[5]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -599,7 +707,7 @@ func (x *Artifact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Artifact.ProtoReflect.Descriptor instead.
 func (*Artifact) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{5}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Artifact) GetName() string {
@@ -743,14 +851,26 @@ type Quality struct {
 	// and each other figure is that of the worst.
 	Poses []string `protobuf:"bytes,9,rep,name=poses,proto3" json:"poses,omitempty"`
 	// The first of those poses that shows damage, if the rest pose shows none.
-	DamagedPose   *string `protobuf:"bytes,10,opt,name=damaged_pose,json=damagedPose,proto3,oneof" json:"damaged_pose,omitempty"`
+	DamagedPose *string `protobuf:"bytes,10,opt,name=damaged_pose,json=damagedPose,proto3,oneof" json:"damaged_pose,omitempty"`
+	// The part that is furthest from its source for its size, hidden or not.
+	WorstPart *string `protobuf:"bytes,11,opt,name=worst_part,json=worstPart,proto3,oneof" json:"worst_part,omitempty"`
+	// These compare each part, and each large piece of one, with its source at its own size. Each is the worst of all.
+	// The mean distance from the source, and the share of the source that is far from the result.
+	PartGapPercent   float64 `protobuf:"fixed64,12,opt,name=part_gap_percent,json=partGapPercent,proto3" json:"part_gap_percent,omitempty"`
+	PartStrayPercent float64 `protobuf:"fixed64,13,opt,name=part_stray_percent,json=partStrayPercent,proto3" json:"part_stray_percent,omitempty"`
+	// The difference in mean base colour, in levels of 255.
+	PartColourError float64 `protobuf:"fixed64,14,opt,name=part_colour_error,json=partColourError,proto3" json:"part_colour_error,omitempty"`
+	// The share of a part's surface at which a close layer has come out on its other side.
+	CrossedPercent float64 `protobuf:"fixed64,15,opt,name=crossed_percent,json=crossedPercent,proto3" json:"crossed_percent,omitempty"`
+	// The parts, attributes, maps and clips of the source that the model lacks. At most 20 are listed.
+	Losses        []string `protobuf:"bytes,16,rep,name=losses,proto3" json:"losses,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Quality) Reset() {
 	*x = Quality{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -762,7 +882,7 @@ func (x *Quality) String() string {
 func (*Quality) ProtoMessage() {}
 
 func (x *Quality) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[6]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -775,7 +895,7 @@ func (x *Quality) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Quality.ProtoReflect.Descriptor instead.
 func (*Quality) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{6}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Quality) GetPassed() bool {
@@ -848,12 +968,54 @@ func (x *Quality) GetDamagedPose() string {
 	return ""
 }
 
+func (x *Quality) GetWorstPart() string {
+	if x != nil && x.WorstPart != nil {
+		return *x.WorstPart
+	}
+	return ""
+}
+
+func (x *Quality) GetPartGapPercent() float64 {
+	if x != nil {
+		return x.PartGapPercent
+	}
+	return 0
+}
+
+func (x *Quality) GetPartStrayPercent() float64 {
+	if x != nil {
+		return x.PartStrayPercent
+	}
+	return 0
+}
+
+func (x *Quality) GetPartColourError() float64 {
+	if x != nil {
+		return x.PartColourError
+	}
+	return 0
+}
+
+func (x *Quality) GetCrossedPercent() float64 {
+	if x != nil {
+		return x.CrossedPercent
+	}
+	return 0
+}
+
+func (x *Quality) GetLosses() []string {
+	if x != nil {
+		return x.Losses
+	}
+	return nil
+}
+
 // A Finding reports something that was dropped, repaired or relaxed.
 type Finding struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Stable, such as "TEXTURE_WITHOUT_UV".
 	Code string `protobuf:"bytes,1,opt,name=code,proto3" json:"code,omitempty"`
-	// "info", "warning" or "error".
+	// "info", "warning", or in a report "error" for a loss that would fail a bake.
 	Severity      string `protobuf:"bytes,2,opt,name=severity,proto3" json:"severity,omitempty"`
 	Message       string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -862,7 +1024,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -874,7 +1036,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[7]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -887,7 +1049,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{7}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Finding) GetCode() string {
@@ -915,7 +1077,7 @@ func (x *Finding) GetMessage() string {
 type Failure struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// MALFORMED, UNSUPPORTED, LIMIT_EXCEEDED, OVER_BUDGET, QUALITY_TOO_LOW,
-	// EMPTY_RESULT, TIMEOUT, OUT_OF_MEMORY, WORKER_LOST, CANCELLED, SUPERSEDED or INTERNAL.
+	// EMPTY_RESULT, LOSS, FINDING, TIMEOUT, OUT_OF_MEMORY, WORKER_LOST, CANCELLED, SUPERSEDED or INTERNAL.
 	Reason string `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
 	// What went wrong, with its figures.
 	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
@@ -930,7 +1092,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -942,7 +1104,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[8]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -955,7 +1117,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{8}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Failure) GetReason() string {
@@ -1013,7 +1175,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[9]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1025,7 +1187,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[9]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1038,7 +1200,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{9}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Report) GetSource() *Source {
@@ -1094,7 +1256,9 @@ func (x *Report) GetQuality() *Quality {
 type Check struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "faces", "fileBytes", "gpuBytes", "textureSize", "drawCalls" or "voxels", and against
-	// a source "holePercent", "strayPercent", "outlinePercent", "meanGapPercent" and "colourError".
+	// a source "holePercent", "strayPercent", "outlinePercent", "meanGapPercent", "colourError",
+	// "partGapPercent", "partStrayPercent", "partColourError", "crossedPercent" and "losses".
+	// "findings" counts those that would fail a bake, and is there only if any would.
 	Name          string  `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	Figure        float64 `protobuf:"fixed64,2,opt,name=figure,proto3" json:"figure,omitempty"`
 	Limit         float64 `protobuf:"fixed64,3,opt,name=limit,proto3" json:"limit,omitempty"`
@@ -1105,7 +1269,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[10]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1117,7 +1281,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[10]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1130,7 +1294,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{10}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Check) GetName() string {
@@ -1176,7 +1340,7 @@ type Estimate struct {
 
 func (x *Estimate) Reset() {
 	*x = Estimate{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1188,7 +1352,7 @@ func (x *Estimate) String() string {
 func (*Estimate) ProtoMessage() {}
 
 func (x *Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1201,7 +1365,7 @@ func (x *Estimate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
 func (*Estimate) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{11}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Estimate) GetTriangles() uint32 {
@@ -1244,7 +1408,7 @@ var File_voxkiln_v1_manifest_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\n" +
 	"\x19voxkiln/v1/manifest.proto\x12\n" +
-	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\xab\x05\n" +
+	"voxkiln.v1\x1a\x17voxkiln/v1/recipe.proto\"\x81\x06\n" +
 	"\bManifest\x12%\n" +
 	"\x0eformat_version\x18\x01 \x01(\rR\rformatVersion\x12\x14\n" +
 	"\x05asset\x18\x02 \x01(\tR\x05asset\x12\x1a\n" +
@@ -1262,9 +1426,23 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\x0fsource_to_asset\x18\r \x03(\x01R\rsourceToAsset\x12\x18\n" +
 	"\aunbaked\x18\x0e \x01(\bR\aunbaked\x12\x12\n" +
 	"\x04tags\x18\x0f \x03(\tR\x04tags\x12(\n" +
-	"\rrestored_from\x18\x10 \x01(\rH\x01R\frestoredFrom\x88\x01\x01B\x12\n" +
+	"\rrestored_from\x18\x10 \x01(\rH\x01R\frestoredFrom\x88\x01\x01\x123\n" +
+	"\n" +
+	"mesh_parts\x18\x11 \x03(\v2\x14.voxkiln.v1.MeshPartR\tmeshParts\x12\x1f\n" +
+	"\vsize_metres\x18\x12 \x03(\x01R\n" +
+	"sizeMetresB\x12\n" +
 	"\x10_mesh_size_bytesB\x10\n" +
-	"\x0e_restored_from\"\xe2\x01\n" +
+	"\x0e_restored_from\"\xc8\x01\n" +
+	"\bMeshPart\x12\x12\n" +
+	"\x04node\x18\x01 \x01(\tR\x04node\x12\x1a\n" +
+	"\bmaterial\x18\x02 \x01(\tR\bmaterial\x12\x12\n" +
+	"\x04role\x18\x03 \x01(\tR\x04role\x12!\n" +
+	"\ffaces_before\x18\x04 \x01(\rR\vfacesBefore\x12\x1f\n" +
+	"\vfaces_after\x18\x05 \x01(\rR\n" +
+	"facesAfter\x12$\n" +
+	"\vgap_percent\x18\x06 \x01(\x01H\x00R\n" +
+	"gapPercent\x88\x01\x01B\x0e\n" +
+	"\f_gap_percent\"\xe2\x01\n" +
 	"\x04Part\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
 	"\x06parent\x18\x02 \x01(\tH\x00R\x06parent\x88\x01\x01\x12\x1a\n" +
@@ -1326,7 +1504,7 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\a_bricksB\x13\n" +
 	"\x11_voxels_per_metreB\x06\n" +
 	"\x04_lodB\v\n" +
-	"\t_textures\"\xed\x02\n" +
+	"\t_textures\"\xe5\x04\n" +
 	"\aQuality\x12\x16\n" +
 	"\x06passed\x18\x01 \x01(\bR\x06passed\x12\x15\n" +
 	"\x06lit_db\x18\x02 \x01(\x01R\x05litDb\x12!\n" +
@@ -1338,8 +1516,16 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\rstray_percent\x18\b \x01(\x01R\fstrayPercent\x12\x14\n" +
 	"\x05poses\x18\t \x03(\tR\x05poses\x12&\n" +
 	"\fdamaged_pose\x18\n" +
-	" \x01(\tH\x00R\vdamagedPose\x88\x01\x01B\x0f\n" +
-	"\r_damaged_pose\"S\n" +
+	" \x01(\tH\x00R\vdamagedPose\x88\x01\x01\x12\"\n" +
+	"\n" +
+	"worst_part\x18\v \x01(\tH\x01R\tworstPart\x88\x01\x01\x12(\n" +
+	"\x10part_gap_percent\x18\f \x01(\x01R\x0epartGapPercent\x12,\n" +
+	"\x12part_stray_percent\x18\r \x01(\x01R\x10partStrayPercent\x12*\n" +
+	"\x11part_colour_error\x18\x0e \x01(\x01R\x0fpartColourError\x12'\n" +
+	"\x0fcrossed_percent\x18\x0f \x01(\x01R\x0ecrossedPercent\x12\x16\n" +
+	"\x06losses\x18\x10 \x03(\tR\x06lossesB\x0f\n" +
+	"\r_damaged_poseB\r\n" +
+	"\v_worst_part\"S\n" +
 	"\aFinding\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x1a\n" +
 	"\bseverity\x18\x02 \x01(\tR\bseverity\x12\x18\n" +
@@ -1391,43 +1577,45 @@ func file_voxkiln_v1_manifest_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_manifest_proto_rawDescData
 }
 
-var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_voxkiln_v1_manifest_proto_goTypes = []any{
 	(*Manifest)(nil),     // 0: voxkiln.v1.Manifest
-	(*Part)(nil),         // 1: voxkiln.v1.Part
-	(*BakedVariant)(nil), // 2: voxkiln.v1.BakedVariant
-	(*VariantPart)(nil),  // 3: voxkiln.v1.VariantPart
-	(*Source)(nil),       // 4: voxkiln.v1.Source
-	(*Artifact)(nil),     // 5: voxkiln.v1.Artifact
-	(*Quality)(nil),      // 6: voxkiln.v1.Quality
-	(*Finding)(nil),      // 7: voxkiln.v1.Finding
-	(*Failure)(nil),      // 8: voxkiln.v1.Failure
-	(*Report)(nil),       // 9: voxkiln.v1.Report
-	(*Check)(nil),        // 10: voxkiln.v1.Check
-	(*Estimate)(nil),     // 11: voxkiln.v1.Estimate
-	(*Recipe)(nil),       // 12: voxkiln.v1.Recipe
+	(*MeshPart)(nil),     // 1: voxkiln.v1.MeshPart
+	(*Part)(nil),         // 2: voxkiln.v1.Part
+	(*BakedVariant)(nil), // 3: voxkiln.v1.BakedVariant
+	(*VariantPart)(nil),  // 4: voxkiln.v1.VariantPart
+	(*Source)(nil),       // 5: voxkiln.v1.Source
+	(*Artifact)(nil),     // 6: voxkiln.v1.Artifact
+	(*Quality)(nil),      // 7: voxkiln.v1.Quality
+	(*Finding)(nil),      // 8: voxkiln.v1.Finding
+	(*Failure)(nil),      // 9: voxkiln.v1.Failure
+	(*Report)(nil),       // 10: voxkiln.v1.Report
+	(*Check)(nil),        // 11: voxkiln.v1.Check
+	(*Estimate)(nil),     // 12: voxkiln.v1.Estimate
+	(*Recipe)(nil),       // 13: voxkiln.v1.Recipe
 }
 var file_voxkiln_v1_manifest_proto_depIdxs = []int32{
-	4,  // 0: voxkiln.v1.Manifest.source:type_name -> voxkiln.v1.Source
-	12, // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
-	5,  // 2: voxkiln.v1.Manifest.artifacts:type_name -> voxkiln.v1.Artifact
-	7,  // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
-	6,  // 4: voxkiln.v1.Manifest.quality:type_name -> voxkiln.v1.Quality
-	1,  // 5: voxkiln.v1.Manifest.parts:type_name -> voxkiln.v1.Part
-	2,  // 6: voxkiln.v1.Manifest.variants:type_name -> voxkiln.v1.BakedVariant
-	3,  // 7: voxkiln.v1.BakedVariant.parts:type_name -> voxkiln.v1.VariantPart
-	6,  // 8: voxkiln.v1.Artifact.quality:type_name -> voxkiln.v1.Quality
-	4,  // 9: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
-	12, // 10: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
-	10, // 11: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
-	7,  // 12: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
-	11, // 13: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
-	6,  // 14: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	5,  // 0: voxkiln.v1.Manifest.source:type_name -> voxkiln.v1.Source
+	13, // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
+	6,  // 2: voxkiln.v1.Manifest.artifacts:type_name -> voxkiln.v1.Artifact
+	8,  // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
+	7,  // 4: voxkiln.v1.Manifest.quality:type_name -> voxkiln.v1.Quality
+	2,  // 5: voxkiln.v1.Manifest.parts:type_name -> voxkiln.v1.Part
+	3,  // 6: voxkiln.v1.Manifest.variants:type_name -> voxkiln.v1.BakedVariant
+	1,  // 7: voxkiln.v1.Manifest.mesh_parts:type_name -> voxkiln.v1.MeshPart
+	4,  // 8: voxkiln.v1.BakedVariant.parts:type_name -> voxkiln.v1.VariantPart
+	7,  // 9: voxkiln.v1.Artifact.quality:type_name -> voxkiln.v1.Quality
+	5,  // 10: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
+	13, // 11: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
+	11, // 12: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
+	8,  // 13: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
+	12, // 14: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
+	7,  // 15: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
+	16, // [16:16] is the sub-list for method output_type
+	16, // [16:16] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_manifest_proto_init() }
@@ -1438,18 +1626,19 @@ func file_voxkiln_v1_manifest_proto_init() {
 	file_voxkiln_v1_recipe_proto_init()
 	file_voxkiln_v1_manifest_proto_msgTypes[0].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[1].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[4].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[2].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[5].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[6].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[8].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[11].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[7].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[9].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_manifest_proto_rawDesc), len(file_voxkiln_v1_manifest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

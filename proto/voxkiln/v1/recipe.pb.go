@@ -50,7 +50,7 @@ type Recipe struct {
 	// "keep" (the source's UVs and images), "bake" (new ones), "none" (vertex
 	// colours), or "auto" for whichever looks most like the source.
 	Textures *string `protobuf:"bytes,12,opt,name=textures,proto3,oneof" json:"textures,omitempty"`
-	// Keeps surfaces that cannot be seen from outside.
+	// Gives surfaces that cannot be seen from outside as many faces and texels as the others.
 	KeepHidden *bool `protobuf:"varint,13,opt,name=keep_hidden,json=keepHidden,proto3,oneof" json:"keep_hidden,omitempty"`
 	// Voxels along the longest side. It excludes vpm.
 	Resolution *uint32 `protobuf:"varint,14,opt,name=resolution,proto3,oneof" json:"resolution,omitempty"`
@@ -87,8 +87,16 @@ type Recipe struct {
 	// The furthest, in metres, that dropping keyframes may move any point. The
 	// default is 0.02% of the model's diagonal, or more if the clips crowd max_bytes.
 	KeyframeTolerance *float64 `protobuf:"fixed64,31,opt,name=keyframe_tolerance,json=keyframeTolerance,proto3,oneof" json:"keyframe_tolerance,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// Removes surfaces that cannot be seen from outside. It excludes keep_hidden.
+	RemoveHidden *bool `protobuf:"varint,32,opt,name=remove_hidden,json=removeHidden,proto3,oneof" json:"remove_hidden,omitempty"`
+	// What to do with some parts of a mesh. Where several select one part, a later one's settings win.
+	Rules []*Rule `protobuf:"bytes,33,rep,name=rules,proto3" json:"rules,omitempty"`
+	// The codes of the losses to accept. Any other loss fails the bake.
+	Allow []string `protobuf:"bytes,34,rep,name=allow,proto3" json:"allow,omitempty"`
+	// The codes of further findings that fail the bake, or "warning" for every warning that is not allowed.
+	FailOn        []string `protobuf:"bytes,35,rep,name=fail_on,json=failOn,proto3" json:"fail_on,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Recipe) Reset() {
@@ -338,6 +346,152 @@ func (x *Recipe) GetKeyframeTolerance() float64 {
 	return 0
 }
 
+func (x *Recipe) GetRemoveHidden() bool {
+	if x != nil && x.RemoveHidden != nil {
+		return *x.RemoveHidden
+	}
+	return false
+}
+
+func (x *Recipe) GetRules() []*Rule {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+func (x *Recipe) GetAllow() []string {
+	if x != nil {
+		return x.Allow
+	}
+	return nil
+}
+
+func (x *Recipe) GetFailOn() []string {
+	if x != nil {
+		return x.FailOn
+	}
+	return nil
+}
+
+// A Rule selects parts of a mesh by name, and says what to do with them. In a
+// pattern, * is any text and ? any one letter. A part must fit every pattern that is given.
+type Rule struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Selects as either node or material would.
+	Name *string `protobuf:"bytes,1,opt,name=name,proto3,oneof" json:"name,omitempty"`
+	// Selects these nodes, and all below them.
+	Node     *string `protobuf:"bytes,2,opt,name=node,proto3,oneof" json:"node,omitempty"`
+	Material *string `protobuf:"bytes,3,opt,name=material,proto3,oneof" json:"material,omitempty"`
+	// "visual", or a helper's: "collider", "navmesh", "occluder" or "trigger".
+	Role *string `protobuf:"bytes,4,opt,name=role,proto3,oneof" json:"role,omitempty"`
+	// About how many times their usual share of the faces they get.
+	Weight *float64 `protobuf:"fixed64,5,opt,name=weight,proto3,oneof" json:"weight,omitempty"`
+	// The faces that they have together, in model.glb. A level of detail has them in proportion.
+	Faces *uint32 `protobuf:"varint,6,opt,name=faces,proto3,oneof" json:"faces,omitempty"`
+	// Keeps their geometry exactly.
+	Lock *bool `protobuf:"varint,7,opt,name=lock,proto3,oneof" json:"lock,omitempty"`
+	// Keeps their UVs and images in any texture mode.
+	KeepTextures *bool `protobuf:"varint,8,opt,name=keep_textures,json=keepTextures,proto3,oneof" json:"keep_textures,omitempty"`
+	// Leaves their geometry out. The nodes stay.
+	Remove        *bool `protobuf:"varint,9,opt,name=remove,proto3,oneof" json:"remove,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rule) Reset() {
+	*x = Rule{}
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rule) ProtoMessage() {}
+
+func (x *Rule) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rule.ProtoReflect.Descriptor instead.
+func (*Rule) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Rule) GetName() string {
+	if x != nil && x.Name != nil {
+		return *x.Name
+	}
+	return ""
+}
+
+func (x *Rule) GetNode() string {
+	if x != nil && x.Node != nil {
+		return *x.Node
+	}
+	return ""
+}
+
+func (x *Rule) GetMaterial() string {
+	if x != nil && x.Material != nil {
+		return *x.Material
+	}
+	return ""
+}
+
+func (x *Rule) GetRole() string {
+	if x != nil && x.Role != nil {
+		return *x.Role
+	}
+	return ""
+}
+
+func (x *Rule) GetWeight() float64 {
+	if x != nil && x.Weight != nil {
+		return *x.Weight
+	}
+	return 0
+}
+
+func (x *Rule) GetFaces() uint32 {
+	if x != nil && x.Faces != nil {
+		return *x.Faces
+	}
+	return 0
+}
+
+func (x *Rule) GetLock() bool {
+	if x != nil && x.Lock != nil {
+		return *x.Lock
+	}
+	return false
+}
+
+func (x *Rule) GetKeepTextures() bool {
+	if x != nil && x.KeepTextures != nil {
+		return *x.KeepTextures
+	}
+	return false
+}
+
+func (x *Rule) GetRemove() bool {
+	if x != nil && x.Remove != nil {
+		return *x.Remove
+	}
+	return false
+}
+
 // A PartRule changes one part of a rig. Places are in the asset's metres, after the recipe's scale.
 type PartRule struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -354,7 +508,7 @@ type PartRule struct {
 
 func (x *PartRule) Reset() {
 	*x = PartRule{}
-	mi := &file_voxkiln_v1_recipe_proto_msgTypes[1]
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -366,7 +520,7 @@ func (x *PartRule) String() string {
 func (*PartRule) ProtoMessage() {}
 
 func (x *PartRule) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_recipe_proto_msgTypes[1]
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -379,7 +533,7 @@ func (x *PartRule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartRule.ProtoReflect.Descriptor instead.
 func (*PartRule) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{1}
+	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *PartRule) GetName() string {
@@ -430,7 +584,7 @@ type Variant struct {
 
 func (x *Variant) Reset() {
 	*x = Variant{}
-	mi := &file_voxkiln_v1_recipe_proto_msgTypes[2]
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -442,7 +596,7 @@ func (x *Variant) String() string {
 func (*Variant) ProtoMessage() {}
 
 func (x *Variant) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_recipe_proto_msgTypes[2]
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -455,7 +609,7 @@ func (x *Variant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Variant.ProtoReflect.Descriptor instead.
 func (*Variant) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{2}
+	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Variant) GetName() string {
@@ -512,7 +666,7 @@ type Operation struct {
 
 func (x *Operation) Reset() {
 	*x = Operation{}
-	mi := &file_voxkiln_v1_recipe_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -524,7 +678,7 @@ func (x *Operation) String() string {
 func (*Operation) ProtoMessage() {}
 
 func (x *Operation) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_recipe_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_recipe_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -537,7 +691,7 @@ func (x *Operation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Operation.ProtoReflect.Descriptor instead.
 func (*Operation) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{3}
+	return file_voxkiln_v1_recipe_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Operation) GetAction() string {
@@ -636,7 +790,7 @@ var File_voxkiln_v1_recipe_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\n" +
 	"\x17voxkiln/v1/recipe.proto\x12\n" +
-	"voxkiln.v1\"\x8d\v\n" +
+	"voxkiln.v1\"\xa0\f\n" +
 	"\x06Recipe\x12\x1d\n" +
 	"\aprofile\x18\x01 \x01(\tH\x00R\aprofile\x88\x01\x01\x12\x19\n" +
 	"\x05faces\x18\x02 \x01(\rH\x01R\x05faces\x88\x01\x01\x12&\n" +
@@ -675,7 +829,11 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\aforward\x18\x1c \x01(\tH\x16R\aforward\x88\x01\x01\x12\x1b\n" +
 	"\x06height\x18\x1d \x01(\x01H\x17R\x06height\x88\x01\x01\x12\x1b\n" +
 	"\x06ground\x18\x1e \x01(\bH\x18R\x06ground\x88\x01\x01\x122\n" +
-	"\x12keyframe_tolerance\x18\x1f \x01(\x01H\x19R\x11keyframeTolerance\x88\x01\x01B\n" +
+	"\x12keyframe_tolerance\x18\x1f \x01(\x01H\x19R\x11keyframeTolerance\x88\x01\x01\x12(\n" +
+	"\rremove_hidden\x18  \x01(\bH\x1aR\fremoveHidden\x88\x01\x01\x12&\n" +
+	"\x05rules\x18! \x03(\v2\x10.voxkiln.v1.RuleR\x05rules\x12\x14\n" +
+	"\x05allow\x18\" \x03(\tR\x05allow\x12\x17\n" +
+	"\afail_on\x18# \x03(\tR\x06failOnB\n" +
 	"\n" +
 	"\b_profileB\b\n" +
 	"\x06_facesB\x0f\n" +
@@ -706,7 +864,27 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\b_forwardB\t\n" +
 	"\a_heightB\t\n" +
 	"\a_groundB\x15\n" +
-	"\x13_keyframe_tolerance\"\x88\x01\n" +
+	"\x13_keyframe_toleranceB\x10\n" +
+	"\x0e_remove_hidden\"\xed\x02\n" +
+	"\x04Rule\x12\x17\n" +
+	"\x04name\x18\x01 \x01(\tH\x00R\x04name\x88\x01\x01\x12\x17\n" +
+	"\x04node\x18\x02 \x01(\tH\x01R\x04node\x88\x01\x01\x12\x1f\n" +
+	"\bmaterial\x18\x03 \x01(\tH\x02R\bmaterial\x88\x01\x01\x12\x17\n" +
+	"\x04role\x18\x04 \x01(\tH\x03R\x04role\x88\x01\x01\x12\x1b\n" +
+	"\x06weight\x18\x05 \x01(\x01H\x04R\x06weight\x88\x01\x01\x12\x19\n" +
+	"\x05faces\x18\x06 \x01(\rH\x05R\x05faces\x88\x01\x01\x12\x17\n" +
+	"\x04lock\x18\a \x01(\bH\x06R\x04lock\x88\x01\x01\x12(\n" +
+	"\rkeep_textures\x18\b \x01(\bH\aR\fkeepTextures\x88\x01\x01\x12\x1b\n" +
+	"\x06remove\x18\t \x01(\bH\bR\x06remove\x88\x01\x01B\a\n" +
+	"\x05_nameB\a\n" +
+	"\x05_nodeB\v\n" +
+	"\t_materialB\a\n" +
+	"\x05_roleB\t\n" +
+	"\a_weightB\b\n" +
+	"\x06_facesB\a\n" +
+	"\x05_lockB\x10\n" +
+	"\x0e_keep_texturesB\t\n" +
+	"\a_remove\"\x88\x01\n" +
 	"\bPartRule\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05scale\x18\x02 \x03(\x01R\x05scale\x12\x14\n" +
@@ -754,22 +932,24 @@ func file_voxkiln_v1_recipe_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_recipe_proto_rawDescData
 }
 
-var file_voxkiln_v1_recipe_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_voxkiln_v1_recipe_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_voxkiln_v1_recipe_proto_goTypes = []any{
 	(*Recipe)(nil),    // 0: voxkiln.v1.Recipe
-	(*PartRule)(nil),  // 1: voxkiln.v1.PartRule
-	(*Variant)(nil),   // 2: voxkiln.v1.Variant
-	(*Operation)(nil), // 3: voxkiln.v1.Operation
+	(*Rule)(nil),      // 1: voxkiln.v1.Rule
+	(*PartRule)(nil),  // 2: voxkiln.v1.PartRule
+	(*Variant)(nil),   // 3: voxkiln.v1.Variant
+	(*Operation)(nil), // 4: voxkiln.v1.Operation
 }
 var file_voxkiln_v1_recipe_proto_depIdxs = []int32{
-	1, // 0: voxkiln.v1.Recipe.parts:type_name -> voxkiln.v1.PartRule
-	2, // 1: voxkiln.v1.Recipe.variants:type_name -> voxkiln.v1.Variant
-	3, // 2: voxkiln.v1.Variant.operations:type_name -> voxkiln.v1.Operation
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	2, // 0: voxkiln.v1.Recipe.parts:type_name -> voxkiln.v1.PartRule
+	3, // 1: voxkiln.v1.Recipe.variants:type_name -> voxkiln.v1.Variant
+	1, // 2: voxkiln.v1.Recipe.rules:type_name -> voxkiln.v1.Rule
+	4, // 3: voxkiln.v1.Variant.operations:type_name -> voxkiln.v1.Operation
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_recipe_proto_init() }
@@ -781,13 +961,14 @@ func file_voxkiln_v1_recipe_proto_init() {
 	file_voxkiln_v1_recipe_proto_msgTypes[1].OneofWrappers = []any{}
 	file_voxkiln_v1_recipe_proto_msgTypes[2].OneofWrappers = []any{}
 	file_voxkiln_v1_recipe_proto_msgTypes[3].OneofWrappers = []any{}
+	file_voxkiln_v1_recipe_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_recipe_proto_rawDesc), len(file_voxkiln_v1_recipe_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

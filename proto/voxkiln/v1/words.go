@@ -11,6 +11,8 @@ const (
 	ReasonOverBudget    = "OVER_BUDGET"
 	ReasonQualityTooLow = "QUALITY_TOO_LOW"
 	ReasonEmptyResult   = "EMPTY_RESULT"
+	ReasonLoss          = "LOSS"
+	ReasonFinding       = "FINDING"
 	ReasonTimeout       = "TIMEOUT"
 	ReasonOutOfMemory   = "OUT_OF_MEMORY"
 	ReasonWorkerLost    = "WORKER_LOST"
@@ -32,6 +34,17 @@ const (
 	KindVoxels  = "voxels"
 	KindBlocks  = "blocks"
 	KindPreview = "preview"
+)
+
+// Values of MeshPart.Role.
+const (
+	RoleVisual   = "visual"
+	RoleLevel    = "lod"
+	RoleHidden   = "hidden"
+	RoleCollider = "collider"
+	RoleNavmesh  = "navmesh"
+	RoleOccluder = "occluder"
+	RoleTrigger  = "trigger"
 )
 
 // Values of Job.Kind.
