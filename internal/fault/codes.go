@@ -13,11 +13,12 @@ var (
 	ExtensionDropped     = warning("EXTENSION_DROPPED", "An extension could not be carried over")
 	IdleExtensionDropped = info(ExtensionDropped.Code, "An extension that had no effect was left out")
 	AttributeDropped     = warning("ATTRIBUTE_DROPPED", "A vertex or instance attribute could not be carried over")
-	ChannelDropped       = warning("CHANNEL_DROPPED", "A clip's channel could not be carried over")
+	ChannelDropped       = loss("CHANNEL_DROPPED", "A clip animates something that cannot be carried over")
+	IdleChannelDropped   = warning(ChannelDropped.Code, "A channel that changes nothing, or repeats another's target, was left out")
 	UnusedData           = info("UNUSED_DATA", "Data that draws nothing was left out")
 	DataLeftOut          = warning(UnusedData.Code, "Data that voxkiln cannot carry over was left out")
 	HiddenRemoved        = info("HIDDEN_REMOVED",
-		"Faces that cannot be seen from outside, or hidden nodes and voxel objects, were removed")
+		"Faces that cannot be seen from outside, or hidden voxel objects, were removed")
 )
 
 // Losses.

@@ -18,23 +18,34 @@ type Clip struct {
 	Channels []*Channel
 }
 
-// A Path names the property of a node that a channel drives.
+// A Path names the property that a channel drives, by its place in a glTF object. That of a
+// material is like "pbrMetallicRoughness/baseColorFactor".
 type Path string
 
-// The properties that can be animated.
+// The properties of a node.
 const (
 	PathTranslation Path = "translation"
 	PathRotation    Path = "rotation"
 	PathScale       Path = "scale"
 	PathWeights     Path = "weights"
+	// PathVisible has the values 0 and 1, in steps.
+	PathVisible Path = "extensions/KHR_node_visibility/visible"
 )
 
-// A Channel drives one property of one node. Channels may share a sampler.
+// A Channel drives one property of one object. Channels may share a sampler.
 type Channel struct {
 	Label
-	Node    *Node
+	// At most one of these is set. With none, the property is the file's own.
+	Node     *Node
+	Material *Material
+	Camera   *Camera
+	Light    *Light
+
 	Path    Path
 	Sampler *Keyframes
+	// Scalars and Integers give the type of a property that only a game knows, as in extras:
+	// a list of numbers and not a vector, and whole numbers or booleans.
+	Scalars, Integers bool
 }
 
 // Interpolation says how values change between keyframes.
@@ -54,7 +65,7 @@ type Keyframes struct {
 	Interpolation Interpolation
 	// Times are in seconds.
 	Times []float32
-	// Values holds, for each time, 3 numbers, a quaternion, or a weight for each
+	// Values holds, for each time, the numbers of the property, such as a weight for each
 	// morph target. CubicSpline holds three times as many: the tangent in, the
 	// value and the tangent out.
 	Values []float32

@@ -34,6 +34,10 @@ func (s *Scene) Clone() *Scene {
 	skins := copies[Skin]{}
 	materials := copies[Material]{}
 	images := copies[Image]{}
+	cameras := copies[Camera]{}
+	lights := copies[Light]{}
+	camera := func(old *Camera) *Camera { return cameras.of(old, func(*Camera) {}) }
+	light := func(old *Light) *Light { return lights.of(old, func(*Light) {}) }
 	material := func(old *Material) *Material {
 		return materials.of(old, func(m *Material) {
 			*m = *old.Clone()
@@ -54,6 +58,8 @@ func (s *Scene) Clone() *Scene {
 	node = func(old *Node) *Node {
 		return nodes.of(old, func(n *Node) {
 			n.Children = each(n.Children, node)
+			n.Camera = camera(n.Camera)
+			n.Light = light(n.Light)
 			n.Mesh = meshes.of(n.Mesh, func(m *Mesh) { m.Primitives = each(m.Primitives, primitive) })
 			n.Skin = skins.of(n.Skin, func(k *Skin) {
 				k.Joints = each(k.Joints, node)
@@ -61,14 +67,17 @@ func (s *Scene) Clone() *Scene {
 			})
 		})
 	}
+	channel := func(old *Channel) *Channel {
+		c := *old
+		c.Node = node(c.Node)
+		c.Material = material(c.Material)
+		c.Camera = camera(c.Camera)
+		c.Light = light(c.Light)
+		return &c
+	}
 	out := *s
 	out.Roots = each(s.Roots, node)
 	out.Others = each(s.Others, func(a *Alternate) *Alternate { return &Alternate{a.Label, each(a.Roots, node)} })
-	out.Clips = each(s.Clips, func(clip *Clip) *Clip {
-		return &Clip{
-			clip.Label,
-			each(clip.Channels, func(c *Channel) *Channel { return &Channel{c.Label, node(c.Node), c.Path, c.Sampler} }),
-		}
-	})
+	out.Clips = each(s.Clips, func(clip *Clip) *Clip { return &Clip{clip.Label, each(clip.Channels, channel)} })
 	return &out
 }

@@ -22,6 +22,16 @@ func (k *Keyframes) Key(i int) []float32 {
 	return k.Values[i*width:][:width]
 }
 
+// Scaled returns a copy whose values are multiplied by one factor, or by one for each of their numbers.
+func (k *Keyframes) Scaled(factors ...float32) *Keyframes {
+	out := *k
+	out.Values = make([]float32, len(k.Values))
+	for i, x := range k.Values {
+		out.Values[i] = min(max(x*factors[i%len(factors)], -math.MaxFloat32), math.MaxFloat32)
+	}
+	return &out
+}
+
 // End returns the time of the last keyframe.
 func (k *Keyframes) End() float32 { return k.Times[len(k.Times)-1] }
 
@@ -108,7 +118,13 @@ func orElse[T any](p *T, absent T) *T {
 }
 
 func (n *Node) set(p Path, v []float32) {
+	if target, found := p.Weight(); found && target < len(n.Value(PathWeights)) {
+		n.Weights = slices.Clone(n.Value(PathWeights))
+		n.Weights[target] = v[0]
+	}
 	switch p {
+	case PathVisible:
+		n.Hidden = v[0] == 0
 	case PathWeights:
 		n.Weights = v
 	case PathTranslation:

@@ -19,7 +19,8 @@ func (s *Scene) Posed(p Pose) *Scene {
 	return out
 }
 
-// A Moment is a time in a clip. A scene without that clip stays at rest.
+// A Moment is a time in a clip. It moves, morphs and hides nodes, and leaves materials, cameras and
+// lights as they are. A scene without that clip stays at rest.
 type Moment struct {
 	Clip string
 	// Namesakes counts the earlier clips of the same name.
@@ -37,7 +38,9 @@ func (m Moment) apply(s *Scene) {
 		m.Namesakes--
 		if m.Namesakes < 0 {
 			for _, c := range clip.Channels {
-				c.Node.set(c.Path, c.At(m.Time))
+				if c.Node != nil {
+					c.Node.set(c.Path, c.At(m.Time))
+				}
 			}
 			return
 		}

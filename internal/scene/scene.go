@@ -33,6 +33,9 @@ type Scene struct {
 	// keeps its detail in 32 bits. It moves nothing, and is not written.
 	Origin [3]float64
 
+	// Required names the extensions that a file may leave optional, and that the source did not.
+	Required []string
+
 	Copyright string
 	// AssetExtras and FileExtras belong to the file's header and to the file.
 	AssetExtras, FileExtras json.RawMessage

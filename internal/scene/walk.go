@@ -83,7 +83,9 @@ func (s *Scene) Movers() map[*Node]*Node {
 	}
 	for _, clip := range s.Clips {
 		for _, c := range clip.Channels {
-			movers[c.Node] = c.Node
+			if c.Node != nil {
+				movers[c.Node] = c.Node
+			}
 		}
 	}
 	for _, n := range s.Nodes() {
@@ -96,7 +98,7 @@ func (s *Scene) Movers() map[*Node]*Node {
 	return movers
 }
 
-// DropOthers leaves only the default scene, and the channels that drive its nodes.
+// DropOthers leaves only the default scene, and the channels that drive its objects.
 // A skeleton that it needs from another scene joins it, with nothing drawn.
 func (s *Scene) DropOthers() {
 	others := s.Others
@@ -114,11 +116,5 @@ func (s *Scene) DropOthers() {
 			s.Roots = append(s.Roots, root)
 		}
 	}
-	worlds := s.Worlds()
-	for _, clip := range s.Clips {
-		clip.Channels = slices.DeleteFunc(clip.Channels, func(c *Channel) bool {
-			_, placed := worlds[c.Node]
-			return !placed || c.Path == PathWeights && c.Node.Mesh == nil
-		})
-	}
+	s.DropIdleChannels()
 }

@@ -19,6 +19,7 @@ const (
 	extMeshopt      = "EXT_meshopt_compression"
 	extQuantization = "KHR_mesh_quantization"
 	extPointer      = "KHR_animation_pointer"
+	extVisibility   = "KHR_node_visibility"
 	extMetadata     = "KHR_xmp_json_ld"
 	extStrength     = "KHR_materials_emissive_strength"
 	extUnlit        = "KHR_materials_unlit"
@@ -32,7 +33,7 @@ var (
 	// homes lists the kinds of object on which each extension is read.
 	homes = map[string][]string{
 		extLights: {kindFile, "nodes"}, extVariants: {kindFile, "meshes/primitives"}, extTransform: {kindTextureUse},
-		extInstancing: {"nodes"}, "KHR_node_visibility": {"nodes"}, extWebP: {"textures"}, extKTX2: {"textures"},
+		extInstancing: {"nodes"}, extVisibility: {"nodes"}, extWebP: {"textures"}, extKTX2: {"textures"},
 		extMeshopt: {"buffers", "bufferViews"}, "KHR_meshopt_compression": {"buffers", "bufferViews"},
 		"KHR_draco_mesh_compression": {"meshes/primitives"}, extQuantization: {}, extPointer: {"animations/channels/target"},
 	}

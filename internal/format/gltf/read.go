@@ -46,6 +46,8 @@ type reader struct {
 	finite map[whole][]float32
 	// missing holds the images whose files are not there.
 	missing map[whole]bool
+	// excessGlow holds the factor that was moved from a material's emissive colour to its strength.
+	excessGlow map[*scene.Material]float32
 	// inflated holds the values of the accessors that were made for Draco data.
 	inflated map[whole]any
 	// interleaved holds values that have been read ahead.
@@ -74,13 +76,14 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 		cameras:     map[whole]*scene.Camera{},
 		lights:      map[whole]*scene.Light{},
 		finite:      map[whole][]float32{},
+		excessGlow:  map[*scene.Material]float32{},
 		missing:     map[whole]bool{},
 	}
 	defer r.assets.Close()
 	var cost scene.Cost
 	s := &scene.Scene{}
 	for _, step := range []func() error{
-		r.parse, r.checkExtensions, r.checkTree, r.applyVisibility, r.joinSkeletons,
+		r.parse, r.checkExtensions, r.checkTree, r.joinSkeletons,
 		func() error { return r.count(&cost) },
 		func() error { return r.readScenes(s) },
 		func() error { return r.readSkins(s) },

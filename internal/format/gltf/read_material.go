@@ -54,6 +54,7 @@ func (r *reader) repairFactors(m *scene.Material) {
 		strength.Strength = min(strength.Strength*float64(glow), math.MaxFloat32)
 		text, _ := encode(strength) // It is finite.
 		setExtension(m, extStrength, text)
+		r.excessGlow[m] = glow
 		m.Emissive = [3]float32{m.Emissive[0] / glow, m.Emissive[1] / glow, m.Emissive[2] / glow}
 		r.findings.Add(fault.ValuesRestated, "material %q has an emissive factor over 1; the excess was moved to %s", m.Name, extStrength)
 	}

@@ -12,6 +12,11 @@ import (
 )
 
 func (r *reader) readScenes(s *scene.Scene) error {
+	for _, name := range []string{extPointer, extVisibility} {
+		if slices.Contains(r.doc.ExtensionsRequired, name) {
+			s.Required = append(s.Required, name)
+		}
+	}
 	s.Copyright = r.doc.Asset.Copyright
 	s.AssetExtras = r.doc.Asset.Extras
 	s.FileExtras = r.doc.Extras
@@ -60,7 +65,7 @@ func (r *reader) trees(roots []whole) ([]*scene.Node, error) {
 }
 
 func (r *reader) node(def *nodeDef) (n *scene.Node, err error) {
-	n = &scene.Node{Label: def.scene()}
+	n = &scene.Node{Label: def.scene(), Hidden: !valueOr(def.Extensions.Visibility.Visible, true)}
 	n.Transform, err = r.transform(def)
 	if err != nil {
 		return nil, err

@@ -141,7 +141,8 @@ func (r *reader) separateUnskinned(s *scene.Scene) error {
 	}
 	for _, clip := range s.Clips {
 		for _, c := range clip.Channels {
-			if child := children[c.Node]; child != nil && c.Path == scene.PathWeights {
+			_, oneWeight := c.Path.Weight()
+			if child := children[c.Node]; child != nil && (oneWeight || c.Path == scene.PathWeights) {
 				clip.Channels = append(clip.Channels, &scene.Channel{Label: c.Label, Node: child, Path: c.Path, Sampler: c.Sampler})
 			}
 		}

@@ -49,8 +49,9 @@ func TestPointersBecomeCoreChannelsWhereTheyCan(t *testing.T) {
 	if _, _, findings, err := try(t, pointing(glow), nil); err != nil || !strings.Contains(fmt.Sprint(findings), glow) {
 		t.Errorf("got %v and %v", findings, err)
 	}
-	if _, _, _, err := try(t, pointing(glow, required), nil); !strings.Contains(fmt.Sprint(err), "KHR_animation_pointer") {
-		t.Errorf("got %v", err)
+	s = read(t, pointing(glow, required, `"materials":[{}]`, `"meshes":[{"primitives":[{"attributes":{"POSITION":0},"material":0}]}]`))
+	if !s.AnimatedMaterials()[s.Materials()[0]] || !strings.Contains(string(write(t, s)), required) {
+		t.Errorf("got %s", write(t, s))
 	}
 }
 
@@ -73,11 +74,16 @@ func TestAMatrixMeansWhatItDid(t *testing.T) {
 	}
 }
 
-func TestHiddenNodesDrawNothing(t *testing.T) {
+func TestHiddenNodesKeepTheirMeshes(t *testing.T) {
 	s := read(t, quad(`"extensionsRequired":["KHR_node_visibility"]`,
 		`"nodes":[{"mesh":0,"children":[1]},{"mesh":0,"children":[2],"extensions":{"KHR_node_visibility":{"visible":false}}},{"mesh":0}]`))
-	if drawn := s.Instances(); len(drawn) != 1 || drawn[0].Node != s.Roots[0] || len(s.Nodes()) != 3 {
-		t.Errorf("%d of %d nodes are drawn", len(drawn), len(s.Nodes()))
+	s = read(t, write(t, s))
+	nodes := s.Nodes()
+	if len(s.Instances()) != 3 || nodes[0].Hidden || !nodes[1].Hidden || nodes[2].Hidden {
+		t.Errorf("got %d instances in %s", len(s.Instances()), write(t, s))
+	}
+	if !slices.Equal(s.Required, []string{"KHR_node_visibility"}) {
+		t.Errorf("it requires %v", s.Required)
 	}
 }
 

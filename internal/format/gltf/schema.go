@@ -172,17 +172,19 @@ type animationDef struct {
 }
 
 type channelDef struct {
-	Sampler whole `json:"sampler"`
-	Target  struct {
-		Node       *whole `json:"node"`
-		Path       string `json:"path"`
-		Extensions struct {
-			Pointer struct {
-				Pointer string `json:"pointer"`
-			} `json:"KHR_animation_pointer"`
-		} `json:"extensions,omitzero"`
-	} `json:"target"`
-	Extras json.RawMessage `json:"extras,omitempty"`
+	Sampler whole           `json:"sampler"`
+	Target  targetDef       `json:"target"`
+	Extras  json.RawMessage `json:"extras,omitempty"`
+}
+
+type targetDef struct {
+	Node       *whole                     `json:"node,omitempty"`
+	Path       string                     `json:"path"`
+	Extensions map[string]json.RawMessage `json:"extensions,omitempty"`
+}
+
+type pointerDef struct {
+	Pointer string `json:"pointer"`
 }
 
 type keyframesDef struct {
@@ -364,5 +366,5 @@ var (
 	wraps          = []whole{scene.WrapRepeat: 10497, scene.WrapClamp: 33071, scene.WrapMirror: 33648}
 	componentBytes = map[whole]int64{typeInt8: 1, typeUint8: 1, typeInt16: 2, typeUint16: 2, typeUint32: 4, typeFloat32: 4}
 	typeWidths     = map[string]int{"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT2": 4, "MAT3": 9, "MAT4": 16}
-	widthTypes     = map[int]string{1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+	widthTypes     = map[int]string{1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 9: "MAT3", 16: "MAT4"}
 )

@@ -116,15 +116,3 @@ func (r *reader) empty(root whole) {
 		pending = append(pending[1:], def.Children...)
 	}
 }
-
-// applyVisibility empties hidden nodes, which viewers without KHR_node_visibility would show.
-func (r *reader) applyVisibility() error {
-	for i := range r.doc.Nodes {
-		if def := &r.doc.Nodes[i]; !valueOr(def.Extensions.Visibility.Visible, true) {
-			r.findings.Add(fault.HiddenRemoved,
-				"node %q is hidden by KHR_node_visibility, so its meshes and lights are no part of the asset", def.Name)
-			r.empty(whole(i))
-		}
-	}
-	return nil
-}

@@ -30,6 +30,8 @@ type writer struct {
 	err error
 	// extensions says of each one in use whether a loader needs it.
 	extensions map[string]bool
+	// required holds those that the source needed.
+	required []string
 	// indices holds the place in the file of each object, by its pointer or value.
 	indices map[any]whole
 	// The format wants a buffer view for each use of accessors that are not vertex data.
@@ -42,7 +44,7 @@ func Write(s *scene.Scene) ([]byte, error) { return Encoding{}.Write(s) }
 
 // Write encodes a scene as a GLB.
 func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
-	w := &writer{Encoding: e, extensions: map[string]bool{}, indices: map[any]whole{}}
+	w := &writer{Encoding: e, required: s.Required, extensions: map[string]bool{}, indices: map[any]whole{}}
 	doc := &w.doc
 	doc.Asset.Version, doc.Asset.Generator = "2.0", "voxkiln"
 	doc.Asset.Copyright = s.Copyright
@@ -74,6 +76,9 @@ func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
 	}
 	return w.finish()
 }
+
+// use declares an extension that a loader needs only if the source said so.
+func (w *writer) use(name string) { w.extensions[name] = slices.Contains(w.required, name) }
 
 func (w *writer) label(l scene.Label) label { return label{l.Name, l.Extras, w.foreign(l.Foreign)} }
 
@@ -126,6 +131,9 @@ func (w *writer) node(n *scene.Node) nodeDef {
 		if n.Scale != nil {
 			def.Scale = n.Scale[:]
 		}
+	}
+	if n.Hidden {
+		w.visibility(&def, n)
 	}
 	if n.Camera != nil {
 		def.Camera = place(w, &w.doc.Cameras, n.Camera, func() json.RawMessage { return n.Camera.JSON })

@@ -2,6 +2,7 @@ package gltf
 
 import (
 	"math"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
@@ -12,29 +13,60 @@ type pool struct {
 	view whole
 }
 
-// pooled stores numbers in a pool, once however often they recur.
+// pooled stores floats in a pool, once however often they recur.
 func (w *writer) pooled(in *pool, values []float32, width int, bounded bool) whole {
+	a := accessorDef{ComponentType: typeFloat32, Count: whole(len(values) / width), Type: widthTypes[width]}
+	if bounded {
+		a.Min, a.Max = extremes(values, width)
+	}
+	return w.pooledAs(in, values, a)
+}
+
+// pooledAs stores numbers in the form that an accessor gives.
+func (w *writer) pooledAs(in *pool, values []float32, a accessorDef) whole {
 	data := make([]byte, 0, 4*len(values))
 	for _, x := range values {
-		data = le.AppendUint32(data, math.Float32bits(x))
+		switch a.ComponentType {
+		case typeFloat32:
+			data = le.AppendUint32(data, math.Float32bits(x))
+		case typeUint8:
+			data = append(data, uint8(x))
+		default:
+			data = le.AppendUint16(data, uint16(int32(x)))
+		}
 	}
 	type content struct {
-		pool    *pool
-		data    string
-		width   int
-		bounded bool
+		pool          *pool
+		data, kind    string
+		componentType whole
+		bounded       bool
 	}
-	return *place(w, &w.doc.Accessors, content{in, string(data), width, bounded}, func() accessorDef {
-		a := accessorDef{
-			BufferView: &in.view, ByteOffset: whole(len(in.data)),
-			ComponentType: typeFloat32, Count: whole(len(values) / width), Type: widthTypes[width],
-		}
-		if bounded {
-			a.Min, a.Max = extremes(values, width)
-		}
-		in.data = append(in.data, data...)
+	return *place(w, &w.doc.Accessors, content{in, string(data), a.Type, a.ComponentType, a.Min != nil}, func() accessorDef {
+		a.BufferView = &in.view
+		a.ByteOffset = whole(len(in.data))
+		in.data = padded(append(in.data, data...), 0)
 		return a
 	})
+}
+
+// output stores a channel's values. A boolean must be a byte, and an integer must not be a float.
+func (w *writer) output(c *scene.Channel) whole {
+	values := c.Sampler.Values
+	width := c.Sampler.Width()
+	if c.Scalars || c.Path == scene.PathWeights {
+		width = 1
+	}
+	a := accessorDef{ComponentType: typeFloat32, Count: whole(len(values) / width), Type: widthTypes[width]}
+	switch low, high := slices.Min(values), slices.Max(values); {
+	case !c.Integers && c.Path != scene.PathVisible, width > 4:
+	case low >= 0 && high <= math.MaxUint8:
+		a.ComponentType = typeUint8
+	case low >= 0 && high <= math.MaxUint16:
+		a.ComponentType = typeUint16
+	case low >= math.MinInt16 && high <= math.MaxInt16:
+		a.ComponentType = typeInt16
+	}
+	return w.pooledAs(&w.keyframes, values, a)
 }
 
 func (w *writer) skin(skin *scene.Skin) skinDef {
@@ -55,20 +87,11 @@ func (w *writer) skin(skin *scene.Skin) skinDef {
 func (w *writer) clip(clip *scene.Clip) animationDef {
 	def := animationDef{label: w.label(clip.Label)}
 	for _, c := range clip.Channels {
-		width := 3
-		switch c.Path {
-		case scene.PathRotation:
-			width = 4
-		case scene.PathWeights:
-			width = 1
-			if !drawn(c.Node.Mesh) {
-				continue
-			}
+		target := w.target(c)
+		if target == nil {
+			continue
 		}
-		keys := keyframesDef{
-			Input: w.pooled(&w.keyframes, c.Sampler.Times, 1, true), Output: w.pooled(&w.keyframes, c.Sampler.Values, width, false),
-			Extras: c.Sampler.Extras,
-		}
+		keys := keyframesDef{Input: w.pooled(&w.keyframes, c.Sampler.Times, 1, true), Output: w.output(c), Extras: c.Sampler.Extras}
 		if c.Sampler.Interpolation != scene.Linear {
 			keys.Interpolation = interpolations[c.Sampler.Interpolation]
 		}
@@ -78,10 +101,8 @@ func (w *writer) clip(clip *scene.Clip) animationDef {
 			rest          string
 		}
 		key := use{clip, keys.Input, keys.Output, keys.Interpolation + string(keys.Extras)}
-		channel := channelDef{Sampler: *place(w, &def.Samplers, key, func() keyframesDef { return keys }), Extras: c.Extras}
-		channel.Target.Node = &w.nodeList([]*scene.Node{c.Node})[0]
-		channel.Target.Path = string(c.Path)
-		def.Channels = append(def.Channels, channel)
+		sampler := place(w, &def.Samplers, key, func() keyframesDef { return keys })
+		def.Channels = append(def.Channels, channelDef{Sampler: *sampler, Target: *target, Extras: c.Extras})
 	}
 	return def
 }

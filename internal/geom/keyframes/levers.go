@@ -52,7 +52,7 @@ func measure(s *scene.Scene) *levers {
 		l.limbs[n] = &limb{offset: float64(local.Point(mesh.Vec3{}).Len()), scale: stretch(&local), outer: 1}
 	}
 	for _, clip := range s.Clips {
-		for _, c := range clip.Channels {
+		for _, c := range moving(clip) {
 			for i, b := 0, l.limbs[c.Node]; i < len(c.Sampler.Times); i++ {
 				switch c.Path {
 				case scene.PathTranslation:

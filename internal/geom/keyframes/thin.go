@@ -17,16 +17,22 @@ const stillShare = 0.1
 // Thin drops keyframes so that no point of the scene is ever further than
 // tolerance, in its own units, from where the whole clips put it. Every clip keeps its
 // length. A property that every clip holds at rest loses its channels. Splines
-// are thinned only when they are constant. It replaces samplers and changes none.
+// are thinned only when they are constant. A channel whose error is no distance, such as a
+// colour's, keeps every keyframe. It replaces samplers and changes none.
 func Thin(s *scene.Scene, tolerance float64) {
 	l := measure(s)
 	moved := map[property]bool{}
 	spans := make([][2]float32, len(s.Clips))
 	for i, clip := range s.Clips {
 		spans[i] = [2]float32{start(clip), clip.End()}
-		all := l.crowding(clip.Channels)
-		var changing []*scene.Channel
 		for _, c := range clip.Channels {
+			if _, oneWeight := c.Path.Weight(); oneWeight {
+				moved[property{c.Node, scene.PathWeights}] = true
+			}
+		}
+		all := l.crowding(moving(clip))
+		var changing []*scene.Channel
+		for _, c := range moving(clip) {
 			t := track{c, l.of(c), stillShare * tolerance / all[c.Node]}
 			if t.holds(c.Sampler.Key(0)) {
 				// Resting in its place takes as much of the tolerance again.
@@ -43,8 +49,10 @@ func Thin(s *scene.Scene, tolerance float64) {
 		}
 	}
 	for i, clip := range s.Clips {
-		all := clip.Channels
-		clip.Channels = slices.DeleteFunc(slices.Clone(all), func(c *scene.Channel) bool { return !moved[property{c.Node, c.Path}] })
+		all := moving(clip)
+		clip.Channels = slices.DeleteFunc(slices.Clone(clip.Channels), func(c *scene.Channel) bool {
+			return c.Core() && !moved[property{c.Node, c.Path}]
+		})
 		if len(all) == 0 || len(clip.Channels) > 0 && spans[i] == [2]float32{start(clip), clip.End()} {
 			continue
 		}
@@ -57,6 +65,11 @@ func Thin(s *scene.Scene, tolerance float64) {
 			clip.Channels = append(clip.Channels, c)
 		}
 	}
+}
+
+// moving returns the channels that move or morph a node.
+func moving(clip *scene.Clip) []*scene.Channel {
+	return slices.DeleteFunc(slices.Clone(clip.Channels), func(c *scene.Channel) bool { return !c.Core() })
 }
 
 func start(clip *scene.Clip) float32 {

@@ -45,8 +45,11 @@ func (r *repairer) repair(ctx context.Context) error {
 		return err
 	}
 	stripped, even := map[withoutUVs]*scene.Material{}, map[*scene.Material]*scene.Material{}
+	copies := standIns{}
 	fitted := func(m *scene.Material, g *mesh.Mesh) *scene.Material {
-		return r.withTangents(r.withUVs(m, g, stripped), g, even)
+		repaired := r.withTangents(r.withUVs(m, g, stripped), g, even)
+		copies.note(m, repaired)
+		return repaired
 	}
 	for _, m := range r.scene.Meshes() {
 		for _, p := range m.Primitives {
@@ -58,6 +61,7 @@ func (r *repairer) repair(ctx context.Context) error {
 			r.repairValues(m, p)
 		}
 	}
+	r.driveStandIns(copies)
 	r.shareImages()
 	return r.repairSkins()
 }
@@ -106,23 +110,28 @@ func (r *repairer) withUVs(m *scene.Material, g *mesh.Mesh, made map[withoutUVs]
 		repaired.RemoveTexture(t.Slot)
 		r.findings.Add(fault.TextureWithoutUV, "%s has a %s, but its mesh has no %s to place it; the texture was removed",
 			fault.Called("material", m.Name), t.Slot[strings.LastIndexByte(string(t.Slot), '/')+1:], t.UVAttribute())
-		switch t.Slot {
-		case scene.SlotBaseColor: // An image of one colour needs no UVs.
-			if c, flat := r.images.Flat(t.Image); flat {
-				shade.Tint(repaired.BaseColor[:], c)
-			}
-		case scene.SlotEmissive: // The factor alone would make everything glow.
-			c, _ := r.images.Flat(t.Image)
-			shade.Tint(repaired.Emissive[:], c)
-		case scene.SlotNormal, scene.SlotOcclusion:
-		default: // Factors are mostly 1, which alone is bare metal or clear glass.
-			if c, err := r.images.Overall(t.Image, imaging.Data); err == nil {
-				shade.FoldIn(repaired, t.Slot, c)
-			}
-		}
+		r.foldIn(repaired, t)
 	}
 	made[key] = repaired
 	return repaired
+}
+
+// foldIn gives a material's factors what they can hold of a texture that it has lost.
+func (r *repairer) foldIn(m *scene.Material, t scene.TextureUse) {
+	switch t.Slot {
+	case scene.SlotBaseColor: // An image of one colour needs no UVs.
+		if c, flat := r.images.Flat(t.Image); flat {
+			shade.Tint(m.BaseColor[:], c)
+		}
+	case scene.SlotEmissive: // The factor alone would make everything glow.
+		c, _ := r.images.Flat(t.Image)
+		shade.Tint(m.Emissive[:], c)
+	case scene.SlotNormal, scene.SlotOcclusion:
+	default: // Factors are mostly 1, which alone is bare metal or clear glass.
+		if c, err := r.images.Overall(t.Image, imaging.Data); err == nil {
+			shade.FoldIn(m, t.Slot, c)
+		}
+	}
 }
 
 // dropUnusedAttributes removes the UV sets above the highest in use, and

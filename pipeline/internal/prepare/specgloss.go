@@ -68,11 +68,14 @@ type glossConverter struct {
 	pixels int64
 	// keepsMaps holds the materials whose own textures are likely to be published.
 	keepsMaps map[*scene.Material]bool
+	// animated materials are converted exactly, so that their factors mean what the clips take them to.
+	animated map[*scene.Material]bool
 }
 
 // convertSpecGloss replaces specular-glossiness materials, which three.js does not read.
 func (r *repairer) convertSpecGloss(ctx context.Context) error {
-	c := glossConverter{repairer: r, made: map[string]*scene.Image{}}
+	c := glossConverter{repairer: r, made: map[string]*scene.Image{}, animated: r.scene.AnimatedMaterials()}
+	r.convertGlossChannels()
 	for _, m := range r.scene.Materials() {
 		if m.Extensions[specGloss] == nil {
 			continue
@@ -130,7 +133,7 @@ func (c *glossConverter) convert(m *scene.Material) error {
 	}
 	_, metallic, _ := metalRough(diffuse.flat(), specular.flat())
 	metal := metallic > 0.98 && diffuse.use == nil && max(diffuse.factor[0], diffuse.factor[1], diffuse.factor[2]) < 0.01
-	if specular.use == nil && !metal || c.keepsMaps[m] || diffuse.unreadable() || specular.unreadable() {
+	if specular.use == nil && !metal || c.keepsMaps[m] || c.animated[m] || diffuse.unreadable() || specular.unreadable() {
 		return c.exactly(m, diffuse, specular)
 	}
 	return c.inCore(m, diffuse, specular)

@@ -116,7 +116,7 @@ func unscale(s *scene.Scene) {
 			factor := map[scene.Path]float64{
 				scene.PathTranslation: removed[c.Node].above, scene.PathScale: 1 / removed[c.Node].own, scene.PathRotation: 1,
 			}[c.Path]
-			if factor != 1 {
+			if factor != 1 && c.Core() {
 				keys := *c.Sampler
 				keys.Values = slices.Clone(keys.Values)
 				for i := range keys.Values {
