@@ -1,0 +1,170 @@
+package layers
+
+import (
+	"math"
+
+	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/mesh"
+)
+
+const (
+	// closeShare of the whole's diagonal is the widest gap between layers that are close.
+	closeShare = 0.01
+	// The sources share allSamples by area, but each gets leastSamples, or eight for each face if that is fewer.
+	allSamples, leastSamples = 4096, 64
+)
+
+// Crossed returns, for each source, the share of its area that lay on top of another close layer and is now under it, from 0 to 1.
+// results[i] is what any tool made of sources[i], and may be empty. It is NewOrder(sources).Crossed(results).
+func Crossed(sources, results []Surface) []float64 { return NewOrder(sources).Crossed(results) }
+
+// An Order records which layers lie under some thousands of points of the sources, so that
+// several results can be compared with them. It keeps none of their memory, and is safe for concurrent use.
+type Order struct {
+	// reach is the widest gap that is close, and rounding the widest that is none.
+	reach, rounding float32
+	// samples are those of the points that lie on another layer, and counts how many each source had in all.
+	samples []sample
+	counts  []int
+	// portraits are those of each source's shells.
+	portraits [][]portrait
+}
+
+// A sample is the line through a point of a source along its normal.
+type sample struct {
+	at, normal mesh.Vec3
+	// own is the source itself, and others the rest of what the line meets.
+	own    meeting
+	others []meeting
+}
+
+// NewOrder samples the sources. Layers are close within 1% of the diagonal of them all, and the one on top is
+// that which has the other behind it. The samples depend only on the sources.
+func NewOrder(sources []Surface) *Order {
+	o := &Order{counts: make([]int, len(sources)), portraits: make([][]portrait, len(sources))}
+	all := newPile(sources)
+	box := mesh.Bounds(all.Positions)
+	o.reach = closeShare * box.Size().Len()
+	o.rounding = roundingShare * max(box.Size().Len(), box.Center().Len())
+	areas := make([]float64, len(sources))
+	var total float64
+	for i := range sources {
+		for f := range uint32(sources[i].faces()) {
+			areas[i] += float64(sources[i].cross(f).Len())
+		}
+		total += areas[i]
+	}
+	if !(total > 0) || math.IsInf(total, 0) {
+		return o
+	}
+	found := make([][]sample, len(sources))
+	parallel.Each(len(sources), func(i int) {
+		o.counts[i] = max(int(allSamples*areas[i]/total), min(leastSamples, 8*sources[i].faces()))
+		found[i] = o.sample(all, i, areas[i]/float64(o.counts[i]))
+	})
+	for _, samples := range found {
+		o.samples = append(o.samples, samples...)
+	}
+	if len(o.samples) > 0 {
+		parallel.Each(len(sources), func(i int) { o.portraits[i] = all.portraits(i) })
+	}
+	return o
+}
+
+// sample takes a point for each step of a source's doubled area, and returns those that lie on another layer.
+func (o *Order) sample(all *pile, source int, step float64) (samples []sample) {
+	var near []uint32
+	var passed float64
+	taken := 0
+	for f := all.first[source]; f < all.first[source+1] && step > 0; f++ {
+		passed += float64(all.cross(f).Len())
+		// The multiples of irrational numbers spread evenly, and fall in step with no mesh.
+		for ; (float64(taken)+fraction(taken, math.Phi))*step < passed; taken++ {
+			u, v := fraction(taken, 0.7548776662), fraction(taken, 0.5698402910)
+			if u+v > 1 {
+				u, v = 1-u, 1-v
+			}
+			a, b, c := all.corners(f)
+			s := sample{at: a.Add(b.Sub(a).Scale(float32(u))).Add(c.Sub(a).Scale(float32(v))), normal: all.cross(f).Unit()}
+			s.own = all.meeting(f, &s)
+			s.others, near = all.meetings(&s, 2*o.reach, near)
+			for i := range s.others {
+				if o.under(&s.others[i], &s.own) {
+					samples = append(samples, s)
+					break
+				}
+			}
+		}
+	}
+	return samples
+}
+
+func fraction(n int, step float64) float64 {
+	_, rest := math.Modf(0.5 + float64(n)*step)
+	return rest
+}
+
+// under reports whether a is a layer close under b.
+func (o *Order) under(a, b *meeting) bool {
+	gap := b.height - a.height
+	return gap > o.rounding && gap <= o.reach && abs(a.cosine) >= layerCosine
+}
+
+// Crossed returns what the function of that name does. A layer that has gone, or that has strayed by over 2% of
+// the diagonal, crosses nothing. Nor do shells of one surface that are too alike in shape to be told apart.
+func (o *Order) Crossed(results []Surface) []float64 {
+	shares := make([]float64, len(o.counts))
+	if len(o.samples) == 0 {
+		return shares
+	}
+	all := newPile(results[:min(len(results), len(shares))])
+	parallel.Each(len(all.shells), func(i int) { all.rename(i, o.portraits[i]) })
+	crossed := make([]bool, len(o.samples))
+	parallel.Ranges(len(o.samples), runLength, func(lo, hi int) {
+		var near []uint32
+		var now []meeting
+		for i := lo; i < hi; i++ {
+			now, near = all.meetings(&o.samples[i], 2*o.reach, near)
+			crossed[i] = o.swapped(&o.samples[i], now)
+		}
+	})
+	for i, s := range o.samples {
+		if crossed[i] {
+			shares[s.own.surface]++
+		}
+	}
+	for i, count := range o.counts {
+		shares[i] = min(1, shares[i]/float64(max(count, 1)))
+	}
+	return shares
+}
+
+// swapped reports whether a layer that was under a sample is over it, among what its line meets now.
+func (o *Order) swapped(s *sample, now []meeting) bool {
+	own := o.successor(&s.own, s.others, now)
+	if own == nil {
+		return false
+	}
+	for i := range s.others {
+		if !o.under(&s.others[i], &s.own) {
+			continue
+		}
+		other := o.successor(&s.others[i], s.others, now)
+		if other != nil && other.height-own.height > o.rounding {
+			return true
+		}
+	}
+	return false
+}
+
+// successor returns the nearest meeting now that is like an earlier one, unless that is nearer to another of those before.
+func (o *Order) successor(earlier *meeting, before, now []meeting) *meeting {
+	next := earlier.nearest(now)
+	if next == nil {
+		return nil
+	}
+	if back := next.nearest(before); back != nil && abs(back.height-earlier.height) > o.rounding {
+		return nil
+	}
+	return next
+}
