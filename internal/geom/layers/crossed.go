@@ -57,6 +57,7 @@ func NewOrder(sources []Surface) *Order {
 	if !(total > 0) || math.IsInf(total, 0) {
 		return o
 	}
+	parallel.Each(len(sources), func(i int) { o.portraits[i] = all.portraits(i) })
 	found := make([][]sample, len(sources))
 	parallel.Each(len(sources), func(i int) {
 		o.counts[i] = max(int(allSamples*areas[i]/total), min(leastSamples, 8*sources[i].faces()))
@@ -64,9 +65,6 @@ func NewOrder(sources []Surface) *Order {
 	})
 	for _, samples := range found {
 		o.samples = append(o.samples, samples...)
-	}
-	if len(o.samples) > 0 {
-		parallel.Each(len(sources), func(i int) { o.portraits[i] = all.portraits(i) })
 	}
 	return o
 }
@@ -104,8 +102,12 @@ func fraction(n int, step float64) float64 {
 	return rest
 }
 
-// under reports whether a is a layer close under b.
+// under reports whether a is a layer close under b in the sources. The buried end of one solid in another is none.
 func (o *Order) under(a, b *meeting) bool {
+	apart := a.surface != b.surface || a.shell != b.shell
+	if apart && a.cosine < 0 && o.portraits[a.surface][a.shell].solid() && o.portraits[b.surface][b.shell].solid() {
+		return false
+	}
 	gap := b.height - a.height
 	return gap > o.rounding && gap <= o.reach && abs(a.cosine) >= layerCosine
 }

@@ -285,8 +285,8 @@ func BenchmarkRestore(b *testing.B) {
 		{"no layers", []layers.Sheet{reduced(b, dense(1), 6000)}},
 		{"band", []layers.Sheet{reduced(b, dense(1), 4400), reduced(b, belt, 1600)}},
 		{"double wall", []layers.Sheet{reduced(b, dense(1), 5400), reduced(b, shapes.Reversed(dense(0.998)), 600)}},
-		{"stack of 250", stack(250)},
-		{"stack of 1000", stack(1000)},
+		{"stack of 50", stack(50)},
+		{"stack of 200", stack(200)},
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {

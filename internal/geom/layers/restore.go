@@ -9,7 +9,7 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-// maxRounds bounds how often the faces are paired and pushed apart. A push slides them
+// maxRounds bounds how often the faces are measured and pushed apart. A push slides them
 // a little over each other, which the next round sees.
 const maxRounds = 4
 
@@ -30,8 +30,8 @@ type Sheet struct {
 // sheets, sheets that were not reduced and vertices with a mesh.Tolerance of 0 stay. A Reduced that is in
 // several sheets moves as the first of them needs. Surfaces that cross or coincide in the sources are left alone.
 //
-// It can fall short: no point moves by more than a third of the size of its faces, so a layer between
-// two that stay may not fit, and in a stack of dozens each face sees only its nearest neighbours.
+// It can fall short: no point moves much further than the reduction strayed there, a layer that cannot fit
+// between two that stay is left as it is, and in a deep stack each face sees only its nearest neighbours.
 // Equal inputs give identical output.
 func Restore(ctx context.Context, sheets []Sheet) (moved int, err error) {
 	s := newStack(sheets)
@@ -39,16 +39,16 @@ func Restore(ctx context.Context, sheets []Sheet) (moved int, err error) {
 		return 0, ctx.Err()
 	}
 	memory := newMemory(s)
+	pairs := s.findPairs()
 	for range maxRounds {
 		if ctx.Err() != nil {
 			return 0, ctx.Err()
 		}
-		pairs := memory.order(s.findPairs())
-		bounds, broken := s.bounds(pairs)
-		if !broken {
+		ordered := memory.order(s.overlapping(pairs))
+		if !s.disturb(ordered) {
 			break
 		}
-		s.push(bounds)
+		s.separate(ordered)
 	}
 	return s.writeBack(), nil
 }

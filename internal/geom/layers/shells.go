@@ -74,6 +74,9 @@ func portray(s Surface, shellOf []uint32, count int, paints [2]*mesh.Attribute) 
 	return all
 }
 
+// solid reports whether the shell faces outwards, and is closed or nearly so.
+func (p *portrait) solid() bool { return p.bulge > 0 && p.normal.Len() < 0.25 }
+
 // unlike returns the squared differences in shape and in paint, as shares of p's diagonal.
 func (p *portrait) unlike(q *portrait) (shape, paint float32) {
 	square := func(v mesh.Vec3) float32 { return v.Dot(v) }

@@ -42,6 +42,8 @@ type placedSheet struct {
 // A layer is one shell of a reduced sheet.
 type layer struct {
 	sheet, shell int
+	// solid is set if it is the outside of something.
+	solid bool
 	// disturbed is set once it has been found out of order with another.
 	disturbed bool
 }
@@ -53,6 +55,8 @@ type face struct {
 	layer       uint32
 	// fixed is set when none of its points can move.
 	fixed bool
+	// moved is set when its pairs need measuring.
+	moved bool
 }
 
 // newStack returns nil if there is nothing that could move.
@@ -81,7 +85,8 @@ func newStack(sheets []Sheet) *stack {
 		s.add(i, points)
 	}
 	s.start = slices.Clone(s.Positions)
-	s.measure()
+	s.leash = make([]float32, len(s.Positions))
+	s.measure(nil)
 	s.limit()
 	return s
 }
@@ -131,8 +136,8 @@ func (s *stack) add(i int, points map[mesh.Vec3]uint32) {
 
 	sheet.shells, sheet.shellCount = mesh.Shells(sheet.Reduced)
 	first := uint32(len(s.layers))
-	for shell := range sheet.shellCount {
-		s.layers = append(s.layers, layer{sheet: i, shell: shell})
+	for shell, p := range portray(placed, sheet.shells, sheet.shellCount, [2]*mesh.Attribute{}) {
+		s.layers = append(s.layers, layer{sheet: i, shell: shell, solid: p.solid()})
 	}
 	for f := range slices.Chunk(placed.Indices, 3) {
 		s.Indices = append(s.Indices, sheet.points[f[0]], sheet.points[f[1]], sheet.points[f[2]])
@@ -142,18 +147,22 @@ func (s *stack) add(i int, points map[mesh.Vec3]uint32) {
 
 func (s *stack) pointsOf(face uint32) [3]uint32 { return [3]uint32(s.Indices[3*int(face):]) }
 
-// measure gives the faces their normals and sizes.
-func (s *stack) measure() {
+// measure gives a normal and a size to each face that has moved from where the points were before, or to all if that is nil.
+func (s *stack) measure(before []mesh.Vec3) {
 	for i := range s.faces {
-		cross := s.cross(uint32(i))
-		s.faces[i].normal = cross.Unit()
-		s.faces[i].size = sqrt(cross.Len() / 2)
+		f := &s.faces[i]
+		points := s.pointsOf(uint32(i))
+		f.moved = before == nil || slices.ContainsFunc(points[:], func(p uint32) bool { return s.Positions[p] != before[p] })
+		if f.moved {
+			cross := s.cross(uint32(i))
+			f.normal = cross.Unit()
+			f.size = sqrt(cross.Len() / 2)
+		}
 	}
 }
 
-// limit says how far each face may have strayed, and each point may go.
+// limit says how far each face may have strayed, and which cannot move.
 func (s *stack) limit() {
-	s.leash = make([]float32, len(s.Positions))
 	for i := range s.faces {
 		f := &s.faces[i]
 		f.stray = clearanceShare
@@ -162,7 +171,6 @@ func (s *stack) limit() {
 		}
 		f.fixed = true
 		for _, p := range s.pointsOf(uint32(i)) {
-			s.leash[p] = max(s.leash[p], f.stray)
 			f.fixed = f.fixed && s.mobility[p] == 0
 		}
 	}
