@@ -20,8 +20,8 @@ const (
 
 // snapCracks joins the points on open edges that almost coincide. It returns the
 // point that each one joins, or nil if there are no cracks.
-func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
-	open, reach := openPoints(primitives, points)
+func snapCracks(primitives []*Mesh, points *pointSet, balances []uint32) []uint32 {
+	open, reach := openPoints(primitives, points, balances)
 	widest := snapDiagonal * Bounds(points.positions).Size().Len()
 	if len(open) == 0 || widest == 0 || math.IsInf(float64(widest), 0) {
 		return nil
@@ -73,8 +73,7 @@ func snapCracks(primitives []*Mesh, points *pointSet) []uint32 {
 }
 
 // openPoints lists the points on open edges, and gives each its longest edge.
-func openPoints(primitives []*Mesh, points *pointSet) (open []uint32, reach []float32) {
-	balances := points.balances(primitives)
+func openPoints(primitives []*Mesh, points *pointSet, balances []uint32) (open []uint32, reach []float32) {
 	for p, sum := range balances {
 		if sum != 0 {
 			open = append(open, uint32(p))

@@ -10,6 +10,8 @@ type WeldStats struct {
 	Degenerate int
 	// Duplicate is the triangles removed for repeating another's vertices in the same order.
 	Duplicate int
+	// Turned is the triangles reversed to agree with their neighbours.
+	Turned int
 }
 
 // Weld merges equal vertices, and removes degenerate triangles, duplicate
@@ -18,8 +20,12 @@ type WeldStats struct {
 //
 // The primitives are one surface. Points on its open edges that lie within 1e-5
 // of the diagonal of each other move together, unless a skin or a morph target
-// moves them differently. No other value changes, so hard edges and UV seams stay.
+// moves them differently. Hard edges and UV seams stay.
 // A triangle of three distinct points in a line stays too: it seals a T-junction.
+//
+// A piece whose faces are wound both ways takes the side that most of its area has or, with
+// normals, that they show. Normals that followed a reversed face turn with it. Pieces that agree
+// with themselves, whichever way they face, and those that cannot, stay as they are.
 func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 	var stats WeldStats
 	welded := make([]*Mesh, len(primitives))
@@ -27,7 +33,8 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 		welded[i] = mergeEqual(m)
 	}
 	points := findPoints(welded)
-	if joins := snapCracks(welded, points); joins != nil {
+	balances := points.balances(welded)
+	if joins := snapCracks(welded, points, balances); joins != nil {
 		joined := make([]bool, len(joins))
 		for p, q := range joins {
 			if uint32(p) != q {
@@ -47,9 +54,13 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 			}
 			mergeAmong(m, met)
 		}
+		balances = points.balances(welded)
 	}
 	for i, m := range welded {
 		stats.Degenerate += dropDegenerate(m, points.pointsOf(i))
+	}
+	miswound := mayBeMiswound(welded, points, balances)
+	for i, m := range welded {
 		// A repeated face uses no vertex of its own, so these two can work at once.
 		var distinct bool
 		parallel.Each(2, func(task int) {
@@ -62,6 +73,9 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 		if !distinct {
 			stats.Duplicate += dropDuplicates(welded[i])
 		}
+	}
+	if miswound {
+		stats.Turned = rewind(welded)
 	}
 	return welded, stats
 }

@@ -45,6 +45,7 @@ var (
 	CracksClosed     = info("CRACKS_CLOSED", "Open edges within 0.001% of the mesh's size were joined")
 	DegenerateFaces  = info("DEGENERATE_FACES", "Faces with no area were removed")
 	DuplicateFaces   = info("DUPLICATE_FACES", "Faces that repeat another were removed")
+	FacesTurned      = info("FACES_TURNED", "Faces that were wound the other way from the rest of their surface were turned over")
 	KeyframesDropped = info("KEYFRAMES_DROPPED", "Keyframes were dropped within the tolerance")
 	ToleranceWidened = warning(KeyframesDropped.Code, "The tolerance was widened, so that the clips fit the bytes")
 )

@@ -46,12 +46,17 @@ func (p *Primitive) DropAttributes(unwanted func(name string) bool) {
 	g.Attributes = slices.DeleteFunc(slices.Clone(g.Attributes), func(a mesh.Attribute) bool { return unwanted(a.Name) })
 }
 
-// Weld welds each mesh, on all cores, and sums what that changed.
+// Weld welds each mesh, on all cores, and sums what that changed. Locked primitives take no part.
 func (s *Scene) Weld() (total mesh.WeldStats) {
 	meshes := s.Meshes()
 	stats := make([]mesh.WeldStats, len(meshes))
 	parallel.Each(len(meshes), func(i int) {
-		primitives, geometry := meshes[i].Surfaces()
+		primitives, _ := meshes[i].Surfaces()
+		primitives = slices.DeleteFunc(primitives, func(p *Primitive) bool { return p.Locked })
+		geometry := make([]*mesh.Mesh, len(primitives))
+		for k, p := range primitives {
+			geometry[k] = p.Geometry
+		}
 		geometry, stats[i] = mesh.Weld(geometry...)
 		for k, p := range primitives {
 			p.Geometry = geometry[k]
@@ -61,6 +66,7 @@ func (s *Scene) Weld() (total mesh.WeldStats) {
 		total.Snapped += s.Snapped
 		total.Degenerate += s.Degenerate
 		total.Duplicate += s.Duplicate
+		total.Turned += s.Turned
 	}
 	return total
 }

@@ -7,7 +7,7 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// Weld merges equal vertices and closes cracks, whether or not anything will be decimated.
+// Weld merges equal vertices, closes cracks and makes winding consistent, whether or not anything will be decimated.
 func Weld(s *scene.Scene) (*scene.Scene, fault.Findings, error) {
 	var findings fault.Findings
 	total := s.Weld()
@@ -20,6 +20,10 @@ func Weld(s *scene.Scene) (*scene.Scene, fault.Findings, error) {
 	}
 	if total.Duplicate > 0 {
 		findings.Add(fault.DuplicateFaces, "%s triangles that repeat another were removed", figures.Count(total.Duplicate))
+	}
+	if total.Turned > 0 {
+		findings.Add(fault.FacesTurned, "%s triangles that faced the other way from their neighbours were turned over",
+			figures.Count(total.Turned))
 	}
 	if s.Faces() == 0 {
 		return nil, nil, fault.New(voxkilnv1.ReasonEmptyResult, "export a mesh with faces, not only points, lines or empty nodes",
