@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/voxkiln/voxkiln/internal/fault"
 )
 
 // Core reports whether the channel drives a node's translation, rotation, scale or weights.
@@ -21,15 +19,22 @@ func (c *Channel) Target() string {
 	owner := "the file"
 	switch {
 	case c.Node != nil:
-		owner = fault.Called("node", c.Node.Name)
+		owner = called("node", c.Node.Name)
 	case c.Material != nil:
-		owner = fault.Called("material", c.Material.Name)
+		owner = called("material", c.Material.Name)
 	case c.Camera != nil:
-		owner = fault.Called("camera", nameIn(c.Camera.JSON))
+		owner = called("camera", nameIn(c.Camera.JSON))
 	case c.Light != nil:
-		owner = fault.Called("light", nameIn(c.Light.JSON))
+		owner = called("light", nameIn(c.Light.JSON))
 	}
 	return "the " + c.Path.words() + " of " + owner
+}
+
+func called(kind, name string) string {
+	if name == "" {
+		return "an unnamed " + kind
+	}
+	return kind + " " + strconv.Quote(name)
 }
 
 func nameIn(object json.RawMessage) string {
