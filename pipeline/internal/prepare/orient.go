@@ -50,7 +50,9 @@ func Orient(s *scene.Scene, settings *voxkilnv1.Recipe) (*mesh.Matrix, fault.Fin
 	if place != mesh.Identity() {
 		wrap(s, "placed", scene.Transform{Matrix: &place}, &findings)
 	}
-	return new(place.Mul(scaling(scale))), findings, nil
+	applied := place.Mul(scaling(scale))
+	scaleLengths(s, &applied)
+	return &applied, findings, nil
 }
 
 func boundsAfter(s *scene.Scene, m *mesh.Matrix) mesh.Box {
