@@ -95,11 +95,7 @@ func TestPointersFollowTheirObjects(t *testing.T) {
 			t.Errorf("%v: the clip does not pose the nodes", settings)
 		}
 	}
-	for _, errors := range validatorErrors(t, files) {
-		if len(errors) > 0 {
-			t.Error(errors)
-		}
-	}
+	allValid(t, files)
 }
 
 func TestAClipDrivesEachRepairedCopyOfAMaterial(t *testing.T) {

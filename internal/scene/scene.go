@@ -101,6 +101,8 @@ type Primitive struct {
 	Topology Topology
 	// Geometry is always indexed, and belongs to this primitive alone.
 	Geometry *mesh.Mesh
+	// VertexList, if not 0, is the same for the primitives that drew from one list of vertices in the source.
+	VertexList int
 	// Material is nil for the format's default material.
 	Material *Material
 	// Variants replace Material while a variant is chosen.

@@ -73,6 +73,9 @@ func (r *reader) primitive(def *primitiveDef) (p *scene.Primitive, err error) {
 	if err := r.corners(def, int(positions.Count), p); err != nil {
 		return nil, err
 	}
+	if index := def.Attributes[mesh.Position]; r.shared.uses[index] > 1 {
+		p.VertexList = 1 + int(index)
+	}
 	err = r.vertices(def, int(positions.Count), p.Geometry)
 	r.checkSets(p.Geometry)
 	return p, err

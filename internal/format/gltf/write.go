@@ -13,17 +13,19 @@ import (
 
 // An Encoding says how geometry is stored. The zero value is core glTF.
 type Encoding struct {
-	// Meshopt quantises and compresses it.
+	// Meshopt compresses it, with directions, colours and UVs quantised. Positions stay as they
+	// are, and take less room the fewer bits they have.
 	Meshopt bool
-	// ExactPositions are not quantised, so that they still meet those of other files.
-	ExactPositions bool
 }
 
 type writer struct {
 	Encoding
-	// exponent quantises the current mesh's positions, and unpacked counts the bytes of compressed views.
-	exponent int
+	// unpacked counts the bytes of compressed views.
 	unpacked whole
+	animated map[*scene.Material]bool
+	geometry map[*scene.Primitive]stored
+	// attributes holds the accessors of the vertices that have been written.
+	attributes map[vertexList][]map[string]whole
 
 	doc document
 	bin []byte
@@ -35,16 +37,25 @@ type writer struct {
 	// indices holds the place in the file of each object, by its pointer or value.
 	indices map[any]whole
 	// The format wants a buffer view for each use of accessors that are not vertex data.
-	keyframes, inverseBinds, instances pool
+	keyframes, inverseBinds, instances, offsets pool
 }
 
-// Write encodes a scene as a GLB. Equal scenes give equal bytes. Empty
-// primitives, meshes and clips are left out, since the format forbids them.
+// Write encodes a scene as a GLB. Equal scenes give equal bytes, and equal data is stored once.
+// Empty primitives, meshes and clips are left out, since the format forbids them.
 func Write(s *scene.Scene) ([]byte, error) { return Encoding{}.Write(s) }
 
 // Write encodes a scene as a GLB.
 func (e Encoding) Write(s *scene.Scene) ([]byte, error) {
-	w := &writer{Encoding: e, required: s.Required, extensions: map[string]bool{}, indices: map[any]whole{}}
+	w := &writer{
+		Encoding:   e,
+		required:   s.Required,
+		animated:   s.AnimatedMaterials(),
+		geometry:   map[*scene.Primitive]stored{},
+		attributes: map[vertexList][]map[string]whole{},
+		extensions: map[string]bool{},
+		indices:    map[any]whole{},
+	}
+	w.layOut(s.Meshes())
 	doc := &w.doc
 	doc.Asset.Version, doc.Asset.Generator = "2.0", "voxkiln"
 	doc.Asset.Copyright = s.Copyright
@@ -191,11 +202,12 @@ func (w *writer) marshal(value any) json.RawMessage {
 }
 
 func (w *writer) finish() ([]byte, error) {
-	for _, p := range []*pool{&w.keyframes, &w.inverseBinds, &w.instances} {
+	for _, p := range []*pool{&w.keyframes, &w.inverseBinds, &w.instances, &w.offsets} {
 		if len(p.data) > 0 {
 			p.view = *w.view(p.data, 0, 0)
 		}
 	}
+	w.linkSparse()
 	if len(w.bin) > 0 {
 		w.doc.Buffers = []bufferDef{{ByteLength: whole(len(w.bin))}}
 	}

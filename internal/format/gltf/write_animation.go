@@ -11,6 +11,23 @@ import (
 type pool struct {
 	data []byte
 	view whole
+	// starts holds the offset of each piece of data.
+	starts map[string]whole
+}
+
+// add returns the offset of some data, which it stores if that is new.
+func (p *pool) add(data []byte) whole {
+	start, found := p.starts[string(data)]
+	if found {
+		return start
+	}
+	if p.starts == nil {
+		p.starts = map[string]whole{}
+	}
+	start = whole(len(p.data))
+	p.starts[string(data)] = start
+	p.data = padded(append(p.data, data...), 0)
+	return start
 }
 
 // pooled stores floats in a pool, once however often they recur.
@@ -36,17 +53,15 @@ func (w *writer) pooledAs(in *pool, values []float32, a accessorDef) whole {
 		}
 	}
 	type content struct {
-		pool          *pool
-		data, kind    string
-		componentType whole
-		bounded       bool
+		pool                         *pool
+		offset, count, componentType whole
+		kind                         string
+		bounded                      bool
 	}
-	return *place(w, &w.doc.Accessors, content{in, string(data), a.Type, a.ComponentType, a.Min != nil}, func() accessorDef {
-		a.BufferView = &in.view
-		a.ByteOffset = whole(len(in.data))
-		in.data = padded(append(in.data, data...), 0)
-		return a
-	})
+	a.BufferView = &in.view
+	a.ByteOffset = in.add(data)
+	key := content{in, a.ByteOffset, a.Count, a.ComponentType, a.Type, a.Min != nil}
+	return *place(w, &w.doc.Accessors, key, func() accessorDef { return a })
 }
 
 // output stores a channel's values. A boolean must be a byte, and an integer must not be a float.

@@ -28,55 +28,89 @@ func (w *writer) packedView(stream []byte, p packedDef, target whole) *whole {
 }
 
 // Quantised values are whole multiples of these powers of two.
-const (
-	// positionBits span a mesh's longest side.
-	positionBits  = 14
-	uvExponent    = -14
-	colorExponent = -11
-)
+const uvExponent, colorExponent = -14, -11
 
-// positionExponent is one for a whole mesh, so that its primitives still meet.
-func positionExponent(m *scene.Mesh) int {
-	box := mesh.EmptyBox()
-	for _, p := range m.Primitives {
-		box = box.Union(mesh.Bounds(p.Geometry.Positions))
+// quantised returns a primitive's geometry with its UVs, first colours and morphed directions rounded.
+// What only a game knows the meaning of stays as it is: later colours, custom attributes, and UVs that place no texture.
+func (w *writer) quantised(p *scene.Primitive) *mesh.Mesh {
+	g := *p.Geometry
+	g.Attributes = slices.Clone(g.Attributes)
+	for i := range g.Attributes {
+		a := &g.Attributes[i]
+		exponent := colorExponent
+		var rounds bool
+		switch {
+		case strings.HasPrefix(a.Name, "TEXCOORD_"):
+			exponent, rounds = w.uvExponent(p, a.Name)
+		case a.Name == mesh.Normal, a.Name == mesh.Tangent:
+			rounds = a.Target > 0
+		case a.Name == mesh.Color:
+			componentType, _ := encoding(a)
+			rounds = componentType != typeUint8
+		}
+		if rounds {
+			a.Values = slices.Clone(a.Values)
+			for k, x := range a.Values {
+				a.Values[k] = float32(math.Ldexp(math.Round(math.Ldexp(float64(x), -exponent)), exponent))
+			}
+		}
 	}
-	size := box.Size()
-	_, exponent := math.Frexp(float64(max(size.X, size.Y, size.Z)))
-	return exponent - positionBits
+	return &g
 }
 
-// quantise returns an attribute in the form of a filter, or no filter for one
-// that stays as it is. It keeps positions as floats, so that no node needs a
-// transform to scale them back, and rounds from.Values to what they decode to.
-func (w *writer) quantise(from *mesh.Attribute, a *accessorDef) (data []byte, filter string) {
-	exponent := w.exponent
-	switch {
-	case from.Target == 0 && (from.Name == mesh.Normal || from.Name == mesh.Tangent):
+// uvExponent returns a step of at most a quarter of a texel in each texture that a set places,
+// however its transform magnifies the set. known is false if there is none, or a clip may change one.
+func (w *writer) uvExponent(p *scene.Primitive, set string) (exponent int, known bool) {
+	exponent = uvExponent
+	for _, m := range p.Materials() {
+		for _, use := range m.Textures {
+			if use.UVAttribute() != set {
+				continue
+			}
+			if w.animated[m] && use.Transform != nil {
+				return 0, false
+			}
+			steps := max(1<<-uvExponent, 4*float64(max(use.Image.Width, use.Image.Height)))
+			if t := use.Transform; t != nil {
+				steps *= float64(max(1, t.Scale[0], -t.Scale[0], t.Scale[1], -t.Scale[1]))
+			}
+			exponent = min(exponent, -int(math.Ceil(math.Log2(steps))))
+			known = true
+		}
+	}
+	return exponent, known
+}
+
+// compress returns an attribute's stream, and gives a the type that it decodes to. Floats stay floats,
+// so that no node needs a transform to scale them back.
+func compress(from *mesh.Attribute, a *accessorDef) ([]byte, packedDef) {
+	packed := packedDef{Count: a.Count, Mode: packedAttributes}
+	if from.Target == 0 && (from.Name == mesh.Normal || from.Name == mesh.Tangent) {
+		var data []byte
 		for d := range slices.Chunk(from.Values, from.Width) {
 			data = meshopt.AppendDirection(data, d[0], d[1], d[2], d[from.Width-1]*float32(from.Width-3))
 		}
 		a.ComponentType = typeInt8
 		a.Normalized = true
-		w.extensions[extQuantization] = true
-		return data, meshopt.Octahedral
-	case from.Name == mesh.Position && !w.ExactPositions:
-	case strings.HasPrefix(from.Name, "TEXCOORD_"):
-		exponent = uvExponent
-	case from.Name == mesh.Normal, from.Name == mesh.Tangent, strings.HasPrefix(from.Name, "COLOR_") && a.ComponentType != typeUint8:
-		exponent = colorExponent
-	default:
-		return nil, ""
+		packed.ByteStride = 4
+		packed.Filter = meshopt.Octahedral
+		return meshopt.EncodeAttributes(data, 4), packed
 	}
-	const widest, smallest = 1<<23 - 1, -100
-	farthest := max(slices.Max(from.Values), -slices.Min(from.Values))
-	if math.Ldexp(float64(farthest), -exponent) > widest || exponent < smallest {
-		return nil, ""
+	data := elements(from, a)
+	packed.ByteStride = whole(len(data)) / a.Count
+	best := meshopt.EncodeAttributes(data, int(packed.ByteStride))
+	if a.ComponentType != typeFloat32 && (from.Name != mesh.Color || a.ComponentType == typeUint8) {
+		return best, packed
 	}
-	from.Values = slices.Clone(from.Values)
-	for i, x := range from.Values {
-		data, from.Values[i] = meshopt.AppendScaled(data, x, exponent)
+	for _, scaled := range meshopt.Scalings(from.Values, from.Width) {
+		stream := meshopt.EncodeAttributes(scaled, 4*from.Width)
+		if len(stream) < len(best) {
+			best = stream
+			a.ComponentType = typeFloat32
+			a.Normalized = false
+			packed.ByteStride = 4 * whole(from.Width)
+			packed.Filter = meshopt.Exponential
+		}
 	}
-	a.ComponentType, a.Normalized = typeFloat32, false
-	return data, meshopt.Exponential
+	return best, packed
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
+	"github.com/voxkiln/voxkiln/internal/geom/quantise"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -33,12 +34,24 @@ type GLB struct {
 	Cost  scene.Cost
 }
 
+// An Encoding says how a GLB stores its geometry. The zero value is core glTF.
+type Encoding struct {
+	// Meshopt quantises and compresses it.
+	Meshopt bool
+	// ExactPositions are not quantised, so that they still meet those of other files.
+	ExactPositions bool
+}
+
 // WriteGLB encodes a scene, and reads it back. name is the file's, for messages.
-func WriteGLB(ctx context.Context, name string, s *scene.Scene, encoding gltf.Encoding, limits recipe.Limits) (GLB, error) {
-	data, err := encoding.Write(s)
+func WriteGLB(ctx context.Context, name string, s *scene.Scene, encoding Encoding, limits recipe.Limits) (GLB, error) {
+	if encoding.Meshopt && !encoding.ExactPositions {
+		s = quantise.Positions(s)
+	}
+	data, err := gltf.Encoding{Meshopt: encoding.Meshopt}.Write(s)
 	if err != nil {
 		return GLB{}, Unsound(ctx, name, err)
 	}
+	limits.Expansion = limits.DecodedBytes // Sparse and shared data make a file small, but no larger in memory than s is.
 	glb, err := ReadGLB(ctx, data, limits)
 	if err != nil {
 		return GLB{}, Unsound(ctx, name, err)

@@ -10,7 +10,6 @@ import (
 	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/recipe"
@@ -180,7 +179,7 @@ func (f *fitter) encode(ctx context.Context, pictures []*picture, step float64) 
 	if err := encodeAll(pictures, step); err != nil {
 		return nil, err
 	}
-	encoding := gltf.Encoding{Meshopt: f.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: f.settings.GetLockBorders()}
+	encoding := artifact.Encoding{Meshopt: f.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: f.settings.GetLockBorders()}
 	glb, err := artifact.WriteGLB(ctx, recipe.ModelFile, f.draft.Scene, encoding, f.limits)
 	if err != nil {
 		return nil, err

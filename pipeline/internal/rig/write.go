@@ -9,7 +9,6 @@ import (
 	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/base/filename"
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -218,7 +217,7 @@ func (b *builder) writeBlocks(ctx context.Context, out *Result) error {
 		return &overBudget{first, faces}
 	}
 	// Corners must stay exact, or cracks would open along the sides that have extra vertices.
-	encoding := gltf.Encoding{Meshopt: b.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: true}
+	encoding := artifact.Encoding{Meshopt: b.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: true}
 	glb, err := artifact.WriteGLB(ctx, first, s, encoding, b.limits)
 	if err != nil {
 		return err
