@@ -98,6 +98,14 @@ func TestPointersFollowTheirObjects(t *testing.T) {
 	allValid(t, files)
 }
 
+func TestBlocksKeepTheirPointers(t *testing.T) {
+	blocks := bake(t, neonSign(), "outputs=blocks", "rig=true", "resolution=12").Files["blocks.glb"]
+	if c := channelsByTarget(readGLB(t, blocks))[`the color of light "bulb"`]; c == nil || c.At(2)[2] != 1 {
+		t.Errorf("got %+v", c)
+	}
+	allValid(t, [][]byte{blocks})
+}
+
 func TestAClipDrivesEachRepairedCopyOfAMaterial(t *testing.T) {
 	e := &export{ball: shapes.CubeSphere(6)}
 	clip := pointerClip(e, map[string]int{

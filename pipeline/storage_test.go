@@ -145,3 +145,22 @@ func TestMeshoptKeepsWhatOnlyAGameUnderstands(t *testing.T) {
 		t.Error("the encoding itself moved the positions")
 	}
 }
+
+func TestAttributesThatGLTFCanHoldAreCarried(t *testing.T) {
+	e := &export{ball: shapes.CubeSphere(6)}
+	vertices := len(e.ball.Positions)
+	source := e.file(`"meshes":[{"primitives":[{$ball,"BATCHID":%d,"_FRAME":%d}}]}]`,
+		e.scalars(slices.Repeat([]float32{7}, vertices)...), e.numbers("MAT4", slices.Repeat([]float32{2}, 16*vertices)))
+	var files [][]byte
+	for _, compress := range compressions {
+		result := bake(t, source, "outputs=mesh", "faces=300", "textures=keep", compress)
+		files = append(files, result.Files["model.glb"])
+		g := result.primitive(t).Geometry
+		id := g.Attribute("_BATCHID")
+		frame := g.Attribute("_FRAME")
+		if id == nil || id.Values[0] != 7 || frame == nil || frame.Width != 16 {
+			t.Errorf("%s: got %v and %v", compress, id, frame)
+		}
+	}
+	allValid(t, files)
+}

@@ -88,15 +88,17 @@ func (a *Assets) Paint(width, height int, fill func(*image.NRGBA)) (*scene.Image
 	return &scene.Image{Header: encoded.Header, Data: encoded.Data}, nil
 }
 
-// Texture returns the image in a side file. For one that is not there, it makes a finding and returns nil.
-func (a *Assets) Texture(named string) (*scene.Image, error) {
+// Texture returns the image in a side file, or else the lack of one that is not there or cannot be read.
+func (a *Assets) Texture(named string) (*scene.Image, *Lack, error) {
 	data, err := a.Open(named)
-	if IsMissing(err) {
-		a.findings.Add(fault.TextureWithoutImage, "the texture %.300q is missing, and was removed; %s", named, Advice(err))
-		return nil, nil
+	if err != nil && !IsMissing(err) {
+		return nil, nil, fault.Within(err, "the texture %.300q", named)
 	}
 	if err == nil && a.textures[data] == nil {
 		a.textures[data], err = a.Image(data)
 	}
-	return a.textures[data], fault.Within(err, "the texture %.300q", named)
+	if lack := LackOf(named, err); lack != nil {
+		return nil, lack, nil
+	}
+	return a.textures[data], nil, fault.Within(err, "the texture %.300q", named)
 }

@@ -122,7 +122,7 @@ func (r *reader) readInterleaved(def *primitiveDef, positions *accessorDef) erro
 	for _, name := range slices.Sorted(maps.Keys(def.Attributes)) {
 		a, err := r.accessor(def.Attributes[name])
 		if err != nil || a.BufferView == nil || *a.BufferView != *positions.BufferView || a.Count != positions.Count ||
-			a.ComponentType != typeFloat32 || a.Sparse != nil || !allowed(name, a.Type, false) {
+			a.ComponentType != typeFloat32 || a.Sparse != nil || !standard(name, a.Type, false) {
 			continue
 		}
 		const longestElement = 256

@@ -78,6 +78,9 @@ func (r *reader) checkExtensions() error {
 			r.findings.Add(fault.ExtensionDropped, "the extension %q was left out of %q, where it cannot be kept", o.name, o.kind)
 		case !understood:
 			unknown[o.name] = append(unknown[o.name], o)
+			if o.kind == "textures" {
+				r.foreignTextures[whole(o.index)] = o.name
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(unknown)) {

@@ -44,8 +44,11 @@ type reader struct {
 	lights    map[whole]*scene.Light
 	// finite holds each accessor's numbers up to the first that is not.
 	finite map[whole][]float32
-	// missing holds the images whose files are not there.
-	missing map[whole]bool
+	// missing holds the images whose files cannot be had, and lacks the uses that each material has for them.
+	missing map[whole]*format.Lack
+	lacks   map[*scene.Material][]lackingUse
+	// foreignTextures holds an unknown extension of each texture that has one.
+	foreignTextures map[whole]string
 	// excessGlow holds the factor that was moved from a material's emissive colour to its strength.
 	excessGlow map[*scene.Material]float32
 	// inflated holds the values of the accessors that were made for Draco data.
@@ -60,24 +63,26 @@ type reader struct {
 // a *voxkilnv1.Failure.
 func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene, scene.Cost, error) {
 	r := &reader{
-		ctx:         ctx,
-		in:          in,
-		findings:    findings,
-		assets:      format.NewAssets(in, findings),
-		buffers:     map[whole]*io.SectionReader{},
-		unpacked:    map[whole]*io.SectionReader{},
-		inflated:    map[whole]any{},
-		interleaved: map[whole][]float32{},
-		nodes:       map[whole]*scene.Node{},
-		meshes:      map[whole]*scene.Mesh{},
-		materials:   map[whole]*scene.Material{},
-		images:      map[whole]*scene.Image{},
-		skins:       map[whole]*scene.Skin{},
-		cameras:     map[whole]*scene.Camera{},
-		lights:      map[whole]*scene.Light{},
-		finite:      map[whole][]float32{},
-		excessGlow:  map[*scene.Material]float32{},
-		missing:     map[whole]bool{},
+		ctx:             ctx,
+		in:              in,
+		findings:        findings,
+		assets:          format.NewAssets(in, findings),
+		buffers:         map[whole]*io.SectionReader{},
+		unpacked:        map[whole]*io.SectionReader{},
+		inflated:        map[whole]any{},
+		interleaved:     map[whole][]float32{},
+		nodes:           map[whole]*scene.Node{},
+		meshes:          map[whole]*scene.Mesh{},
+		materials:       map[whole]*scene.Material{},
+		images:          map[whole]*scene.Image{},
+		skins:           map[whole]*scene.Skin{},
+		cameras:         map[whole]*scene.Camera{},
+		lights:          map[whole]*scene.Light{},
+		finite:          map[whole][]float32{},
+		excessGlow:      map[*scene.Material]float32{},
+		missing:         map[whole]*format.Lack{},
+		lacks:           map[*scene.Material][]lackingUse{},
+		foreignTextures: map[whole]string{},
 	}
 	defer r.assets.Close()
 	var cost scene.Cost
@@ -100,6 +105,7 @@ func Read(ctx context.Context, in Input, findings *fault.Findings) (*scene.Scene
 	}
 	cost.FileBytes = r.assets.Bytes
 	cost.LacksImages = r.lacksImages
+	r.reportLacks(s)
 	r.reportUnused()
 	return s, cost, nil
 }

@@ -2,9 +2,7 @@ package gltf
 
 import (
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unsafe"
 
@@ -150,28 +148,6 @@ func unroll(mode whole, list []uint32) []uint32 {
 	return out
 }
 
-var numbered = regexp.MustCompile(`^(TEXCOORD|COLOR|JOINTS|WEIGHTS)_(0|[1-9]\d?)$`)
-
-// allowed reports whether the format allows an attribute of that name and type.
-func allowed(name, kind string, target bool) bool {
-	if parts := numbered.FindStringSubmatch(name); parts != nil {
-		switch parts[1] {
-		case "TEXCOORD":
-			return kind == "VEC2"
-		case "COLOR":
-			return kind == "VEC3" || kind == "VEC4"
-		}
-		return kind == "VEC4" && !target
-	}
-	switch {
-	case name == mesh.Tangent && !target:
-		return kind == "VEC4"
-	case name == mesh.Position || name == mesh.Normal || name == mesh.Tangent:
-		return kind == "VEC3"
-	}
-	return strings.HasPrefix(name, "_") && !strings.HasPrefix(kind, "MAT")
-}
-
 // vertices reads the attributes and the morph targets.
 func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 	var kept []uint32
@@ -190,21 +166,15 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 			if err != nil {
 				return err
 			}
-			if based := target == 0 || name == mesh.Position || g.Attribute(name) != nil; !based || !allowed(name, a.Type, target > 0) {
-				r.findings.Add(fault.AttributeDropped, "the attribute %q of type %s is not one that glTF allows, and was left out",
-					name, a.Type)
-				continue
-			}
-			// Names come in order. Normals made later would bring these tangents to life.
-			if name == mesh.Tangent && g.Attribute(mesh.Normal) == nil {
-				r.findings.Add(fault.UnusedData, "a primitive has tangents but no normals, so glTF ignores them; they were left out")
+			keptAs := r.keptName(name, a, set, target, g)
+			if keptAs == "" {
 				continue
 			}
 			if int(a.Count) < count {
 				return malformed("%q has %d values for %d vertices", name, a.Count, count)
 			}
-			attribute := mesh.Attribute{Name: name, Target: target, Width: typeWidths[a.Type]}
-			fraction := strings.HasPrefix(name, "COLOR_") || strings.HasPrefix(name, "WEIGHTS_")
+			attribute := mesh.Attribute{Name: keptAs, Target: target, Width: typeWidths[a.Type]}
+			fraction := strings.HasPrefix(keptAs, "COLOR_") || strings.HasPrefix(keptAs, "WEIGHTS_")
 			if shared {
 				attribute.Values, err = r.gather(set[name], fraction, kept)
 			} else {
@@ -216,7 +186,7 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 			if !shared {
 				attribute.Values = attribute.Values[:count*attribute.Width]
 			}
-			if target == 0 && name == mesh.Position {
+			if target == 0 && keptAs == mesh.Position {
 				g.Positions = unsafe.Slice((*mesh.Vec3)(unsafe.Pointer(unsafe.SliceData(attribute.Values))), len(attribute.Values)/3)
 			} else {
 				g.Attributes = append(g.Attributes, attribute)
@@ -224,26 +194,4 @@ func (r *reader) vertices(def *primitiveDef, count int, g *mesh.Mesh) error {
 		}
 	}
 	return nil
-}
-
-// checkSets holds numbered attributes to the format's rules: they count up from 0, and joints and weights come in pairs.
-func (r *reader) checkSets(g *mesh.Mesh) {
-	pairs := 0
-	for g.Attribute("JOINTS_"+strconv.Itoa(pairs)) != nil && g.Attribute("WEIGHTS_"+strconv.Itoa(pairs)) != nil {
-		pairs++
-	}
-	g.Attributes = slices.DeleteFunc(g.Attributes, func(a mesh.Attribute) bool {
-		kind, number, _ := strings.Cut(a.Name, "_")
-		set, _ := strconv.Atoi(number) // It is a number for the kinds that matter.
-		unpaired := (kind == "JOINTS" || kind == "WEIGHTS") && set >= pairs
-		if unpaired {
-			r.findings.Add(fault.AttributeDropped,
-				"the attribute %q is not part of a complete set of joints and weights, and was left out", a.Name)
-		}
-		return unpaired
-	})
-	for _, blank := range gaps(g) {
-		r.findings.Add(fault.ValuesRestated, "a primitive has higher sets but no %s; a blank one stands in wherever they are kept",
-			blank.Name)
-	}
 }

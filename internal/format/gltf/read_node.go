@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -104,11 +103,12 @@ func (r *reader) instancing(attributes map[string]whole) (*scene.Instancing, err
 			return nil, err
 		}
 		kind := map[string]string{"TRANSLATION": "VEC3", "ROTATION": "VEC4", "SCALE": "VEC3"}[name]
-		if strings.HasPrefix(name, "_") && !strings.HasPrefix(a.Type, "MAT") {
-			kind = a.Type
-		}
+		keptAs := name
 		if kind == "" {
-			r.findings.Add(fault.AttributeDropped, "the instance attribute %q is not one that glTF allows, and was left out", name)
+			kind = a.Type
+			keptAs = r.customName(name, a, attributes)
+		}
+		if keptAs == "" {
 			continue
 		}
 		values, err := r.finiteFloats(attributes[name], kind, mostElements)
@@ -121,7 +121,7 @@ func (r *reader) instancing(attributes map[string]whole) (*scene.Instancing, err
 		if int(a.Count) != copies.Count || a.Count == 0 {
 			return nil, malformed("its instance attribute %q has %d values for %d instances", name, a.Count, copies.Count)
 		}
-		copies.Attributes = append(copies.Attributes, mesh.Attribute{Name: name, Width: typeWidths[kind], Values: values})
+		copies.Attributes = append(copies.Attributes, mesh.Attribute{Name: keptAs, Width: typeWidths[kind], Values: values})
 	}
 	return copies, nil
 }

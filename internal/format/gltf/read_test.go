@@ -262,7 +262,7 @@ func TestWhatIsLeftOutIsReported(t *testing.T) {
 	for _, f := range findings {
 		codes = append(codes, f.Code)
 	}
-	if want := []string{"EXTENSION_DROPPED", "ATTRIBUTE_DROPPED", "UNUSED_DATA"}; err != nil || !slices.Equal(codes, want) {
+	if want := []string{"EXTENSION_DROPPED", "ATTRIBUTE_RENAMED", "UNUSED_DATA"}; err != nil || !slices.Equal(codes, want) {
 		t.Errorf("got %v and %v, want %v", codes, err, want)
 	}
 }

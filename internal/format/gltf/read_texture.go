@@ -1,13 +1,15 @@
 package gltf
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // lose stands in for a texture that cannot be had. Its factor is mostly 1, which alone would glow or be bare metal.
@@ -35,21 +37,12 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 		use.Scale = def.Strength
 		r.clampFactor(m, use.Scale)
 	}
-	sources := []*whole{texture.Source, texture.Extensions.WebP.Source, texture.Extensions.KTX2.Source}
-	sources = slices.DeleteFunc(sources, func(s *whole) bool { return s == nil })
-	if len(sources) == 0 {
-		r.findings.Add(fault.TextureWithoutImage, "material %q names a texture that has no image; the texture was removed", m.Name)
-		r.lacksImages = true
+	if t := def.Extensions.Transform; t != nil {
+		use.Transform = &scene.UVTransform{Offset: t.Offset, Rotation: t.Rotation, Scale: valueOr(t.Scale, [2]float32{1, 1})}
+		use.UVSet = int(valueOr(t.TexCoord, def.TexCoord))
 	}
-	for _, source := range sources {
-		if use.Image != nil || r.missing[*source] {
-			continue
-		}
-		use.Image, err = once(r.images, r.doc.Images, *source, "image", r.image)
-		r.missing[*source] = errors.Is(err, errMissing)
-		if err != nil && !r.missing[*source] {
-			return err
-		}
+	if err := r.findImage(m, &use, def.Index); err != nil {
+		return err
 	}
 	if use.Image == nil {
 		lose(m, slot)
@@ -63,12 +56,72 @@ func (r *reader) addTexture(m *scene.Material, slot scene.Slot, def *useDef) err
 		use.Sampler = readSampler(sampler)
 		use.SamplerLabel = sampler.scene()
 	}
-	if t := def.Extensions.Transform; t != nil {
-		use.Transform = &scene.UVTransform{Offset: t.Offset, Rotation: t.Rotation, Scale: valueOr(t.Scale, [2]float32{1, 1})}
-		use.UVSet = int(valueOr(t.TexCoord, def.TexCoord))
-	}
 	m.Textures = append(m.Textures, use)
 	return nil
+}
+
+// findImage gives a use of a texture the first of its images that can be had, and notes those that cannot.
+func (r *reader) findImage(m *scene.Material, use *scene.TextureUse, index whole) (err error) {
+	texture := &r.doc.Textures[index]
+	sources := []*whole{texture.Source, texture.Extensions.WebP.Source, texture.Extensions.KTX2.Source}
+	sources = slices.DeleteFunc(sources, func(s *whole) bool { return s == nil })
+	var lacks []*format.Lack
+	for _, source := range sources {
+		if use.Image == nil && r.missing[*source] == nil {
+			use.Image, err = once(r.images, r.doc.Images, *source, "image", func(def *imageDef) (*scene.Image, error) {
+				return r.image(def, *source)
+			})
+		}
+		if err != nil && !errors.Is(err, errMissing) {
+			return err
+		}
+		if use.Image == nil {
+			lacks = append(lacks, r.missing[*source])
+		}
+	}
+	switch extension := r.foreignTextures[index]; {
+	case len(sources) > 0:
+	case extension != "":
+		name := cmp.Or(texture.Name, fmt.Sprint("number ", index))
+		problem := fmt.Sprintf("has an image only by the extension %.80q; export it as a PNG, JPEG or WebP", extension)
+		lacks = append(lacks, &format.Lack{File: name, Problem: problem})
+	default:
+		r.findings.Add(fault.TextureWithoutImage, "material %q names a texture that has no image; the texture was removed", m.Name)
+	}
+	for _, lack := range lacks {
+		r.lacks[m] = append(r.lacks[m], lackingUse{lack, *use})
+	}
+	r.lacksImages = r.lacksImages || len(lacks) > 0 || use.Image == nil
+	return nil
+}
+
+// A lackingUse is an image that cannot be had, and the use that named it. That has an Image if another stands in.
+type lackingUse struct {
+	*format.Lack
+	use scene.TextureUse
+}
+
+// reportLacks counts an image as lost if some primitive has the UVs to place it.
+func (r *reader) reportLacks(s *scene.Scene) {
+	type placement struct {
+		material *scene.Material
+		uvs      string
+	}
+	placed := map[placement]bool{}
+	for _, owner := range s.Meshes() {
+		for _, p := range owner.Primitives {
+			for _, m := range p.Materials() {
+				for _, a := range p.Geometry.Attributes {
+					placed[placement{m, a.Name}] = true
+				}
+			}
+		}
+	}
+	for _, m := range s.Materials() {
+		for _, lack := range r.lacks[m] {
+			lack.Report(r.findings, m.Name, lack.use.Image == nil && placed[placement{m, lack.use.UVAttribute()}])
+		}
+	}
 }
 
 // readSampler takes the default for a value that the format does not allow, as viewers do.
@@ -87,10 +140,25 @@ func readSampler(def *samplerDef) scene.Sampler {
 	return s
 }
 
-// errMissing says that an image's file is not there, which has been reported.
+// errMissing says that an image's file cannot be had, which has been noted.
 var errMissing = errors.New("the image is missing")
 
-func (r *reader) image(def *imageDef) (*scene.Image, error) {
+func (r *reader) image(def *imageDef, index whole) (*scene.Image, error) {
+	image, err := r.imageData(def)
+	if err == nil {
+		image.Label = def.scene()
+		return image, nil
+	}
+	if def.BufferView == nil && def.URI != "" && schemeOf(def.URI) == "" {
+		r.missing[index] = format.LackOf(def.URI, err)
+	}
+	if r.missing[index] != nil {
+		return nil, errMissing
+	}
+	return nil, err
+}
+
+func (r *reader) imageData(def *imageDef) (*scene.Image, error) {
 	var (
 		data *io.SectionReader
 		err  error
@@ -100,13 +168,6 @@ func (r *reader) image(def *imageDef) (*scene.Image, error) {
 		data, _, err = r.view(*def.BufferView)
 	case def.URI != "":
 		data, err = r.fetch(def.URI)
-		if err != nil && schemeOf(def.URI) == "" {
-			if failure, refused := errors.AsType[*voxkilnv1.Failure](err); refused && failure.Reason != voxkilnv1.ReasonLimitExceeded {
-				r.findings.Add(fault.TextureWithoutImage, "a texture was left out: %s; %s", failure.Message, failure.Remedy)
-				r.lacksImages = true
-				err = errMissing
-			}
-		}
 	default:
 		err = malformed("it has no data")
 	}
@@ -116,9 +177,5 @@ func (r *reader) image(def *imageDef) (*scene.Image, error) {
 	if err := r.charge(data.Size()); err != nil {
 		return nil, err
 	}
-	image, err := r.assets.Image(data)
-	if err == nil {
-		image.Label = def.scene()
-	}
-	return image, err
+	return r.assets.Image(data)
 }

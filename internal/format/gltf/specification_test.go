@@ -130,9 +130,9 @@ func TestAPrimitiveWithoutWeightsFollowsItsNode(t *testing.T) {
 }
 
 func TestTangentsNeedNormalsAndOffsetsNeedTheirAttribute(t *testing.T) {
-	for attributes, want := range map[string]int{`"TANGENT":2`: 0, `"NORMAL":0,"TANGENT":0`: 1, `"NORMAL":0,"TANGENT":2`: 3} {
+	for attributes, want := range map[string]int{`"TANGENT":2`: 0, `"NORMAL":0,"TANGENT":0`: 2, `"NORMAL":0,"TANGENT":2`: 3} {
 		g := geometry(read(t, rigged(`"meshes":[{"primitives":[{"attributes":{"POSITION":0,`+attributes+`},"targets":[{"TANGENT":0}]}]}]`)))
-		if len(g.Attributes) != want {
+		if len(g.Attributes) != want || want == 2 && g.Attribute("_TANGENT") == nil { // One of three numbers is no tangent.
 			t.Errorf("%s left %v", attributes, g.Attributes)
 		}
 	}

@@ -1,7 +1,6 @@
 package obj
 
 import (
-	"errors"
 	"image"
 	"image/color"
 	"math"
@@ -10,7 +9,6 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // A textureMap is a statement that names an image. Its Image is nil if there is none to use.
@@ -62,8 +60,8 @@ func parseMap(rest string) (m textureMap) {
 	return m
 }
 
-// loadMaps leaves out a map in an encoding that cannot be read, unless it is the colour.
-func (r *reader) loadMaps(name string, d definition) (map[string]textureMap, error) {
+// loadMaps leaves out, and notes, a map whose file cannot be had.
+func (r *reader) loadMaps(material *scene.Material, d definition) (map[string]textureMap, error) {
 	maps := map[string]textureMap{}
 	for _, keyword := range []string{"map_Kd", "map_d", "map_Ke", "map_Pr", "map_Pm", "norm", "bump"} {
 		m := parseMap(d[keyword])
@@ -73,25 +71,26 @@ func (r *reader) loadMaps(name string, d definition) (map[string]textureMap, err
 		if _, err := r.Open(m.file); err != nil && !format.IsMissing(err) {
 			return nil, err
 		}
-		var err error
-		m.Image, err = r.Texture(m.file)
-		if f, _ := errors.AsType[*voxkilnv1.Failure](err); f.GetReason() == voxkilnv1.ReasonUnsupported && keyword != "map_Kd" {
-			r.findings.Add(fault.TextureWithoutImage, "%s, so it was removed; %s", f.Message, f.Remedy)
-		} else if err != nil {
+		img, lack, err := r.Texture(m.file)
+		if err != nil {
 			return nil, err
 		}
+		if lack != nil {
+			r.lacks[material] = append(r.lacks[material], lack)
+		}
+		m.Image = img
 		maps[keyword] = m
 	}
 	for _, keyword := range []string{"map_Ka", "map_Ks", "map_Ns", "map_Ps", "map_Tr", "disp", "refl", "decal"} {
 		if file := parseMap(d[keyword]).file; file != "" && file != maps["map_Kd"].file {
-			r.findings.Add(fault.DataLeftOut, "the %s of material %.100q was left out", keyword, name)
+			r.findings.Add(fault.DataLeftOut, "the %s of material %.100q was left out", keyword, material.Name)
 		}
 	}
 	return maps, nil
 }
 
 func (r *reader) addMaps(m *scene.Material, d definition) error {
-	maps, err := r.loadMaps(m.Name, d)
+	maps, err := r.loadMaps(m, d)
 	if err != nil {
 		return err
 	}

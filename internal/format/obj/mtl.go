@@ -34,9 +34,10 @@ func (r *reader) libraries(names string) error {
 		}
 		file, err := r.Open(name)
 		if format.IsMissing(err) {
-			r.findings.Add(fault.MaterialsMissing, "the material library %.300q is missing, so its materials are plain; %s",
-				name, format.Advice(err))
-			r.lacksLibrary = true
+			const mostNamed = 100
+			if len(r.missingLibraries) < mostNamed {
+				r.missingLibraries = append(r.missingLibraries, missingLibrary{name, format.Advice(err)})
+			}
 			continue
 		} else if err != nil {
 			return err
@@ -78,7 +79,7 @@ func (r *reader) material(name string) (*scene.Material, error) {
 	m.Name = format.Name(name, r.findings)
 	r.materials[name] = m
 	d := r.definitions[name]
-	if d == nil && !r.lacksLibrary && name != "" && name != "None" && name != "(null)" { // Blender's words for none
+	if d == nil && len(r.missingLibraries) == 0 && name != "" && name != "None" && name != "(null)" { // Blender's words for none
 		r.reportUndefined(name)
 	}
 	d.levels("Kd", m.BaseColor[:3])

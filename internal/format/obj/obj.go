@@ -51,8 +51,9 @@ type reader struct {
 	smoothAt  map[[2]int]int32
 	smooth    []mesh.Vec3
 
-	read         map[*io.SectionReader]bool
-	lacksLibrary bool
+	read             map[*io.SectionReader]bool
+	missingLibraries []missingLibrary
+	lacks            map[*scene.Material][]*format.Lack
 	// Groups, definitions and materials go by the file's own bytes, which differ even where they are not UTF-8.
 	definitions    map[string]definition
 	definesNonUTF8 bool
@@ -76,6 +77,7 @@ func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scen
 		faces:       map[group][]corner{},
 		smoothAt:    map[[2]int]int32{},
 		read:        map[*io.SectionReader]bool{},
+		lacks:       map[*scene.Material][]*format.Lack{},
 		definitions: map[string]definition{},
 		materials:   map[string]*scene.Material{},
 		merged:      map[merger]*scene.Image{},
@@ -88,6 +90,7 @@ func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scen
 	r.origin.Settle(r.positions, findings)
 	s := &scene.Scene{}
 	meshes := map[string]*scene.Mesh{}
+	primitives := map[group]*scene.Primitive{}
 	wide := slices.ContainsFunc(r.colours, func(c mesh.Vec3) bool { return max(c.X, c.Y, c.Z) > 1.5 })
 	for _, g := range r.order {
 		if meshes[g.object] == nil {
@@ -100,8 +103,10 @@ func Read(ctx context.Context, in format.Input, findings *fault.Findings) (*scen
 		}
 		p := &scene.Primitive{Geometry: r.geometry(r.faces[g], wide), Material: material}
 		format.PreferTexture(p, findings)
+		primitives[g] = p
 		meshes[g.object].Primitives = append(meshes[g.object].Primitives, p)
 	}
+	r.reportLacks(primitives)
 	return s, format.CostOf(s, r.Bytes), nil
 }
 

@@ -153,6 +153,8 @@ func TestWhatIsLeftOutIsReported(t *testing.T) {
 	for library, want := range map[string][2]string{
 		"newmtl paint\nmap_Kd gone.png":  {"TEXTURE_WITHOUT_IMAGE", "gone.png"},
 		"newmtl paint\nnorm a.dds":       {"TEXTURE_WITHOUT_IMAGE", "DDS"},
+		"newmtl paint\nmap_Kd a.dds":     {"TEXTURE_WITHOUT_IMAGE", "DDS"},
+		"newmtl paint\nmap_Kd torn.png":  {"TEXTURE_WITHOUT_IMAGE", `"torn.png" of material "paint" cannot be read`},
 		"newmtl paint\nbump north.png":   {"UNUSED_DATA", "heights"},
 		"newmtl paint\nmap_Ks north.png": {"UNUSED_DATA", "map_Ks"},
 		"newmtl other\nmap_Kd torn.png":  {"MATERIALS_MISSING", "paint"},
@@ -192,8 +194,6 @@ func TestLibrariesAreFoundHoweverTheyAreNamed(t *testing.T) {
 func TestBrokenFilesSayWhere(t *testing.T) {
 	read.Refuses(t, corners+"f 1 2 -4", nil, voxkilnv1.ReasonMalformed, `line 4: the corner "-4"`)
 	read.Refuses(t, corners+"v 1 2", nil, voxkilnv1.ReasonMalformed, "line 4: it has 2 numbers")
-	read.Refuses(t, painted, with("newmtl paint\nmap_Kd torn.png"), voxkilnv1.ReasonMalformed, `material "paint": the texture "torn.png"`)
-	read.Refuses(t, painted, with("newmtl paint\nmap_Kd a.dds"), voxkilnv1.ReasonUnsupported, "DDS")
 }
 
 func FuzzRead(f *testing.F) {

@@ -45,7 +45,7 @@ func (r *reader) cornered() (g *mesh.Mesh, vertexOf []uint32) {
 		if len(a.Values) == 0 {
 			continue
 		} else if len(a.Values) != a.Width*len(r.corners) {
-			r.findings.Add(fault.AttributeDropped, "only some of the faces and strips have %s, so it was left out", a.Name)
+			r.findings.Add(fault.AttributeDropped, "only some of the faces and strips have %s; export the model with faces alone", a.Name)
 			continue
 		}
 		if g == r.vertices { // Each corner now needs a vertex of its own.
@@ -95,12 +95,14 @@ func (r *reader) assemble(ctx context.Context) (primitives []*scene.Primitive, e
 			p.Geometry.Indices = counting(len(byTexture[number]))
 		}
 		if number >= 0 && int(number) < len(r.textures) {
-			use := scene.TextureUse{Slot: scene.SlotBaseColor}
-			use.Image, err = r.Texture(r.textures[number])
-			if err != nil {
+			image, lack, err := r.Texture(r.textures[number])
+			switch {
+			case err != nil:
 				return nil, err
-			} else if use.Image != nil {
-				p.Material.Textures = []scene.TextureUse{use}
+			case lack != nil:
+				lack.Report(r.findings, "", p.Geometry.Attribute(uvName) != nil)
+			default:
+				p.Material.Textures = []scene.TextureUse{{Slot: scene.SlotBaseColor, Image: image}}
 			}
 		}
 		format.PreferTexture(p, r.findings)
