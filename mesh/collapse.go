@@ -172,12 +172,17 @@ func (c *collapser) changesTopology() bool {
 		if nextKnown && !c.opposite(b.next) && reaches(few, b.next) || prevKnown && !c.opposite(b.prev) && reaches(few, b.prev) {
 			return true
 		}
-		if nextKnown && prevKnown && slices.ContainsFunc(few, func(a fanFace) bool { return a.next == b.prev && a.prev == b.next }) {
+		isTwin := func(a fanFace) bool { return a.next == b.prev && a.prev == b.next }
+		if nextKnown && prevKnown && !c.doubled() && slices.ContainsFunc(few, isTwin) {
 			return true
 		}
 	}
 	return false
 }
+
+// doubled reports whether the edge is in a two-sided sheet. Faces that come to lie back to back
+// there enclose nothing: they are the sheet, and to remove them would leave a hole.
+func (c *collapser) doubled() bool { return c.quadrics[c.u].doubled || c.quadrics[c.v].doubled }
 
 // opposite reports whether p is in a face on the edge.
 func (c *collapser) opposite(p uint32) bool {
@@ -201,6 +206,9 @@ func reaches(fan []fanFace, p uint32) bool {
 // findTwins moves from the fans to c.twins the pairs of faces that would lie
 // back to back, and returns the error of losing them. Removing both leaves no edge open.
 func (c *collapser) findTwins() (lost float32) {
+	if c.doubled() {
+		return 0
+	}
 	c.fans[0] = slices.DeleteFunc(c.fans[0], func(a fanFace) bool {
 		i := slices.IndexFunc(c.fans[1], func(b fanFace) bool { return a.next == b.prev && a.prev == b.next })
 		if i < 0 || c.points[a.next].locked || c.points[a.prev].locked {

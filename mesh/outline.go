@@ -10,7 +10,9 @@ import (
 const (
 	borderWeight = 2
 	foldWeight   = 0.5
-	seamWeight   = 0.25
+	// rimWeight is that of a two-sided sheet's border, which stands for two.
+	rimWeight  = 2 * borderWeight
+	seamWeight = 0.25
 )
 
 // foldCosine marks an edge as the rim of a thin plate, where the faces' planes
@@ -36,6 +38,7 @@ func (qb *quadricBuilder) addOutlines(p uint32, edges []uint64) []uint64 {
 	slices.SortStableFunc(qb.leaving, byFar)
 	slices.SortStableFunc(qb.coming, byFar)
 
+	qb.rims = qb.rims[:0]
 	for leaving, coming := qb.leaving, qb.coming; len(leaving)+len(coming) > 0; {
 		far := uint32(none)
 		if len(leaving) > 0 {
@@ -57,11 +60,37 @@ func (qb *quadricBuilder) addOutlines(p uint32, edges []uint64) []uint64 {
 			qb.holdTo(p, far, qb.cross(&qb.faces[out[0].corner.face()]), borderWeight)
 			continue
 		}
+		if len(out) == 2 && qb.backToBack(out, in) {
+			qb.quadrics[p].doubled = true
+		}
+		if len(out) == 1 {
+			qb.rims = append(qb.rims, [2]spoke{out[0], in[0]})
+		}
 		for _, s := range out {
 			qb.addSeam(p, s, in[:min(len(in), 4)])
 		}
 	}
+	if qb.quadrics[p].doubled {
+		qb.addRims(p)
+	}
 	return edges
+}
+
+// addRims holds a point of a two-sided sheet to the edges where one side turns into the other.
+func (qb *quadricBuilder) addRims(p uint32) {
+	for _, rim := range qb.rims {
+		if front := qb.normal(rim[0]); front.Dot(qb.normal(rim[1])) < foldCosine {
+			qb.holdTo(p, rim[0].far, front, rimWeight-foldWeight)
+		}
+	}
+}
+
+func (qb *quadricBuilder) normal(s spoke) Vec3 { return qb.cross(&qb.faces[s.corner.face()]).Unit() }
+
+// backToBack reports whether the four faces on an edge are those of two layers that face away from each other.
+func (qb *quadricBuilder) backToBack(out, in []spoke) bool {
+	a, b, c, d := qb.normal(out[0]), qb.normal(out[1]), qb.normal(in[0]), qb.normal(in[1])
+	return a.Dot(b) < foldCosine && min(a.Dot(c), a.Dot(d)) < foldCosine && min(b.Dot(c), b.Dot(d)) < foldCosine
 }
 
 func takeSpokes(spokes *[]spoke, far uint32) []spoke {

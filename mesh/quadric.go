@@ -23,6 +23,8 @@ type quadric struct {
 	wedge uint32
 	// open points lie on a border. The faces of inner points lie in one region.
 	open, inner bool
+	// doubled points lie in a sheet of two layers, back to back.
+	doubled bool
 	// sloped is set when the point's wedges have gradients.
 	sloped bool
 	faces  uint8
@@ -33,6 +35,8 @@ type quadricBuilder struct {
 	*reducer
 	slopes          []Vec3
 	leaving, coming []spoke
+	// rims are the edges of exactly two faces, which are a two-sided sheet's rim if those lie back to back.
+	rims [][2]spoke
 }
 
 // measure works out every quadric and gradient, and lists the edges.
