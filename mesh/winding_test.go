@@ -45,8 +45,9 @@ func TestWeldMakesWindingConsistent(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			welded, stats := mesh.Weld(tt.in)
 			m := welded[0]
-			if stats.Turned != tt.turned || len(shapes.OpenEdges(m)) > 0 || shapes.Volume(m)*tt.outward < 4 {
-				t.Errorf("turned %d, want %d; %d open edges, volume %g", stats.Turned, tt.turned, len(shapes.OpenEdges(m)), shapes.Volume(m))
+			open, volume := len(shapes.OpenEdges(m)), shapes.Volume(m)
+			if stats.Turned != tt.turned || open > 0 || volume*tt.outward < 4 {
+				t.Errorf("turned %d, want %d; %d open edges, volume %g", stats.Turned, tt.turned, open, volume)
 			}
 			normals := m.Attribute(mesh.Normal)
 			for i := 0; normals != nil && i < len(m.Indices); i++ {
