@@ -54,8 +54,6 @@ func (s *leafQuery) visit(at uint32) {
 			s.visit(n.first[i])
 			continue
 		}
-		for _, face := range s.leaf(n, i) {
-			s.faces = append(s.faces, face)
-		}
+		s.faces = append(s.faces, s.leaf(n, i)...)
 	}
 }

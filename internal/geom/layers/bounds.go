@@ -26,11 +26,10 @@ type bound struct {
 }
 
 func (s *stack) gap(b *bound) float32 {
-	var sum mesh.Vec3
-	for k, p := range &b.points {
-		sum = sum.Add(s.Positions[p].Scale(b.weights[k]))
-	}
-	return sum.Dot(b.axis)
+	at, p, w := s.Positions, &b.points, &b.weights
+	own := at[p[0]].Scale(w[0]).Add(at[p[1]].Scale(w[1])).Add(at[p[2]].Scale(w[2]))
+	other := at[p[3]].Scale(w[3]).Add(at[p[4]].Scale(w[4])).Add(at[p[5]].Scale(w[5]))
+	return own.Add(other).Dot(b.axis)
 }
 
 // clearance returns the gap to which a pair is pushed. It is 0 for faces that meet at a point.
@@ -57,10 +56,12 @@ func (s *stack) need(p *pair) float32 {
 	return min(s.clearance(p), abs(p.sourceGap))
 }
 
+func (s *stack) tooClose(p *pair) bool { return p.tightest() < s.need(p)/2-2*roundingShare }
+
 // disturb marks the layers of the pairs that are out of order or too close, and reports whether there are any.
 func (s *stack) disturb(pairs []*pair) (found bool) {
 	for _, p := range pairs {
-		if p.tightest() < s.need(p)/2-2*roundingShare {
+		if s.tooClose(p) {
 			s.layers[s.faces[p.own].layer].disturbed = true
 			s.layers[s.faces[p.other].layer].disturbed = true
 			found = true
@@ -69,18 +70,13 @@ func (s *stack) disturb(pairs []*pair) (found bool) {
 	return found
 }
 
-// bounds returns those of some pairs, in runs. It leaves out the pairs that are too far apart to meet.
+// bounds returns those of some pairs, in runs.
 func (s *stack) bounds(pairs []*pair) [][]bound {
-	for _, p := range pairs {
-		s.slacken(p)
-	}
 	runs := make([][]bound, parallel.Count(len(pairs), runLength))
 	parallel.Ranges(len(pairs), runLength, func(lo, hi int) {
 		run := make([]bound, 0, 4*(hi-lo))
 		for _, p := range pairs[lo:hi] {
-			if p.tightest() < s.need(p)+2*leashShare*p.strayed {
-				run = s.appendBounds(run, p)
-			}
+			run = s.appendBounds(run, p)
 		}
 		runs[lo/runLength] = run
 	})

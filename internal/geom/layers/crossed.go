@@ -11,7 +11,7 @@ const (
 	// closeShare of the whole's diagonal is the widest gap between layers that are close.
 	closeShare = 0.01
 	// The sources share allSamples by area, but each gets leastSamples, or eight for each face if that is fewer.
-	allSamples, leastSamples = 4096, 64
+	allSamples, leastSamples = 8192, 256
 )
 
 // Crossed returns, for each source, the share of its area that lay on top of another close layer and is now under it, from 0 to 1.
