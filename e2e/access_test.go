@@ -26,6 +26,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/voxkiln/voxkiln/client"
+	"github.com/voxkiln/voxkiln/internal/service/server"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -71,6 +72,7 @@ var calls = []struct{ rpc, route, role string }{
 }
 
 func TestEveryCallWithEachRoleAndWithNone(t *testing.T) {
+	t.Parallel()
 	methods := voxkilnv1.File_voxkiln_v1_service_proto.Services().Get(0).Methods()
 	for i := range methods.Len() {
 		if name := string(methods.Get(i).Name()); !slices.ContainsFunc(calls, func(c struct{ rpc, route, role string }) bool { return c.rpc == name }) {
@@ -79,8 +81,8 @@ func TestEveryCallWithEachRoleAndWithNone(t *testing.T) {
 	}
 	ranks := []string{"none", "read", "write", "admin"}
 	for _, public := range []bool{false, true} {
-		server := serve(t, nil, "--data", t.TempDir(), "--log-level", "debug", "--tokens", tokensFile(t), fmt.Sprint("--public-read=", public))
-		conn := must(grpc.NewClient(server.Announced, grpc.WithTransportCredentials(insecure.NewCredentials())))
+		front := serve(t, nil, "--data", t.TempDir(), "--log-level", "debug", "--tokens", tokensFile(t), fmt.Sprint("--public-read=", public))
+		conn := must(grpc.NewClient(front.Announced, grpc.WithTransportCredentials(insecure.NewCredentials())))
 		defer conn.Close()
 		for _, c := range calls {
 			least := slices.Index(ranks, strings.Replace(c.role, "public", map[bool]string{true: "none", false: "read"}[public], 1))
@@ -91,13 +93,13 @@ func TestEveryCallWithEachRoleAndWithNone(t *testing.T) {
 				} else if rank < least {
 					want = "denied"
 				}
-				if rpc, route := tryRPC(t, conn, c.rpc, role), tryRoute(t, server.Announced, c.route, role); rpc != want || route != want {
+				if rpc, route := tryRPC(t, conn, c.rpc, role), tryRoute(t, front.Announced, c.route, role); rpc != want || route != want {
 					t.Errorf("with public read %t and the role %s, %s is %s and %s is %s; want %s", public, role, c.rpc, rpc, c.route, route, want)
 				}
 			}
 		}
-		if strings.Contains(server.Output(), "0123456789abcdef") {
-			t.Errorf("the log has a token:\n%s", server.Output())
+		if strings.Contains(front.Output(), "0123456789abcdef") {
+			t.Errorf("the log has a token:\n%s", front.Output())
 		}
 	}
 }
@@ -147,6 +149,7 @@ func tryRoute(t *testing.T, address, route, role string) string {
 }
 
 func TestTLSAndCeilings(t *testing.T) {
+	t.Parallel()
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	own := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
 	certificate := writeFile(t, "cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, own, own, key.Public(), key))}))
@@ -172,6 +175,7 @@ func TestTLSAndCeilings(t *testing.T) {
 }
 
 func TestOnlyListedSitesMayCall(t *testing.T) {
+	t.Parallel()
 	const game, other = "https://game.example", "https://other.example"
 	address := embedded(t, "--cors-origin", game+"/", "--allow-unauthenticated", "--allow-host", "assets.example")
 	for host, status := range map[string]int{"Assets.example:80": 200, "voxkiln": 200, "[fd00::1]:7420": 200, "other.example": 403} {
@@ -190,33 +194,55 @@ func TestOnlyListedSitesMayCall(t *testing.T) {
 	call(t, 400, "POST "+address+"/v1/store:collect", []byte(`{"dry":true}`))
 }
 
-func TestSlowClientsAreCutOffAndUploadsAreLimited(t *testing.T) {
-	address := embedded(t, "--client-timeout", "3s", "--max-uploads", "1")
-	slow := must(net.Dial("tcp", address))
-	defer slow.Close()
-	fmt.Fprint(slow, "PUT /v1/assets/a/source HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 1000000\r\n\r\n")
-	answers := bufio.NewReader(slow)
-	contains(t, must(answers.ReadString('\n')), "100") // It now holds the one place.
-	go func() {
-		for _, err := slow.Write([]byte("x")); err == nil; _, err = slow.Write([]byte("x")) {
-			time.Sleep(100 * time.Millisecond)
-		}
-	}()
-	if _, header := call(t, 429, "PUT "+address+"/v1/assets/b/source", model(200)); header.Get("Retry-After") == "" {
-		t.Error("there is no time to retry after")
-	}
-	c, source := dial(t, address), model(200)
-	must(c.Submit(t.Context(), &voxkilnv1.SourceHeader{Asset: "b"}, io.NewSectionReader(bytes.NewReader(source), 0, int64(len(source))), nil))
+// beginUpload sends the head of an upload, and returns once the server has given it a place.
+func beginUpload(t *testing.T, address string) (net.Conn, *bufio.Reader) {
+	conn := must(net.Dial("tcp", address))
+	t.Cleanup(func() { conn.Close() })
+	fmt.Fprint(conn, "PUT /v1/assets/a/source HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 1000000\r\n\r\n")
+	answers := bufio.NewReader(conn)
+	contains(t, must(answers.ReadString('\n')), "100")
+	return conn, answers
+}
+
+// The server's own tests, which can move time, cover the rule. This one covers the flag.
+func TestClientTimeoutCutsOffASilentClient(t *testing.T) {
+	t.Parallel()
+	conn, answers := beginUpload(t, embedded(t, "--client-timeout", "3s"))
+	_ = conn.SetReadDeadline(time.Now().Add(server.DefaultPatience - time.Second))
 	rest, _ := io.ReadAll(answers)
 	contains(t, string(rest), "400 Bad Request", "broke off")
+}
 
-	stalled, unused := io.Pipe()
-	defer unused.Close()
-	go func() { _, _ = c.Upload(t.Context(), &voxkilnv1.SourceHeader{Asset: "c"}, stalled, nil) }()
-	must(unused.Write(make([]byte, 32<<20))) // That is more than any buffer holds, so the server is reading it.
-	_, err := c.Upload(t.Context(), &voxkilnv1.SourceHeader{Asset: "d"}, bytes.NewReader(source), nil)
+func TestUploadsAreLimitedAndSubmitWaitsForAPlace(t *testing.T) {
+	t.Parallel()
+	address := embedded(t, "--client-timeout", "1h", "--max-uploads", "1")
+	holder, _ := beginUpload(t, address)
+	source := model(200)
+	if _, header := call(t, 429, "PUT "+address+"/v1/assets/b/source", source); header.Get("Retry-After") == "" {
+		t.Error("there is no time to retry after")
+	}
+	c := dial(t, address)
+	_, err := c.Upload(t.Context(), &voxkilnv1.SourceHeader{Asset: "c"}, bytes.NewReader(source), nil)
 	if delay, full := client.RetryAfter(err); !full || delay <= 0 || status.Code(err) != codes.ResourceExhausted {
 		t.Errorf("a second upload gives %v", err)
 	}
-	must(c.Submit(t.Context(), &voxkilnv1.SourceHeader{Asset: "e"}, io.NewSectionReader(bytes.NewReader(source), 0, int64(len(source))), nil))
+
+	// The place is freed only once Submit has been refused, which it shows by starting again.
+	body := &rereadSource{Reader: bytes.NewReader(source), reread: func() { holder.Close() }}
+	must(c.Submit(t.Context(), &voxkilnv1.SourceHeader{Asset: "d"}, io.NewSectionReader(body, 0, body.Size()), nil))
+}
+
+// A rereadSource calls reread whenever its start is read again.
+type rereadSource struct {
+	*bytes.Reader
+	reread  func()
+	started bool
+}
+
+func (s *rereadSource) ReadAt(p []byte, offset int64) (int, error) {
+	if offset == 0 && s.started {
+		s.reread()
+	}
+	s.started = true
+	return s.Reader.ReadAt(p, offset)
 }

@@ -35,6 +35,7 @@ func redirection(t *testing.T, url string) (location, caching string) {
 }
 
 func TestArtifactsAreCompressedAsNegotiated(t *testing.T) {
+	t.Parallel()
 	address := embedded(t, "--cors-origin", "https://game.example")
 	glb, hash := importOne(t, address)
 	artifact, tags := address+"/v1/artifacts/"+hash, map[string]string{}
@@ -80,6 +81,7 @@ func TestArtifactsAreCompressedAsNegotiated(t *testing.T) {
 }
 
 func TestLoadersAreSentToTheBucketOrTheCDN(t *testing.T) {
+	t.Parallel()
 	site, _ := exampleSite(t)
 	address := cluster(t, "--presign", "10m", "--cors-origin", site)
 	glb, hash := importOne(t, address)
@@ -109,6 +111,7 @@ func TestLoadersAreSentToTheBucketOrTheCDN(t *testing.T) {
 }
 
 func TestFetchWritesATree(t *testing.T) {
+	t.Parallel()
 	address, tree := embedded(t), t.TempDir()
 	want := fromJSON[map[string]string](must(os.ReadFile("../client/testdata/tree.json")))
 	c, source := dial(t, address), model(200)

@@ -83,6 +83,7 @@ func viewInChromium(t *testing.T, boards ...string) []boardView {
 }
 
 func TestTheBoardRefusesBeforeDownloading(t *testing.T) {
+	t.Parallel()
 	const markup, giant = "<img src=x onerror=alert(1)>", "Main Building"
 	site, tree := exampleSite(t)
 	address := embedded(t, "--cors-origin", site)

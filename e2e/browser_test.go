@@ -73,6 +73,7 @@ func baked(t *testing.T, source string, args ...string) string {
 }
 
 func TestBakedModelsLookLikeTheirSourcesInThreeJS(t *testing.T) {
+	t.Parallel()
 	cube := sourceFile(t, shapes.Flat(shapes.Cube(12)))
 	// Its edges are too blunt to be seams, so its normals are smooth and only the map can make it flat.
 	gem := sourceFile(t, shapes.Flat(shapes.Icosphere(0)))
@@ -100,6 +101,7 @@ func TestBakedModelsLookLikeTheirSourcesInThreeJS(t *testing.T) {
 }
 
 func TestThreeJSReadsVoxelsAndBlocks(t *testing.T) {
+	t.Parallel()
 	rod := sourceFile(t, shapes.Move(shapes.Cube(1), func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 150 * p.X, Y: 2 * p.Y, Z: 3 * p.Z} }))
 	tiled, rig := t.TempDir(), t.TempDir()
 	voxkiln(t, 0, "voxelize", rod, "-o", tiled, "--vpm", "1")

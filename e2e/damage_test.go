@@ -14,12 +14,14 @@ import (
 func TestADamagedManifestHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	t.Run("embedded", func(t *testing.T) {
+		t.Parallel()
 		dir := t.TempDir()
 		testDamage(t, embedded(t, "--data", dir), func(key, text string) error {
 			return os.WriteFile(filepath.Join(dir, key), []byte(text), 0o600)
 		})
 	})
 	t.Run("cluster", func(t *testing.T) {
+		t.Parallel()
 		s3 := testservers.S3(t)
 		env := []string{
 			"VOXKILN_REDIS=" + testservers.Redis(t), "VOXKILN_S3=" + s3.URL,

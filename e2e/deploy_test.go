@@ -46,6 +46,7 @@ func tool(t *testing.T, env []string, name string, args ...string) ([]byte, erro
 }
 
 func TestComposeRunsAClusterAndHasNoDefaultSecret(t *testing.T) {
+	t.Parallel()
 	s3 := testservers.S3(t)
 	secrets := []string{"VALKEY_PASSWORD=queue-secret", "S3_ACCESS_KEY=" + s3.AccessKey, "S3_SECRET_KEY=" + s3.SecretKey, "VOXKILN_TOKEN=" + deployToken, "S3_IMAGE=store"}
 	args := []string{"--file", "deploy/compose.yaml", "--env-file", os.DevNull, "config", "--format", "json"}
@@ -77,6 +78,7 @@ func TestComposeRunsAClusterAndHasNoDefaultSecret(t *testing.T) {
 }
 
 func TestKubernetesRunsAClusterThatHasTheAlertsMetrics(t *testing.T) {
+	t.Parallel()
 	type probe struct {
 		Get struct{ Path string } `yaml:"httpGet"`
 	}
@@ -175,6 +177,7 @@ func runDeployed(t *testing.T, front, worker container, local *strings.Replacer)
 }
 
 func TestTheImagesContextHoldsEveryPackage(t *testing.T) {
+	t.Parallel()
 	allowed := strings.Fields(string(must(os.ReadFile("../.dockerignore"))))
 	root := must(filepath.Abs(".."))
 	for dir := range strings.Lines(string(must(tool(t, nil, "go", "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", "./cmd/voxkiln")))) {

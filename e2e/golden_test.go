@@ -31,7 +31,8 @@ func fieldsOf(path string, value any, fields map[string]bool) map[string]bool {
 
 // The loadout vectors hold the readers to the same files. Figures may move, and fields may be added.
 func TestTheServiceStillWritesEveryFieldOfTheGoldenManifests(t *testing.T) {
-	address := embedded(t)
+	t.Parallel()
+	address := shared(t)
 	for id, upload := range map[string]struct {
 		query  string
 		source []byte

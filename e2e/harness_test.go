@@ -3,9 +3,12 @@ package e2e_test
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -26,6 +29,15 @@ func TestMain(m *testing.M) {
 	binary = filepath.Join(dir, "voxkiln.exe")
 	if output, err := exec.Command("go", "build", "-o", binary, "../cmd/voxkiln").CombinedOutput(); err != nil {
 		panic(string(output))
+	}
+	defer testservers.Stop()
+	server := must(launch.Start(command(nil, "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(dir, "data")), launch.Serving))
+	defer server.Kill()
+	sharedServer = server
+
+	// These tests often wait for other processes, so more of them than there are cores run at once, unless -parallel is given.
+	if err := flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)); err != nil {
+		panic(err)
 	}
 	m.Run()
 }
@@ -101,6 +113,19 @@ func embedded(t testing.TB, args ...string) (address string) {
 	return serve(t, nil, append([]string{"--data", t.TempDir()}, args...)...).Announced
 }
 
+var sharedServer *launch.Process
+
+// shared returns an embedded server with the default settings, for a test that keeps to
+// asset ids of its own, and counts nothing that others could add to.
+func shared(t testing.TB) (address string) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the shared server printed:\n%s", sharedServer.Output())
+		}
+	})
+	return sharedServer.Announced
+}
+
 func clusterEnvironment(t testing.TB) []string {
 	s3 := testservers.S3(t)
 	return []string{
@@ -116,8 +141,12 @@ func cluster(t testing.TB, args ...string) (address string) {
 }
 
 func inBothModes(t *testing.T, test func(t *testing.T, address string), args ...string) {
-	t.Run("embedded", func(t *testing.T) { test(t, embedded(t, args...)) })
-	t.Run("cluster", func(t *testing.T) { test(t, cluster(t, args...)) })
+	for mode, start := range map[string]func(testing.TB, ...string) string{"embedded": embedded, "cluster": cluster} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			test(t, start(t, args...))
+		})
+	}
 }
 
 func dial(t testing.TB, address string, options ...client.Option) *client.Client {

@@ -41,6 +41,7 @@ func lastEvent(t *testing.T, address string, accepted http.Header) *voxkilnv1.Jo
 }
 
 func TestHTTPFromUploadToArtifact(t *testing.T) {
+	t.Parallel()
 	inBothModes(t, func(t *testing.T, address string) {
 		call(t, 200, "GET "+address+"/readyz", nil)
 		for escaped, id := range map[string]string{"Game%3A%20a%2Fb": "Game: a/b", "%2E%2E": "..", "%2F": "/"} {
@@ -71,6 +72,7 @@ func TestHTTPFromUploadToArtifact(t *testing.T) {
 }
 
 func TestHTTPFormsAndRefusals(t *testing.T) {
+	t.Parallel()
 	address := embedded(t, "--limit-source-bytes", "200KB", "--profiles", writeFile(t, "p.yaml", []byte("watch: {faces: 100}")))
 	var form bytes.Buffer
 	parts := multipart.NewWriter(&form)

@@ -27,6 +27,7 @@ func oldLibrary() map[string][]byte {
 }
 
 func TestALibraryIsImportedReexportedAndKept(t *testing.T) {
+	t.Parallel()
 	const heavy = "=Heavy é"
 	dir := t.TempDir()
 	for name, data := range oldLibrary() {
@@ -36,7 +37,6 @@ func TestALibraryIsImportedReexportedAndKept(t *testing.T) {
 		}
 	}
 	inBothModes(t, func(t *testing.T, address string) {
-		t.Parallel()
 		c := dial(t, address)
 		run := func(code int, args ...string) string {
 			t.Helper()
@@ -93,6 +93,7 @@ func TestALibraryIsImportedReexportedAndKept(t *testing.T) {
 }
 
 func TestALibraryIsImportedFromABucketAndBaked(t *testing.T) {
+	t.Parallel()
 	s3 := testservers.S3(t)
 	place := must(url.Parse(s3.URL))
 	bucket, uploader := place.Path[1:], must(minio.New(place.Host, &minio.Options{Creds: credentials.NewStaticV4(s3.AccessKey, s3.SecretKey, "")}))
@@ -104,7 +105,8 @@ func TestALibraryIsImportedFromABucketAndBaked(t *testing.T) {
 			must(uploader.PutObject(t.Context(), bucket, "Old art/"+name, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{}))
 		}
 	}
-	address, fetched := embedded(t), t.TempDir()
+	address := embedded(t)
+	fetched := t.TempDir()
 	keys := []string{"AWS_ACCESS_KEY_ID=" + s3.AccessKey, "AWS_SECRET_ACCESS_KEY=" + s3.SecretKey}
 	output, err := command(keys, "import", s3.URL+"/Old art/props", "--id-prefix", "v1/", "--bake", "--outputs", "mesh", "--server", address).CombinedOutput()
 	if contains(t, string(output), "Imported 2 assets", "2 of 2 succeeded"); err != nil {
@@ -116,6 +118,7 @@ func TestALibraryIsImportedFromABucketAndBaked(t *testing.T) {
 
 // The fixture is a data directory of format version 1. It must never change.
 func TestWhatVersion1StoredStillOpens(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("testdata/store-v1")); err != nil {
 		t.Fatal(err)

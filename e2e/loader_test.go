@@ -25,6 +25,7 @@ func items(ids ...string) (all []*voxkilnv1.LoadoutItem) {
 }
 
 func TestTheGoLoader(t *testing.T) {
+	t.Parallel()
 	data := t.TempDir()
 	server := serve(t, nil, "--data", data)
 	address, ctx := server.Announced, t.Context()

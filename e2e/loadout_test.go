@@ -69,6 +69,7 @@ func checkInGo(t *testing.T, c *client.Client, text []byte) (*voxkilnv1.CheckLoa
 }
 
 func TestLoadoutVectors(t *testing.T) {
+	t.Parallel()
 	vectors, address := serveVectors(t)
 	c, route := dial(t, address), "POST "+address+"/v1/loadouts:check"
 	for _, want := range vectors.Cases {
@@ -119,6 +120,7 @@ func TestLoadoutVectors(t *testing.T) {
 }
 
 func TestLoadoutCommand(t *testing.T) {
+	t.Parallel()
 	_, address := serveVectors(t, "--profiles", writeFile(t, "p.yaml", []byte("watch: {extends: mobile, maxBytes: 1MB}")))
 	run := func(code int, args ...string) string {
 		stdout, stderr := voxkiln(t, code, append([]string{"loadout", "--server", address}, args...)...)

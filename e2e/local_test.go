@@ -14,11 +14,13 @@ import (
 )
 
 func TestDemo(t *testing.T) {
+	t.Parallel()
 	stdout, _ := voxkiln(t, 0, "demo", "--once", "--listen", "127.0.0.1:0")
 	contains(t, stdout, "before", "137,812", "after", "6,000", "voxels.vox", "TEXTURE_WITHOUT_UV", "parts/blade.vox", "3 variants in 5 files")
 }
 
 func TestBadInputGetsAClearErrorAndWritesNothing(t *testing.T) {
+	t.Parallel()
 	whole := model(500)
 	good, dir := writeFile(t, "good.glb", whole), filepath.Join(t.TempDir(), "out")
 	for _, c := range []struct {
@@ -46,6 +48,7 @@ func TestBadInputGetsAClearErrorAndWritesNothing(t *testing.T) {
 }
 
 func TestTimingsListEachStageBeforeItsSteps(t *testing.T) {
+	t.Parallel()
 	source := writeFile(t, "oak.glb", model(2000))
 	_, stderr := voxkiln(t, 0, "bake", source, "-o", t.TempDir(), "--faces", "500", "--timings")
 	if !regexp.MustCompile(`(?s)oak: timings\n  read .* ms\n  reduce .*\n    gate .* ms  in 2 runs\n.*  preview `).MatchString(stderr) {
@@ -56,6 +59,7 @@ func TestTimingsListEachStageBeforeItsSteps(t *testing.T) {
 }
 
 func TestVersionAndCompletion(t *testing.T) {
+	t.Parallel()
 	stdout, _ := voxkiln(t, 0, "--version")
 	contains(t, stdout, "voxkiln version ", "pipeline "+pipeline.Version, runtime.GOARCH)
 	if same, _ := voxkiln(t, 0, "version"); same != stdout {
@@ -83,6 +87,7 @@ func TestVersionAndCompletion(t *testing.T) {
 }
 
 func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
+	t.Parallel()
 	good, theirs := writeFile(t, "oak.glb", model(200)), writeFile(t, "manifest.json", []byte(`{"name": "my game"}`))
 	_, stderr := voxkiln(t, 2, "bake", good, "-o", filepath.Dir(theirs))
 	if contains(t, stderr, "not voxkiln's"); len(must(os.ReadDir(filepath.Dir(theirs)))) != 1 || !strings.Contains(string(must(os.ReadFile(theirs))), "my game") {
@@ -109,6 +114,7 @@ func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
 }
 
 func TestReplacingAnotherAssetIsSaid(t *testing.T) {
+	t.Parallel()
 	oak, elm, dir := writeFile(t, "oak.glb", model(200)), writeFile(t, "elm.glb", model(200)), t.TempDir()
 	for i, path := range []string{oak, oak, elm} {
 		if _, stderr := voxkiln(t, 0, "voxelize", path, "-o", dir); strings.Contains(stderr, "replaces oak") != (path == elm) {
@@ -118,6 +124,7 @@ func TestReplacingAnotherAssetIsSaid(t *testing.T) {
 }
 
 func TestColumnsLineUpAcrossAShortRow(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	voxkiln(t, 0, "voxelize", writeFile(t, "oak.glb", model(200)), "-o", dir, "--resolution", "8")
 	stdout, _ := voxkiln(t, 0, "bake", filepath.Join(dir, "voxels.vox"), "-o", t.TempDir())
@@ -128,6 +135,7 @@ func TestColumnsLineUpAcrossAShortRow(t *testing.T) {
 }
 
 func TestABatchGoesOnPastABadFile(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	stdout, _ := voxkiln(t, 1, "bake", writeFile(t, "bad.glb", nil), writeFile(t, "old oak.v2.GLB", model(500)), "-o", dir, "--json")
 	lines := strings.Split(stdout, "\n")
@@ -139,6 +147,7 @@ func TestABatchGoesOnPastABadFile(t *testing.T) {
 }
 
 func TestASourceIsNeverOverwritten(t *testing.T) {
+	t.Parallel()
 	source := model(500)
 	path := writeFile(t, "model.glb", source)
 	voxkiln(t, 2, "bake", path, "-o", filepath.Dir(path))
@@ -148,6 +157,7 @@ func TestASourceIsNeverOverwritten(t *testing.T) {
 }
 
 func TestValidateExitsByTheBudget(t *testing.T) {
+	t.Parallel()
 	path := writeFile(t, "a.glb", model(2000))
 	voxkiln(t, 0, "validate", path)
 	stdout, _ := voxkiln(t, 1, "validate", path, "--recipe", writeFile(t, "r.yaml", []byte("faces: 100")), "--json")
@@ -157,6 +167,7 @@ func TestValidateExitsByTheBudget(t *testing.T) {
 }
 
 func TestServeRefusesUnsafeOrUselessSettings(t *testing.T) {
+	t.Parallel()
 	for says, args := range map[string][]string{
 		"--allow-unauthenticated": {"--listen", ":0"}, "nothing would run": {"--no-worker"}, "at least 1": {"--concurrency", "0"},
 		"both --redis and --s3": {"--listen", "127.0.0.1:0", "--redis", "redis://unused.test"},

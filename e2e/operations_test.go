@@ -20,6 +20,7 @@ import (
 )
 
 func TestAClusterShowsItsQueueAndTracesAJobAcrossProcesses(t *testing.T) {
+	t.Parallel()
 	const trace = "0af7651916cd43dd8448eb211c80319c"
 	var mu sync.Mutex
 	var spans []string

@@ -24,6 +24,7 @@ import (
 )
 
 func TestTheServicePublishesWhatBakeWrites(t *testing.T) {
+	t.Parallel()
 	const id = "Game: Main/../Building"
 	path, local := writeFile(t, "raw.glb", model(138_000)), t.TempDir()
 	voxkiln(t, 0, "bake", path, "-o", local)
@@ -64,6 +65,7 @@ func TestTheServicePublishesWhatBakeWrites(t *testing.T) {
 }
 
 func TestAcceptedJobsOutliveTheFrontEndAndWaitForAWorker(t *testing.T) {
+	t.Parallel()
 	env := clusterEnvironment(t)
 	first := serve(t, env, "--no-worker")
 	stdout, _ := voxkiln(t, 0, "upload", writeFile(t, "a.glb", model(500)), "--no-wait", "--json", "--server", first.Announced)
@@ -80,6 +82,7 @@ func TestAcceptedJobsOutliveTheFrontEndAndWaitForAWorker(t *testing.T) {
 }
 
 func TestTheEmbeddedServiceResumesAfterAKill(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	first := serve(t, nil, "--data", dir)
 	job := must(dial(t, first.Announced).Upload(t.Context(), &voxkilnv1.SourceHeader{Asset: "a"}, bytes.NewReader(model(138_000)), nil))
@@ -90,6 +93,7 @@ func TestTheEmbeddedServiceResumesAfterAKill(t *testing.T) {
 }
 
 func TestUploadsThatAreWrongOrIncompleteMakeNoJob(t *testing.T) {
+	t.Parallel()
 	c := dial(t, embedded(t, "--limit-source-bytes", "1MB"))
 	small := func() io.Reader { return strings.NewReader("abc") }
 	for name, u := range map[string]struct {
@@ -126,8 +130,9 @@ func TestUploadsThatAreWrongOrIncompleteMakeNoJob(t *testing.T) {
 }
 
 func TestDownloadsAreCheckedAgainstTheManifest(t *testing.T) {
-	c := dial(t, embedded(t))
-	header := &voxkilnv1.SourceHeader{Asset: "a", Recipe: &voxkilnv1.Recipe{Faces: new(uint32(20_000))}}
+	t.Parallel()
+	c := dial(t, shared(t))
+	header := &voxkilnv1.SourceHeader{Asset: "downloaded", Recipe: &voxkilnv1.Recipe{Faces: new(uint32(20_000))}}
 	job := must(c.Wait(t.Context(), must(c.Upload(t.Context(), header, bytes.NewReader(model(20_000)), nil)).Id))
 	a := job.Manifest.Artifacts[0]
 	for size, want := range map[uint32]codes.Code{a.SizeBytes: codes.OK, a.SizeBytes - 1: codes.DataLoss, a.SizeBytes + 1: codes.DataLoss} {
@@ -146,8 +151,9 @@ func TestDownloadsAreCheckedAgainstTheManifest(t *testing.T) {
 }
 
 func TestHealthAndReflection(t *testing.T) {
+	t.Parallel()
 	const name = "voxkiln.v1.AssetService"
-	conn := must(grpc.NewClient(embedded(t), grpc.WithTransportCredentials(insecure.NewCredentials())))
+	conn := must(grpc.NewClient(shared(t), grpc.WithTransportCredentials(insecure.NewCredentials())))
 	defer conn.Close()
 	health := must(grpc_health_v1.NewHealthClient(conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: name}))
 	stream := must(reflection.NewServerReflectionClient(conn).ServerReflectionInfo(t.Context()))
@@ -159,11 +165,13 @@ func TestHealthAndReflection(t *testing.T) {
 }
 
 func TestUploadGathersSideFiles(t *testing.T) {
+	t.Parallel()
 	path := writeFile(t, "sign.obj", []byte("mtllib Sign.MTL\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"))
 	if err := os.WriteFile(filepath.Join(filepath.Dir(path), "sign.mtl"), []byte("newmtl paint\nKd 1 0 0\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	address, local, fetched := embedded(t), t.TempDir(), t.TempDir()
+	address := shared(t)
+	local, fetched := t.TempDir(), t.TempDir()
 	voxkiln(t, 0, "bake", path, "-o", local)
 	voxkiln(t, 0, "upload", path, "--server", address)
 	voxkiln(t, 0, "fetch", "sign", "-o", fetched, "--server", address)

@@ -26,6 +26,7 @@ f 2/1 3/1 4/1
 `
 
 func TestStudioFromUploadToReexportInChromium(t *testing.T) {
+	t.Parallel()
 	var texture bytes.Buffer
 	if err := png.Encode(&texture, image.NewGray(image.Rect(0, 0, 2, 2))); err != nil {
 		t.Fatal(err)
@@ -52,6 +53,7 @@ func TestStudioFromUploadToReexportInChromium(t *testing.T) {
 }
 
 func TestStudioFilesNeedNoTokenAndCarryThePolicy(t *testing.T) {
+	t.Parallel()
 	address := embedded(t, "--tokens", tokensFile(t))
 	for path, kind := range map[string]string{"/": "text/html", "/studio/main.js": "text/javascript", "/studio/base.css": "text/css", "/studio/icon.svg": "image/svg+xml"} {
 		_, header := call(t, 200, "GET "+address+path, nil)
@@ -64,7 +66,8 @@ func TestStudioFilesNeedNoTokenAndCarryThePolicy(t *testing.T) {
 }
 
 func TestADashInThePathStandsForTheIDInTheQuery(t *testing.T) {
-	address := embedded(t)
+	t.Parallel()
+	address := shared(t)
 	dash := address + "/v1/assets/-/"
 	for query, id := range map[string]string{"": "-", "&id=.": ".", "&id=a%2F..%2F%25%23+b": "a/../%# b"} {
 		_, accepted := call(t, 202, "PUT "+dash+"source?unbaked=true"+query, model(100))

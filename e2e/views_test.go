@@ -22,6 +22,7 @@ func overlap(a, b image.Image) float64 {
 }
 
 func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	address := embedded(t, "--data", dir)
 	voxkiln(t, 0, "upload", writeFile(t, "mesh.glb", model(4000)), "--faces", "800", "--textures", "none", "--up", "z", "--height", "3", "--ground", "--server", address)
@@ -58,6 +59,7 @@ func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
 }
 
 func TestRetryAndSearch(t *testing.T) {
+	t.Parallel()
 	env := clusterEnvironment(t)
 	address := serve(t, env, "--no-worker").Announced
 	c, long := dial(t, address), strings.Repeat("É", 60)+" Tower"

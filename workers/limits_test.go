@@ -12,9 +12,29 @@ import (
 )
 
 func TestAJobThatHangsOrHoardsEndsAloneWithItsReason(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	ids := []string{r.submit("a", "hang"), r.submit("b", "good"), r.submit("c", "hog"), r.submit("d", "fine")}
-	r.work(func(o *WorkOptions) { o.Concurrency, o.JobMemory, o.Timeout = 4, 400<<20, 15*time.Second })
+	clocks := make(chan *time.Timer, len(ids))
+	r.timing.afterFunc = func(timeout time.Duration, expire func()) *time.Timer {
+		if timeout != r.options().Timeout {
+			t.Errorf("a job is given %v", timeout)
+		}
+		clock := time.AfterFunc(timeout, expire)
+		clocks <- clock
+		return clock
+	}
+	r.work(func(o *WorkOptions) {
+		o.Concurrency = len(ids)
+		o.JobMemory = 400 << 20
+	})
+	r.await(ids[0], inStage("hanging"))
+	for _, id := range ids[1:] {
+		r.end(id)
+	}
+	for range ids { // The time is up, with only the first still running.
+		(<-clocks).Reset(0)
+	}
 	for i, reason := range []string{voxkilnv1.ReasonTimeout, "", voxkilnv1.ReasonOutOfMemory, ""} {
 		if job := r.end(ids[i]); job.Failure.GetReason() != reason || job.Attempts != 1 || reason != "" && job.Failure.GetLimit() == 0 {
 			t.Errorf("got %v, want the reason %q", job.Job, reason)
@@ -23,6 +43,7 @@ func TestAJobThatHangsOrHoardsEndsAloneWithItsReason(t *testing.T) {
 }
 
 func TestCancelling(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	running, queued, next := r.submit("a", "hang"), r.submit("b", "good"), r.submit("c", "good")
 	r.work(func(o *WorkOptions) { o.Concurrency = 1 })
@@ -43,6 +64,7 @@ func TestCancelling(t *testing.T) {
 }
 
 func TestAJobWaitsForMemoryAndIsNotBlamedMeanwhile(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	large := r.submit("a", "large")
 	r.work()
@@ -66,6 +88,7 @@ func TestAJobWaitsForMemoryAndIsNotBlamedMeanwhile(t *testing.T) {
 }
 
 func TestAJobThatHasLostWorkersRunsAlone(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	suspect := r.submit("a", "hang")
 	for _, owner := range []string{"one", "two"} {
@@ -80,6 +103,7 @@ func TestAJobThatHasLostWorkersRunsAlone(t *testing.T) {
 }
 
 func TestAStoppingWorkerFinishesWhatItCanInItsDrain(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	id, stop := r.submit("a", "good"), r.work(func(o *WorkOptions) { o.Drain = time.Hour })
 	r.await(id, func(job *voxkilnv1.Job) bool { return job.Attempts > 0 })
@@ -90,6 +114,7 @@ func TestAStoppingWorkerFinishesWhatItCanInItsDrain(t *testing.T) {
 }
 
 func TestKeysAndRoom(t *testing.T) {
+	t.Parallel()
 	r, s := newRig(t), submission("a", "good")
 	s.Key = "a key"
 	first, again := must(r.Accept(t.Context(), s)), must(r.Accept(t.Context(), s))
@@ -104,6 +129,7 @@ func TestKeysAndRoom(t *testing.T) {
 }
 
 func TestEqualWorkIsReusedOnlyWhileItsResultIsWhole(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.work()
 	first, second := r.end(r.submit("a", "good")), r.end(r.submit("b", "good"))
@@ -118,6 +144,7 @@ func TestEqualWorkIsReusedOnlyWhileItsResultIsWhole(t *testing.T) {
 }
 
 func TestABackgroundJobOfAnySizeLeavesRoomForAnUpload(t *testing.T) {
+	t.Parallel()
 	r, large := newRig(t), submission("a", "large")
 	large.Kind = voxkilnv1.JobImport
 	r.work()
@@ -128,6 +155,7 @@ func TestABackgroundJobOfAnySizeLeavesRoomForAnUpload(t *testing.T) {
 }
 
 func TestAJobEndsThoughItsAssetsManifestCannotBeRead(t *testing.T) {
+	t.Parallel()
 	s := must(store.OpenDir(t.TempDir()))
 	defer s.Close()
 	r := newRig(t)

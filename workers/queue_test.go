@@ -114,6 +114,7 @@ var queueRules = map[string]func(*testing.T, Queue){
 }
 
 func TestQueueConformance(t *testing.T) {
+	t.Parallel()
 	for kind, open := range map[string]func(*testing.T) Queue{
 		"local": func(*testing.T) Queue { return NewLocalQueue() },
 		"redis": func(t *testing.T) Queue { return must(OpenRedisQueue(t.Context(), testservers.Redis(t), quiet)) },
@@ -130,6 +131,7 @@ func TestQueueConformance(t *testing.T) {
 }
 
 func TestRedisErrorsKeepThePasswordSecret(t *testing.T) {
+	t.Parallel()
 	_, host, _ := strings.Cut(testservers.Redis(t), "@")
 	for _, url := range []string{"redis://:hunter2@" + host, "redis://:hunter2%@" + host} {
 		if _, err := OpenRedisQueue(t.Context(), url, quiet); err == nil || strings.Contains(err.Error(), "hunter2") {

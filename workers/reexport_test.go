@@ -52,6 +52,7 @@ func (r rig) states(x *Reexporter, id string) (states []string) {
 }
 
 func TestRacingFeedersDoEachAssetOnceAndPassTheBadOnes(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	x := r.library("good", "crash", "good", "fine", "good", "good")
 	id := must(x.Start(t.Context(), &voxkilnv1.Reexport{All: true, Recipe: &voxkilnv1.Recipe{Resolution: new(uint32(4))}})).Id
@@ -74,6 +75,7 @@ func TestRacingFeedersDoEachAssetOnceAndPassTheBadOnes(t *testing.T) {
 }
 
 func TestABatchIsCancelledAndResumedAndNeverKeepsAnUploadWaiting(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	x := r.library("good", "hang", "hang", "good")
 	id := must(x.Start(t.Context(), &voxkilnv1.Reexport{Prefix: "asset"})).Id

@@ -24,7 +24,7 @@ import (
 
 // inheritedVariables are all of the environment that a child gets, so that no
 // credential reaches the process that parses uploads.
-var inheritedVariables = []string{"GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GOCOVERDIR", "SYSTEMROOT"}
+var inheritedVariables = []string{"GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GOCOVERDIR", "GORACE", "SYSTEMROOT"}
 
 var errTimeout = errors.New("the job's process is out of time")
 
@@ -47,7 +47,7 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	left, since := a.options.Timeout, time.Now()
-	clock := time.AfterFunc(left, func() { stop(errTimeout) })
+	clock := a.timing.afterFunc(left, func() { stop(errTimeout) })
 	defer clock.Stop()
 
 	var stderr headBuffer

@@ -27,11 +27,14 @@ type timing struct {
 	feed time.Duration
 	// retry is the pause after a failed call to the store.
 	retry time.Duration
+	// afterFunc starts the clock of a job's timeout.
+	afterFunc func(time.Duration, func()) *time.Timer
 }
 
 var defaultTiming = timing{
 	progress: 200 * time.Millisecond, heartbeat: 2 * time.Second,
 	sweep: 2 * time.Second, stall: 10 * time.Second, feed: 500 * time.Millisecond, retry: time.Second,
+	afterFunc: time.AfterFunc,
 }
 
 // queuesOf names a lane's two queues: for the jobs that go first, as they have run before or someone is waiting to see them, and for the others.

@@ -10,12 +10,14 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/voxkiln/voxkiln/internal/sample"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 	"github.com/voxkiln/voxkiln/internal/service/telemetry"
+	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -25,6 +27,9 @@ const childArgument = "be-the-child"
 // TestMain makes the test binary a job's child process, which misbehaves as the source's name says.
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] != childArgument {
+		defer testservers.Stop()
+		// Otherwise the race detector holds each child for a second as it exits.
+		_ = os.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE"))
 		m.Run()
 		return
 	}
@@ -145,6 +150,7 @@ func TestABakeIsPublishedAndItsNeighboursFailuresSpareIt(t *testing.T) {
 }
 
 func TestAnOlderUploadThatFinishesLateIsSuperseded(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	older, newer := r.submit("a", "older"), r.submit("a", "newer")
 	check(t, errors.Join(r.run(newer), r.run(older)))
@@ -157,6 +163,7 @@ func TestAnOlderUploadThatFinishesLateIsSuperseded(t *testing.T) {
 }
 
 func TestAStoppedWorkerHandsItsJobBack(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	id, stop := r.submit("a", "hang"), r.work()
 	r.await(id, func(job *voxkilnv1.Job) bool { return job.Stage == "hanging" && job.Progress > 0.4 })
@@ -167,11 +174,23 @@ func TestAStoppedWorkerHandsItsJobBack(t *testing.T) {
 }
 
 func TestLostNoticesAndDeadWorkersAreMadeGood(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	unheard, orphan := r.submit("a", "good"), r.submit("b", "good")
 	dead := must(r.claim(t.Context(), orphan, "a worker that dies"))
-	r.queue, r.timing.stall, r.timing.heartbeat = NewLocalQueue(), time.Second, 20*time.Millisecond
-	background(t, func(ctx context.Context) error { r.Reconcile(ctx); return nil })
+	r.queue = NewLocalQueue()
+	r.timing.sweep = defaultTiming.sweep
+	synctest.Test(t, func(t *testing.T) {
+		go r.Reconcile(t.Context())
+		time.Sleep(r.timing.stall - time.Second)
+		if job := must(r.catalog.Job(t.Context(), orphan)); job.State != voxkilnv1.StateRunning {
+			t.Errorf("a job was taken before its worker had stalled: %v", job.Job)
+		}
+		time.Sleep(r.timing.sweep)
+		if job := must(r.catalog.Job(t.Context(), orphan)); job.State != voxkilnv1.StateQueued {
+			t.Fatalf("a stalled worker keeps its job: %v", job.Job)
+		}
+	})
 	r.work()
 	for _, id := range []string{unheard, orphan} {
 		if job := r.end(id); job.State != voxkilnv1.StateSucceeded {
@@ -195,6 +214,7 @@ func (q tally) Notify(_ context.Context, _, id string) error {
 }
 
 func TestSweepsSpareALongQueueButMissNoJob(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	var ids []string
 	for i := range queueHead + 3 {
@@ -218,6 +238,7 @@ func TestSweepsSpareALongQueueButMissNoJob(t *testing.T) {
 }
 
 func TestAJobThatKeepsLosingWorkersEndsWithAReason(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	id := r.submit("a", "good")
 	for i := range maxLosses {
@@ -230,6 +251,7 @@ func TestAJobThatKeepsLosingWorkersEndsWithAReason(t *testing.T) {
 }
 
 func TestAPublishThatWasCutShortIsFinishedWithoutBakingAgain(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	held := must(r.claim(t.Context(), r.submit("a", "good"), "a worker that dies"))
 	must(r.updateHeld(t.Context(), held, func(job *catalog.Job) { job.Publishing = &voxkilnv1.Manifest{Asset: "a", Revision: 1} }))

@@ -15,6 +15,11 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
+func TestMain(m *testing.M) {
+	defer testservers.Stop()
+	m.Run()
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -26,7 +31,7 @@ func onBothStores(t *testing.T, test func(*testing.T, *catalog.Catalog)) {
 	for name, s := range map[string]store.Store{
 		"dir": must(store.OpenDir(t.TempDir())), "s3": must(store.OpenS3(t.Context(), testservers.S3(t))),
 	} {
-		t.Run(name, func(t *testing.T) { test(t, catalog.New(s)) })
+		t.Run(name, func(t *testing.T) { test(t, catalog.New(aged{s})) })
 		s.Close()
 	}
 }
@@ -42,6 +47,7 @@ func queued(asset string) catalog.Job {
 func every(*catalog.Revision) bool { return true }
 
 func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
+	t.Parallel()
 	ids := []string{"v2", "V2", "v2.json", "Game: Main Building", "../../up", "a/b", "a", ".", "con", "%2F", "é", "e\u0301", strings.Repeat("鍵", 66)}
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		for _, id := range ids {
@@ -76,6 +82,7 @@ func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
 }
 
 func TestAManifestNeverGoesBack(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		for _, step := range []struct {
 			number uint32
@@ -96,6 +103,7 @@ func TestAManifestNeverGoesBack(t *testing.T) {
 }
 
 func TestRacingUploadsGetDistinctRevisions(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		numbers := make([]uint32, 6)
 		var uploads sync.WaitGroup
@@ -117,6 +125,7 @@ func TestRacingUploadsGetDistinctRevisions(t *testing.T) {
 }
 
 func TestRecordsOfLaterBuilds(t *testing.T) {
+	t.Parallel()
 	s := must(store.OpenDir(t.TempDir()))
 	defer s.Close()
 	c := catalog.New(s)
@@ -148,6 +157,7 @@ func (s *getCounter) Get(ctx context.Context, key string) ([]byte, store.Version
 }
 
 func TestAJobsHolderReadsItAgainOnlyAfterAnothersWrite(t *testing.T) {
+	t.Parallel()
 	s := &getCounter{Store: must(store.OpenS3(t.Context(), testservers.S3(t)))}
 	defer s.Close()
 	c := catalog.New(s)

@@ -73,6 +73,7 @@ func superseded(t *testing.T, c *catalog.Catalog, r catalog.Revision) {
 }
 
 func TestAReexportNeverUndoesAnUploadARollbackOrADeletion(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		reexport := func(from *catalog.Revision) catalog.Revision {
 			r := prepare(t, c, "a", "again")
@@ -110,14 +111,26 @@ func TestAReexportNeverUndoesAnUploadARollbackOrADeletion(t *testing.T) {
 	})
 }
 
-// collect waits until all that is stored is older than a very short grace.
+// An aged store's clock runs ahead of its objects, so that a collection finds all of them older than a short grace.
+type aged struct{ store.Store }
+
+// Stat moves the time of the marker from which a collection reads the store's clock.
+func (s aged) Stat(ctx context.Context, key string) (store.Info, error) {
+	info, err := s.Store.Stat(ctx, key)
+	if strings.HasPrefix(key, "doomed/") {
+		info.Modified = info.Modified.Add(time.Minute)
+	}
+	return info, err
+}
+
+// collect returns how many sources and artifacts were removed.
 func collect(t *testing.T, c *catalog.Catalog, options catalog.Collection) [2]uint32 {
-	time.Sleep(1100 * time.Millisecond) // S3 gives times in whole seconds.
 	tally := must(c.Collect(t.Context(), options))
 	return [2]uint32{tally.Sources, tally.Artifacts}
 }
 
 func TestACollectionTakesOnlyGarbage(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		publish(t, c, "kept", "former")
 		publish(t, c, "kept", "shared")
@@ -178,9 +191,11 @@ func (m *meddler) List(ctx context.Context, prefix, after string, limit int) ([]
 }
 
 func TestAnArtifactThatIsStoredAgainDuringItsRemovalSurvives(t *testing.T) {
+	t.Parallel()
 	s := &meddler{Store: must(store.OpenDir(t.TempDir())), looked: make(chan struct{}, 1)}
 	defer s.Close()
-	c, stored := catalog.New(s), make(chan error)
+	c := catalog.New(aged{s})
+	stored := make(chan error)
 	r := prepare(t, c, "a", "garbage")
 	s.beforeDelete = func() {
 		<-s.looked
@@ -194,6 +209,7 @@ func TestAnArtifactThatIsStoredAgainDuringItsRemovalSurvives(t *testing.T) {
 }
 
 func TestVerifyFindsWhatIsMissingOrDamaged(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	s := must(store.OpenDir(dir))
 	defer s.Close()
@@ -224,9 +240,10 @@ func TestVerifyFindsWhatIsMissingOrDamaged(t *testing.T) {
 }
 
 func TestDeletionFencesAFirstJobAndRestoringKeepsTheHistory(t *testing.T) {
+	t.Parallel()
 	s := must(store.OpenDir(t.TempDir()))
 	defer s.Close()
-	c := catalog.New(s)
+	c := catalog.New(aged{s})
 	first := prepare(t, c, "a", "first")
 	must(c.Delete(t.Context(), "a"))
 	superseded(t, c, first)

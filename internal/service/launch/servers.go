@@ -24,6 +24,9 @@ type Server struct {
 	AccessKey, SecretKey string
 }
 
+// RedisDatabases is how many databases the server of [Redis] has, numbered from 0.
+const RedisDatabases = 256
+
 // Redis starts an empty Redis or Valkey that keeps nothing on disk.
 func Redis() (*Server, error) {
 	program, err := find("redis-server", "valkey-server")
@@ -37,10 +40,11 @@ func Redis() (*Server, error) {
 		cmd.Stdin = strings.NewReader(fmt.Sprintf(`bind 127.0.0.1
 port %d
 requirepass %s
+databases %d
 save ""
 dbfilename never-written.rdb
 maxmemory-policy noeviction
-`, port, password))
+`, port, password, RedisDatabases))
 		process, err := Start(cmd, "Ready to accept connections")
 		return &Server{Process: process, URL: fmt.Sprintf("redis://:%s@127.0.0.1:%d/0", password, port)}, err
 	})

@@ -19,12 +19,18 @@ import (
 	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 )
 
+func TestMain(m *testing.M) {
+	defer testservers.Stop()
+	m.Run()
+}
+
 func TestDirConforms(t *testing.T) {
+	t.Parallel()
 	conform(t, func(t *testing.T) store.Store { return openDir(t, t.TempDir()) })
 }
 
 func TestS3Conforms(t *testing.T) {
-	testservers.S3(t) // Keeps one server up for all the subtests.
+	t.Parallel()
 	conform(t, func(t *testing.T) store.Store { return openS3(t, testservers.S3(t)) })
 }
 

@@ -24,6 +24,7 @@ func (c careless) Swap(ctx context.Context, key string, data []byte, old store.V
 }
 
 func TestProbeRefusesAStoreThatIgnoresConditions(t *testing.T) {
+	t.Parallel()
 	s, err := store.OpenS3(t.Context(), testservers.S3(t))
 	if err != nil {
 		t.Fatal(err)
