@@ -18,7 +18,8 @@ const (
 // PlanReexport yields the assets that a re-export would take, and changes nothing.
 func (c *Client) PlanReexport(ctx context.Context, want *voxkilnv1.Reexport) iter.Seq2[*voxkilnv1.BatchItem, error] {
 	return pages("", func(token string) ([]*voxkilnv1.BatchItem, string, error) {
-		response, err := c.service.PlanReexport(ctx, &voxkilnv1.PlanReexportRequest{Reexport: want, PageSize: itemsPerPage, PageToken: token})
+		request := &voxkilnv1.PlanReexportRequest{Reexport: want, PageSize: itemsPerPage, PageToken: token}
+		response, err := c.service.PlanReexport(ctx, request)
 		return response.GetItems(), response.GetNextPageToken(), err
 	})
 }
@@ -52,8 +53,11 @@ func (c *Client) WatchBatch(ctx context.Context, id string) iter.Seq2[*voxkilnv1
 			if err != nil {
 				err = c.await(ctx, &down, err)
 			} else {
-				changed, ended := !proto.Equal(batch, last), batch.GetState() != voxkilnv1.StateRunning
-				if last, down = proto.CloneOf(batch), (outage{}); changed && !yield(batch, nil) || ended {
+				changed := !proto.Equal(batch, last)
+				ended := batch.GetState() != voxkilnv1.StateRunning
+				last = proto.CloneOf(batch)
+				down = outage{}
+				if changed && !yield(batch, nil) || ended {
 					return
 				}
 				err = pause(ctx, batchPoll)

@@ -90,7 +90,8 @@ func Dial(address string, options ...Option) (*Client, error) {
 	}
 
 	retries := backoff.DefaultConfig
-	retries.BaseDelay, retries.MaxDelay = firstPause, longestPause
+	retries.BaseDelay = firstPause
+	retries.MaxDelay = longestPause
 	conn, err := grpc.NewClient("passthrough:///"+strings.ReplaceAll(address, "%", "%25"),
 		grpc.WithTransportCredentials(c.transport),
 		grpc.WithPerRPCCredentials(bearer(c.token)),
@@ -105,7 +106,8 @@ func Dial(address string, options ...Option) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("dial %q: %w", address, err)
 	}
-	c.conn, c.service = conn, voxkilnv1.NewAssetServiceClient(conn)
+	c.conn = conn
+	c.service = voxkilnv1.NewAssetServiceClient(conn)
 	return c, nil
 }
 

@@ -23,7 +23,8 @@ import (
 func (c *Client) Download(ctx context.Context, artifact *voxkilnv1.Artifact) (io.ReadCloser, error) {
 	d := &download{client: c, artifact: artifact, hash: sha256.New()}
 	d.ctx, d.cancel = context.WithCancel(ctx)
-	if d.err = d.fill(); d.err != nil && !errors.Is(d.err, io.EOF) {
+	d.err = d.fill()
+	if d.err != nil && !errors.Is(d.err, io.EOF) {
 		d.cancel()
 		return nil, d.err
 	}
@@ -62,7 +63,8 @@ func (d *download) Close() error {
 
 // fill puts the next chunk in unread, and returns io.EOF with the last.
 func (d *download) fill() error {
-	name, size := d.artifact.GetName(), d.artifact.GetSizeBytes()
+	name := d.artifact.GetName()
+	size := d.artifact.GetSizeBytes()
 	chunk, err := d.receive()
 	ended := errors.Is(err, io.EOF)
 	switch {
@@ -74,12 +76,14 @@ func (d *download) fill() error {
 		return errorf(codes.DataLoss, "the server sent more of %q than the %d bytes that the manifest gives", name, size)
 	}
 	d.hash.Write(chunk)
-	if d.received += uint32(len(chunk)); d.received < size {
+	d.received += uint32(len(chunk))
+	if d.received < size {
 		d.unread = chunk
 		return nil
 	}
 	if sum := hex.EncodeToString(d.hash.Sum(nil)); sum != d.artifact.GetSha256() {
-		return errorf(codes.DataLoss, "the server sent %q with the SHA-256 %s, but the manifest gives %q", name, sum, d.artifact.GetSha256())
+		const mismatch = "the server sent %q with the SHA-256 %s, but the manifest gives %q"
+		return errorf(codes.DataLoss, mismatch, name, sum, d.artifact.GetSha256())
 	}
 	d.unread = chunk
 	return io.EOF
@@ -95,7 +99,8 @@ func (d *download) receive() ([]byte, error) {
 		}
 		if err == nil {
 			var response *voxkilnv1.DownloadResponse
-			if response, err = d.stream.Recv(); err == nil {
+			response, err = d.stream.Recv()
+			if err == nil {
 				return response.GetChunk(), nil
 			}
 		}

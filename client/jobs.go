@@ -70,7 +70,8 @@ func (c *Client) watchOnce(ctx context.Context, id string, more func(*voxkilnv1.
 	stream, err := c.service.WatchJob(ctx, &voxkilnv1.WatchJobRequest{Id: id})
 	for err == nil {
 		var response *voxkilnv1.WatchJobResponse
-		if response, err = stream.Recv(); err == nil && !more(response.GetJob()) {
+		response, err = stream.Recv()
+		if err == nil && !more(response.GetJob()) {
 			return nil
 		}
 	}
@@ -84,7 +85,8 @@ func (c *Client) watchOnce(ctx context.Context, id string, more func(*voxkilnv1.
 // [Client.Watch] does.
 func (c *Client) Wait(ctx context.Context, id string) (job *voxkilnv1.Job, err error) {
 	for latest, latestErr := range c.Watch(ctx, id) {
-		job, err = latest, latestErr
+		job = latest
+		err = latestErr
 	}
 	return job, err
 }

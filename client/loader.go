@@ -159,11 +159,13 @@ func (l *Loader) LoadAll(ctx context.Context, items []*voxkilnv1.LoadoutItem, pr
 			if data, err := holds[i].wait(ctx); err != nil {
 				outcomes[i].Err = err
 			} else {
-				outcomes[i].Model = &Model{Slot: proto.CloneOf(slot), Manifest: proto.CloneOf(manifests[slot.Asset]), Data: data, hold: holds[i]}
+				manifest := proto.CloneOf(manifests[slot.Asset])
+				outcomes[i].Model = &Model{Slot: proto.CloneOf(slot), Manifest: manifest, Data: data, hold: holds[i]}
 			}
 		})
 	}
-	if waits.Wait(); ctx.Err() != nil {
+	waits.Wait()
+	if ctx.Err() != nil {
 		for _, h := range holds {
 			h.release()
 		}
@@ -186,7 +188,9 @@ func (l *Loader) request(items []*voxkilnv1.LoadoutItem) (*voxkilnv1.CheckLoadou
 
 // readManifests gives an asset that is not published neither a manifest nor a failure.
 func (l *Loader) readManifests(ctx context.Context, items []*voxkilnv1.LoadoutItem) (map[string]*voxkilnv1.Manifest, map[string]error) {
-	manifests, failures, asked := map[string]*voxkilnv1.Manifest{}, map[string]error{}, map[string]bool{}
+	manifests := map[string]*voxkilnv1.Manifest{}
+	failures := map[string]error{}
+	asked := map[string]bool{}
 	var mu sync.Mutex
 	var reads errgroup.Group
 	reads.SetLimit(manifestsAtOnce)
@@ -200,7 +204,8 @@ func (l *Loader) readManifests(ctx context.Context, items []*voxkilnv1.LoadoutIt
 			mu.Lock()
 			defer mu.Unlock()
 			if status.Code(err) != codes.NotFound {
-				manifests[item.Asset], failures[item.Asset] = m, err
+				manifests[item.Asset] = m
+				failures[item.Asset] = err
 			}
 			return nil
 		})

@@ -53,7 +53,9 @@ func (l *Loader) held() (slots []*voxkilnv1.LoadoutSlot) {
 
 // reserve plans and claims in one step, so that calls that overlap cannot spend the same budget.
 // A slot that does not fit has a nil hold.
-func (l *Loader) reserve(request *voxkilnv1.CheckLoadoutRequest, manifests map[string]*voxkilnv1.Manifest, m *meter) ([]*voxkilnv1.LoadoutSlot, []*hold, error) {
+func (l *Loader) reserve(
+	request *voxkilnv1.CheckLoadoutRequest, manifests map[string]*voxkilnv1.Manifest, m *meter,
+) ([]*voxkilnv1.LoadoutSlot, []*hold, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	plan, err := voxkilnv1.PlanLoadout(request, manifests, l.held())
@@ -71,10 +73,12 @@ func (l *Loader) reserve(request *voxkilnv1.CheckLoadoutRequest, manifests map[s
 		if f == nil {
 			f = &file{key: key, artifact: a, done: make(chan struct{})}
 			f.ctx, f.stop = context.WithCancel(context.Background())
-			l.files[key], l.waiting = f, append(l.waiting, f)
+			l.files[key] = f
+			l.waiting = append(l.waiting, f)
 		}
 		holds[i] = &hold{l, f, slot, m}
-		if f.holds = append(f.holds, holds[i]); !slices.Contains(m.files, f) {
+		f.holds = append(f.holds, holds[i])
+		if !slices.Contains(m.files, f) {
 			m.files = append(m.files, f)
 		}
 	}
@@ -149,14 +153,16 @@ func (h *hold) release() {
 	if h == nil {
 		return
 	}
-	l, f := h.loader, h.file
+	l := h.loader
+	f := h.file
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	at := slices.Index(f.holds, h)
 	if at < 0 {
 		return
 	}
-	if f.holds = slices.Delete(f.holds, at, at+1); len(f.holds) == 0 {
+	f.holds = slices.Delete(f.holds, at, at+1)
+	if len(f.holds) == 0 {
 		f.stop()
 		delete(l.files, f.key)
 		l.waiting = slices.DeleteFunc(l.waiting, func(other *file) bool { return other == f })
@@ -178,7 +184,8 @@ func (m *meter) report(asset string) {
 	}
 	p := LoadProgress{Asset: asset}
 	for _, f := range m.files {
-		p.LoadedBytes, p.TotalBytes = p.LoadedBytes+f.received.Load(), p.TotalBytes+int64(f.key.size)
+		p.LoadedBytes += f.received.Load()
+		p.TotalBytes += int64(f.key.size)
 	}
 	m.progress(p)
 }

@@ -21,7 +21,9 @@ const chunkBytes = 256 << 10
 // called with the number of bytes sent so far.
 //
 // If reading body fails, the service discards what it has received.
-func (c *Client) Upload(ctx context.Context, header *voxkilnv1.SourceHeader, body io.Reader, progress func(sent int64)) (*voxkilnv1.Job, error) {
+func (c *Client) Upload(
+	ctx context.Context, header *voxkilnv1.SourceHeader, body io.Reader, progress func(sent int64),
+) (*voxkilnv1.Job, error) {
 	first := &voxkilnv1.UploadRequest{Part: &voxkilnv1.UploadRequest_Header{Header: header}}
 	response, err := send(ctx, c.service.Upload, first, body, progress, func(chunk []byte) *voxkilnv1.UploadRequest {
 		return &voxkilnv1.UploadRequest{Part: &voxkilnv1.UploadRequest_Chunk{Chunk: chunk}}
@@ -31,13 +33,16 @@ func (c *Client) Upload(ctx context.Context, header *voxkilnv1.SourceHeader, bod
 
 // Submit is [Client.Upload] that tries again: for as long as the service is full, and through
 // an outage. It gives the upload an idempotency key if it has none, so that it makes one job.
-func (c *Client) Submit(ctx context.Context, header *voxkilnv1.SourceHeader, body *io.SectionReader, progress func(sent int64)) (*voxkilnv1.Job, error) {
+func (c *Client) Submit(
+	ctx context.Context, header *voxkilnv1.SourceHeader, body *io.SectionReader, progress func(sent int64),
+) (*voxkilnv1.Job, error) {
 	header = proto.CloneOf(header)
 	header.IdempotencyKey = cmp.Or(header.IdempotencyKey, rand.Text())
 	for down := (outage{}); ; {
 		job, err := c.Upload(ctx, header, io.NewSectionReader(body, 0, body.Size()), progress)
 		if delay, full := RetryAfter(err); full {
-			down, err = outage{}, pause(ctx, delay)
+			down = outage{}
+			err = pause(ctx, delay)
 		} else if err == nil {
 			return job, nil
 		} else {
@@ -51,7 +56,9 @@ func (c *Client) Submit(ctx context.Context, header *voxkilnv1.SourceHeader, bod
 
 // Validate is like [Client.Upload], but its job ends with a report on the
 // source and publishes nothing.
-func (c *Client) Validate(ctx context.Context, header *voxkilnv1.SourceHeader, body io.Reader, progress func(sent int64)) (*voxkilnv1.Job, error) {
+func (c *Client) Validate(
+	ctx context.Context, header *voxkilnv1.SourceHeader, body io.Reader, progress func(sent int64),
+) (*voxkilnv1.Job, error) {
 	first := &voxkilnv1.ValidateRequest{Part: &voxkilnv1.ValidateRequest_Header{Header: header}}
 	response, err := send(ctx, c.service.Validate, first, body, progress, func(chunk []byte) *voxkilnv1.ValidateRequest {
 		return &voxkilnv1.ValidateRequest{Part: &voxkilnv1.ValidateRequest_Chunk{Chunk: chunk}}
@@ -81,7 +88,8 @@ func send[Request, Response any](
 		}
 		if len(chunk) > 0 {
 			err = stream.Send(wrap(chunk))
-			if sent += int64(len(chunk)); err == nil && progress != nil {
+			sent += int64(len(chunk))
+			if err == nil && progress != nil {
 				progress(sent)
 			}
 		}

@@ -33,7 +33,8 @@ import (
 func tokenOf(role string) string { return role + "-0123456789abcdef" }
 
 func tokensFile(t *testing.T) string {
-	text := fmt.Sprintf("\uFEFF# The team\r\nread %s # the game\r\n\r\nWrite\t%s\r\nadmin %s", tokenOf("read"), tokenOf("write"), tokenOf("admin"))
+	const format = "\uFEFF# The team\r\nread %s # the game\r\n\r\nWrite\t%s\r\nadmin %s"
+	text := fmt.Sprintf(format, tokenOf("read"), tokenOf("write"), tokenOf("admin"))
 	return writeFile(t, "tokens.txt", []byte(text))
 }
 
@@ -75,13 +76,15 @@ func TestEveryCallWithEachRoleAndWithNone(t *testing.T) {
 	t.Parallel()
 	methods := voxkilnv1.File_voxkiln_v1_service_proto.Services().Get(0).Methods()
 	for i := range methods.Len() {
-		if name := string(methods.Get(i).Name()); !slices.ContainsFunc(calls, func(c struct{ rpc, route, role string }) bool { return c.rpc == name }) {
+		name := string(methods.Get(i).Name())
+		if !slices.ContainsFunc(calls, func(c struct{ rpc, route, role string }) bool { return c.rpc == name }) {
 			t.Errorf("the table lacks %s", name)
 		}
 	}
 	ranks := []string{"none", "read", "write", "admin"}
 	for _, public := range []bool{false, true} {
-		front := serve(t, nil, "--data", t.TempDir(), "--log-level", "debug", "--tokens", tokensFile(t), fmt.Sprint("--public-read=", public))
+		publicRead := fmt.Sprint("--public-read=", public)
+		front := serve(t, nil, "--data", t.TempDir(), "--log-level", "debug", "--tokens", tokensFile(t), publicRead)
 		conn := must(grpc.NewClient(front.Announced, grpc.WithTransportCredentials(insecure.NewCredentials())))
 		defer conn.Close()
 		for _, c := range calls {
@@ -93,8 +96,10 @@ func TestEveryCallWithEachRoleAndWithNone(t *testing.T) {
 				} else if rank < least {
 					want = "denied"
 				}
-				if rpc, route := tryRPC(t, conn, c.rpc, role), tryRoute(t, front.Announced, c.route, role); rpc != want || route != want {
-					t.Errorf("with public read %t and the role %s, %s is %s and %s is %s; want %s", public, role, c.rpc, rpc, c.route, route, want)
+				rpc := tryRPC(t, conn, c.rpc, role)
+				route := tryRoute(t, front.Announced, c.route, role)
+				if rpc != want || route != want {
+					t.Errorf("with %s and the role %s, %s is %s and %s is %s; want %s", publicRead, role, c.rpc, rpc, c.route, route, want)
 				}
 			}
 		}
@@ -113,7 +118,8 @@ func tryRPC(t *testing.T, conn *grpc.ClientConn, method, role string) string {
 		method = "/voxkiln.v1.AssetService/" + method
 	}
 	stream := must(conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true, ServerStreams: true}, method))
-	_, _ = stream.SendMsg(&emptypb.Empty{}), stream.CloseSend() // The answer says what went wrong.
+	_ = stream.SendMsg(&emptypb.Empty{}) // The answer says what went wrong.
+	_ = stream.CloseSend()
 	switch code := status.Code(stream.RecvMsg(&emptypb.Empty{})); code {
 	case codes.Unauthenticated:
 		return "unauthenticated"
@@ -151,12 +157,16 @@ func tryRoute(t *testing.T, address, route, role string) string {
 func TestTLSAndCeilings(t *testing.T) {
 	t.Parallel()
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
-	own := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	certificate := writeFile(t, "cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, own, own, key.Public(), key))}))
+	loopback := []net.IP{net.IPv4(127, 0, 0, 1)}
+	own := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: time.Now().Add(time.Hour), IPAddresses: loopback}
+	signed := must(x509.CreateCertificate(rand.Reader, own, own, key.Public(), key))
+	certificate := writeFile(t, "cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}))
 	keyFile := writeFile(t, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))}))
-	address, path := embedded(t, "--tokens", tokensFile(t), "--tls-cert", certificate, "--tls-key", keyFile), writeFile(t, "a.glb", model(200))
+	address := embedded(t, "--tokens", tokensFile(t), "--tls-cert", certificate, "--tls-key", keyFile)
+	path := writeFile(t, "a.glb", model(200))
 	upload := func(code int, role string, args ...string) string {
-		_, stderr := voxkiln(t, code, append([]string{"upload", path, "--outputs", "voxels", "--server", address, "--tls-ca", certificate, "--token", tokenOf(role)}, args...)...)
+		line := []string{"upload", path, "--outputs", "voxels", "--server", address, "--tls-ca", certificate, "--token", tokenOf(role)}
+		_, stderr := voxkiln(t, code, append(line, args...)...)
 		return stderr
 	}
 	upload(0, "write", "--faces", "60000")
@@ -169,7 +179,8 @@ func TestTLSAndCeilings(t *testing.T) {
 	_, stderr = voxkiln(t, 3, "jobs", "--server", "https://"+address)
 	contains(t, stderr, "certificate")
 	_, stderr = voxkiln(t, 2, "serve", "--tokens", writeFile(t, "swapped", []byte(tokenOf("admin")+" admin")))
-	if contains(t, stderr, "line 1"); strings.Contains(stderr, tokenOf("admin")) {
+	contains(t, stderr, "line 1")
+	if strings.Contains(stderr, tokenOf("admin")) {
 		t.Errorf("the error repeats a token: %s", stderr)
 	}
 }
@@ -182,7 +193,8 @@ func TestOnlyListedSitesMayCall(t *testing.T) {
 		call(t, status, "GET "+address+"/v1/assets", nil, "Host", host)
 	}
 	for origin, allowed := range map[string]string{game: game, other: ""} {
-		_, preflight := call(t, 204, "OPTIONS "+address+"/v1/assets/a/source", nil, "Origin", origin, "Access-Control-Request-Method", "PUT", "Access-Control-Request-Headers", "authorization")
+		asking := []string{"Origin", origin, "Access-Control-Request-Method", "PUT", "Access-Control-Request-Headers", "authorization"}
+		_, preflight := call(t, 204, "OPTIONS "+address+"/v1/assets/a/source", nil, asking...)
 		_, read := call(t, 200, "GET "+address+"/v1/assets", nil, "Origin", origin)
 		if a, b := preflight.Get("Access-Control-Allow-Origin"), read.Get("Access-Control-Allow-Origin"); a != allowed || b != allowed {
 			t.Errorf("%s is answered with %q and %q", origin, a, b)

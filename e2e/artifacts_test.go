@@ -38,7 +38,8 @@ func TestArtifactsAreCompressedAsNegotiated(t *testing.T) {
 	t.Parallel()
 	address := embedded(t, "--cors-origin", "https://game.example")
 	glb, hash := importOne(t, address)
-	artifact, tags := address+"/v1/artifacts/"+hash, map[string]string{}
+	artifact := address + "/v1/artifacts/" + hash
+	tags := map[string]string{}
 	for accepted, want := range map[string]string{
 		"gzip, deflate, br, zstd": "zstd", "GZIP": "gzip", "zstd;q=0.5, gzip": "gzip", "*": "zstd", "zstd; q=0, *": "gzip",
 		"identity": "", "br": "", "gzip;q=0": "", "gzip;q=oops": "", "gzip;q=0.5, identity": "",
@@ -60,7 +61,8 @@ func TestArtifactsAreCompressedAsNegotiated(t *testing.T) {
 		_, head := call(t, 200, "HEAD "+artifact, nil, "Accept-Encoding", accepted)
 		_, same := call(t, 304, "GET "+artifact, nil, "Accept-Encoding", accepted, "If-None-Match", header.Get("ETag"))
 		for _, h := range []http.Header{header, head, same} {
-			contains(t, strings.Join(h.Values("Vary"), ",")+h.Get("Cache-Control")+h.Get("ETag"), "Accept-Encoding", "Origin", "immutable", header.Get("ETag"))
+			caching := strings.Join(h.Values("Vary"), ",") + h.Get("Cache-Control") + h.Get("ETag")
+			contains(t, caching, "Accept-Encoding", "Origin", "immutable", header.Get("ETag"))
 		}
 		if head.Get("Content-Encoding") != want || (head.Get("Content-Length") == "") != (want != "") {
 			t.Errorf("HEAD with %q gives %v", accepted, head)
@@ -70,11 +72,14 @@ func TestArtifactsAreCompressedAsNegotiated(t *testing.T) {
 		t.Errorf("the three codings have the tags %v", tags)
 	}
 	for tag, coding := range tags {
-		want, status := glb[2:200], 206
+		want := glb[2:200]
+		status := 206
 		if coding != "" { // A download that began compressed must start again.
-			want, status = glb, 200
+			want = glb
+			status = 200
 		}
-		if got, header := call(t, status, "GET "+artifact, nil, "Accept-Encoding", "gzip", "Range", "bytes=2-199", "If-Range", tag); got != want || header.Get("Content-Encoding") != "" {
+		got, header := call(t, status, "GET "+artifact, nil, "Accept-Encoding", "gzip", "Range", "bytes=2-199", "If-Range", tag)
+		if got != want || header.Get("Content-Encoding") != "" {
 			t.Errorf("a range after %s has %d bytes, with %v", tag, len(got), header)
 		}
 	}
@@ -89,22 +94,30 @@ func TestLoadersAreSentToTheBucketOrTheCDN(t *testing.T) {
 	contains(t, location+caching, "X-Amz-Expires=600", "private, max-age=300")
 	direct, header := call(t, 200, "GET "+strings.TrimPrefix(location, "http://"), nil, "Origin", "null")
 	contains(t, header.Get("Cache-Control"), "immutable")
-	if unasked, _ := call(t, 200, "GET "+address+"/v1/artifacts/"+hash, nil); direct != glb || unasked != glb || header.Get("Access-Control-Allow-Origin") == "" {
+	unasked, _ := call(t, 200, "GET "+address+"/v1/artifacts/"+hash, nil)
+	if direct != glb || unasked != glb || header.Get("Access-Control-Allow-Origin") == "" {
 		t.Errorf("of %d bytes, the bucket gives %d with %v, and the service %d", len(glb), len(direct), header, len(unasked))
 	}
-	if view := viewInChromium(t, board(site, "server", "http://"+address, "a"))[0]; view.Labels[0] != "a" || !slices.Equal(view.Artifacts, []string{hash, hash}) {
+	view := viewInChromium(t, board(site, "server", "http://"+address, "a"))[0]
+	if view.Labels[0] != "a" || !slices.Equal(view.Artifacts, []string{hash, hash}) {
 		t.Errorf("the board shows %q after requesting %q, want the asset by way of the bucket", view.Slots, view.Artifacts)
 	}
 
 	cdn := httptest.NewServer(http.NotFoundHandler())
 	defer cdn.Close()
 	address = embedded(t, "--artifact-base", cdn.URL+"/files")
-	for query, want := range map[string]string{hash + "?redirect=true": cdn.URL + "/files/" + hash, hash: "", "..%2Fjobs?redirect=true": ""} {
+	locations := map[string]string{hash + "?redirect=true": cdn.URL + "/files/" + hash, hash: "", "..%2Fjobs?redirect=true": ""}
+	for query, want := range locations {
 		if got, _ := redirection(t, address+"/v1/artifacts/"+query); got != want {
 			t.Errorf("%s is sent to %q, want %q", query, got, want)
 		}
 	}
-	for _, wrong := range [][]string{{"--presign", "10m"}, {"--presign", "8d"}, {"--artifact-base", "files"}, {"--artifact-base", cdn.URL, "--presign", "10m"}} {
+	for _, wrong := range [][]string{
+		{"--presign", "10m"},
+		{"--presign", "8d"},
+		{"--artifact-base", "files"},
+		{"--artifact-base", cdn.URL, "--presign", "10m"},
+	} {
 		_, stderr := voxkiln(t, 2, append([]string{"serve", "--listen", "127.0.0.1:0"}, wrong...)...)
 		contains(t, stderr, wrong[0])
 	}
@@ -112,9 +125,11 @@ func TestLoadersAreSentToTheBucketOrTheCDN(t *testing.T) {
 
 func TestFetchWritesATree(t *testing.T) {
 	t.Parallel()
-	address, tree := embedded(t), t.TempDir()
+	address := embedded(t)
+	tree := t.TempDir()
 	want := fromJSON[map[string]string](must(os.ReadFile("../client/testdata/tree.json")))
-	c, source := dial(t, address), model(200)
+	c := dial(t, address)
+	source := model(200)
 	var artifact string
 	for id := range want {
 		job := must(c.Upload(t.Context(), &voxkilnv1.SourceHeader{Asset: id, Unbaked: true}, strings.NewReader(string(source)), nil))

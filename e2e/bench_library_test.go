@@ -20,7 +20,8 @@ import (
 // BenchmarkLibrary reads an embedded server of 10,000 assets, each with the manifest of a default bake.
 func BenchmarkLibrary(b *testing.B) {
 	const assets = 10_000
-	dir, baked := b.TempDir(), &voxkilnv1.Manifest{}
+	dir := b.TempDir()
+	baked := &voxkilnv1.Manifest{}
 	stdout, _ := voxkiln(b, 0, "bake", writeFile(b, "a.glb", model(20_000)), "-o", b.TempDir(), "--json")
 	if err := voxkilnv1.DecodeJSON([]byte(stdout), baked); err != nil || len(baked.Artifacts) != 3 {
 		b.Fatal(stdout, err)

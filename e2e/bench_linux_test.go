@@ -33,7 +33,8 @@ func watchUntil(b *testing.B, c *client.Client, id string, reached func(*voxkiln
 
 func BenchmarkServiceRerunAfterAKill(b *testing.B) {
 	env := clusterEnvironment(b)
-	c, source := dial(b, serve(b, env, "--no-worker").Announced), model(830_000)
+	c := dial(b, serve(b, env, "--no-worker").Announced)
+	source := model(830_000)
 	var longest time.Duration
 	for i := 0; b.Loop(); i++ {
 		doomed := start(b, launch.WorkerReady, env, "worker")
@@ -42,7 +43,8 @@ func BenchmarkServiceRerunAfterAKill(b *testing.B) {
 		other := start(b, launch.WorkerReady, env, "worker")
 		doomed.Kill()
 		killed := time.Now()
-		longest = max(longest, watchUntil(b, c, id, func(job *voxkilnv1.Job) bool { return job.Attempts == 2 }).StartTime.AsTime().Sub(killed))
+		rerun := watchUntil(b, c, id, func(job *voxkilnv1.Job) bool { return job.Attempts == 2 })
+		longest = max(longest, rerun.StartTime.AsTime().Sub(killed))
 		must(c.Wait(b.Context(), id))
 		_ = other.Stop()
 	}
@@ -51,7 +53,8 @@ func BenchmarkServiceRerunAfterAKill(b *testing.B) {
 
 // startDelay times a small upload from its first byte to its job's start.
 func startDelay(b *testing.B, c *client.Client) time.Duration {
-	source, sent := append(model(200), time.Now().String()...), time.Now()
+	source := append(model(200), time.Now().String()...)
+	sent := time.Now()
 	id := submit(b, c, &voxkilnv1.SourceHeader{Asset: "upload", Recipe: &voxkilnv1.Recipe{Outputs: []string{"mesh"}}}, source).Id
 	return must(c.Wait(b.Context(), id)).StartTime.AsTime().Sub(sent)
 }
@@ -68,14 +71,16 @@ func BenchmarkServiceReexport(b *testing.B) {
 	env := clusterEnvironment(b)
 	front := frontEnd(b, env, "--no-worker")
 	worker := restartable(b, start(b, launch.WorkerReady, env, "worker", "--background-concurrency", "2"))
-	c, source := dial(b, front.Announced), model(200)
+	c := dial(b, front.Announced)
+	source := model(200)
 	var idle, busy []time.Duration
 	for range 41 {
 		idle = append(idle, startDelay(b, c))
 	}
 	var imports []string
 	for i := range assets {
-		imports = append(imports, submit(b, c, &voxkilnv1.SourceHeader{Asset: fmt.Sprint("small/", i), Unbaked: true}, append(source, fmt.Sprint(i)...)).Id)
+		header := &voxkilnv1.SourceHeader{Asset: fmt.Sprint("small/", i), Unbaked: true}
+		imports = append(imports, submit(b, c, header, append(source, fmt.Sprint(i)...)).Id)
 	}
 	for _, id := range imports {
 		must(c.Wait(b.Context(), id))
@@ -88,7 +93,8 @@ func BenchmarkServiceReexport(b *testing.B) {
 				worker.Kill()
 				front.crash(0)
 				worker.crash(0)
-				c, restarted = dial(b, front.Announced), true
+				c = dial(b, front.Announced)
+				restarted = true
 			}
 			busy = append(busy, startDelay(b, c))
 			time.Sleep(2 * time.Second)

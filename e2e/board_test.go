@@ -19,7 +19,8 @@ import (
 
 // padded lengthens a GLB to about size bytes, with spaces after its JSON.
 func padded(glb []byte, size int) []byte {
-	order, spaces := endian.LittleEndian, (size-len(glb))&^3
+	order := endian.LittleEndian
+	spaces := (size - len(glb)) &^ 3
 	end := 20 + order.Uint32(glb[12:])
 	glb = slices.Concat(glb[:end], bytes.Repeat([]byte(" "), spaces), glb[end:])
 	order.PutUint32(glb[8:], uint32(len(glb)))
@@ -59,7 +60,8 @@ type boardView struct {
 
 // exampleSite serves the repository as a plain file host does, with a folder of assets at /tree.
 func exampleSite(t *testing.T) (origin, tree string) {
-	tree, files := t.TempDir(), http.NewServeMux()
+	tree = t.TempDir()
+	files := http.NewServeMux()
 	files.Handle("/", http.FileServer(http.Dir("..")))
 	files.Handle("/tree/", http.StripPrefix("/tree", http.FileServer(http.Dir(tree))))
 	site := httptest.NewServer(files)
@@ -89,25 +91,29 @@ func TestTheBoardRefusesBeforeDownloading(t *testing.T) {
 	address := embedded(t, "--cors-origin", site)
 
 	upload := func(id, name string, source []byte, args ...string) {
-		voxkiln(t, 0, append([]string{"upload", writeFile(t, name, source), "--id", id, "--outputs", "mesh", "--server", address}, args...)...)
+		path := writeFile(t, name, source)
+		voxkiln(t, 0, append([]string{"upload", path, "--id", id, "--outputs", "mesh", "--server", address}, args...)...)
 	}
 	upload("toadstool", "a.glb", model(4000), "--faces", "1500", "--max-texture-size", "256")
 	upload(markup, "b.glb", model(2000), "--faces", "400", "--textures", "none", "--compress", "meshopt")
 	upload("..", "c.vox", sample.Rig(), "--scale", "0.1926", "--vpm", "32")
-	imports, statues := map[string][]byte{giant: padded(model(70_000), 109_510_000)}, []string{}
+	imports := map[string][]byte{giant: padded(model(70_000), 109_510_000)}
+	statues := []string{}
 	for i := range 5 {
 		statues = append(statues, fmt.Sprint("statue ", i+1))
 		imports[statues[i]] = padded(model(500+500*i), 20_000_000)
 	}
 	importModels(t, address, imports)
 	voxkiln(t, 0, "fetch", "--tree", "toadstool", markup, "..", "-o", tree, "--server", address)
-	c, before := dial(t, address), downloads(t, address)
+	c := dial(t, address)
+	before := downloads(t, address)
 	hashes := func(ids ...string) (all []string) {
 		for _, id := range ids {
 			all = append(all, must(c.Manifest(t.Context(), id)).Artifacts[0].Sha256)
 		}
 		return slices.Sorted(slices.Values(all))
 	}
+	fitting := hashes("toadstool", markup, "..")
 
 	views := viewInChromium(t,
 		board(site, "server", "http://"+address, "toadstool", giant, markup, ".."),
@@ -119,15 +125,17 @@ func TestTheBoardRefusesBeforeDownloading(t *testing.T) {
 		labels, requested []string
 		text              string
 	}{
-		{"one asset is too large", []string{"toadstool", "too detailed", markup, ".."}, hashes("toadstool", markup, ".."), "109.51 MB, over the limit of 24 MB"},
+		{"one asset is too large", []string{"toadstool", "too detailed", markup, ".."}, fitting, "109.51 MB, over the limit of 24 MB"},
 		{"the loadout is too large", append(statues[:4:4], "too detailed"), hashes(statues[:4]...), "100 MB, over the limit of 96 MB"},
 		{"unloading makes room", append([]string{"unloaded"}, statues[1:]...), hashes(statues[4]), "80 MB of 96 MB"},
-		{"a tree, on an insecure page", []string{"toadstool", "not available", markup, ".."}, hashes("toadstool", markup, ".."), "not published"},
+		{"a tree, on an insecure page", []string{"toadstool", "not available", markup, ".."}, fitting, "not published"},
 		{"a placeholder alone", []string{"too detailed"}, nil, "0 KB of 96 MB"},
 	} {
 		got := views[i]
-		if slices.Sort(got.Artifacts); !slices.Equal(got.Labels, want.labels) || !slices.Equal(got.Artifacts, want.requested) {
-			t.Errorf("%s: the board shows %q after requesting %q, want %q after %q", want.name, got.Slots, got.Artifacts, want.labels, want.requested)
+		slices.Sort(got.Artifacts)
+		if !slices.Equal(got.Labels, want.labels) || !slices.Equal(got.Artifacts, want.requested) {
+			const format = "%s: the board shows %q after requesting %q, want %q after %q"
+			t.Errorf(format, want.name, got.Slots, got.Artifacts, want.labels, want.requested)
 		}
 		if drawn := got.RedPixels > 1000; drawn != (want.requested != nil) || got.Secure == (i == 3) {
 			t.Errorf("%s: %d pixels are of a toadstool, and the context is secure: %t", want.name, got.RedPixels, got.Secure)

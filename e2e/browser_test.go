@@ -63,7 +63,8 @@ func difference(a, b []byte) int {
 }
 
 func sourceFile(t *testing.T, g *mesh.Mesh) string {
-	return writeFile(t, "source.glb", must(gltf.Write(&scene.Scene{Roots: []*scene.Node{{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}}}})))
+	root := &scene.Node{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g}}}}
+	return writeFile(t, "source.glb", must(gltf.Write(&scene.Scene{Roots: []*scene.Node{root}})))
 }
 
 func baked(t *testing.T, source string, args ...string) string {
@@ -102,10 +103,12 @@ func TestBakedModelsLookLikeTheirSourcesInThreeJS(t *testing.T) {
 
 func TestThreeJSReadsVoxelsAndBlocks(t *testing.T) {
 	t.Parallel()
-	rod := sourceFile(t, shapes.Move(shapes.Cube(1), func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 150 * p.X, Y: 2 * p.Y, Z: 3 * p.Z} }))
+	stretch := func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 150 * p.X, Y: 2 * p.Y, Z: 3 * p.Z} }
+	rod := sourceFile(t, shapes.Move(shapes.Cube(1), stretch))
 	tiled, rig := t.TempDir(), t.TempDir()
 	voxkiln(t, 0, "voxelize", rod, "-o", tiled, "--vpm", "1")
-	stdout, _ := voxkiln(t, 0, "resample", writeFile(t, "rig.vox", sample.Rig()), "-o", rig, "--scale", "0.1926", "--vpm", "32", "--rig", "--json")
+	vox := writeFile(t, "rig.vox", sample.Rig())
+	stdout, _ := voxkiln(t, 0, "resample", vox, "-o", rig, "--scale", "0.1926", "--vpm", "32", "--rig", "--json")
 	artifacts := decode(t, stdout, &voxkilnv1.Manifest{}).Artifacts
 	whole, blocks := artifacts[0], artifacts[len(artifacts)-2]
 	seen := inspect(t, filepath.Join(tiled, "voxels.vox"), filepath.Join(rig, whole.Name), filepath.Join(rig, blocks.Name))

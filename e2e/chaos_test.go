@@ -21,7 +21,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/client"
 	"github.com/voxkiln/voxkiln/internal/service/launch"
-	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
+	"github.com/voxkiln/voxkiln/internal/service/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -39,7 +39,8 @@ type victim struct {
 func restartable(t testing.TB, p *launch.Process) *victim {
 	v := &victim{p, t}
 	t.Cleanup(func() {
-		if v.Kill(); t.Failed() {
+		v.Kill()
+		if t.Failed() {
 			t.Logf("a process printed:\n%s", v.Output())
 		}
 	})
@@ -65,12 +66,17 @@ func frontEnd(t testing.TB, env []string, args ...string) *victim {
 
 func TestChaosInACluster(t *testing.T) {
 	t.Parallel()
-	s3, queue := must(launch.MinIO(t.TempDir())), testservers.Redis(t)
-	store := restartable(t, s3.Process)
-	env := []string{"VOXKILN_REDIS=" + queue, "VOXKILN_S3=" + s3.URL + "/chaos", "AWS_ACCESS_KEY_ID=" + s3.AccessKey, "AWS_SECRET_ACCESS_KEY=" + s3.SecretKey}
+	s3 := must(launch.MinIO(t.TempDir()))
+	minio := restartable(t, s3.Process)
+	queue := must(launch.Redis())
+	t.Cleanup(queue.Kill)
+	env := environmentOf(queue.URL, store.S3Config{URL: s3.URL + "/chaos", AccessKey: s3.AccessKey, SecretKey: s3.SecretKey})
 	front := frontEnd(t, env, "--no-worker")
-	workers := []*victim{restartable(t, start(t, launch.WorkerReady, env, "worker")), restartable(t, start(t, launch.WorkerReady, env, "worker"))}
-	wiper := redis.NewClient(must(redis.ParseURL(queue)))
+	var workers [2]*victim
+	for i := range workers {
+		workers[i] = restartable(t, start(t, launch.WorkerReady, env, "worker"))
+	}
+	wiper := redis.NewClient(must(redis.ParseURL(queue.URL)))
 	defer wiper.Close()
 	chaos(t, front.Announced, []hazard{
 		{"kill a worker", func() { workers[0].crash(0) }},
@@ -82,7 +88,7 @@ func TestChaosInACluster(t *testing.T) {
 		}},
 		{"kill the front end", func() { front.crash(time.Second) }},
 		{"wipe Redis", func() { must(wiper.FlushAll(context.Background()).Result()) }},
-		{"restart MinIO", func() { store.crash(3 * time.Second) }},
+		{"restart MinIO", func() { minio.crash(3 * time.Second) }},
 	})
 }
 
@@ -101,7 +107,8 @@ type hazard struct {
 // chaos uploads different sources to a few assets, and strikes with each hazard in turn as they go.
 func chaos(t *testing.T, address string, hazards []hazard) {
 	const assets, uploadsPerStrike = 5, 4
-	random, c := rand.New(rand.NewPCG(*chaosSeed, 0)), dial(t, address, client.WithReconnectTime(5*time.Minute))
+	random := rand.New(rand.NewPCG(*chaosSeed, 0))
+	c := dial(t, address, client.WithReconnectTime(5*time.Minute))
 	ctx, stop := context.WithCancel(t.Context())
 	var poller, striking sync.WaitGroup
 	defer poller.Wait()
@@ -111,12 +118,16 @@ func chaos(t *testing.T, address string, hazards []hazard) {
 
 	var jobs []string
 	var turns []int
-	newest, strikes := map[string]string{}, map[string]int{}
+	newest := map[string]string{}
+	strikes := map[string]int{}
 	for i := range *chaosBakes {
-		asset, source := fmt.Sprint("asset ", random.IntN(assets)), append(model(3000), fmt.Sprint(i)...)
-		header := &voxkilnv1.SourceHeader{Asset: asset, Recipe: &voxkilnv1.Recipe{Faces: new(uint32(400 + i)), MaxTextureSize: new(uint32(128))}}
+		asset := fmt.Sprint("asset ", random.IntN(assets))
+		source := append(model(3000), fmt.Sprint(i)...)
+		recipe := &voxkilnv1.Recipe{Faces: new(uint32(400 + i)), MaxTextureSize: new(uint32(128))}
+		header := &voxkilnv1.SourceHeader{Asset: asset, Recipe: recipe}
 		job := must(c.Submit(ctx, header, io.NewSectionReader(bytes.NewReader(source), 0, int64(len(source))), nil))
-		jobs, newest[asset] = append(jobs, job.Id), fmt.Sprintf("%x", sha256.Sum256(source))
+		jobs = append(jobs, job.Id)
+		newest[asset] = fmt.Sprintf("%x", sha256.Sum256(source))
 		if i%uploadsPerStrike != 1 {
 			continue
 		}
@@ -130,16 +141,23 @@ func chaos(t *testing.T, address string, hazards []hazard) {
 		if len(turns) == 0 {
 			turns = random.Perm(len(hazards))
 		}
-		h, delay := hazards[turns[0]], time.Duration(random.IntN(200))*time.Millisecond
-		turns, strikes[h.name] = turns[1:], strikes[h.name]+1
-		striking.Go(func() { time.Sleep(delay); h.strike() })
+		h := hazards[turns[0]]
+		delay := time.Duration(random.IntN(200)) * time.Millisecond
+		turns = turns[1:]
+		strikes[h.name]++
+		striking.Go(func() {
+			time.Sleep(delay)
+			h.strike()
+		})
 	}
 	striking.Wait()
 
-	states, repeated := map[string]int{}, 0
+	states := map[string]int{}
+	repeated := 0
 	for _, id := range jobs {
 		job := must(c.Wait(ctx, id))
-		if states[job.State]++; job.State != voxkilnv1.StateSucceeded && job.State != voxkilnv1.StateSuperseded {
+		states[job.State]++
+		if job.State != voxkilnv1.StateSucceeded && job.State != voxkilnv1.StateSuperseded {
 			t.Errorf("a job ended as %v", job)
 		} else if job.Attempts > 1 {
 			repeated++
@@ -187,7 +205,8 @@ func poll(ctx context.Context, t *testing.T, c *client.Client, assets int) (chec
 				t.Errorf("%s of %s, revision %d: %v", a.Name, asset, m.Revision, err)
 			}
 		}
-		checked, seen[asset] = checked+1, m.Revision
+		checked++
+		seen[asset] = m.Revision
 	}
 	return checked
 }

@@ -23,10 +23,7 @@ func TestADamagedManifestHoldsNothingUp(t *testing.T) {
 	t.Run("cluster", func(t *testing.T) {
 		t.Parallel()
 		s3 := testservers.S3(t)
-		env := []string{
-			"VOXKILN_REDIS=" + testservers.Redis(t), "VOXKILN_S3=" + s3.URL,
-			"AWS_ACCESS_KEY_ID=" + s3.AccessKey, "AWS_SECRET_ACCESS_KEY=" + s3.SecretKey,
-		}
+		env := environmentOf(testservers.Redis(t), s3)
 		start(t, launch.WorkerReady, env, "worker")
 		bucket := must(store.OpenS3(t.Context(), s3))
 		defer bucket.Close()

@@ -37,7 +37,8 @@ func tool(t *testing.T, env []string, name string, args ...string) ([]byte, erro
 		t.Fatalf("%v: 'make tools' installs it in .tools/bin", err)
 	}
 	cmd := exec.Command(name, args...)
-	cmd.Dir, cmd.Env = "..", append(command(nil).Env, env...)
+	cmd.Dir = ".."
+	cmd.Env = append(command(nil).Env, env...)
 	output, err := cmd.Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = errors.New(string(exit.Stderr))
@@ -48,11 +49,16 @@ func tool(t *testing.T, env []string, name string, args ...string) ([]byte, erro
 func TestComposeRunsAClusterAndHasNoDefaultSecret(t *testing.T) {
 	t.Parallel()
 	s3 := testservers.S3(t)
-	secrets := []string{"VALKEY_PASSWORD=queue-secret", "S3_ACCESS_KEY=" + s3.AccessKey, "S3_SECRET_KEY=" + s3.SecretKey, "VOXKILN_TOKEN=" + deployToken, "S3_IMAGE=store"}
+	secrets := []string{
+		"VALKEY_PASSWORD=queue-secret", "VOXKILN_TOKEN=" + deployToken,
+		"S3_ACCESS_KEY=" + s3.AccessKey, "S3_SECRET_KEY=" + s3.SecretKey, "S3_IMAGE=store",
+	}
 	args := []string{"--file", "deploy/compose.yaml", "--env-file", os.DevNull, "config", "--format", "json"}
 	for i, secret := range secrets {
 		name, _, _ := strings.Cut(secret, "=")
-		if _, err := tool(t, append(slices.Delete(slices.Clone(secrets), i, i+1), name+"="), "docker-compose", args...); err == nil || !strings.Contains(err.Error(), name) {
+		others := slices.Delete(slices.Clone(secrets), i, i+1)
+		_, err := tool(t, append(others, name+"="), "docker-compose", args...)
+		if err == nil || !strings.Contains(err.Error(), name) {
 			t.Errorf("without %s: %v", name, err)
 		}
 	}
@@ -97,9 +103,11 @@ func TestKubernetesRunsAClusterThatHasTheAlertsMetrics(t *testing.T) {
 			Liveness  probe `yaml:"livenessProbe"`
 		}
 	}
-	s3, rendered := testservers.S3(t), must(tool(t, nil, "kubectl", "kustomize", "deploy/kubernetes/keda"))
+	s3 := testservers.S3(t)
+	rendered := must(tool(t, nil, "kubectl", "kustomize", "deploy/kubernetes/keda"))
 	secret := map[string]string{"s3-url": s3.URL, "s3-access-key": s3.AccessKey, "s3-secret-key": s3.SecretKey, "valkey-password": "unused"}
-	manual, containers := string(must(os.ReadFile("../docs/deploying.md"))), map[string]container{}
+	manual := string(must(os.ReadFile("../docs/deploying.md")))
+	containers := map[string]container{}
 	for objects := yaml.NewDecoder(bytes.NewReader(rendered)); ; {
 		var object struct {
 			Kind     string
@@ -123,30 +131,36 @@ func TestKubernetesRunsAClusterThatHasTheAlertsMetrics(t *testing.T) {
 			containers[object.Metadata.Name] = c
 		}
 	}
-	metrics := runDeployed(t, containers["voxkiln-front"], containers["voxkiln-worker"], strings.NewReplacer(
-		"redis://:$(VALKEY_PASSWORD)@voxkiln-valkey:6379", testservers.Redis(t), "/secrets/tokens", writeFile(t, "tokens", []byte("admin "+deployToken))))
+	tokens := writeFile(t, "tokens", []byte("admin "+deployToken))
+	local := strings.NewReplacer("redis://:$(VALKEY_PASSWORD)@voxkiln-valkey:6379", testservers.Redis(t), "/secrets/tokens", tokens)
+	metrics := runDeployed(t, containers["voxkiln-front"], containers["voxkiln-worker"], local)
 	queries := string(rendered) + string(must(os.ReadFile("../deploy/prometheus/alerts.yaml")))
-	contains(t, metrics, append(regexp.MustCompile(`voxkiln_\w+`).FindAllString(queries, -1), `lane="interactive"`, `call="Readyz"`, `reason=`)...)
+	contains(t, metrics, regexp.MustCompile(`voxkiln_\w+`).FindAllString(queries, -1)...)
+	contains(t, metrics, `lane="interactive"`, `call="Readyz"`, `reason=`)
 }
 
-// runDeployed starts two containers' commands, with their addresses changed to local ones. It bakes a model on them, and returns their metrics.
+// runDeployed starts two containers' commands, with their addresses changed to local ones.
+// It bakes a model on them, and returns their metrics.
 func runDeployed(t *testing.T, front, worker container, local *strings.Replacer) (metrics string) {
 	t.Helper()
 	var addresses []string
 	for i, c := range []container{front, worker} {
 		help, _ := voxkiln(t, 0, c.args[0], "--help")
-		env, args := []string{"VOXKILN_LISTEN=127.0.0.1:0"}, slices.Clone(c.args)
+		env := []string{"VOXKILN_LISTEN=127.0.0.1:0"}
+		args := slices.Clone(c.args)
 		here := func(value string) string {
 			return local.Replace(regexp.MustCompile(`^:7421$`).ReplaceAllString(value, "127.0.0.1:0"))
 		}
 		for name, value := range c.env {
-			if env = append(env, name+"="+here(value)); strings.HasPrefix(name, "VOXKILN_") {
+			env = append(env, name+"="+here(value))
+			if strings.HasPrefix(name, "VOXKILN_") {
 				contains(t, help, "[$"+name+"]")
 			}
 		}
 		stopping := 10 * time.Second
 		for k := range args {
-			if args[k] = here(args[k]); args[k] == "--drain" {
+			args[k] = here(args[k])
+			if args[k] == "--drain" {
 				stopping += must(time.ParseDuration(args[k+1]))
 			}
 		}
@@ -162,7 +176,8 @@ func runDeployed(t *testing.T, front, worker container, local *strings.Replacer)
 	for i, c := range []container{front, worker} {
 		for _, path := range append(slices.DeleteFunc(c.probes, func(path string) bool { return path == "" }), "/metrics") {
 			request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+addresses[i]+path, nil))
-			if request.Host = "pod.example:7420"; i == 0 && path == "/metrics" {
+			request.Host = "pod.example:7420"
+			if i == 0 && path == "/metrics" {
 				request.Header.Set("Authorization", "Bearer "+deployToken)
 			}
 			response, err := http.DefaultClient.Do(request)
@@ -180,7 +195,8 @@ func TestTheImagesContextHoldsEveryPackage(t *testing.T) {
 	t.Parallel()
 	allowed := strings.Fields(string(must(os.ReadFile("../.dockerignore"))))
 	root := must(filepath.Abs(".."))
-	for dir := range strings.Lines(string(must(tool(t, nil, "go", "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", "./cmd/voxkiln")))) {
+	dirs := must(tool(t, nil, "go", "list", "-deps", "-f", "{{if and .Module .Module.Main}}{{.Dir}}{{end}}", "./cmd/voxkiln"))
+	for dir := range strings.Lines(string(dirs)) {
 		top, _, _ := strings.Cut(filepath.ToSlash(must(filepath.Rel(root, strings.TrimSpace(dir)))), "/")
 		if !slices.Contains(allowed, "!"+top) {
 			t.Errorf(".dockerignore leaves out %s", dir)

@@ -17,6 +17,7 @@ import (
 	"github.com/voxkiln/voxkiln/client"
 	"github.com/voxkiln/voxkiln/internal/sample"
 	"github.com/voxkiln/voxkiln/internal/service/launch"
+	"github.com/voxkiln/voxkiln/internal/service/store"
 	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -76,8 +77,11 @@ func voxkiln(t testing.TB, code int, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs bytes.Buffer
 	cmd := command(nil, args...)
-	cmd.Stdout, cmd.Stderr, cmd.Dir = &out, &errs, t.TempDir()
-	if _ = cmd.Run(); cmd.ProcessState.ExitCode() != code {
+	cmd.Stdout = &out
+	cmd.Stderr = &errs
+	cmd.Dir = t.TempDir()
+	_ = cmd.Run()
+	if cmd.ProcessState.ExitCode() != code {
 		t.Fatalf("voxkiln %q ended with %v, want %d:\n%s%s", args, cmd.ProcessState, code, &out, &errs)
 	}
 	return out.String(), errs.String()
@@ -98,7 +102,8 @@ func start(t testing.TB, ready string, env []string, args ...string) *launch.Pro
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if process.Kill(); t.Failed() {
+		process.Kill()
+		if t.Failed() {
 			t.Logf("voxkiln %s printed:\n%s", args[0], process.Output())
 		}
 	})
@@ -127,9 +132,12 @@ func shared(t testing.TB) (address string) {
 }
 
 func clusterEnvironment(t testing.TB) []string {
-	s3 := testservers.S3(t)
+	return environmentOf(testservers.Redis(t), testservers.S3(t))
+}
+
+func environmentOf(redis string, s3 store.S3Config) []string {
 	return []string{
-		"VOXKILN_REDIS=" + testservers.Redis(t), "VOXKILN_S3=" + s3.URL,
+		"VOXKILN_REDIS=" + redis, "VOXKILN_S3=" + s3.URL,
 		"AWS_ACCESS_KEY_ID=" + s3.AccessKey, "AWS_SECRET_ACCESS_KEY=" + s3.SecretKey,
 	}
 }

@@ -21,8 +21,9 @@ import (
 func oldLibrary() map[string][]byte {
 	return map[string][]byte{
 		"=Heavy é.GLB": model(12_000), "props/light.glb": model(300), "props/broken.glb": []byte("glTF"), "rig.vox": sample.Rig(),
-		"props/sign.obj": []byte("mtllib paint/sign.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"), "props/paint/sign.mtl": []byte("newmtl red\nKd 1 0 0\n"),
-		"notes.txt": nil, "__MACOSX/._rig.vox": nil,
+		"props/sign.obj":       []byte("mtllib paint/sign.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"),
+		"props/paint/sign.mtl": []byte("newmtl red\nKd 1 0 0\n"),
+		"notes.txt":            nil, "__MACOSX/._rig.vox": nil,
 	}
 }
 
@@ -32,8 +33,11 @@ func TestALibraryIsImportedReexportedAndKept(t *testing.T) {
 	dir := t.TempDir()
 	for name, data := range oldLibrary() {
 		path := filepath.Join(dir, name)
-		if os.MkdirAll(filepath.Dir(path), 0o700) != nil || os.WriteFile(path, data, 0o600) != nil {
-			t.Fatal(name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, data, 0o600); err != nil {
+			t.Fatal(err)
 		}
 	}
 	inBothModes(t, func(t *testing.T, address string) {
@@ -50,9 +54,12 @@ func TestALibraryIsImportedReexportedAndKept(t *testing.T) {
 			}
 			return ids
 		}
-		contains(t, run(1, "import", dir, "--tag", "legacy", "--resolution", "16"), "Imported 4 assets", "1 refused", "props/broken.glb", "MALFORMED")
-		m, size := must(c.Manifest(t.Context(), heavy)), uint32(len(model(12_000)))
-		if !m.Unbaked || m.GetMeshSizeBytes() != size || m.Artifacts[0].GetTriangles() < 11_000 || m.Artifacts[0].Sha256 != m.Source.Sha256 {
+		imported := run(1, "import", dir, "--tag", "legacy", "--resolution", "16")
+		contains(t, imported, "Imported 4 assets", "1 refused", "props/broken.glb", "MALFORMED")
+		m := must(c.Manifest(t.Context(), heavy))
+		size := uint32(len(model(12_000)))
+		glb := m.Artifacts[0]
+		if !m.Unbaked || m.GetMeshSizeBytes() != size || glb.GetTriangles() < 11_000 || glb.Sha256 != m.Source.Sha256 {
 			t.Errorf("the import published %v", m)
 		}
 		for want, args := range map[string][]string{
@@ -71,7 +78,8 @@ func TestALibraryIsImportedReexportedAndKept(t *testing.T) {
 		if len(rows) != 5 || rows[1][0] != "'"+heavy || !slices.Equal(rows[1][8:10], []string{"2", "mobile"}) || rows[1][11] != "5000" {
 			t.Errorf("the report is %q", rows)
 		}
-		if m = must(c.Manifest(t.Context(), heavy)); m.Unbaked || m.Recipe.GetResolution() != 16 || !slices.Equal(m.Tags, []string{"legacy"}) || selected("--outdated") != nil {
+		m = must(c.Manifest(t.Context(), heavy))
+		if m.Unbaked || m.Recipe.GetResolution() != 16 || !slices.Equal(m.Tags, []string{"legacy"}) || selected("--outdated") != nil {
 			t.Errorf("the re-export published %v", m)
 		}
 		contains(t, run(1, "import", dir), "Imported 0 assets", "4 already there")
@@ -96,20 +104,24 @@ func TestALibraryIsImportedFromABucketAndBaked(t *testing.T) {
 	t.Parallel()
 	s3 := testservers.S3(t)
 	place := must(url.Parse(s3.URL))
-	bucket, uploader := place.Path[1:], must(minio.New(place.Host, &minio.Options{Creds: credentials.NewStaticV4(s3.AccessKey, s3.SecretKey, "")}))
+	bucket := place.Path[1:]
+	uploader := must(minio.New(place.Host, &minio.Options{Creds: credentials.NewStaticV4(s3.AccessKey, s3.SecretKey, "")}))
 	if err := uploader.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}); err != nil {
 		t.Fatal(err)
 	}
 	for name, data := range oldLibrary() {
 		if !strings.Contains(name, "broken") {
-			must(uploader.PutObject(t.Context(), bucket, "Old art/"+name, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{}))
+			body := bytes.NewReader(data)
+			must(uploader.PutObject(t.Context(), bucket, "Old art/"+name, body, body.Size(), minio.PutObjectOptions{}))
 		}
 	}
 	address := embedded(t)
 	fetched := t.TempDir()
 	keys := []string{"AWS_ACCESS_KEY_ID=" + s3.AccessKey, "AWS_SECRET_ACCESS_KEY=" + s3.SecretKey}
-	output, err := command(keys, "import", s3.URL+"/Old art/props", "--id-prefix", "v1/", "--bake", "--outputs", "mesh", "--server", address).CombinedOutput()
-	if contains(t, string(output), "Imported 2 assets", "2 of 2 succeeded"); err != nil {
+	cmd := command(keys, "import", s3.URL+"/Old art/props", "--id-prefix", "v1/", "--bake", "--outputs", "mesh", "--server", address)
+	output, err := cmd.CombinedOutput()
+	contains(t, string(output), "Imported 2 assets", "2 of 2 succeeded")
+	if err != nil {
 		t.Error(err)
 	}
 	voxkiln(t, 0, "fetch", "v1/sign", "-o", fetched, "--server", address)

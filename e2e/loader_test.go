@@ -28,9 +28,16 @@ func TestTheGoLoader(t *testing.T) {
 	t.Parallel()
 	data := t.TempDir()
 	server := serve(t, nil, "--data", data)
-	address, ctx := server.Announced, t.Context()
+	address := server.Announced
+	ctx := t.Context()
 	small := padded(model(200), 100_000)
-	models := map[string][]byte{"small": small, "twin": small, "medium": padded(small, 600_000), "large": padded(small, 900_000), "huge": padded(small, 2_000_000)}
+	models := map[string][]byte{
+		"small":  small,
+		"twin":   small,
+		"medium": padded(small, 600_000),
+		"large":  padded(small, 900_000),
+		"huge":   padded(small, 2_000_000),
+	}
 	importModels(t, address, models)
 	c := dial(t, address, client.WithReconnectTime(0))
 	newLoader := func(total float64) *client.Loader {
@@ -38,11 +45,13 @@ func TestTheGoLoader(t *testing.T) {
 	}
 
 	t.Run("it loads what fits, once each and the smallest first", func(t *testing.T) {
-		loader, ids := newLoader(1e6), []string{"medium", "small", "twin", "huge", "large", "absent"}
+		loader := newLoader(1e6)
+		ids := []string{"medium", "small", "twin", "huge", "large", "absent"}
 		var order []string
 		var last client.LoadProgress
 		outcomes := must(loader.LoadAll(ctx, items(ids...), func(p client.LoadProgress) {
-			if last = p; !slices.Contains(order, p.Asset) {
+			last = p
+			if !slices.Contains(order, p.Asset) {
 				order = append(order, p.Asset)
 			}
 		}))
@@ -56,7 +65,9 @@ func TestTheGoLoader(t *testing.T) {
 				t.Fatalf("%s gives %v, want %q", ids[i], got.Err, reason)
 			}
 		}
-		if n := downloads(t, address); n != 2 || !slices.Equal(order, []string{"small", "twin", "medium"}) || last.LoadedBytes != 700_000 || last.TotalBytes != 700_000 {
+		n := downloads(t, address)
+		inOrder := slices.Equal(order, []string{"small", "twin", "medium"})
+		if n != 2 || !inOrder || last.LoadedBytes != 700_000 || last.TotalBytes != 700_000 {
 			t.Errorf("%d downloads, of %q, ended at %v", n, order, last)
 		}
 
@@ -72,12 +83,14 @@ func TestTheGoLoader(t *testing.T) {
 	})
 
 	t.Run("calls that overlap share one budget", func(t *testing.T) {
-		loader, errs := newLoader(1e6), make([]error, 2)
+		loader := newLoader(1e6)
+		errs := make([]error, 2)
 		var calls sync.WaitGroup
 		for i, id := range []string{"medium", "large"} {
 			calls.Go(func() { _, errs[i] = loader.Load(ctx, id) })
 		}
-		if calls.Wait(); (errs[0] == nil) == (errs[1] == nil) || !errors.Is(errors.Join(errs...), client.ErrTooDetailed) {
+		calls.Wait()
+		if (errs[0] == nil) == (errs[1] == nil) || !errors.Is(errors.Join(errs...), client.ErrTooDetailed) {
 			t.Errorf("got %v, want one refusal", errs)
 		}
 	})
@@ -109,7 +122,8 @@ func TestTheGoLoader(t *testing.T) {
 			}
 		}
 		server.Kill()
-		if _, err := loader.Load(ctx, "medium"); status.Code(err) != codes.Unavailable || errors.Is(err, client.ErrTooDetailed) || loader.Totals().Bytes != 0 {
+		_, err := loader.Load(ctx, "medium")
+		if status.Code(err) != codes.Unavailable || errors.Is(err, client.ErrTooDetailed) || loader.Totals().Bytes != 0 {
 			t.Errorf("without a service there is %v, with %v held", err, loader.Totals())
 		}
 	})

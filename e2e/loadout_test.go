@@ -71,7 +71,8 @@ func checkInGo(t *testing.T, c *client.Client, text []byte) (*voxkilnv1.CheckLoa
 func TestLoadoutVectors(t *testing.T) {
 	t.Parallel()
 	vectors, address := serveVectors(t)
-	c, route := dial(t, address), "POST "+address+"/v1/loadouts:check"
+	c := dial(t, address)
+	route := "POST " + address + "/v1/loadouts:check"
 	for _, want := range vectors.Cases {
 		t.Run(want.Name, func(t *testing.T) {
 			text, _ := call(t, 200, route, want.Request)
@@ -86,7 +87,8 @@ func TestLoadoutVectors(t *testing.T) {
 			fits := true
 			for i, item := range want.Items {
 				fields := maps.Clone(item)
-				fields["fits"], fits = item["reason"] == nil, fits && item["reason"] == nil
+				fields["fits"] = item["reason"] == nil
+				fits = fits && item["reason"] == nil
 				for name, value := range fields {
 					if got.Items[i][name] != value {
 						t.Errorf("item %d has the %s %v, want %v", i, name, got.Items[i][name], value)
@@ -109,7 +111,8 @@ func TestLoadoutVectors(t *testing.T) {
 	for _, want := range vectors.Invalid {
 		text, _ := call(t, 400, route, want.Request)
 		contains(t, fromJSON[struct{ Message string }]([]byte(text)).Message, want.Error)
-		if _, err := checkInGo(t, c, want.Request); status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), want.Error) {
+		_, err := checkInGo(t, c, want.Request)
+		if status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), want.Error) {
 			t.Errorf("the Go client gives %v for %s", err, want.Request)
 		}
 	}
@@ -126,10 +129,12 @@ func TestLoadoutCommand(t *testing.T) {
 		stdout, stderr := voxkiln(t, code, append([]string{"loadout", "--server", address}, args...)...)
 		return strings.Join(strings.Fields(stdout+stderr), " ")
 	}
-	contains(t, run(1, "tower:201", "Crate: copy/..:2", "Game: Main Building"),
-		"tower 201 LOD 2 1.0 MB 1.0 MB 100,500", "Crate: copy/.. 2 LOD 0", "total 1.4 MB 2.0 MB 101,700", "Game: Main Building: too detailed: model.glb has 109.51 MB")
+	table := run(1, "tower:201", "Crate: copy/..:2", "Game: Main Building")
+	contains(t, table, "tower 201 LOD 2 1.0 MB 1.0 MB 100,500", "Crate: copy/.. 2 LOD 0", "total 1.4 MB 2.0 MB 101,700")
+	contains(t, table, "Game: Main Building: too detailed: model.glb has 109.51 MB")
 	contains(t, run(0, "tower", "--asset-bytes", "5MB"), "LOD 1")
-	contains(t, run(0, "tower", "--profile", "mobile", "--total-triangles", "700", "--json"), `"lod":2`, `"assetBytes":2000000,`, `"totalBytes":24000000,`, `"totalTriangles":700}`)
+	mobile := run(0, "tower", "--profile", "mobile", "--total-triangles", "700", "--json")
+	contains(t, mobile, `"lod":2`, `"assetBytes":2000000,`, `"totalBytes":24000000,`, `"totalTriangles":700}`)
 	contains(t, run(0, "tower", "--profile", "watch", "--json"), `"assetBytes":1000000,`, `"totalBytes":24000000,`)
 	contains(t, run(0, "big textures", "--profile", "hero"), "LOD 0")
 	contains(t, run(2, "tower", "--profile", "mobil"), "did you mean")
@@ -137,6 +142,7 @@ func TestLoadoutCommand(t *testing.T) {
 	contains(t, run(2, "tower", "--total-bytes", "0"), "above 0")
 	contains(t, run(2, "tower", "--total-bytes", "1,5MB"), "without commas")
 
-	voxkiln(t, 0, "upload", writeFile(t, "a.glb", model(200)), "--id", "tower:7", "--outputs", "mesh", "--textures", "none", "--server", address)
+	path := writeFile(t, "a.glb", model(200))
+	voxkiln(t, 0, "upload", path, "--id", "tower:7", "--outputs", "mesh", "--textures", "none", "--server", address)
 	contains(t, run(0, "tower:7", "tower:7:3", "tower:07"), "tower:7 1 LOD 0", "tower:7 3 LOD 0", "tower 7 LOD 0")
 }

@@ -16,13 +16,15 @@ import (
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	stdout, _ := voxkiln(t, 0, "demo", "--once", "--listen", "127.0.0.1:0")
-	contains(t, stdout, "before", "137,812", "after", "6,000", "voxels.vox", "TEXTURE_WITHOUT_UV", "parts/blade.vox", "3 variants in 5 files")
+	contains(t, stdout, "before", "137,812", "after", "6,000", "voxels.vox", "TEXTURE_WITHOUT_UV")
+	contains(t, stdout, "parts/blade.vox", "3 variants in 5 files")
 }
 
 func TestBadInputGetsAClearErrorAndWritesNothing(t *testing.T) {
 	t.Parallel()
 	whole := model(500)
-	good, dir := writeFile(t, "good.glb", whole), filepath.Join(t.TempDir(), "out")
+	good := writeFile(t, "good.glb", whole)
+	dir := filepath.Join(t.TempDir(), "out")
 	for _, c := range []struct {
 		code int
 		says string
@@ -76,7 +78,8 @@ func TestVersionAndCompletion(t *testing.T) {
 		words := strings.Fields(stdout)
 		for _, word := range words[:len(words)-1] { // The last is for the shell.
 			recipe, err := pipeline.Override(nil, map[string]string{flag: word})
-			if _, unresolved := (pipeline.Profiles{}).Resolve(recipe); err != nil || unresolved != nil && flag != "forward" { // Y is up, so not forward.
+			_, unresolved := (pipeline.Profiles{}).Resolve(recipe)
+			if err != nil || unresolved != nil && flag != "forward" { // Y is up, so not forward.
 				t.Errorf("--%s %s is offered: %v, %v", flag, word, err, unresolved)
 			}
 		}
@@ -90,12 +93,17 @@ func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
 	t.Parallel()
 	good, theirs := writeFile(t, "oak.glb", model(200)), writeFile(t, "manifest.json", []byte(`{"name": "my game"}`))
 	_, stderr := voxkiln(t, 2, "bake", good, "-o", filepath.Dir(theirs))
-	if contains(t, stderr, "not voxkiln's"); len(must(os.ReadDir(filepath.Dir(theirs)))) != 1 || !strings.Contains(string(must(os.ReadFile(theirs))), "my game") {
+	contains(t, stderr, "not voxkiln's")
+	if len(must(os.ReadDir(filepath.Dir(theirs)))) != 1 || !strings.Contains(string(must(os.ReadFile(theirs))), "my game") {
 		t.Error("the game's folder was changed")
 	}
 	for says, args := range map[string][]string{
-		"name a folder": {"bake", good, "-o", "out.glb"}, "give -o DIR": {"bake", good}, "did you mean upload": {"uplod"}, "--over-budget": {"reexport"},
-		"did you mean --faces": {"bake", good, "--face", "500"}, "bash, zsh": {"completion", "bsh"},
+		"name a folder":        {"bake", good, "-o", "out.glb"},
+		"give -o DIR":          {"bake", good},
+		"did you mean upload":  {"uplod"},
+		"--over-budget":        {"reexport"},
+		"did you mean --faces": {"bake", good, "--face", "500"},
+		"bash, zsh":            {"completion", "bsh"},
 	} {
 		_, stderr = voxkiln(t, 2, args...)
 		contains(t, stderr, says)
@@ -107,7 +115,8 @@ func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
 	voxkiln(t, 0, "voxelize", good, "-o", voxels, "--resolution", "32")
 	for scale, lost := range map[string]bool{"0.1": true, "0.5": false} {
 		stdout, _ = voxkiln(t, 0, "resample", filepath.Join(voxels, "voxels.vox"), "-o", t.TempDir(), "--scale", scale, "--vpm", "32")
-		if contains(t, stdout, "at 32 a metre"); strings.Contains(stdout, "warning DETAIL_LOST") != lost {
+		contains(t, stdout, "at 32 a metre")
+		if strings.Contains(stdout, "warning DETAIL_LOST") != lost {
 			t.Errorf("at scale %s: %s", scale, stdout)
 		}
 	}
@@ -115,7 +124,9 @@ func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
 
 func TestReplacingAnotherAssetIsSaid(t *testing.T) {
 	t.Parallel()
-	oak, elm, dir := writeFile(t, "oak.glb", model(200)), writeFile(t, "elm.glb", model(200)), t.TempDir()
+	oak := writeFile(t, "oak.glb", model(200))
+	elm := writeFile(t, "elm.glb", model(200))
+	dir := t.TempDir()
 	for i, path := range []string{oak, oak, elm} {
 		if _, stderr := voxkiln(t, 0, "voxelize", path, "-o", dir); strings.Contains(stderr, "replaces oak") != (path == elm) {
 			t.Errorf("run %d says %q", i, stderr)
@@ -141,7 +152,8 @@ func TestABatchGoesOnPastABadFile(t *testing.T) {
 	lines := strings.Split(stdout, "\n")
 	contains(t, lines[0], `"reason":"MALFORMED"`)
 	m := decode(t, lines[1], &voxkilnv1.Manifest{})
-	if data := must(os.ReadFile(filepath.Join(dir, "old oak.v2", "model.glb"))); m.Asset != "old oak.v2" || len(data) != int(m.GetMeshSizeBytes()) {
+	data := must(os.ReadFile(filepath.Join(dir, "old oak.v2", "model.glb")))
+	if m.Asset != "old oak.v2" || len(data) != int(m.GetMeshSizeBytes()) {
 		t.Errorf("%d bytes were written for %v", len(data), m)
 	}
 }

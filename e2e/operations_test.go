@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/voxkiln/voxkiln/internal/service/launch"
+	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -40,7 +41,7 @@ func TestAClusterShowsItsQueueAndTracesAJobAcrossProcesses(t *testing.T) {
 	defer sink.Close()
 	redis := must(launch.Redis())
 	defer redis.Kill()
-	env := append(clusterEnvironment(t), "VOXKILN_OTLP="+sink.URL, "VOXKILN_REDIS="+redis.URL)
+	env := append(environmentOf(redis.URL, testservers.S3(t)), "VOXKILN_OTLP="+sink.URL)
 	front := serve(t, env, "--no-worker", "--max-queue", "3")
 	address := front.Announced
 	put := func(status int, asset string, body []byte, headers ...string) (string, http.Header) {
@@ -51,7 +52,8 @@ func TestAClusterShowsItsQueueAndTracesAJobAcrossProcesses(t *testing.T) {
 	text, _ := put(202, "c", model(200))
 	last := decode(t, text, &voxkilnv1.Job{})
 	text, full := put(429, "d", model(200))
-	if contains(t, text, "RESOURCE_EXHAUSTED"); full.Get("Retry-After") == "" || last.GetQueuePosition() != 3 {
+	contains(t, text, "RESOURCE_EXHAUSTED")
+	if full.Get("Retry-After") == "" || last.GetQueuePosition() != 3 {
 		t.Errorf("the third job is %v, and the fourth is answered with %v", last, full)
 	}
 	if _, again := put(202, "a", model(2000), "Idempotency-Key", "k"); again.Get("Location") != first.Get("Location") {
@@ -59,7 +61,8 @@ func TestAClusterShowsItsQueueAndTracesAJobAcrossProcesses(t *testing.T) {
 	}
 	voxkiln(t, 0, "cancel", last.Id, "--server", address)
 	voxkiln(t, 1, "watch", last.Id, "--server", address)
-	for ; !strings.Contains(text, `voxkiln_queue_depth{lane="interactive"} 2`); time.Sleep(50 * time.Millisecond) {
+	for !strings.Contains(text, `voxkiln_queue_depth{lane="interactive"} 2`) {
+		time.Sleep(50 * time.Millisecond)
 		text, _ = call(t, 200, "GET "+address+"/metrics", nil)
 	}
 
@@ -69,7 +72,8 @@ func TestAClusterShowsItsQueueAndTracesAJobAcrossProcesses(t *testing.T) {
 	voxkiln(t, 1, "cancel", job.Id, "--server", address)
 	probes := regexp.MustCompile(`address=(\S+)`).FindStringSubmatch(worker.Output())[1]
 	text, _ = call(t, 200, "GET "+probes+"/metrics", nil)
-	contains(t, text, `voxkiln_jobs_total{kind="bake",reason="UNSUPPORTED",state="failed"} 1`, `voxkiln_stage_seconds_count{stage="reduce"} 1`)
+	contains(t, text, `voxkiln_jobs_total{kind="bake",reason="UNSUPPORTED",state="failed"} 1`)
+	contains(t, text, `voxkiln_stage_seconds_count{stage="reduce"} 1`)
 	if !regexp.MustCompile(`voxkiln_bytes_saved_total [1-9]`).MatchString(text) {
 		t.Errorf("no bytes were saved:\n%s", text)
 	}
@@ -80,7 +84,8 @@ func TestAClusterShowsItsQueueAndTracesAJobAcrossProcesses(t *testing.T) {
 		text, _ = call(t, 503, "GET "+at+"/readyz", nil)
 		contains(t, text, `"the queue is down`)
 	}
-	_, _ = front.Stop(), worker.Stop()
+	_ = front.Stop()
+	_ = worker.Stop()
 	mu.Lock()
 	defer mu.Unlock()
 	for _, name := range []string{"upload", "job", "fetch", "read", "reduce", "store", "publish"} {

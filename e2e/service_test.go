@@ -26,11 +26,13 @@ import (
 func TestTheServicePublishesWhatBakeWrites(t *testing.T) {
 	t.Parallel()
 	const id = "Game: Main/../Building"
-	path, local := writeFile(t, "raw.glb", model(138_000)), t.TempDir()
+	path := writeFile(t, "raw.glb", model(138_000))
+	local := t.TempDir()
 	voxkiln(t, 0, "bake", path, "-o", local)
 	inBothModes(t, func(t *testing.T, address string) {
 		stdout, _ := voxkiln(t, 0, "upload", path, "--id", id, "--server", address, "--json")
-		job, fetched := decode(t, stdout, &voxkilnv1.Job{}), t.TempDir()
+		job := decode(t, stdout, &voxkilnv1.Job{})
+		fetched := t.TempDir()
 		voxkiln(t, 0, "fetch", id, "-o", fetched, "--server", address)
 		stdout, _ = voxkiln(t, 0, "manifest", id, "--server", address)
 		m := decode(t, stdout, &voxkilnv1.Manifest{})
@@ -74,7 +76,8 @@ func TestAcceptedJobsOutliveTheFrontEndAndWaitForAWorker(t *testing.T) {
 	_, stderr := voxkiln(t, 3, "jobs", "--server", first.Announced)
 	contains(t, stderr, "cannot reach", "voxkiln serve")
 
-	second, worker := serve(t, env, "--no-worker"), start(t, launch.WorkerReady, env, "worker")
+	second := serve(t, env, "--no-worker")
+	worker := start(t, launch.WorkerReady, env, "worker")
 	voxkiln(t, 0, "watch", job.Id, "--server", second.Announced)
 	if err := errors.Join(worker.Stop(), second.Stop()); err != nil {
 		t.Errorf("stopping gives %v", err)
@@ -95,6 +98,7 @@ func TestTheEmbeddedServiceResumesAfterAKill(t *testing.T) {
 func TestUploadsThatAreWrongOrIncompleteMakeNoJob(t *testing.T) {
 	t.Parallel()
 	c := dial(t, embedded(t, "--limit-source-bytes", "1MB"))
+	noFaces := &voxkilnv1.Recipe{Faces: new(uint32)}
 	small := func() io.Reader { return strings.NewReader("abc") }
 	for name, u := range map[string]struct {
 		header *voxkilnv1.SourceHeader
@@ -103,7 +107,7 @@ func TestUploadsThatAreWrongOrIncompleteMakeNoJob(t *testing.T) {
 	}{
 		"no header":    {nil, small(), codes.InvalidArgument},
 		"a line break": {&voxkilnv1.SourceHeader{Asset: "a\nb"}, small(), codes.InvalidArgument},
-		"zero faces":   {&voxkilnv1.SourceHeader{Asset: "a", Recipe: &voxkilnv1.Recipe{Faces: new(uint32)}}, small(), codes.InvalidArgument},
+		"zero faces":   {&voxkilnv1.SourceHeader{Asset: "a", Recipe: noFaces}, small(), codes.InvalidArgument},
 		"too short":    {&voxkilnv1.SourceHeader{Asset: "a", SizeBytes: new(uint32(4))}, small(), codes.InvalidArgument},
 		"too long":     {&voxkilnv1.SourceHeader{Asset: "a"}, bytes.NewReader(make([]byte, 9<<20)), codes.FailedPrecondition},
 		"a failed read": {

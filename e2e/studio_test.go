@@ -55,10 +55,16 @@ func TestStudioFromUploadToReexportInChromium(t *testing.T) {
 func TestStudioFilesNeedNoTokenAndCarryThePolicy(t *testing.T) {
 	t.Parallel()
 	address := embedded(t, "--tokens", tokensFile(t))
-	for path, kind := range map[string]string{"/": "text/html", "/studio/main.js": "text/javascript", "/studio/base.css": "text/css", "/studio/icon.svg": "image/svg+xml"} {
+	for path, kind := range map[string]string{
+		"/":                "text/html",
+		"/studio/main.js":  "text/javascript",
+		"/studio/base.css": "text/css",
+		"/studio/icon.svg": "image/svg+xml",
+	} {
 		_, header := call(t, 200, "GET "+address+path, nil)
 		contains(t, header.Get("Content-Type"), kind)
-		contains(t, header.Get("Content-Security-Policy"), "default-src 'none';", "script-src 'self';", "style-src 'self';", "frame-ancestors 'none'")
+		policy := header.Get("Content-Security-Policy")
+		contains(t, policy, "default-src 'none';", "script-src 'self';", "style-src 'self';", "frame-ancestors 'none'")
 		call(t, 304, "GET "+address+path, nil, "If-None-Match", header.Get("ETag"))
 	}
 	call(t, 404, "GET "+address+"/studio/nope.js", nil)

@@ -15,8 +15,11 @@ import (
 // overlap returns the share of the pixels that either picture covers which both do.
 func overlap(a, b image.Image) float64 {
 	var both, either float64
-	for i, x, y := 3, a.(*image.NRGBA).Pix, b.(*image.NRGBA).Pix; i < len(x); i += 4 {
-		both, either = both+float64(min(x[i], y[i])), either+float64(max(x[i], y[i]))
+	x := a.(*image.NRGBA).Pix
+	y := b.(*image.NRGBA).Pix
+	for i := 3; i < len(x); i += 4 {
+		both += float64(min(x[i], y[i]))
+		either += float64(max(x[i], y[i]))
 	}
 	return both / either
 }
@@ -25,8 +28,10 @@ func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	address := embedded(t, "--data", dir)
-	voxkiln(t, 0, "upload", writeFile(t, "mesh.glb", model(4000)), "--faces", "800", "--textures", "none", "--up", "z", "--height", "3", "--ground", "--server", address)
-	voxkiln(t, 0, "upload", writeFile(t, "rig.vox", sample.Rig()), "--scale", "0.1926", "--vpm", "32", "--outputs", "voxels", "--server", address)
+	glb := writeFile(t, "mesh.glb", model(4000))
+	voxkiln(t, 0, "upload", glb, "--faces", "800", "--textures", "none", "--up", "z", "--height", "3", "--ground", "--server", address)
+	vox := writeFile(t, "rig.vox", sample.Rig())
+	voxkiln(t, 0, "upload", vox, "--scale", "0.1926", "--vpm", "32", "--outputs", "voxels", "--server", address)
 	ask := func(asset string) string {
 		text, _ := call(t, 200, "POST "+address+"/v1/assets/"+asset+"/views", nil)
 		return decode(t, text, &voxkilnv1.RenderViewsResponse{}).Job.Id
@@ -38,7 +43,8 @@ func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
 		for _, view := range job.Views {
 			data, _ := call(t, 200, "GET "+address+"/v1/artifacts/"+view.Sha256, nil)
 			picture := must(png.Decode(strings.NewReader(data)))
-			if names = append(names, view.Name); source == nil {
+			names = append(names, view.Name)
+			if source == nil {
 				source = picture
 			}
 			if share := overlap(source, picture); share < 0.8 || picture.Bounds().Dx() != int(view.Frames*view.Side) {
@@ -49,7 +55,8 @@ func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
 			t.Fatalf("%s has the views %q from %v, want %q from one job", asset, got, job, want)
 		}
 		listed, _ := voxkiln(t, 0, "jobs", "--server", address)
-		if drawn, _ := voxkiln(t, 0, "jobs", "--kind", "views", "--server", address); strings.Contains(listed, job.Id) || !strings.Contains(drawn, job.Id) {
+		drawn, _ := voxkiln(t, 0, "jobs", "--kind", "views", "--server", address)
+		if strings.Contains(listed, job.Id) || !strings.Contains(drawn, job.Id) {
 			t.Errorf("the jobs are\n%s\nand those of views\n%s", listed, drawn)
 		}
 		if err := os.Remove(filepath.Join(dir, "artifacts", job.Views[0].Sha256)); asset == "rig" && (err != nil || ask(asset) == job.Id) {
@@ -62,10 +69,12 @@ func TestRetryAndSearch(t *testing.T) {
 	t.Parallel()
 	env := clusterEnvironment(t)
 	address := serve(t, env, "--no-worker").Announced
-	c, long := dial(t, address), strings.Repeat("É", 60)+" Tower"
+	c := dial(t, address)
+	long := strings.Repeat("É", 60) + " Tower"
 	var retried []string
 	for _, id := range []string{"Old TOWER", "tree", long} {
-		stdout, _ := voxkiln(t, 0, "upload", writeFile(t, "a.glb", model(200)), "--id", id, "--outputs", "voxels", "--no-wait", "--json", "--server", address)
+		path := writeFile(t, "a.glb", model(200))
+		stdout, _ := voxkiln(t, 0, "upload", path, "--id", id, "--outputs", "voxels", "--no-wait", "--json", "--server", address)
 		job := address + "/v1/jobs/" + decode(t, stdout, &voxkilnv1.Job{}).Id
 		call(t, 400, "POST "+job+"/retry", nil)
 		call(t, 200, "POST "+job+"/cancel", nil)
@@ -74,7 +83,12 @@ func TestRetryAndSearch(t *testing.T) {
 	}
 	start(t, "is ready", env, "worker")
 	voxkiln(t, 0, append([]string{"watch", "--server", address}, retried...)...)
-	for query, want := range map[string]string{"tower": "Old TOWER," + long + ",", "e\u0301 t": long + ",", "id": "", "": "Old TOWER,tree," + long + ","} {
+	for query, want := range map[string]string{
+		"tower":     "Old TOWER," + long + ",",
+		"e\u0301 t": long + ",",
+		"id":        "",
+		"":          "Old TOWER,tree," + long + ",",
+	} {
 		var got string
 		for m, err := range c.Assets(t.Context(), &voxkilnv1.ListAssetsRequest{Query: query, PageSize: 1}) {
 			got += must(m, err).Asset + ","

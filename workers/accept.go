@@ -44,7 +44,8 @@ func (m *Manager) Accept(ctx context.Context, s Submission) (*voxkilnv1.Job, err
 			return nil, err
 		}
 		content := sha256.Sum256(fmt.Appendf(nil, "%s %q %s %q %x", s.Kind, s.Asset, s.Input.Source.SHA256, s.Input.Tags, recipe))
-		if id, err = m.catalog.JobFor(ctx, s.Key, fmt.Sprintf("%x", content)); err != nil {
+		id, err = m.catalog.JobFor(ctx, s.Key, fmt.Sprintf("%x", content))
+		if err != nil {
 			return nil, err
 		}
 		if job, err := m.Job(ctx, id); !errors.Is(err, catalog.ErrNotFound) {
@@ -62,12 +63,15 @@ func (m *Manager) Retry(ctx context.Context, ended *catalog.Job, resolved *voxki
 	if err := m.catalog.RenewSource(ctx, ended.Input.Source); err != nil {
 		return nil, err
 	}
-	return m.start(ctx, catalog.Job{Job: &voxkilnv1.Job{Id: catalog.NewID(), Kind: ended.Kind, Asset: ended.Asset}, Input: ended.Input, Resolved: resolved})
+	job := &voxkilnv1.Job{Id: catalog.NewID(), Kind: ended.Kind, Asset: ended.Asset}
+	return m.start(ctx, catalog.Job{Job: job, Input: ended.Input, Resolved: resolved})
 }
 
 // start records and queues a job whose source is stored.
 func (m *Manager) start(ctx context.Context, wanted catalog.Job) (*voxkilnv1.Job, error) {
-	wanted.State, wanted.Lane, wanted.Trace = voxkilnv1.StateQueued, laneOf(wanted.Kind), telemetry.Parent(ctx)
+	wanted.State = voxkilnv1.StateQueued
+	wanted.Lane = laneOf(wanted.Kind)
+	wanted.Trace = telemetry.Parent(ctx)
 	job, err := m.catalog.CreateJob(ctx, wanted)
 	if err != nil {
 		return nil, fmt.Errorf("record the job: %w", err)

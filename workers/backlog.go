@@ -37,15 +37,19 @@ func (b *backlog) noteRunning(running map[string]bool) {
 }
 
 // open returns a lane's open jobs, oldest first, from a recent listing if that will do.
-func (m *Manager) open(ctx context.Context, lane catalog.Lane, willDo func(ids []string) bool) (ids []string, running map[string]bool, err error) {
+func (m *Manager) open(
+	ctx context.Context, lane catalog.Lane, willDo func(ids []string) bool,
+) (ids []string, running map[string]bool, err error) {
 	b := &m.backlog
 	b.Lock()
-	known, running := b.lanes[lane], b.running
+	known := b.lanes[lane]
+	running = b.running
 	b.Unlock()
 	if time.Since(known.time) < listingLife && willDo(known.ids) {
 		return known.ids, running, nil
 	}
-	if ids, err = m.catalog.OpenJobs(ctx, lane); err != nil {
+	ids, err = m.catalog.OpenJobs(ctx, lane)
+	if err != nil {
 		return nil, nil, err
 	}
 	b.Lock()

@@ -75,7 +75,8 @@ func (f *feeder) item(ctx context.Context, batch string, at uint32) (item *voxki
 	sheet := f.sheets[batch]
 	if sheet.items == nil || sheet.number != at/catalog.ItemsPerSheet {
 		sheet.number = at / catalog.ItemsPerSheet
-		if sheet.items, err = f.catalog.Sheet(ctx, batch, sheet.number); err != nil {
+		sheet.items, err = f.catalog.Sheet(ctx, batch, sheet.number)
+		if err != nil {
 			return nil, err
 		}
 		f.sheets[batch] = sheet
@@ -115,7 +116,8 @@ func (f *feeder) step(ctx context.Context, b *catalog.Batch) (*catalog.Batch, er
 		if err != nil {
 			return nil, err
 		}
-		if f.made[id] = true; job.Ended() {
+		f.made[id] = true
+		if job.Ended() {
 			ended[turn] = ending{job, item.Before.GetSizeBytes()}
 			delete(f.made, id)
 		}
@@ -145,8 +147,10 @@ func (f *feeder) createJob(ctx context.Context, b *catalog.Batch, id, asset stri
 		outcome{failure: internalFailure(err)}.end(&job)
 	default:
 		var failure *voxkilnv1.Failure
-		job.Input, job.Origin = from.Input, from.Stem()
-		if job.Input.Recipe, job.Resolved, failure = f.recipeFor(from, b.Reexport.GetRecipe()); failure != nil {
+		job.Input = from.Input
+		job.Origin = from.Stem()
+		job.Input.Recipe, job.Resolved, failure = f.recipeFor(from, b.Reexport.GetRecipe())
+		if failure != nil {
 			outcome{failure: failure}.end(&job)
 		}
 	}
@@ -162,13 +166,15 @@ func advance(b *catalog.Batch, ended map[catalog.Turn]ending, window int) bool {
 	if b.State != voxkilnv1.StateRunning {
 		return false
 	}
-	turns, next := len(b.Window), b.Next
+	turns := len(b.Window)
+	next := b.Next
 	b.Window = slices.DeleteFunc(b.Window, func(turn catalog.Turn) bool {
 		e, found := ended[turn]
 		switch {
 		case !found:
 		case e.job.State == voxkilnv1.StateSucceeded:
-			b.Succeeded, b.BytesBefore = b.Succeeded+1, b.BytesBefore+float64(e.before)
+			b.Succeeded++
+			b.BytesBefore += float64(e.before)
 			b.BytesAfter += float64(e.job.Manifest.Footprint().SizeBytes)
 		case e.job.State == voxkilnv1.StateFailed:
 			b.Failed++
@@ -185,7 +191,9 @@ func advance(b *catalog.Batch, ended map[catalog.Turn]ending, window int) bool {
 	if len(b.Window) > 0 {
 		return len(b.Window) != turns || b.Next != next
 	}
-	if b.State, b.EndTime = voxkilnv1.StateFinished, timestamppb.Now(); b.Succeeded+b.Failed+b.Skipped < b.Total {
+	b.State = voxkilnv1.StateFinished
+	b.EndTime = timestamppb.Now()
+	if b.Succeeded+b.Failed+b.Skipped < b.Total {
 		b.State = voxkilnv1.StateCancelled
 	}
 	return true

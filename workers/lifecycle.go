@@ -26,7 +26,9 @@ func (m *Manager) claim(ctx context.Context, id, owner string) (*catalog.Job, er
 		if job.State != voxkilnv1.StateQueued {
 			return errNotHeld
 		}
-		job.State, job.Owner, job.Stage = voxkilnv1.StateRunning, owner, stageFetch
+		job.State = voxkilnv1.StateRunning
+		job.Owner = owner
+		job.Stage = stageFetch
 		job.StartTime = timestamppb.Now()
 		job.Attempts++
 		return nil
@@ -46,7 +48,11 @@ func (m *Manager) updateHeld(ctx context.Context, held *catalog.Job, change func
 
 // requeue puts a running job's record back to wait for a worker.
 func requeue(job *catalog.Job) {
-	job.State, job.Owner, job.Stage, job.Progress, job.StartTime = voxkilnv1.StateQueued, "", "", 0, nil
+	job.State = voxkilnv1.StateQueued
+	job.Owner = ""
+	job.Stage = ""
+	job.Progress = 0
+	job.StartTime = nil
 }
 
 // An outcome is how a job ends. It has a manifest, a report, views or a failure.
@@ -61,14 +67,23 @@ type outcome struct {
 
 // end gives a record its last state. A failed job keeps its stage, to show where.
 func (o outcome) end(job *catalog.Job) {
-	job.Manifest, job.Report, job.Views, job.Failure = o.manifest, o.report, o.views, o.failure
-	job.Owner, job.Publishing, job.Subject, job.EndTime = "", nil, nil, timestamppb.Now()
+	job.Manifest = o.manifest
+	job.Report = o.report
+	job.Views = o.views
+	job.Failure = o.failure
+	job.Owner = ""
+	job.Publishing = nil
+	job.Subject = nil
+	job.EndTime = timestamppb.Now()
 	switch {
 	case o.failure == nil:
-		job.State, job.Stage, job.Progress = voxkilnv1.StateSucceeded, "", 1
+		job.State = voxkilnv1.StateSucceeded
+		job.Stage = ""
+		job.Progress = 1
 		job.Revision = o.manifest.GetRevision()
 	case o.failure.Reason == voxkilnv1.ReasonSuperseded:
-		job.State, job.Stage = voxkilnv1.StateSuperseded, ""
+		job.State = voxkilnv1.StateSuperseded
+		job.Stage = ""
 	case o.failure.Reason == voxkilnv1.ReasonCancelled:
 		job.State = voxkilnv1.StateCancelled
 	default:
@@ -109,7 +124,8 @@ func (m *Manager) publish(ctx context.Context, job *catalog.Job) (outcome, error
 	// An outage may have outlasted the grace that keeps unpublished artifacts from a collection.
 	err := m.catalog.HasArtifacts(ctx, job.Publishing)
 	if err == nil {
-		published, err = m.catalog.Publish(ctx, catalog.Revision{Manifest: job.Publishing, Job: job.Id, Input: job.Input, Origin: job.Origin})
+		revision := catalog.Revision{Manifest: job.Publishing, Job: job.Id, Input: job.Input, Origin: job.Origin}
+		published, err = m.catalog.Publish(ctx, revision)
 	}
 	end(err)
 	if late, ok := errors.AsType[*catalog.SupersededError](err); ok {

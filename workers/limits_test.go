@@ -53,7 +53,8 @@ func TestCancelling(t *testing.T) {
 		t.Errorf("the queue is %v and %v", a, b)
 	}
 	for _, id := range []string{queued, running, running} {
-		if job := must(r.Cancel(t.Context(), id)); job.State != voxkilnv1.StateCancelled || job.Failure.Reason != voxkilnv1.ReasonCancelled {
+		job := must(r.Cancel(t.Context(), id))
+		if job.State != voxkilnv1.StateCancelled || job.Failure.Reason != voxkilnv1.ReasonCancelled {
 			t.Errorf("got %v", job.Job)
 		}
 	}
@@ -105,7 +106,8 @@ func TestAJobThatHasLostWorkersRunsAlone(t *testing.T) {
 func TestAStoppingWorkerFinishesWhatItCanInItsDrain(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	id, stop := r.submit("a", "good"), r.work(func(o *WorkOptions) { o.Drain = time.Hour })
+	id := r.submit("a", "good")
+	stop := r.work(func(o *WorkOptions) { o.Drain = time.Hour })
 	r.await(id, func(job *voxkilnv1.Job) bool { return job.Attempts > 0 })
 	stop()
 	if job := must(r.catalog.Job(t.Context(), id)); job.State != voxkilnv1.StateSucceeded {
@@ -115,9 +117,11 @@ func TestAStoppingWorkerFinishesWhatItCanInItsDrain(t *testing.T) {
 
 func TestKeysAndRoom(t *testing.T) {
 	t.Parallel()
-	r, s := newRig(t), submission("a", "good")
+	r := newRig(t)
+	s := submission("a", "good")
 	s.Key = "a key"
-	first, again := must(r.Accept(t.Context(), s)), must(r.Accept(t.Context(), s))
+	first := must(r.Accept(t.Context(), s))
+	again := must(r.Accept(t.Context(), s))
 	s.Asset = "b"
 	if _, err := r.Accept(t.Context(), s); first.Id != again.Id || again.Revision != 1 || !errors.Is(err, catalog.ErrKeyReused) {
 		t.Errorf("a repeat gives %v for %v, and another upload %v", again, first, err)
@@ -138,14 +142,16 @@ func TestEqualWorkIsReusedOnlyWhileItsResultIsWhole(t *testing.T) {
 		t.Errorf("got %v and then %v", first.Job, second.Job)
 	}
 	check(t, r.catalog.PutArtifact(t.Context(), catalog.BlobOf(a), strings.NewReader(strings.Repeat("x", int(a.SizeBytes)))))
-	if third := r.end(r.submit("c", "good")); third.Reused || len(must(r.catalog.Verify(t.Context(), "", catalog.Page{}, false)).Problems) > 0 {
+	third := r.end(r.submit("c", "good"))
+	if third.Reused || len(must(r.catalog.Verify(t.Context(), "", catalog.Page{}, false)).Problems) > 0 {
 		t.Errorf("a damaged result was reused or left: %v", third.Job)
 	}
 }
 
 func TestABackgroundJobOfAnySizeLeavesRoomForAnUpload(t *testing.T) {
 	t.Parallel()
-	r, large := newRig(t), submission("a", "large")
+	r := newRig(t)
+	large := submission("a", "large")
 	large.Kind = voxkilnv1.JobImport
 	r.work()
 	r.await(must(r.Accept(t.Context(), large)).Id, inStage("hanging"))

@@ -38,7 +38,8 @@ func (p *memoryPool) lease(lane catalog.Lane, alone bool) *lease {
 // other. It calls waiting before any wait, and admitted after it.
 func (l *lease) resize(ctx context.Context, bytes int64, waiting, admitted func()) error {
 	behind := l.lane == catalog.Background && !l.alone
-	if bytes = min(max(bytes, 1), l.size); l.alone {
+	bytes = min(max(bytes, 1), l.size)
+	if l.alone {
 		bytes = l.size
 	} else if behind {
 		bytes = min(bytes, l.size/2)

@@ -24,7 +24,8 @@ func (q *localQueue) Notify(_ context.Context, name, id string) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if key := [2]string{name, id}; !q.waiting[key] {
-		q.waiting[key], q.order[name] = true, append(q.order[name], id)
+		q.waiting[key] = true
+		q.order[name] = append(q.order[name], id)
 		q.changed.Broadcast()
 	}
 	return nil

@@ -27,7 +27,8 @@ const (
 )
 
 // ErrRedisURL refuses a Redis URL without repeating it, as it may hold a password.
-var ErrRedisURL = errors.New("the Redis URL is malformed: give it as redis[s]://[USER:PASSWORD@]HOST:PORT[/DB], with the password percent-encoded")
+var ErrRedisURL = errors.New(
+	"the Redis URL is malformed: give it as redis[s]://[USER:PASSWORD@]HOST:PORT[/DB], with the password percent-encoded")
 
 type redisQueue struct {
 	client *redis.Client

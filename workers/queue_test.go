@@ -42,7 +42,10 @@ func background(t *testing.T, task func(context.Context) error) (stop func()) {
 			t.Error(err)
 		}
 	})
-	stop = func() { cancel(); done.Wait() }
+	stop = func() {
+		cancel()
+		done.Wait()
+	}
 	t.Cleanup(stop)
 	return stop
 }
@@ -65,7 +68,9 @@ var queueRules = map[string]func(*testing.T, Queue){
 		}
 	},
 	"an earlier queue comes first": func(t *testing.T, q Queue) {
-		check(t, errors.Join(q.Notify(t.Context(), "other", "x"), q.Notify(t.Context(), "second", "b"), q.Notify(t.Context(), "first", "a")))
+		check(t, q.Notify(t.Context(), "other", "x"))
+		check(t, q.Notify(t.Context(), "second", "b"))
+		check(t, q.Notify(t.Context(), "first", "a"))
 		heard := make(chan string, 9)
 		consume(t, q, 1, func(id string) { heard <- id })
 		if got := []string{<-heard, <-heard}; !slices.Equal(got, []string{"a", "b"}) {
@@ -75,7 +80,10 @@ var queueRules = map[string]func(*testing.T, Queue){
 	"a notice gets through while an earlier one is stuck in a handler": func(t *testing.T, q Queue) {
 		var calls atomic.Int32
 		heard := make(chan int32)
-		consume(t, q, 2, func(string) { heard <- calls.Add(1); <-t.Context().Done() })
+		consume(t, q, 2, func(string) {
+			heard <- calls.Add(1)
+			<-t.Context().Done()
+		})
 		for want := int32(1); want <= 2; want++ {
 			check(t, q.Notify(t.Context(), "second", "a"))
 			if got := <-heard; got != want {
@@ -85,8 +93,13 @@ var queueRules = map[string]func(*testing.T, Queue){
 	},
 	"concurrency is reached and never passed": func(t *testing.T, q Queue) {
 		var running atomic.Int32
-		entered, leave := make(chan int32), make(chan struct{})
-		consume(t, q, 3, func(string) { entered <- running.Add(1); <-leave; running.Add(-1) })
+		entered := make(chan int32)
+		leave := make(chan struct{})
+		consume(t, q, 3, func(string) {
+			entered <- running.Add(1)
+			<-leave
+			running.Add(-1)
+		})
 		for i := range 9 {
 			check(t, q.Notify(t.Context(), "second", fmt.Sprint(i)))
 		}
@@ -104,7 +117,11 @@ var queueRules = map[string]func(*testing.T, Queue){
 		check(t, errors.Join(q.Ping(t.Context()), q.Notify(t.Context(), "second", "a"), q.Notify(t.Context(), "second", "b")))
 		ctx, cancel := context.WithCancel(t.Context())
 		var finished atomic.Bool
-		check(t, q.Consume(ctx, []string{"first", "second"}, 1, func(string) { cancel(); sleep(t.Context(), pollInterval); finished.Store(true) }))
+		check(t, q.Consume(ctx, []string{"first", "second"}, 1, func(string) {
+			cancel()
+			sleep(t.Context(), pollInterval)
+			finished.Store(true)
+		}))
 		heard := make(chan string, 1)
 		consume(t, q, 1, func(id string) { heard <- id })
 		if id := <-heard; id != "b" || !finished.Load() {
@@ -164,10 +181,12 @@ func TestAWorkerDoesNotSpinWhileRedisRefusesItsPolls(t *testing.T) {
 	const pending, polls = "asynq:{" + asynqPrefix + "first}:pending", 4
 	q := must(OpenRedisQueue(t.Context(), testservers.Redis(t), quiet))
 	t.Cleanup(func() { q.Close() })
-	client, refused := q.(*redisQueue).client, refusals{seen: make(chan struct{}, polls)}
+	client := q.(*redisQueue).client
+	refused := refusals{seen: make(chan struct{}, polls)}
 	client.AddHook(refused)
 	check(t, client.Set(t.Context(), pending, "not a list", 0).Err())
-	start, heard := time.Now(), make(chan string, 1)
+	start := time.Now()
+	heard := make(chan string, 1)
 	consume(t, q, 1, func(id string) { heard <- id })
 	for range polls {
 		<-refused.seen

@@ -66,7 +66,9 @@ type sighting struct {
 // timers, because no worker could have written a heartbeat either.
 func (r *reconciler) sweep(ctx context.Context) error {
 	earlier := r.seen
-	r.seen, r.running, r.queueDown = map[string]sighting{}, map[string]bool{}, false
+	r.seen = map[string]sighting{}
+	r.running = map[string]bool{}
+	r.queueDown = false
 	r.sweeps++
 	for _, lane := range catalog.Lanes {
 		if err := r.sweepLane(ctx, lane, earlier); err != nil {
@@ -83,12 +85,14 @@ func (r *reconciler) sweepLane(ctx context.Context, lane catalog.Lane, earlier m
 	if err != nil {
 		return err
 	}
-	others, age := len(r.running), time.Duration(0)
+	others := len(r.running)
+	age := time.Duration(0)
 	r.queued = nil
 	inLine := 0
 	for _, id := range ids {
 		if last := earlier[id]; last.waiting != nil && inLine >= queueHead && r.sweeps%fullSweeps != 0 {
-			r.seen[id], r.queued = last, append(r.queued, last.waiting)
+			r.seen[id] = last
+			r.queued = append(r.queued, last.waiting)
 			continue
 		}
 		switch err := r.visit(ctx, lane, id, earlier[id]); {
@@ -132,7 +136,8 @@ func (r *reconciler) visit(ctx context.Context, lane catalog.Lane, id string, la
 		return r.catalog.CloseJob(ctx, lane, id)
 	case job.State == voxkilnv1.StateQueued:
 		r.queued = append(r.queued, job)
-		if r.wake(ctx, job); !r.queueDown && !goesFirst(job) {
+		r.wake(ctx, job)
+		if !r.queueDown && !goesFirst(job) {
 			r.seen[id] = sighting{waiting: job}
 		}
 	case unchanged(job.Serial()) >= r.stall:
@@ -175,7 +180,8 @@ func (r *reconciler) rescue(ctx context.Context, stalled *catalog.Job) error {
 	if err != nil {
 		return err
 	}
-	if r.metrics.Rescued.Inc(); job.Ended() {
+	r.metrics.Rescued.Inc()
+	if job.Ended() {
 		r.retire(ctx, job)
 		return nil
 	}

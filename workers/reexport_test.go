@@ -24,7 +24,10 @@ func (r rig) library(names ...string) *Reexporter {
 }
 
 func (r rig) feed(x *Reexporter) {
-	background(r.t, func(ctx context.Context) error { x.Feed(ctx); return nil })
+	background(r.t, func(ctx context.Context) error {
+		x.Feed(ctx)
+		return nil
+	})
 }
 
 func (r rig) batch(id string, reached func(*catalog.Batch) bool) *catalog.Batch {
@@ -45,7 +48,8 @@ func (r rig) states(x *Reexporter, id string) (states []string) {
 		for _, item := range items {
 			states = append(states, item.State)
 		}
-		if page.Token = next; next == "" {
+		page.Token = next
+		if next == "" {
 			return states
 		}
 	}
@@ -63,7 +67,9 @@ func TestRacingFeedersDoEachAssetOnceAndPassTheBadOnes(t *testing.T) {
 	r.feed(x)
 	b := r.batch(id, stopped)
 	want := []string{"succeeded", "failed", "superseded", "succeeded", "succeeded", "succeeded"}
-	if got := r.states(x, id); !slices.Equal(got, want) || b.State != voxkilnv1.StateFinished || b.Succeeded != 4 || b.Failed != 1 || b.Skipped != 1 || b.BytesBefore != 4000 {
+	got := r.states(x, id)
+	counted := b.Succeeded == 4 && b.Failed == 1 && b.Skipped == 1 && b.BytesBefore == 4000
+	if !slices.Equal(got, want) || b.State != voxkilnv1.StateFinished || !counted {
 		t.Errorf("the batch is %v, with the items %v", b.Batch, got)
 	}
 	for _, asset := range []string{"asset 0", "asset 3"} {
@@ -94,7 +100,8 @@ func TestABatchIsCancelledAndResumedAndNeverKeepsAnUploadWaiting(t *testing.T) {
 		r.end(r.submit(fmt.Sprint("asset ", turn.Item), "fine"))
 	}
 	must(x.Resume(t.Context(), id))
-	if b = r.batch(id, stopped); b.Succeeded != 4 || b.State != voxkilnv1.StateFinished || !slices.Equal(r.states(x, id), slices.Repeat([]string{"succeeded"}, 4)) {
+	b = r.batch(id, stopped)
+	if b.Succeeded != 4 || b.State != voxkilnv1.StateFinished || !slices.Equal(r.states(x, id), slices.Repeat([]string{"succeeded"}, 4)) {
 		t.Errorf("once resumed, the batch is %v", b.Batch)
 	}
 	if first := must(r.catalog.Current(t.Context(), "asset 0")); first.Manifest.Revision != 2 {

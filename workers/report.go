@@ -25,11 +25,13 @@ func (r *Reexporter) Items(ctx context.Context, id string, page catalog.Page) (i
 	} else if b.Total == 0 {
 		return nil, "", nil
 	}
-	if items, err = r.catalog.Sheet(ctx, id, first/catalog.ItemsPerSheet); err != nil {
+	items, err = r.catalog.Sheet(ctx, id, first/catalog.ItemsPerSheet)
+	if err != nil {
 		return nil, "", err
 	}
 	items = items[first%catalog.ItemsPerSheet:]
-	if items = items[:min(len(items), cmp.Or(page.Size, len(items)))]; first+uint32(len(items)) < b.Total {
+	items = items[:min(len(items), cmp.Or(page.Size, len(items)))]
+	if first+uint32(len(items)) < b.Total {
 		next = strconv.Itoa(int(first) + len(items))
 	}
 	reads, ctx := errgroup.WithContext(ctx)
@@ -50,7 +52,11 @@ func (r *Reexporter) complete(ctx context.Context, b *catalog.Batch, at uint32, 
 		} else if err != nil {
 			return err
 		}
-		if item.Job, item.State, item.Failure, item.Reused = job.Id, job.State, job.Failure, job.Reused; job.Manifest != nil {
+		item.Job = job.Id
+		item.State = job.State
+		item.Failure = job.Failure
+		item.Reused = job.Reused
+		if job.Manifest != nil {
 			item.After = job.Manifest.Footprint()
 		}
 		if job.State == voxkilnv1.StateCancelled {

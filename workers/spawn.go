@@ -46,20 +46,26 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	left, since := a.options.Timeout, time.Now()
+	left := a.options.Timeout
+	since := time.Now()
 	clock := a.timing.afterFunc(left, func() { stop(errTimeout) })
 	defer clock.Stop()
 
 	var stderr headBuffer
 	cmd := exec.CommandContext(ctx, a.options.Command[0], a.options.Command[1:]...)
-	cmd.Env, cmd.Stderr, cmd.SysProcAttr = childEnvironment(), &stderr, childAttributes()
+	cmd.Env = childEnvironment()
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = childAttributes()
 	err = a.converse(ctx, cmd, childRequest{
 		Dir: dir.path, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename, SHA256: a.job.Input.Source.SHA256,
 		Recipe: recipe, Subject: subject, Limits: a.options.Limits, Memory: a.options.JobMemory,
 	}, func(memory int64) error {
 		clock.Stop()
 		left -= time.Since(since)
-		defer func() { since = time.Now(); clock.Reset(left) }()
+		defer func() {
+			since = time.Now()
+			clock.Reset(left)
+		}()
 		return a.reserve(ctx, lease, min(memory, a.options.JobMemory))
 	})
 	if err != nil && errors.Is(context.Cause(ctx), errTimeout) {
@@ -152,19 +158,22 @@ func readResult(dir string) (outcome, error) {
 }
 
 // outOfMemory matches the last words of the runtime, with cgo and the race detector too.
-var outOfMemory = regexp.MustCompile(`(?m)^(runtime|fatal error|==\d+==).*(out of memory|cannot allocate memory|failed to allocate|errno=12|pthread_create failed)`)
+var outOfMemory = regexp.MustCompile(`(?m)^(runtime|fatal error|==\d+==).*` +
+	`(out of memory|cannot allocate memory|failed to allocate|errno=12|pthread_create failed)`)
 
 // crashFailure explains a child's death. Go exits with 2 both for a panic and
 // for exhausted memory, so only the text tells them apart.
 func crashFailure(exit *exec.ExitError, stderr string, memory int64) *voxkilnv1.Failure {
 	const moreMemory = "upload a smaller source, or give the workers more memory and raise their --job-memory"
 	if outOfMemory.MatchString(stderr) {
-		f := fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process ran out of memory, of which it may use %s", humanize.IBytes(uint64(memory)))
+		allowed := humanize.IBytes(uint64(memory))
+		f := fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process ran out of memory, of which it may use %s", allowed)
 		f.Limit = new(float64(memory))
 		return f
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGKILL {
-		return fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process was killed, most likely by the system for lack of memory")
+		const killed = "the job's process was killed, most likely by the system for lack of memory"
+		return fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, killed)
 	}
 	cause := exit.Error()
 	if first, _, _ := strings.Cut(strings.TrimSpace(stderr), "\n"); first != "" {

@@ -37,7 +37,8 @@ var defaultTiming = timing{
 	afterFunc: time.AfterFunc,
 }
 
-// queuesOf names a lane's two queues: for the jobs that go first, as they have run before or someone is waiting to see them, and for the others.
+// queuesOf names a lane's two queues: for the jobs that go first, as they have run
+// before or someone is waiting to see them, and for the others.
 func queuesOf(lane catalog.Lane) []string { return []string{string(lane) + "-first", string(lane)} }
 
 func goesFirst(job *catalog.Job) bool { return job.Attempts > 0 || job.Kind == voxkilnv1.JobViews }

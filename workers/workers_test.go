@@ -71,7 +71,10 @@ func newRig(t *testing.T) rig {
 	s := must(store.OpenDir(t.TempDir()))
 	t.Cleanup(func() { s.Close() })
 	m := NewManager(catalog.New(s), NewLocalQueue(), quiet, telemetry.NewMetrics())
-	m.timing.progress, m.timing.sweep, m.timing.feed, m.timing.heartbeat = 10*time.Millisecond, 10*time.Millisecond, 10*time.Millisecond, 50*time.Millisecond
+	m.timing.progress = 10 * time.Millisecond
+	m.timing.sweep = 10 * time.Millisecond
+	m.timing.feed = 10 * time.Millisecond
+	m.timing.heartbeat = 50 * time.Millisecond
 	return rig{m, t}
 }
 
@@ -165,7 +168,8 @@ func TestAnOlderUploadThatFinishesLateIsSuperseded(t *testing.T) {
 func TestAStoppedWorkerHandsItsJobBack(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	id, stop := r.submit("a", "hang"), r.work()
+	id := r.submit("a", "hang")
+	stop := r.work()
 	r.await(id, func(job *voxkilnv1.Job) bool { return job.Stage == "hanging" && job.Progress > 0.4 })
 	stop()
 	if job := must(r.catalog.Job(t.Context(), id)); job.State != voxkilnv1.StateQueued || job.Losses != 0 {
@@ -220,7 +224,10 @@ func TestSweepsSpareALongQueueButMissNoJob(t *testing.T) {
 	for i := range queueHead + 3 {
 		ids = append(ids, r.submit(fmt.Sprint(i), "good"))
 	}
-	queue, next, deep, last := tally{notices: map[string]int{}}, ids[queueHead], ids[queueHead+1], ids[queueHead+2]
+	queue := tally{notices: map[string]int{}}
+	next := ids[queueHead]
+	deep := ids[queueHead+1]
+	last := ids[queueHead+2]
 	r.queue = queue
 	sweeper := reconciler{Manager: r.Manager}
 	check(t, sweeper.sweep(t.Context()))
@@ -245,7 +252,9 @@ func TestAJobThatKeepsLosingWorkersEndsWithAReason(t *testing.T) {
 		must(r.claim(t.Context(), id, fmt.Sprint(i)))
 		check(t, r.Recover(t.Context()))
 	}
-	if job := r.end(id); job.Failure.GetReason() != voxkilnv1.ReasonWorkerLost || len(must(r.catalog.OpenJobs(t.Context(), catalog.Interactive))) != 0 {
+	job := r.end(id)
+	open := must(r.catalog.OpenJobs(t.Context(), catalog.Interactive))
+	if job.Failure.GetReason() != voxkilnv1.ReasonWorkerLost || len(open) != 0 {
 		t.Errorf("got %v", job.Job)
 	}
 }
@@ -256,7 +265,8 @@ func TestAPublishThatWasCutShortIsFinishedWithoutBakingAgain(t *testing.T) {
 	held := must(r.claim(t.Context(), r.submit("a", "good"), "a worker that dies"))
 	must(r.updateHeld(t.Context(), held, func(job *catalog.Job) { job.Publishing = &voxkilnv1.Manifest{Asset: "a", Revision: 1} }))
 	check(t, r.Recover(t.Context()))
-	if job := must(r.catalog.Job(t.Context(), held.Id)); job.State != voxkilnv1.StateSucceeded || must(r.catalog.Current(t.Context(), "a")).Job != held.Id {
+	job := must(r.catalog.Job(t.Context(), held.Id))
+	if job.State != voxkilnv1.StateSucceeded || must(r.catalog.Current(t.Context(), "a")).Job != held.Id {
 		t.Errorf("got %v", job.Job)
 	}
 }

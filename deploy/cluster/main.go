@@ -125,7 +125,8 @@ func (c *cluster) voxkiln(name, ready string, env []string, args ...string) (*la
 		return nil, err
 	}
 	cmd := exec.Command(c.binary, args...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), env...), log
+	cmd.Env = append(os.Environ(), env...)
+	cmd.Stderr = log
 	process, err := launch.Start(cmd, ready)
 	if err != nil {
 		return nil, errors.Join(err, log.Close())

@@ -33,7 +33,8 @@ func (c *change) stage(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err = write(file); err == nil {
+	err = write(file)
+	if err == nil {
 		err = file.Sync()
 	}
 	return errors.Join(err, file.Close())

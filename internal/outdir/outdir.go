@@ -133,7 +133,8 @@ func transfer(w io.Writer, artifact *voxkilnv1.Artifact, open func(*voxkilnv1.Ar
 
 // copyChecked stops one byte past the artifact's size, however long r is.
 func copyChecked(w io.Writer, r io.Reader, artifact *voxkilnv1.Artifact) error {
-	size, hash := int64(artifact.GetSizeBytes()), sha256.New()
+	size := int64(artifact.GetSizeBytes())
+	hash := sha256.New()
 	n, err := io.Copy(io.MultiWriter(w, hash), io.LimitReader(r, size+1))
 	switch sum := hex.EncodeToString(hash.Sum(nil)); {
 	case err != nil:

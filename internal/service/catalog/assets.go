@@ -22,7 +22,10 @@ type Input struct {
 }
 
 func (in *Input) with(f fields) fields {
-	f["source"], f["filename"], f["givenRecipe"], f["tags"] = &in.Source, &in.Filename, message(&in.Recipe), &in.Tags
+	f["source"] = &in.Source
+	f["filename"] = &in.Filename
+	f["givenRecipe"] = message(&in.Recipe)
+	f["tags"] = &in.Tags
 	return f
 }
 
@@ -115,32 +118,42 @@ func (c *Catalog) Superseded(ctx context.Context, job *Job) error {
 // source has overtaken gets a new number, so that numbers only rise. Publishing a revision
 // again changes nothing and succeeds, even after a later one has replaced it.
 func (c *Catalog) Publish(ctx context.Context, next Revision) (published *voxkilnv1.Manifest, err error) {
-	asset, number := next.Manifest.GetAsset(), next.Manifest.GetRevision()
+	asset := next.Manifest.GetAsset()
+	number := next.Manifest.GetRevision()
 	_, err = update(ctx, c.store, manifestKey(asset), func(current *Revision, found bool) error {
-		if published = current.Manifest; found && current.Job == next.Job {
+		published = current.Manifest
+		if found && current.Job == next.Job {
 			return errUnchanged
 		}
 		if late := current.outranks(next.Origin, number); late != nil {
 			former, err := c.madeBy(ctx, asset, number, next.Job)
-			if published = former; err != nil || former == nil {
+			published = former
+			if err != nil || former == nil {
 				return cmp.Or(err, late)
 			}
 			return errUnchanged
 		}
 		arriving := next
-		arriving.stamp, arriving.Manifest, arriving.Origin = stamp{serial: current.serial}, proto.CloneOf(next.Manifest), next.Stem()
-		arriving.replaced, arriving.floor, arriving.floorTime = current.Manifest.GetRevision(), current.floor, current.floorTime
+		arriving.stamp = stamp{serial: current.serial}
+		arriving.Manifest = proto.CloneOf(next.Manifest)
+		arriving.Origin = next.Stem()
+		arriving.replaced = current.Manifest.GetRevision()
+		arriving.floor = current.floor
+		arriving.floorTime = current.floorTime
 		if arriving.replaced >= number {
 			var err error
-			if arriving.Manifest.Revision, err = c.nextRevision(ctx, asset); err != nil {
+			arriving.Manifest.Revision, err = c.nextRevision(ctx, asset)
+			if err != nil {
 				return err
 			}
 		}
 		if next.deleted {
-			arriving.floor, arriving.floorTime = arriving.Manifest.Revision, time.Now().UTC()
+			arriving.floor = arriving.Manifest.Revision
+			arriving.floorTime = time.Now().UTC()
 		}
 		if current.deleted {
-			if arriving.replaced = current.replaced; next.Manifest.RestoredFrom != nil {
+			arriving.replaced = current.replaced
+			if next.Manifest.RestoredFrom != nil {
 				arriving.floor = 0 // Whatever a collection has left of the history comes back too.
 			}
 		} else if found {
@@ -150,7 +163,8 @@ func (c *Catalog) Publish(ctx context.Context, next Revision) (published *voxkil
 				return err
 			}
 		}
-		*current, published = arriving, arriving.Manifest
+		*current = arriving
+		published = arriving.Manifest
 		return nil
 	})
 	if err != nil {

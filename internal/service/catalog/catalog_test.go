@@ -48,7 +48,8 @@ func every(*catalog.Revision) bool { return true }
 
 func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
 	t.Parallel()
-	ids := []string{"v2", "V2", "v2.json", "Game: Main Building", "../../up", "a/b", "a", ".", "con", "%2F", "é", "e\u0301", strings.Repeat("鍵", 66)}
+	longest := strings.Repeat("鍵", 66)
+	ids := []string{"v2", "V2", "v2.json", "Game: Main Building", "../../up", "a/b", "a", ".", "con", "%2F", "é", "e\u0301", longest}
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		for _, id := range ids {
 			if _, err := c.Publish(t.Context(), revision(id, 1)); err != nil {
@@ -64,7 +65,8 @@ func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
 				for _, r := range revisions {
 					found = append(found, r.Manifest.Asset)
 				}
-				if page.Token = next; next == "" {
+				page.Token = next
+				if next == "" {
 					return found
 				}
 			}
@@ -113,12 +115,14 @@ func TestRacingUploadsGetDistinctRevisions(t *testing.T) {
 			})
 		}
 		uploads.Wait()
-		if slices.Sort(numbers); !slices.Equal(numbers, []uint32{1, 2, 3, 4, 5, 6}) {
+		slices.Sort(numbers)
+		if !slices.Equal(numbers, []uint32{1, 2, 3, 4, 5, 6}) {
 			t.Errorf("the revisions are %v", numbers)
 		}
 		last := must(c.CreateJob(t.Context(), queued("")))
 		jobs, _, err := c.ListJobs(t.Context(), catalog.Page{}, func(*catalog.Job) bool { return true })
-		if open := must(c.OpenJobs(t.Context(), catalog.Interactive)); err != nil || len(jobs) != 7 || jobs[0].Id != last.Id || open[6] != last.Id {
+		open := must(c.OpenJobs(t.Context(), catalog.Interactive))
+		if err != nil || len(jobs) != 7 || jobs[0].Id != last.Id || open[6] != last.Id {
 			t.Errorf("%d jobs are listed and %v are open: %v", len(jobs), open, err)
 		}
 	})
@@ -137,7 +141,10 @@ func TestRecordsOfLaterBuilds(t *testing.T) {
 		return string(data)
 	}
 	edit("{", `{"colour":"red",`)
-	must(c.UpdateJob(t.Context(), id, func(job *catalog.Job) error { job.Stage = "weld"; return nil }))
+	must(c.UpdateJob(t.Context(), id, func(job *catalog.Job) error {
+		job.Stage = "weld"
+		return nil
+	}))
 	if record := edit(`"formatVersion":1`, `"formatVersion":99`); !strings.Contains(record, `"colour":"red"`) {
 		t.Errorf("a rewrite lost an unknown field: %s", record)
 	}
@@ -161,7 +168,10 @@ func TestAJobsHolderReadsItAgainOnlyAfterAnothersWrite(t *testing.T) {
 	s := &getCounter{Store: must(store.OpenS3(t.Context(), testservers.S3(t)))}
 	defer s.Close()
 	c := catalog.New(s)
-	count := func(job *catalog.Job) error { job.Losses++; return nil }
+	count := func(job *catalog.Job) error {
+		job.Losses++
+		return nil
+	}
 	held := must(c.UpdateJob(t.Context(), must(c.CreateJob(t.Context(), queued("a"))).Id, count))
 
 	s.gets = 0
@@ -169,7 +179,10 @@ func TestAJobsHolderReadsItAgainOnlyAfterAnothersWrite(t *testing.T) {
 	if job := must(c.UpdateJobAgain(t.Context(), held, count)); job.Losses != 3 || s.gets != 0 {
 		t.Errorf("three updates count to %d, and the last two took %d reads", job.Losses, s.gets)
 	}
-	must(c.UpdateJob(t.Context(), held.Id, func(job *catalog.Job) error { job.Stage = "weld"; return nil }))
+	must(c.UpdateJob(t.Context(), held.Id, func(job *catalog.Job) error {
+		job.Stage = "weld"
+		return nil
+	}))
 	must(c.UpdateJobAgain(t.Context(), held, count))
 	if job := must(c.Job(t.Context(), held.Id)); job.Losses != 4 || job.Stage != "weld" {
 		t.Errorf("after another's write, the record counts %d in the stage %q", job.Losses, job.Stage)

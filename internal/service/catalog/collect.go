@@ -36,10 +36,19 @@ type collector struct {
 // Collect removes the files that no revision or open job needs, and old records.
 // A record that it cannot read stops it, since that may name any file.
 func (c *Catalog) Collect(ctx context.Context, options Collection) (*voxkilnv1.CollectGarbageResponse, error) {
-	g := &collector{Catalog: c, Collection: options, needed: map[string]bool{}, floors: map[string]uint32{}, tally: &voxkilnv1.CollectGarbageResponse{}}
+	g := &collector{
+		Catalog:    c,
+		Collection: options,
+		needed:     map[string]bool{},
+		floors:     map[string]uint32{},
+		tally:      &voxkilnv1.CollectGarbageResponse{},
+	}
 	// A file's use moves from a job to a manifest to the history, and is recorded in the
 	// next before it leaves the last. So looking in that order misses none.
-	for _, step := range []func(context.Context) error{g.readClock, g.markJobs, g.markManifests, g.sweepHistory, g.sweepBatches, g.sweepRecords, g.sweepBlobs} {
+	steps := []func(context.Context) error{
+		g.readClock, g.markJobs, g.markManifests, g.sweepHistory, g.sweepBatches, g.sweepRecords, g.sweepBlobs,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -86,7 +95,8 @@ func (g *collector) markJobs(ctx context.Context) error {
 
 func (g *collector) markManifests(ctx context.Context) error {
 	return eachRecord(ctx, g.store, manifestPrefix, func(r *Revision, _ store.Info) error {
-		if g.need(r.Input, r.Manifest); r.floor > 0 && g.older(r.floorTime, g.Grace) {
+		g.need(r.Input, r.Manifest)
+		if r.floor > 0 && g.older(r.floorTime, g.Grace) {
 			g.floors[r.Manifest.GetAsset()] = r.floor
 		}
 		return nil
@@ -140,10 +150,12 @@ func (g *collector) sweepRecords(ctx context.Context) error {
 
 func (g *collector) sweepBlobs(ctx context.Context) error {
 	for prefix, count := range map[string]*uint32{sourcePrefix: &g.tally.Sources, artifactPrefix: &g.tally.Artifacts} {
-		err := g.each(ctx, prefix, g.Grace, func(key string) bool { return g.needed[key] }, func(ctx context.Context, info store.Info) error {
+		needed := func(key string) bool { return g.needed[key] }
+		err := g.each(ctx, prefix, g.Grace, needed, func(ctx context.Context, info store.Info) error {
 			removed, err := g.removeBlob(ctx, info.Key)
 			if removed {
-				*count, g.tally.Bytes = *count+1, g.tally.Bytes+float64(info.Size)
+				*count++
+				g.tally.Bytes += float64(info.Size)
 			}
 			return err
 		})
@@ -155,7 +167,9 @@ func (g *collector) sweepBlobs(ctx context.Context) error {
 }
 
 // each removes the objects under prefix that are over an age, and have no other reason to stay.
-func (g *collector) each(ctx context.Context, prefix string, age time.Duration, stays func(key string) bool, remove func(context.Context, store.Info) error) error {
+func (g *collector) each(
+	ctx context.Context, prefix string, age time.Duration, stays func(key string) bool, remove func(context.Context, store.Info) error,
+) error {
 	return eachPage(ctx, g.store, prefix, func(infos []store.Info) (err error) {
 		for i := 0; i < len(infos) && err == nil; i++ {
 			if g.older(infos[i].Modified, age) && !stays(infos[i].Key) {
@@ -167,7 +181,9 @@ func (g *collector) each(ctx context.Context, prefix string, age time.Duration, 
 }
 
 func (g *collector) removeRecord(ctx context.Context, info store.Info) error {
-	if g.tally.Records, g.tally.Bytes = g.tally.Records+1, g.tally.Bytes+float64(info.Size); g.DryRun {
+	g.tally.Records++
+	g.tally.Bytes += float64(info.Size)
+	if g.DryRun {
 		return nil
 	}
 	return storeError(g.store.Delete(ctx, info.Key))
@@ -191,7 +207,8 @@ func (g *collector) removeBlob(ctx context.Context, key string) (removed bool, e
 		return false, err
 	}
 	info, err := g.store.Stat(ctx, key)
-	if removed = err == nil && g.older(info.Modified, g.Grace); removed {
+	removed = err == nil && g.older(info.Modified, g.Grace)
+	if removed {
 		err = g.store.Delete(ctx, key)
 	}
 	if err != nil && !errors.Is(err, ErrNotFound) {

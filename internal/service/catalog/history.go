@@ -38,7 +38,8 @@ func (c *Catalog) Rollback(ctx context.Context, asset string, number uint32) (*v
 	if err != nil {
 		return nil, err
 	}
-	if number = cmp.Or(number, current.replaced); number == current.Manifest.GetRevision() && !current.deleted {
+	number = cmp.Or(number, current.replaced)
+	if number == current.Manifest.GetRevision() && !current.deleted {
 		return current.Manifest, nil
 	}
 	former, _, err := read[Revision](ctx, c.store, revisionKey(asset, number))
@@ -52,7 +53,8 @@ func (c *Catalog) Rollback(ctx context.Context, asset string, number uint32) (*v
 	}
 	next := Revision{Manifest: proto.CloneOf(former.Manifest), Job: NewID(), Input: former.Input}
 	next.Manifest.RestoredFrom = &number
-	if next.Manifest.Revision, err = c.nextRevision(ctx, asset); err != nil {
+	next.Manifest.Revision, err = c.nextRevision(ctx, asset)
+	if err != nil {
 		return nil, err
 	}
 	return c.Publish(ctx, next)
@@ -78,11 +80,13 @@ func (c *Catalog) Delete(ctx context.Context, asset string) (*voxkilnv1.Manifest
 	if broken, ok := errors.AsType[*UnreadableError](err); ok && broken.damaged() {
 		return c.deleteDamaged(ctx, asset, broken.version)
 	} else if errors.Is(err, ErrNotFound) {
-		current, err = &Revision{deleted: true}, nil
+		current = &Revision{deleted: true}
+		err = nil
 	}
 	if err == nil && current.deleted { // Nothing is published, but a job may be about to.
 		var h *head
-		if h, _, err = read[head](ctx, c.store, headKey(asset)); err == nil && h.revision <= current.Manifest.GetRevision() {
+		h, _, err = read[head](ctx, c.store, headKey(asset))
+		if err == nil && h.revision <= current.Manifest.GetRevision() {
 			err = ErrNotFound
 		}
 		current.Manifest = &voxkilnv1.Manifest{Asset: asset}
@@ -109,12 +113,15 @@ func (c *Catalog) deleteDamaged(ctx context.Context, asset string, damaged store
 	if err != nil {
 		return nil, err
 	}
-	tombstone.format, tombstone.floor, tombstone.floorTime = formatVersion, tombstone.Manifest.Revision, time.Now().UTC()
+	tombstone.format = formatVersion
+	tombstone.floor = tombstone.Manifest.Revision
+	tombstone.floorTime = time.Now().UTC()
 	data, err := encode(&tombstone)
 	if err != nil {
 		return nil, err
 	}
-	if _, err = c.store.Swap(ctx, manifestKey(asset), data, damaged); errors.Is(err, store.ErrConflict) {
+	_, err = c.store.Swap(ctx, manifestKey(asset), data, damaged)
+	if errors.Is(err, store.ErrConflict) {
 		if current, _, err := read[Revision](ctx, c.store, manifestKey(asset)); err != nil || !current.deleted {
 			return c.Delete(ctx, asset)
 		}

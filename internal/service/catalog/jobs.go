@@ -70,10 +70,12 @@ func (j *Job) Serial() uint64 { return j.serial }
 // returns the record of that id. A queued job of an asset is given its revision.
 func (c *Catalog) CreateJob(ctx context.Context, job Job) (created *Job, err error) {
 	job.Job = proto.CloneOf(job.Job)
-	job.Filename, job.CreateTime = job.Input.Filename, timestamppb.Now()
+	job.Filename = job.Input.Filename
+	job.CreateTime = timestamppb.Now()
 	if !job.Ended() {
 		if job.Asset != "" {
-			if job.Revision, err = c.nextRevision(ctx, job.Asset); err != nil {
+			job.Revision, err = c.nextRevision(ctx, job.Asset)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -186,7 +188,8 @@ func (c *Catalog) JobFor(ctx context.Context, key, content string) (string, erro
 		if found {
 			return errUnchanged
 		}
-		r.job, r.content = NewID(), content
+		r.job = NewID()
+		r.content = content
 		return nil
 	})
 	if err != nil {

@@ -74,7 +74,8 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 	var kept []R
 	var keptBytes int64
 	searched := 0
-	scanned, batch := 0, max(page.size(), parallelReads)+1 // One more shows whether a page follows.
+	scanned := 0
+	batch := max(page.size(), parallelReads) + 1 // One more shows whether a page follows.
 	query := foldID(page.Query)
 	if query != "" {
 		batch = searchBatch
@@ -84,7 +85,8 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 		if err != nil {
 			return nil, "", storeError(err)
 		}
-		last, listed := after, len(infos)
+		last := after
+		listed := len(infos)
 		if listed > 0 {
 			last = infos[listed-1].Key
 		}
@@ -106,12 +108,16 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 				case unreadable[i] != nil:
 					page.Unreadable(unreadable[i])
 				case r != nil && keep(r):
-					kept, keptBytes = append(kept, r), keptBytes+some[i].Size
+					kept = append(kept, r)
+					keptBytes += some[i].Size
 				}
-				scanned, after = scanned+1, some[i].Key
+				scanned++
+				after = some[i].Key
 			}
 		}
-		if after, searched = last, searched+listed; listed < batch {
+		after = last
+		searched += listed
+		if listed < batch {
 			return kept, "", nil
 		} else if searched >= maxSearched {
 			return kept, tokenAfter(after), nil
@@ -126,12 +132,14 @@ func foldID(id string) string { return norm.NFC.String(strings.ToLower(id)) }
 
 // readAll gives each object's record, or why it is unreadable, or neither if it has gone since it was listed.
 func readAll[T any, R record[T]](ctx context.Context, s store.Store, infos []store.Info) ([]R, []*UnreadableError, error) {
-	records, unreadable := make([]R, len(infos)), make([]*UnreadableError, len(infos))
+	records := make([]R, len(infos))
+	unreadable := make([]*UnreadableError, len(infos))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelReads)
 	for i, info := range infos {
 		group.Go(func() (err error) {
-			if records[i], _, err = read[T, R](ctx, s, info.Key); errors.Is(err, ErrNotFound) || errors.As(err, &unreadable[i]) {
+			records[i], _, err = read[T, R](ctx, s, info.Key)
+			if errors.Is(err, ErrNotFound) || errors.As(err, &unreadable[i]) {
 				return nil
 			}
 			return err

@@ -43,8 +43,11 @@ type record[T any] interface {
 }
 
 func allFields[T any, R record[T]](r R) fields {
-	all, s := r.fields(), r.stamped()
-	all["formatVersion"], all["serial"], all["writeToken"] = &s.format, &s.serial, &s.token
+	all := r.fields()
+	s := r.stamped()
+	all["formatVersion"] = &s.format
+	all["serial"] = &s.serial
+	all["writeToken"] = &s.token
 	return all
 }
 
@@ -129,7 +132,9 @@ func update[T any, R record[T]](ctx context.Context, s store.Store, key string, 
 		} else if err != nil {
 			return nil, err
 		}
-		stamp.format, stamp.serial, stamp.token = formatVersion, stamp.serial+1, token
+		stamp.format = formatVersion
+		stamp.serial++
+		stamp.token = token
 		data, err := encode(r)
 		if err != nil {
 			return nil, fmt.Errorf("encode the record %q: %w", key, err)

@@ -23,13 +23,19 @@ func blob(text string) catalog.Blob {
 
 // prepare takes a number for an upload, and stores text as its source and its artifact.
 func prepare(t *testing.T, c *catalog.Catalog, asset, text string) catalog.Revision {
-	job, b := must(c.CreateJob(t.Context(), queued(asset))), blob(text)
-	err := errors.Join(c.PutSource(t.Context(), b, strings.NewReader(text)), c.PutArtifact(t.Context(), b, strings.NewReader(text)), c.CloseJob(t.Context(), job.Lane, job.Id))
+	job := must(c.CreateJob(t.Context(), queued(asset)))
+	b := blob(text)
+	err := errors.Join(
+		c.PutSource(t.Context(), b, strings.NewReader(text)),
+		c.PutArtifact(t.Context(), b, strings.NewReader(text)),
+		c.CloseJob(t.Context(), job.Lane, job.Id),
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
 	r := revision(asset, job.Revision)
-	r.Input.Source, r.Manifest.Artifacts = b, []*voxkilnv1.Artifact{{Name: "model.glb", Sha256: b.SHA256, SizeBytes: uint32(b.Size)}}
+	r.Input.Source = b
+	r.Manifest.Artifacts = []*voxkilnv1.Artifact{{Name: "model.glb", Sha256: b.SHA256, SizeBytes: uint32(b.Size)}}
 	return r
 }
 
@@ -46,7 +52,8 @@ func history(t *testing.T, c *catalog.Catalog, asset string) (numbers []uint32) 
 		for _, r := range revisions {
 			numbers = append(numbers, r.Manifest.Revision)
 		}
-		if page.Token = next; next == "" {
+		page.Token = next
+		if next == "" {
 			return numbers
 		}
 	}
@@ -59,7 +66,9 @@ func holds(t *testing.T, c *catalog.Catalog, asset, text string, number uint32) 
 	}
 	for range 2 {
 		stored := &voxkilnv1.Manifest{}
-		if data, _, err := c.CurrentJSON(t.Context(), asset); errors.Join(err, voxkilnv1.DecodeJSON(data, stored)) != nil || stored.Revision != number {
+		data, _, err := c.CurrentJSON(t.Context(), asset)
+		err = errors.Join(err, voxkilnv1.DecodeJSON(data, stored))
+		if err != nil || stored.Revision != number {
 			t.Errorf("as it is stored, the manifest is %s (%v)", data, err)
 		}
 	}
@@ -96,7 +105,8 @@ func TestAReexportNeverUndoesAnUploadARollbackOrADeletion(t *testing.T) {
 		superseded(t, c, reexport(before))
 		holds(t, c, "a", "old", 5)
 
-		before, upload = must(c.Current(t.Context(), "a")), prepare(t, c, "a", "late")
+		before = must(c.Current(t.Context(), "a"))
+		upload = prepare(t, c, "a", "late")
 		must(c.Delete(t.Context(), "a"))
 		superseded(t, c, reexport(before))
 		superseded(t, c, upload)
@@ -105,7 +115,8 @@ func TestAReexportNeverUndoesAnUploadARollbackOrADeletion(t *testing.T) {
 		}
 		must(c.Rollback(t.Context(), "a", 0))
 		holds(t, c, "a", "old", 10)
-		if _, err := c.Rollback(t.Context(), "a", 2); !errors.Is(err, catalog.ErrNoRevision) || !slices.Equal(history(t, c, "a"), []uint32{1, 3, 4, 5, 10}) {
+		_, err := c.Rollback(t.Context(), "a", 2)
+		if !errors.Is(err, catalog.ErrNoRevision) || !slices.Equal(history(t, c, "a"), []uint32{1, 3, 4, 5, 10}) {
 			t.Errorf("a number that was never published gives %v, and the history is %v", err, history(t, c, "a"))
 		}
 	})

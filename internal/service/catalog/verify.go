@@ -90,7 +90,8 @@ func (v *verifier) file(ctx context.Context, r *Revision, name, prefix string, b
 	} else if !errors.Is(err, ErrDamaged) {
 		return storeError(err)
 	}
-	v.Problems = append(v.Problems, &voxkilnv1.Problem{Asset: r.Manifest.GetAsset(), Revision: r.Manifest.GetRevision(), File: name, Message: err.Error()})
+	problem := &voxkilnv1.Problem{Asset: r.Manifest.GetAsset(), Revision: r.Manifest.GetRevision(), File: name, Message: err.Error()}
+	v.Problems = append(v.Problems, problem)
 	return nil
 }
 

@@ -42,17 +42,21 @@ func (s *service) identify(r *http.Request) caller {
 	if len(s.Tokens) == 0 {
 		switch origin := r.Header.Get("Origin"); {
 		case !s.answersTo(strings.ToLower((&url.URL{Host: r.Host}).Hostname())):
-			return caller{refusal: status.Errorf(codes.PermissionDenied, "the host %.200q could be another site's: use the address, or serve with --tokens or --allow-host", r.Host)}
+			const foreign = "the host %.200q could be another site's: use the address, or serve with --tokens or --allow-host"
+			return caller{refusal: status.Errorf(codes.PermissionDenied, foreign, r.Host)}
 		case crossOrigin.Check(r) != nil && !slices.Contains(s.Origins, origin):
-			return caller{refusal: status.Error(codes.PermissionDenied, "a page of another site may not change this service: name it in --cors-origin")}
+			const crossSite = "a page of another site may not change this service: name it in --cors-origin"
+			return caller{refusal: status.Error(codes.PermissionDenied, crossSite)}
 		}
 		return caller{role: admin}
 	}
 	var c caller
 	if header := r.Header.Get("Authorization"); header != "" {
 		scheme, secret, _ := strings.Cut(header, " ")
-		if c.role = s.Tokens.roleOf(strings.TrimSpace(secret)); c.role == anyone || !strings.EqualFold(scheme, "Bearer") {
-			return caller{refusal: status.Error(codes.Unauthenticated, "the token is not one of this service's: check it for a typing slip")}
+		c.role = s.Tokens.roleOf(strings.TrimSpace(secret))
+		if c.role == anyone || !strings.EqualFold(scheme, "Bearer") {
+			const unknown = "the token is not one of this service's: check it for a typing slip"
+			return caller{refusal: status.Error(codes.Unauthenticated, unknown)}
 		}
 	} else if s.PublicRead {
 		c.role = visitor
@@ -83,7 +87,8 @@ func authorise(ctx context.Context, call string) error {
 	case c.role >= least:
 		return nil
 	case c.role < reader:
-		return status.Errorf(codes.Unauthenticated, "this needs a token with the %s role: send it as a bearer token, or with --token", least)
+		const tokenless = "this needs a token with the %s role: send it as a bearer token, or with --token"
+		return status.Errorf(codes.Unauthenticated, tokenless, least)
 	default:
 		return status.Errorf(codes.PermissionDenied, "this needs the %s role, and the token has the %s role", least, c.role)
 	}

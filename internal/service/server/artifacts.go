@@ -33,7 +33,8 @@ func (s *service) Download(request *voxkilnv1.DownloadRequest, stream grpc.Serve
 	}
 	for _, err = body.Seek(int64(request.Offset), io.SeekStart); err == nil && left > 0; left -= chunkBytes {
 		chunk := make([]byte, min(left, chunkBytes)) // gRPC may read a message after Send returns.
-		if _, err = io.ReadFull(body, chunk); err == nil {
+		_, err = io.ReadFull(body, chunk)
+		if err == nil {
 			if err := stream.Send(&voxkilnv1.DownloadResponse{Chunk: chunk}); err != nil {
 				return err
 			}
@@ -82,10 +83,12 @@ func (s *service) getArtifact(w http.ResponseWriter, r *http.Request) error {
 // redirect sends a caller to the CDN or the bucket, if the service is set up for either. Only a
 // caller that asks is sent on, so a CDN may have this route as its origin.
 func (s *service) redirect(w http.ResponseWriter, r *http.Request, hash string) (sent bool, err error) {
-	location, lifetime := s.ArtifactBase+hash, time.Hour
+	location := s.ArtifactBase + hash
+	lifetime := time.Hour
 	switch {
 	case s.Presign > 0:
-		if location, err = s.Catalog.PresignArtifact(r.Context(), hash, s.Presign); err != nil {
+		location, err = s.Catalog.PresignArtifact(r.Context(), hash, s.Presign)
+		if err != nil {
 			return false, err
 		}
 		lifetime = s.Presign / 2

@@ -42,7 +42,8 @@ func (s *service) ListAssets(ctx context.Context, request *voxkilnv1.ListAssetsR
 	var problems []*voxkilnv1.Problem
 	page := s.lenientPage(request, &problems)
 	page.Query = request.Query
-	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, page, func(r *catalog.Revision) bool { return r.Input.Has(request.Tags) })
+	tagged := func(r *catalog.Revision) bool { return r.Input.Has(request.Tags) }
+	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, page, tagged)
 	return &voxkilnv1.ListAssetsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}, err
 }
 
@@ -52,7 +53,8 @@ func (s *service) ListRevisions(ctx context.Context, request *voxkilnv1.ListRevi
 	}
 	var problems []*voxkilnv1.Problem
 	revisions, next, err := s.Catalog.ListRevisions(ctx, request.Asset, s.lenientPage(request, &problems))
-	return &voxkilnv1.ListRevisionsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}, missing(err, noAsset, request.Asset)
+	response := &voxkilnv1.ListRevisionsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}
+	return response, missing(err, noAsset, request.Asset)
 }
 
 func (s *service) Rollback(ctx context.Context, request *voxkilnv1.RollbackRequest) (*voxkilnv1.RollbackResponse, error) {
@@ -65,7 +67,8 @@ func (s *service) Rollback(ctx context.Context, request *voxkilnv1.RollbackReque
 	manifest, err := s.Catalog.Rollback(ctx, request.Asset, request.GetRevision())
 	switch {
 	case errors.Is(err, catalog.ErrNoRevision):
-		return nil, status.Errorf(codes.NotFound, "%q has no such earlier revision, or its files are gone: list its revisions", request.Asset)
+		const noRevision = "%q has no such earlier revision, or its files are gone: list its revisions"
+		return nil, status.Errorf(codes.NotFound, noRevision, request.Asset)
 	case errors.Is(err, catalog.ErrDamaged):
 		return nil, status.Errorf(codes.DataLoss, "%v; choose another revision, or upload the source again", err)
 	case err != nil:

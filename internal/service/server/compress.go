@@ -63,7 +63,8 @@ func negotiate(accepted string) (best *coding) {
 			weight = weights["*"]
 		}
 		if weight > most && weight >= weights["identity"] {
-			best, most = c, weight
+			best = c
+			most = weight
 		}
 	}
 	return best

@@ -26,7 +26,8 @@ func asJSON[T any, Request interface {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		request := Request(new(T))
 		body, err := io.ReadAll(io.LimitReader(r.Body, longestRequest))
-		if body = bytes.TrimSpace(body); err == nil && len(body) > 0 {
+		body = bytes.TrimSpace(body)
+		if err == nil && len(body) > 0 {
 			err = protojson.Unmarshal(body, request)
 		}
 		if err != nil {
@@ -60,14 +61,17 @@ func setField(message protoreflect.Message, name, text string) error {
 	if field == nil || field.Message() != nil {
 		return invalid("this call has no parameter %.64q", name)
 	}
-	value, right := protoreflect.ValueOfString(text), utf8.ValidString(text)
+	value := protoreflect.ValueOfString(text)
+	right := utf8.ValidString(text)
 	switch field.Kind() {
 	case protoreflect.BoolKind:
 		b, err := strconv.ParseBool(text)
-		value, right = protoreflect.ValueOfBool(b), err == nil
+		value = protoreflect.ValueOfBool(b)
+		right = err == nil
 	case protoreflect.Uint32Kind:
 		n, err := strconv.ParseUint(text, 10, 32)
-		value, right = protoreflect.ValueOfUint32(uint32(n)), err == nil
+		value = protoreflect.ValueOfUint32(uint32(n))
+		right = err == nil
 	}
 	switch {
 	case !right:

@@ -63,7 +63,8 @@ func (s *service) largestSource() int64 { return min(s.SourceBytes, math.MaxUint
 
 func (s *service) checkSize(size int64) error {
 	if size > s.largestSource() {
-		return fault.Limit("the size of the upload in bytes", size, s.largestSource(), "split the model, or raise the server's --limit-source-bytes")
+		const remedy = "split the model, or raise the server's --limit-source-bytes"
+		return fault.Limit("the size of the upload in bytes", size, s.largestSource(), remedy)
 	}
 	return nil
 }
@@ -80,7 +81,8 @@ func (s *service) spool(body io.Reader) (*spool, error) {
 		return nil, fmt.Errorf("spool the upload: %w", err)
 	}
 	_ = os.Remove(file.Name()) // Where an open file can be removed, a crash then leaves nothing.
-	sp, hash := &spool{file: file}, sha256.New()
+	sp := &spool{file: file}
+	hash := sha256.New()
 	sp.blob.Size, err = io.CopyBuffer(io.MultiWriter(file, hash), io.LimitReader(body, s.largestSource()+1), make([]byte, chunkBytes))
 	if _, ours := errors.AsType[*fs.PathError](err); ours {
 		err = fmt.Errorf("spool the upload: %w", err)
@@ -103,7 +105,9 @@ func (sp *spool) discard() {
 }
 
 // receive checks a header, has fill spool the body, and queues the job. fill may complete the header.
-func (s *service) receive(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, fill func() (*spool, error)) (_ *voxkilnv1.Job, err error) {
+func (s *service) receive(
+	ctx context.Context, kind string, header *voxkilnv1.SourceHeader, fill func() (*spool, error),
+) (_ *voxkilnv1.Job, err error) {
 	ctx, end := telemetry.Start(ctx, "upload")
 	defer func() { end(err) }()
 	if kind == voxkilnv1.JobValidate {
@@ -118,7 +122,8 @@ func (s *service) receive(ctx context.Context, kind string, header *voxkilnv1.So
 	case s.uploads <- struct{}{}:
 		defer func() { <-s.uploads }()
 	default:
-		return nil, exhausted(fmt.Sprintf("the server is taking its limit of %d uploads: send it again in a second", s.Uploads), time.Second).Err()
+		message := fmt.Sprintf("the server is taking its limit of %d uploads: send it again in a second", s.Uploads)
+		return nil, exhausted(message, time.Second).Err()
 	}
 	if err := s.Jobs.CheckRoom(ctx, kind, header.IdempotencyKey, s.OpenJobs); err != nil {
 		return nil, err

@@ -95,7 +95,8 @@ func (s *service) watch(ctx context.Context, id string, send func(*voxkilnv1.Job
 	for {
 		job, err := s.job(ctx, id)
 		if err == nil && !proto.Equal(job, last) {
-			last, err = job, send(job)
+			last = job
+			err = send(job)
 		}
 		if err != nil || job.Ended() {
 			return err

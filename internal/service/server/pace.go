@@ -40,7 +40,9 @@ func (p *pacer) pace(move func() (int, error)) (int, error) {
 	if !p.alarm.Stop() {
 		<-p.rung // The deadline must not be set once the handler has returned.
 	}
-	if p.waited, p.bytes = p.waited+time.Since(start), p.bytes+n; p.bytes >= paceBytes {
+	p.waited += time.Since(start)
+	p.bytes += n
+	if p.bytes >= paceBytes {
 		p.waited, p.bytes = 0, 0
 	}
 	return n, err

@@ -21,7 +21,10 @@ const studioPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; i
 
 // studioTypes stands in for the system's table, which on Windows may call a script plain text.
 var studioTypes = map[string]string{
-	".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
+	".html": "text/html; charset=utf-8",
+	".css":  "text/css; charset=utf-8",
+	".js":   "text/javascript; charset=utf-8",
+	".svg":  "image/svg+xml",
 }
 
 // serveStudio answers with a file of the studio page.

@@ -30,7 +30,8 @@ func (s *service) CollectGarbage(ctx context.Context, request *voxkilnv1.Collect
 	}
 	tally, err := s.Catalog.Collect(ctx, options)
 	if err == nil && !request.DryRun {
-		s.Logger.Info("garbage collected", "sources", tally.Sources, "artifacts", tally.Artifacts, "records", tally.Records, "bytes", int64(tally.Bytes))
+		removed := []any{"sources", tally.Sources, "artifacts", tally.Artifacts, "records", tally.Records, "bytes", int64(tally.Bytes)}
+		s.Logger.Info("garbage collected", removed...)
 	}
 	return tally, err
 }

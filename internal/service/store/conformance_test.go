@@ -72,7 +72,8 @@ func testMissingKeys(t *testing.T, s store.Store) {
 }
 
 func testSwap(t *testing.T, s store.Store) {
-	ctx, key := t.Context(), "jobs/1.json"
+	ctx := t.Context()
+	key := "jobs/1.json"
 	wantConflict := func(why string, old store.Version) {
 		t.Helper()
 		if _, err := s.Swap(ctx, key, []byte("lost"), old); !errors.Is(err, store.ErrConflict) {

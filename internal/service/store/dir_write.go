@@ -22,7 +22,8 @@ func (d *dirStore) stage(ctx context.Context, body io.Reader, size int64) (strin
 		return "", err
 	}
 	for err = ctx.Err(); err == nil && size > 0; size -= copyStep {
-		if _, err = io.CopyN(file, body, min(size, copyStep)); err == nil {
+		_, err = io.CopyN(file, body, min(size, copyStep))
+		if err == nil {
 			err = ctx.Err()
 		}
 	}
@@ -42,7 +43,8 @@ func (d *dirStore) commit(staged, path string) error {
 	d.folders.RUnlock()
 	if errors.Is(err, fs.ErrNotExist) {
 		d.folders.Lock()
-		if err = d.makeFolder(filepath.Dir(path)); err == nil {
+		err = d.makeFolder(filepath.Dir(path))
+		if err == nil {
 			err = d.rename(staged, path)
 		}
 		d.folders.Unlock()

@@ -29,7 +29,8 @@ func OpenForeign(config S3Config) (*Foreign, error) {
 
 // Names returns the path of every object from the folder.
 func (f *Foreign) Names(ctx context.Context) (names []string, err error) {
-	for object := range f.s.core.ListObjectsIter(ctx, f.s.bucket, minio.ListObjectsOptions{Prefix: f.prefix, Recursive: true, FetchOwner: new(false)}) {
+	options := minio.ListObjectsOptions{Prefix: f.prefix, Recursive: true, FetchOwner: new(false)}
+	for object := range f.s.core.ListObjectsIter(ctx, f.s.bucket, options) {
 		if object.Err != nil {
 			return nil, fmt.Errorf("list the bucket %q: %w", f.s.bucket, object.Err)
 		}

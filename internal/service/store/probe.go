@@ -10,7 +10,8 @@ import (
 )
 
 // ErrUnconditional refuses a store whose conditional writes do not hold.
-var ErrUnconditional = errors.New("the store does not honour conditional writes, so jobs and manifests would be lost: use one that does, such as MinIO or AWS S3")
+var ErrUnconditional = errors.New(
+	"the store does not honour conditional writes, so jobs and manifests would be lost: use one that does, such as MinIO or AWS S3")
 
 // Probe checks that of several writers who race to create an object, and then to
 // change it, exactly one wins, and that one who comes late loses.

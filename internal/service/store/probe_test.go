@@ -31,7 +31,8 @@ func TestProbeRefusesAStoreThatIgnoresConditions(t *testing.T) {
 	}
 	defer s.Close()
 	for _, creating := range []bool{true, false} {
-		if err := store.Probe(t.Context(), careless{s, func(old store.Version) bool { return (old == store.Absent) == creating }}); !errors.Is(err, store.ErrUnconditional) {
+		ignores := func(old store.Version) bool { return (old == store.Absent) == creating }
+		if err := store.Probe(t.Context(), careless{s, ignores}); !errors.Is(err, store.ErrUnconditional) {
 			t.Errorf("ignoring conditions when creating is %t gives %v", creating, err)
 		}
 	}

@@ -94,7 +94,9 @@ func (s *s3Store) Put(ctx context.Context, key string, body io.ReaderAt, size in
 // put writes with one request. A multipart upload would lose the conditions in
 // options, and leave its parts behind when the process is killed. The request's
 // signature covers the body's hash, which costs less than signing each chunk.
-func (s *s3Store) put(ctx context.Context, key string, body io.ReaderAt, size int64, options minio.PutObjectOptions) (minio.UploadInfo, error) {
+func (s *s3Store) put(
+	ctx context.Context, key string, body io.ReaderAt, size int64, options minio.PutObjectOptions,
+) (minio.UploadInfo, error) {
 	hashed, known := body.(Hashed)
 	if !known {
 		hash := sha256.New()
@@ -145,7 +147,8 @@ func (s *s3Store) List(ctx context.Context, prefix, after string, limit int) (_ 
 		if checkKey(object.Key) != nil {
 			continue // Another program's object, such as a folder marker.
 		}
-		if found = append(found, infoOf(object)); len(found) == limit {
+		found = append(found, infoOf(object))
+		if len(found) == limit {
 			return found, nil
 		}
 	}

@@ -20,7 +20,8 @@ func (s *s3Store) Presign(ctx context.Context, key string, lifetime time.Duratio
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.timeout) // The first call asks for the bucket's region.
 	defer cancel()
-	signed, err := s.core.PresignedGetObject(ctx, s.bucket, key, lifetime, url.Values{"response-cache-control": {"max-age=31536000, immutable"}})
+	caching := url.Values{"response-cache-control": {"max-age=31536000, immutable"}}
+	signed, err := s.core.PresignedGetObject(ctx, s.bucket, key, lifetime, caching)
 	if err != nil {
 		return "", err
 	}

@@ -75,7 +75,8 @@ func (r *s3Reader) reopen() error {
 		return err
 	}
 	r.body.Close()
-	r.body, r.bodyOffset = body, r.offset
+	r.body = body
+	r.bodyOffset = r.offset
 	return nil
 }
 

@@ -130,7 +130,9 @@ func TestS3TakesTemporaryKeys(t *testing.T) {
 	check(t, err)
 	keys, err := role.GetWithContext(&credentials.CredContext{Client: http.DefaultClient})
 	check(t, err)
-	config.AccessKey, config.SecretKey, config.SessionToken = keys.AccessKeyID, keys.SecretAccessKey, keys.SessionToken
+	config.AccessKey = keys.AccessKeyID
+	config.SecretKey = keys.SecretAccessKey
+	config.SessionToken = keys.SessionToken
 	check(t, store.Probe(t.Context(), openS3(t, config)))
 }
 

@@ -31,7 +31,8 @@ func NewMetrics() *Metrics {
 		return add.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
 	}
 	seconds := func(name, help, label string) *prometheus.HistogramVec {
-		return add.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(0.01, 3, 11)}, []string{label})
+		options := prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(0.01, 3, 11)}
+		return add.NewHistogramVec(options, []string{label})
 	}
 	return &Metrics{
 		Handler:    promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),

@@ -30,7 +30,8 @@ func Export(ctx context.Context, address string, logger *slog.Logger) (stop func
 	if err != nil {
 		return nil, err
 	}
-	provider := sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithResource(resource.NewSchemaless(attribute.String("service.name", "voxkiln"))))
+	service := resource.NewSchemaless(attribute.String("service.name", "voxkiln"))
+	provider := sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithResource(service))
 	otel.SetTracerProvider(provider)
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { logger.Warn("traces were not sent", "error", err) }))
 	return func() {
