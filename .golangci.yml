@@ -143,7 +143,7 @@ linters:
             - github.com/voxkiln/voxkiln/internal/base/
             - github.com/voxkiln/voxkiln/internal/service/store
         workers:
-          files: ["!$test", "${base-path}/workers/*.go"]
+          files: ["!$test", "${base-path}/workers/*.go", "${base-path}/workers/internal/**"]
           list-mode: lax
           deny: *module
           allow:
@@ -153,6 +153,7 @@ linters:
             - github.com/voxkiln/voxkiln/internal/recipe
             - github.com/voxkiln/voxkiln/internal/service/catalog
             - github.com/voxkiln/voxkiln/internal/service/telemetry
+            - github.com/voxkiln/voxkiln/workers/internal/
         child:
           files: ["!$test", "${base-path}/workers/child/**"]
           list-mode: lax
@@ -161,7 +162,8 @@ linters:
             - github.com/voxkiln/voxkiln/proto
             - github.com/voxkiln/voxkiln/internal/base/
             - github.com/voxkiln/voxkiln/internal/fault
-            - github.com/voxkiln/voxkiln/workers
+            - github.com/voxkiln/voxkiln/internal/recipe
+            - github.com/voxkiln/voxkiln/workers/internal/
             - github.com/voxkiln/voxkiln/pipeline
         server:
           files: ["!$test", "${base-path}/internal/service/server/**"]

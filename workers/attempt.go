@@ -16,6 +16,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/internal/service/telemetry"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/workers/internal/exchange"
 )
 
 // The stages besides the pipeline's own. In stageWait, a job waits for memory.
@@ -70,7 +71,7 @@ func internalFailure(err error) *voxkilnv1.Failure {
 	if record, ok := errors.AsType[*catalog.UnreadableError](err); ok {
 		return fault.New(voxkilnv1.ReasonInternal, record.Remedy(), "%s", record.Fault())
 	}
-	return fault.New(voxkilnv1.ReasonInternal, "look for this job in the worker's log, then upload again", "%v", err)
+	return exchange.InternalFailure(err)
 }
 
 func (a *attempt) produce(ctx context.Context) (o outcome, err error) {

@@ -90,13 +90,13 @@ func (m *Manager) Describe(ctx context.Context, job *catalog.Job) *voxkilnv1.Job
 
 // A FullError refuses a job for now.
 type FullError struct {
-	Open, Limit int
+	open, limit int
 	// RetryAfter is a pause after which there may be room.
 	RetryAfter time.Duration
 }
 
 func (e *FullError) Error() string {
-	return fmt.Sprintf("the queue is full, with %d jobs for a limit of %d: send it again in %v", e.Open, e.Limit, e.RetryAfter)
+	return fmt.Sprintf("the queue is full, with %d jobs for a limit of %d: send it again in %v", e.open, e.limit, e.RetryAfter)
 }
 
 // CheckRoom returns a *FullError if the lane of a kind of job has limit open jobs. The repeat
@@ -106,5 +106,5 @@ func (m *Manager) CheckRoom(ctx context.Context, kind, key string, limit int) er
 	if err != nil || len(ids) < limit || key != "" && m.catalog.KeyKnown(ctx, key) {
 		return err
 	}
-	return &FullError{Open: len(ids), Limit: limit, RetryAfter: 2 * time.Second}
+	return &FullError{open: len(ids), limit: limit, RetryAfter: 2 * time.Second}
 }

@@ -5,14 +5,14 @@ import "context"
 // A Queue wakes workers. It may lose or repeat a notice, because job records
 // are the truth: the reconciler notifies again, and only one claim succeeds.
 type Queue interface {
-	// Notify asks for one call of a consumer's handler with id, in the named
+	// notify asks for one call of a consumer's handler with id, in the named
 	// queue. It adds nothing while an earlier notice of id is still waiting.
-	Notify(ctx context.Context, name, id string) error
-	// Consume calls handle for the notices of the named queues, at most concurrency at a time: those
+	notify(ctx context.Context, name, id string) error
+	// consume calls handle for the notices of the named queues, at most concurrency at a time: those
 	// of an earlier name first, and then the oldest. It returns once ctx has ended and every call has returned.
-	Consume(ctx context.Context, names []string, concurrency int, handle func(id string)) error
+	consume(ctx context.Context, names []string, concurrency int, handle func(id string)) error
 	// Ping returns an error unless the queue answers.
 	Ping(ctx context.Context) error
-	// Close releases the queue, after Consume has returned.
+	// Close releases the queue, after consume has returned.
 	Close() error
 }

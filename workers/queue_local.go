@@ -20,7 +20,7 @@ func NewLocalQueue() Queue {
 	return q
 }
 
-func (q *localQueue) Notify(_ context.Context, name, id string) error {
+func (q *localQueue) notify(_ context.Context, name, id string) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if key := [2]string{name, id}; !q.waiting[key] {
@@ -31,7 +31,7 @@ func (q *localQueue) Notify(_ context.Context, name, id string) error {
 	return nil
 }
 
-func (q *localQueue) Consume(ctx context.Context, names []string, concurrency int, handle func(string)) error {
+func (q *localQueue) consume(ctx context.Context, names []string, concurrency int, handle func(string)) error {
 	context.AfterFunc(ctx, func() {
 		q.mu.Lock()
 		defer q.mu.Unlock()

@@ -53,10 +53,10 @@ func OpenRedisQueue(ctx context.Context, url string, logger *slog.Logger) (Queue
 	return q, nil
 }
 
-// Notify relies on asynq refusing a second task of the same id. But an id also
+// notify relies on asynq refusing a second task of the same id. But an id also
 // stays taken while its task is active or archived, as it is after a worker's
-// death, so Notify moves on to the next epoch unless the task is really waiting.
-func (q *redisQueue) Notify(ctx context.Context, name, id string) error {
+// death, so notify moves on to the next epoch unless the task is really waiting.
+func (q *redisQueue) notify(ctx context.Context, name, id string) error {
 	asynqQueue := asynqPrefix + name
 	// An asynq client registers a queue only once, and the inspector needs that
 	// registration. A new client repeats it, in case Redis has restarted empty.
@@ -79,7 +79,7 @@ func (q *redisQueue) Notify(ctx context.Context, name, id string) error {
 	}
 }
 
-func (q *redisQueue) Consume(ctx context.Context, names []string, concurrency int, handle func(string)) error {
+func (q *redisQueue) consume(ctx context.Context, names []string, concurrency int, handle func(string)) error {
 	poll := pollInterval
 	if slices.Equal(names, queuesOf(catalog.Background)) {
 		poll = backgroundPollInterval

@@ -52,14 +52,14 @@ func background(t *testing.T, task func(context.Context) error) (stop func()) {
 
 func consume(t *testing.T, q Queue, concurrency int, handle func(string)) (stop func()) {
 	return background(t, func(ctx context.Context) error {
-		return q.Consume(ctx, []string{"first", "second"}, concurrency, handle)
+		return q.consume(ctx, []string{"first", "second"}, concurrency, handle)
 	})
 }
 
 var queueRules = map[string]func(*testing.T, Queue){
 	"the oldest comes first, and a waiting notice is not repeated": func(t *testing.T, q Queue) {
 		for _, id := range []string{"b", "a", "b", "c"} {
-			check(t, q.Notify(t.Context(), "second", id))
+			check(t, q.notify(t.Context(), "second", id))
 		}
 		heard := make(chan string, 9)
 		consume(t, q, 1, func(id string) { heard <- id })
@@ -68,9 +68,9 @@ var queueRules = map[string]func(*testing.T, Queue){
 		}
 	},
 	"an earlier queue comes first": func(t *testing.T, q Queue) {
-		check(t, q.Notify(t.Context(), "other", "x"))
-		check(t, q.Notify(t.Context(), "second", "b"))
-		check(t, q.Notify(t.Context(), "first", "a"))
+		check(t, q.notify(t.Context(), "other", "x"))
+		check(t, q.notify(t.Context(), "second", "b"))
+		check(t, q.notify(t.Context(), "first", "a"))
 		heard := make(chan string, 9)
 		consume(t, q, 1, func(id string) { heard <- id })
 		if got := []string{<-heard, <-heard}; !slices.Equal(got, []string{"a", "b"}) {
@@ -85,7 +85,7 @@ var queueRules = map[string]func(*testing.T, Queue){
 			<-t.Context().Done()
 		})
 		for want := int32(1); want <= 2; want++ {
-			check(t, q.Notify(t.Context(), "second", "a"))
+			check(t, q.notify(t.Context(), "second", "a"))
 			if got := <-heard; got != want {
 				t.Errorf("call %d came in place of %d", got, want)
 			}
@@ -101,7 +101,7 @@ var queueRules = map[string]func(*testing.T, Queue){
 			running.Add(-1)
 		})
 		for i := range 9 {
-			check(t, q.Notify(t.Context(), "second", fmt.Sprint(i)))
+			check(t, q.notify(t.Context(), "second", fmt.Sprint(i)))
 		}
 		most := max(<-entered, <-entered, <-entered)
 		for range 6 {
@@ -114,10 +114,10 @@ var queueRules = map[string]func(*testing.T, Queue){
 		}
 	},
 	"stopping waits for handlers and keeps other notices": func(t *testing.T, q Queue) {
-		check(t, errors.Join(q.Ping(t.Context()), q.Notify(t.Context(), "second", "a"), q.Notify(t.Context(), "second", "b")))
+		check(t, errors.Join(q.Ping(t.Context()), q.notify(t.Context(), "second", "a"), q.notify(t.Context(), "second", "b")))
 		ctx, cancel := context.WithCancel(t.Context())
 		var finished atomic.Bool
-		check(t, q.Consume(ctx, []string{"first", "second"}, 1, func(string) {
+		check(t, q.consume(ctx, []string{"first", "second"}, 1, func(string) {
 			cancel()
 			sleep(t.Context(), pollInterval)
 			finished.Store(true)
@@ -194,7 +194,7 @@ func TestAWorkerDoesNotSpinWhileRedisRefusesItsPolls(t *testing.T) {
 	if took := time.Since(start); took < (polls-1)*brakeTime { // A slow machine only adds to it.
 		t.Errorf("%d polls were refused within %v", polls, took)
 	}
-	check(t, errors.Join(client.Del(t.Context(), pending).Err(), q.Notify(t.Context(), "first", "a")))
+	check(t, errors.Join(client.Del(t.Context(), pending).Err(), q.notify(t.Context(), "first", "a")))
 	if id := <-heard; id != "a" {
 		t.Errorf("once Redis took polls again, the worker got %q", id)
 	}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/voxkiln/voxkiln/workers/internal/exchange"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 // A scratch is an attempt's temporary folder. Its lock tells other workers on
 // the machine that it is in use.
 type scratch struct {
-	path string
+	exchange.Dir
 	lock *flock.Flock
 }
 
@@ -29,7 +31,7 @@ func newScratch() (*scratch, error) {
 	if err != nil {
 		return nil, fmt.Errorf("make the job's folder: %w", err)
 	}
-	s := &scratch{path: path, lock: flock.New(filepath.Join(path, scratchLock))}
+	s := &scratch{Dir: exchange.Dir(path), lock: flock.New(filepath.Join(path, scratchLock))}
 	if err := s.lock.Lock(); err != nil {
 		s.remove()
 		return nil, fmt.Errorf("lock the job's folder: %w", err)
@@ -39,7 +41,7 @@ func newScratch() (*scratch, error) {
 
 func (s *scratch) remove() {
 	_ = s.lock.Close()
-	_ = os.RemoveAll(s.path)
+	_ = os.RemoveAll(string(s.Dir))
 }
 
 // removeAbandonedScratch removes the folders of workers that were killed, each
@@ -51,7 +53,7 @@ func removeAbandonedScratch() {
 			continue
 		}
 		path := filepath.Join(os.TempDir(), entry.Name())
-		s := &scratch{path: path, lock: flock.New(filepath.Join(path, scratchLock))}
+		s := &scratch{Dir: exchange.Dir(path), lock: flock.New(filepath.Join(path, scratchLock))}
 		if info, err := os.Lstat(s.lock.Path()); err != nil || time.Since(info.ModTime()) < scratchGrace {
 			continue
 		}

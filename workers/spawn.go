@@ -20,6 +20,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/workers/internal/exchange"
 )
 
 // inheritedVariables are all of the environment that a child gets, so that no
@@ -56,8 +57,8 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	cmd.Env = childEnvironment()
 	cmd.Stderr = &stderr
 	cmd.SysProcAttr = childAttributes()
-	err = a.converse(ctx, cmd, childRequest{
-		Dir: dir.path, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename, SHA256: a.job.Input.Source.SHA256,
+	err = a.converse(ctx, cmd, exchange.Request{
+		Dir: dir.Dir, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename, SHA256: a.job.Input.Source.SHA256,
 		Recipe: recipe, Subject: subject, Limits: a.options.Limits, Memory: a.options.JobMemory,
 	}, func(memory int64) error {
 		clock.Stop()
@@ -81,7 +82,7 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	if err != nil {
 		return outcome{}, fmt.Errorf("run the job's process: %w", err)
 	}
-	o, err := readResult(dir.path)
+	o, err := readResult(dir.Dir)
 	if err != nil {
 		return outcome{}, fmt.Errorf("read the job's result: %w", err)
 	}
@@ -105,7 +106,7 @@ func childEnvironment() []string {
 
 // converse starts cmd, sends it request and relays its progress until it exits.
 // The child waits for admit, once it knows how much memory it needs.
-func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request childRequest, admit func(memory int64) error) error {
+func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request exchange.Request, admit func(memory int64) error) error {
 	// Linux kills the child when the thread that started it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -126,7 +127,7 @@ func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request childRequ
 	}
 	_ = json.NewEncoder(stdin).Encode(request) // If the child is gone, Wait says why.
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		var p childProgress
+		var p exchange.Progress
 		switch {
 		case json.Unmarshal(lines.Bytes(), &p) != nil:
 		case p.Memory > 0:
@@ -141,8 +142,8 @@ func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request childRequ
 	return cmd.Wait()
 }
 
-func readResult(dir string) (outcome, error) {
-	data, err := os.ReadFile(resultPath(dir))
+func readResult(dir exchange.Dir) (outcome, error) {
+	data, err := os.ReadFile(dir.Result())
 	if err != nil {
 		return outcome{}, err
 	}

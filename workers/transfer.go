@@ -11,7 +11,7 @@ import (
 )
 
 func (a *attempt) fetchSource(ctx context.Context, dir *scratch) error {
-	file, err := os.Create(sourcePath(dir.path))
+	file, err := os.Create(dir.Source())
 	if err != nil {
 		return err
 	}
@@ -21,7 +21,7 @@ func (a *attempt) fetchSource(ctx context.Context, dir *scratch) error {
 // storeArtifacts stores the files that the child wrote, each once it has proved to be what the child says.
 func (a *attempt) storeArtifacts(ctx context.Context, dir *scratch, artifacts []*voxkilnv1.Artifact) error {
 	for i, artifact := range artifacts {
-		if err := a.storeArtifact(ctx, artifactPath(dir.path, i), catalog.BlobOf(artifact)); err != nil {
+		if err := a.storeArtifact(ctx, dir.Artifact(i), catalog.BlobOf(artifact)); err != nil {
 			return fmt.Errorf("store the artifact %q: %w", artifact.Name, err)
 		}
 	}

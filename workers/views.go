@@ -5,20 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
-	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
-
-// viewed are the artifacts that a views job draws. Each has its place here in the job's folder.
-var viewed = recipe.ViewedFiles()
-
-func viewedPath(dir string, i int) string { return filepath.Join(dir, fmt.Sprint("published-", i)) }
 
 // failedViewsLife is how long a failed views job answers for its asset, so that readers cannot keep workers busy.
 const failedViewsLife = time.Minute
@@ -64,8 +57,8 @@ func artifactsOf(views []*voxkilnv1.View) (artifacts []*voxkilnv1.Artifact) {
 
 func (a *attempt) fetchViewed(ctx context.Context, dir *scratch) error {
 	for _, artifact := range a.job.Subject.GetArtifacts() {
-		if i := slices.Index(viewed, artifact.Name); i >= 0 && !a.job.Subject.Unbaked {
-			file, err := os.Create(viewedPath(dir.path, i))
+		if i := slices.Index(recipe.ViewedFiles(), artifact.Name); i >= 0 && !a.job.Subject.Unbaked {
+			file, err := os.Create(dir.Viewed(i))
 			if err != nil {
 				return err
 			}
@@ -75,21 +68,4 @@ func (a *attempt) fetchViewed(ctx context.Context, dir *scratch) error {
 		}
 	}
 	return nil
-}
-
-// draw is the child's part of a views job.
-func (r childRequest) draw(source pipeline.Source, options pipeline.Options) (*voxkilnv1.Job, error) {
-	baked := &pipeline.Result{Manifest: &voxkilnv1.Manifest{}, Files: map[string][]byte{}}
-	err := voxkilnv1.DecodeJSON(r.Subject, baked.Manifest)
-	for i := 0; i < len(viewed) && (err == nil || errors.Is(err, os.ErrNotExist)); i++ {
-		baked.Files[viewed[i]], err = os.ReadFile(viewedPath(r.Dir, i))
-	}
-	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return nil, err
-	}
-	views, files, err := pipeline.Views(context.Background(), source, baked, options)
-	if err != nil {
-		return nil, err
-	}
-	return &voxkilnv1.Job{Views: views}, r.writeArtifacts(artifactsOf(views), files)
 }

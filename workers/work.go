@@ -27,7 +27,7 @@ type WorkOptions struct {
 	Timeout time.Duration
 	// Drain is how long running jobs may go on once the worker is stopping. It alone may be 0.
 	Drain time.Duration
-	// Command is a program that calls RunChild, and its arguments.
+	// Command is a program that calls child.Run, and its arguments.
 	Command []string
 	Limits  recipe.Limits
 }
@@ -57,10 +57,10 @@ func (m *Manager) Work(ctx context.Context, options WorkOptions) error {
 		}
 	}
 	lanes.Go(func() error {
-		return m.queue.Consume(ctx, queuesOf(catalog.Interactive), options.Concurrency, handle)
+		return m.queue.consume(ctx, queuesOf(catalog.Interactive), options.Concurrency, handle)
 	})
 	lanes.Go(func() error {
-		return m.queue.Consume(ctx, queuesOf(catalog.Background), options.Background, handle)
+		return m.queue.consume(ctx, queuesOf(catalog.Background), options.Background, handle)
 	})
 	return lanes.Wait()
 }

@@ -2,7 +2,7 @@
 //
 // A job's record in the catalog is the truth, and every step is a
 // compare-and-swap of it. A Queue only wakes workers. Each job runs in a child
-// process, so a model that crashes a parser takes no other job with it.
+// process (package child), so a model that crashes a parser takes no other job with it.
 package workers
 
 import (
@@ -75,7 +75,7 @@ func (m *Manager) notify(ctx context.Context, job *catalog.Job) bool {
 func notify(ctx context.Context, queue Queue, logger *slog.Logger, name, id string) bool {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), notifyTimeout)
 	defer cancel()
-	err := queue.Notify(ctx, name, id)
+	err := queue.notify(ctx, name, id)
 	if err != nil {
 		logger.Warn("the job waits for the queue to return", "job", id, "error", err)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/workers/child"
 )
 
 const childArgument = "be-the-child"
@@ -33,7 +34,7 @@ func TestMain(m *testing.M) {
 		m.Run()
 		return
 	}
-	err := runChild(func(kind string, source pipeline.Source, options pipeline.Options) (*pipeline.Result, *voxkilnv1.Report, error) {
+	err := child.Run(func(kind string, source pipeline.Source, options pipeline.Options) (*pipeline.Result, *voxkilnv1.Report, error) {
 		switch source.Name {
 		case "crash":
 			panic("a parser's bug")
@@ -51,7 +52,7 @@ func TestMain(m *testing.M) {
 		case "environment":
 			return nil, nil, fmt.Errorf("the key is %q", os.Getenv("AWS_SECRET_ACCESS_KEY"))
 		}
-		result, report, err := runPipeline(kind, source, options)
+		result, report, err := child.Pipeline(kind, source, options)
 		if source.Name == "corrupt" {
 			result.Files["voxels.vox"][40]++
 		}
@@ -212,7 +213,7 @@ type tally struct {
 	notices map[string]int
 }
 
-func (q tally) Notify(_ context.Context, _, id string) error {
+func (q tally) notify(_ context.Context, _, id string) error {
 	q.notices[id]++
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/voxkiln/voxkiln/internal/service/server"
-	"github.com/voxkiln/voxkiln/workers"
+	"github.com/voxkiln/voxkiln/workers/child"
 )
 
 const (
@@ -155,6 +155,6 @@ func workerCommand(out *output) *cobra.Command {
 func childCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: childName, Hidden: true, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return workers.RunChild() },
+		RunE: func(*cobra.Command, []string) error { return child.Run(child.Pipeline) },
 	}
 }

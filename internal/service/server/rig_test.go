@@ -17,6 +17,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/service/store"
 	"github.com/voxkiln/voxkiln/internal/service/telemetry"
 	"github.com/voxkiln/voxkiln/workers"
+	"github.com/voxkiln/voxkiln/workers/child"
 )
 
 const childArgument = "be-the-child"
@@ -24,7 +25,7 @@ const childArgument = "be-the-child"
 // TestMain makes the test binary a job's child process too.
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] == childArgument {
-		if err := workers.RunChild(); err != nil {
+		if err := child.Run(child.Pipeline); err != nil {
 			panic(err)
 		}
 		return
