@@ -86,16 +86,24 @@ func (a *attempt) produce(ctx context.Context) (o outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	if o.manifest, err = a.catalog.Recall(ctx, work); err == nil {
+	o.manifest, err = a.catalog.Recall(ctx, work)
+	if err == nil {
 		o.reused = true
 		a.metrics.Reused.Inc()
-	} else if o, err = a.compute(ctx); err != nil || o.manifest == nil {
-		return o, err
-	} else if err := a.catalog.Remember(ctx, work, o.manifest); err != nil {
-		a.logger.Warn("the result will not be reused", "job", a.job.Id, "error", err)
+	} else {
+		o, err = a.compute(ctx)
+		if err != nil || o.manifest == nil {
+			return o, err
+		}
+		if err := a.catalog.Remember(ctx, work, o.manifest); err != nil {
+			a.logger.Warn("the result will not be reused", "job", a.job.Id, "error", err)
+		}
 	}
 	m := o.manifest
-	m.Asset, m.Revision, m.Tags, m.Source.Name = a.job.Asset, a.job.Revision, a.job.Input.Tags, a.job.Filename
+	m.Asset = a.job.Asset
+	m.Revision = a.job.Revision
+	m.Tags = a.job.Input.Tags
+	m.Source.Name = a.job.Filename
 	return o, nil
 }
 
@@ -153,15 +161,21 @@ func (a *attempt) report(ctx context.Context, stage string, progress float64) {
 		}
 		start := time.Now()
 		_, end := telemetry.Start(ctx, stage)
-		a.endStage = func() { end(nil); a.metrics.Stages.WithLabelValues(stage).Observe(time.Since(start).Seconds()) }
+		a.endStage = func() {
+			end(nil)
+			a.metrics.Stages.WithLabelValues(stage).Observe(time.Since(start).Seconds())
+		}
 	}
-	a.stage, a.progress, a.moved = stage, max(a.progress, progress), true
+	a.stage = stage
+	a.progress = max(a.progress, progress)
+	a.moved = true
 }
 
 // heartbeat rewrites the record until ctx ends or the job is taken away. A job shows
 // its first progress soon, and then less often, as each write costs the store two calls.
 func (a *attempt) heartbeat(ctx context.Context) error {
-	for last, pause := time.Now(), a.timing.progress; sleep(ctx, pause); pause = max(pause, a.timing.heartbeat/4) {
+	last := time.Now()
+	for pause := a.timing.progress; sleep(ctx, pause); pause = max(pause, a.timing.heartbeat/4) {
 		a.mu.Lock()
 		due := a.moved || time.Since(last) >= a.timing.heartbeat
 		a.mu.Unlock()
@@ -180,7 +194,9 @@ func (a *attempt) beat(ctx context.Context) error {
 	_, err := a.updateHeld(ctx, a.job, func(job *catalog.Job) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		job.Stage, job.Progress, a.moved = a.stage, a.progress, false
+		job.Stage = a.stage
+		job.Progress = a.progress
+		a.moved = false
 	})
 	return err
 }

@@ -25,11 +25,14 @@ type Reexporter struct {
 }
 
 // recipeFor returns the recipe to keep with a re-export of a revision, and that recipe resolved.
-func (r *Reexporter) recipeFor(from *catalog.Revision, changes *voxkilnv1.Recipe) (given, resolved *voxkilnv1.Recipe, failure *voxkilnv1.Failure) {
+func (r *Reexporter) recipeFor(
+	from *catalog.Revision, changes *voxkilnv1.Recipe,
+) (given, resolved *voxkilnv1.Recipe, failure *voxkilnv1.Failure) {
 	given = recipe.Revise(from.Input.Recipe, changes)
 	resolved, err := r.Profiles.Resolve(given)
 	if err != nil {
-		failure = fault.New(voxkilnv1.ReasonUnsupported, "re-export it with other settings, or upload it again", "its recipe is refused: %v", err)
+		const remedy = "re-export it with other settings, or upload it again"
+		failure = fault.New(voxkilnv1.ReasonUnsupported, remedy, "its recipe is refused: %v", err)
 	}
 	return given, resolved, failure
 }
@@ -42,13 +45,18 @@ func overBudget(m *voxkilnv1.Manifest, r *voxkilnv1.Recipe) bool {
 		all[0].Voxels = m.GetSource().Voxels
 	}
 	return slices.ContainsFunc(all, func(a *voxkilnv1.Artifact) bool {
-		return a.SizeBytes > r.GetMaxBytes() || a.GetTriangles() > r.GetMaxFaces() || a.GetGpuBytes() > r.GetMaxGpuBytes() || a.GetVoxels() > r.GetMaxVoxels()
+		tooLarge := a.SizeBytes > r.GetMaxBytes() || a.GetGpuBytes() > r.GetMaxGpuBytes()
+		tooDetailed := a.GetTriangles() > r.GetMaxFaces() || a.GetVoxels() > r.GetMaxVoxels()
+		return tooLarge || tooDetailed
 	})
 }
 
 // Plan returns a page of the assets that a re-export selects, and the next page's token.
-func (r *Reexporter) Plan(ctx context.Context, want *voxkilnv1.Reexport, page catalog.Page) (items []*voxkilnv1.BatchItem, next string, err error) {
-	prefix, named := want.Prefix, slices.Sorted(slices.Values(want.Assets))
+func (r *Reexporter) Plan(
+	ctx context.Context, want *voxkilnv1.Reexport, page catalog.Page,
+) (items []*voxkilnv1.BatchItem, next string, err error) {
+	prefix := want.Prefix
+	named := slices.Sorted(slices.Values(want.Assets))
 	if len(named) > 0 { // Only what starts as they all do need be read.
 		common := named[0]
 		for !strings.HasPrefix(named[len(named)-1], common) {
@@ -89,21 +97,29 @@ func (r *Reexporter) Plan(ctx context.Context, want *voxkilnv1.Reexport, page ca
 
 // Start selects the assets and stores their batch, which Feed then sees to its end.
 func (r *Reexporter) Start(ctx context.Context, want *voxkilnv1.Reexport) (*voxkilnv1.Batch, error) {
-	batch := &voxkilnv1.Batch{Id: catalog.NewID(), State: voxkilnv1.StateRunning, Reexport: proto.CloneOf(want), CreateTime: timestamppb.Now()}
+	batch := &voxkilnv1.Batch{
+		Id:         catalog.NewID(),
+		State:      voxkilnv1.StateRunning,
+		Reexport:   proto.CloneOf(want),
+		CreateTime: timestamppb.Now(),
+	}
 	batch.Reexport.Assets = nil
 	var pending []*voxkilnv1.BatchItem
-	for page, more := (catalog.Page{Size: catalog.ItemsPerSheet}), true; more; more = page.Token != "" {
+	page := catalog.Page{Size: catalog.ItemsPerSheet}
+	for more := true; more; more = page.Token != "" {
 		items, next, err := r.Plan(ctx, want, page)
 		if err != nil {
 			return nil, err
 		}
-		pending, page.Token = append(pending, items...), next
+		pending = append(pending, items...)
+		page.Token = next
 		for len(pending) >= catalog.ItemsPerSheet || next == "" && len(pending) > 0 {
 			n := min(len(pending), catalog.ItemsPerSheet)
 			if err := r.catalog.PutSheet(ctx, batch.Id, batch.Total/catalog.ItemsPerSheet, pending[:n]); err != nil {
 				return nil, err
 			}
-			pending, batch.Total = pending[n:], batch.Total+uint32(n)
+			pending = pending[n:]
+			batch.Total += uint32(n)
 		}
 	}
 	r.logger.Info("batch accepted", "batch", batch.Id, "assets", batch.Total)
@@ -147,7 +163,10 @@ func (r *Reexporter) Resume(ctx context.Context, id string) (*voxkilnv1.Batch, e
 		if b.Round >= round.Number {
 			return false
 		}
-		b.State, b.Round, b.Stopping, b.EndTime = voxkilnv1.StateRunning, round.Number, false, nil
+		b.State = voxkilnv1.StateRunning
+		b.Round = round.Number
+		b.Stopping = false
+		b.EndTime = nil
 		for _, item := range b.Interrupted {
 			b.Window = append(b.Window, catalog.Turn{Item: item, Round: b.Round})
 		}

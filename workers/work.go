@@ -42,7 +42,8 @@ type worker struct {
 // Work runs jobs until ctx ends, and lets those that are running drain. It then stops
 // their child processes and hands the jobs back to the queue, at no cost to them.
 func (m *Manager) Work(ctx context.Context, options WorkOptions) error {
-	if min(int64(options.Concurrency), int64(options.Background), options.Memory, options.JobMemory, int64(options.Timeout)) < 1 || len(options.Command) == 0 {
+	least := min(int64(options.Concurrency), int64(options.Background), options.Memory, options.JobMemory, int64(options.Timeout))
+	if least < 1 || len(options.Command) == 0 {
 		return errors.New("a worker needs a command, and concurrency, memory and a timeout above 0")
 	}
 	removeAbandonedScratch()
@@ -69,7 +70,10 @@ func (m *Manager) Work(ctx context.Context, options WorkOptions) error {
 func outlasting(ctx context.Context, by time.Duration) (context.Context, context.CancelFunc) {
 	later, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(by, cancel) })
-	return later, func() { stop(); cancel() }
+	return later, func() {
+		stop()
+		cancel()
+	}
 }
 
 // handle claims a job and sees it to its end, or back to the queue.
@@ -114,11 +118,16 @@ func (w *worker) handle(ctx context.Context, id string) error {
 // conclude publishes a bake and ends the job. It can be repeated after an error.
 func (m *Manager) conclude(ctx context.Context, held *catalog.Job, o outcome) error {
 	if o.manifest != nil {
-		job, err := m.updateHeld(ctx, held, func(job *catalog.Job) { job.Stage, job.Publishing, job.Reused = stagePublish, o.manifest, o.reused })
+		job, err := m.updateHeld(ctx, held, func(job *catalog.Job) {
+			job.Stage = stagePublish
+			job.Publishing = o.manifest
+			job.Reused = o.reused
+		})
 		if err != nil {
 			return err
 		}
-		if o, err = m.publish(ctx, job); err != nil {
+		o, err = m.publish(ctx, job)
+		if err != nil {
 			return err
 		}
 	}

@@ -42,13 +42,15 @@ func (o *output) manifests(all iter.Seq2[*voxkilnv1.Manifest, error]) error {
 		if err != nil {
 			return o.cutShort(rows, err)
 		}
-		f, note := m.Footprint(), ""
+		f := m.Footprint()
+		note := ""
 		if m.Unbaked {
 			note = "unbaked"
 		} else if m.RestoredFrom != nil {
 			note = fmt.Sprint("restores revision ", *m.RestoredFrom)
 		}
-		rows = append(rows, []string{m.Asset, fmt.Sprint(m.Revision), f.Profile, figures.Size(f.SizeBytes), figures.Count(f.Triangles), figures.Size(f.GpuBytes), note})
+		size, gpu := figures.Size(f.SizeBytes), figures.Size(f.GpuBytes)
+		rows = append(rows, []string{m.Asset, fmt.Sprint(m.Revision), f.Profile, size, figures.Count(f.Triangles), gpu, note})
 	}
 	o.listing(rows, "No such asset is published.")
 	return nil

@@ -28,7 +28,8 @@ type backendFlags struct {
 func addBackendFlags(flags *pflag.FlagSet) *backendFlags {
 	f := &backendFlags{work: addWorkFlags(flags)}
 	flags.StringVar(&f.redis, "redis", "", "the queue's `URL`: redis[s]://[USER:PASSWORD@]HOST:PORT[/DB]")
-	flags.StringVar(&f.s3, "s3", "", "the store's `URL`: http[s]://HOST:PORT/BUCKET, with keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
+	flags.StringVar(&f.s3, "s3", "",
+		"the store's `URL`: http[s]://HOST:PORT/BUCKET, with keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	flags.BoolVar(&f.instanceRole, "s3-instance-role", false, "without keys, take credentials from the cloud's instance role")
 	flags.StringVar(&f.otlp, "otlp", "", "send traces to the OpenTelemetry collector at `URL`, such as http://localhost:4318")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "log from `LEVEL` up: debug, info, warn or error")
@@ -48,7 +49,8 @@ func (f *backendFlags) open(ctx context.Context, out *output, dir string) (b *ba
 	if err != nil || f.otlp == "" {
 		return b, err
 	}
-	if b.stopTraces, err = telemetry.Export(ctx, f.otlp, logger); err != nil {
+	b.stopTraces, err = telemetry.Export(ctx, f.otlp, logger)
+	if err != nil {
 		b.close()
 		return nil, usagef("--otlp: %w", err)
 	}
@@ -57,8 +59,11 @@ func (f *backendFlags) open(ctx context.Context, out *output, dir string) (b *ba
 
 func s3Config(url string, instanceRole bool) store.S3Config {
 	return store.S3Config{
-		URL: url, InstanceRole: instanceRole,
-		AccessKey: os.Getenv("AWS_ACCESS_KEY_ID"), SecretKey: os.Getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: os.Getenv("AWS_SESSION_TOKEN"),
+		URL:          url,
+		InstanceRole: instanceRole,
+		AccessKey:    os.Getenv("AWS_ACCESS_KEY_ID"),
+		SecretKey:    os.Getenv("AWS_SECRET_ACCESS_KEY"),
+		SessionToken: os.Getenv("AWS_SESSION_TOKEN"),
 	}
 }
 
@@ -75,8 +80,10 @@ type backend struct {
 }
 
 func newBackend(s store.Store, queue workers.Queue, logger *slog.Logger) *backend {
-	c, metrics := catalog.New(s), telemetry.NewMetrics()
-	return &backend{store: s, queue: queue, catalog: c, jobs: workers.NewManager(c, queue, logger, metrics), logger: logger, metrics: metrics}
+	c := catalog.New(s)
+	metrics := telemetry.NewMetrics()
+	jobs := workers.NewManager(c, queue, logger, metrics)
+	return &backend{store: s, queue: queue, catalog: c, jobs: jobs, logger: logger, metrics: metrics}
 }
 
 func openEmbedded(ctx context.Context, dir string, logger *slog.Logger) (*backend, error) {
@@ -128,7 +135,10 @@ func (b *backend) close() {
 // run reconciles jobs beside the tasks, until ctx ends or one of them fails.
 func (b *backend) run(ctx context.Context, tasks ...func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { b.jobs.Reconcile(ctx); return nil })
+	group.Go(func() error {
+		b.jobs.Reconcile(ctx)
+		return nil
+	})
 	for _, task := range tasks {
 		group.Go(func() error { return task(ctx) })
 	}

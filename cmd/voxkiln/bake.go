@@ -21,7 +21,9 @@ import (
 
 // addPipelineFlags adds what bake and validate share, and returns the function that reads it.
 func addPipelineFlags(flags *pflag.FlagSet, voxelsOnly bool) func() (pipeline.Options, error) {
-	settings, loadProfiles, limits := addRecipeFlags(flags), addProfilesFlag(flags), addLimitFlags(flags)
+	settings := addRecipeFlags(flags)
+	loadProfiles := addProfilesFlag(flags)
+	limits := addLimitFlags(flags)
 	return func() (opt pipeline.Options, err error) {
 		profiles, err := loadProfiles()
 		if err != nil {
@@ -42,9 +44,10 @@ func addPipelineFlags(flags *pflag.FlagSet, voxelsOnly bool) func() (pipeline.Op
 
 func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "bake INPUT... -o DIR",
-		Short:   "Bake models to their budgets, on this machine",
-		Long:    "Bake writes each model's artifacts and manifest.json: one input into DIR, several into DIR/<asset>/.\nA model that fails leaves its folder as it was.",
+		Use:   "bake INPUT... -o DIR",
+		Short: "Bake models to their budgets, on this machine",
+		Long: "Bake writes each model's artifacts and manifest.json: one input into DIR, several into DIR/<asset>/.\n" +
+			"A model that fails leaves its folder as it was.",
 		Example: "  voxkiln bake chair.glb -o baked\n  voxkiln bake art/*.glb -o baked --profile mobile --textures none",
 		Args:    cobra.MinimumNArgs(1),
 	}
@@ -72,7 +75,8 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 			folders = filename.EscapeAll(ids)
 		}
 		return out.eachInput(paths, func(i int) error {
-			if opt.Asset = ids[i]; *timed {
+			opt.Asset = ids[i]
+			if *timed {
 				var all timings
 				opt.Timed = all.add
 				defer all.print(out, ids[i])
@@ -84,9 +88,11 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 }
 
 func bakeOne(ctx context.Context, out *output, path, dir string, opt pipeline.Options) error {
-	start, bar := time.Now(), out.startProgress(opt.Asset)
+	start := time.Now()
+	bar := out.startProgress(opt.Asset)
 	opt.Progress = bar.update
-	result, err := withSource(path, opt.Limits, func(source pipeline.Source) (*pipeline.Result, error) { return pipeline.Bake(ctx, source, opt) })
+	bake := func(source pipeline.Source) (*pipeline.Result, error) { return pipeline.Bake(ctx, source, opt) }
+	result, err := withSource(path, opt.Limits, bake)
 	bar.finish()
 	if err != nil {
 		return err

@@ -28,9 +28,10 @@ func demoCommand(out *output) *cobra.Command {
 		Long:  "Demo keeps its data in a temporary folder, which it removes when it ends. Use serve to keep assets.",
 		Args:  cobra.NoArgs,
 	}
-	once := cmd.Flags().Bool("once", false, "exit after the bakes")
-	address := cmd.Flags().String("listen", defaultAddress, "the `HOST:PORT` for gRPC and HTTP; by default a free port if that one is taken")
-	fromEnvironment(cmd.Flags(), "listen")
+	flags := cmd.Flags()
+	once := flags.Bool("once", false, "exit after the bakes")
+	address := flags.String("listen", defaultAddress, "the `HOST:PORT` for gRPC and HTTP; by default a free port if that one is taken")
+	fromEnvironment(flags, "listen")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		listener, err := listen(*address, false)
 		if err != nil && !cmd.Flags().Changed("listen") {
@@ -101,7 +102,9 @@ Press Ctrl-C to stop it and remove its data. Until then, in another terminal:
 	return nil
 }
 
-func bakeRemotely(ctx context.Context, out *output, c *client.Client, asset, extension string, source []byte, recipe *voxkilnv1.Recipe) error {
+func bakeRemotely(
+	ctx context.Context, out *output, c *client.Client, asset, extension string, source []byte, recipe *voxkilnv1.Recipe,
+) error {
 	header := &voxkilnv1.SourceHeader{Asset: asset, Filename: asset + extension, Recipe: recipe, SizeBytes: new(uint32(len(source)))}
 	job, err := out.send(ctx, c, header, io.NewSectionReader(bytes.NewReader(source), 0, int64(len(source))))
 	if err != nil {

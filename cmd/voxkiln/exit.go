@@ -63,7 +63,8 @@ func exitCode(err error) int {
 			return exitRefused
 		}
 	}
-	if slices.Contains([]codes.Code{codes.InvalidArgument, codes.NotFound, codes.Unauthenticated, codes.PermissionDenied}, status.Code(err)) {
+	wrongUsage := []codes.Code{codes.InvalidArgument, codes.NotFound, codes.Unauthenticated, codes.PermissionDenied}
+	if slices.Contains(wrongUsage, status.Code(err)) {
 		return exitUsage
 	}
 	return exitEnvironment

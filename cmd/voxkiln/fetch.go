@@ -18,11 +18,15 @@ func fetchCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fetch ID... -o DIR",
 		Short: "Download assets' artifacts and manifests, or a tree of them for a file host",
-		Long: "Fetch writes one id into DIR, and several, or a selection, into DIR/<asset>/. It changes an asset's folder only if every file has its size and hash.\n" +
+		Long: "Fetch writes one id into DIR, and several, or a selection, into DIR/<asset>/. " +
+			"It changes an asset's folder only if every file has its size and hash.\n" +
 			"With --tree it adds them to a folder that the JavaScript loader reads from any file host.",
-		Example: "  voxkiln fetch chair -o baked\n  voxkiln fetch --tag props -o library\n  voxkiln fetch --tree --tag level-1 -o public/assets",
+		Example: "  voxkiln fetch chair -o baked\n" +
+			"  voxkiln fetch --tag props -o library\n" +
+			"  voxkiln fetch --tree --tag level-1 -o public/assets",
 	}
-	dir, filter := addOutputFlag(cmd), &voxkilnv1.ListAssetsRequest{}
+	dir := addOutputFlag(cmd)
+	filter := &voxkilnv1.ListAssetsRequest{}
 	tree := cmd.Flags().Bool("tree", false, "write a static tree for the loader")
 	all := cmd.Flags().Bool("all", false, "every published asset")
 	cmd.Flags().StringVar(&filter.Prefix, "prefix", "", "the ids that start with `TEXT`")
@@ -46,7 +50,9 @@ func fetchCommand(out *output) *cobra.Command {
 var errNoSuchAsset = usagef("no such asset is published: check --prefix and --tag with 'voxkiln assets'")
 
 // chosenManifests reads them all first, so that a mistyped id writes nothing. With no ids, it follows the filter.
-func chosenManifests(ctx context.Context, c *client.Client, ids []string, filter *voxkilnv1.ListAssetsRequest) (manifests []*voxkilnv1.Manifest, err error) {
+func chosenManifests(
+	ctx context.Context, c *client.Client, ids []string, filter *voxkilnv1.ListAssetsRequest,
+) (manifests []*voxkilnv1.Manifest, err error) {
 	for i, id := range ids {
 		m, err := publishedManifest(ctx, c, id)
 		if err != nil {
@@ -106,9 +112,11 @@ func (f *fetcher) all(ctx context.Context, manifests []*voxkilnv1.Manifest, dir 
 		ids[i] = m.GetAsset()
 	}
 	for i, folder := range filename.EscapeAll(ids) {
-		write, into := f.out.writeResult, filepath.Join(dir, folder)
+		write := f.out.writeResult
+		into := filepath.Join(dir, folder)
 		if tree {
-			write, into = outdir.AddToTree, dir
+			write = outdir.AddToTree
+			into = dir
 		}
 		if err := write(into, manifests[i], f.opener(ctx)); err != nil {
 			return exitWith(f.out.fail(ids[i], err))

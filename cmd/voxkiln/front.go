@@ -13,9 +13,15 @@ import (
 
 // addFrontFlags adds a front end's own flags, and returns the function that loads what they name.
 func addFrontFlags(flags *pflag.FlagSet) func() (server.Config, error) {
-	c := server.Config{Uploads: server.DefaultUploads, OpenJobs: server.DefaultQueue, Window: server.DefaultWindow, Patience: server.DefaultPatience}
+	c := server.Config{
+		Uploads:  server.DefaultUploads,
+		OpenJobs: server.DefaultQueue,
+		Window:   server.DefaultWindow,
+		Patience: server.DefaultPatience,
+	}
 	loadProfiles := addProfilesFlag(flags)
-	tokens := flags.String("tokens", "", "require the bearer tokens in `FILE`: a line of ROLE TOKEN for each, with a role of read, write or admin")
+	tokens := flags.String("tokens", "",
+		"require the bearer tokens in `FILE`: a line of ROLE TOKEN for each, with a role of read, write or admin")
 	certificate := flags.String("tls-cert", "", "serve TLS, with the certificates in this PEM `FILE`")
 	key := flags.String("tls-key", "", "the PEM `FILE` of the certificate's key")
 	flags.BoolVar(&c.PublicRead, "public-read", false, "let anyone read a manifest or an artifact, with no token")
@@ -25,24 +31,29 @@ func addFrontFlags(flags *pflag.FlagSet) func() (server.Config, error) {
 	flags.Var((*countValue)(&c.OpenJobs), "max-queue", "refuse uploads while `N` of their jobs are open, and likewise imports")
 	flags.Var((*countValue)(&c.Window), "batch-window", "queue at most `N` jobs of a re-export at a time")
 	flags.Var((*timeValue)(&c.Patience), "client-timeout", "cut off a client that takes over this `TIME` for 32 KiB")
-	flags.StringVar(&c.ArtifactBase, "artifact-base", "", "send loaders to this `URL`, such as a CDN's, which has each artifact under its hash")
+	flags.StringVar(&c.ArtifactBase, "artifact-base", "",
+		"send loaders to this `URL`, such as a CDN's, which has each artifact under its hash")
 	flags.Func("presign", "send loaders to the S3 bucket, with URLs that last for this `TIME`", (*timeValue)(&c.Presign).Set)
 	fromEnvironment(flags, "artifact-base", "presign")
 	fromEnvironment(flags, "tokens", "tls-cert", "tls-key", "public-read", "allow-host", "cors-origin",
 		"max-uploads", "max-queue", "batch-window", "client-timeout")
 
 	return func() (_ server.Config, err error) {
-		if c.Profiles, err = loadProfiles(); err != nil {
+		c.Profiles, err = loadProfiles()
+		if err != nil {
 			return c, err
 		}
 		if flags.Changed("tokens") {
-			if c.Tokens, err = parseFile("tokens", *tokens, server.ParseTokens); err != nil {
+			c.Tokens, err = parseFile("tokens", *tokens, server.ParseTokens)
+			if err != nil {
 				return c, err
 			}
 		}
 		for i, origin := range c.Origins {
 			c.Origins[i] = strings.ToLower(strings.TrimSuffix(strings.TrimSpace(origin), "/"))
-			if site, err := url.Parse(c.Origins[i]); origin != "*" && (err != nil || site.Host == "" || site.Scheme+"://"+site.Host != c.Origins[i]) {
+			site, err := url.Parse(c.Origins[i])
+			isOrigin := err == nil && site.Host != "" && site.Scheme+"://"+site.Host == c.Origins[i]
+			if origin != "*" && !isOrigin {
 				return c, usagef("--cors-origin is %q: give SCHEME://HOST[:PORT], with no path", origin)
 			}
 		}
@@ -73,7 +84,8 @@ func checkRedirects(c *server.Config) error {
 		return nil
 	}
 	base, err := url.Parse(c.ArtifactBase)
-	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" || base.User != nil || strings.ContainsAny(c.ArtifactBase, "?#") {
+	onTheWeb := err == nil && base.Host != "" && (base.Scheme == "http" || base.Scheme == "https")
+	if !onTheWeb || base.User != nil || strings.ContainsAny(c.ArtifactBase, "?#") {
 		return usagef("--artifact-base is not the URL of a folder: give http[s]://HOST[:PORT][/PATH], with no password or query")
 	}
 	c.ArtifactBase = strings.TrimSuffix(base.String(), "/") + "/"

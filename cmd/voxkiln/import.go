@@ -40,18 +40,22 @@ func importCommand(out *output) *cobra.Command {
 		Short: "Register a library as it is, with its measured sizes",
 		Long: "Import stores every model under a folder, or under http[s]://HOST:PORT/BUCKET/FOLDER of an S3 server, and publishes\n" +
 			"each one's own figures, marked unbaked. An id is the file's path without its extension. Run it again to continue.",
-		Example: "  voxkiln import assets/ --tag legacy\n  voxkiln import https://s3.example.com/old-assets/props --id-prefix props/ --bake",
-		Args:    cobra.ExactArgs(1),
+		Example: "  voxkiln import assets/ --tag legacy\n" +
+			"  voxkiln import https://s3.example.com/old-assets/props --id-prefix props/ --bake",
+		Args: cobra.ExactArgs(1),
 	}
-	flags, im := cmd.Flags(), &importer{output: out, owners: map[string]string{}}
+	flags := cmd.Flags()
+	im := &importer{output: out, owners: map[string]string{}}
 	settings := addRecipeFlags(flags)
 	flags.StringVar(&im.prefix, "id-prefix", "", "start every id with `TEXT`")
 	flags.StringArrayVar(&im.tags, "tag", nil, "a `TAG` to store with each asset; give it again for more")
 	flags.BoolVar(&im.replace, "replace", false, "import the assets that are there already, too")
 	bake := flags.Bool("bake", false, "then bake them, as a re-export")
-	instanceRole := flags.Bool("s3-instance-role", false, "without AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, take credentials from the cloud's instance role")
+	instanceRole := flags.Bool("s3-instance-role", false,
+		"without AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, take credentials from the cloud's instance role")
 	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) (err error) {
-		if im.recipe, err = settings.recipe(); err != nil {
+		im.recipe, err = settings.recipe()
+		if err != nil {
 			return err
 		}
 		l, err := openLibrary(ctx, args[0], *instanceRole)
@@ -60,7 +64,8 @@ func importCommand(out *output) *cobra.Command {
 		}
 		defer l.close()
 		im.client = c
-		if err = im.run(ctx, l); !*bake || status.Code(err) != codes.OK && status.Code(err) != codes.Unknown || ctx.Err() != nil {
+		err = im.run(ctx, l)
+		if !*bake || status.Code(err) != codes.OK && status.Code(err) != codes.Unknown || ctx.Err() != nil {
 			return err
 		}
 		const most = 10_000 // A message holds 4 MiB.
@@ -87,11 +92,13 @@ func (im *importer) run(ctx context.Context, l *library) error {
 	if len(models) == 0 {
 		return usagef("there is no model there: import takes files that end in %s", strings.Join(modelEndings, ", "))
 	}
-	jobs, bar := make([]*voxkilnv1.Job, len(models)), im.startProgress("import")
+	jobs := make([]*voxkilnv1.Job, len(models))
+	bar := im.startProgress("import")
 	// What the service says of anything but the model, such as a wrong token or profile, is said once.
 	var general error
 	sending := im.eachInput(models, func(i int) error {
-		if bar.update("upload", float64(i)/float64(2*len(models))); general != nil {
+		bar.update("upload", float64(i)/float64(2*len(models)))
+		if general != nil {
 			return exitWith(exitCode(general))
 		}
 		err := l.with(ctx, models[i], func(path string) (err error) {
@@ -99,7 +106,8 @@ func (im *importer) run(ctx context.Context, l *library) error {
 			return err
 		})
 		if code := status.Code(err); code != codes.OK && code != codes.Unknown && code != codes.FailedPrecondition {
-			general, err = err, nil
+			general = err
+			err = nil
 		}
 		return err
 	})
@@ -109,7 +117,8 @@ func (im *importer) run(ctx context.Context, l *library) error {
 	}
 	var imported, over uint32
 	measuring := im.eachInput(models, func(i int) error {
-		if bar.update("measure", float64(len(models)+i)/float64(2*len(models))); jobs[i] == nil {
+		bar.update("measure", float64(len(models)+i)/float64(2*len(models)))
+		if jobs[i] == nil {
 			return nil
 		}
 		job, err := im.client.Wait(ctx, jobs[i].Id)
@@ -121,14 +130,18 @@ func (im *importer) run(ctx context.Context, l *library) error {
 		if slices.ContainsFunc(job.Manifest.Findings, func(f *voxkilnv1.Finding) bool { return f.Code == "OVER_BUDGET" }) {
 			over++
 		}
-		if imported, im.unbaked = imported+1, append(im.unbaked, job.Asset); im.json {
+		imported++
+		im.unbaked = append(im.unbaked, job.Asset)
+		if im.json {
 			return im.printJSON(job)
 		}
 		return nil
 	})
-	if bar.finish(); !im.json {
+	bar.finish()
+	if !im.json {
+		refused := uint32(len(models)) - imported - im.present
 		im.printf("Imported %s, %s of them over budget; %s already there, %s refused.\n",
-			figures.Several(imported, "asset"), figures.Count(over), figures.Count(im.present), figures.Count(uint32(len(models))-imported-im.present))
+			figures.Several(imported, "asset"), figures.Count(over), figures.Count(im.present), figures.Count(refused))
 	}
 	if im.present > 0 {
 		im.notef("Those that were there keep their own tags and recipes; --replace imports them anew.")
@@ -155,7 +168,8 @@ func (im *importer) send(ctx context.Context, name, file string) (*voxkilnv1.Job
 			return nil, err
 		case im.replace:
 		case catalog.Blob{SHA256: m.Source.GetSha256(), Size: int64(m.Source.GetSizeBytes())}.Check(body) == nil:
-			if im.present++; m.Unbaked {
+			im.present++
+			if m.Unbaked {
 				im.unbaked = append(im.unbaked, id)
 			}
 			return nil, nil

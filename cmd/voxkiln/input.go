@@ -73,10 +73,12 @@ func baseName(path string) string {
 
 // assetIDs names each input after its file, and refuses two with one name.
 func assetIDs(paths []string) ([]string, error) {
-	ids, owners := make([]string, len(paths)), map[string]string{}
+	ids := make([]string, len(paths))
+	owners := map[string]string{}
 	for i, path := range paths {
 		name := baseName(path)
-		if ids[i] = strings.TrimSuffix(name, filepath.Ext(name)); ids[i] == "" {
+		ids[i] = strings.TrimSuffix(name, filepath.Ext(name))
+		if ids[i] == "" {
 			ids[i] = name
 		}
 		if owner, taken := owners[ids[i]]; taken {

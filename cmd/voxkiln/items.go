@@ -14,10 +14,12 @@ import (
 
 // items prints a batch's report as a table, JSON or CSV, and counts its assets.
 func (o *output) items(all iter.Seq2[*voxkilnv1.BatchItem, error], asCSV bool) (assets uint32, _ error) {
-	rows, row := [][]string{{"asset", "state", "size", "triangles", "GPU memory", ""}}, tableRow
+	rows := [][]string{{"asset", "state", "size", "triangles", "GPU memory", ""}}
+	row := tableRow
 	if asCSV {
-		rows[0], row = strings.Fields(`asset state job revision_before profile_before bytes_before triangles_before gpu_bytes_before
-			revision_after profile_after bytes_after triangles_after gpu_bytes_after reused reason message`), csvRow
+		rows[0] = strings.Fields(`asset state job revision_before profile_before bytes_before triangles_before gpu_bytes_before
+			revision_after profile_after bytes_after triangles_after gpu_bytes_after reused reason message`)
+		row = csvRow
 	}
 	for item, err := range all {
 		if err == nil && o.json {
@@ -25,7 +27,8 @@ func (o *output) items(all iter.Seq2[*voxkilnv1.BatchItem, error], asCSV bool) (
 		} else if err == nil {
 			rows = append(rows, row(item))
 		}
-		if assets++; err != nil {
+		assets++
+		if err != nil {
 			return 0, err
 		}
 	}
@@ -49,7 +52,8 @@ func tableRow(item *voxkilnv1.BatchItem) []string {
 		}
 		return []string{figures.Size(f.GetSizeBytes()), figures.Count(f.GetTriangles()), figures.Size(f.GetGpuBytes())}
 	}
-	cells, note := figures(item.Before), ""
+	cells := figures(item.Before)
+	note := ""
 	if item.After != nil {
 		for i, after := range figures(item.After) {
 			cells[i] += " -> " + after
@@ -68,7 +72,8 @@ func csvRow(item *voxkilnv1.BatchItem) []string {
 		if f == nil {
 			return make([]string, 5)
 		}
-		return []string{fmt.Sprint(f.Revision), inert(f.Profile), fmt.Sprint(f.SizeBytes), fmt.Sprint(f.Triangles), strconv.FormatFloat(f.GpuBytes, 'f', -1, 64)}
+		gpuBytes := strconv.FormatFloat(f.GpuBytes, 'f', -1, 64)
+		return []string{fmt.Sprint(f.Revision), inert(f.Profile), fmt.Sprint(f.SizeBytes), fmt.Sprint(f.Triangles), gpuBytes}
 	}
 	return slices.Concat([]string{inert(item.Asset), item.State, item.Job}, figures(item.Before), figures(item.After),
 		[]string{strconv.FormatBool(item.Reused), item.Failure.GetReason(), inert(item.Failure.GetMessage())})
@@ -76,7 +81,8 @@ func csvRow(item *voxkilnv1.BatchItem) []string {
 
 // inert keeps a spreadsheet from taking text for a formula.
 func inert(text string) string {
-	if text = plain(text); strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
+	text = plain(text)
+	if strings.IndexAny(strings.TrimSpace(text), "=+-@＝＋－＠") == 0 {
 		return "'" + text
 	}
 	return text

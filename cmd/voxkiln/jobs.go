@@ -34,7 +34,8 @@ func jobsCommand(out *output) *cobra.Command {
 			if err != nil {
 				return out.cutShort(rows, err)
 			}
-			if rows = append(rows, jobRow(job)); len(rows) > *limit {
+			rows = append(rows, jobRow(job))
+			if len(rows) > *limit {
 				break
 			}
 		}
@@ -51,7 +52,8 @@ func jobRow(job *voxkilnv1.Job) []string {
 	case job.QueuePosition != nil:
 		detail = fmt.Sprint("number ", job.GetQueuePosition(), " in the queue")
 	case job.GetState() == voxkilnv1.StateRunning:
-		detail = fmt.Sprintf("%s, %.0f%% after %v", job.GetStage(), 100*job.GetProgress(), time.Since(job.GetStartTime().AsTime()).Round(time.Second))
+		elapsed := time.Since(job.GetStartTime().AsTime()).Round(time.Second)
+		detail = fmt.Sprintf("%s, %.0f%% after %v", job.GetStage(), 100*job.GetProgress(), elapsed)
 	case job.GetManifest() != nil:
 		detail = fmt.Sprint("revision ", job.GetRevision())
 	}

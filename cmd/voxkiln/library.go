@@ -32,10 +32,12 @@ func openLibrary(ctx context.Context, place string, instanceRole bool) (l *libra
 	if strings.HasPrefix(place, "s3://") {
 		return nil, usagef("name the server too: give http[s]://HOST:PORT/BUCKET/FOLDER")
 	} else if strings.HasPrefix(place, "http://") || strings.HasPrefix(place, "https://") {
-		if l.bucket, err = store.OpenForeign(s3Config(place, instanceRole)); err != nil {
+		l.bucket, err = store.OpenForeign(s3Config(place, instanceRole))
+		if err != nil {
 			return nil, usagef("%w", err)
 		}
-		if l.names, err = l.bucket.Names(ctx); err == nil {
+		l.names, err = l.bucket.Names(ctx)
+		if err == nil {
 			l.dir, err = os.MkdirTemp("", "voxkiln-import-")
 		}
 	} else if info, statErr := os.Stat(place); statErr != nil || !info.IsDir() {

@@ -76,7 +76,8 @@ func loadoutCommand(out *output) *cobra.Command {
 var countedID = regexp.MustCompile(`^(.+):([0-9]+)$`)
 
 func loadoutItem(ctx context.Context, c *client.Client, arg string) (*voxkilnv1.LoadoutItem, error) {
-	whole, parts := &voxkilnv1.LoadoutItem{Asset: arg}, countedID.FindStringSubmatch(arg)
+	whole := &voxkilnv1.LoadoutItem{Asset: arg}
+	parts := countedID.FindStringSubmatch(arg)
 	if parts == nil {
 		return whole, nil
 	}
@@ -100,14 +101,20 @@ func (o *output) loadout(plan *voxkilnv1.CheckLoadoutResponse) error {
 	for _, slot := range plan.Items {
 		row := []string{slot.Asset, figures.Count(slot.Count), "refused", "", "", ""}
 		if a := slot.Artifact; slot.Fits {
-			row = append(row[:2], fmt.Sprint("LOD ", slot.GetLod()), figures.Size(a.GetSizeBytes()), figures.Size(a.GetGpuBytes()), figures.Count(float64(slot.Count)*float64(a.GetTriangles())))
+			size, gpu := figures.Size(a.GetSizeBytes()), figures.Size(a.GetGpuBytes())
+			triangles := figures.Count(float64(slot.Count) * float64(a.GetTriangles()))
+			row = append(row[:2], fmt.Sprint("LOD ", slot.GetLod()), size, gpu, triangles)
 		}
 		rows = append(rows, row)
 	}
-	totals, budget := plan.Totals, plan.Budget
+	totals := plan.Totals
+	budget := plan.Budget
+	sum := func(title string, bytes, gpuBytes, triangles float64) []string {
+		return []string{title, "", "", figures.Size(bytes), figures.Size(gpuBytes), figures.Count(triangles)}
+	}
 	o.table("", append(rows,
-		[]string{"total", "", "", figures.Size(totals.GetBytes()), figures.Size(totals.GetGpuBytes()), figures.Count(totals.GetTriangles())},
-		[]string{"budget", "", "", figures.Size(budget.GetTotalBytes()), figures.Size(budget.GetTotalGpuBytes()), figures.Count(budget.GetTotalTriangles())}))
+		sum("total", totals.GetBytes(), totals.GetGpuBytes(), totals.GetTriangles()),
+		sum("budget", budget.GetTotalBytes(), budget.GetTotalGpuBytes(), budget.GetTotalTriangles())))
 	for _, slot := range plan.Items {
 		if !slot.Fits {
 			o.printf("%s\n", plain(slot.Asset+": "+slot.Message))

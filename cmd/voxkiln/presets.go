@@ -18,7 +18,8 @@ func voxelCommand(out *output) *cobra.Command {
 
 func voxelizeCommand(out *output) *cobra.Command {
 	cmd := voxelCommand(out)
-	cmd.Use, cmd.Short = "voxelize INPUT... -o DIR", "Turn meshes into voxels"
+	cmd.Use = "voxelize INPUT... -o DIR"
+	cmd.Short = "Turn meshes into voxels"
 	cmd.Long = "Voxelize is bake with no mesh output: it writes voxels.vox and preview.png, and for a rig its parts and blocks.glb."
 	cmd.Example = "  voxkiln voxelize chair.glb -o voxels --vpm 32\n  voxkiln voxelize knight.glb -o voxels --rig"
 	return cmd
@@ -26,7 +27,8 @@ func voxelizeCommand(out *output) *cobra.Command {
 
 func resampleCommand(out *output) *cobra.Command {
 	cmd := voxelCommand(out)
-	cmd.Use, cmd.Short = "resample INPUT... -o DIR [--vpm N]", "Bring voxels or a rig to a new density"
+	cmd.Use = "resample INPUT... -o DIR [--vpm N]"
+	cmd.Short = "Bring voxels or a rig to a new density"
 	cmd.Long = "Resample is bake with no mesh output. Every part comes out at scale 1 and at --vpm voxels a metre.\n" +
 		"Without --vpm or --resolution the voxels stay as they are, and --scale changes only their size."
 	cmd.Example = "  voxkiln resample rig.vox -o small --scale 0.5 --vpm 32   # half as many voxels a side"

@@ -76,7 +76,8 @@ func (r *recipeFlags) recipe() (*voxkilnv1.Recipe, error) {
 	var base *voxkilnv1.Recipe
 	if r.flags.Changed("recipe") {
 		var err error
-		if base, err = parseFile("recipe", r.file, pipeline.ParseRecipe); err != nil {
+		base, err = parseFile("recipe", r.file, pipeline.ParseRecipe)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -106,7 +107,8 @@ func parseFile[T any](flag, path string, parse func([]byte) (T, error)) (value T
 	if err != nil {
 		return value, usagef("--%s: %w", flag, err)
 	}
-	if value, err = parse(data); err != nil {
+	value, err = parse(data)
+	if err != nil {
 		return value, usagef("%s: %w", path, err)
 	}
 	return value, nil
@@ -117,7 +119,9 @@ func describeProfiles() string {
 	rows := [][]string{{"profile", "aims at", "at most", "a file", "GPU memory", "voxels"}}
 	for _, name := range choices("profile") {
 		if r, err := (pipeline.Profiles{}).Resolve(&voxkilnv1.Recipe{Profile: &name}); err == nil {
-			rows = append(rows, []string{name, figures.Several(r.GetTargetFaces(), "face"), figures.Count(r.GetMaxFaces()), figures.Size(r.GetMaxBytes()), figures.Size(r.GetMaxGpuBytes()), figures.Count(r.GetMaxVoxels())})
+			target := figures.Several(r.GetTargetFaces(), "face")
+			size, gpu := figures.Size(r.GetMaxBytes()), figures.Size(r.GetMaxGpuBytes())
+			rows = append(rows, []string{name, target, figures.Count(r.GetMaxFaces()), size, gpu, figures.Count(r.GetMaxVoxels())})
 		}
 	}
 	var text strings.Builder

@@ -18,11 +18,15 @@ func reexportCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reexport [ID...]",
 		Short: "Bake published assets again, from their stored sources",
-		Long: "Reexport bakes the assets that meet every condition given, each with its own recipe and any settings given here, which it then keeps.\n" +
+		Long: "Reexport bakes the assets that meet every condition given, " +
+			"each with its own recipe and any settings given here, which it then keeps.\n" +
 			"A --profile also displaces an asset's own budgets. The service goes on if this command is interrupted.",
-		Example: "  voxkiln reexport --over-budget --dry-run\n  voxkiln reexport --tag props --profile mobile --csv > report.csv\n  voxkiln reexport --resume BATCH",
+		Example: "  voxkiln reexport --over-budget --dry-run\n" +
+			"  voxkiln reexport --tag props --profile mobile --csv > report.csv\n" +
+			"  voxkiln reexport --resume BATCH",
 	}
-	flags, want := cmd.Flags(), &voxkilnv1.Reexport{}
+	flags := cmd.Flags()
+	want := &voxkilnv1.Reexport{}
 	settings := addRecipeFlags(flags)
 	flags.BoolVar(&want.All, "all", false, "every asset")
 	flags.StringVar(&want.Prefix, "prefix", "", "the ids that start with `TEXT`")
@@ -34,10 +38,12 @@ func reexportCommand(out *output) *cobra.Command {
 	resume := flags.String("resume", "", "follow the `BATCH` again, and continue it if it was cancelled")
 	asCSV := flags.Bool("csv", false, "print the report as CSV")
 	return remote(cmd, func(ctx context.Context, c *client.Client, ids []string) (err error) {
-		if want.Recipe, err = settings.recipe(); err != nil {
+		want.Recipe, err = settings.recipe()
+		if err != nil {
 			return err
 		}
-		if want.Assets = ids; *asCSV && out.json {
+		want.Assets = ids
+		if *asCSV && out.json {
 			return usagef("--csv and --json are two forms of the report: give one")
 		}
 		for _, id := range ids {
@@ -106,7 +112,8 @@ func (o *output) followBatch(ctx context.Context, c *client.Client, batch *voxki
 	for batch, err = range c.WatchBatch(ctx, id) {
 		bar.update(fmt.Sprintf("%d/%d", done(batch), batch.GetTotal()), float64(done(batch))/float64(max(1, batch.GetTotal())))
 	}
-	if bar.finish(); err != nil {
+	bar.finish()
+	if err != nil {
 		o.notef("the batch goes on; follow it with 'voxkiln reexport --resume %[1]s', or stop it with 'voxkiln cancel %[1]s'", id)
 		return err
 	}
@@ -128,8 +135,9 @@ func (o *output) batchReport(ctx context.Context, c *client.Client, batch *voxki
 }
 
 func tally(b *voxkilnv1.Batch) string {
+	before, after := figures.Size(b.BytesBefore), figures.Size(b.BytesAfter)
 	return fmt.Sprintf("%s of %s succeeded (%s became %s), %s failed, %s skipped",
-		figures.Count(b.Succeeded), figures.Count(b.Total), figures.Size(b.BytesBefore), figures.Size(b.BytesAfter), figures.Count(b.Failed), figures.Count(b.Skipped))
+		figures.Count(b.Succeeded), figures.Count(b.Total), before, after, figures.Count(b.Failed), figures.Count(b.Skipped))
 }
 
 func (o *output) cancelBatch(ctx context.Context, c *client.Client, id string) error {
@@ -149,7 +157,11 @@ func (o *output) cancelBatch(ctx context.Context, c *client.Client, id string) e
 }
 
 func batchesCommand(out *output) *cobra.Command {
-	cmd := &cobra.Command{Use: "batches [BATCH]", Short: "List the re-exports, newest first, or print one's report as it stands", Args: cobra.MaximumNArgs(1)}
+	cmd := &cobra.Command{
+		Use:   "batches [BATCH]",
+		Short: "List the re-exports, newest first, or print one's report as it stands",
+		Args:  cobra.MaximumNArgs(1),
+	}
 	asCSV := cmd.Flags().Bool("csv", false, "print a batch's report as CSV")
 	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
 		if len(args) == 1 {

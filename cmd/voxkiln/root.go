@@ -16,9 +16,10 @@ import (
 
 func newRoot(out *output) *cobra.Command {
 	root := &cobra.Command{
-		Use:           "voxkiln",
-		Short:         "Bake game assets to face and byte budgets",
-		Long:          "voxkiln turns raw models into assets that a game can afford, with a manifest of what each costs.\n\nExit codes: 0 done, 1 the asset was refused, 2 wrong usage, 3 the environment failed.",
+		Use:   "voxkiln",
+		Short: "Bake game assets to face and byte budgets",
+		Long: "voxkiln turns raw models into assets that a game can afford, with a manifest of what each costs.\n\n" +
+			"Exit codes: 0 done, 1 the asset was refused, 2 wrong usage, 3 the environment failed.",
 		Version:       describeVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -86,7 +87,10 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitDone
 	}
 	if !started {
-		plainer := strings.NewReplacer(`required flag(s) "output" not set`, "give -o DIR, the folder to write into", " Did you mean this?", ": did you mean")
+		plainer := strings.NewReplacer(
+			`required flag(s) "output" not set`, "give -o DIR, the folder to write into",
+			" Did you mean this?", ": did you mean",
+		)
 		err = usagef("%s; see '%s --help'", plainer.Replace(strings.Join(strings.Fields(err.Error()), " ")), cmd.CommandPath())
 	}
 	return out.fail("", err)
@@ -112,7 +116,8 @@ func readEnvironment(flags *pflag.FlagSet) (err error) {
 			if value == "" || flag.Changed || err != nil {
 				continue
 			}
-			if err = flags.Set(flag.Name, value); err != nil {
+			err = flags.Set(flag.Name, value)
+			if err != nil {
 				err = fmt.Errorf("%s: %w", variable, err)
 			}
 		}

@@ -33,7 +33,8 @@ func listen(address string, open bool) (net.Listener, error) {
 		return nil, usagef("--listen is %q: give HOST:PORT", address)
 	}
 	if !open && !server.IsLoopback(host) {
-		return nil, usagef("anyone who reaches %s could upload, download and delete: give --tokens, listen on 127.0.0.1, or serve with --allow-unauthenticated", address)
+		const remedy = "give --tokens, listen on 127.0.0.1, or serve with --allow-unauthenticated"
+		return nil, usagef("anyone who reaches %s could upload, download and delete: %s", address, remedy)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
@@ -44,7 +45,11 @@ func listen(address string, open bool) (net.Listener, error) {
 
 // wire completes a configuration with the backend.
 func (b *backend) wire(config server.Config) server.Config {
-	config.Catalog, config.Jobs, config.Queue, config.Logger, config.Metrics = b.catalog, b.jobs, b.queue, b.logger, b.metrics
+	config.Catalog = b.catalog
+	config.Jobs = b.jobs
+	config.Queue = b.queue
+	config.Logger = b.logger
+	config.Metrics = b.metrics
 	return config
 }
 
@@ -55,13 +60,15 @@ func (b *backend) frontEnd(listener net.Listener, config server.Config) func(con
 
 func serveCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "serve",
-		Short:   "Run the service, alone or as a cluster's front end",
-		Example: "  voxkiln serve --data voxkiln-data\n  voxkiln serve --redis redis://localhost:6379 --s3 http://localhost:9000/assets --no-worker",
-		Args:    cobra.NoArgs,
+		Use:   "serve",
+		Short: "Run the service, alone or as a cluster's front end",
+		Example: "  voxkiln serve --data voxkiln-data\n" +
+			"  voxkiln serve --redis redis://localhost:6379 --s3 http://localhost:9000/assets --no-worker",
+		Args: cobra.NoArgs,
 	}
 	flags := cmd.Flags()
-	f, loadConfig := addBackendFlags(flags), addFrontFlags(flags)
+	f := addBackendFlags(flags)
+	loadConfig := addFrontFlags(flags)
 	data := folderValue("voxkiln-data")
 	flags.Var(&data, "data", "the `DIR` that holds everything, when there is no --redis and --s3")
 	address := flags.String("listen", defaultAddress, "the `HOST:PORT` for gRPC and HTTP")

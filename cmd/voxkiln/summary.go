@@ -24,22 +24,27 @@ func (o *output) summary(m *voxkilnv1.Manifest) {
 	var variantFiles, variantBytes float64
 	for _, a := range m.GetArtifacts() {
 		if strings.HasPrefix(a.GetName(), "variants/") {
-			variantFiles, variantBytes = variantFiles+1, variantBytes+float64(a.GetSizeBytes())
+			variantFiles++
+			variantBytes += float64(a.GetSizeBytes())
 			continue
 		}
 		row := []string{when, a.GetName(), figures.Size(a.GetSizeBytes())}
 		if at := recipe.OutputIndex(a.GetKind()); at >= 0 {
 			row = append(row, recipe.Outputs[at].Summary(a)...)
 		}
-		rows, when = append(rows, row), ""
+		rows = append(rows, row)
+		when = ""
 	}
 	if variants := len(m.GetVariants()); variants > 0 {
-		rows = append(rows, []string{"", "variants/", figures.Size(variantBytes), fmt.Sprintf("%d variants in %s files", variants, figures.Count(variantFiles))})
+		contents := fmt.Sprintf("%d variants in %s files", variants, figures.Count(variantFiles))
+		rows = append(rows, []string{"", "variants/", figures.Size(variantBytes), contents})
 	}
 	o.table("  ", rows)
 	if q := m.GetQuality(); q != nil {
-		look := map[string]string{"keep": "the source's materials", "bake": "baked maps", "none": "vertex colours"}[m.GetArtifacts()[0].GetTextures()]
-		o.printf("  with %s, it matches the source to %.1f dB, and its surface to %.3f%% of its size\n", look, q.GetLitDb(), q.GetMeanGapPercent())
+		looks := map[string]string{"keep": "the source's materials", "bake": "baked maps", "none": "vertex colours"}
+		look := looks[m.GetArtifacts()[0].GetTextures()]
+		const match = "  with %s, it matches the source to %.1f dB, and its surface to %.3f%% of its size\n"
+		o.printf(match, look, q.GetLitDb(), q.GetMeanGapPercent())
 	}
 	o.findings(m.GetFindings())
 }

@@ -37,7 +37,8 @@ func (all *timings) print(out *output, asset string) {
 	}
 	fmt.Fprintf(out.stderr, "%s: timings\n", plain(asset))
 	for _, t := range *all {
-		name, runs := t.Stage, ""
+		name := t.Stage
+		runs := ""
 		if _, step, inside := strings.Cut(name, "/"); inside {
 			name = "  " + step
 		}

@@ -72,7 +72,8 @@ func gcCommand(out *output) *cobra.Command {
 	cmd.Flags().Var(&history, "history", "keep the records of ended jobs and batches for this `TIME`, of at least 1d")
 	return remote(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
 		seconds := func(v timeValue) *uint32 { return new(uint32(time.Duration(v) / time.Second)) }
-		tally, err := c.CollectGarbage(ctx, &voxkilnv1.CollectGarbageRequest{DryRun: *dryRun, GraceSeconds: seconds(grace), HistorySeconds: seconds(history)})
+		request := &voxkilnv1.CollectGarbageRequest{DryRun: *dryRun, GraceSeconds: seconds(grace), HistorySeconds: seconds(history)}
+		tally, err := c.CollectGarbage(ctx, request)
 		if err != nil {
 			return err
 		} else if out.json {
@@ -82,7 +83,10 @@ func gcCommand(out *output) *cobra.Command {
 		if *dryRun {
 			verb = "Would remove"
 		}
-		out.printf("%s %s, %s and %s: %s\n", verb, figures.Several(tally.Sources, "source"), figures.Several(tally.Artifacts, "artifact"), figures.Several(tally.Records, "record"), figures.Size(tally.Bytes))
+		sources := figures.Several(tally.Sources, "source")
+		artifacts := figures.Several(tally.Artifacts, "artifact")
+		records := figures.Several(tally.Records, "record")
+		out.printf("%s %s, %s and %s: %s\n", verb, sources, artifacts, records, figures.Size(tally.Bytes))
 		return nil
 	})
 }
@@ -103,7 +107,9 @@ func verifyCommand(out *output) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			all.Assets, all.Files, all.Problems = all.Assets+page.Assets, all.Files+page.Files, append(all.Problems, page.Problems...)
+			all.Assets += page.Assets
+			all.Files += page.Files
+			all.Problems = append(all.Problems, page.Problems...)
 		}
 		if out.json {
 			err = out.printJSON(all)
@@ -114,7 +120,8 @@ func verifyCommand(out *output) *cobra.Command {
 				}
 				out.printf("%s\n", plain(p.Message))
 			}
-			out.printf("Checked %s of %s: %s\n", figures.Several(all.Files, "file"), figures.Several(all.Assets, "asset"), figures.Several(uint32(len(all.Problems)), "problem"))
+			problems := figures.Several(uint32(len(all.Problems)), "problem")
+			out.printf("Checked %s of %s: %s\n", figures.Several(all.Files, "file"), figures.Several(all.Assets, "asset"), problems)
 		}
 		if err != nil || len(all.Problems) == 0 {
 			return err

@@ -39,7 +39,8 @@ func uploadCommand(out *output) *cobra.Command {
 		}
 		ids, err := assetIDs(paths)
 		if flags.Changed("id") {
-			if ids = []string{*id}; len(paths) > 1 {
+			ids = []string{*id}
+			if len(paths) > 1 {
 				return usagef("--id names one asset, but there are %d files: upload them one at a time", len(paths))
 			}
 		}
@@ -53,7 +54,8 @@ func uploadCommand(out *output) *cobra.Command {
 			if *key != "" {
 				header.IdempotencyKey = fmt.Sprintf("%x", sha256.Sum256([]byte(*key+"\n"+ids[i])))
 			}
-			if jobs[i], err = uploadFile(ctx, out, c, paths[i], header); err != nil || !*noWait {
+			jobs[i], err = uploadFile(ctx, out, c, paths[i], header)
+			if err != nil || !*noWait {
 				return err
 			}
 			if out.json {
@@ -72,7 +74,13 @@ func uploadCommand(out *output) *cobra.Command {
 }
 
 // uploadLimits leave it to the service to say how large a source may be.
-var uploadLimits = pipeline.Limits{SourceBytes: math.MaxUint32, Triangles: math.MaxInt32 / 3, ArchiveEntries: 1 << 20, ImageSide: 1 << 20, Pixels: 1 << 40}
+var uploadLimits = pipeline.Limits{
+	SourceBytes:    math.MaxUint32,
+	Triangles:      math.MaxInt32 / 3,
+	ArchiveEntries: 1 << 20,
+	ImageSide:      1 << 20,
+	Pixels:         1 << 40,
+}
 
 func uploadFile(ctx context.Context, out *output, c *client.Client, path string, header *voxkilnv1.SourceHeader) (*voxkilnv1.Job, error) {
 	if err := voxkilnv1.CheckAssetID(header.Asset); err != nil {
@@ -84,12 +92,15 @@ func uploadFile(ctx context.Context, out *output, c *client.Client, path string,
 }
 
 // withUpload completes a header, and calls use with a model, packed with its side files if it has any.
-func withUpload(ctx context.Context, path string, header *voxkilnv1.SourceHeader, use func(pipeline.Source) (*voxkilnv1.Job, error)) (*voxkilnv1.Job, error) {
+func withUpload(
+	ctx context.Context, path string, header *voxkilnv1.SourceHeader, use func(pipeline.Source) (*voxkilnv1.Job, error),
+) (*voxkilnv1.Job, error) {
 	send := func(source pipeline.Source) (*voxkilnv1.Job, error) {
 		if source.Size > math.MaxUint32 {
 			return nil, fault.Limit("the size of the source in bytes", source.Size, math.MaxUint32, "split the model")
 		}
-		header.Filename, header.SizeBytes = strings.ToValidUTF8(source.Name, "\uFFFD"), new(uint32(source.Size))
+		header.Filename = strings.ToValidUTF8(source.Name, "\uFFFD")
+		header.SizeBytes = new(uint32(source.Size))
 		return use(source)
 	}
 	return withSource(path, uploadLimits, func(source pipeline.Source) (*voxkilnv1.Job, error) {
@@ -101,7 +112,8 @@ func withUpload(ctx context.Context, path string, header *voxkilnv1.SourceHeader
 			return nil, err
 		}
 		for _, name := range pipeline.VariantModels(header.Recipe) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), name)); err == nil && fs.ValidPath(name) { // Otherwise it may be a part's name.
+			_, err := os.Stat(filepath.Join(filepath.Dir(path), name))
+			if err == nil && fs.ValidPath(name) { // Otherwise it may be a part's name.
 				names = append(names, name)
 			}
 		}
@@ -112,7 +124,9 @@ func withUpload(ctx context.Context, path string, header *voxkilnv1.SourceHeader
 	})
 }
 
-func (o *output) send(ctx context.Context, c *client.Client, header *voxkilnv1.SourceHeader, body *io.SectionReader) (*voxkilnv1.Job, error) {
+func (o *output) send(
+	ctx context.Context, c *client.Client, header *voxkilnv1.SourceHeader, body *io.SectionReader,
+) (*voxkilnv1.Job, error) {
 	bar := o.startProgress(header.Asset)
 	defer bar.finish()
 	return c.Submit(ctx, header, body, func(sent int64) { bar.update("upload", float64(sent)/float64(max(1, header.GetSizeBytes()))) })

@@ -61,8 +61,17 @@ func validateCommand(out *output) *cobra.Command {
 }
 
 var checkTitles = map[string]string{
-	"faces": "faces", "fileBytes": "file size", "gpuBytes": "GPU memory", "textureSize": "largest texture", "drawCalls": "draw calls", "voxels": "voxels",
-	"holePercent": "holes", "strayPercent": "lost or stray surface", "outlinePercent": "outline error", "meanGapPercent": "mean gap", "colourError": "colour error",
+	"faces":          "faces",
+	"fileBytes":      "file size",
+	"gpuBytes":       "GPU memory",
+	"textureSize":    "largest texture",
+	"drawCalls":      "draw calls",
+	"voxels":         "voxels",
+	"holePercent":    "holes",
+	"strayPercent":   "lost or stray surface",
+	"outlinePercent": "outline error",
+	"meanGapPercent": "mean gap",
+	"colourError":    "colour error",
 }
 
 func (o *output) report(title string, r *voxkilnv1.Report) {
@@ -93,7 +102,9 @@ func (o *output) report(title string, r *voxkilnv1.Report) {
 
 	var expected []string
 	if e := r.GetEstimate(); e.GetTriangles() > 0 {
-		expected = append(expected, figures.Count(e.GetTriangles())+" triangles", figures.Size(e.GetMeshSizeBytes())+" on disk", figures.Size(e.GetGpuBytes())+" of GPU memory")
+		expected = append(expected, figures.Count(e.GetTriangles())+" triangles")
+		expected = append(expected, figures.Size(e.GetMeshSizeBytes())+" on disk")
+		expected = append(expected, figures.Size(e.GetGpuBytes())+" of GPU memory")
 	}
 	if voxels := r.GetEstimate().GetVoxels(); voxels > 0 {
 		expected = append(expected, figures.Count(voxels)+" voxels in "+figures.Size(r.GetEstimate().GetVoxelSizeBytes()))

@@ -19,7 +19,8 @@ func describeVersion() string {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		module = info.Main.Version
 	}
-	return fmt.Sprintf("%s (pipeline %s, %s, %s/%s)", cmp.Or(version, module, "(devel)"), pipeline.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	release := cmp.Or(version, module, "(devel)")
+	return fmt.Sprintf("%s (pipeline %s, %s, %s/%s)", release, pipeline.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // versionCommand is for those who try it before --version.

@@ -23,8 +23,14 @@ func (s *service) intake(kind string) route {
 		if err != nil {
 			return invalid("the query is malformed (%v): percent-encode its values", err)
 		}
-		header := &voxkilnv1.SourceHeader{Asset: r.PathValue("id"), Filename: query.Get("filename"), Tags: query["tag"], IdempotencyKey: r.Header.Get("Idempotency-Key")}
-		if header.Unbaked, err = strconv.ParseBool(cmp.Or(query.Get("unbaked"), "false")); err != nil {
+		header := &voxkilnv1.SourceHeader{
+			Asset:          r.PathValue("id"),
+			Filename:       query.Get("filename"),
+			Tags:           query["tag"],
+			IdempotencyKey: r.Header.Get("Idempotency-Key"),
+		}
+		header.Unbaked, err = strconv.ParseBool(cmp.Or(query.Get("unbaked"), "false"))
+		if err != nil {
 			return invalid("unbaked is %.64q: give true or false", query.Get("unbaked"))
 		}
 		settings := map[string]string{}
@@ -45,7 +51,8 @@ func (s *service) intake(kind string) route {
 			if err := s.checkSize(r.ContentLength); err != nil {
 				return err
 			}
-			header.Recipe, fill = recipe, func() (*spool, error) { return s.spool(r.Body) }
+			header.Recipe = recipe
+			fill = func() (*spool, error) { return s.spool(r.Body) }
 		}
 		job, err := s.receive(r.Context(), kind, header, fill)
 		if err != nil {
@@ -57,7 +64,9 @@ func (s *service) intake(kind string) route {
 }
 
 // spoolForm reads the parts "source" and "recipe", in either order. The query's settings override the recipe's.
-func (s *service) spoolForm(r *http.Request, header *voxkilnv1.SourceHeader, recipe *voxkilnv1.Recipe, settings map[string]string) (_ *spool, failure error) {
+func (s *service) spoolForm(
+	r *http.Request, header *voxkilnv1.SourceHeader, recipe *voxkilnv1.Recipe, settings map[string]string,
+) (_ *spool, failure error) {
 	header.Recipe = recipe
 	form, err := r.MultipartReader()
 	if err != nil {

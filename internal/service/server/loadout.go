@@ -38,7 +38,8 @@ func (s *service) CheckLoadout(ctx context.Context, request *voxkilnv1.CheckLoad
 // publishedManifests leaves out the assets that are not published.
 func (s *service) publishedManifests(ctx context.Context, items []*voxkilnv1.LoadoutItem) (map[string]*voxkilnv1.Manifest, error) {
 	var mu sync.Mutex
-	manifests, asked := map[string]*voxkilnv1.Manifest{}, map[string]bool{}
+	manifests := map[string]*voxkilnv1.Manifest{}
+	asked := map[string]bool{}
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.SetLimit(loadoutReads)
 	for _, item := range items {

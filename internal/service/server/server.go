@@ -82,8 +82,11 @@ type Config struct {
 }
 
 func (c Config) withDefaults() Config {
-	c.SourceBytes, c.Uploads = cmp.Or(c.SourceBytes, recipe.DefaultLimits().SourceBytes), cmp.Or(c.Uploads, DefaultUploads)
-	c.OpenJobs, c.Window, c.Patience = cmp.Or(c.OpenJobs, DefaultQueue), cmp.Or(c.Window, DefaultWindow), cmp.Or(c.Patience, DefaultPatience)
+	c.SourceBytes = cmp.Or(c.SourceBytes, recipe.DefaultLimits().SourceBytes)
+	c.Uploads = cmp.Or(c.Uploads, DefaultUploads)
+	c.OpenJobs = cmp.Or(c.OpenJobs, DefaultQueue)
+	c.Window = cmp.Or(c.Window, DefaultWindow)
+	c.Patience = cmp.Or(c.Patience, DefaultPatience)
 	return c
 }
 
@@ -109,6 +112,18 @@ func (s *service) call(ctx context.Context, name string, run func() error) *stat
 	return outcome
 }
 
+func (s *service) callUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, run grpc.UnaryHandler) (response any, _ error) {
+	outcome := s.call(ctx, path.Base(info.FullMethod), func() (err error) {
+		response, err = run(ctx, request)
+		return err
+	})
+	return response, outcome.Err()
+}
+
+func (s *service) callStream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, run grpc.StreamHandler) error {
+	return s.call(stream.Context(), path.Base(info.FullMethod), func() error { return run(server, stream) }).Err()
+}
+
 // survive makes an error of a panic. gRPC runs each call in a goroutine of its own and recovers
 // nothing, so one would end the process, and with it every upload and embedded job.
 func (s *service) survive(name string, run func() error) (err error) {
@@ -132,8 +147,12 @@ func (s *service) newServer(handler http.Handler) *http.Server {
 			ctx := context.WithValue(r.Context(), callerKey{}, s.identify(r))
 			handler.ServeHTTP(w, r.WithContext(telemetry.Continue(ctx, r.Header.Get("Traceparent"))))
 		})),
-		Protocols:         &http.Protocols{},
-		HTTP2:             &http.HTTP2Config{MaxReceiveBufferPerStream: receiveWindow, MaxReceiveBufferPerConnection: receiveWindow, WriteByteTimeout: s.Patience},
+		Protocols: &http.Protocols{},
+		HTTP2: &http.HTTP2Config{
+			MaxReceiveBufferPerStream:     receiveWindow,
+			MaxReceiveBufferPerConnection: receiveWindow,
+			WriteByteTimeout:              s.Patience,
+		},
 		TLSConfig:         s.TLS,
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: min(s.Patience, 10*time.Second),
@@ -149,25 +168,15 @@ func (s *service) newServer(handler http.Handler) *http.Server {
 // Serve answers on listener, and feeds the batches, until ctx ends, and then lets calls in progress finish.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	s := &service{Config: config.withDefaults(), stopping: ctx.Done()}
-	s.batches, s.uploads = &workers.Reexporter{Manager: s.Jobs, Profiles: s.Profiles, Window: s.Window}, make(chan struct{}, s.Uploads)
+	s.batches = &workers.Reexporter{Manager: s.Jobs, Profiles: s.Profiles, Window: s.Window}
+	s.uploads = make(chan struct{}, s.Uploads)
 	var feeder sync.WaitGroup
 	feeding, stop := context.WithCancel(ctx)
 	feeder.Go(func() { s.batches.Feed(feeding) })
 	defer feeder.Wait()
 	defer stop()
 
-	rpc := grpc.NewServer(
-		grpc.UnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, run grpc.UnaryHandler) (response any, _ error) {
-			outcome := s.call(ctx, path.Base(info.FullMethod), func() (err error) {
-				response, err = run(ctx, request)
-				return err
-			})
-			return response, outcome.Err()
-		}),
-		grpc.StreamInterceptor(func(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, run grpc.StreamHandler) error {
-			return s.call(stream.Context(), path.Base(info.FullMethod), func() error { return run(server, stream) }).Err()
-		}),
-	)
+	rpc := grpc.NewServer(grpc.UnaryInterceptor(s.callUnary), grpc.StreamInterceptor(s.callStream))
 	defer rpc.Stop()
 	voxkilnv1.RegisterAssetServiceServer(rpc, s)
 	reflection.Register(rpc)

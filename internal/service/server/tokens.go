@@ -48,7 +48,8 @@ func ParseTokens(text []byte) (Tokens, error) {
 		if at := slices.IndexFunc(words, func(w string) bool { return strings.HasPrefix(w, "#") }); at >= 0 {
 			words = words[:at]
 		}
-		if number++; len(words) == 0 {
+		number++
+		if len(words) == 0 {
 			continue
 		}
 		t := token{role: role(slices.Index(roleNames, strings.ToLower(words[0])))}
@@ -56,9 +57,11 @@ func ParseTokens(text []byte) (Tokens, error) {
 			return nil, fmt.Errorf("line %d is not ROLE TOKEN, with a role of read, write or admin", number)
 		}
 		if len(words[1]) < shortestToken || strings.ContainsFunc(words[1], func(r rune) bool { return r < ' ' || r > '~' }) {
-			return nil, fmt.Errorf("the token on line %d is not %d or more ASCII characters: make one with 'openssl rand -hex 24'", number, shortestToken)
+			const weak = "the token on line %d is not %d or more ASCII characters: make one with 'openssl rand -hex 24'"
+			return nil, fmt.Errorf(weak, number, shortestToken)
 		}
-		if t.hash = sha256.Sum256([]byte(words[1])); tokens.roleOf(words[1]) != anyone {
+		t.hash = sha256.Sum256([]byte(words[1]))
+		if tokens.roleOf(words[1]) != anyone {
 			return nil, fmt.Errorf("the token on line %d is given twice: keep one", number)
 		}
 		tokens = append(tokens, t)
@@ -71,7 +74,8 @@ func ParseTokens(text []byte) (Tokens, error) {
 
 // roleOf takes the same time whichever token matches, and however much of one does.
 func (tokens Tokens) roleOf(secret string) role {
-	hash, found := sha256.Sum256([]byte(secret)), int(anyone)
+	hash := sha256.Sum256([]byte(secret))
+	found := int(anyone)
 	for _, t := range tokens {
 		found = subtle.ConstantTimeSelect(subtle.ConstantTimeCompare(hash[:], t.hash[:]), int(t.role), found)
 	}
