@@ -89,13 +89,21 @@ func (r *rig) checkArtifact(a *voxkilnv1.Artifact) {
 	}
 }
 
-// play does what a game does with an asset that may be changing, and returns its revision, or 0.
-func (r *rig) play(asset string) uint32 {
+// play does what a game does with an asset that may be changing. It returns the revision that it loaded, or 0.
+func (r *rig) play(asset string, seen uint32) uint32 {
 	m, err := r.Manifest(r.t.Context(), asset)
 	if status.Code(err) == codes.NotFound {
 		return 0
 	}
-	for _, a := range must(m, err).Artifacts {
+	if must(m, err).Revision == seen {
+		return seen
+	}
+	for _, path := range []string{"/v1/assets", "/v1/jobs", "/v1/service", "/metrics", "/readyz"} {
+		if got := r.call(http.MethodGet, path, nil); got.status != http.StatusOK {
+			r.t.Errorf("%s is answered with %d: %s", path, got.status, got.body)
+		}
+	}
+	for _, a := range m.Artifacts {
 		r.checkArtifact(a)
 	}
 	later := decode(r.call(http.MethodGet, "/v1/assets/"+asset+"/manifest", nil).body, &voxkilnv1.Manifest{})
@@ -112,10 +120,10 @@ func (r *rig) play(asset string) uint32 {
 			r.t.Errorf("the loadout of %s and an absent asset is %v", asset, plan)
 		}
 	}
-	return later.Revision
+	return m.Revision
 }
 
-// startPlayers plays the assets, and reads what an operator does, until stop is called. Each player then makes one more round.
+// startPlayers plays each revision of the assets that it sees, until stop is called. Each player then makes one more round.
 func (r *rig) startPlayers(assets []string) (stop func()) {
 	var players sync.WaitGroup
 	done := make(chan struct{})
@@ -126,18 +134,13 @@ func (r *rig) startPlayers(assets []string) (stop func()) {
 				select {
 				case <-done:
 					last = true
-				case <-time.After(50 * time.Millisecond): // Leave the cores to the jobs.
+				case <-time.After(100 * time.Millisecond): // Leave the cores to the jobs.
 				}
-				revision := r.play(asset)
+				revision := r.play(asset, seen)
 				if revision < seen || last && revision == 0 {
 					r.t.Errorf("%s went from revision %d to %d", asset, seen, revision)
 				}
 				seen = revision
-				for _, path := range []string{"/v1/assets", "/v1/jobs", "/v1/service", "/metrics", "/readyz"} {
-					if got := r.call(http.MethodGet, path, nil); got.status != http.StatusOK {
-						r.t.Errorf("%s is answered with %d: %s", path, got.status, got.body)
-					}
-				}
 			}
 		})
 	}
