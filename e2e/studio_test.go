@@ -25,8 +25,8 @@ f 1/1 4/1 3/1
 f 2/1 3/1 4/1
 `
 
+// It runs alone, as views are drawn at a low priority and parallel tests would starve them.
 func TestStudioFromUploadToReexportInChromium(t *testing.T) {
-	t.Parallel()
 	var texture bytes.Buffer
 	if err := png.Encode(&texture, image.NewGray(image.Rect(0, 0, 2, 2))); err != nil {
 		t.Fatal(err)

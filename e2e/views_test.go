@@ -24,8 +24,8 @@ func overlap(a, b image.Image) float64 {
 	return both / either
 }
 
+// It runs alone, as views are drawn at a low priority and parallel tests would starve them.
 func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
-	t.Parallel()
 	dir := t.TempDir()
 	address := embedded(t, "--data", dir)
 	glb := writeFile(t, "mesh.glb", model(4000))
