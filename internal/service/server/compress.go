@@ -28,10 +28,10 @@ type encoder interface {
 
 // A coding is a Content-Encoding, at its fastest level and on one core.
 //
-// It stands in place of gzhttp, which uses the same encoders, for what it sends and not for CPU time. With zstd, .vox files are
-// 33 to 48% smaller than at gzhttp's settings, which takes about a quarter off a 1 MB download at 100 Mbit/s. That costs up to
-// twice the CPU time on a file that hardly shrinks, and with gzip the two are equal. gzhttp also cannot answer HEAD
-// or If-None-Match for a coding's own ETag, read "*" in Accept-Encoding, or bound its encoders.
+// It stands in place of gzhttp, which uses the same encoders, for what it sends and not for CPU time. With zstd, four of the
+// corpus's six .vox files are 33 to 48% smaller than at gzhttp's settings, which takes about a quarter off a 1 MB download at
+// 100 Mbit/s. That costs up to twice the CPU time, and with gzip the two are equal. gzhttp also cannot answer HEAD or
+// If-None-Match for a coding's own ETag, read "*" in Accept-Encoding, or bound its encoders.
 type coding struct {
 	name     string
 	encoders sync.Pool
