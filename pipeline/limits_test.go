@@ -44,11 +44,6 @@ func words(values ...int) string {
 	return string(out)
 }
 
-func pngHeader(side uint32) string {
-	return string(must(binary.Append([]byte("\x89PNG\r\n\x1a\n\x00\x00\x00\x0dIHDR"), binary.BigEndian,
-		[]uint32{side, side, 8<<24 | 6<<16})))
-}
-
 func gltfExcesses() []excess {
 	// Accessors with no buffer view are zeros, and need no bytes.
 	model := func(count int, nodes, primitives, more string) []byte {
@@ -64,7 +59,7 @@ func gltfExcesses() []excess {
 		return model(3, one, each(`{"attributes":{"POSITION":0},"material":%d}`),
 			fmt.Sprintf(`,"materials":[%s],"textures":[%s],"images":[%s]`,
 				each(`{"normalTexture":{"index":%d}}`), each(`{"source":%d}`),
-				each(`{"name":"%d","uri":"data:;base64,`+base64.StdEncoding.EncodeToString([]byte(pngHeader(side)))+`"}`)))
+				each(`{"name":"%d","uri":"data:;base64,`+base64.StdEncoding.EncodeToString([]byte(formattest.PNGHeader(side)))+`"}`)))
 	}
 	chain := joined(1100, func(i int) string { return fmt.Sprintf(`{"children":[%d]}`, i+1) }) + "," + one
 	return []excess{
@@ -161,9 +156,9 @@ func excesses() []excess {
 		{limit: "Triangles", name: "text.stl", data: ellSTL(true), lowered: 3},
 		{limit: "Triangles", name: "faces.obj", data: []byte(wedge), lowered: 3},
 		{limit: "Instances", name: "groups.obj", data: []byte(wedge + "o other\nf 1 2 3\n"), lowered: 1},
-		{limit: "ImageSide", name: "a PNG.zip", data: textured(pngHeader(1 << 30))},
-		{limit: "ImageSide", name: "a JPEG.zip", data: textured("\xff\xd8\xff\xc0\x00\x11\x08\xff\xff\xff\xff\x03")},
-		{limit: "ImageSide", name: "a WebP.zip", data: textured("RIFF\x00\x00\x00\x00WEBPVP8X" + words(10, 0, -1, -1))},
+		{limit: "ImageSide", name: "a PNG.zip", data: textured(formattest.PNGHeader(1 << 30))},
+		{limit: "ImageSide", name: "a JPEG.zip", data: textured(formattest.JPEGHeader(65535))},
+		{limit: "ImageSide", name: "a WebP.zip", data: textured(formattest.WebPHeader(16385))},
 		{limit: "ImageSide", name: "a KTX2.zip", data: textured("\xabKTX 20\xbb\r\n\x1a\n" + words(0, 0, 20_000, 1, 0))},
 		{limit: "ImageSide", name: "a BMP.zip", data: textured("BM" + words(0, 0, 54, 40, 20_000, 1, 24<<16|1, 0, 0, 0, 0, 0, 0))},
 		{limit: "ImageSide", name: "a GIF.zip", data: textured("GIF89a" + words(-1) + "\x00\x00\x00")},

@@ -28,6 +28,8 @@ var codecs = []*codec{
 // A codec is all that voxkiln knows of one encoding.
 type codec struct {
 	name, mime string
+	// endings are those of its files, in lower case, if voxkiln reads them.
+	endings []string
 	// inGLTF says that glTF or one of its extensions allows the encoding. Any other is converted as it is read.
 	inGLTF bool
 
@@ -66,6 +68,11 @@ func codecOf(mime string) *codec {
 		}
 	}
 	return &codec{name: mime, mime: mime}
+}
+
+// Reads reports whether files with an ending, in lower case, are images that voxkiln reads.
+func Reads(ending string) bool {
+	return slices.ContainsFunc(codecs, func(c *codec) bool { return slices.Contains(c.endings, ending) })
 }
 
 // A Header is what an image says of itself before its pixels.

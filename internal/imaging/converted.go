@@ -14,6 +14,7 @@ import (
 var (
 	bmpCodec = codec{
 		name:        "BMP",
+		endings:     []string{".bmp"},
 		mime:        "image/bmp",
 		sniff:       startsWith("BM"),
 		header:      bmp.DecodeConfig,
@@ -22,6 +23,7 @@ var (
 	}
 	tiffCodec = codec{
 		name:        "TIFF",
+		endings:     []string{".tif", ".tiff"},
 		mime:        "image/tiff",
 		sniff:       startsWith("II*\x00", "MM\x00*"),
 		header:      tiff.DecodeConfig,
@@ -29,18 +31,20 @@ var (
 		unsupported: func(err error) bool { return errors.As(err, new(tiff.UnsupportedError)) },
 	}
 	gifCodec = codec{
-		name:   "GIF",
-		mime:   "image/gif",
-		sniff:  startsWith("GIF8"),
-		header: gif.DecodeConfig,
-		decode: fromBytes(gif.Decode),
+		name:    "GIF",
+		endings: []string{".gif"},
+		mime:    "image/gif",
+		sniff:   startsWith("GIF8"),
+		header:  gif.DecodeConfig,
+		decode:  fromBytes(gif.Decode),
 	}
 	tgaCodec = codec{
-		name:   "TGA",
-		mime:   "image/x-tga",
-		sniff:  tga.Sniff,
-		header: tga.DecodeConfig,
-		decode: fromBytes(tga.Decode),
+		name:    "TGA",
+		endings: []string{".tga"},
+		mime:    "image/x-tga",
+		sniff:   tga.Sniff,
+		header:  tga.DecodeConfig,
+		decode:  fromBytes(tga.Decode),
 	}
 )
 

@@ -14,6 +14,7 @@ const MIMEJPEG = "image/jpeg"
 
 var jpegCodec = codec{
 	name:            "JPEG",
+	endings:         []string{".jpg", ".jpeg"},
 	mime:            MIMEJPEG,
 	inGLTF:          true,
 	sniff:           startsWith("\xff\xd8\xff"),

@@ -15,11 +15,12 @@ const ktx2Identifier = "\xabKTX 20\xbb\r\n\x1a\n"
 
 // A KTX2 image can only be copied. Its cost is that of RGBA8, the most that a game may transcode it to.
 var ktx2Codec = codec{
-	name:   "KTX2",
-	mime:   MIMEKTX2,
-	inGLTF: true,
-	sniff:  startsWith(ktx2Identifier),
-	header: ktx2Header,
+	name:    "KTX2",
+	endings: []string{".ktx2"},
+	mime:    MIMEKTX2,
+	inGLTF:  true,
+	sniff:   startsWith(ktx2Identifier),
+	header:  ktx2Header,
 }
 
 func ktx2Header(r io.Reader) (image.Config, error) {

@@ -14,6 +14,7 @@ const MIMEPNG = "image/png"
 
 var pngCodec = codec{
 	name:    "PNG",
+	endings: []string{".png"},
 	mime:    MIMEPNG,
 	inGLTF:  true,
 	sniff:   startsWith("\x89PNG\r\n\x1a\n"),

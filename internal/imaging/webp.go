@@ -7,6 +7,7 @@ const MIMEWebP = "image/webp"
 
 var webpCodec = codec{
 	name:       "WebP",
+	endings:    []string{".webp"},
 	mime:       MIMEWebP,
 	inGLTF:     true,
 	sniff:      isWebP,

@@ -17,6 +17,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/format/ply"
 	"github.com/voxkiln/voxkiln/internal/format/stl"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
+	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -119,10 +120,8 @@ func IsForeign(name string) bool { return format.Foreign(nil, name) != nil }
 // MayNeed reports whether a model may need a side file, by their names alone.
 func MayNeed(model, side string) bool {
 	f, ending := ByName(model), strings.ToLower(path.Ext(side))
-	return f != nil && f.ReferenceBytes > 0 && (slices.Contains(f.SideEndings, ending) || slices.Contains(imageEndings, ending))
+	return f != nil && f.ReferenceBytes > 0 && (slices.Contains(f.SideEndings, ending) || imaging.Reads(ending))
 }
-
-var imageEndings = []string{".png", ".jpg", ".jpeg", ".webp", ".ktx2", ".tga", ".bmp", ".tif", ".tiff", ".gif"}
 
 // Names lists the formats for a message: "GLB, glTF or OBJ".
 func Names() string {
