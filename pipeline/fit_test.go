@@ -2,7 +2,6 @@ package pipeline_test
 
 import (
 	"bytes"
-	"encoding/binary"
 	"image/color"
 	"image/jpeg"
 	"image/png"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/sample"
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/internal/testkit/formattest"
 	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -117,8 +117,7 @@ func TestEachLevelOfDetailHasItsOwnFigures(t *testing.T) {
 
 func TestAnImageIsChargedFromItsHeader(t *testing.T) {
 	t.Parallel()
-	huge := plain(1, color.NRGBA{A: 255})
-	binary.BigEndian.PutUint64(huge.Data[16:], 8192<<32|8192)
+	huge := must(scene.NewImage([]byte(formattest.PNGHeader(8192))))
 	quad := shapes.Ground(1, func(_, _ float64) float64 { return 0 })
 	report := must(pipeline.Validate(t.Context(), sourceOf(glb(node(quad, painted(scene.SlotBaseColor, huge)))), options()))
 	if gpu := report.Source.GpuBytes; gpu < 357.9e6 || gpu > 358e6 || report.WithinBudget {
