@@ -156,7 +156,7 @@ func excesses() []excess {
 		{limit: "Triangles", name: "text.stl", data: ellSTL(true), lowered: 3},
 		{limit: "Triangles", name: "faces.obj", data: []byte(wedge), lowered: 3},
 		{limit: "Instances", name: "groups.obj", data: []byte(wedge + "o other\nf 1 2 3\n"), lowered: 1},
-		{limit: "ImageSide", name: "a PNG.zip", data: textured(formattest.PNGHeader(1 << 30))},
+		{limit: "ImageSide", name: "a PNG.zip", data: textured(formattest.PNGHeader(1 << 29))},
 		{limit: "ImageSide", name: "a JPEG.zip", data: textured(formattest.JPEGHeader(65535))},
 		{limit: "ImageSide", name: "a WebP.zip", data: textured(formattest.WebPHeader(16385))},
 		{limit: "ImageSide", name: "a KTX2.zip", data: textured("\xabKTX 20\xbb\r\n\x1a\n" + words(0, 0, 20_000, 1, 0))},
