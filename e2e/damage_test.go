@@ -14,17 +14,16 @@ import (
 func TestADamagedManifestHoldsNothingUp(t *testing.T) {
 	t.Parallel()
 	t.Run("embedded", func(t *testing.T) {
+		t.Parallel()
 		dir := t.TempDir()
 		testDamage(t, embedded(t, "--data", dir), func(key, text string) error {
 			return os.WriteFile(filepath.Join(dir, key), []byte(text), 0o600)
 		})
 	})
 	t.Run("cluster", func(t *testing.T) {
+		t.Parallel()
 		s3 := testservers.S3(t)
-		env := []string{
-			"VOXKILN_REDIS=" + testservers.Redis(t), "VOXKILN_S3=" + s3.URL,
-			"AWS_ACCESS_KEY_ID=" + s3.AccessKey, "AWS_SECRET_ACCESS_KEY=" + s3.SecretKey,
-		}
+		env := environmentOf(testservers.Redis(t), s3)
 		start(t, launch.WorkerReady, env, "worker")
 		bucket := must(store.OpenS3(t.Context(), s3))
 		defer bucket.Close()

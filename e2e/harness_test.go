@@ -3,9 +3,12 @@ package e2e_test
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,6 +17,7 @@ import (
 	"github.com/voxkiln/voxkiln/client"
 	"github.com/voxkiln/voxkiln/internal/sample"
 	"github.com/voxkiln/voxkiln/internal/service/launch"
+	"github.com/voxkiln/voxkiln/internal/service/store"
 	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -26,6 +30,15 @@ func TestMain(m *testing.M) {
 	binary = filepath.Join(dir, "voxkiln.exe")
 	if output, err := exec.Command("go", "build", "-o", binary, "../cmd/voxkiln").CombinedOutput(); err != nil {
 		panic(string(output))
+	}
+	defer testservers.Stop()
+	server := must(launch.Start(command(nil, "serve", "--listen", "127.0.0.1:0", "--data", filepath.Join(dir, "data")), launch.Serving))
+	defer server.Kill()
+	sharedServer = server
+
+	// These tests often wait for other processes, so more of them than there are cores run at once, unless -parallel is given.
+	if err := flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)); err != nil {
+		panic(err)
 	}
 	m.Run()
 }
@@ -64,8 +77,11 @@ func voxkiln(t testing.TB, code int, args ...string) (stdout, stderr string) {
 	t.Helper()
 	var out, errs bytes.Buffer
 	cmd := command(nil, args...)
-	cmd.Stdout, cmd.Stderr, cmd.Dir = &out, &errs, t.TempDir()
-	if _ = cmd.Run(); cmd.ProcessState.ExitCode() != code {
+	cmd.Stdout = &out
+	cmd.Stderr = &errs
+	cmd.Dir = t.TempDir()
+	_ = cmd.Run()
+	if cmd.ProcessState.ExitCode() != code {
 		t.Fatalf("voxkiln %q ended with %v, want %d:\n%s%s", args, cmd.ProcessState, code, &out, &errs)
 	}
 	return out.String(), errs.String()
@@ -86,7 +102,8 @@ func start(t testing.TB, ready string, env []string, args ...string) *launch.Pro
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		if process.Kill(); t.Failed() {
+		process.Kill()
+		if t.Failed() {
 			t.Logf("voxkiln %s printed:\n%s", args[0], process.Output())
 		}
 	})
@@ -101,10 +118,26 @@ func embedded(t testing.TB, args ...string) (address string) {
 	return serve(t, nil, append([]string{"--data", t.TempDir()}, args...)...).Announced
 }
 
+var sharedServer *launch.Process
+
+// shared returns an embedded server with the default settings, for a test that keeps to
+// asset ids of its own, and counts nothing that others could add to.
+func shared(t testing.TB) (address string) {
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the shared server printed:\n%s", sharedServer.Output())
+		}
+	})
+	return sharedServer.Announced
+}
+
 func clusterEnvironment(t testing.TB) []string {
-	s3 := testservers.S3(t)
+	return environmentOf(testservers.Redis(t), testservers.S3(t))
+}
+
+func environmentOf(redis string, s3 store.S3Config) []string {
 	return []string{
-		"VOXKILN_REDIS=" + testservers.Redis(t), "VOXKILN_S3=" + s3.URL,
+		"VOXKILN_REDIS=" + redis, "VOXKILN_S3=" + s3.URL,
 		"AWS_ACCESS_KEY_ID=" + s3.AccessKey, "AWS_SECRET_ACCESS_KEY=" + s3.SecretKey,
 	}
 }
@@ -116,8 +149,12 @@ func cluster(t testing.TB, args ...string) (address string) {
 }
 
 func inBothModes(t *testing.T, test func(t *testing.T, address string), args ...string) {
-	t.Run("embedded", func(t *testing.T) { test(t, embedded(t, args...)) })
-	t.Run("cluster", func(t *testing.T) { test(t, cluster(t, args...)) })
+	for mode, start := range map[string]func(testing.TB, ...string) string{"embedded": embedded, "cluster": cluster} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			test(t, start(t, args...))
+		})
+	}
 }
 
 func dial(t testing.TB, address string, options ...client.Option) *client.Client {

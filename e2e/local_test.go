@@ -14,13 +14,17 @@ import (
 )
 
 func TestDemo(t *testing.T) {
+	t.Parallel()
 	stdout, _ := voxkiln(t, 0, "demo", "--once", "--listen", "127.0.0.1:0")
-	contains(t, stdout, "before", "137,812", "after", "6,000", "voxels.vox", "TEXTURE_WITHOUT_UV", "parts/blade.vox", "3 variants in 5 files")
+	contains(t, stdout, "before", "137,812", "after", "6,000", "voxels.vox", "TEXTURE_WITHOUT_UV")
+	contains(t, stdout, "parts/blade.vox", "3 variants in 5 files")
 }
 
 func TestBadInputGetsAClearErrorAndWritesNothing(t *testing.T) {
+	t.Parallel()
 	whole := model(500)
-	good, dir := writeFile(t, "good.glb", whole), filepath.Join(t.TempDir(), "out")
+	good := writeFile(t, "good.glb", whole)
+	dir := filepath.Join(t.TempDir(), "out")
 	for _, c := range []struct {
 		code int
 		says string
@@ -46,6 +50,7 @@ func TestBadInputGetsAClearErrorAndWritesNothing(t *testing.T) {
 }
 
 func TestTimingsListEachStageBeforeItsSteps(t *testing.T) {
+	t.Parallel()
 	source := writeFile(t, "oak.glb", model(2000))
 	_, stderr := voxkiln(t, 0, "bake", source, "-o", t.TempDir(), "--faces", "500", "--timings")
 	if !regexp.MustCompile(`(?s)oak: timings\n  read .* ms\n  reduce .*\n    gate .* ms  in 2 runs\n.*  preview `).MatchString(stderr) {
@@ -56,6 +61,7 @@ func TestTimingsListEachStageBeforeItsSteps(t *testing.T) {
 }
 
 func TestVersionAndCompletion(t *testing.T) {
+	t.Parallel()
 	stdout, _ := voxkiln(t, 0, "--version")
 	contains(t, stdout, "voxkiln version ", "pipeline "+pipeline.Version, runtime.GOARCH)
 	if same, _ := voxkiln(t, 0, "version"); same != stdout {
@@ -72,7 +78,8 @@ func TestVersionAndCompletion(t *testing.T) {
 		words := strings.Fields(stdout)
 		for _, word := range words[:len(words)-1] { // The last is for the shell.
 			recipe, err := pipeline.Override(nil, map[string]string{flag: word})
-			if _, unresolved := (pipeline.Profiles{}).Resolve(recipe); err != nil || unresolved != nil && flag != "forward" { // Y is up, so not forward.
+			_, unresolved := (pipeline.Profiles{}).Resolve(recipe)
+			if err != nil || unresolved != nil && flag != "forward" { // Y is up, so not forward.
 				t.Errorf("--%s %s is offered: %v, %v", flag, word, err, unresolved)
 			}
 		}
@@ -83,14 +90,20 @@ func TestVersionAndCompletion(t *testing.T) {
 }
 
 func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
+	t.Parallel()
 	good, theirs := writeFile(t, "oak.glb", model(200)), writeFile(t, "manifest.json", []byte(`{"name": "my game"}`))
 	_, stderr := voxkiln(t, 2, "bake", good, "-o", filepath.Dir(theirs))
-	if contains(t, stderr, "not voxkiln's"); len(must(os.ReadDir(filepath.Dir(theirs)))) != 1 || !strings.Contains(string(must(os.ReadFile(theirs))), "my game") {
+	contains(t, stderr, "not voxkiln's")
+	if len(must(os.ReadDir(filepath.Dir(theirs)))) != 1 || !strings.Contains(string(must(os.ReadFile(theirs))), "my game") {
 		t.Error("the game's folder was changed")
 	}
 	for says, args := range map[string][]string{
-		"name a folder": {"bake", good, "-o", "out.glb"}, "give -o DIR": {"bake", good}, "did you mean upload": {"uplod"}, "--over-budget": {"reexport"},
-		"did you mean --faces": {"bake", good, "--face", "500"}, "bash, zsh": {"completion", "bsh"},
+		"name a folder":        {"bake", good, "-o", "out.glb"},
+		"give -o DIR":          {"bake", good},
+		"did you mean upload":  {"uplod"},
+		"--over-budget":        {"reexport"},
+		"did you mean --faces": {"bake", good, "--face", "500"},
+		"bash, zsh":            {"completion", "bsh"},
 	} {
 		_, stderr = voxkiln(t, 2, args...)
 		contains(t, stderr, says)
@@ -102,14 +115,18 @@ func TestSlipsAreCaughtBeforeTheyCostAnything(t *testing.T) {
 	voxkiln(t, 0, "voxelize", good, "-o", voxels, "--resolution", "32")
 	for scale, lost := range map[string]bool{"0.1": true, "0.5": false} {
 		stdout, _ = voxkiln(t, 0, "resample", filepath.Join(voxels, "voxels.vox"), "-o", t.TempDir(), "--scale", scale, "--vpm", "32")
-		if contains(t, stdout, "at 32 a metre"); strings.Contains(stdout, "warning DETAIL_LOST") != lost {
+		contains(t, stdout, "at 32 a metre")
+		if strings.Contains(stdout, "warning DETAIL_LOST") != lost {
 			t.Errorf("at scale %s: %s", scale, stdout)
 		}
 	}
 }
 
 func TestReplacingAnotherAssetIsSaid(t *testing.T) {
-	oak, elm, dir := writeFile(t, "oak.glb", model(200)), writeFile(t, "elm.glb", model(200)), t.TempDir()
+	t.Parallel()
+	oak := writeFile(t, "oak.glb", model(200))
+	elm := writeFile(t, "elm.glb", model(200))
+	dir := t.TempDir()
 	for i, path := range []string{oak, oak, elm} {
 		if _, stderr := voxkiln(t, 0, "voxelize", path, "-o", dir); strings.Contains(stderr, "replaces oak") != (path == elm) {
 			t.Errorf("run %d says %q", i, stderr)
@@ -118,6 +135,7 @@ func TestReplacingAnotherAssetIsSaid(t *testing.T) {
 }
 
 func TestColumnsLineUpAcrossAShortRow(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	voxkiln(t, 0, "voxelize", writeFile(t, "oak.glb", model(200)), "-o", dir, "--resolution", "8")
 	stdout, _ := voxkiln(t, 0, "bake", filepath.Join(dir, "voxels.vox"), "-o", t.TempDir())
@@ -128,17 +146,20 @@ func TestColumnsLineUpAcrossAShortRow(t *testing.T) {
 }
 
 func TestABatchGoesOnPastABadFile(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	stdout, _ := voxkiln(t, 1, "bake", writeFile(t, "bad.glb", nil), writeFile(t, "old oak.v2.GLB", model(500)), "-o", dir, "--json")
 	lines := strings.Split(stdout, "\n")
 	contains(t, lines[0], `"reason":"MALFORMED"`)
 	m := decode(t, lines[1], &voxkilnv1.Manifest{})
-	if data := must(os.ReadFile(filepath.Join(dir, "old oak.v2", "model.glb"))); m.Asset != "old oak.v2" || len(data) != int(m.GetMeshSizeBytes()) {
+	data := must(os.ReadFile(filepath.Join(dir, "old oak.v2", "model.glb")))
+	if m.Asset != "old oak.v2" || len(data) != int(m.GetMeshSizeBytes()) {
 		t.Errorf("%d bytes were written for %v", len(data), m)
 	}
 }
 
 func TestASourceIsNeverOverwritten(t *testing.T) {
+	t.Parallel()
 	source := model(500)
 	path := writeFile(t, "model.glb", source)
 	voxkiln(t, 2, "bake", path, "-o", filepath.Dir(path))
@@ -148,6 +169,7 @@ func TestASourceIsNeverOverwritten(t *testing.T) {
 }
 
 func TestValidateExitsByTheBudget(t *testing.T) {
+	t.Parallel()
 	path := writeFile(t, "a.glb", model(2000))
 	voxkiln(t, 0, "validate", path)
 	stdout, _ := voxkiln(t, 1, "validate", path, "--recipe", writeFile(t, "r.yaml", []byte("faces: 100")), "--json")
@@ -157,6 +179,7 @@ func TestValidateExitsByTheBudget(t *testing.T) {
 }
 
 func TestServeRefusesUnsafeOrUselessSettings(t *testing.T) {
+	t.Parallel()
 	for says, args := range map[string][]string{
 		"--allow-unauthenticated": {"--listen", ":0"}, "nothing would run": {"--no-worker"}, "at least 1": {"--concurrency", "0"},
 		"both --redis and --s3": {"--listen", "127.0.0.1:0", "--redis", "redis://unused.test"},

@@ -24,12 +24,15 @@ import (
 )
 
 func TestTheServicePublishesWhatBakeWrites(t *testing.T) {
+	t.Parallel()
 	const id = "Game: Main/../Building"
-	path, local := writeFile(t, "raw.glb", model(138_000)), t.TempDir()
+	path := writeFile(t, "raw.glb", model(138_000))
+	local := t.TempDir()
 	voxkiln(t, 0, "bake", path, "-o", local)
 	inBothModes(t, func(t *testing.T, address string) {
 		stdout, _ := voxkiln(t, 0, "upload", path, "--id", id, "--server", address, "--json")
-		job, fetched := decode(t, stdout, &voxkilnv1.Job{}), t.TempDir()
+		job := decode(t, stdout, &voxkilnv1.Job{})
+		fetched := t.TempDir()
 		voxkiln(t, 0, "fetch", id, "-o", fetched, "--server", address)
 		stdout, _ = voxkiln(t, 0, "manifest", id, "--server", address)
 		m := decode(t, stdout, &voxkilnv1.Manifest{})
@@ -64,6 +67,7 @@ func TestTheServicePublishesWhatBakeWrites(t *testing.T) {
 }
 
 func TestAcceptedJobsOutliveTheFrontEndAndWaitForAWorker(t *testing.T) {
+	t.Parallel()
 	env := clusterEnvironment(t)
 	first := serve(t, env, "--no-worker")
 	stdout, _ := voxkiln(t, 0, "upload", writeFile(t, "a.glb", model(500)), "--no-wait", "--json", "--server", first.Announced)
@@ -72,7 +76,8 @@ func TestAcceptedJobsOutliveTheFrontEndAndWaitForAWorker(t *testing.T) {
 	_, stderr := voxkiln(t, 3, "jobs", "--server", first.Announced)
 	contains(t, stderr, "cannot reach", "voxkiln serve")
 
-	second, worker := serve(t, env, "--no-worker"), start(t, launch.WorkerReady, env, "worker")
+	second := serve(t, env, "--no-worker")
+	worker := start(t, launch.WorkerReady, env, "worker")
 	voxkiln(t, 0, "watch", job.Id, "--server", second.Announced)
 	if err := errors.Join(worker.Stop(), second.Stop()); err != nil {
 		t.Errorf("stopping gives %v", err)
@@ -80,6 +85,7 @@ func TestAcceptedJobsOutliveTheFrontEndAndWaitForAWorker(t *testing.T) {
 }
 
 func TestTheEmbeddedServiceResumesAfterAKill(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	first := serve(t, nil, "--data", dir)
 	job := must(dial(t, first.Announced).Upload(t.Context(), &voxkilnv1.SourceHeader{Asset: "a"}, bytes.NewReader(model(138_000)), nil))
@@ -90,7 +96,9 @@ func TestTheEmbeddedServiceResumesAfterAKill(t *testing.T) {
 }
 
 func TestUploadsThatAreWrongOrIncompleteMakeNoJob(t *testing.T) {
+	t.Parallel()
 	c := dial(t, embedded(t, "--limit-source-bytes", "1MB"))
+	noFaces := &voxkilnv1.Recipe{Faces: new(uint32)}
 	small := func() io.Reader { return strings.NewReader("abc") }
 	for name, u := range map[string]struct {
 		header *voxkilnv1.SourceHeader
@@ -99,7 +107,7 @@ func TestUploadsThatAreWrongOrIncompleteMakeNoJob(t *testing.T) {
 	}{
 		"no header":    {nil, small(), codes.InvalidArgument},
 		"a line break": {&voxkilnv1.SourceHeader{Asset: "a\nb"}, small(), codes.InvalidArgument},
-		"zero faces":   {&voxkilnv1.SourceHeader{Asset: "a", Recipe: &voxkilnv1.Recipe{Faces: new(uint32)}}, small(), codes.InvalidArgument},
+		"zero faces":   {&voxkilnv1.SourceHeader{Asset: "a", Recipe: noFaces}, small(), codes.InvalidArgument},
 		"too short":    {&voxkilnv1.SourceHeader{Asset: "a", SizeBytes: new(uint32(4))}, small(), codes.InvalidArgument},
 		"too long":     {&voxkilnv1.SourceHeader{Asset: "a"}, bytes.NewReader(make([]byte, 9<<20)), codes.FailedPrecondition},
 		"a failed read": {
@@ -126,8 +134,9 @@ func TestUploadsThatAreWrongOrIncompleteMakeNoJob(t *testing.T) {
 }
 
 func TestDownloadsAreCheckedAgainstTheManifest(t *testing.T) {
-	c := dial(t, embedded(t))
-	header := &voxkilnv1.SourceHeader{Asset: "a", Recipe: &voxkilnv1.Recipe{Faces: new(uint32(20_000))}}
+	t.Parallel()
+	c := dial(t, shared(t))
+	header := &voxkilnv1.SourceHeader{Asset: "downloaded", Recipe: &voxkilnv1.Recipe{Faces: new(uint32(20_000))}}
 	job := must(c.Wait(t.Context(), must(c.Upload(t.Context(), header, bytes.NewReader(model(20_000)), nil)).Id))
 	a := job.Manifest.Artifacts[0]
 	for size, want := range map[uint32]codes.Code{a.SizeBytes: codes.OK, a.SizeBytes - 1: codes.DataLoss, a.SizeBytes + 1: codes.DataLoss} {
@@ -146,8 +155,9 @@ func TestDownloadsAreCheckedAgainstTheManifest(t *testing.T) {
 }
 
 func TestHealthAndReflection(t *testing.T) {
+	t.Parallel()
 	const name = "voxkiln.v1.AssetService"
-	conn := must(grpc.NewClient(embedded(t), grpc.WithTransportCredentials(insecure.NewCredentials())))
+	conn := must(grpc.NewClient(shared(t), grpc.WithTransportCredentials(insecure.NewCredentials())))
 	defer conn.Close()
 	health := must(grpc_health_v1.NewHealthClient(conn).Check(t.Context(), &grpc_health_v1.HealthCheckRequest{Service: name}))
 	stream := must(reflection.NewServerReflectionClient(conn).ServerReflectionInfo(t.Context()))
@@ -159,11 +169,13 @@ func TestHealthAndReflection(t *testing.T) {
 }
 
 func TestUploadGathersSideFiles(t *testing.T) {
+	t.Parallel()
 	path := writeFile(t, "sign.obj", []byte("mtllib Sign.MTL\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"))
 	if err := os.WriteFile(filepath.Join(filepath.Dir(path), "sign.mtl"), []byte("newmtl paint\nKd 1 0 0\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	address, local, fetched := embedded(t), t.TempDir(), t.TempDir()
+	address := shared(t)
+	local, fetched := t.TempDir(), t.TempDir()
 	voxkiln(t, 0, "bake", path, "-o", local)
 	voxkiln(t, 0, "upload", path, "--server", address)
 	voxkiln(t, 0, "fetch", "sign", "-o", fetched, "--server", address)

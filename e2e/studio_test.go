@@ -25,6 +25,7 @@ f 1/1 4/1 3/1
 f 2/1 3/1 4/1
 `
 
+// It runs alone, as views are drawn at a low priority and parallel tests would starve them.
 func TestStudioFromUploadToReexportInChromium(t *testing.T) {
 	var texture bytes.Buffer
 	if err := png.Encode(&texture, image.NewGray(image.Rect(0, 0, 2, 2))); err != nil {
@@ -52,11 +53,18 @@ func TestStudioFromUploadToReexportInChromium(t *testing.T) {
 }
 
 func TestStudioFilesNeedNoTokenAndCarryThePolicy(t *testing.T) {
+	t.Parallel()
 	address := embedded(t, "--tokens", tokensFile(t))
-	for path, kind := range map[string]string{"/": "text/html", "/studio/main.js": "text/javascript", "/studio/base.css": "text/css", "/studio/icon.svg": "image/svg+xml"} {
+	for path, kind := range map[string]string{
+		"/":                "text/html",
+		"/studio/main.js":  "text/javascript",
+		"/studio/base.css": "text/css",
+		"/studio/icon.svg": "image/svg+xml",
+	} {
 		_, header := call(t, 200, "GET "+address+path, nil)
 		contains(t, header.Get("Content-Type"), kind)
-		contains(t, header.Get("Content-Security-Policy"), "default-src 'none';", "script-src 'self';", "style-src 'self';", "frame-ancestors 'none'")
+		policy := header.Get("Content-Security-Policy")
+		contains(t, policy, "default-src 'none';", "script-src 'self';", "style-src 'self';", "frame-ancestors 'none'")
 		call(t, 304, "GET "+address+path, nil, "If-None-Match", header.Get("ETag"))
 	}
 	call(t, 404, "GET "+address+"/studio/nope.js", nil)
@@ -64,7 +72,8 @@ func TestStudioFilesNeedNoTokenAndCarryThePolicy(t *testing.T) {
 }
 
 func TestADashInThePathStandsForTheIDInTheQuery(t *testing.T) {
-	address := embedded(t)
+	t.Parallel()
+	address := shared(t)
 	dash := address + "/v1/assets/-/"
 	for query, id := range map[string]string{"": "-", "&id=.": ".", "&id=a%2F..%2F%25%23+b": "a/../%# b"} {
 		_, accepted := call(t, 202, "PUT "+dash+"source?unbaked=true"+query, model(100))

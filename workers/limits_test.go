@@ -12,9 +12,29 @@ import (
 )
 
 func TestAJobThatHangsOrHoardsEndsAloneWithItsReason(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	ids := []string{r.submit("a", "hang"), r.submit("b", "good"), r.submit("c", "hog"), r.submit("d", "fine")}
-	r.work(func(o *WorkOptions) { o.Concurrency, o.JobMemory, o.Timeout = 4, 400<<20, 15*time.Second })
+	clocks := make(chan *time.Timer, len(ids))
+	r.timing.afterFunc = func(timeout time.Duration, expire func()) *time.Timer {
+		if timeout != r.options().Timeout {
+			t.Errorf("a job is given %v", timeout)
+		}
+		clock := time.AfterFunc(timeout, expire)
+		clocks <- clock
+		return clock
+	}
+	r.work(func(o *WorkOptions) {
+		o.Concurrency = len(ids)
+		o.JobMemory = 400 << 20
+	})
+	r.await(ids[0], inStage("hanging"))
+	for _, id := range ids[1:] {
+		r.end(id)
+	}
+	for range ids { // The time is up, with only the first still running.
+		(<-clocks).Reset(0)
+	}
 	for i, reason := range []string{voxkilnv1.ReasonTimeout, "", voxkilnv1.ReasonOutOfMemory, ""} {
 		if job := r.end(ids[i]); job.Failure.GetReason() != reason || job.Attempts != 1 || reason != "" && job.Failure.GetLimit() == 0 {
 			t.Errorf("got %v, want the reason %q", job.Job, reason)
@@ -23,6 +43,7 @@ func TestAJobThatHangsOrHoardsEndsAloneWithItsReason(t *testing.T) {
 }
 
 func TestCancelling(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	running, queued, next := r.submit("a", "hang"), r.submit("b", "good"), r.submit("c", "good")
 	r.work(func(o *WorkOptions) { o.Concurrency = 1 })
@@ -32,7 +53,8 @@ func TestCancelling(t *testing.T) {
 		t.Errorf("the queue is %v and %v", a, b)
 	}
 	for _, id := range []string{queued, running, running} {
-		if job := must(r.Cancel(t.Context(), id)); job.State != voxkilnv1.StateCancelled || job.Failure.Reason != voxkilnv1.ReasonCancelled {
+		job := must(r.Cancel(t.Context(), id))
+		if job.State != voxkilnv1.StateCancelled || job.Failure.Reason != voxkilnv1.ReasonCancelled {
 			t.Errorf("got %v", job.Job)
 		}
 	}
@@ -43,6 +65,7 @@ func TestCancelling(t *testing.T) {
 }
 
 func TestAJobWaitsForMemoryAndIsNotBlamedMeanwhile(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	large := r.submit("a", "large")
 	r.work()
@@ -66,6 +89,7 @@ func TestAJobWaitsForMemoryAndIsNotBlamedMeanwhile(t *testing.T) {
 }
 
 func TestAJobThatHasLostWorkersRunsAlone(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	suspect := r.submit("a", "hang")
 	for _, owner := range []string{"one", "two"} {
@@ -80,8 +104,10 @@ func TestAJobThatHasLostWorkersRunsAlone(t *testing.T) {
 }
 
 func TestAStoppingWorkerFinishesWhatItCanInItsDrain(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
-	id, stop := r.submit("a", "good"), r.work(func(o *WorkOptions) { o.Drain = time.Hour })
+	id := r.submit("a", "good")
+	stop := r.work(func(o *WorkOptions) { o.Drain = time.Hour })
 	r.await(id, func(job *voxkilnv1.Job) bool { return job.Attempts > 0 })
 	stop()
 	if job := must(r.catalog.Job(t.Context(), id)); job.State != voxkilnv1.StateSucceeded {
@@ -90,9 +116,12 @@ func TestAStoppingWorkerFinishesWhatItCanInItsDrain(t *testing.T) {
 }
 
 func TestKeysAndRoom(t *testing.T) {
-	r, s := newRig(t), submission("a", "good")
+	t.Parallel()
+	r := newRig(t)
+	s := submission("a", "good")
 	s.Key = "a key"
-	first, again := must(r.Accept(t.Context(), s)), must(r.Accept(t.Context(), s))
+	first := must(r.Accept(t.Context(), s))
+	again := must(r.Accept(t.Context(), s))
 	s.Asset = "b"
 	if _, err := r.Accept(t.Context(), s); first.Id != again.Id || again.Revision != 1 || !errors.Is(err, catalog.ErrKeyReused) {
 		t.Errorf("a repeat gives %v for %v, and another upload %v", again, first, err)
@@ -104,6 +133,7 @@ func TestKeysAndRoom(t *testing.T) {
 }
 
 func TestEqualWorkIsReusedOnlyWhileItsResultIsWhole(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	r.work()
 	first, second := r.end(r.submit("a", "good")), r.end(r.submit("b", "good"))
@@ -112,13 +142,16 @@ func TestEqualWorkIsReusedOnlyWhileItsResultIsWhole(t *testing.T) {
 		t.Errorf("got %v and then %v", first.Job, second.Job)
 	}
 	check(t, r.catalog.PutArtifact(t.Context(), catalog.BlobOf(a), strings.NewReader(strings.Repeat("x", int(a.SizeBytes)))))
-	if third := r.end(r.submit("c", "good")); third.Reused || len(must(r.catalog.Verify(t.Context(), "", catalog.Page{}, false)).Problems) > 0 {
+	third := r.end(r.submit("c", "good"))
+	if third.Reused || len(must(r.catalog.Verify(t.Context(), "", catalog.Page{}, false)).Problems) > 0 {
 		t.Errorf("a damaged result was reused or left: %v", third.Job)
 	}
 }
 
 func TestABackgroundJobOfAnySizeLeavesRoomForAnUpload(t *testing.T) {
-	r, large := newRig(t), submission("a", "large")
+	t.Parallel()
+	r := newRig(t)
+	large := submission("a", "large")
 	large.Kind = voxkilnv1.JobImport
 	r.work()
 	r.await(must(r.Accept(t.Context(), large)).Id, inStage("hanging"))
@@ -128,6 +161,7 @@ func TestABackgroundJobOfAnySizeLeavesRoomForAnUpload(t *testing.T) {
 }
 
 func TestAJobEndsThoughItsAssetsManifestCannotBeRead(t *testing.T) {
+	t.Parallel()
 	s := must(store.OpenDir(t.TempDir()))
 	defer s.Close()
 	r := newRig(t)

@@ -42,21 +42,24 @@ func background(t *testing.T, task func(context.Context) error) (stop func()) {
 			t.Error(err)
 		}
 	})
-	stop = func() { cancel(); done.Wait() }
+	stop = func() {
+		cancel()
+		done.Wait()
+	}
 	t.Cleanup(stop)
 	return stop
 }
 
 func consume(t *testing.T, q Queue, concurrency int, handle func(string)) (stop func()) {
 	return background(t, func(ctx context.Context) error {
-		return q.Consume(ctx, []string{"first", "second"}, concurrency, handle)
+		return q.consume(ctx, []string{"first", "second"}, concurrency, handle)
 	})
 }
 
 var queueRules = map[string]func(*testing.T, Queue){
 	"the oldest comes first, and a waiting notice is not repeated": func(t *testing.T, q Queue) {
 		for _, id := range []string{"b", "a", "b", "c"} {
-			check(t, q.Notify(t.Context(), "second", id))
+			check(t, q.notify(t.Context(), "second", id))
 		}
 		heard := make(chan string, 9)
 		consume(t, q, 1, func(id string) { heard <- id })
@@ -65,7 +68,9 @@ var queueRules = map[string]func(*testing.T, Queue){
 		}
 	},
 	"an earlier queue comes first": func(t *testing.T, q Queue) {
-		check(t, errors.Join(q.Notify(t.Context(), "other", "x"), q.Notify(t.Context(), "second", "b"), q.Notify(t.Context(), "first", "a")))
+		check(t, q.notify(t.Context(), "other", "x"))
+		check(t, q.notify(t.Context(), "second", "b"))
+		check(t, q.notify(t.Context(), "first", "a"))
 		heard := make(chan string, 9)
 		consume(t, q, 1, func(id string) { heard <- id })
 		if got := []string{<-heard, <-heard}; !slices.Equal(got, []string{"a", "b"}) {
@@ -75,9 +80,12 @@ var queueRules = map[string]func(*testing.T, Queue){
 	"a notice gets through while an earlier one is stuck in a handler": func(t *testing.T, q Queue) {
 		var calls atomic.Int32
 		heard := make(chan int32)
-		consume(t, q, 2, func(string) { heard <- calls.Add(1); <-t.Context().Done() })
+		consume(t, q, 2, func(string) {
+			heard <- calls.Add(1)
+			<-t.Context().Done()
+		})
 		for want := int32(1); want <= 2; want++ {
-			check(t, q.Notify(t.Context(), "second", "a"))
+			check(t, q.notify(t.Context(), "second", "a"))
 			if got := <-heard; got != want {
 				t.Errorf("call %d came in place of %d", got, want)
 			}
@@ -85,10 +93,15 @@ var queueRules = map[string]func(*testing.T, Queue){
 	},
 	"concurrency is reached and never passed": func(t *testing.T, q Queue) {
 		var running atomic.Int32
-		entered, leave := make(chan int32), make(chan struct{})
-		consume(t, q, 3, func(string) { entered <- running.Add(1); <-leave; running.Add(-1) })
+		entered := make(chan int32)
+		leave := make(chan struct{})
+		consume(t, q, 3, func(string) {
+			entered <- running.Add(1)
+			<-leave
+			running.Add(-1)
+		})
 		for i := range 9 {
-			check(t, q.Notify(t.Context(), "second", fmt.Sprint(i)))
+			check(t, q.notify(t.Context(), "second", fmt.Sprint(i)))
 		}
 		most := max(<-entered, <-entered, <-entered)
 		for range 6 {
@@ -101,10 +114,14 @@ var queueRules = map[string]func(*testing.T, Queue){
 		}
 	},
 	"stopping waits for handlers and keeps other notices": func(t *testing.T, q Queue) {
-		check(t, errors.Join(q.Ping(t.Context()), q.Notify(t.Context(), "second", "a"), q.Notify(t.Context(), "second", "b")))
+		check(t, errors.Join(q.Ping(t.Context()), q.notify(t.Context(), "second", "a"), q.notify(t.Context(), "second", "b")))
 		ctx, cancel := context.WithCancel(t.Context())
 		var finished atomic.Bool
-		check(t, q.Consume(ctx, []string{"first", "second"}, 1, func(string) { cancel(); sleep(t.Context(), pollInterval); finished.Store(true) }))
+		check(t, q.consume(ctx, []string{"first", "second"}, 1, func(string) {
+			cancel()
+			sleep(t.Context(), pollInterval)
+			finished.Store(true)
+		}))
 		heard := make(chan string, 1)
 		consume(t, q, 1, func(id string) { heard <- id })
 		if id := <-heard; id != "b" || !finished.Load() {
@@ -114,6 +131,7 @@ var queueRules = map[string]func(*testing.T, Queue){
 }
 
 func TestQueueConformance(t *testing.T) {
+	t.Parallel()
 	for kind, open := range map[string]func(*testing.T) Queue{
 		"local": func(*testing.T) Queue { return NewLocalQueue() },
 		"redis": func(t *testing.T) Queue { return must(OpenRedisQueue(t.Context(), testservers.Redis(t), quiet)) },
@@ -130,6 +148,7 @@ func TestQueueConformance(t *testing.T) {
 }
 
 func TestRedisErrorsKeepThePasswordSecret(t *testing.T) {
+	t.Parallel()
 	_, host, _ := strings.Cut(testservers.Redis(t), "@")
 	for _, url := range []string{"redis://:hunter2@" + host, "redis://:hunter2%@" + host} {
 		if _, err := OpenRedisQueue(t.Context(), url, quiet); err == nil || strings.Contains(err.Error(), "hunter2") {
@@ -162,10 +181,12 @@ func TestAWorkerDoesNotSpinWhileRedisRefusesItsPolls(t *testing.T) {
 	const pending, polls = "asynq:{" + asynqPrefix + "first}:pending", 4
 	q := must(OpenRedisQueue(t.Context(), testservers.Redis(t), quiet))
 	t.Cleanup(func() { q.Close() })
-	client, refused := q.(*redisQueue).client, refusals{seen: make(chan struct{}, polls)}
+	client := q.(*redisQueue).client
+	refused := refusals{seen: make(chan struct{}, polls)}
 	client.AddHook(refused)
 	check(t, client.Set(t.Context(), pending, "not a list", 0).Err())
-	start, heard := time.Now(), make(chan string, 1)
+	start := time.Now()
+	heard := make(chan string, 1)
 	consume(t, q, 1, func(id string) { heard <- id })
 	for range polls {
 		<-refused.seen
@@ -173,7 +194,7 @@ func TestAWorkerDoesNotSpinWhileRedisRefusesItsPolls(t *testing.T) {
 	if took := time.Since(start); took < (polls-1)*brakeTime { // A slow machine only adds to it.
 		t.Errorf("%d polls were refused within %v", polls, took)
 	}
-	check(t, errors.Join(client.Del(t.Context(), pending).Err(), q.Notify(t.Context(), "first", "a")))
+	check(t, errors.Join(client.Del(t.Context(), pending).Err(), q.notify(t.Context(), "first", "a")))
 	if id := <-heard; id != "a" {
 		t.Errorf("once Redis took polls again, the worker got %q", id)
 	}

@@ -20,11 +20,12 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/workers/internal/exchange"
 )
 
 // inheritedVariables are all of the environment that a child gets, so that no
 // credential reaches the process that parses uploads.
-var inheritedVariables = []string{"GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GOCOVERDIR", "SYSTEMROOT"}
+var inheritedVariables = []string{"GOMAXPROCS", "GOGC", "GOMEMLIMIT", "GOCOVERDIR", "GORACE", "SYSTEMROOT"}
 
 var errTimeout = errors.New("the job's process is out of time")
 
@@ -46,20 +47,26 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	left, since := a.options.Timeout, time.Now()
-	clock := time.AfterFunc(left, func() { stop(errTimeout) })
+	left := a.options.Timeout
+	since := time.Now()
+	clock := a.timing.afterFunc(left, func() { stop(errTimeout) })
 	defer clock.Stop()
 
 	var stderr headBuffer
 	cmd := exec.CommandContext(ctx, a.options.Command[0], a.options.Command[1:]...)
-	cmd.Env, cmd.Stderr, cmd.SysProcAttr = childEnvironment(), &stderr, childAttributes()
-	err = a.converse(ctx, cmd, childRequest{
-		Dir: dir.path, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename, SHA256: a.job.Input.Source.SHA256,
+	cmd.Env = childEnvironment()
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = childAttributes()
+	err = a.converse(ctx, cmd, exchange.Request{
+		Dir: dir.Dir, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename, SHA256: a.job.Input.Source.SHA256,
 		Recipe: recipe, Subject: subject, Limits: a.options.Limits, Memory: a.options.JobMemory,
 	}, func(memory int64) error {
 		clock.Stop()
 		left -= time.Since(since)
-		defer func() { since = time.Now(); clock.Reset(left) }()
+		defer func() {
+			since = time.Now()
+			clock.Reset(left)
+		}()
 		return a.reserve(ctx, lease, min(memory, a.options.JobMemory))
 	})
 	if err != nil && errors.Is(context.Cause(ctx), errTimeout) {
@@ -75,7 +82,7 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	if err != nil {
 		return outcome{}, fmt.Errorf("run the job's process: %w", err)
 	}
-	o, err := readResult(dir.path)
+	o, err := readResult(dir.Dir)
 	if err != nil {
 		return outcome{}, fmt.Errorf("read the job's result: %w", err)
 	}
@@ -99,7 +106,7 @@ func childEnvironment() []string {
 
 // converse starts cmd, sends it request and relays its progress until it exits.
 // The child waits for admit, once it knows how much memory it needs.
-func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request childRequest, admit func(memory int64) error) error {
+func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request exchange.Request, admit func(memory int64) error) error {
 	// Linux kills the child when the thread that started it ends.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
@@ -120,7 +127,7 @@ func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request childRequ
 	}
 	_ = json.NewEncoder(stdin).Encode(request) // If the child is gone, Wait says why.
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
-		var p childProgress
+		var p exchange.Progress
 		switch {
 		case json.Unmarshal(lines.Bytes(), &p) != nil:
 		case p.Memory > 0:
@@ -135,8 +142,8 @@ func (a *attempt) converse(ctx context.Context, cmd *exec.Cmd, request childRequ
 	return cmd.Wait()
 }
 
-func readResult(dir string) (outcome, error) {
-	data, err := os.ReadFile(resultPath(dir))
+func readResult(dir exchange.Dir) (outcome, error) {
+	data, err := os.ReadFile(dir.Result())
 	if err != nil {
 		return outcome{}, err
 	}
@@ -152,19 +159,22 @@ func readResult(dir string) (outcome, error) {
 }
 
 // outOfMemory matches the last words of the runtime, with cgo and the race detector too.
-var outOfMemory = regexp.MustCompile(`(?m)^(runtime|fatal error|==\d+==).*(out of memory|cannot allocate memory|failed to allocate|errno=12|pthread_create failed)`)
+var outOfMemory = regexp.MustCompile(`(?m)^(runtime|fatal error|==\d+==).*` +
+	`(out of memory|cannot allocate memory|failed to allocate|errno=12|pthread_create failed)`)
 
 // crashFailure explains a child's death. Go exits with 2 both for a panic and
 // for exhausted memory, so only the text tells them apart.
 func crashFailure(exit *exec.ExitError, stderr string, memory int64) *voxkilnv1.Failure {
 	const moreMemory = "upload a smaller source, or give the workers more memory and raise their --job-memory"
 	if outOfMemory.MatchString(stderr) {
-		f := fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process ran out of memory, of which it may use %s", humanize.IBytes(uint64(memory)))
+		allowed := humanize.IBytes(uint64(memory))
+		f := fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process ran out of memory, of which it may use %s", allowed)
 		f.Limit = new(float64(memory))
 		return f
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() && status.Signal() == syscall.SIGKILL {
-		return fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, "the job's process was killed, most likely by the system for lack of memory")
+		const killed = "the job's process was killed, most likely by the system for lack of memory"
+		return fault.New(voxkilnv1.ReasonOutOfMemory, moreMemory, killed)
 	}
 	cause := exit.Error()
 	if first, _, _ := strings.Cut(strings.TrimSpace(stderr), "\n"); first != "" {

@@ -2,7 +2,7 @@
 //
 // A job's record in the catalog is the truth, and every step is a
 // compare-and-swap of it. A Queue only wakes workers. Each job runs in a child
-// process, so a model that crashes a parser takes no other job with it.
+// process (package child), so a model that crashes a parser takes no other job with it.
 package workers
 
 import (
@@ -27,14 +27,18 @@ type timing struct {
 	feed time.Duration
 	// retry is the pause after a failed call to the store.
 	retry time.Duration
+	// afterFunc starts the clock of a job's timeout.
+	afterFunc func(time.Duration, func()) *time.Timer
 }
 
 var defaultTiming = timing{
 	progress: 200 * time.Millisecond, heartbeat: 2 * time.Second,
 	sweep: 2 * time.Second, stall: 10 * time.Second, feed: 500 * time.Millisecond, retry: time.Second,
+	afterFunc: time.AfterFunc,
 }
 
-// queuesOf names a lane's two queues: for the jobs that go first, as they have run before or someone is waiting to see them, and for the others.
+// queuesOf names a lane's two queues: for the jobs that go first, as they have run
+// before or someone is waiting to see them, and for the others.
 func queuesOf(lane catalog.Lane) []string { return []string{string(lane) + "-first", string(lane)} }
 
 func goesFirst(job *catalog.Job) bool { return job.Attempts > 0 || job.Kind == voxkilnv1.JobViews }
@@ -71,7 +75,7 @@ func (m *Manager) notify(ctx context.Context, job *catalog.Job) bool {
 func notify(ctx context.Context, queue Queue, logger *slog.Logger, name, id string) bool {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), notifyTimeout)
 	defer cancel()
-	err := queue.Notify(ctx, name, id)
+	err := queue.notify(ctx, name, id)
 	if err != nil {
 		logger.Warn("the job waits for the queue to return", "job", id, "error", err)
 	}

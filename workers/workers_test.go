@@ -10,14 +10,17 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/voxkiln/voxkiln/internal/sample"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 	"github.com/voxkiln/voxkiln/internal/service/telemetry"
+	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/workers/child"
 )
 
 const childArgument = "be-the-child"
@@ -25,10 +28,13 @@ const childArgument = "be-the-child"
 // TestMain makes the test binary a job's child process, which misbehaves as the source's name says.
 func TestMain(m *testing.M) {
 	if os.Args[len(os.Args)-1] != childArgument {
+		defer testservers.Stop()
+		// Otherwise the race detector holds each child for a second as it exits.
+		_ = os.Setenv("GORACE", "atexit_sleep_ms=0 "+os.Getenv("GORACE"))
 		m.Run()
 		return
 	}
-	err := runChild(func(kind string, source pipeline.Source, options pipeline.Options) (*pipeline.Result, *voxkilnv1.Report, error) {
+	err := child.Run(func(kind string, source pipeline.Source, options pipeline.Options) (*pipeline.Result, *voxkilnv1.Report, error) {
 		switch source.Name {
 		case "crash":
 			panic("a parser's bug")
@@ -46,7 +52,7 @@ func TestMain(m *testing.M) {
 		case "environment":
 			return nil, nil, fmt.Errorf("the key is %q", os.Getenv("AWS_SECRET_ACCESS_KEY"))
 		}
-		result, report, err := runPipeline(kind, source, options)
+		result, report, err := child.Pipeline(kind, source, options)
 		if source.Name == "corrupt" {
 			result.Files["voxels.vox"][40]++
 		}
@@ -66,7 +72,10 @@ func newRig(t *testing.T) rig {
 	s := must(store.OpenDir(t.TempDir()))
 	t.Cleanup(func() { s.Close() })
 	m := NewManager(catalog.New(s), NewLocalQueue(), quiet, telemetry.NewMetrics())
-	m.timing.progress, m.timing.sweep, m.timing.feed, m.timing.heartbeat = 10*time.Millisecond, 10*time.Millisecond, 10*time.Millisecond, 50*time.Millisecond
+	m.timing.progress = 10 * time.Millisecond
+	m.timing.sweep = 10 * time.Millisecond
+	m.timing.feed = 10 * time.Millisecond
+	m.timing.heartbeat = 50 * time.Millisecond
 	return rig{m, t}
 }
 
@@ -145,6 +154,7 @@ func TestABakeIsPublishedAndItsNeighboursFailuresSpareIt(t *testing.T) {
 }
 
 func TestAnOlderUploadThatFinishesLateIsSuperseded(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	older, newer := r.submit("a", "older"), r.submit("a", "newer")
 	check(t, errors.Join(r.run(newer), r.run(older)))
@@ -157,8 +167,10 @@ func TestAnOlderUploadThatFinishesLateIsSuperseded(t *testing.T) {
 }
 
 func TestAStoppedWorkerHandsItsJobBack(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
-	id, stop := r.submit("a", "hang"), r.work()
+	id := r.submit("a", "hang")
+	stop := r.work()
 	r.await(id, func(job *voxkilnv1.Job) bool { return job.Stage == "hanging" && job.Progress > 0.4 })
 	stop()
 	if job := must(r.catalog.Job(t.Context(), id)); job.State != voxkilnv1.StateQueued || job.Losses != 0 {
@@ -167,11 +179,23 @@ func TestAStoppedWorkerHandsItsJobBack(t *testing.T) {
 }
 
 func TestLostNoticesAndDeadWorkersAreMadeGood(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	unheard, orphan := r.submit("a", "good"), r.submit("b", "good")
 	dead := must(r.claim(t.Context(), orphan, "a worker that dies"))
-	r.queue, r.timing.stall, r.timing.heartbeat = NewLocalQueue(), time.Second, 20*time.Millisecond
-	background(t, func(ctx context.Context) error { r.Reconcile(ctx); return nil })
+	r.queue = NewLocalQueue()
+	r.timing.sweep = defaultTiming.sweep
+	synctest.Test(t, func(t *testing.T) {
+		go r.Reconcile(t.Context())
+		time.Sleep(r.timing.stall - time.Second)
+		if job := must(r.catalog.Job(t.Context(), orphan)); job.State != voxkilnv1.StateRunning {
+			t.Errorf("a job was taken before its worker had stalled: %v", job.Job)
+		}
+		time.Sleep(r.timing.sweep)
+		if job := must(r.catalog.Job(t.Context(), orphan)); job.State != voxkilnv1.StateQueued {
+			t.Fatalf("a stalled worker keeps its job: %v", job.Job)
+		}
+	})
 	r.work()
 	for _, id := range []string{unheard, orphan} {
 		if job := r.end(id); job.State != voxkilnv1.StateSucceeded {
@@ -189,18 +213,22 @@ type tally struct {
 	notices map[string]int
 }
 
-func (q tally) Notify(_ context.Context, _, id string) error {
+func (q tally) notify(_ context.Context, _, id string) error {
 	q.notices[id]++
 	return nil
 }
 
 func TestSweepsSpareALongQueueButMissNoJob(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	var ids []string
 	for i := range queueHead + 3 {
 		ids = append(ids, r.submit(fmt.Sprint(i), "good"))
 	}
-	queue, next, deep, last := tally{notices: map[string]int{}}, ids[queueHead], ids[queueHead+1], ids[queueHead+2]
+	queue := tally{notices: map[string]int{}}
+	next := ids[queueHead]
+	deep := ids[queueHead+1]
+	last := ids[queueHead+2]
 	r.queue = queue
 	sweeper := reconciler{Manager: r.Manager}
 	check(t, sweeper.sweep(t.Context()))
@@ -218,23 +246,28 @@ func TestSweepsSpareALongQueueButMissNoJob(t *testing.T) {
 }
 
 func TestAJobThatKeepsLosingWorkersEndsWithAReason(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	id := r.submit("a", "good")
 	for i := range maxLosses {
 		must(r.claim(t.Context(), id, fmt.Sprint(i)))
 		check(t, r.Recover(t.Context()))
 	}
-	if job := r.end(id); job.Failure.GetReason() != voxkilnv1.ReasonWorkerLost || len(must(r.catalog.OpenJobs(t.Context(), catalog.Interactive))) != 0 {
+	job := r.end(id)
+	open := must(r.catalog.OpenJobs(t.Context(), catalog.Interactive))
+	if job.Failure.GetReason() != voxkilnv1.ReasonWorkerLost || len(open) != 0 {
 		t.Errorf("got %v", job.Job)
 	}
 }
 
 func TestAPublishThatWasCutShortIsFinishedWithoutBakingAgain(t *testing.T) {
+	t.Parallel()
 	r := newRig(t)
 	held := must(r.claim(t.Context(), r.submit("a", "good"), "a worker that dies"))
 	must(r.updateHeld(t.Context(), held, func(job *catalog.Job) { job.Publishing = &voxkilnv1.Manifest{Asset: "a", Revision: 1} }))
 	check(t, r.Recover(t.Context()))
-	if job := must(r.catalog.Job(t.Context(), held.Id)); job.State != voxkilnv1.StateSucceeded || must(r.catalog.Current(t.Context(), "a")).Job != held.Id {
+	job := must(r.catalog.Job(t.Context(), held.Id))
+	if job.State != voxkilnv1.StateSucceeded || must(r.catalog.Current(t.Context(), "a")).Job != held.Id {
 		t.Errorf("got %v", job.Job)
 	}
 }

@@ -15,6 +15,11 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
+func TestMain(m *testing.M) {
+	defer testservers.Stop()
+	m.Run()
+}
+
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -26,7 +31,7 @@ func onBothStores(t *testing.T, test func(*testing.T, *catalog.Catalog)) {
 	for name, s := range map[string]store.Store{
 		"dir": must(store.OpenDir(t.TempDir())), "s3": must(store.OpenS3(t.Context(), testservers.S3(t))),
 	} {
-		t.Run(name, func(t *testing.T) { test(t, catalog.New(s)) })
+		t.Run(name, func(t *testing.T) { test(t, catalog.New(aged{s})) })
 		s.Close()
 	}
 }
@@ -42,7 +47,9 @@ func queued(asset string) catalog.Job {
 func every(*catalog.Revision) bool { return true }
 
 func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
-	ids := []string{"v2", "V2", "v2.json", "Game: Main Building", "../../up", "a/b", "a", ".", "con", "%2F", "é", "e\u0301", strings.Repeat("鍵", 66)}
+	t.Parallel()
+	longest := strings.Repeat("鍵", 66)
+	ids := []string{"v2", "V2", "v2.json", "Game: Main Building", "../../up", "a/b", "a", ".", "con", "%2F", "é", "e\u0301", longest}
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		for _, id := range ids {
 			if _, err := c.Publish(t.Context(), revision(id, 1)); err != nil {
@@ -58,7 +65,8 @@ func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
 				for _, r := range revisions {
 					found = append(found, r.Manifest.Asset)
 				}
-				if page.Token = next; next == "" {
+				page.Token = next
+				if next == "" {
 					return found
 				}
 			}
@@ -76,6 +84,7 @@ func TestIDsAreKeptExactlyAndListedInOrder(t *testing.T) {
 }
 
 func TestAManifestNeverGoesBack(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		for _, step := range []struct {
 			number uint32
@@ -96,6 +105,7 @@ func TestAManifestNeverGoesBack(t *testing.T) {
 }
 
 func TestRacingUploadsGetDistinctRevisions(t *testing.T) {
+	t.Parallel()
 	onBothStores(t, func(t *testing.T, c *catalog.Catalog) {
 		numbers := make([]uint32, 6)
 		var uploads sync.WaitGroup
@@ -105,18 +115,21 @@ func TestRacingUploadsGetDistinctRevisions(t *testing.T) {
 			})
 		}
 		uploads.Wait()
-		if slices.Sort(numbers); !slices.Equal(numbers, []uint32{1, 2, 3, 4, 5, 6}) {
+		slices.Sort(numbers)
+		if !slices.Equal(numbers, []uint32{1, 2, 3, 4, 5, 6}) {
 			t.Errorf("the revisions are %v", numbers)
 		}
 		last := must(c.CreateJob(t.Context(), queued("")))
 		jobs, _, err := c.ListJobs(t.Context(), catalog.Page{}, func(*catalog.Job) bool { return true })
-		if open := must(c.OpenJobs(t.Context(), catalog.Interactive)); err != nil || len(jobs) != 7 || jobs[0].Id != last.Id || open[6] != last.Id {
+		open := must(c.OpenJobs(t.Context(), catalog.Interactive))
+		if err != nil || len(jobs) != 7 || jobs[0].Id != last.Id || open[6] != last.Id {
 			t.Errorf("%d jobs are listed and %v are open: %v", len(jobs), open, err)
 		}
 	})
 }
 
 func TestRecordsOfLaterBuilds(t *testing.T) {
+	t.Parallel()
 	s := must(store.OpenDir(t.TempDir()))
 	defer s.Close()
 	c := catalog.New(s)
@@ -128,7 +141,10 @@ func TestRecordsOfLaterBuilds(t *testing.T) {
 		return string(data)
 	}
 	edit("{", `{"colour":"red",`)
-	must(c.UpdateJob(t.Context(), id, func(job *catalog.Job) error { job.Stage = "weld"; return nil }))
+	must(c.UpdateJob(t.Context(), id, func(job *catalog.Job) error {
+		job.Stage = "weld"
+		return nil
+	}))
 	if record := edit(`"formatVersion":1`, `"formatVersion":99`); !strings.Contains(record, `"colour":"red"`) {
 		t.Errorf("a rewrite lost an unknown field: %s", record)
 	}
@@ -148,10 +164,14 @@ func (s *getCounter) Get(ctx context.Context, key string) ([]byte, store.Version
 }
 
 func TestAJobsHolderReadsItAgainOnlyAfterAnothersWrite(t *testing.T) {
+	t.Parallel()
 	s := &getCounter{Store: must(store.OpenS3(t.Context(), testservers.S3(t)))}
 	defer s.Close()
 	c := catalog.New(s)
-	count := func(job *catalog.Job) error { job.Losses++; return nil }
+	count := func(job *catalog.Job) error {
+		job.Losses++
+		return nil
+	}
 	held := must(c.UpdateJob(t.Context(), must(c.CreateJob(t.Context(), queued("a"))).Id, count))
 
 	s.gets = 0
@@ -159,7 +179,10 @@ func TestAJobsHolderReadsItAgainOnlyAfterAnothersWrite(t *testing.T) {
 	if job := must(c.UpdateJobAgain(t.Context(), held, count)); job.Losses != 3 || s.gets != 0 {
 		t.Errorf("three updates count to %d, and the last two took %d reads", job.Losses, s.gets)
 	}
-	must(c.UpdateJob(t.Context(), held.Id, func(job *catalog.Job) error { job.Stage = "weld"; return nil }))
+	must(c.UpdateJob(t.Context(), held.Id, func(job *catalog.Job) error {
+		job.Stage = "weld"
+		return nil
+	}))
 	must(c.UpdateJobAgain(t.Context(), held, count))
 	if job := must(c.Job(t.Context(), held.Id)); job.Losses != 4 || job.Stage != "weld" {
 		t.Errorf("after another's write, the record counts %d in the stage %q", job.Losses, job.Stage)

@@ -19,12 +19,18 @@ import (
 	"github.com/voxkiln/voxkiln/internal/testkit/testservers"
 )
 
+func TestMain(m *testing.M) {
+	defer testservers.Stop()
+	m.Run()
+}
+
 func TestDirConforms(t *testing.T) {
+	t.Parallel()
 	conform(t, func(t *testing.T) store.Store { return openDir(t, t.TempDir()) })
 }
 
 func TestS3Conforms(t *testing.T) {
-	testservers.S3(t) // Keeps one server up for all the subtests.
+	t.Parallel()
 	conform(t, func(t *testing.T) store.Store { return openS3(t, testservers.S3(t)) })
 }
 
@@ -66,7 +72,8 @@ func testMissingKeys(t *testing.T, s store.Store) {
 }
 
 func testSwap(t *testing.T, s store.Store) {
-	ctx, key := t.Context(), "jobs/1.json"
+	ctx := t.Context()
+	key := "jobs/1.json"
 	wantConflict := func(why string, old store.Version) {
 		t.Helper()
 		if _, err := s.Swap(ctx, key, []byte("lost"), old); !errors.Is(err, store.ErrConflict) {

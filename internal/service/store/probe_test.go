@@ -24,13 +24,15 @@ func (c careless) Swap(ctx context.Context, key string, data []byte, old store.V
 }
 
 func TestProbeRefusesAStoreThatIgnoresConditions(t *testing.T) {
+	t.Parallel()
 	s, err := store.OpenS3(t.Context(), testservers.S3(t))
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer s.Close()
 	for _, creating := range []bool{true, false} {
-		if err := store.Probe(t.Context(), careless{s, func(old store.Version) bool { return (old == store.Absent) == creating }}); !errors.Is(err, store.ErrUnconditional) {
+		ignores := func(old store.Version) bool { return (old == store.Absent) == creating }
+		if err := store.Probe(t.Context(), careless{s, ignores}); !errors.Is(err, store.ErrUnconditional) {
 			t.Errorf("ignoring conditions when creating is %t gives %v", creating, err)
 		}
 	}
