@@ -57,6 +57,7 @@ linters:
           deny: *module
           allow:
             - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
             - github.com/voxkiln/voxkiln/internal/imaging$
             - github.com/voxkiln/voxkiln/mesh
         geom:
@@ -117,6 +118,7 @@ linters:
             - github.com/voxkiln/voxkiln/pipeline/internal/artifact
             - github.com/voxkiln/voxkiln/pipeline/internal/budget
             - github.com/voxkiln/voxkiln/pipeline/internal/gate
+            - github.com/voxkiln/voxkiln/pipeline/internal/parts
             - github.com/voxkiln/voxkiln/pipeline/internal/progress
         pipeline:
           files: ["!$test", "${base-path}/pipeline/*.go"]

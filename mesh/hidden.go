@@ -26,13 +26,28 @@ func Weigh(primitives []*Mesh, scores [][]float32, weight func(score float32) fl
 	return out
 }
 
-// cullMargin is the share of the diagonal that Cull leaves around the faces that count.
-const cullMargin = 0.04
+// buriedMargin is the share of the diagonal that Buried leaves around the faces that count.
+const buriedMargin = 0.04
 
-// Cull returns the primitives without the faces whose score is 0, except those
-// within a short walk of one that scores more. So a crevice that the scoring
-// missed stays closed, and the edge of a cut lies well out of sight.
+// Cull returns the primitives without the faces that are Buried, so the edge of a cut lies well out of sight.
 func Cull(primitives []*Mesh, scores [][]float32) []*Mesh {
+	out := make([]*Mesh, len(primitives))
+	for i, buried := range Buried(primitives, scores) {
+		m := primitives[i]
+		kept := &Mesh{Positions: m.Positions, Attributes: m.Attributes}
+		for f := range buried {
+			if !buried[f] {
+				kept.Indices = append(kept.Indices, m.Indices[3*f:][:3]...)
+			}
+		}
+		out[i] = dropUnused(kept)
+	}
+	return out
+}
+
+// Buried marks the faces whose score is 0, except those within a short walk of one
+// that scores more, such as a crevice that the scoring missed.
+func Buried(primitives []*Mesh, scores [][]float32) [][]bool {
 	points := findPoints(primitives)
 	s := &surface{points: make([]point, len(points.first))}
 	for _, v := range points.first {
@@ -40,7 +55,7 @@ func Cull(primitives []*Mesh, scores [][]float32) []*Mesh {
 	}
 	// left is how much further the walk may go from each point, or 0 if it has not come there.
 	left := make([]float32, len(s.points))
-	margin := cullMargin * Bounds(s.positions).Size().Len()
+	margin := buriedMargin * Bounds(s.positions).Size().Len()
 	var pending []uint32
 	for i, m := range primitives {
 		of := points.pointsOf(i)
@@ -67,16 +82,12 @@ func Cull(primitives []*Mesh, scores [][]float32) []*Mesh {
 			}
 		}
 	}
-	out := make([]*Mesh, len(primitives))
+	buried := make([][]bool, len(primitives))
 	for i, m := range primitives {
 		of := points.pointsOf(i)
-		kept := &Mesh{Positions: m.Positions, Attributes: m.Attributes}
 		for f := range slices.Chunk(m.Indices, 3) {
-			if left[of[f[0]]]+left[of[f[1]]]+left[of[f[2]]] > 0 {
-				kept.Indices = append(kept.Indices, f...)
-			}
+			buried[i] = append(buried[i], left[of[f[0]]]+left[of[f[1]]]+left[of[f[2]]] == 0)
 		}
-		out[i] = dropUnused(kept)
 	}
-	return out
+	return buried
 }

@@ -181,7 +181,7 @@ func (r *reducer) collapseCheapest() (removed, refused int) {
 		parallel.With(len(regions), r.newCollapser, func(c *collapser, i int) {
 			g := &regions[i]
 			c.removed, c.refused = 0, 0
-			g.edges = c.inRegion(g.edges, surplus*len(g.edges)/total)
+			g.edges = c.inRegion(g.edges, surplus*len(g.edges)/max(total, 1))
 			g.removed, g.refused = c.removed, c.refused
 		})
 	}

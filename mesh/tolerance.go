@@ -28,21 +28,30 @@ func (p *point) hold(tolerance float32, scale float64) {
 // surely under 1. cost is its error, which is at least the squared distance times the area.
 func (r *reducer) excess(e *edge, cost float32) float32 {
 	tolerance := tighter(r.points[e.u].tolerance, r.points[e.v].tolerance)
-	if tolerance == 0 || cost < tolerance*tolerance*(r.quadrics[e.u].area+r.quadrics[e.v].area) {
+	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
+	divided := len(r.src.primitives) > 1 && (qu.wedge == none || qv.wedge == none)
+	if tolerance == 0 || !divided && cost < tolerance*tolerance*(qu.area+qv.area) {
 		return 0
 	}
-	over := r.deviation(e, r.positions[e.u].Add(r.place(e))) / float64(tolerance)
+	over := r.deviation(e, r.positions[e.u].Add(r.place(e)), divided) / float64(tolerance)
 	return float32(min(over*over, mostOver))
 }
 
 // deviation returns how far a collapse to a new point moves the surface: the root mean square distance to the
 // planes of the old faces, or the area that is lost over a typical side, as when a flat piece shrinks.
-func (r *reducer) deviation(e *edge, to Vec3) float64 {
-	var squares, before, after float64
+// Where the faces may be divided among primitives, each one's area counts on its own.
+func (r *reducer) deviation(e *edge, to Vec3, divided bool) float64 {
+	// Primitives share these few tallies by their numbers.
+	var areas [8]struct{ before, after float64 }
+	var squares, total float64
 	for _, ends := range [2][2]uint32{{e.u, e.v}, {e.v, e.u}} {
 		from := r.positions[ends[0]]
 		for _, c := range r.ring(ends[0]) {
-			f := &r.faces[c.face()]
+			f, own := &r.faces[c.face()], &areas[0]
+			if divided {
+				primitive, _ := r.src.primitiveOf(r.origins[f.wedge[0]])
+				own = &areas[primitive%len(areas)]
+			}
 			next, prev := f.point[c.next()], f.point[c.prev()]
 			a, b := r.positions[next], r.positions[prev]
 			normal := a.Sub(from).Cross(b.Sub(from))
@@ -50,15 +59,17 @@ func (r *reducer) deviation(e *edge, to Vec3) float64 {
 			if next == ends[1] || prev == ends[1] {
 				area /= 2 // Both ends have this face.
 			} else {
-				after += float64(a.Sub(to).Cross(b.Sub(to)).Len())
+				own.after += float64(a.Sub(to).Cross(b.Sub(to)).Len())
 			}
-			before += area
+			own.before += area
+			total += area
 			squares += area * height * height
 		}
 	}
-	if before == 0 {
-		return 0
+	const lossWeight, tiny = 0.25, 1e-60
+	worst := math.Sqrt(squares / (total + tiny))
+	for _, own := range &areas {
+		worst = max(worst, lossWeight*(own.before-own.after)/math.Sqrt(own.before+tiny))
 	}
-	const lossWeight = 0.25
-	return max(math.Sqrt(squares/before), lossWeight*(before-after)/math.Sqrt(before))
+	return worst
 }

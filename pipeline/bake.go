@@ -33,8 +33,15 @@ func Bake(ctx context.Context, src Source, opt Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A loss in reading is refused before the costly stages.
+	if err := refuseFindings(r.findings, p.settings); err != nil {
+		return nil, err
+	}
 	result, err := makeOutputs(ctx, r, p)
 	if err != nil {
+		return nil, err
+	}
+	if err := refuseFindings(r.findings, p.settings); err != nil {
 		return nil, err
 	}
 	described.Sha256, err = hash.wait()
@@ -61,7 +68,7 @@ func makeOutputs(ctx context.Context, r *runner, p *prepared) (*Result, error) {
 	}
 
 	reference, err := run(ctx, r, stageSurvey, func(progress.Stage) (*gate.Reference, fault.Findings, error) {
-		return gate.Survey(p.Scene, p.images)
+		return gate.Survey(p.Scene, p.settings, p.images)
 	})
 	if err != nil {
 		return nil, err
@@ -91,6 +98,7 @@ func makeOutputs(ctx context.Context, r *runner, p *prepared) (*Result, error) {
 	}
 	if meshes != nil {
 		result.publish(meshes.Files)
+		result.Manifest.MeshParts = listed(meshes.Parts, &r.findings)
 	}
 	if voxels != nil {
 		result.publish(voxels.Files)
@@ -98,6 +106,7 @@ func makeOutputs(ctx context.Context, r *runner, p *prepared) (*Result, error) {
 		result.Manifest.Variants = voxels.Variants
 	}
 	result.publish(picture)
+	result.Manifest.SizeMetres = sizeOf(p, voxels)
 	return result, nil
 }
 
@@ -110,6 +119,6 @@ func previewSubject(p *prepared, voxels *rig.Result, meshes *reduce.Result) (pre
 		g, err := voxels.Assembled()
 		return preview.OfVoxels(g), err
 	}
-	model, err := shade.NewModel(p.Scene.Instances(), p.images)
+	model, err := shade.NewModel(p.Scene.Displayed().Shown(), p.images)
 	return preview.OfModel(model), err
 }

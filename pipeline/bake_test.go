@@ -239,7 +239,7 @@ func TestHiddenFacesDoNotUseUpTheFirstReduction(t *testing.T) {
 		shells = append(shells, shapes.Place(shapes.Bare(shapes.Icosphere(4)), 1-0.015*float32(i), mesh.Vec3{}))
 	}
 	// Only the outer shell's 5,120 faces show. A sixteenth of the first reduction is 3,000.
-	result := bake(t, glb(node(mesh.Join(shells...), nil)), "outputs=mesh", "textures=none", "target-faces=4500")
+	result := bake(t, glb(node(mesh.Join(shells...), nil)), "outputs=mesh", "textures=none", "target-faces=4500", "remove-hidden=yes")
 	if faces := result.artifact("model.glb").GetTriangles(); faces < 4400 || !result.found("HIDDEN_REMOVED") {
 		t.Errorf("%d faces, with %v", faces, result.Manifest.Findings)
 	}

@@ -228,6 +228,9 @@ func TestExportsComeOutValid(t *testing.T) {
 		source := c.write(&export{ball: shapes.CubeSphere(6)})
 		for _, settings := range [][]string{{"outputs=mesh"}, {"outputs=mesh", "faces=400", "textures=bake", "compress=meshopt"}} {
 			name := fmt.Sprint(c.name, " with ", settings)
+			if c.name == "a missing image" {
+				settings = append(settings, "allow=TEXTURE_WITHOUT_IMAGE")
+			}
 			result, err := pipeline.Bake(t.Context(), sourceOf(source), options(settings...))
 			if err != nil {
 				t.Errorf("%s: %v", name, err)

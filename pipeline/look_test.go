@@ -115,8 +115,11 @@ func TestMaterialsShareADrawCallWhereTheyBehaveAlike(t *testing.T) {
 	sheen.Textures = []scene.TextureUse{{Slot: "extensions/KHR_materials_sheen/sheenColorTexture", Image: ramp(8)}}
 	balls := &scene.Mesh{}
 	for i, m := range []*scene.Material{red, painted(scene.SlotBaseColor, ramp(64)), nil, masked, sheen} {
-		balls.Primitives = append(balls.Primitives,
-			&scene.Primitive{Geometry: shapes.Place(shapes.CubeSphere(12), 1, shapes.V(3*float64(i), 0, 0)), Material: m})
+		p := &scene.Primitive{Geometry: shapes.Place(shapes.CubeSphere(12), 1, shapes.V(3*float64(i), 0, 0)), Material: m}
+		if m == nil || m == red { // UVs that no texture uses would stay, and part it from those that have none.
+			p.DropAttributes(func(name string) bool { return name == "TEXCOORD_0" })
+		}
+		balls.Primitives = append(balls.Primitives, p)
 	}
 	b := bake(t, glb(&scene.Node{Mesh: balls}), "faces=2000", "textures=bake", "outputs=mesh")
 	got := b.scene(t).Materials()

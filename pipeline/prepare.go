@@ -10,6 +10,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline/internal/parts"
 	"github.com/voxkiln/voxkiln/pipeline/internal/prepare"
 	"github.com/voxkiln/voxkiln/pipeline/internal/progress"
 	"github.com/voxkiln/voxkiln/pipeline/internal/reduce"
@@ -54,8 +55,18 @@ type prepared struct {
 // prepareModel runs the stages that follow reading in every job but an import.
 func prepareModel(ctx context.Context, r *runner, model *source.Model) (*prepared, error) {
 	p := &prepared{Model: *model, images: shade.NewImages(), settings: r.plan.settings, limits: r.opt.Limits}
+	if p.Voxels != nil && len(p.settings.Rules) > 0 {
+		return nil, fault.New(voxkilnv1.ReasonEmptyResult, "use the recipe's parts for a voxel source, or remove the rules",
+			"rules select the parts of a mesh, and the source is voxels")
+	}
+	assigned, err := run(ctx, r, stageParts, func(progress.Stage) (*scene.Scene, fault.Findings, error) {
+		return parts.Assign(model.Scene, p.settings.Rules, p.images)
+	})
+	if err != nil {
+		return nil, err
+	}
 	repaired, err := run(ctx, r, stageRepair, func(progress.Stage) (*scene.Scene, fault.Findings, error) {
-		return prepare.Repair(ctx, model.Scene, p.settings, p.limits, p.images)
+		return prepare.Repair(ctx, assigned, p.settings, p.limits, p.images)
 	})
 	if err != nil {
 		return nil, err
@@ -73,6 +84,9 @@ func prepareModel(ctx context.Context, r *runner, model *source.Model) (*prepare
 		}
 		return prepare.Orient(p.Scene, p.settings)
 	})
+	if err == nil && p.Scene != nil {
+		p.Scene.Recentre()
+	}
 	return p, err
 }
 

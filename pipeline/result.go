@@ -5,11 +5,17 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
+	"github.com/voxkiln/voxkiln/pipeline/internal/rig"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -41,8 +47,33 @@ func (r *Result) of(source *voxkilnv1.Source, job *runner) *Result {
 	m.Asset = cmp.Or(job.opt.Asset, strings.TrimSuffix(source.Name, path.Ext(source.Name)), source.Name)
 	m.Source = source
 	m.Recipe = job.plan.settings
-	m.Findings = job.findings
+	m.Findings = accepted(job.findings, job.plan.settings)
 	return r
+}
+
+// listed returns as many parts as a manifest can hold and still be quick to load.
+func listed(parts []*voxkilnv1.MeshPart, findings *fault.Findings) []*voxkilnv1.MeshPart {
+	const mostParts = 10_000
+	if len(parts) > mostParts {
+		findings.Add(fault.PartsUnlisted, "the manifest lists the first %s of the %s parts",
+			figures.Count(mostParts), figures.Count(len(parts)))
+	}
+	return parts[:min(len(parts), mostParts)]
+}
+
+// sizeOf returns the asset's size in metres: that of its mesh source, or else of its voxels.
+func sizeOf(p *prepared, voxels *rig.Result) (metres []float64) {
+	var size mesh.Vec3
+	if p.Scene != nil {
+		size = scene.Bounds(p.Scene.Displayed().Shown()).Size()
+	} else {
+		size = voxels.Bounds().Size()
+	}
+	for _, side := range []float32{size.X, size.Y, size.Z} {
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(float64(side), 'g', 6, 32), 64) // It was just written.
+		metres = append(metres, rounded)
+	}
+	return metres
 }
 
 // A pendingHash is a source's SHA-256. It is worked out beside the stages that follow reading, which leave a core idle.

@@ -1,14 +1,17 @@
 package pipeline_test
 
 import (
+	"fmt"
 	"math"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline"
 )
 
 // geometries returns every primitive of the model.
@@ -48,7 +51,7 @@ func TestClosedSurfacesStayClosedInEveryMode(t *testing.T) {
 	}
 }
 
-func TestHiddenSurfacesCostNoFaces(t *testing.T) {
+func TestOnlyWhatIsHiddenForGoodIsRemovedOnRequest(t *testing.T) {
 	t.Parallel()
 	box, ball := shapes.Bare(shapes.Cube(1)), shapes.Place(shapes.Bumpy(3, 0.1), 0.5, mesh.Vec3{})
 	glass, moving := matte(), &scene.Scene{Roots: []*scene.Node{node(box, nil), node(ball, nil)}}
@@ -58,17 +61,17 @@ func TestHiddenSurfacesCostNoFaces(t *testing.T) {
 			Values: []float32{0, 0, 0, 0, 5, 0}},
 	}}}}
 	for name, c := range map[string]struct {
-		source []byte
-		keep   string
-		stays  bool
+		source  []byte
+		setting string
+		stays   bool
 	}{
-		"one mesh":      {glb(node(mesh.Join(box, ball), nil)), "no", false},
-		"two meshes":    {glb(node(box, nil), node(ball, nil)), "no", false},
-		"kept":          {glb(node(mesh.Join(box, ball), nil)), "yes", true},
-		"behind glass":  {glb(node(box, glass), node(ball, nil)), "no", true},
-		"under its lid": {must(gltf.Write(moving)), "no", true},
+		"one mesh":      {glb(node(mesh.Join(box, ball), nil)), "remove-hidden", false},
+		"two meshes":    {glb(node(box, nil), node(ball, nil)), "remove-hidden", false},
+		"kept":          {glb(node(mesh.Join(box, ball), nil)), "keep-hidden", true},
+		"behind glass":  {glb(node(box, glass), node(ball, nil)), "remove-hidden", true},
+		"under its lid": {must(gltf.Write(moving)), "remove-hidden", true},
 	} {
-		b := bake(t, c.source, "faces=400", "outputs=mesh", "textures=none", "keep-hidden="+c.keep)
+		b := bake(t, c.source, "faces=400", "outputs=mesh", "textures=none", c.setting+"=yes")
 		inside := facesWhere(b.geometries(t), func(p mesh.Vec3) bool { return p.Len() < 0.9 })
 		if c.stays && inside < 380 || !c.stays && inside > 0 || b.found("HIDDEN_REMOVED") == c.stays {
 			t.Errorf("%s: the ball has %d faces, with %v", name, inside, b.Manifest.Findings)
@@ -76,7 +79,7 @@ func TestHiddenSurfacesCostNoFaces(t *testing.T) {
 	}
 }
 
-func TestACupKeepsItsInsideAndAHollowWallDoesNot(t *testing.T) {
+func TestACupKeepsItsInsideAndAHollowWallDoesNotWhenHiddenSurfacesGo(t *testing.T) {
 	t.Parallel()
 	outline := [][2]float64{{0, 0}, {1, 0}, {1, 2}, {0.8, 2}, {0.8, 0.2}, {0, 0.2}, {0, 0.2}}
 	cup := shapes.Bare(shapes.Sheet(50, func(u, v float64) mesh.Vec3 {
@@ -85,14 +88,14 @@ func TestACupKeepsItsInsideAndAHollowWallDoesNot(t *testing.T) {
 		sin, cos := math.Sincos(2 * math.Pi * math.Mod(u, 1))
 		return shapes.V((a[0]+f*(b[0]-a[0]))*cos, a[1]+f*(b[1]-a[1]), -(a[0]+f*(b[0]-a[0]))*sin)
 	}))
-	g := bake(t, glb(node(cup, nil)), "faces=400", "outputs=mesh").primitive(t).Geometry
+	g := bake(t, glb(node(cup, nil)), "faces=400", "outputs=mesh", "remove-hidden=yes").primitive(t).Geometry
 	if ratio := shapes.Area(g) / shapes.Area(cup); ratio < 0.98 || len(shapes.OpenEdges(g)) > 0 {
 		t.Errorf("the cup has %.2f of its area, and %d open edges", ratio, len(shapes.OpenEdges(g)))
 	}
 	twoSided := matte()
 	twoSided.DoubleSided = true
 	wall := mesh.Join(shapes.Icosphere(4), shapes.Reversed(shapes.Place(shapes.Icosphere(4), 0.98, mesh.Vec3{})))
-	g = bake(t, glb(node(wall, twoSided)), "faces=400", "outputs=mesh").primitive(t).Geometry
+	g = bake(t, glb(node(wall, twoSided)), "faces=400", "outputs=mesh", "remove-hidden=yes").primitive(t).Geometry
 	if volume := shapes.Volume(g); g.Triangles() != 400 || volume < 4.1 {
 		t.Errorf("%d faces hold %.2f, want one wall around 4.19", g.Triangles(), volume)
 	}
@@ -160,8 +163,12 @@ func TestInstancesThatCannotFitLeaveTheirFacesToTheRest(t *testing.T) {
 		nodes = append(nodes,
 			&scene.Node{Mesh: rivet.Mesh, Transform: scene.Transform{Translation: &[3]float64{float64(p.X), float64(p.Y), float64(p.Z)}}})
 	}
-	if b := bake(t, glb(nodes...), "faces=1000", "outputs=mesh",
-		"textures=none"); b.primitive(t).Geometry.Triangles() != 1000 || !b.found("PART_REMOVED") {
+	if _, err := pipeline.Bake(t.Context(), sourceOf(glb(nodes...)), options("faces=1000", "outputs=mesh")); !strings.Contains(
+		fmt.Sprint(err), "--allow PART_REMOVED") {
+		t.Errorf("without leave to lose them, got %v", err)
+	}
+	b := bake(t, glb(nodes...), "faces=1000", "outputs=mesh", "textures=none", "allow=PART_REMOVED")
+	if b.primitive(t).Geometry.Triangles() != 1000 || !b.found("PART_REMOVED") {
 		t.Errorf("the body has %d faces, with %v", b.primitive(t).Geometry.Triangles(), b.Manifest.Findings)
 	}
 }

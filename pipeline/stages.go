@@ -32,6 +32,7 @@ func previewing(p plan) bool { return recipe.NeedsStage(p.settings, "preview") }
 
 var (
 	stageRead     = &stage{"read", 2, always}
+	stageParts    = &stage{"parts", 0.1, fromMesh}  // before weld: a helper passes through it
 	stageRepair   = &stage{"repair", 0.5, fromMesh} // before weld: a broken number would keep vertices apart
 	stageWeld     = &stage{"weld", 2, fromMesh}     // before reduce: a split edge looks like a border
 	stageOrient   = &stage{"orient", 0.1, orienting}
@@ -46,7 +47,7 @@ var (
 
 // The stages of each kind of job, in order.
 var (
-	preparing   = []*stage{stageRead, stageRepair, stageWeld, stageOrient}
+	preparing   = []*stage{stageRead, stageParts, stageRepair, stageWeld, stageOrient}
 	baking      = slices.Concat(preparing, []*stage{stageClips, stageVoxelise, stageSurvey, stageReduce, stagePreview})
 	registering = []*stage{stageRead, stageMeasure}
 	viewing     = slices.Concat(preparing, []*stage{stageVoxelise, stageDraw})

@@ -22,8 +22,9 @@ func Validate(ctx context.Context, src Source, opt Options) (*voxkilnv1.Report, 
 		return nil, err
 	}
 	settings := r.plan.settings
-	if opt.Against != nil { // The model is a result, which has been placed already.
+	if opt.Against != nil { // The model is a result, to which the recipe has been applied already.
 		r.plan.settings = recipe.Unplaced(settings)
+		r.plan.settings.Rules = nil
 	}
 	model, described, err := read(ctx, r, src)
 	if err != nil {
@@ -46,11 +47,13 @@ func Validate(ctx context.Context, src Source, opt Options) (*voxkilnv1.Report, 
 		checks = []budget.Check{budget.Bytes(settings, p.Cost.FileBytes, ""), budget.Voxels(settings, float64(described.GetVoxels()))}
 	}
 	if opt.Against != nil {
-		report.Quality, err = compare(ctx, p, opt)
+		verdict, err := compare(ctx, p, opt)
 		if err != nil {
 			return nil, err
 		}
-		checks = append(checks, gate.Checks(report.Quality, gate.MostColourError)...)
+		report.Quality = verdict.Quality
+		r.findings.Take(verdict.Findings)
+		checks = append(checks, verdict.Checks()...)
 	}
 	for _, c := range checks {
 		passed := budget.Enforce("the model", []budget.Check{c}, &r.findings) == nil
@@ -63,7 +66,11 @@ func Validate(ctx context.Context, src Source, opt Options) (*voxkilnv1.Report, 
 			"a bake would make about %.3g voxels, and fail at %d: lower the density, or set fit-resolution",
 			voxels, settings.GetMaxVoxels())
 	}
-	report.Findings = r.findings
+	if failed := failing(r.findings, settings); len(failed) > 0 {
+		report.Checks = append(report.Checks, &voxkilnv1.Check{Name: "findings", Figure: float64(len(failed))})
+		report.WithinBudget = false
+	}
+	report.Findings = accepted(r.findings, settings)
 	return report, err
 }
 
@@ -81,7 +88,7 @@ func estimate(ctx context.Context, p *prepared, plan plan) (*voxkilnv1.Estimate,
 }
 
 // compare runs the quality gate on a model, as the result of opt.Against.
-func compare(ctx context.Context, result *prepared, opt Options) (*voxkilnv1.Quality, error) {
+func compare(ctx context.Context, result *prepared, opt Options) (*gate.Verdict, error) {
 	opt.Progress, opt.Timed = nil, nil
 	r, err := newRunner(opt, preparing)
 	if err != nil {
@@ -94,10 +101,9 @@ func compare(ctx context.Context, result *prepared, opt Options) (*voxkilnv1.Qua
 	if result.Voxels != nil || original.Voxels != nil {
 		return nil, recipe.Errorf("against compares two meshes: give model.glb or blocks.glb, and the mesh that it was made from")
 	}
-	reference, _, err := gate.Survey(original.Scene, original.images)
+	reference, _, err := gate.Survey(original.Scene, original.settings, original.images)
 	if err != nil {
 		return nil, err
 	}
-	q, _, err := reference.Judge(result.Scene, gate.MostColourError)
-	return q, err
+	return reference.Judge(result.Scene, gate.Standard{Faces: result.Scene.Faces()})
 }

@@ -67,13 +67,17 @@ func turntableSubjects(ctx context.Context, p *prepared, voxels *rig.Result, bak
 	if err != nil {
 		return turntable.Subjects{}, err
 	}
-	result, blocks, err := turntable.Published(ctx, baked.Manifest, baked.Files, p.limits, p.images)
+	var origin [3]float64
+	if p.Scene != nil {
+		origin = p.Scene.Origin
+	}
+	result, blocks, err := turntable.Published(ctx, baked.Manifest, baked.Files, origin, p.limits, p.images)
 	return turntable.Subjects{Source: source, Result: result, Voxels: blocks, Quality: baked.Manifest.Quality}, err
 }
 
 func sourceModel(ctx context.Context, p *prepared, voxels *rig.Result) (*shade.Model, error) {
 	if voxels == nil {
-		return shade.NewModel(p.Scene.Instances(), p.images)
+		return shade.NewModel(p.Scene.Displayed().Shown(), p.images)
 	}
 	g, err := voxels.Assembled()
 	if err != nil {

@@ -58,13 +58,14 @@ var (
 var (
 	FacesRaised = warning("FACES_RAISED",
 		"The model would be damaged at the target, or its borders are locked, so it has more faces")
-	FacesLowered         = warning("FACES_LOWERED", "The model has fewer faces than the target, to fit its byte budgets")
-	FacesLoweredToSource = info(FacesLowered.Code,
-		"It has fewer, so as to be no larger than its source or the level above")
+	FacesLowered     = warning("FACES_LOWERED", "The model has fewer faces than the target, to fit its byte budgets")
 	LargerThanSource = warning("LARGER_THAN_SOURCE",
-		"Nothing as small as the source, or as the level above, was sound")
-	PartRemoved          = warning("PART_REMOVED", "A primitive was too small to get any face, or a mesh was wholly hidden")
-	Remeshed             = warning("REMESHED", "One new mesh wraps a model that fell apart when it was reduced")
+		"The file is larger than its source or the level above, as anything smaller would lose faces or textures")
+	PartRemoved          = warning("PART_REMOVED", "`--remove-hidden` removed a mesh that was wholly hidden")
+	RemovedByRule        = info(PartRemoved.Code, "A rule removed a part")
+	TooSmallForLevel     = info("PART_TOO_SMALL", "A level of detail left out a part that is too small to show in it")
+	PartsUnlisted        = info("PARTS_UNLISTED", "The asset has over 10,000 parts, and the manifest lists only those")
+	Remeshed             = warning("REMESHED", "A new surface wraps a mesh that fell apart when it was reduced")
 	NormalsAdded         = info("NORMALS_ADDED", "A mesh with no normals was reduced, and given smooth ones")
 	ManyDrawCalls        = warning("MANY_DRAW_CALLS", "The model is over `max-draw-calls`")
 	OtherSceneOverBudget = warning("OTHER_SCENE_OVER_BUDGET",
@@ -81,7 +82,6 @@ var (
 	TextureUnseen       = info("TEXTURE_UNSEEN", "The gate and the preview could not show KTX2 images")
 	MaterialKept        = info("MATERIAL_KEPT", "A material could not be baked, and kept its own textures")
 	NothingBaked        = warning(MaterialKept.Code, "No material could be baked")
-	MaterialsMerged     = info("MATERIALS_MERGED", "A named material was baked into another")
 	VariantsDropped     = warning("VARIANTS_DROPPED", "`--textures none` kept only the default materials")
 	PreviewShrunk       = info("PREVIEW_SHRUNK", "The preview had to shrink for the byte budget")
 )

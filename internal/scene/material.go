@@ -74,6 +74,11 @@ func (m *Material) Texture(slot Slot) *TextureUse {
 	return nil
 }
 
+// ReadsAlpha reports whether a viewer may use the alpha of the texture in a slot. The material may be nil.
+func (m *Material) ReadsAlpha(slot Slot) bool {
+	return m != nil && m.AlphaMode != AlphaOpaque && slot == SlotBaseColor || strings.HasPrefix(string(slot), "extensions/")
+}
+
 // RemoveTexture empties a slot.
 func (m *Material) RemoveTexture(slot Slot) {
 	m.Textures = slices.DeleteFunc(slices.Clone(m.Textures), func(t TextureUse) bool { return t.Slot == slot })

@@ -2,7 +2,10 @@
 package spelling
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 )
 
@@ -22,6 +25,25 @@ func Nearest(word string, choices []string) string {
 		}
 	}
 	return best
+}
+
+// Closest returns up to count of some names, the likest to a word or pattern first, however unlike.
+func Closest(word string, names []string, count int) []string {
+	const longest = 100 // This bounds the work on each.
+	word = Fold(strings.Trim(word, "*?"))
+	word = word[:min(len(word), longest)]
+	distances := map[string]int{}
+	for _, name := range names {
+		folded := Fold(name[:min(len(name), longest)])
+		if name != "" && strings.Contains(folded, word) {
+			distances[name] = 0
+		} else if name != "" {
+			distances[name] = min(edits(word, folded), 1+edits(word, folded[:min(len(folded), len(word))]))
+		}
+	}
+	nearest := slices.SortedFunc(maps.Keys(distances),
+		func(a, b string) int { return cmp.Or(distances[a]-distances[b], cmp.Compare(a, b)) })
+	return nearest[:min(len(nearest), count)]
 }
 
 // Suggest returns the remedy for a word that is none of the choices.

@@ -87,7 +87,7 @@ func trials(s *scene.Scene) (poses []scene.Pose) {
 
 // mark returns a clone with a few of each primitive's vertices, and the number that the scene draws.
 func mark(s *scene.Scene) (marked *scene.Scene, vertices int) {
-	for _, in := range s.Instances() {
+	for _, in := range s.Shown() {
 		for _, p := range in.Mesh.Primitives {
 			vertices += len(p.Geometry.Positions)
 		}
@@ -114,7 +114,7 @@ func mark(s *scene.Scene) (marked *scene.Scene, vertices int) {
 // spans returns the distances from each vertex to a near and a far one in the list.
 func spans(s *scene.Scene) (lengths []float64) {
 	var points []mesh.Vec3
-	for _, in := range s.Instances() {
+	for _, in := range s.Shown() {
 		for _, p := range in.Mesh.Primitives {
 			points = append(points, in.Positions(p)...)
 		}

@@ -14,7 +14,7 @@ import (
 
 // A Target is a reduced mesh, and in the same space the surface that it stands for.
 type Target struct {
-	// Mesh is welded, and has no normals, tangents, colours or UVs.
+	// Mesh is welded, and has no normals, tangents or TEXCOORD_0. Its other attributes come along.
 	Mesh   *mesh.Mesh
 	Source *shade.Model
 	// Scale is how large the mesh is drawn, which decides its share of the texels.
@@ -41,7 +41,7 @@ func Unwrap(ctx context.Context, targets []Target) (*Unwrapped, error) {
 		for f := range slices.Chunk(t.Mesh.Indices, 3) {
 			weight := float32(1)
 			if importance != nil {
-				weight = 0.1 + (importance.Values[f[0]]+importance.Values[f[1]]+importance.Values[f[2]])/3
+				weight = texelWeight((importance.Values[f[0]] + importance.Values[f[1]] + importance.Values[f[2]]) / 3)
 			}
 			surface.Faces = append(surface.Faces, [3]uint32{base + f[0], base + f[1], base + f[2]})
 			surface.Weights = append(surface.Weights, weight)
@@ -62,6 +62,14 @@ func Unwrap(ctx context.Context, targets []Target) (*Unwrapped, error) {
 		chartOf = chartOf[t.Mesh.Triangles():]
 	}
 	return u, nil
+}
+
+// texelWeight returns the texels that an area of some importance deserves. Beyond the range
+// that visibility gives, they follow the faces, which grow with its cube root.
+func texelWeight(importance float32) float32 {
+	const floor, lowest, highest = 0.1, 0.03, 1.03
+	within := min(max(importance, lowest), highest)
+	return (floor + within) * float32(math.Cbrt(float64(importance/within)))
 }
 
 // morphsNormals reports whether a piece's shading follows its morph targets, as flat shading does by itself.

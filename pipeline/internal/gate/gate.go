@@ -1,52 +1,26 @@
-// Package gate decides whether a result is damaged, by comparing it with its source.
+// Package gate decides whether a result is damaged, by comparing it with its source: in
+// pictures from outside, and part by part, hidden or not, each at its own size.
 package gate
 
 import (
 	"context"
+	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/look/quality"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
-	"github.com/voxkiln/voxkiln/pipeline/internal/budget"
+	"github.com/voxkiln/voxkiln/pipeline/internal/parts"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// MostColourError is in levels of 255.
-const MostColourError = 14
-
-// Checks returns the limits on a result's figures, which are far above what honest reduction gives.
-// Lit quality has none, because it depends more on the source's detail than on any damage.
-// A colour limit of 0 is none.
-func Checks(q *voxkilnv1.Quality, colour float64) []budget.Check {
-	checks := []budget.Check{
-		{Name: "holePercent", Unit: "% of the picture shows holes or the inside", Figure: q.HolePercent, Limit: 2},
-		{Name: "strayPercent", Unit: "% of the visible surface is lost or out of place", Figure: q.StrayPercent, Limit: 1},
-		{Name: "outlinePercent", Unit: "% of the outline differs", Figure: q.OutlinePercent, Limit: 25},
-		{Name: "meanGapPercent", Unit: "% of the diagonal lies between the surfaces, on average", Figure: q.MeanGapPercent, Limit: 3},
-	}
-	if colour > 0 {
-		checks = append(checks, budget.Check{
-			Name: "colourError", Unit: " levels of 255 is the error in colour", Figure: q.ColourError, Limit: colour,
-		})
-	}
-	return checks
-}
-
-// Damage returns the first limit that is broken, or nil.
-func Damage(q *voxkilnv1.Quality, colour float64) *budget.Check {
-	for _, c := range Checks(q, colour) {
-		if !c.Holds() {
-			return &c
-		}
-	}
-	return nil
-}
-
-// A Reference is a source as the gate sees it, at rest and in a few poses. Its pictures are drawn when they are first needed.
+// A Reference is a source as the gate sees it. Its pictures are drawn, and its parts measured, when they are first needed.
 type Reference struct {
-	rest  *quality.Reference
-	posed []posedReference
+	source   *scene.Scene
+	settings *voxkilnv1.Recipe
+	rest     *quality.Reference
+	posed    []posedReference
+	parts    func() (*survey, error)
 }
 
 type posedReference struct {
@@ -54,52 +28,120 @@ type posedReference struct {
 	*quality.Reference
 }
 
-// Survey returns the reference for a source that has all its keyframes.
-func Survey(source *scene.Scene, images *shade.Images) (*Reference, fault.Findings, error) {
+// Survey returns the reference for a prepared source that has all its keyframes.
+func Survey(source *scene.Scene, settings *voxkilnv1.Recipe, images *shade.Images) (*Reference, fault.Findings, error) {
 	var findings fault.Findings
 	if source.Undecodable() {
 		findings.Add(fault.TextureUnseen,
 			"voxkiln cannot read the pixels of KTX2 images: they pass through, but the gate and the preview do not show them")
 	}
-	model, err := shade.NewModel(source.Instances(), images)
+	displayed := source.Displayed()
+	model, err := shade.NewModel(displayed.Shown(), images)
 	if err != nil {
 		return nil, nil, err
 	}
-	r := &Reference{rest: quality.NewReference(model)}
-	for _, pose := range quality.Poses(source) {
-		model, err := shade.NewModel(source.Posed(pose).Instances(), images)
+	r := &Reference{source: source, settings: settings, rest: quality.NewReference(model)}
+	for _, pose := range quality.Poses(displayed) {
+		model, err := shade.NewModel(displayed.Posed(pose).Shown(), images)
 		if err != nil {
 			return nil, nil, err
 		}
 		r.posed = append(r.posed, posedReference{pose, quality.NewReference(model)})
 	}
+	r.parts = sync.OnceValues(func() (*survey, error) {
+		return surveyParts(source.Grown(), model, settings.GetRemoveHidden(), images)
+	})
 	return r, findings, nil
 }
 
 // Model returns the source at rest.
 func (r *Reference) Model() *shade.Model { return r.rest.Model() }
 
-// Prefetch draws the source ahead of Judge, on one thread. It changes no result.
-func (r *Reference) Prefetch(ctx context.Context) { r.rest.Prepare(ctx) }
+// Prefetch does ahead of Judge what needs only the source, on one thread. It changes no result.
+func (r *Reference) Prefetch(ctx context.Context) {
+	r.rest.Prepare(ctx)
+	if ctx.Err() == nil {
+		_, _ = r.parts() // Judge gets the same error.
+	}
+}
 
-// Judge compares a scene with the source, at rest and in each pose. It also returns the scene at rest.
-func (r *Reference) Judge(s *scene.Scene, colour float64) (*voxkilnv1.Quality, *shade.Model, error) {
+// A Standard says how closely a result is held to its source.
+type Standard struct {
+	// Faces is how many it was to have. The more, the more small pieces it must keep.
+	Faces int
+	// Level is set for a level of detail, which is seen from further away.
+	Level bool
+}
+
+// A Verdict is what the gate found.
+type Verdict struct {
+	*voxkilnv1.Quality
+	// Model is the result at rest.
+	Model *shade.Model
+	Parts []*voxkilnv1.MeshPart
+	// Weak lists the source's primitives that more faces of their own might mend. It is empty if the pictures show damage too.
+	Weak []Weakness
+	// Findings are about the parts that are gone and may be.
+	Findings fault.Findings
+
+	limits limits
+	// blamed names the part behind each of the checks that are about parts.
+	blamed map[string]string
+	// lostPart is set if the first of the Losses is a whole part.
+	lostPart bool
+}
+
+// A Weakness is a primitive that has lost its shape, or only some of whose shells have. One that is gone is both.
+type Weakness struct {
+	parts.Place
+	Shells bool
+}
+
+// Judge compares a scene, which it may change, with the source.
+func (r *Reference) Judge(s *scene.Scene, standard Standard) (*Verdict, error) {
 	images := shade.NewImages()
-	rest, err := shade.NewModel(s.Instances(), images)
+	if err := parts.Recognise(s, r.settings.Rules, images); err != nil {
+		return nil, err
+	}
+	s.Origin = r.source.Origin
+	v := &Verdict{limits: limitsFor(r.settings, standard), blamed: map[string]string{}}
+	if err := r.judgePictures(v, s.Displayed(), images); err != nil {
+		return nil, err
+	}
+	source, err := r.parts()
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	q := r.rest.Compare(rest)
-	q.Passed = Damage(q, colour) == nil
+	looksSound := v.Passed
+	if err := source.judge(v, s.Grown(), standard, images); err != nil {
+		return nil, err
+	}
+	v.lose(lostClips(r.source, s)...)
+	v.Passed = v.Damage() == nil
+	if !looksSound {
+		v.Weak = nil
+	}
+	return v, nil
+}
+
+// judgePictures compares at rest and in each pose.
+func (r *Reference) judgePictures(v *Verdict, s *scene.Scene, images *shade.Images) (err error) {
+	v.Model, err = shade.NewModel(s.Shown(), images)
+	if err != nil {
+		return err
+	}
+	v.Quality = r.rest.Compare(v.Model)
+	v.Passed = v.Damage() == nil
 	for _, reference := range r.posed {
-		model, err := shade.NewModel(s.Posed(reference.pose).Instances(), images)
+		model, err := shade.NewModel(s.Posed(reference.pose).Shown(), images)
 		if err != nil {
-			return nil, nil, err
+			return err
 		}
-		quality.Include(q, reference.Compare(model), reference.pose)
-		if q.Passed && Damage(q, colour) != nil {
-			q.Passed, q.DamagedPose = false, new(reference.pose.String())
+		quality.Include(v.Quality, reference.Compare(model), reference.pose)
+		if v.Passed && v.Damage() != nil {
+			v.Passed = false
+			v.DamagedPose = new(reference.pose.String())
 		}
 	}
-	return q, rest, nil
+	return nil
 }

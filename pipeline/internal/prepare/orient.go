@@ -29,6 +29,7 @@ func Orient(s *scene.Scene, settings *voxkilnv1.Recipe) (*mesh.Matrix, fault.Fin
 		return nil, nil, err
 	}
 	place := mesh.Matrix(turn)
+	s.Recentre()
 	box := boundsAfter(s, &place)
 	factor := 1.0
 	if settings.Height != nil {
@@ -46,6 +47,9 @@ func Orient(s *scene.Scene, settings *voxkilnv1.Recipe) (*mesh.Matrix, fault.Fin
 		place[12] = -factor * float64(box.Min.X+box.Max.X) / 2
 		place[13] = -factor * float64(box.Min.Y)
 		place[14] = -factor * float64(box.Min.Z+box.Max.Z) / 2
+		for axis := range 3 {
+			place[12+axis] -= place[axis]*s.Origin[0] + place[4+axis]*s.Origin[1] + place[8+axis]*s.Origin[2]
+		}
 	}
 	if place != mesh.Identity() {
 		wrap(s, "placed", scene.Transform{Matrix: &place}, &findings)
@@ -55,14 +59,9 @@ func Orient(s *scene.Scene, settings *voxkilnv1.Recipe) (*mesh.Matrix, fault.Fin
 	return &applied, findings, nil
 }
 
+// boundsAfter is measured from the scene's Origin, and leaves out the helpers.
 func boundsAfter(s *scene.Scene, m *mesh.Matrix) mesh.Box {
-	box := mesh.EmptyBox()
-	for _, in := range s.Instances() {
-		primitives, _ := in.Mesh.Surfaces()
-		for _, p := range primitives {
-			box = box.Union(mesh.Bounds(in.Positions(p)))
-		}
-	}
+	box := scene.Bounds(s.Displayed().Shown())
 	return mesh.Bounds([]mesh.Vec3{m.Point(box.Min), m.Point(box.Max)})
 }
 

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -19,8 +18,7 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// Repair makes a scene one that can be drawn and written, and drops what
-// nothing shows, so that it cannot keep vertices from welding.
+// Repair makes a scene one that can be drawn and written.
 func Repair(
 	ctx context.Context, s *scene.Scene, settings *voxkilnv1.Recipe, limits recipe.Limits, images *shade.Images,
 ) (*scene.Scene, fault.Findings, error) {
@@ -57,7 +55,6 @@ func (r *repairer) repair(ctx context.Context) error {
 			for i := range p.Variants {
 				p.Variants[i].Material = fitted(p.Variants[i].Material, p.Geometry)
 			}
-			r.dropUnusedAttributes(p)
 			r.repairValues(m, p)
 		}
 	}
@@ -132,30 +129,4 @@ func (r *repairer) foldIn(m *scene.Material, t scene.TextureUse) {
 			shade.FoldIn(m, t.Slot, c)
 		}
 	}
-}
-
-// dropUnusedAttributes removes the UV sets above the highest in use, and
-// tangents that no map needs. A game may have its own use for them, so
-// "--textures keep" keeps them.
-func (r *repairer) dropUnusedAttributes(p *scene.Primitive) {
-	if r.settings.GetTextures() == recipe.TexturesKeep {
-		return
-	}
-	sets, tangents := 0, false
-	for _, material := range p.Materials() {
-		for _, t := range material.Textures {
-			sets = max(sets, t.UVSet+1)
-			tangents = tangents || t.Slot.IsNormalMap()
-		}
-		tangents = tangents || material.Extensions[anisotropy] != nil
-	}
-	p.Geometry.Attributes = slices.DeleteFunc(p.Geometry.Attributes, func(a mesh.Attribute) bool {
-		var set int
-		_, err := fmt.Sscanf(a.Name, "TEXCOORD_%d", &set)
-		unused := err == nil && set >= sets || a.Name == mesh.Tangent && !tangents
-		if unused {
-			r.findings.Add(fault.UnusedData, "%s was left out where no texture uses it; --textures keep keeps it", a.Name)
-		}
-		return unused
-	})
 }

@@ -1,51 +1,67 @@
 package reduce
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/imaging"
-	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/look/texbake"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
-
-// A bakedPrimitive takes its geometry and material from each bake.
-type bakedPrimitive struct {
-	*scene.Primitive
-	source *shade.Model
-}
 
 type bakedAtlas struct {
 	*texbake.Unwrapped
-	primitives []bakedPrimitive
+	batches []*batch
 	// side is the largest worth baking. detail is about how many texels the source has along a side.
 	side   int
 	detail float64
 }
 
-// largestAtlas returns the side of the maps for a mesh of that many faces.
-func (r *reducer) largestAtlas(faces int) int {
+// largestAtlas returns the side of the maps for a level with a share of the model's faces.
+func largestAtlas(settings *voxkilnv1.Recipe, share float64) int {
 	const texelsPerFace, usual = 170, 1024
-	target := float64(r.settings.GetTargetFaces())
-	side := max(usual, powerOfTwo(math.Sqrt(texelsPerFace*target)))
-	// A level of detail is seen smaller, in proportion.
-	if slices.Contains(r.settings.Lods, uint32(faces)) {
-		side = max(smallestAtlas, powerOfTwo(0.75*float64(side)*math.Sqrt(float64(faces)/target)))
+	side := max(usual, powerOfTwo(math.Sqrt(texelsPerFace*float64(settings.GetTargetFaces()))))
+	if share < 1 { // A level of detail is seen smaller, in proportion.
+		side = max(smallestAtlas, powerOfTwo(0.75*float64(side)*math.Sqrt(share)))
 	}
-	return min(side, int(r.settings.GetMaxTextureSize()))
+	return min(side, int(settings.GetMaxTextureSize()))
 }
 
 const smallestAtlas = 128
 
 func powerOfTwo(least float64) int { return 1 << int(math.Ceil(math.Log2(max(least, 1)))) }
 
-func (r *reducer) unwrap(ctx context.Context, d *draft, primitives []bakedPrimitive, targets []texbake.Target) error {
-	if len(targets) == 0 {
+// ownUVs stands in for the name of a first UV set that stays, while the baker uses that for the atlas.
+const ownUVs = "own " + firstUVs
+
+func rename(g *mesh.Mesh, names map[string]string) {
+	g.Attributes = slices.Clone(g.Attributes)
+	for i, a := range g.Attributes {
+		g.Attributes[i].Name = cmp.Or(names[a.Name], a.Name)
+	}
+}
+
+func (s *search) unwrap(ctx context.Context, d *draft, batches []*batch) (err error) {
+	if len(batches) == 0 {
 		return nil
+	}
+	var targets []texbake.Target
+	uses := d.primitiveUses()
+	for _, b := range batches {
+		b.look, err = s.lookOf(b)
+		if err != nil {
+			return err
+		}
+		b.DropAttributes(func(name string) bool { return name == mesh.Tolerance })
+		rename(b.Geometry, map[string]string{firstUVs: ownUVs})
+		u := uses[b.Primitive]
+		targets = append(targets, texbake.Target{Mesh: b.Geometry, Source: b.look, Scale: float32(scaleOf(&u.largest.World))})
 	}
 	unwrapped, err := texbake.Unwrap(ctx, targets)
 	if err != nil {
@@ -58,7 +74,7 @@ func (r *reducer) unwrap(ctx context.Context, d *draft, primitives []bakedPrimit
 		texels += t.Source.Texels()
 	}
 	side := max(smallestAtlas, powerOfTwo(math.Sqrt(min(16*faces+2*texels, 1<<30))))
-	d.atlas = &bakedAtlas{unwrapped, primitives, min(side, r.largestAtlas(d.faces)), math.Sqrt(max(2*faces, texels))}
+	d.atlas = &bakedAtlas{unwrapped, batches, min(side, largestAtlas(s.settings, s.levelShare)), math.Sqrt(max(2*faces, texels))}
 	return nil
 }
 
@@ -72,8 +88,8 @@ func (a *bakedAtlas) bake(ctx context.Context, side int, relief bool) ([]*pictur
 		return nil, err
 	}
 	ranges := map[string]*texbake.Range{}
-	for i, p := range a.primitives {
-		key := behaviour(p.source.Pieces[0].Material)
+	for i, b := range a.batches {
+		key := b.materialKey()
 		if ranges[key] == nil {
 			ranges[key] = new(baked.Ranges[i])
 		}
@@ -83,18 +99,48 @@ func (a *bakedAtlas) bake(ctx context.Context, side int, relief bool) ([]*pictur
 	for _, r := range ranges {
 		maps.translucent = maps.translucent || r.Varies(texbake.Base, 3)
 	}
-	for i, p := range a.primitives {
-		like := p.source.Pieces[0].Material
-		key := behaviour(like)
+	for i, b := range a.batches {
+		key := b.materialKey()
 		if materials[key] == nil {
-			materials[key] = maps.material(like, ranges[key], relief)
+			materials[key] = maps.material(b.like, ranges[key], relief)
+			b.adopt(materials[key])
 		}
-		p.Material, p.Geometry = materials[key], baked.Meshes[i]
-		p.DropAttributes(func(name string) bool {
-			return name == mesh.Tangent && p.Material.Texture(scene.SlotNormal) == nil || isMapping(name) && len(p.Material.Textures) == 0
-		})
+		b.dress(baked.Meshes[i], materials[key])
 	}
 	return slices.DeleteFunc(maps.pictures[:], func(p *picture) bool { return p == nil }), nil
+}
+
+func (b *batch) materialKey() string { return fmt.Sprint(behaviour(b.like), b.set, b.wraps != nil) }
+
+// adopt points a new material at the batch's UV set, and gives it back the colour factor that the maps left out.
+func (b *batch) adopt(m *scene.Material) {
+	for i := range m.Textures {
+		m.Textures[i].UVSet = b.set
+	}
+	for k := 0; k < 3 && isNamed(b.like) && b.wraps == nil; k++ {
+		m.BaseColor[k] *= b.like.BaseColor[k]
+	}
+}
+
+// dress gives a batch its baked geometry and material, less what that material does not use.
+func (b *batch) dress(g *mesh.Mesh, m *scene.Material) {
+	b.Geometry, b.Material = g, m
+	unusedUVs := len(m.Textures) == 0 && !placesTextures(b.sources[0])
+	b.DropAttributes(func(name string) bool {
+		return name == mesh.Tangent && m.Texture(scene.SlotNormal) == nil || name == firstUVs && unusedUVs
+	})
+	rename(g, map[string]string{firstUVs: fmt.Sprint("TEXCOORD_", b.set), ownUVs: firstUVs})
+	if b.wraps != nil {
+		b.Geometry = b.transfer(g)
+	}
+}
+
+// replaces reports whether the new maps take the place of any of the source's in a slot, or in any slot if that is empty.
+func (a *bakedAtlas) replaces(slot scene.Slot) bool {
+	has := func(p *scene.Primitive) bool {
+		return p.Material.Texture(slot) != nil || slot == "" && p.Material != nil && len(p.Material.Textures) > 0
+	}
+	return slices.ContainsFunc(a.batches, func(b *batch) bool { return slices.ContainsFunc(b.sources, has) })
 }
 
 // bakedMaps makes a picture of each map that some material needs.

@@ -1,52 +1,24 @@
 package reduce
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
-	"github.com/voxkiln/voxkiln/internal/look/texbake"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
-// bakeable reports whether core glTF's maps can hold a primitive's look.
-func bakeable(p *scene.Primitive) bool {
-	if p.Topology != scene.Triangles || len(p.Variants) > 0 || morphsLook(p.Geometry) {
-		return false
-	}
-	m := p.Material
-	return m == nil || m.Extensions["KHR_materials_anisotropy"] == nil &&
-		!slices.ContainsFunc(m.Textures, func(t scene.TextureUse) bool {
-			return !t.Image.Decodable() || strings.HasPrefix(string(t.Slot), "extensions/")
-		})
-}
-
-// morphsLook reports whether a morph target changes colours or UVs, or normals without moving anything.
-func morphsLook(g *mesh.Mesh) bool {
-	changes := func(a *mesh.Attribute, least float32) bool {
-		return len(a.Values) > 0 && max(slices.Max(a.Values), -slices.Min(a.Values)) > least
-	}
-	return slices.ContainsFunc(g.Attributes, func(a mesh.Attribute) bool {
-		moves := func(b mesh.Attribute) bool { return b.Name == mesh.Position && b.Target == a.Target && changes(&b, 0) }
-		const noise = 0.01
-		return a.Target > 0 && isBaked(a.Name) && a.Name != mesh.Tangent && changes(&a, noise) && (a.Name != mesh.Normal ||
-			!slices.ContainsFunc(g.Attributes, moves))
-	})
-}
-
-// isBaked reports whether maps take the place of an attribute.
-func isBaked(attribute string) bool {
-	return isMapping(attribute) || attribute == mesh.Normal || attribute == mesh.Color
-}
-
-// behaviour is equal for materials that differ only in what maps can hold.
+// behaviour is equal for materials that can become one: they have no names, and differ only in what maps can hold.
 func behaviour(m *scene.Material) string {
+	if isNamed(m) {
+		return fmt.Sprintf("%p", m)
+	}
 	if m == nil {
 		m = scene.DefaultMaterial()
 	}
@@ -61,100 +33,148 @@ func behaviour(m *scene.Material) string {
 	return fmt.Sprint(m.AlphaMode, cutoff, m.DoubleSided, string(extensions), string(m.Extras))
 }
 
-// drawCall is equal for primitives that can be drawn as one once they are baked.
-func drawCall(p *scene.Primitive) string {
-	key := behaviour(p.Material) + string(p.Extras)
+// drawCall is equal for stripped primitives that can be drawn as one once they are baked.
+func drawCall(p *scene.Primitive, set int) string {
+	key := fmt.Sprint(behaviour(p.Material), string(p.Extras), set, p.Role, p.Unshown, p.Quota)
 	for _, a := range p.Geometry.Attributes {
-		if !isBaked(a.Name) && a.Name != mesh.Importance {
-			key += fmt.Sprint(" ", a.Name, a.Target, a.Width)
-		}
+		key += fmt.Sprint(" ", a.Name, a.Target, a.Width)
 	}
 	return key
 }
 
+// A batch is some of a mesh's primitives, joined into one that takes new maps.
+type batch struct {
+	*scene.Primitive
+	// sources are the primitives of the source that it stands for, and like is the draft's material of the first.
+	sources []*scene.Primitive
+	like    *scene.Material
+	// set is the UV set of the new maps.
+	set int
+	// look is the sources, as the maps see them.
+	look *shade.Model
+	// wraps is set if it is a share of a new skin, to all the primitives under that. It then has their
+	// whole look in its maps, and lacks the attributes that maps do not replace.
+	wraps []*scene.Primitive
+}
+
+// findBakeable returns the source's primitives that may take new maps. Left to choose, voxkiln bakes no texture that tiles.
+func (r *reducer) findBakeable() map[*scene.Primitive]bool {
+	found, animated := map[*scene.Primitive]bool{}, r.scene.AnimatedMaterials()
+	asked := r.settings.GetTextures() == recipe.TexturesBake
+	for _, m := range r.scene.Meshes() {
+		primitives, _ := m.Surfaces()
+		for _, p := range primitives {
+			if !animated[p.Material] && bakeable(p, r.images) && (asked || !tiles(p)) {
+				found[p] = true
+			}
+		}
+	}
+	return found
+}
+
 // rebaking reduces the model by its shape alone, and unwraps it to take new maps.
-func (r *reducer) rebaking(ctx context.Context, faces int) (*draft, error) {
-	d, originals := r.start(faces, recipe.TexturesBake), r.scene.Meshes()
-	sources, own := map[*scene.Primitive][]*scene.Primitive{}, false
+func (s *search) rebaking(ctx context.Context, faces int) (*draft, error) {
+	return s.baking(ctx, faces, nil)
+}
+
+// baking is rebaking with a step that may first reshape the batches, and that reports whether it did.
+func (s *search) baking(ctx context.Context, faces int, reshape func(*draft, []*batch) (bool, error)) (*draft, error) {
+	if len(s.bakeable()) == 0 {
+		return nil, nil
+	}
+	d := s.start(faces, recipe.TexturesBake)
+	batches := s.batch(d)
+	d.Weld()
+	if reshape != nil {
+		if reshaped, err := reshape(d, batches); err != nil || !reshaped {
+			return nil, err
+		}
+	}
+	before := map[*batch]*mesh.Mesh{}
+	for _, b := range batches {
+		before[b] = b.Geometry
+	}
+	opt := s.decimation(faces)
+	opt.ShapeOnly = true
+	if err := s.decimate(ctx, d, opt); err != nil {
+		return nil, err
+	}
+	batches = slices.DeleteFunc(batches, func(b *batch) bool {
+		return len(b.Geometry.Indices) == 0 || b.Geometry == before[b] && s.restore(b)
+	})
+	if len(batches) == 0 && s.settings.GetTextures() != recipe.TexturesBake {
+		return nil, nil
+	}
+	return d, s.unwrap(ctx, d, batches)
+}
+
+// batch strips the draft's primitives that can be baked, and joins those of each mesh that can share a draw call.
+func (s *search) batch(d *draft) (batches []*batch) {
+	originals, keptAny := s.scene.Meshes(), false
 	for i, m := range d.Meshes() {
 		var kept []*scene.Primitive
-		merged, pieces := map[string]*scene.Primitive{}, map[*scene.Primitive][]*mesh.Mesh{}
+		byCall, pieces := map[string]*batch{}, map[*batch][]*mesh.Mesh{}
 		for k, p := range m.Primitives {
 			original := originals[i].Primitives[k]
-			if !bakeable(p) || len(p.Geometry.Indices) == 0 {
+			if !s.bakeable()[original] || len(p.Geometry.Indices) == 0 {
 				kept = append(kept, p)
-				own = own || p.Topology == scene.Triangles && !bakeable(p)
+				keptAny = keptAny || p.Topology == scene.Triangles && len(p.Geometry.Indices) > 0 && !p.KeepTextures
 				continue
 			}
-			key := drawCall(p)
-			if merged[key] == nil {
-				merged[key] = p
+			set := atlasSet(p)
+			stripLook(p)
+			key := drawCall(p, set)
+			if byCall[key] == nil {
+				byCall[key] = &batch{Primitive: p, like: cmp.Or(p.Material, scene.DefaultMaterial()), set: set}
 				kept = append(kept, p)
+				batches = append(batches, byCall[key])
 			}
-			into := merged[key]
-			if p.Material != into.Material && p.Material != nil && p.Material.Name != "" {
-				d.findings.Add(fault.MaterialsMerged, "%s was baked into a shared material; --textures keep keeps materials apart",
-					fault.Called("material", p.Material.Name))
-			}
-			p.DropAttributes(isBaked)
-			sources[into] = append(sources[into], original)
-			pieces[into] = append(pieces[into], p.Geometry)
+			b := byCall[key]
+			b.sources = append(b.sources, original)
+			pieces[b] = append(pieces[b], p.Geometry)
 		}
-		for p, geometry := range pieces {
-			p.Geometry = mesh.Join(geometry...)
+		for b, geometry := range pieces {
+			b.Geometry = mesh.Join(geometry...)
+			d.sources[b.Primitive] = shapeOf(b.sources)
 		}
 		m.Primitives = kept
 	}
-	if len(sources) == 0 {
-		return nil, nil
+	d.normalsAdded = d.normalsAdded && keptAny // Maps take the place of the others' normals.
+	if keptAny {
+		d.findings.Add(fault.MaterialKept, "materials that tile, have masks, variants, KTX2 images or extension maps, "+
+			"or whose look changes, keep their own textures")
 	}
-	d.normalsAdded = d.normalsAdded && own // Maps take the place of the others' normals.
-	if own {
-		d.findings.Add(fault.MaterialKept,
-			"materials with variants, KTX2 images, extension maps or morphing colours keep their own textures")
-	}
-	d.Scene.Weld()
-	opt := r.decimation(faces)
-	opt.ShapeOnly = true
-	if err := d.decimate(ctx, opt); err != nil {
-		return nil, err
-	}
+	return batches
+}
 
-	var slots []bakedPrimitive
-	instances := r.scene.Instances()
-	var targets []texbake.Target
-	for _, u := range d.everyUse() {
-		for _, p := range u.largest.Mesh.Primitives {
-			if sources[p] == nil || len(p.Geometry.Indices) == 0 {
-				continue
-			}
-			source, err := r.localModel(sources[p], instances)
-			if err != nil {
-				return nil, err
-			}
-			slots = append(slots, bakedPrimitive{p, source})
-			targets = append(targets, texbake.Target{Mesh: p.Geometry, Source: source, Scale: float32(scaleOf(&u.largest.World))})
+// restore gives a batch that lost no face its source's geometry back, if maps would add nothing to it. It reports whether it did.
+func (s *search) restore(b *batch) bool {
+	source := b.sources[0]
+	textured := source.Material != nil && len(source.Material.Textures) > 0
+	asked := s.settings.GetTextures() == recipe.TexturesBake
+	if asked || textured || b.wraps != nil || len(b.sources) > 1 || source.Geometry.Triangles() != b.Geometry.Triangles() {
+		return false
+	}
+	b.Geometry = new(*source.Geometry)
+	return true
+}
+
+// lookOf returns a batch's sources in their own space. It is the gate's model where that is the same, whose tree is built already.
+func (r *reducer) lookOf(b *batch) (*shade.Model, error) {
+	var looks []*scene.Primitive
+	for _, p := range b.sources {
+		looks = append(looks, lookToBake(p, isNamed(p.Material)))
+	}
+	if b.wraps != nil {
+		looks = nil
+		for _, p := range b.wraps {
+			looks = append(looks, lookToBake(p, false))
 		}
 	}
-	return d, r.unwrap(ctx, d, slots, targets)
-}
-
-// everyUse returns the uses of the meshes of every scene.
-func (d *draft) everyUse() []use {
-	defer d.enlarge()()
-	var instances []scene.Instance
-	for _, shown := range d.scenes() {
-		instances = append(instances, shown.Instances()...)
+	if shown := r.shown; len(shown) == 1 && shown[0].World == mesh.Identity() && !shown[0].Deforms() {
+		if slices.Equal(looks, shown[0].Mesh.Primitives) {
+			return r.reference.Model(), nil
+		}
 	}
-	return usesOf(instances)
-}
-
-// localModel returns some of the source's primitives in their own space. It is
-// the gate's model where that is the same, whose tree is built already.
-func (r *reducer) localModel(primitives []*scene.Primitive, instances []scene.Instance) (*shade.Model, error) {
-	alone := len(instances) == 1 && instances[0].World == mesh.Identity() && !instances[0].Deforms()
-	if alone && slices.Equal(primitives, instances[0].Mesh.Primitives) {
-		return r.reference.Model(), nil
-	}
-	return shade.NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: primitives}, World: mesh.Identity()}}, r.images)
+	return shade.NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: looks}, World: mesh.Identity()}}, r.images)
 }

@@ -9,42 +9,47 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/pipeline/internal/gate"
 )
 
 const (
-	// worthwhileDb is how much better a candidate must look for each doubling of its
-	// size, and twice that for each doubling of its draw calls.
-	worthwhileDb = 0.25
-	// flawlessDb is the quality from which no other candidate is worth making.
-	flawlessDb = 50
+	// A candidate must look bytesDb better for each doubling of its file, and drawCallsDb for each doubling of its draw calls.
+	bytesDb, drawCallsDb = 0.25, 0.5
+	// New maps must look authoredDb better besides, and gpuDb for each doubling of GPU memory, to be worth an artist's own.
+	authoredDb, gpuDb = 1, 0.25
+	// flawlessDb is the quality from which no other candidate is worth making, and fineDb that for a model with images.
+	flawlessDb, fineDb = 50, 40
 )
 
 // drafters returns the ways to try, in groups. A later group runs only if no earlier one is good enough.
 func (s *search) drafters(faces int) [][]drafter {
-	switch s.settings.GetTextures() {
-	case recipe.TexturesKeep:
+	var groups [][]drafter
+	switch mode := s.settings.GetTextures(); {
+	case mode == recipe.TexturesKeep:
 		return [][]drafter{{s.keeping}}
-	case recipe.TexturesNone:
+	case mode == recipe.TexturesNone:
 		return [][]drafter{{s.colouring}}
-	case recipe.TexturesBake:
+	case mode == recipe.TexturesBake:
 		return slices.Concat([][]drafter{{s.rebaking}}, s.remeshing(), [][]drafter{{s.unbakeable}})
+	case s.modelLook == recipe.TexturesBake:
+		groups = [][]drafter{{s.rebaking}, {s.keeping}}
+	case s.modelLook == recipe.TexturesKeep || s.whole(faces) || s.hasGameUVs():
+		groups = [][]drafter{{s.keeping}, {s.rebaking}}
+	default:
+		groups = [][]drafter{{s.keeping, s.rebaking}}
 	}
-	others := []drafter{s.rebaking}
-	if images := s.scene.Images(); len(images) > 0 && len(s.scene.Variants) == 0 && s.plainlyTextured() {
-		others = append(others, s.colouring)
-	}
-	if faces >= s.scene.Faces() {
-		return [][]drafter{{s.keeping}, others}
-	}
-	return append([][]drafter{append([]drafter{s.keeping}, others...)}, s.remeshing()...)
+	return append(groups, s.remeshing()...)
 }
 
-// plainlyTextured reports whether the gate sees all that vertex colours would lose.
-func (s *search) plainlyTextured() bool {
-	return !slices.ContainsFunc(s.scene.Meshes(), func(m *scene.Mesh) bool {
-		primitives, _ := m.Surfaces()
-		return slices.ContainsFunc(primitives, func(p *scene.Primitive) bool { return !bakeable(p) })
-	})
+// hasGameUVs reports whether the model has UVs for its game, such as a lightmap's. Someone has laid it out with care,
+// and new maps might need a later set than the first, which some engines do not read.
+func (s *search) hasGameUVs() bool {
+	for p := range s.bakeable() {
+		if atlasSet(p) > 0 || uvSets(p.Geometry) > 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // unbakeable keeps the source's materials where baking has made nothing at all.
@@ -59,30 +64,38 @@ func (s *search) unbakeable(ctx context.Context, faces int) (*draft, error) {
 
 // best returns the best candidate of that many faces, which may be damaged or over
 // budget, or nil if nothing is left.
-func (s *search) best(ctx context.Context, faces int, limits byteLimits) (*candidate, error) {
-	whole := faces >= s.scene.Faces()
-	if !whole {
+func (s *search) best(ctx context.Context, faces int) (*candidate, error) {
+	if !s.whole(faces) {
 		if err := s.prepareDetail(ctx, faces); err != nil {
 			return nil, err
 		}
 	}
-	if s.prefetched == nil { // Drafting leaves a core idle for much of its time.
-		s.prefetched = parallel.Start(func() { s.reference.Prefetch(ctx) })
-	}
+	s.prefetch(ctx)
 	s.leader = nil
 	for _, group := range s.drafters(faces) {
-		if c := s.leader; c != nil && (c.over == nil && c.quality.Passed && s.settles(c, whole) || c.over != nil && !whole) {
+		if s.leader != nil && s.settles(s.leader, s.whole(faces)) {
 			break
 		}
-		if err := s.tryAll(ctx, group, faces, limits); err != nil {
+		if err := s.tryAll(ctx, group, faces); err != nil {
 			return nil, err
 		}
 	}
 	return s.leader, nil
 }
 
+// settles reports whether no later group of drafters is worth trying. A model that keeps
+// all its faces may still do better baked, if it is short of bytes or draw calls.
+func (s *search) settles(c *candidate, whole bool) bool {
+	if whole {
+		return c.sound() && !c.squeezed && (c.fewCalls || !s.settings.GetStrict())
+	}
+	return c.sound() || c.over != nil || s.mendable(c)
+}
+
+func (c *candidate) sound() bool { return c.over == nil && c.verdict.Passed }
+
 // tryAll makes the drafts side by side, and considers them in order, until one is flawless.
-func (s *search) tryAll(ctx context.Context, group []drafter, faces int, limits byteLimits) error {
+func (s *search) tryAll(ctx context.Context, group []drafter, faces int) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	drafts, errs, waits := make([]*draft, len(group)), make([]error, len(group)), make([]func(), len(group))
@@ -94,7 +107,7 @@ func (s *search) tryAll(ctx context.Context, group []drafter, faces int, limits 
 		}()
 	}
 	for i := range group {
-		if c := s.leader; c != nil && c.over == nil && c.quality.Passed && c.quality.LitDb >= flawlessDb && c.fewCalls && !c.squeezed {
+		if s.leader != nil && s.flawless(s.leader) {
 			break
 		}
 		s.steps++
@@ -104,8 +117,8 @@ func (s *search) tryAll(ctx context.Context, group []drafter, faces int, limits 
 		end()
 		d, err := drafts[i], errs[i]
 		drafts[i] = nil
-		if err == nil && d != nil && d.Scene.Faces() > 0 {
-			err = s.consider(ctx, d, limits)
+		if err == nil && d != nil && scene.FacesOf(d.Shown()) > 0 {
+			err = s.consider(ctx, d)
 		}
 		if err != nil {
 			return err
@@ -114,54 +127,93 @@ func (s *search) tryAll(ctx context.Context, group []drafter, faces int, limits 
 	return nil
 }
 
-// settles reports whether a sound candidate ends the search. A model that keeps
-// all its faces may still do better baked, if it is short of bytes or draw calls.
-func (s *search) settles(c *candidate, whole bool) bool {
-	return !whole || !c.squeezed && (c.fewCalls || !s.settings.GetStrict())
+func (s *search) flawless(c *candidate) bool {
+	enough := float64(flawlessDb)
+	if len(s.scene.Images()) > 0 {
+		enough = fineDb
+	}
+	return c.sound() && c.verdict.LitDb >= enough && c.fewCalls && !c.squeezed
 }
 
-// consider fits and judges a draft. Short of bytes, baked maps are tried without the normal map too.
-func (s *search) consider(ctx context.Context, d *draft, limits byteLimits) error {
-	kept := d.keptImages()
+// consider fits and judges a draft. New maps, and those of a level of detail, first try to
+// stay within the bytes of what is above them. Nothing else is given up for that.
+func (s *search) consider(ctx context.Context, d *draft) error {
+	limits := byteLimits{int(s.settings.GetMaxBytes()), s.settings.GetMaxGpuBytes()}
+	modest := byteLimits{min(s.above.file, limits.file), min(s.above.gpu, limits.gpu)}
+	kept := d.keptImages(s.images)
+	var best *candidate
+	var err error
+	if modest != limits && !s.whole(d.faces) && (d.atlas != nil && len(kept) == 0 || s.lod > 0 && len(kept) > 0) {
+		best, err = s.fitAndJudge(ctx, d, kept, modest)
+		if err != nil {
+			return err
+		}
+		if best != nil && (best.over != nil || best.squeezed && !best.verdict.Passed) {
+			best = nil
+		} else if best != nil {
+			best.squeezed = false
+		}
+	}
+	if best == nil {
+		best, err = s.fitAndJudge(ctx, d, kept, limits)
+	}
+	if best != nil && (s.leader == nil || best.beats(s.leader)) {
+		s.leader = best
+	}
+	return err
+}
+
+// fitAndJudge tries baked maps that are short of bytes without the normal map too, unless the source has one.
+func (s *search) fitAndJudge(ctx context.Context, d *draft, kept []*kept, limits byteLimits) (best *candidate, err error) {
 	for _, relief := range []bool{true, false} {
 		c, err := (&fitter{reducer: s.reducer, draft: d, most: limits, file: s.file, relief: relief, kept: kept}).fit(ctx)
 		if err != nil || c == nil {
-			return err
+			return best, err
 		}
+		c.costDb = s.costOf(c, d)
 		if c.over == nil {
 			end := s.stage.Time("gate")
-			c.quality, c.model, err = s.reference.Judge(c.Scene, s.colourLimit())
+			c.verdict, err = s.reference.Judge(c.Scene, gate.Standard{Faces: d.faces, Level: s.lod > 0})
 			end()
 			if err != nil {
-				return err
+				return nil, err
 			}
 		}
-		if s.leader == nil || c.beats(s.leader) {
-			s.leader = c
+		if best == nil || c.beats(best) {
+			best = c
 		}
-		if d.atlas == nil || !c.squeezed {
+		if d.atlas == nil || !c.squeezed || d.atlas.replaces(scene.SlotNormal) {
 			break
 		}
 	}
-	return nil
+	return best, nil
 }
 
-// beats prefers a candidate that fits, then one that is sound, then one within
-// its draw calls, and then the better look for what it costs.
+func (s *search) costOf(c *candidate, d *draft) float64 {
+	cost := bytesDb*math.Log2(float64(len(c.Data))) + drawCallsDb*math.Log2(float64(c.Cost.DrawCalls))
+	if len(s.scene.Images()) > 0 {
+		cost += gpuDb * math.Log2(float64(c.Cost.GPUBytes))
+	}
+	if d.atlas != nil && d.atlas.replaces("") {
+		cost += authoredDb
+	}
+	return cost
+}
+
+// beats prefers a candidate that fits, then one that is sound or that faces for its weak parts might
+// make so, then one within its draw calls, and then the better look for what it costs.
 func (c *candidate) beats(other *candidate) bool {
 	switch {
 	case c.over != nil && other.over != nil:
 		return c.over.Figure/c.over.Limit < other.over.Figure/other.over.Limit
 	case c.over != nil || other.over != nil:
 		return c.over == nil
-	case c.quality.Passed != other.quality.Passed:
-		return c.quality.Passed
-	}
-	if c.fewCalls != other.fewCalls {
+	case c.verdict.Passed != other.verdict.Passed:
+		return c.verdict.Passed
+	case (len(c.verdict.Weak) > 0) != (len(other.verdict.Weak) > 0):
+		return len(c.verdict.Weak) > 0
+	case c.fewCalls != other.fewCalls:
 		return c.fewCalls
 	}
-	cost := func(c *candidate) float64 {
-		return math.Log2(float64(len(c.Data))) + 2*math.Log2(float64(c.Cost.DrawCalls))
-	}
-	return c.quality.LitDb-other.quality.LitDb > worthwhileDb*(cost(c)-cost(other))
+	return c.verdict.LitDb-c.costDb > other.verdict.LitDb-other.costDb
 }

@@ -51,13 +51,21 @@ func joined(uses []use, movers map[*scene.Node]*scene.Node) (groups [][]use) {
 		world mesh.Matrix
 		mover *scene.Node
 		skin  *scene.Skin
+		// apart is set for a mesh that is not shown with the others, as a coarser level is not.
+		apart *scene.Mesh
 	}
 	type place struct {
 		frame int
 		at    mesh.Vec3
 	}
 	frames := map[frame][]int{}
-	frameOf := func(u use) frame { return frame{u.largest.World, movers[u.largest.Node], u.largest.Node.Skin} }
+	frameOf := func(u use) frame {
+		f := frame{world: u.largest.World, mover: movers[u.largest.Node], skin: u.largest.Node.Skin}
+		if u.largest.Mesh.Primitives[0].Unshown {
+			f.apart = u.largest.Mesh
+		}
+		return f
+	}
 	sets := disjoint.New[int](len(uses))
 	for i, u := range uses {
 		if u.count == 1 {
@@ -85,59 +93,114 @@ func joined(uses []use, movers map[*scene.Node]*scene.Node) (groups [][]use) {
 	return slices.DeleteFunc(groups, func(g []use) bool { return g == nil })
 }
 
+// primitiveUses returns how each primitive of any scene is drawn, at its largest.
+func (d *draft) primitiveUses() map[*scene.Primitive]use {
+	defer d.Grow()()
+	uses := map[*scene.Primitive]use{}
+	for _, u := range usesOf(d.AllInstances()) {
+		for _, p := range u.largest.Mesh.Primitives {
+			uses[p] = u
+		}
+	}
+	return uses
+}
+
 // decimate spends one face budget over the default scene. A game shows one scene
 // at a time, so each of the others has the same budget for the meshes that are its own.
-func (d *draft) decimate(ctx context.Context, opt mesh.DecimateOptions) error {
-	defer d.enlarge()()
-	done, movers := map[*scene.Mesh]bool{}, d.Movers()
+func (s *search) decimate(ctx context.Context, d *draft, opt mesh.DecimateOptions) error {
+	defer d.Grow()()
+	done := map[*scene.Mesh]bool{}
 	for i, shown := range d.scenes() {
 		instances := shown.Instances()
 		own := slices.DeleteFunc(slices.Clone(instances), func(in scene.Instance) bool { return done[in.Mesh] })
-		if scene.FacesOf(own) > opt.Triangles {
-			if err := d.decimateInstances(ctx, joined(usesOf(own), movers), opt); err != nil {
-				return err
-			}
+		if err := s.share(ctx, d, own, opt); err != nil {
+			return err
 		}
 		for _, in := range own {
 			done[in.Mesh] = true
 		}
-		if faces := scene.FacesOf(instances); i > 0 && faces > opt.Triangles {
+		if faces := scene.FacesOf(instances) - takeCensus(instances).helpers; i > 0 && faces > opt.Triangles && !opt.Rough {
 			d.findings.Add(fault.OtherSceneOverBudget,
 				"%s draws %s faces, with the meshes that it shares; only the default scene is held to the budget",
 				fault.Called("scene", shown.Name), figures.Count(faces))
 		}
 	}
-	return nil
+	if opt.Rough || s.whole(opt.Triangles) {
+		return nil
+	}
+	return d.keepLayers(ctx)
 }
 
-func (d *draft) decimateInstances(ctx context.Context, groups [][]use, opt mesh.DecimateOptions) error {
-	parts := make([]mesh.Part, len(groups))
-	for i, group := range groups {
-		parts[i] = mesh.Part{Transform: group[0].largest.World, Instances: group[0].count}
-		for _, u := range group {
-			_, geometry := u.largest.Mesh.Surfaces()
-			parts[i].Primitives = append(parts[i].Primitives, geometry...)
+// share gives each quota its faces, and the free primitives what is left. A rough reduction leaves all but those alone.
+func (s *search) share(ctx context.Context, d *draft, instances []scene.Instance, opt mesh.DecimateOptions) error {
+	c := takeCensus(instances)
+	reduce := func(given *int, from, to int) error {
+		if from <= to {
+			return nil
+		}
+		own := opt
+		own.Triangles = max(to, 1)
+		return d.reduce(ctx, instances, func(p *scene.Primitive) bool { return !p.Locked && p.Quota == given }, own)
+	}
+	if opt.Rough {
+		return reduce(nil, c.free, opt.Triangles)
+	}
+	for _, q := range c.quotas {
+		if err := reduce(q.given, q.faces, q.allowed(s.levelShare)); err != nil {
+			return err
 		}
 	}
-	parts, err := mesh.Decimate(ctx, parts, opt)
+	return reduce(nil, c.free, opt.Triangles-takeCensus(instances).reserved(s.levelShare))
+}
+
+// reduce brings the free primitives of some instances to opt.Triangles. Where they meet any other, that holds them in place.
+func (d *draft) reduce(ctx context.Context, instances []scene.Instance, free func(*scene.Primitive) bool, opt mesh.DecimateOptions) error {
+	var input distinctParts
+	var members [][]*scene.Primitive
+	var places []int
+	uses := usesOf(scene.Select(instances, func(p *scene.Primitive) bool { return !passesThrough(p) }))
+	for _, group := range joined(uses, d.Movers()) {
+		var primitives []*scene.Primitive
+		for _, u := range group {
+			own, _ := u.largest.Mesh.Surfaces()
+			primitives = append(primitives, own...)
+		}
+		if !slices.ContainsFunc(primitives, free) {
+			continue
+		}
+		part := mesh.Part{Transform: group[0].largest.World, Instances: group[0].count}
+		for _, p := range primitives {
+			g := p.Geometry
+			if !free(p) {
+				g = pinned(g)
+				opt.Triangles += g.Triangles() * part.Instances
+			}
+			part.Primitives = append(part.Primitives, g)
+		}
+		members = append(members, primitives)
+		places = append(places, input.add(part))
+	}
+	output, err := mesh.Decimate(ctx, input.parts, opt)
 	if err != nil {
 		return err
 	}
-	for i, group := range groups {
-		reduced := parts[i].Primitives
-		for _, u := range group {
-			primitives, _ := u.largest.Mesh.Surfaces()
-			for _, p := range primitives {
-				if p.Geometry.Attribute(mesh.Normal) == nil && reduced[0].Attribute(mesh.Normal) != nil {
-					d.normalsAdded = true
-				}
-				p.Geometry, reduced = reduced[0], reduced[1:]
-				if p.Geometry.Triangles() == 0 {
-					d.findings.Add(fault.PartRemoved, "a primitive of %s is too small to deserve any of %s faces, and was removed",
-						fault.Called("mesh", u.largest.Mesh.Name), figures.Count(opt.Triangles))
-				}
+	for i, primitives := range members {
+		for k, p := range primitives {
+			reduced := output[places[i]].Primitives[k]
+			if free(p) && reduced != input.parts[places[i]].Primitives[k] {
+				d.normalsAdded = d.normalsAdded || p.Geometry.Attribute(mesh.Normal) == nil && reduced.Attribute(mesh.Normal) != nil
+				p.Geometry = new(*reduced)
 			}
 		}
 	}
 	return nil
+}
+
+// pinned returns a mesh none of whose vertices can move.
+func pinned(g *mesh.Mesh) *mesh.Mesh {
+	p := scene.Primitive{Geometry: new(*g)}
+	p.DropAttributes(isGuidance)
+	locks := mesh.Attribute{Name: mesh.Tolerance, Width: 1, Values: make([]float32, len(g.Positions))}
+	p.Geometry.Attributes = append(p.Geometry.Attributes, locks)
+	return p.Geometry
 }

@@ -13,42 +13,52 @@ const (
 	leastFactor = 3
 )
 
-// prepareDetail makes a r.detail from which that many faces can be had, unless there is one.
-func (r *reducer) prepareDetail(ctx context.Context, faces int) error {
-	if r.detail != nil && faces <= r.detail.faces {
+// prepareDetail makes a detail from which that many faces can be had, unless there is one.
+func (s *search) prepareDetail(ctx context.Context, faces int) error {
+	if s.detail != nil && faces <= s.detail.faces {
 		return nil
 	}
 	// What turns out to be hidden has had its share of the faces, so the rest may need a finer start.
 	for enough := max(leastDetail, detailFactor*faces); ; enough *= 4 {
-		if err := r.makeDetail(ctx, enough); err != nil || faces <= r.detail.faces {
+		if err := s.makeDetail(ctx, faces, enough); err != nil || faces <= s.detail.faces {
 			return err
 		}
 	}
 }
 
-// makeDetail takes the source down to about that many faces, if it has far more, and weighs what is hidden.
-func (r *reducer) makeDetail(ctx context.Context, enough int) error {
-	d, source := (&draft{Scene: r.scene}).clone(math.MaxInt, ""), r.scene.Faces()
-	r.detail = d
-	if 2*source > 3*enough {
-		opt := r.decimation(enough)
-		opt.Rough = true
-		end := r.stage.Time("coarsen")
-		err := d.decimate(ctx, opt)
-		end()
-		if err != nil {
+// makeDetail takes the source down to about enough faces, if it has far more, and weighs what is hidden.
+func (s *search) makeDetail(ctx context.Context, faces, enough int) error {
+	d := (&draft{Scene: s.scene}).clone(math.MaxInt, "")
+	s.detail = d
+	if 2*s.census.free > 3*enough {
+		if err := s.coarsen(ctx, d, faces, enough); err != nil {
 			return err
 		}
 	}
-	coarsened := d.Scene.Faces() < source
-	if !r.settings.GetKeepHidden() {
-		defer r.stage.Time("hidden")()
-		if err := r.weighHidden(d); err != nil {
+	coarsened := d.Faces() < s.scene.Faces()
+	if !s.settings.GetKeepHidden() {
+		defer s.stage.Time("hidden")()
+		if err := s.weighHidden(d); err != nil {
 			return err
 		}
 	}
 	if coarsened {
-		d.faces = min(2*enough/detailFactor, d.Scene.Faces()/leastFactor)
+		d.faces = min(2*enough/detailFactor, takeCensus(d.Instances()).free/leastFactor) + s.census.reserved(1)
 	}
 	return nil
+}
+
+// coarsen guards the parts as for twice the faces, since drafts of that many will start from it too.
+func (s *search) coarsen(ctx context.Context, d *draft, faces, enough int) error {
+	defer s.stage.Time("coarsen")()
+	guard{faces: 2 * max(faces, int(s.settings.GetTargetFaces()))}.apply(d)
+	opt := s.decimation(enough)
+	opt.Rough = true
+	err := s.decimate(ctx, d, opt)
+	for _, m := range d.Meshes() {
+		for _, p := range m.Primitives {
+			p.DropAttributes(isGuidance)
+		}
+	}
+	return err
 }

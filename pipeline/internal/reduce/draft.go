@@ -1,9 +1,7 @@
 package reduce
 
 import (
-	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
@@ -23,6 +21,9 @@ type draft struct {
 	faces int
 	// normalsAdded is set if some of its meshes have smooth normals where the source has none.
 	normalsAdded bool
+	// sources holds the geometry that each primitive stands for, and layered is set if some had to move to stay in order.
+	sources map[*scene.Primitive]*mesh.Mesh
+	layered bool
 	// atlas is set when it has baked maps, which are made anew for each size.
 	atlas *bakedAtlas
 }
@@ -35,7 +36,7 @@ func (d *draft) clone(faces int, textures string) *draft {
 func (d *draft) scenes() []*scene.Scene {
 	all := []*scene.Scene{d.Scene}
 	for _, other := range d.Others {
-		all = append(all, &scene.Scene{Label: other.Label, Roots: other.Roots})
+		all = append(all, &scene.Scene{Label: other.Label, Roots: other.Roots, Origin: d.Origin})
 	}
 	return all
 }
@@ -46,9 +47,9 @@ func (d *draft) tidy() {
 	parallel.Each(len(meshes), func(i int) {
 		primitives, _ := meshes[i].Surfaces()
 		for _, p := range primitives {
-			p.DropAttributes(func(name string) bool { return name == mesh.Importance })
+			p.DropAttributes(isGuidance)
 			// The order of translucent faces is part of their look.
-			if !slices.ContainsFunc(p.Materials(), func(m *scene.Material) bool { return m.AlphaMode == scene.AlphaBlend }) {
+			if !p.Locked && !slices.ContainsFunc(p.Materials(), func(m *scene.Material) bool { return m.AlphaMode == scene.AlphaBlend }) {
 				p.Geometry = mesh.Order(p.Geometry)
 			}
 		}
@@ -63,44 +64,25 @@ func (r *reducer) decimation(faces int) mesh.DecimateOptions {
 type drafter func(ctx context.Context, faces int) (*draft, error)
 
 // keeping reduces the model under its own materials.
-func (r *reducer) keeping(ctx context.Context, faces int) (*draft, error) {
-	d := r.start(faces, recipe.TexturesKeep)
-	return d, d.decimate(ctx, r.decimation(faces))
+func (s *search) keeping(ctx context.Context, faces int) (*draft, error) {
+	d := s.start(faces, recipe.TexturesKeep)
+	return d, s.decimate(ctx, d, s.decimation(faces))
 }
 
-// start returns a copy of what a reduction to that many faces begins with.
-func (r *reducer) start(faces int, textures string) *draft {
-	if faces >= r.scene.Faces() {
-		return (&draft{Scene: r.scene}).clone(faces, textures)
+// start returns a guarded copy of what a reduction to that many faces begins with.
+func (s *search) start(faces int, textures string) *draft {
+	from := s.detail
+	if s.whole(faces) {
+		from = &draft{Scene: s.scene}
 	}
-	return r.detail.clone(faces, textures)
+	d := from.clone(faces, textures)
+	d.sources = sourcesOf(d.Scene, s.scene)
+	if !s.whole(faces) || len(d.Others) > 0 {
+		s.guard(faces).apply(d)
+	}
+	return d
 }
 
-// enlarge gives each node the largest scale that a clip takes it to, until restore
-// is called. A part that grows from nothing is then judged at its full size.
-func (d *draft) enlarge() (restore func()) {
-	resting := map[*scene.Node]*[3]float64{}
-	volume := func(s *[3]float64) float64 { return math.Abs(s[0] * s[1] * s[2]) }
-	for _, clip := range d.Clips {
-		for _, c := range clip.Channels {
-			if c.Path != scene.PathScale {
-				continue
-			}
-			if _, noted := resting[c.Node]; !noted {
-				resting[c.Node] = c.Node.Scale
-			}
-			for i, key := range slices.Collect(slices.Chunk(c.Sampler.Values, 3)) {
-				scale := &[3]float64{float64(key[0]), float64(key[1]), float64(key[2])}
-				isValue := c.Sampler.Interpolation != scene.CubicSpline || i%3 == 1
-				if isValue && volume(scale) > volume(cmp.Or(c.Node.Scale, &[3]float64{1, 1, 1})) {
-					c.Node.Scale = scale
-				}
-			}
-		}
-	}
-	return func() {
-		for n, scale := range resting {
-			n.Scale = scale
-		}
-	}
+func (s *search) guard(faces int) guard {
+	return guard{faces: faces, level: s.lod > 0, mayLose: recipe.Allows(s.settings, fault.PartLost), firmness: s.firmness}
 }

@@ -42,7 +42,7 @@ func Estimate(request Request, sourceGPUBytes int64) *voxkilnv1.Estimate {
 	if mode := r.settings.GetTextures(); mode == recipe.TexturesBake || mode == recipe.TexturesAuto && drawn > 2*triangles {
 		// Seams add vertices, and two maps take about two bits a texel each.
 		const bakedFace, texelBytes = 44, 0.5
-		side := r.largestAtlas(triangles)
+		side := largestAtlas(r.settings, 1)
 		maps := 2 * float64(imaging.Header{Width: side, Height: side}.GPUBytes())
 		file = text + bakedFace*float64(triangles) + texelBytes*float64(side*side)
 		gpu = bakedFace*float64(triangles) + maps

@@ -11,11 +11,10 @@ import (
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/imaging"
-	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
 	"github.com/voxkiln/voxkiln/pipeline/internal/budget"
-	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+	"github.com/voxkiln/voxkiln/pipeline/internal/gate"
 )
 
 var errCrowded = errors.New("the charts do not fit the atlas")
@@ -35,9 +34,10 @@ type candidate struct {
 	squeezed bool
 	// fewCalls is set when it is within the draw calls that the recipe advises.
 	fewCalls bool
-	// model is what the gate saw, and quality what it found.
-	model   *shade.Model
-	quality *voxkilnv1.Quality
+	// costDb is what it must look better by, in decibels, to be worth publishing.
+	costDb float64
+	// verdict is nil if it is over budget.
+	verdict *gate.Verdict
 }
 
 // A fitter searches for the best textures with which a draft fits its byte budgets.
@@ -63,10 +63,6 @@ func (f *fitter) fit(ctx context.Context) (*candidate, error) {
 	if f.draft.atlas != nil {
 		full = max(full, f.draft.atlas.side)
 	}
-	first := float64(imaging.FineStep)
-	if f.draft.faces >= f.scene.Faces() && f.draft.atlas == nil || f.settings.GetTextures() == recipe.TexturesKeep {
-		first = imaging.ExactStep
-	}
 	var c *candidate
 	for side := full; ; {
 		pictures, err := f.picturesAt(ctx, side)
@@ -75,7 +71,7 @@ func (f *fitter) fit(ctx context.Context) (*candidate, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		c, err = f.encode(ctx, pictures, first)
+		c, err = f.encode(ctx, pictures, imaging.ExactStep)
 		if err != nil || c.over == nil || len(pictures) == 0 {
 			return f.finish(c, side < full), err
 		}
@@ -179,7 +175,8 @@ func (f *fitter) encode(ctx context.Context, pictures []*picture, step float64) 
 	if err := encodeAll(pictures, step); err != nil {
 		return nil, err
 	}
-	encoding := artifact.Encoding{Meshopt: f.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: f.settings.GetLockBorders()}
+	exact := f.settings.GetLockBorders() || f.draft.layered // Rounding could put layers out of order again.
+	encoding := artifact.Encoding{Meshopt: f.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: exact}
 	glb, err := artifact.WriteGLB(ctx, recipe.ModelFile, f.draft.Scene, encoding, f.limits)
 	if err != nil {
 		return nil, err

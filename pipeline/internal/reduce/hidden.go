@@ -5,133 +5,186 @@ import (
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/look/render"
-	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline/internal/parts"
 )
 
 const (
-	// exposurePairs of opposite views find what can be seen.
-	exposurePairs = 20
-	// fewestFaces of a rigid body that is worth looking at.
-	fewestFaces = 200
-	// leastImportance keeps the shape of what is hidden but stays.
-	leastImportance = 0.03
-	// hiddenShare of a mesh's faces must be hidden for them to be cut out.
+	// coveredImportance is that of what cannot be seen now: a crevice, a room, or a part inside another.
+	coveredImportance = 0.03
+	// buriedShare of the faces, at most, go to what lies deep inside a visible part, as a generated model's inner wall does.
+	buriedShare = 0.03
+	// hiddenShare of the faces must be hidden in a mesh for any of it to count as buried.
 	hiddenShare = 0.02
+	// buried is the score of such a face.
+	buried = -1
 )
 
-// An exposure holds, for each primitive, how much of each face can be seen.
-type exposure map[*scene.Primitive][]float32
+// A view is how much of each face of one mesh can be seen.
+type view struct {
+	use
+	primitives []*scene.Primitive
+	geometry   []*mesh.Mesh
+	// seen is with everything else in place. A game may move that away, so alone is what the mesh itself
+	// hides. It is nil if too little is hidden to matter.
+	seen, alone [][]float32
+	enclosed    bool
+}
 
-func (e exposure) look(instances []scene.Instance, images *shade.Images) error {
-	model, err := shade.NewModel(instances, images)
+// weighHidden gives each surface an importance by how much of it can be seen from outside.
+// It removes those that cannot be seen at all only if the recipe asks.
+func (r *reducer) weighHidden(d *draft) error {
+	defer d.Grow()()
+	views, err := r.views(d)
 	if err != nil {
 		return err
 	}
-	seen := render.Exposure(model, exposurePairs, min(max(int(3*math.Sqrt(float64(model.Faces()))), 192), 352))
-	for _, piece := range model.Pieces {
-		own := seen[piece.First:][:piece.Primitive.Geometry.Triangles()]
-		for f, earlier := range e[piece.Primitive] {
-			own[f] = max(own[f], earlier)
-		}
-		e[piece.Primitive] = own
+	if r.settings.GetRemoveHidden() {
+		r.removeHidden(d, views)
+		return nil
+	}
+	var deep, rest float64
+	for _, v := range views {
+		v.markBuried()
+		ownDeep, ownRest := v.areas()
+		deep += ownDeep
+		rest += ownRest
+	}
+	lowest := float32(min(coveredImportance, math.Pow(buriedShare*rest/deep, 3)))
+	for _, v := range views {
+		v.set(mesh.Weigh(v.geometry, v.seen, func(seen float32) float32 {
+			if seen < buried/2. {
+				return max(lowest, 1e-9)
+			}
+			return importanceOf(seen)
+		}))
 	}
 	return nil
 }
 
-// weighHidden removes the surfaces that cannot be seen from outside, and gives
-// the rest an importance by how much of them can. Only what moves with a surface
-// can hide it, and nothing hides a mesh that deforms or that another scene shows.
-func (r *reducer) weighHidden(d *draft) error {
-	defer d.enlarge()()
-	movers, exempt := d.Movers(), map[*scene.Mesh]bool{}
-	for _, other := range d.scenes()[1:] {
-		for _, m := range other.Meshes() {
-			exempt[m] = true
-		}
+func importanceOf(seen float32) float32 { return coveredImportance + min(max(seen, 0), 1) }
+
+func (r *reducer) views(d *draft) (views []*view, err error) {
+	exposure, err := parts.Expose(d.Scene, r.images)
+	if err != nil {
+		return nil, err
 	}
-	var bodies [][]scene.Instance
-	places := map[*scene.Node]int{}
-	for _, in := range d.Instances() {
-		if in.Deforms() || slices.ContainsFunc(in.Mesh.Primitives, func(p *scene.Primitive) bool { return len(p.Variants) > 0 }) {
-			exempt[in.Mesh] = true
+	instances := d.Shown()
+	allFaces := scene.FacesOf(instances)
+	for _, u := range usesOf(instances) {
+		v := &view{use: u}
+		v.primitives, v.geometry = u.largest.Mesh.Surfaces()
+		if len(v.primitives) == 0 || exposure[v.primitives[0]] == nil {
 			continue
 		}
-		at, seen := places[movers[in.Node]]
-		if !seen {
-			at = len(bodies)
-			places[movers[in.Node]] = at
-			bodies = append(bodies, nil)
-		}
-		bodies[at] = append(bodies[at], in)
-	}
-	together := exposure{}
-	for _, body := range bodies {
-		if scene.FacesOf(body) < fewestFaces {
-			for _, in := range body {
-				exempt[in.Mesh] = true
+		v.seen = scoresOf(v.primitives, exposure)
+		hidden := countHidden(v.seen...)
+		v.enclosed = hidden == u.largest.Mesh.Faces()
+		switch {
+		case v.enclosed || float64(hidden*u.count) < hiddenShare*float64(allFaces):
+		case len(instances) == 1:
+			v.alone = v.seen
+		default:
+			own := parts.Exposure{}
+			if err := own.Look([]scene.Instance{u.largest}, r.images); err != nil {
+				return nil, err
 			}
-		} else if err := together.look(body, r.images); err != nil {
-			return err
+			v.alone = scoresOf(v.primitives, own)
 		}
+		views = append(views, v)
 	}
-
-	before, instances := d.Scene.Faces(), d.Instances()
-	for _, u := range usesOf(instances) {
-		if m := u.largest.Mesh; !exempt[m] {
-			if err := r.cull(d, u, together, len(instances) == 1, before); err != nil {
-				return err
-			}
-		}
-	}
-	if removed := before - d.Scene.Faces(); removed > 0 {
-		d.findings.Add(fault.HiddenRemoved, "%.0f%% of the faces cannot be seen from outside, and were removed; --keep-hidden keeps them",
-			math.Ceil(100*float64(removed)/float64(before)))
-	}
-	return nil
+	return views, nil
 }
 
-// cull weighs one mesh. A game may move another mesh away from it, so that
-// hides it only by enclosing all of it.
-func (r *reducer) cull(d *draft, u use, together exposure, alone bool, allFaces int) error {
-	m := u.largest.Mesh
-	primitives, geometry := m.Surfaces()
-	var faces, hidden int
-	var seen [][]float32
+func scoresOf(primitives []*scene.Primitive, e parts.Exposure) (scores [][]float32) {
 	for _, p := range primitives {
-		seen = append(seen, together[p])
-		for _, e := range together[p] {
-			faces++
-			if e == 0 {
+		scores = append(scores, e[p])
+	}
+	return scores
+}
+
+func countHidden(scores ...[]float32) (hidden int) {
+	for _, own := range scores {
+		for _, seen := range own {
+			if seen == 0 {
 				hidden++
 			}
 		}
 	}
-	weighed := mesh.Weigh(geometry, seen, func(e float32) float32 { return leastImportance + min(e, 1) })
-	switch {
-	case faces == 0:
-	case hidden == faces:
-		d.findings.Add(fault.PartRemoved, "%s cannot be seen from outside, and was removed; --keep-hidden keeps it",
-			fault.Called("mesh", m.Name))
-		weighed = mesh.Cull(weighed, seen)
-	case float64(hidden*u.count) >= hiddenShare*float64(allFaces):
-		if !alone {
-			own := exposure{}
-			if err := own.look([]scene.Instance{u.largest}, r.images); err != nil {
-				return err
-			}
-			for i, p := range primitives {
-				seen[i] = own[p]
+	return hidden
+}
+
+// markBuried leaves out a material that hardly shows, since that is an interior that someone made.
+func (v *view) markBuried() {
+	if v.alone == nil {
+		return
+	}
+	const interior = 0.9
+	for i, deep := range mesh.Buried(v.geometry, v.alone) {
+		if float64(countHidden(v.alone[i])) >= interior*float64(len(deep)) && len(v.primitives) > 1 {
+			continue
+		}
+		for face := range deep {
+			if deep[face] && v.seen[i][face] == 0 {
+				v.seen[i][face] = buried
 			}
 		}
-		if !r.settings.GetLockBorders() { // The cut would be a border too.
-			weighed = mesh.Cull(weighed, seen)
+	}
+}
+
+// areas returns those of what is buried and of the rest, as they are drawn.
+func (v *view) areas() (deep, rest float64) {
+	scale := math.Pow(scaleOf(&v.largest.World), 2) * float64(v.count)
+	for i, g := range v.geometry {
+		for face, seen := range v.seen[i] {
+			if area := scale * parts.FaceArea(g.Positions, g.Indices[3*face:]); seen == buried {
+				deep += area
+			} else {
+				rest += area
+			}
 		}
 	}
-	for i, p := range primitives {
-		p.Geometry = weighed[i]
+	return deep, rest
+}
+
+// set replaces the geometry that may change.
+func (v *view) set(geometry []*mesh.Mesh) {
+	for i, p := range v.primitives {
+		if !p.Locked {
+			p.Geometry = geometry[i]
+		}
 	}
-	return nil
+}
+
+func (r *reducer) removeHidden(d *draft, views []*view) {
+	before := d.Faces()
+	for _, v := range views {
+		weighed := mesh.Weigh(v.geometry, v.seen, importanceOf)
+		switch {
+		case v.enclosed && !slices.ContainsFunc(v.primitives, func(p *scene.Primitive) bool { return p.Locked }):
+			name := fault.Called("mesh", v.largest.Mesh.Name)
+			d.findings.Add(fault.PartRemoved, "%s cannot be seen from outside, so --remove-hidden removed it", name)
+			weighed = mesh.Cull(weighed, v.seen)
+		case v.alone != nil && !r.settings.GetLockBorders(): // The cut would be a border too.
+			weighed = mesh.Cull(weighed, v.alone)
+		}
+		v.set(weighed)
+	}
+	if removed := before - d.Faces(); removed > 0 {
+		d.findings.Add(fault.HiddenRemoved, "%.0f%% of the faces cannot be seen from outside, so --remove-hidden removed them",
+			math.Ceil(100*float64(removed)/float64(before)))
+	}
+}
+
+// buriedShells reports for each shell of a mesh whether none of it can be seen.
+func buriedShells(g *mesh.Mesh, shellOf []uint32, count int) []bool {
+	importance := g.Attribute(mesh.Importance)
+	hidden := slices.Repeat([]bool{importance != nil}, count)
+	for v := 0; importance != nil && v < len(shellOf); v++ {
+		if importance.Values[v] > coveredImportance {
+			hidden[shellOf[v]] = false
+		}
+	}
+	return hidden
 }

@@ -1,8 +1,6 @@
 package reduce
 
 import (
-	"strings"
-
 	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -26,19 +24,19 @@ type kept struct {
 	image    *scene.Image
 	original scene.Image
 	content  imaging.Content
-	// alpha is set when some slot reads it.
+	// alpha is set when some slot reads it, or a game may.
 	alpha bool
 }
 
 // keptImages lists the draft's images that can be decoded, before any is changed.
-func (d *draft) keptImages() (all []*kept) {
+func (d *draft) keptImages(images *shade.Images) (all []*kept) {
 	byImage, baked := map[*scene.Image]*kept{}, map[*scene.Primitive]bool{}
 	if d.atlas != nil {
-		for _, p := range d.atlas.primitives {
-			baked[p.Primitive] = true
+		for _, b := range d.atlas.batches {
+			baked[b.Primitive] = true
 		}
 	}
-	note := func(m *scene.Material, t *scene.TextureUse) {
+	note := func(p *scene.Primitive, m *scene.Material, t *scene.TextureUse) {
 		k := byImage[t.Image]
 		if k == nil {
 			k = &kept{image: t.Image, original: *t.Image}
@@ -50,14 +48,14 @@ func (d *draft) keptImages() (all []*kept) {
 			content = imaging.Translucent
 		}
 		k.content = max(k.content, content)
-		k.alpha = k.alpha || content == imaging.Translucent || strings.HasPrefix(string(t.Slot), "extensions/")
+		k.alpha = k.alpha || m.ReadsAlpha(t.Slot) || images.HasAlpha(t, p)
 	}
 	for _, m := range d.Meshes() {
 		for _, p := range m.Primitives {
 			for _, material := range p.Materials() {
 				for i := range material.Textures {
 					if t := &material.Textures[i]; !baked[p] && len(p.Geometry.Indices) > 0 && t.Image.Decodable() {
-						note(material, t)
+						note(p, material, t)
 					}
 				}
 			}

@@ -3,10 +3,8 @@
 package reduce
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"slices"
+	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -24,7 +22,7 @@ import (
 type Request struct {
 	// Scene has been prepared.
 	Scene *scene.Scene
-	// SourceBytes is what a reduced model should be no larger than.
+	// SourceBytes is what new maps should keep a reduced model within.
 	SourceBytes int
 	Settings    *voxkilnv1.Recipe
 	Limits      recipe.Limits
@@ -36,6 +34,8 @@ type Result struct {
 	Files []artifact.File
 	// Finest is model.glb as a loader shows it.
 	Finest *shade.Model
+	// Parts says what became of each in model.glb.
+	Parts []*voxkilnv1.MeshPart
 }
 
 // A reducer holds what the searches for all levels share.
@@ -46,7 +46,11 @@ type reducer struct {
 	limits    recipe.Limits
 	images    *shade.Images
 	stage     progress.Stage
-	// detail is what drafts start from: no finer than they can use, and without what is hidden.
+	// shown and census are of the scene, and bakeable returns its primitives that may take new maps.
+	shown    []scene.Instance
+	census   census
+	bakeable func() map[*scene.Primitive]bool
+	// detail is what drafts start from: no finer than they can use, and weighed by what can be seen.
 	detail *draft
 	// prefetched waits for the drawing of the reference, once that has begun.
 	prefetched func()
@@ -58,7 +62,9 @@ func Reduce(ctx context.Context, request Request, reference *gate.Reference, sta
 	r := &reducer{
 		scene: request.Scene, reference: reference,
 		settings: request.Settings, limits: request.Limits, images: request.Images, stage: stage,
+		shown: request.Scene.Displayed().Shown(), census: takeCensus(request.Scene.Instances()),
 	}
+	r.bakeable = sync.OnceValue(r.findBakeable)
 	ctx, stop := context.WithCancel(ctx)
 	treeBuilt := parallel.Start(func() { r.reference.Model().Tree() })
 	defer func() {
@@ -71,17 +77,16 @@ func Reduce(ctx context.Context, request Request, reference *gate.Reference, sta
 
 	var result Result
 	var findings fault.Findings
-	levels := slices.Concat([]uint32{r.settings.GetTargetFaces()}, r.settings.Lods)
+	levels, modelLook := 1+len(r.settings.Lods), ""
 	above := byteLimits{request.SourceBytes, r.settings.GetMaxGpuBytes()}
-	for lod, faces := range levels {
-		s := search{reducer: r, file: recipe.ModelFile, above: "its source", target: int(faces), most: int(r.settings.GetMaxFaces())}
-		if lod > 0 {
-			s.file = fmt.Sprintf("model.lod%d.glb", lod)
-			s.above = "the level above"
-			s.most = s.target
+	for lod := range levels {
+		s, err := r.newSearch(lod)
+		if err != nil {
+			return nil, nil, err
 		}
-		s.progress = func(share float64) { stage.Advance((float64(lod) + share) / float64(len(levels))) }
-		c, err := s.run(ctx, above)
+		s.above, s.modelLook = above, modelLook
+		s.progress = func(share float64) { stage.Advance((float64(lod) + share) / float64(levels)) }
+		c, err := s.run(ctx)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -92,10 +97,23 @@ func Reduce(ctx context.Context, request Request, reference *gate.Reference, sta
 		file := c.File(s.file, voxkilnv1.KindMesh)
 		file.Lod = new(uint32(lod))
 		file.Textures = &c.textures
-		file.Quality = c.quality
+		file.Quality = c.verdict.Quality
 		result.Files = append(result.Files, file)
-		result.Finest = cmp.Or(result.Finest, c.model)
-		above = byteLimits{len(c.Data), float64(c.Cost.GPUBytes)}
+		if lod == 0 {
+			result.Finest, result.Parts = c.verdict.Model, c.verdict.Parts
+			modelLook = c.textures
+		}
+		above.file = len(c.Data)
+		if c.Cost.TextureSize > 0 { // Any map would outweigh a level that has none.
+			above.gpu = float64(c.Cost.GPUBytes)
+		}
 	}
 	return &result, findings, nil
+}
+
+// prefetch starts the gate's work on the source, unless that has begun. Drafting leaves a core idle for much of its time.
+func (r *reducer) prefetch(ctx context.Context) {
+	if r.prefetched == nil {
+		r.prefetched = parallel.Start(func() { r.reference.Prefetch(ctx) })
+	}
 }

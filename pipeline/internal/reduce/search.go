@@ -2,7 +2,7 @@ package reduce
 
 import (
 	"context"
-	"errors"
+	"fmt"
 
 	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -12,19 +12,29 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// A search looks for the best undamaged mesh artifact within the budgets.
+// mostRounds of giving faces to weak parts are tried before the whole model gets more.
+const mostRounds = 3
+
+// A search looks for the best undamaged mesh artifact within the budgets. Its counts of faces leave out the helpers'.
 type search struct {
 	*reducer
-	// above says what the file should be no larger than.
-	file, above  string
+	lod  int
+	file string
+	// levelShare is its faces over the model's, as the recipe gives them.
+	levelShare   float64
 	target, most int
-	progress     func(share float64)
+	// above is the bytes of the source or of the level above, and modelLook the texture mode of model.glb once that is made.
+	above     byteLimits
+	modelLook string
+	progress  func(share float64)
+
 	// steps counts the drafts so far, of which there is no telling the number.
 	steps float64
 	// leader is the best candidate so far at the current number of faces.
 	leader *candidate
-	// capped is set once a limit on bytes has cost some quality.
-	capped bool
+	// firmness counts how often each primitive has been weak, and rounds how often any has at this number of faces.
+	firmness map[gate.Weakness]int
+	rounds   int
 }
 
 type byteLimits struct {
@@ -32,64 +42,86 @@ type byteLimits struct {
 	gpu  float64
 }
 
-// run keeps a reduced model within the bytes of what is above it, unless nothing that small is sound.
-func (s *search) run(ctx context.Context, above byteLimits) (*candidate, error) {
-	limits := byteLimits{int(s.settings.GetMaxBytes()), s.settings.GetMaxGpuBytes()}
-	capped := byteLimits{min(above.file, limits.file), min(above.gpu, limits.gpu)}
-	if capped == limits || s.scene.Faces() <= s.target {
-		return s.within(ctx, limits)
+// newSearch returns that for a level, of which 0 is model.glb.
+func (r *reducer) newSearch(lod int) (*search, error) {
+	s := &search{reducer: r, lod: lod, file: recipe.ModelFile, levelShare: 1, firmness: map[gate.Weakness]int{}}
+	target, most := int(r.settings.GetTargetFaces()), int(r.settings.GetMaxFaces())
+	if lod > 0 {
+		s.file = fmt.Sprintf("model.lod%d.glb", lod)
+		most = int(r.settings.Lods[lod-1])
+		s.levelShare = float64(most) / float64(target)
 	}
-	c, err := s.within(ctx, capped)
-	if _, refused := errors.AsType[*voxkilnv1.Failure](err); !refused || !s.capped {
-		return c, err
-	}
-	c, err = s.within(ctx, limits)
-	if err == nil && (len(c.Data) > capped.file || float64(c.Cost.GPUBytes) > capped.gpu) {
-		c.findings.Add(fault.LargerThanSource, "%s is larger than %s, because nothing smaller was sound", s.file, s.above)
-	}
-	return c, err
+	s.most = most - r.census.helpers
+	s.target = min(target, s.most)
+	return s, r.census.tooManyFixed(s.file, s.levelShare, most, s.moreFaces(false))
 }
 
-// within tries the target, and then fewer faces while bytes are short, or more while the gate fails.
-func (s *search) within(ctx context.Context, limits byteLimits) (*candidate, error) {
-	source := s.scene.Faces()
-	first := min(s.target, source)
+// allFaces returns those that the model has once rules have cut it, and nothing else has.
+func (s *search) allFaces() int { return s.census.free + s.census.reserved(s.levelShare) }
+
+// whole reports whether a draft of that many faces loses none.
+func (s *search) whole(faces int) bool {
+	return faces >= s.allFaces() && !s.census.cutByRule(s.levelShare)
+}
+
+// run tries the target, and then fewer faces while bytes are short, or more while the gate fails.
+func (s *search) run(ctx context.Context) (*candidate, error) {
+	// What rules fix leaves the rest at least half of the target.
+	reserved, most := s.census.reserved(s.levelShare), min(s.most, s.allFaces())
+	first := min(max(s.target, reserved+(s.target+1)/2), most)
 	var smallest *budget.Check
 	for faces := first; ; {
-		c, err := s.best(ctx, faces, limits)
-		s.capped = s.capped || c != nil && c.squeezed
+		c, err := s.best(ctx, faces)
 		switch {
 		case err != nil:
 			return nil, err
 		case c == nil && smallest != nil:
 			return nil, smallest.Failure("the smallest " + s.file)
-		case c == nil && faces >= min(s.most, source):
-			return nil, fault.New(voxkilnv1.ReasonEmptyResult, s.moreFaces(faces >= source), "nothing is left of %s at %s faces",
-				s.file, figures.Count(faces))
+		case c == nil && faces >= most:
+			return nil, fault.New(voxkilnv1.ReasonEmptyResult, s.moreFaces(s.whole(faces)),
+				"nothing is left of %s at %s faces", s.file, figures.Count(faces))
 		case c == nil:
-			faces = min(2*faces, s.most, source)
-		case c.over == nil && c.quality.Passed:
-			ownLimit := smallest == nil || smallest.Limit == float64(s.settings.GetMaxBytes()) ||
-				smallest.Limit == s.settings.GetMaxGpuBytes()
-			s.noteFaces(c, first, faces, !ownLimit)
+			faces = min(2*faces, most)
+		case c.sound():
+			s.note(c, first, faces)
 			return c, nil
 		case c.over != nil && faces > first:
 			return nil, c.over.Failure("the smallest undamaged " + s.file)
 		case c.over != nil:
 			shrunk := smallest == nil || c.over.Figure < 0.98*smallest.Figure
 			smallest = c.over
-			faces = int(float64(c.Cost.Triangles) * min(0.95, 0.97*c.over.Limit/c.over.Figure))
-			if !shrunk || faces < 1 {
+			faces = int(float64(int(c.Cost.Triangles)-s.census.helpers) * min(0.95, 0.97*c.over.Limit/c.over.Figure))
+			if !shrunk || faces <= reserved {
 				return nil, smallest.Failure("the smallest " + s.file)
 			}
+		case s.mendable(c) && !s.whole(faces):
+			s.strengthen(c.verdict.Weak)
 		case smallest != nil:
 			return nil, smallest.Failure("the smallest " + s.file + " short of damage")
-		case c.squeezed:
-			return nil, s.tooLow(c, "raise --max-bytes or --max-gpu-bytes")
-		case faces >= min(s.most, source):
-			return nil, s.tooLow(c, s.moreFaces(faces >= source))
+		case c.squeezed && len(c.verdict.Weak) == 0:
+			return nil, c.verdict.Failure(s.file, c.Cost.Triangles, "raise --max-bytes or --max-gpu-bytes")
+		case faces >= most:
+			return nil, c.verdict.Failure(s.file, c.Cost.Triangles, s.moreFaces(s.whole(faces)))
 		default:
-			faces = min(2*faces, s.most, source)
+			faces = min(2*faces, most)
+			s.rounds = 0
+			clear(s.firmness)
+		}
+	}
+}
+
+// mendable reports whether a candidate might pass if its weak parts took faces from the others.
+func (s *search) mendable(c *candidate) bool {
+	return c.over == nil && len(c.verdict.Weak) > 0 && s.rounds < mostRounds
+}
+
+func (s *search) strengthen(weak []gate.Weakness) {
+	s.rounds++
+	done := map[gate.Weakness]bool{}
+	for _, w := range weak {
+		if !done[w] {
+			done[w] = true
+			s.firmness[w]++
 		}
 	}
 }
@@ -98,45 +130,31 @@ func (s *search) moreFaces(allKept bool) string {
 	switch {
 	case allKept:
 		return "use another --textures mode, or raise --max-texture-size"
-	case s.file != recipe.ModelFile:
+	case s.lod > 0:
 		return "give --lods more faces"
 	}
 	return "raise --faces"
 }
 
-func (s *search) noteFaces(c *candidate, first, faces int, capped bool) {
-	switch got := figures.Count(c.Cost.Triangles); {
-	case faces < first && capped:
-		c.findings.Add(fault.FacesLoweredToSource, "%s has %s faces, so as to be no larger than %s", s.file, got, s.above)
-	case faces < first:
-		c.findings.Add(fault.FacesLowered, "%s has %s faces, not %s, to fit its byte budgets", s.file, got, figures.Count(first))
-	case faces > first:
-		c.findings.Add(fault.FacesRaised, "%s has %s faces, because at %s it would be damaged", s.file, got, figures.Count(first))
-	case int(c.Cost.Triangles) > first:
-		c.findings.Add(fault.FacesRaised, "%s has %s faces, not %s, because its borders are locked", s.file, got, figures.Count(first))
-	}
-}
-
-// colourLimit is 0, for none, when the user has asked for vertex colours, which
-// cannot hold a texture's detail. A level of detail is seen from further away.
-func (s *search) colourLimit() float64 {
+// note records how a candidate differs from what was asked for.
+func (s *search) note(c *candidate, first, faces int) {
+	c.findings.Take(c.verdict.Findings)
+	got, asked := figures.Count(c.Cost.Triangles), figures.Count(min(first, s.target)+s.census.helpers)
 	switch {
-	case s.settings.GetTextures() == recipe.TexturesNone:
-		return 0
-	case s.file != recipe.ModelFile:
-		return 1.5 * gate.MostColourError
+	case faces < first:
+		c.findings.Add(fault.FacesLowered, "%s has %s faces, not %s, to fit its byte budgets", s.file, got, asked)
+	case faces > first:
+		c.findings.Add(fault.FacesRaised, "%s has %s faces, because at %s it would be damaged", s.file, got, asked)
+	case first > s.target:
+		c.findings.Add(fault.FacesRaised, "%s has %s faces, not %s, because of the parts that rules fix", s.file, got, asked)
+	case int(c.Cost.Triangles) > first+s.census.helpers:
+		c.findings.Add(fault.FacesRaised, "%s has %s faces, not %s, because its borders are locked", s.file, got, asked)
 	}
-	return gate.MostColourError
-}
-
-func (s *search) tooLow(c *candidate, remedy string) error {
-	b := gate.Damage(c.quality, s.colourLimit())
-	var pose string
-	if c.quality.DamagedPose != nil {
-		pose = " (" + *c.quality.DamagedPose + ")"
+	if !s.whole(first) && (len(c.Data) > s.above.file || float64(c.Cost.GPUBytes) > s.above.gpu) {
+		above := "its source"
+		if s.lod > 0 {
+			above = "the level above"
+		}
+		c.findings.Add(fault.LargerThanSource, "%s is larger than %s, because anything smaller would lose faces or textures", s.file, above)
 	}
-	f := fault.New(voxkilnv1.ReasonQualityTooLow, remedy, "%s would be damaged at %s faces%s: %.1f%s, over the limit of %v",
-		s.file, figures.Count(c.Cost.Triangles), pose, b.Figure, b.Unit, b.Limit)
-	f.Figure, f.Limit = &b.Figure, &b.Limit
-	return f
 }

@@ -50,11 +50,23 @@ func Build(ctx context.Context, request Request) (*Result, fault.Findings, error
 		return nil, nil, err
 	}
 	b.findings.Take(result.findings)
+	if b.scene != nil {
+		result.moveBy(b.scene.Origin)
+	}
 	return result, b.findings, nil
 }
 
 // Assembled returns all parts in one grid, in the asset's metres.
 func (r *Result) Assembled() (*voxelize.Grid, error) { return r.assembled() }
+
+// Bounds returns the box around all parts.
+func (r *Result) Bounds() mesh.Box {
+	var grids []*voxelize.Grid
+	for _, p := range r.parts {
+		grids = append(grids, p.opening())
+	}
+	return vox.Bounds(grids)
+}
 
 // A builder holds a request, and what it has found at any density.
 type builder struct {
@@ -70,10 +82,15 @@ type builder struct {
 }
 
 func newBuilder(r Request) *builder {
-	return &builder{
-		scene: r.Scene, voxels: r.Voxels, sourceToAsset: r.SourceToAsset,
+	b := &builder{
+		voxels: r.Voxels, sourceToAsset: r.SourceToAsset,
 		files: r.Files, load: r.Load, settings: r.Settings, limits: r.Limits, images: r.Images,
 	}
+	if r.Scene != nil {
+		b.scene = r.Scene.Displayed()
+		b.settings = fromOrigin(r.Settings, r.Scene.Origin)
+	}
+	return b
 }
 
 // inParts reports whether each part gets a file of its own.

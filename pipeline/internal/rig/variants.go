@@ -227,7 +227,7 @@ func (s *stamper) loadModel(ctx context.Context, op *voxkilnv1.Operation, cellSi
 	}
 	settings := recipe.Unplaced(s.settings)
 	settings.Scale = op.Scale
-	settings.Parts, settings.Variants, settings.Rig = nil, nil, nil
+	settings.Parts, settings.Variants, settings.Rig, settings.Rules = nil, nil, nil, nil
 	request, err := s.load(ctx, name, data, settings)
 	if err != nil {
 		return nil, fault.Within(err, "the variants' model %q", name)

@@ -33,7 +33,7 @@ type drawing struct {
 
 func (b *builder) newVoxeliser() *voxeliser {
 	v := &voxeliser{builder: b}
-	for _, in := range b.scene.Instances() {
+	for _, in := range b.scene.Shown() {
 		primitives, _ := in.Mesh.Surfaces()
 		for _, p := range primitives {
 			m := voxelize.Mesh{Positions: in.Positions(p), Indices: p.Geometry.Indices}

@@ -11,6 +11,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/vox"
 	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
 	"github.com/voxkiln/voxkiln/pipeline/internal/budget"
@@ -212,6 +213,9 @@ func (b *builder) writeBlocks(ctx context.Context, out *Result) error {
 	s, err := out.blocks()
 	if err != nil {
 		return err
+	}
+	if out.source == nil && b.scene != nil && b.scene.Origin != [3]float64{} {
+		s.Roots = []*scene.Node{{Transform: scene.Transform{Translation: &b.scene.Origin}, Children: s.Roots}}
 	}
 	if faces := budget.FaceCount(b.settings, int64(s.Faces())); !faces.Holds() {
 		return &overBudget{first, faces}

@@ -12,21 +12,23 @@ import (
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
+	"github.com/voxkiln/voxkiln/pipeline/internal/parts"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/voxelize"
 )
 
 // Published returns the models of an asset's files: its mesh, and its voxels as blocks. Either may be nil.
+// They are measured from an origin.
 func Published(
-	ctx context.Context, m *voxkilnv1.Manifest, files map[string][]byte, limits recipe.Limits, images *shade.Images,
+	ctx context.Context, m *voxkilnv1.Manifest, files map[string][]byte, origin [3]float64, limits recipe.Limits, images *shade.Images,
 ) (result, voxels *shade.Model, err error) {
 	for _, a := range m.Artifacts {
 		switch {
 		case m.Unbaked:
 		case a.Name == recipe.ModelFile:
-			result, err = publishedMesh(ctx, files[a.Name], limits, images)
+			result, err = publishedMesh(ctx, files[a.Name], m.Recipe.GetRules(), origin, limits, images)
 		case a.Name == recipe.VoxelsFile:
-			voxels, err = publishedVoxels(ctx, files[a.Name], a.VoxelToAsset, limits)
+			voxels, err = publishedVoxels(ctx, files[a.Name], a.VoxelToAsset, origin, limits)
 		}
 		if err != nil {
 			return nil, nil, fault.Within(err, "%s", a.Name)
@@ -35,15 +37,23 @@ func Published(
 	return result, voxels, nil
 }
 
-func publishedMesh(ctx context.Context, data []byte, limits recipe.Limits, images *shade.Images) (*shade.Model, error) {
+func publishedMesh(
+	ctx context.Context, data []byte, rules []*voxkilnv1.Rule, origin [3]float64, limits recipe.Limits, images *shade.Images,
+) (*shade.Model, error) {
 	glb, err := artifact.ReadGLB(ctx, data, limits)
 	if err != nil {
 		return nil, err
 	}
-	return shade.NewModel(glb.Scene.Instances(), images)
+	if err := parts.Recognise(glb.Scene, rules, images); err != nil {
+		return nil, err
+	}
+	glb.Scene.Origin = origin
+	return shade.NewModel(glb.Scene.Displayed().Shown(), images)
 }
 
-func publishedVoxels(ctx context.Context, data []byte, voxelToAsset []float64, limits recipe.Limits) (*shade.Model, error) {
+func publishedVoxels(
+	ctx context.Context, data []byte, voxelToAsset []float64, origin [3]float64, limits recipe.Limits,
+) (*shade.Model, error) {
 	file, err := vox.Read(data, limits.Voxels)
 	if err != nil {
 		return nil, err
@@ -54,6 +64,9 @@ func publishedVoxels(ctx context.Context, data []byte, voxelToAsset []float64, l
 	}
 	var toAsset mesh.Matrix
 	copy(toAsset[:], voxelToAsset)
+	for axis, at := range origin {
+		toAsset[12+axis] -= at
+	}
 	toFile := mesh.Matrix{0: 1, 6: 1, 9: -1, 15: 1} // Reading has turned Z up into Y up.
 	return Blocks(ctx, g, toAsset.Mul(&toFile))
 }

@@ -1,0 +1,127 @@
+package gate
+
+import (
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/voxkiln/voxkiln/internal/base/srgb"
+	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline/internal/parts"
+)
+
+// A surface is some faces, in place.
+type surface struct {
+	*shade.Model
+	parts.Layout
+	place parts.Place
+	// seen is by face, or nil if all count.
+	seen []float32
+	// byShell lists each shell's faces, once they are needed.
+	byShell [][]uint32
+}
+
+func (s *surface) sortByShell() {
+	s.byShell = make([][]uint32, len(s.Shells))
+	for face := range allFaces(s.Model) {
+		number := s.ShellOf[s.Indices[3*face]]
+		s.byShell[number] = append(s.byShell[number], face)
+	}
+}
+
+func allFaces(m *shade.Model) iter.Seq[uint32] {
+	return func(yield func(uint32) bool) {
+		for face := range uint32(m.Faces()) {
+			if !yield(face) {
+				return
+			}
+		}
+	}
+}
+
+// A spot is a place on a face.
+type spot struct {
+	face uint32
+	u, v float32
+}
+
+// spots spreads about count places evenly over faces of that area. It leaves out those that cannot
+// be seen, and returns none if hardly any can, as another look might find none.
+func (s *surface) spots(faces iter.Seq[uint32], count int, area float64) (spots []spot) {
+	const leastSeen = 0.1
+	due := 0.5
+	for face := range faces {
+		due += float64(count) * parts.FaceArea(s.Positions, s.Indices[3*face:]) / area
+		for ; due >= 1; due-- {
+			if s.seen == nil || s.seen[face] > 0 {
+				u, v := shade.Spread(len(spots))
+				spots = append(spots, spot{face, u, v})
+			}
+		}
+	}
+	if float64(len(spots)) < leastSeen*float64(count) {
+		return nil
+	}
+	return slices.Clip(spots)
+}
+
+// A sample is a point of the source.
+type sample struct {
+	at, normal mesh.Vec3
+	// colour is in sRGB levels of 255, and breadth is that of its shell.
+	colour  mesh.Vec3
+	breadth float32
+	// enclosed is set only once a level of detail has needed it.
+	enclosed bool
+}
+
+func (s *surface) samplesAt(spots []spot, looks []shade.Look) []sample {
+	samples := make([]sample, len(spots))
+	for i, at := range spots {
+		f := s.Indices[3*at.face:]
+		a := s.Positions[f[0]]
+		samples[i] = sample{
+			at: s.Point(at.face, at.u, at.v), normal: s.Positions[f[1]].Sub(a).Cross(s.Positions[f[2]].Sub(a)).Unit(),
+			colour: levelsOf(looks[i].Base), breadth: float32(s.Shells[s.ShellOf[f[0]]].Breadth()),
+		}
+	}
+	return samples
+}
+
+func levelsOf(c shade.Color) mesh.Vec3 {
+	return mesh.Vec3{X: float32(srgb.Encode(c.R)), Y: float32(srgb.Encode(c.G)), Z: float32(srgb.Encode(c.B))}
+}
+
+// colourDifference is the root mean square difference of the channels.
+func colourDifference(a, b mesh.Vec3) float64 { return float64(a.Sub(b).Len()) / math.Sqrt(3) }
+
+func looksAt(m *shade.Model, spots []spot) []shade.Look {
+	looks := make([]shade.Look, len(spots))
+	for i, at := range spots {
+		m.Look(at.face, at.u, at.v, &looks[i])
+	}
+	return looks
+}
+
+// A colourSum finds the mean base colour of what shows.
+type colourSum struct {
+	sum    mesh.Vec3
+	weight float32
+}
+
+func (c *colourSum) add(looks []shade.Look, area float64) {
+	for _, look := range looks {
+		weight := look.Base.A * float32(area) / float32(len(looks))
+		c.sum = c.sum.Add(mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B}.Scale(weight))
+		c.weight += weight
+	}
+}
+
+// mean is in sRGB levels of 255.
+func (c *colourSum) mean() mesh.Vec3 {
+	if c.weight == 0 {
+		return mesh.Vec3{}
+	}
+	return levelsOf(shade.Color{R: c.sum.X / c.weight, G: c.sum.Y / c.weight, B: c.sum.Z / c.weight})
+}
