@@ -1,15 +1,32 @@
 package pipeline_test
 
 import (
+	"errors"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"testing"
 
 	"github.com/voxkiln/voxkiln/pipeline"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
+
+// lacksAFile reports whether err is a loss that names a material library which is indeed not there.
+func lacksAFile(err error, files fs.FS) bool {
+	var failure *voxkilnv1.Failure
+	if !errors.As(err, &failure) || failure.Reason != voxkilnv1.ReasonLoss {
+		return false
+	}
+	named := regexp.MustCompile(`"(.+\.mtl)" is missing`).FindStringSubmatch(failure.Message)
+	if named == nil {
+		return false
+	}
+	_, err = fs.Stat(files, named[1])
+	return errors.Is(err, fs.ErrNotExist)
+}
 
 func TestTheCorpusBakes(t *testing.T) {
 	corpus := os.Getenv("VOXKILN_CORPUS")
@@ -27,6 +44,9 @@ func TestTheCorpusBakes(t *testing.T) {
 			source := sourceOf(must(os.ReadFile(filepath.Join(corpus, name))))
 			source.Files = os.DirFS(filepath.Join(corpus, filepath.Dir(name)))
 			result, err := pipeline.Bake(t.Context(), source, options())
+			if lacksAFile(err, source.Files) {
+				result, err = pipeline.Bake(t.Context(), source, options("allow=MATERIALS_MISSING"))
+			}
 			if err != nil {
 				t.Fatal(err)
 			}

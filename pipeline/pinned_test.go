@@ -45,7 +45,7 @@ func smallFixtures() map[string]fixture {
 	})
 	var photo bytes.Buffer
 	_ = jpeg.Encode(&photo, must(shade.NewImages().Decode(swirl)), nil)
-	ball := func(img *scene.Image) []byte {
+	globe := func(img *scene.Image) []byte {
 		return glb(node(shapes.CubeSphere(10), painted(scene.SlotBaseColor, img)))
 	}
 	elbow := bound(shapes.Bumpy(3, 0.02), func(at mesh.Vec3) float32 { return min(max(at.Y+0.5, 0), 1) })
@@ -56,11 +56,11 @@ func smallFixtures() map[string]fixture {
 		"colour: '#c32'}]}}"
 	return map[string]fixture{
 		"baked maps":     {export, []string{"faces=600", "textures=bake", "max-texture-size=256", "resolution=16"}},
-		"vertex colours": {ball(swirl), []string{"faces=500", "textures=none", "outputs=mesh"}},
+		"vertex colours": {globe(swirl), []string{"faces=500", "textures=none", "outputs=mesh"}},
 		"levels":         {export, []string{"faces=1000", "lods=500", "textures=keep", "outputs=mesh"}},
-		"meshopt":        {ball(swirl), []string{"compress=meshopt", "outputs=mesh"}},
-		"shrunk JPEG":    {ball(must(scene.NewImage(photo.Bytes()))), []string{"max-texture-size=160", "textures=keep", "outputs=mesh"}},
-		"short of bytes": {ball(swirl), []string{"faces=400", "max-bytes=20KB", "outputs=mesh"}},
+		"meshopt":        {globe(swirl), []string{"compress=meshopt", "outputs=mesh"}},
+		"shrunk JPEG":    {globe(must(scene.NewImage(photo.Bytes()))), []string{"max-texture-size=160", "textures=keep", "outputs=mesh"}},
+		"short of bytes": {globe(swirl), []string{"faces=400", "max-bytes=20KB", "outputs=mesh"}},
 		"hidden surface": {nested, []string{"faces=500", "textures=keep", "outputs=mesh"}},
 		"character":      {bending, []string{"faces=600", "textures=keep", "outputs=mesh"}},
 		"mesh rig":       {bending, []string{"rig=true", "resolution=12", "outputs=voxels,blocks"}},

@@ -43,6 +43,10 @@ func TestWrongSettingsAreExplained(t *testing.T) {
 		"faces: 9\nlods:\n\t- 5": "indent line 3", "faces: 9\nvpm:\u00a08\nrig: no": "no-break space on line 2",
 		"```yaml\nfaces: 9":        "``` on line 1",
 		"{\n// few\n\"faces\": 9}": "comment on line 2", "lods: &a [*a, *a]": "aliases",
+		"rules: [{lock: true}]": "selects nothing", "rules: [{node: a}]": "sets nothing", "rules: [{node: a, role: colider}]": `"collider"`,
+		"rules: [{node: a, weight: 0}]": "above 0", "rules: [{node: a, lock: yes, faces: 9}]": "give one",
+		"allow: [REMESHED]": "not the code of a loss", "failOn: warnings": `did you mean "warning"`,
+		"keepHidden: yes\nremoveHidden: yes": "exclude", "allow: PART_REMOVED\nfailOn: PART_REMOVED": "in both",
 	} {
 		_, err := resolve(text)
 		if wrong, ok := errors.AsType[*pipeline.RecipeError](err); !ok || !strings.Contains(wrong.Message, says) {

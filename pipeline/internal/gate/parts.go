@@ -30,8 +30,8 @@ type trial struct {
 	// smallest is the size of the smallest thing that must stay, and shells how many of those are judged.
 	smallest float64
 	shells   int
-	// leastShell is the least size at which a shell is judged: that of a few faces.
-	leastShell float64
+	// face is about the breadth of one of the result's faces.
+	face float64
 	// pooled holds the unclaimed surfaces by material, which many parts may be measured against.
 	pooled map[string]*counterpart
 }
@@ -55,10 +55,9 @@ type outcome struct {
 
 func (s *survey) judge(v *Verdict, result *scene.Scene, standard Standard, images *shade.Images) error {
 	t := &trial{survey: s, verdict: v, images: images, shells: parts.NotableShells(standard.Faces), pooled: map[string]*counterpart{}}
-	t.leastShell = 5 * parts.SmallestShown(s.diagonal, standard.Faces)
+	t.face = parts.SmallestShown(s.diagonal, standard.Faces)
 	if standard.Level {
-		t.smallest = parts.SmallestShown(s.diagonal, standard.Faces)
-		s.enclosures.Do(s.markEnclosed)
+		t.smallest = t.face
 	}
 	matcher, judged := newMatcher(s.scene, result), map[*part]outcome{}
 	for _, in := range s.nodes {
@@ -222,14 +221,18 @@ func (t *trial) gone(p *part, n *scene.Node) {
 // compare returns the mean distance from a unit to a result as a percentage of its size, and the percentage of it that strays.
 // In a level of detail, nothing strays that moves by less than shows.
 func (t *trial) compare(p *part, u *unit, theirs *counterpart, paired bool) (gap, stray float64) {
-	const fewestSamples = 8
+	// A shell is judged at no smaller a size than shellFaces of the result's.
+	const fewestSamples, shellFaces = 8, 5
 	samples, size := u.samples, float32(max(u.Size(), t.smallest/strayShare))
 	if u.rank > 0 {
-		size = max(size, float32(t.leastShell))
+		size = max(size, float32(shellFaces*t.face))
 	}
 	fromAfar := t.smallest > 0 && !p.primitives[0].Unshown
 	if t.smallest > 0 {
+		t.enclosures.Do(t.markEnclosed)
 		samples = shownOf(u, t.smallest)
+	} else {
+		samples = t.withoutHiddenCrumbs(u)
 	}
 	if len(samples) < min(fewestSamples, len(u.samples)) {
 		return 0, 0
@@ -260,14 +263,13 @@ func (t *trial) compare(p *part, u *unit, theirs *counterpart, paired bool) (gap
 
 // colourError compares the mean colours.
 func (c *counterpart) colourError(p *part) float64 {
-	own := surface{Model: c.model}
 	var area float64
 	for corners := range slices.Chunk(c.model.Indices, 3) {
 		area += parts.FaceArea(c.model.Positions, corners)
 	}
-	var colour colourSum
-	colour.add(looksAt(c.model, own.spots(allFaces(c.model), max(len(p.units[0].samples), 128), area)), area)
-	return math.Round(colourDifference(colour.mean(), p.colour))
+	var colour meanColour
+	colour.add(&surface{Model: c.model}, area)
+	return colour.difference(&p.colour)
 }
 
 // blame keeps the worst figure of a check, and the part that has it.

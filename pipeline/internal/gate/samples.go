@@ -72,7 +72,7 @@ type sample struct {
 	// colour is in sRGB levels of 255, and breadth is that of its shell.
 	colour  mesh.Vec3
 	breadth float32
-	// enclosed is set only once a level of detail has needed it.
+	// enclosed is set by markEnclosed.
 	enclosed bool
 }
 
@@ -104,24 +104,35 @@ func looksAt(m *shade.Model, spots []spot) []shade.Look {
 	return looks
 }
 
-// A colourSum finds the mean base colour of what shows.
-type colourSum struct {
-	sum    mesh.Vec3
-	weight float32
+// colourSamples of each part give its mean colour.
+const colourSamples = 256
+
+// A meanColour sums the base colour of what shows, in light and in sRGB levels. Blurring a texture
+// changes only the second, and a few bright texels that the samples miss change mostly the first.
+type meanColour struct {
+	light, levels mesh.Vec3
+	weight        float32
 }
 
-func (c *colourSum) add(looks []shade.Look, area float64) {
+func (c *meanColour) add(s *surface, area float64) {
+	looks := looksAt(s.Model, s.spots(allFaces(s.Model), colourSamples, area))
 	for _, look := range looks {
 		weight := look.Base.A * float32(area) / float32(len(looks))
-		c.sum = c.sum.Add(mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B}.Scale(weight))
+		c.light = c.light.Add(mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B}.Scale(weight))
+		c.levels = c.levels.Add(levelsOf(look.Base).Scale(weight))
 		c.weight += weight
 	}
 }
 
-// mean is in sRGB levels of 255.
-func (c *colourSum) mean() mesh.Vec3 {
-	if c.weight == 0 {
-		return mesh.Vec3{}
+// difference is in levels of 255, by whichever mean is nearer.
+func (c *meanColour) difference(other *meanColour) float64 {
+	if c.weight == 0 || other.weight == 0 {
+		return 0
 	}
-	return levelsOf(shade.Color{R: c.sum.X / c.weight, G: c.sum.Y / c.weight, B: c.sum.Z / c.weight})
+	inLight := func(c *meanColour) mesh.Vec3 {
+		mean := c.light.Scale(1 / c.weight)
+		return levelsOf(shade.Color{R: mean.X, G: mean.Y, B: mean.Z})
+	}
+	inLevels := colourDifference(c.levels.Scale(1/c.weight), other.levels.Scale(1/other.weight))
+	return math.Round(min(colourDifference(inLight(c), inLight(other)), inLevels))
 }

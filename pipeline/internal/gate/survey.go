@@ -49,7 +49,7 @@ type part struct {
 	// breadth is that of its largest shell.
 	breadth, area float64
 	units         []*unit
-	colour        mesh.Vec3
+	colour        meanColour
 	needs         needs
 }
 
@@ -132,7 +132,6 @@ type shell struct {
 }
 
 func (s *sampler) measure(p *part, in scene.Instance) error {
-	var colour colourSum
 	for _, primitive := range p.primitives {
 		model, err := shade.NewModel(only(in, primitive), s.images)
 		if err != nil {
@@ -149,7 +148,7 @@ func (s *sampler) measure(p *part, in scene.Instance) error {
 		looks := looksAt(model, spots)
 		p.units = append(p.units, &unit{Extent: own.Whole, place: own.place, samples: own.samplesAt(spots, looks)})
 		p.area += own.Whole.Area
-		colour.add(looks, own.Whole.Area)
+		p.colour.add(own, own.Whole.Area)
 		p.needs.add(primitive, looks, s.images)
 		for i, extent := range own.Shells {
 			p.breadth = max(p.breadth, extent.Breadth())
@@ -158,7 +157,6 @@ func (s *sampler) measure(p *part, in scene.Instance) error {
 			}
 		}
 	}
-	p.colour = colour.mean()
 	return nil
 }
 

@@ -44,14 +44,14 @@ func (r *reducer) weighHidden(d *draft) error {
 		r.removeHidden(d, views)
 		return nil
 	}
-	var deep, rest float64
+	var deep, rest amount
 	for _, v := range views {
 		v.markBuried()
-		ownDeep, ownRest := v.areas()
-		deep += ownDeep
-		rest += ownRest
+		v.measure(&deep, &rest)
 	}
-	lowest := float32(min(coveredImportance, math.Pow(buriedShare*rest/deep, 3)))
+	// At equal importance, surfaces get faces by their area, or fewer if they are plain.
+	ratio := min(deep.area/rest.area, deep.faces/rest.faces)
+	lowest := float32(min(coveredImportance, math.Pow(buriedShare/ratio, 3)))
 	for _, v := range views {
 		v.set(mesh.Weigh(v.geometry, v.seen, func(seen float32) float32 {
 			if seen < buried/2. {
@@ -133,19 +133,22 @@ func (v *view) markBuried() {
 	}
 }
 
-// areas returns those of what is buried and of the rest, as they are drawn.
-func (v *view) areas() (deep, rest float64) {
-	scale := math.Pow(scaleOf(&v.largest.World), 2) * float64(v.count)
+// An amount is of some surface, as it is drawn.
+type amount struct{ area, faces float64 }
+
+// measure adds what is buried to deep, and the rest to rest.
+func (v *view) measure(deep, rest *amount) {
+	scale := math.Pow(scaleOf(&v.largest.World), 2)
 	for i, g := range v.geometry {
 		for face, seen := range v.seen[i] {
-			if area := scale * parts.FaceArea(g.Positions, g.Indices[3*face:]); seen == buried {
-				deep += area
-			} else {
-				rest += area
+			to := rest
+			if seen == buried {
+				to = deep
 			}
+			to.area += float64(v.count) * scale * parts.FaceArea(g.Positions, g.Indices[3*face:])
+			to.faces += float64(v.count)
 		}
 	}
-	return deep, rest
 }
 
 // set replaces the geometry that may change.

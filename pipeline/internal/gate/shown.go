@@ -47,6 +47,16 @@ func shownOf(u *unit, smallest float64) []sample {
 	return large
 }
 
+// withoutHiddenCrumbs leaves out the samples on hidden shells of under a couple of faces' breadth, as inside a heap of gravel.
+func (t *trial) withoutHiddenCrumbs(u *unit) []sample {
+	crumb := func(x sample) bool { return float64(x.breadth) < min(2*t.face, u.Breadth()/4) }
+	if u.rank > 0 || !slices.ContainsFunc(u.samples, crumb) {
+		return u.samples
+	}
+	t.enclosures.Do(t.markEnclosed)
+	return slices.DeleteFunc(slices.Clone(u.samples), func(x sample) bool { return x.enclosed && crumb(x) })
+}
+
 // lookalike returns how far a sample is from the nearest point of a model, if that has about its colour.
 func lookalike(m *shade.Model, x *sample, shift mesh.Vec3, within float32) (distance float32, found bool) {
 	const mostDifference = 40 // levels of 255
