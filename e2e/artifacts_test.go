@@ -150,7 +150,8 @@ func TestFetchWritesATree(t *testing.T) {
 	if err := os.WriteFile(artifact, []byte("damaged"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	fetch(0, "--tree", "--all")
+	contains(t, refusedIn(t, tree, "fetch", "--tree", "--all", "--server", address), filepath.Base(artifact), "--force")
+	fetch(0, "--tree", "--all", "--force")
 	for id, path := range want {
 		if m := decode(t, string(must(os.ReadFile(filepath.Join(tree, path)))), &voxkilnv1.Manifest{}); m.Asset != id {
 			t.Errorf("%s is the manifest of %q, want %q", path, m.Asset, id)

@@ -47,7 +47,7 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 		Use:   "bake INPUT... -o DIR",
 		Short: "Bake models to their budgets, on this machine",
 		Long: "Bake writes each model's artifacts and manifest.json: one input into DIR, several into DIR/<asset>/.\n" +
-			"A model that fails leaves its folder as it was.",
+			"A model that fails leaves its folder as it was. A file that voxkiln did not write, or that has changed since, needs --force.",
 		Example: "  voxkiln bake chair.glb -o baked\n  voxkiln bake art/*.glb -o baked --profile mobile --textures none",
 		Args:    cobra.MinimumNArgs(1),
 	}
@@ -58,7 +58,7 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 		}
 		cmd.Root().HelpFunc()(cmd, args)
 	})
-	dir := addOutputFlag(cmd)
+	target := addOutputFlags(cmd)
 	options := addPipelineFlags(cmd.Flags(), voxelsOnly)
 	timed := cmd.Flags().Bool("timings", false, "print how long each stage took, on stderr")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
@@ -74,6 +74,7 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 		if len(paths) > 1 {
 			folders = filename.EscapeAll(ids)
 		}
+		target.IsSource = sourcesOf(cmd.Context(), paths, opt, target.Force).has
 		return out.eachInput(paths, func(i int) error {
 			opt.Asset = ids[i]
 			if *timed {
@@ -81,13 +82,16 @@ func bakeCommand(out *output, voxelsOnly bool) *cobra.Command {
 				opt.Timed = all.add
 				defer all.print(out, ids[i])
 			}
-			return bakeOne(cmd.Context(), out, paths[i], filepath.Join(string(*dir), folders[i]), opt)
+			return bakeOne(cmd.Context(), out, paths[i], below(*target, folders[i]), opt)
 		})
 	}
 	return cmd
 }
 
-func bakeOne(ctx context.Context, out *output, path, dir string, opt pipeline.Options) error {
+func bakeOne(ctx context.Context, out *output, path string, folder outdir.Folder, opt pipeline.Options) error {
+	if err := foreseeConflicts(folder, opt.Recipe); err != nil {
+		return err
+	}
 	start := time.Now()
 	bar := out.startProgress(opt.Asset)
 	opt.Progress = bar.update
@@ -97,12 +101,7 @@ func bakeOne(ctx context.Context, out *output, path, dir string, opt pipeline.Op
 	if err != nil {
 		return err
 	}
-	for name := range result.Files {
-		if sameFile(path, filepath.Join(dir, name)) {
-			return usagef("the result would replace this source: give -o another folder")
-		}
-	}
-	err = out.writeResult(dir, result.Manifest, func(a *voxkilnv1.Artifact) (io.ReadCloser, error) {
+	err = out.writeResult(folder, result.Manifest, func(a *voxkilnv1.Artifact) (io.ReadCloser, error) {
 		return io.NopCloser(bytes.NewReader(result.Files[a.Name])), nil
 	})
 	if err != nil {
@@ -111,25 +110,24 @@ func bakeOne(ctx context.Context, out *output, path, dir string, opt pipeline.Op
 	if out.json {
 		return out.printJSON(result.Manifest)
 	}
-	out.printf("%s: baked into %s in %.1f s\n", plain(opt.Asset), plain(dir), time.Since(start).Seconds())
+	out.printf("%s: baked into %s in %.1f s\n", plain(opt.Asset), plain(folder.Path), time.Since(start).Seconds())
 	out.summary(result.Manifest)
 	return nil
 }
 
-// writeResult is outdir.Write, which says so when the folder held another asset.
-func (o *output) writeResult(dir string, m *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) error {
-	earlier := outdir.AssetIn(dir)
-	err := outdir.Write(dir, m, open)
+// writeResult is Folder.Write, which says so when the folder held another asset.
+func (o *output) writeResult(folder outdir.Folder, m *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) error {
+	earlier := outdir.AssetIn(folder.Path)
+	err := folder.Write(m, open)
 	if err == nil && earlier != "" && earlier != m.GetAsset() {
-		o.notef("%s: this replaces %s in %s; a folder holds one asset", plain(m.GetAsset()), plain(earlier), plain(dir))
+		o.notef("%s: this replaces %s in %s; a folder holds one asset", plain(m.GetAsset()), plain(earlier), plain(folder.Path))
 	}
 	return err
 }
 
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
+func below(folder outdir.Folder, name string) outdir.Folder {
+	folder.Path = filepath.Join(folder.Path, name)
+	return folder
 }
 
 // A folderValue is a path that cannot be empty, as it is when a shell variable is unset.
@@ -151,9 +149,10 @@ func (v *folderValue) Set(path string) error {
 	return nil
 }
 
-func addOutputFlag(cmd *cobra.Command) *folderValue {
-	dir := new(folderValue)
-	cmd.Flags().VarP(dir, "output", "o", "the `DIR` to write into")
+func addOutputFlags(cmd *cobra.Command) *outdir.Folder {
+	folder := &outdir.Folder{}
+	cmd.Flags().VarP((*folderValue)(&folder.Path), "output", "o", "the `DIR` to write into")
+	cmd.Flags().BoolVar(&folder.Force, "force", false, "replace files that voxkiln did not write, or that have changed since")
 	_ = cmd.MarkFlagRequired("output") // fails only for an unknown flag
-	return dir
+	return folder
 }

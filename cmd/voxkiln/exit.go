@@ -58,6 +58,9 @@ func exitCode(err error) int {
 	if _, ok := errors.AsType[*pipeline.RecipeError](err); ok || errors.Is(err, outdir.ErrForeign) {
 		return exitUsage
 	}
+	if _, ok := errors.AsType[*outdir.ConflictError](err); ok {
+		return exitUsage
+	}
 	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
 		if failure.Reason != voxkilnv1.ReasonInternal && failure.Reason != voxkilnv1.ReasonWorkerLost {
 			return exitRefused

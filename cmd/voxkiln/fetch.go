@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -20,12 +19,13 @@ func fetchCommand(out *output) *cobra.Command {
 		Short: "Download assets' artifacts and manifests, or a tree of them for a file host",
 		Long: "Fetch writes one id into DIR, and several, or a selection, into DIR/<asset>/. " +
 			"It changes an asset's folder only if every file has its size and hash.\n" +
+			"A file that voxkiln did not write, or that has changed since, needs --force.\n" +
 			"With --tree it adds them to a folder that the JavaScript loader reads from any file host.",
 		Example: "  voxkiln fetch chair -o baked\n" +
 			"  voxkiln fetch --tag props -o library\n" +
 			"  voxkiln fetch --tree --tag level-1 -o public/assets",
 	}
-	dir := addOutputFlag(cmd)
+	target := addOutputFlags(cmd)
 	filter := &voxkilnv1.ListAssetsRequest{}
 	tree := cmd.Flags().Bool("tree", false, "write a static tree for the loader")
 	all := cmd.Flags().Bool("all", false, "every published asset")
@@ -41,9 +41,9 @@ func fetchCommand(out *output) *cobra.Command {
 		}
 		f := &fetcher{out: out, client: c}
 		if len(args) == 1 && !*tree {
-			return f.one(ctx, manifests[0], string(*dir))
+			return f.one(ctx, manifests[0], *target)
 		}
-		return f.all(ctx, manifests, string(*dir), *tree)
+		return f.all(ctx, manifests, *target, *tree)
 	})
 }
 
@@ -94,34 +94,40 @@ func (f *fetcher) report(m *voxkilnv1.Manifest, dir string) error {
 	return nil
 }
 
-func (f *fetcher) one(ctx context.Context, m *voxkilnv1.Manifest, dir string) error {
-	if err := f.out.writeResult(dir, m, f.opener(ctx)); err != nil {
+func (f *fetcher) one(ctx context.Context, m *voxkilnv1.Manifest, folder outdir.Folder) error {
+	if err := f.out.writeResult(folder, m, f.opener(ctx)); err != nil {
 		return err
 	}
-	if err := f.report(m, dir); err != nil || f.out.json {
+	if err := f.report(m, folder.Path); err != nil || f.out.json {
 		return err
 	}
 	f.out.summary(m)
 	return nil
 }
 
-// all writes the assets into a tree, or each into a folder of its own.
-func (f *fetcher) all(ctx context.Context, manifests []*voxkilnv1.Manifest, dir string, tree bool) error {
+// all writes the assets into a tree, or each into a folder of its own. It writes none if a user's file is in the way of any.
+func (f *fetcher) all(ctx context.Context, manifests []*voxkilnv1.Manifest, target outdir.Folder, tree bool) error {
 	ids := make([]string, len(manifests))
 	for i, m := range manifests {
 		ids[i] = m.GetAsset()
 	}
-	for i, folder := range filename.EscapeAll(ids) {
-		write := f.out.writeResult
-		into := filepath.Join(dir, folder)
-		if tree {
-			write = outdir.AddToTree
-			into = dir
-		}
-		if err := write(into, manifests[i], f.opener(ctx)); err != nil {
+	names := filename.EscapeAll(ids)
+	folder := func(i int) outdir.Folder { return below(target, names[i]) }
+	check := outdir.Folder.Check
+	write := f.out.writeResult
+	if tree {
+		folder = func(int) outdir.Folder { return target }
+		check = outdir.Folder.CheckTree
+		write = outdir.Folder.AddToTree
+	}
+	if err := f.out.eachInput(ids, func(i int) error { return check(folder(i), manifests[i]) }); err != nil {
+		return err
+	}
+	for i, m := range manifests {
+		if err := write(folder(i), m, f.opener(ctx)); err != nil {
 			return exitWith(f.out.fail(ids[i], err))
 		}
-		if err := f.report(manifests[i], into); err != nil {
+		if err := f.report(m, folder(i).Path); err != nil {
 			return err
 		}
 	}

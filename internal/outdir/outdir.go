@@ -25,14 +25,25 @@ const ManifestName = "manifest.json"
 // ErrForeign refuses a folder whose manifest.json is something else's, as a web game's often is.
 var ErrForeign = errors.New(ManifestName + " there is not voxkiln's: move it, or choose another folder")
 
-// Write puts the manifest's artifacts into dir, which it creates if need be,
-// and then the manifest. It reads each artifact through open, and changes
-// nothing in dir until all have the size and hash that the manifest gives. A
-// failure leaves dir as it was.
+// A Folder is a place to write into. It need not exist yet.
+type Folder struct {
+	Path string
+	// Force replaces the user's files and links, but never a folder, a source or a foreign manifest.
+	Force bool
+	// IsSource, unless it is nil, picks out the files that are neither replaced nor removed.
+	IsSource func(path string) bool
+}
+
+// Write puts the manifest's artifacts into the folder, and then the manifest. It
+// reads each artifact through open, and changes nothing until all have the size
+// and hash that the manifest gives. A failure leaves the folder as it was.
 //
-// It removes the artifacts of an earlier manifest in dir, unless they have been
-// edited since. It leaves other files alone, and follows no link out of dir.
-func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) (err error) {
+// It replaces a file only if an earlier manifest there lists it with its hash, or
+// if it has the new bytes already, and otherwise returns a *ConflictError. It removes
+// that manifest's other artifacts, unless they have been edited since. It leaves
+// other files alone, and follows no link out of the folder.
+func (f Folder) Write(manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) (err error) {
+	dir := f.Path
 	var paths []string
 	for _, artifact := range manifest.GetArtifacts() {
 		path, err := localPath(artifact.GetName())
@@ -42,6 +53,9 @@ func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifa
 		paths = append(paths, path)
 	}
 
+	if err := f.Check(manifest); err != nil {
+		return err
+	}
 	unmake, err := makeDir(dir)
 	defer func() {
 		if err != nil {
@@ -56,10 +70,6 @@ func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifa
 		return err
 	}
 	defer root.Close()
-	earlier, err := manifestIn(root)
-	if err != nil {
-		return fmt.Errorf("write into %s: %w", dir, err)
-	}
 	c := &change{root: root, work: ".voxkiln-" + rand.Text()}
 	defer c.discard()
 
@@ -71,7 +81,11 @@ func Write(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifa
 	if err := c.stage(ManifestName, func(w io.Writer) error { return EncodeManifest(w, manifest) }); err != nil {
 		return fmt.Errorf("write %q: %w", ManifestName, err)
 	}
-	if err := c.apply(earlierArtifacts(root, earlier), paths); err != nil {
+	// A download can be slow enough for the user to save a file meanwhile.
+	if err := f.Check(manifest); err != nil {
+		return err
+	}
+	if err := c.apply(f.earlierArtifacts(root), paths); err != nil {
 		return fmt.Errorf("write into %s: %w", dir, err)
 	}
 	return nil
@@ -88,11 +102,28 @@ func AssetIn(dir string) string {
 	return held.GetAsset()
 }
 
-// manifestIn returns root's manifest, which is empty if there is none to read, or ErrForeign.
+// manifestIn returns root's manifest, which is empty if there is none, or ErrForeign.
 func manifestIn(root *os.Root) (*voxkilnv1.Manifest, error) {
-	data, err := root.ReadFile(ManifestName)
+	stat, err := root.Lstat(ManifestName)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return &voxkilnv1.Manifest{}, nil
+	case err != nil:
+		return nil, err
+	case !stat.Mode().IsRegular():
+		return nil, ErrForeign
+	}
+	return readManifest(root, ManifestName)
+}
+
+func readManifest(root *os.Root, path string) (*voxkilnv1.Manifest, error) {
+	data, err := root.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
 	held := &voxkilnv1.Manifest{}
-	if err == nil && (voxkilnv1.DecodeJSON(data, held) != nil || held.Asset == "") {
+	err = voxkilnv1.DecodeJSON(data, held)
+	if err != nil || held.Asset == "" {
 		return nil, ErrForeign
 	}
 	return held, nil
@@ -164,8 +195,9 @@ func EncodeManifest(w io.Writer, manifest *voxkilnv1.Manifest) error {
 	return err
 }
 
-// earlierArtifacts returns the files that are still as root's manifest lists them.
-func earlierArtifacts(root *os.Root, earlier *voxkilnv1.Manifest) []string {
+// earlierArtifacts returns the files that are still as root's manifest lists them, except sources.
+func (f Folder) earlierArtifacts(root *os.Root) []string {
+	earlier, _ := manifestIn(root) // Without one, no file is voxkiln's to remove.
 	var paths []string
 	for _, artifact := range earlier.GetArtifacts() {
 		path, err := localPath(artifact.GetName())
@@ -175,8 +207,7 @@ func earlierArtifacts(root *os.Root, earlier *voxkilnv1.Manifest) []string {
 		if stat, err := root.Lstat(path); err != nil || !stat.Mode().IsRegular() {
 			continue
 		}
-		open := func(*voxkilnv1.Artifact) (io.ReadCloser, error) { return root.Open(path) }
-		if transfer(io.Discard, artifact, open) == nil {
+		if holds(root, path, artifact) && !f.isSource(path) {
 			paths = append(paths, path)
 		}
 	}

@@ -37,7 +37,7 @@ func (f files) open(artifact *voxkilnv1.Artifact) (io.ReadCloser, error) {
 	return io.NopCloser(strings.NewReader(f[artifact.GetName()])), nil
 }
 
-func (f files) write(dir string) error { return Write(dir, f.manifest(), f.open) }
+func (f files) write(dir string) error { return Folder{Path: dir}.Write(f.manifest(), f.open) }
 
 func check(t *testing.T, err error) {
 	t.Helper()
@@ -103,7 +103,8 @@ func TestFailureLeavesTheFolderAsItWas(t *testing.T) {
 		check(t, files{"a.glb": "old a", "b.vox": "old b"}.write(filepath.Join(parent, "used")))
 		before := read(t, parent)
 		for _, dir := range []string{"used", "fresh/out"} {
-			if err := Write(filepath.Join(parent, dir), next.manifest(), open); err == nil || !strings.Contains(err.Error(), want) {
+			err := Folder{Path: filepath.Join(parent, dir)}.Write(next.manifest(), open)
+			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("Write into %s = %v, want %q", dir, err, want)
 			}
 		}
@@ -125,9 +126,22 @@ func TestFailureWhileMovingRestoresTheEarlierResult(t *testing.T) {
 		check(t, files{"a.glb": "old a", "stale.vox": "s"}.write(dir))
 		check(t, obstruct(dir))
 		before := read(t, parent)
-		if err := (files{"a.glb": "new a", "b/c.vox": "c", "z/part.vox": "z"}).write(dir); err == nil {
-			t.Errorf("%s: Write succeeded", name)
+		next := files{"a.glb": "new a", "b/c.vox": "c", "z/part.vox": "z"}
+		refused(t, Folder{Path: dir, Force: true}.Write(next.manifest(), next.open), filepath.Join(dir, "z"))
+
+		// The obstacle may also arrive after the last check.
+		root, err := os.OpenRoot(dir)
+		check(t, err)
+		c := &change{root: root, work: "work"}
+		paths := slices.Sorted(maps.Keys(next))
+		for _, path := range append(paths, ManifestName) {
+			check(t, c.stage(path, func(io.Writer) error { return nil }))
 		}
+		if err := c.apply([]string{"a.glb", "stale.vox"}, paths); err == nil {
+			t.Errorf("%s: the change succeeded", name)
+		}
+		c.discard()
+		check(t, root.Close())
 		if after := read(t, parent); !maps.Equal(after, before) {
 			t.Errorf("%s: files = %q, want %q", name, after, before)
 		}

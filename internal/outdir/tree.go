@@ -29,24 +29,54 @@ func treePath(asset string) string {
 	return filepath.Join("manifests", fmt.Sprintf("%.40s-%x.json", words, sum[:16]))
 }
 
+func artifactPath(artifact *voxkilnv1.Artifact) string {
+	return filepath.Join("artifacts", artifact.GetSha256())
+}
+
+// CheckTree returns the refusal that AddToTree would give, if any, and changes nothing.
+func (f Folder) CheckTree(manifest *voxkilnv1.Manifest) error {
+	for _, artifact := range manifest.GetArtifacts() {
+		if !hashForm.MatchString(artifact.GetSha256()) {
+			return fmt.Errorf("%q has the SHA-256 %.80q, which is not one: re-export the asset", artifact.GetName(), artifact.GetSha256())
+		}
+	}
+	return f.inspect(func(in *inspection) error {
+		for _, artifact := range manifest.GetArtifacts() {
+			path := artifactPath(artifact)
+			if holds(in.root, path, artifact) {
+				continue
+			}
+			if err := in.look(path, edited, func() bool { return false }); err != nil {
+				return err
+			}
+		}
+		path := treePath(manifest.GetAsset())
+		return in.look(path, notOurs, func() bool {
+			held, _ := readManifest(in.root, path)
+			return held.GetAsset() == manifest.GetAsset()
+		})
+	})
+}
+
 // AddToTree puts an asset into a tree that any file host can serve: each artifact under its hash,
-// and then the manifest. It reads through open only the artifacts that are missing or damaged, and
-// removes nothing. Each file arrives whole, so the tree may be served meanwhile.
-func AddToTree(dir string, manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+// and then the manifest. It reads through open only the artifacts that it lacks, and removes nothing.
+// Each file arrives whole, so the tree may be served meanwhile, and one that does not have
+// the hash in its name is someone else's doing: that is a *ConflictError.
+func (f Folder) AddToTree(manifest *voxkilnv1.Manifest, open func(*voxkilnv1.Artifact) (io.ReadCloser, error)) error {
+	if err := f.CheckTree(manifest); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(dir)
+	if err := os.MkdirAll(f.Path, 0o777); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(f.Path)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
 	for _, artifact := range manifest.GetArtifacts() {
-		if !hashForm.MatchString(artifact.GetSha256()) {
-			return fmt.Errorf("%q has the SHA-256 %.80q, which is not one: re-export the asset", artifact.GetName(), artifact.GetSha256())
-		}
-		path := filepath.Join("artifacts", artifact.GetSha256())
-		if transfer(io.Discard, artifact, func(*voxkilnv1.Artifact) (io.ReadCloser, error) { return root.Open(path) }) == nil {
+		path := artifactPath(artifact)
+		if holds(root, path, artifact) {
 			continue
 		}
 		if err := replace(root, path, func(w io.Writer) error { return transfer(w, artifact, open) }); err != nil {
