@@ -29,12 +29,23 @@ func (r *Reexporter) recipeFor(
 	from *catalog.Revision, changes *voxkilnv1.Recipe,
 ) (given, resolved *voxkilnv1.Recipe, failure *voxkilnv1.Failure) {
 	given = recipe.Revise(from.Input.Recipe, changes)
+	if added := changes.GetRules(); len(added) > 0 {
+		given.Rules = withRules(from.Input.Recipe.GetRules(), added)
+	}
 	resolved, err := r.Profiles.Resolve(given)
 	if err != nil {
 		const remedy = "re-export it with other settings, or upload it again"
 		failure = fault.New(voxkilnv1.ReasonUnsupported, remedy, "its recipe is refused: %v", err)
 	}
 	return given, resolved, failure
+}
+
+// withRules adds to an asset's own rules. One that it has already moves to the end, so that a second re-export changes nothing.
+func withRules(own, added []*voxkilnv1.Rule) []*voxkilnv1.Rule {
+	repeated := func(rule *voxkilnv1.Rule) bool {
+		return slices.ContainsFunc(added, func(other *voxkilnv1.Rule) bool { return proto.Equal(rule, other) })
+	}
+	return append(slices.DeleteFunc(slices.Clone(own), repeated), added...)
 }
 
 // overBudget judges an unbaked asset by its source.

@@ -55,22 +55,27 @@ func outputsHelp(without string) string {
 	return fmt.Sprintf("the `LIST` of what to write (default %s; also %s)", usual, others)
 }
 
-// recipeFlags are the options that bake, validate and upload share.
+// recipeFlags are the options that every command with a recipe shares.
 type recipeFlags struct {
 	flags *pflag.FlagSet
 	file  string
+	rules []string
 }
 
 func addRecipeFlags(flags *pflag.FlagSet) *recipeFlags {
 	r := &recipeFlags{flags: flags}
 	flags.StringVar(&r.file, "recipe", "", "a YAML or JSON `FILE` of settings, which flags override")
 	for _, s := range settingFlags {
-		if !strings.Contains(s.help, "`") {
+		switch {
+		case !strings.Contains(s.help, "`"):
 			flags.Bool(s.name, false, s.help)
-		} else {
+		case s.name == "allow" || s.name == "fail-on":
+			flags.Var(new(codesValue), s.name, s.help)
+		default:
 			flags.String(s.name, "", s.help)
 		}
 	}
+	flags.StringArrayVar(&r.rules, "rule", nil, "add a `RULE` for some parts, such as 'node: Gem*, lock: true'; give it again for more")
 	return r
 }
 
@@ -90,7 +95,18 @@ func (r *recipeFlags) recipe() (*voxkilnv1.Recipe, error) {
 			settings[s.name] = flag.Value.String()
 		}
 	}
-	return pipeline.Override(base, settings)
+	given, err := pipeline.Override(base, settings)
+	if err != nil {
+		return nil, err
+	}
+	for _, text := range r.rules {
+		rule, err := recipe.ParseRule(text)
+		if err != nil {
+			return nil, usagef("--rule %q: %w", text, err)
+		}
+		given.Rules = append(given.Rules, rule)
+	}
+	return given, nil
 }
 
 // addProfilesFlag adds --profiles, and returns the function that loads them.

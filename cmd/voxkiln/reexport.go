@@ -20,7 +20,8 @@ func reexportCommand(out *output) *cobra.Command {
 		Short: "Bake published assets again, from their stored sources",
 		Long: "Reexport bakes the assets that meet every condition given, " +
 			"each with its own recipe and any settings given here, which it then keeps.\n" +
-			"A --profile also displaces an asset's own budgets. The service goes on if this command is interrupted.",
+			"A --profile also displaces an asset's own budgets, and a --rule adds to its own rules.\n" +
+			"The service goes on if this command is interrupted.",
 		Example: "  voxkiln reexport --over-budget --dry-run\n" +
 			"  voxkiln reexport --tag props --profile mobile --csv > report.csv\n" +
 			"  voxkiln reexport --resume BATCH",

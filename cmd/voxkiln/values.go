@@ -49,3 +49,14 @@ func (v *timeValue) Set(text string) error {
 	*v = timeValue(d)
 	return nil
 }
+
+// A codesValue is a list of finding codes, which grows each time that its flag is given.
+type codesValue []string
+
+func (v *codesValue) String() string { return strings.Join(*v, ",") }
+func (v *codesValue) Type() string   { return "codes" }
+
+func (v *codesValue) Set(text string) error {
+	*v = append(*v, text)
+	return nil
+}

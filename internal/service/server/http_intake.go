@@ -33,25 +33,15 @@ func (s *service) intake(kind string) route {
 		if err != nil {
 			return invalid("unbaked is %.64q: give true or false", query.Get("unbaked"))
 		}
-		settings := map[string]string{}
-		for name, values := range query {
-			if name != "filename" && name != "tag" && name != "unbaked" {
-				if len(values) > 1 {
-					return invalid("%.64q is given twice: keep one", name)
-				}
-				settings[name] = values[0]
-			}
-		}
-		recipe, err := recipe.Override(nil, settings)
+		header.Recipe, err = withQuery(nil, query)
 		if err != nil {
 			return err
 		}
-		fill := func() (*spool, error) { return s.spoolForm(r, header, recipe, settings) }
+		fill := func() (*spool, error) { return s.spoolForm(r, header, query) }
 		if !strings.HasPrefix(strings.ToLower(r.Header.Get("Content-Type")), "multipart/") {
 			if err := s.checkSize(r.ContentLength); err != nil {
 				return err
 			}
-			header.Recipe = recipe
 			fill = func() (*spool, error) { return s.spool(r.Body) }
 		}
 		job, err := s.receive(r.Context(), kind, header, fill)
@@ -63,11 +53,34 @@ func (s *service) intake(kind string) route {
 	}
 }
 
+// withQuery returns base, which may be nil, with a query's settings over it and its rules added.
+func withQuery(base *voxkilnv1.Recipe, query url.Values) (*voxkilnv1.Recipe, error) {
+	settings := map[string]string{}
+	for name, values := range query {
+		switch {
+		case name == "filename" || name == "tag" || name == "unbaked" || name == "rule":
+		case len(values) > 1:
+			return nil, invalid("%.64q is given twice: keep one", name)
+		default:
+			settings[name] = values[0]
+		}
+	}
+	given, err := recipe.Override(base, settings)
+	if err != nil {
+		return nil, err
+	}
+	for _, text := range query["rule"] {
+		rule, err := recipe.ParseRule(text)
+		if err != nil {
+			return nil, invalid("the rule %.200q: %v", text, err)
+		}
+		given.Rules = append(given.Rules, rule)
+	}
+	return given, nil
+}
+
 // spoolForm reads the parts "source" and "recipe", in either order. The query's settings override the recipe's.
-func (s *service) spoolForm(
-	r *http.Request, header *voxkilnv1.SourceHeader, recipe *voxkilnv1.Recipe, settings map[string]string,
-) (_ *spool, failure error) {
-	header.Recipe = recipe
+func (s *service) spoolForm(r *http.Request, header *voxkilnv1.SourceHeader, query url.Values) (_ *spool, failure error) {
 	form, err := r.MultipartReader()
 	if err != nil {
 		return nil, invalid("the form is malformed: %v", err)
@@ -90,7 +103,7 @@ func (s *service) spoolForm(
 			err = invalid("the form is malformed: %v", err)
 		case part.FormName() == "recipe" && !hasRecipe:
 			hasRecipe = true
-			header.Recipe, err = readRecipe(part, settings)
+			header.Recipe, err = readRecipe(part, query)
 		case source == nil && (part.FormName() == "source" || part.FileName() != ""):
 			header.Filename = cmp.Or(header.Filename, part.FileName())
 			source, err = s.spool(part)
@@ -103,7 +116,7 @@ func (s *service) spoolForm(
 	}
 }
 
-func readRecipe(part *multipart.Part, settings map[string]string) (*voxkilnv1.Recipe, error) {
+func readRecipe(part *multipart.Part, query url.Values) (*voxkilnv1.Recipe, error) {
 	text, err := io.ReadAll(io.LimitReader(part, longestRecipe+1))
 	if err != nil {
 		return nil, invalid("the form is malformed: %v", err)
@@ -115,5 +128,5 @@ func readRecipe(part *multipart.Part, settings map[string]string) (*voxkilnv1.Re
 	if err != nil {
 		return nil, err
 	}
-	return recipe.Override(base, settings)
+	return withQuery(base, query)
 }
