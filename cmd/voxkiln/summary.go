@@ -1,7 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/base/figures"
@@ -46,7 +50,73 @@ func (o *output) summary(m *voxkilnv1.Manifest) {
 		const match = "  with %s, it matches the source to %.1f dB, and its surface to %.3f%% of its size\n"
 		o.printf(match, look, q.GetLitDb(), q.GetMeanGapPercent())
 	}
+	if severalDrawn(m.GetMeshParts()) {
+		o.worstPart(m.GetQuality())
+	}
+	if size := m.GetSizeMetres(); len(size) == 3 {
+		o.printf("  it is %s m wide, %s m tall and %s m deep\n", metres(size[0]), metres(size[1]), metres(size[2]))
+	}
+	o.roles("helpers", m.GetMeshParts(), isHelper)
+	o.roles("other parts", m.GetMeshParts(), func(role string) bool { return role != voxkilnv1.RoleVisual && !isHelper(role) })
 	o.findings(m.GetFindings())
+}
+
+func isHelper(role string) bool {
+	return role != voxkilnv1.RoleVisual && role != voxkilnv1.RoleLevel && role != voxkilnv1.RoleHidden
+}
+
+// severalDrawn reports whether more than one part is for drawing.
+func severalDrawn(parts []*voxkilnv1.MeshPart) bool {
+	drawn := 0
+	for _, p := range parts {
+		if !isHelper(p.GetRole()) {
+			drawn++
+		}
+	}
+	return drawn > 1
+}
+
+func (o *output) worstPart(q *voxkilnv1.Quality) {
+	switch {
+	case q.GetWorstPart() == "":
+	case len(q.GetLosses()) > 0: // It may be gone, and so have no gap.
+		o.printf("  the worst part is %s\n", plain(q.GetWorstPart()))
+	default:
+		o.printf("  the worst part is %s, which matches to %.3f%% of its own size\n", plain(q.GetWorstPart()), q.GetPartGapPercent())
+	}
+}
+
+// metres writes a length to three figures, with no exponent.
+func metres(length float64) string {
+	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", length), 64) // It was just written.
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// roles writes one line of the nodes that have a chosen role, if any has. Every role is named, however many nodes there are.
+func (o *output) roles(title string, parts []*voxkilnv1.MeshPart, chosen func(role string) bool) {
+	const mostNamed = 3
+	names := map[string][]string{}
+	seen := map[[2]string]bool{}
+	for _, p := range parts {
+		name := cmp.Or(p.GetNode(), p.GetMaterial())
+		key := [2]string{p.GetRole(), name}
+		gone := p.GetFacesAfter() == 0 && p.GetFacesBefore() > 0
+		if chosen(p.GetRole()) && !gone && (name == "" || !seen[key]) {
+			seen[key] = true
+			names[p.GetRole()] = append(names[p.GetRole()], fmt.Sprintf("%.40s", cmp.Or(name, "an unnamed node")))
+		}
+	}
+	var groups []string
+	for _, role := range slices.Sorted(maps.Keys(names)) {
+		group := strings.Join(names[role][:min(len(names[role]), mostNamed)], ", ")
+		if more := len(names[role]) - mostNamed; more > 0 {
+			group += " and " + figures.Count(more) + " more"
+		}
+		groups = append(groups, group+" ("+role+")")
+	}
+	if len(groups) > 0 {
+		o.printf("  %s: %s\n", title, plain(strings.Join(groups, "; ")))
+	}
 }
 
 func (o *output) findings(findings []*voxkilnv1.Finding) {

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,9 +16,10 @@ import (
 
 func validateCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "validate FILE...",
-		Short:   "Measure models against a profile, and estimate their bakes",
-		Long:    "Validate measures each model as it is, and changes nothing. It exits 1 if any is over budget or cannot be read.",
+		Use:   "validate FILE...",
+		Short: "Measure models against a profile, and estimate their bakes",
+		Long: "Validate measures each model as it is, and changes nothing. It exits 1 if any is over budget, cannot be read,\n" +
+			"has a loss or another finding that would fail its bake, or is damaged when compared with --against.",
 		Example: "  voxkiln validate assets/*.glb --profile mobile",
 		Args:    cobra.MinimumNArgs(1),
 	}
@@ -60,30 +63,86 @@ func validateCommand(out *output) *cobra.Command {
 	return cmd
 }
 
-var checkTitles = map[string]string{
-	"faces":          "faces",
-	"fileBytes":      "file size",
-	"gpuBytes":       "GPU memory",
-	"textureSize":    "largest texture",
-	"drawCalls":      "draw calls",
-	"voxels":         "voxels",
-	"holePercent":    "holes",
-	"strayPercent":   "lost or stray surface",
-	"outlinePercent": "outline error",
-	"meanGapPercent": "mean gap",
-	"colourError":    "colour error",
+var budgetTitles = map[string]string{
+	"faces":       "faces",
+	"fileBytes":   "file size",
+	"gpuBytes":    "GPU memory",
+	"textureSize": "largest texture",
+	"drawCalls":   "draw calls",
+	"voxels":      "voxels",
+}
+
+// damageTitles are those of the checks against a source.
+var damageTitles = map[string]string{
+	"holePercent":      "holes",
+	"strayPercent":     "lost or stray surface",
+	"outlinePercent":   "outline error",
+	"meanGapPercent":   "mean gap",
+	"colourError":      "colour error",
+	"losses":           "losses",
+	"partGapPercent":   "mean gap of a part",
+	"partStrayPercent": "lost surface of a part",
+	"partColourError":  "colour error of a part",
+	"crossedPercent":   "layers out of order",
+}
+
+const findingsCheck = "findings"
+
+func checkTitle(name string) string {
+	if name == findingsCheck {
+		return "findings that fail a bake"
+	}
+	return cmp.Or(budgetTitles[name], damageTitles[name], name)
+}
+
+// verdict names each kind of cause for which a model does not pass.
+func verdict(r *voxkilnv1.Report) string {
+	failed := func(among func(name string) bool) bool {
+		return slices.ContainsFunc(r.GetChecks(), func(c *voxkilnv1.Check) bool { return !c.GetPassed() && among(c.GetName()) })
+	}
+	over := failed(func(name string) bool { return budgetTitles[name] != "" })
+	damaged := r.GetQuality() != nil && !r.GetQuality().GetPassed()
+	budgets := " the budgets of profile " + r.GetRecipe().GetProfile()
+	text := "within" + budgets
+	link := ", but "
+	switch {
+	case damaged && over:
+		text = "DAMAGED, compared with its source, and OVER" + budgets
+	case damaged:
+		text = "DAMAGED, compared with its source"
+	case over:
+		text = "OVER" + budgets
+	}
+	if damaged || over {
+		link = ", and "
+	}
+	switch {
+	case !failed(func(name string) bool { return name == findingsCheck }):
+		return text
+	case slices.ContainsFunc(r.GetFindings(), isLoss):
+		return text + link + "a bake would FAIL on a loss"
+	}
+	return text + link + "a bake would FAIL on a finding that fail-on names"
+}
+
+func isLoss(f *voxkilnv1.Finding) bool { return f.GetSeverity() == voxkilnv1.SeverityError }
+
+// allowance returns the codes that --allow would need for a bake to go on, or none if there is no loss.
+func allowance(r *voxkilnv1.Report) []string {
+	if !slices.ContainsFunc(r.GetFindings(), isLoss) {
+		return nil
+	}
+	codes := slices.Clone(r.GetRecipe().GetAllow())
+	for _, f := range r.GetFindings() {
+		if isLoss(f) && !slices.Contains(codes, f.GetCode()) {
+			codes = append(codes, f.GetCode())
+		}
+	}
+	return codes
 }
 
 func (o *output) report(title string, r *voxkilnv1.Report) {
-	verdict := "within"
-	if !r.GetWithinBudget() {
-		verdict = "OVER"
-	}
-	if q := r.GetQuality(); q != nil && !q.GetPassed() {
-		o.printf("%s: DAMAGED, compared with its source\n", plain(title))
-	} else {
-		o.printf("%s: %s the budgets of profile %s\n", plain(title), verdict, plain(r.GetRecipe().GetProfile()))
-	}
+	o.printf("%s: %s\n", plain(title), plain(verdict(r)))
 	rows := [][]string{{"", "measured", "budget"}}
 	for _, c := range r.GetChecks() {
 		show := figures.Count[float64]
@@ -92,13 +151,17 @@ func (o *output) report(title string, r *voxkilnv1.Report) {
 		} else if strings.HasSuffix(c.GetName(), "Percent") {
 			show = func(x float64) string { return fmt.Sprintf("%.2f%%", x) }
 		}
-		row := []string{checkTitles[c.GetName()], show(c.GetFigure()), show(c.GetLimit())}
+		row := []string{checkTitle(c.GetName()), show(c.GetFigure()), show(c.GetLimit())}
 		if !c.GetPassed() {
 			row = append(row, "OVER")
 		}
 		rows = append(rows, row)
 	}
 	o.table("  ", rows)
+	for _, loss := range r.GetQuality().GetLosses() {
+		o.printf("  it has lost %s\n", plain(loss))
+	}
+	o.worstPart(r.GetQuality())
 
 	var expected []string
 	if e := r.GetEstimate(); e.GetTriangles() > 0 {
@@ -111,4 +174,7 @@ func (o *output) report(title string, r *voxkilnv1.Report) {
 	}
 	o.printf("  a bake would give about %s\n", strings.Join(expected, ", "))
 	o.findings(r.GetFindings())
+	if codes := allowance(r); len(codes) > 0 {
+		o.printf("  correct the source, or accept the loss with --allow %s\n", plain(strings.Join(codes, ",")))
+	}
 }
