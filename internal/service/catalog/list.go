@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"errors"
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -93,7 +94,7 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 		if query != "" {
 			infos = slices.DeleteFunc(infos, func(info store.Info) bool { return !strings.Contains(foldID(assetOf(info.Key)), query) })
 		}
-		for some := range slices.Chunk(infos, max(page.size(), parallelReads)+1) {
+		for some := range runs(infos, max(page.size(), parallelReads)+1) {
 			records, unreadable, err := readAll[T, R](ctx, s, some)
 			if err != nil {
 				return nil, "", err
@@ -121,6 +122,23 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 			return kept, "", nil
 		} else if searched >= maxSearched {
 			return kept, tokenAfter(after), nil
+		}
+	}
+}
+
+// runs splits objects into those to read at once: at most n, and little more than fills a page.
+// A manifest of many parts takes a megabyte, so a count alone does not bound the memory.
+func runs(infos []store.Info, n int) iter.Seq[[]store.Info] {
+	return func(yield func([]store.Info) bool) {
+		for len(infos) > 0 {
+			count := 0
+			for size := int64(0); count < min(n, len(infos)) && size <= maxPageBytes; count++ {
+				size += infos[count].Size
+			}
+			if !yield(infos[:count]) {
+				return
+			}
+			infos = infos[count:]
 		}
 	}
 }
@@ -168,14 +186,19 @@ func eachPage(ctx context.Context, s store.Store, prefix string, visit func([]st
 // eachRecord visits every record under prefix, and stops at one that is unreadable.
 func eachRecord[T any, R record[T]](ctx context.Context, s store.Store, prefix string, visit func(R, store.Info) error) error {
 	return eachPage(ctx, s, prefix, func(infos []store.Info) error {
-		records, unreadable, err := readAll[T, R](ctx, s, infos)
-		for i := 0; err == nil && i < len(records); i++ {
-			if unreadable[i] != nil {
-				err = unreadable[i]
-			} else if records[i] != nil {
-				err = visit(records[i], infos[i])
+		for some := range runs(infos, len(infos)) {
+			records, unreadable, err := readAll[T, R](ctx, s, some)
+			for i := 0; err == nil && i < len(records); i++ {
+				if unreadable[i] != nil {
+					err = unreadable[i]
+				} else if records[i] != nil {
+					err = visit(records[i], some[i])
+				}
+			}
+			if err != nil {
+				return err
 			}
 		}
-		return err
+		return nil
 	})
 }
