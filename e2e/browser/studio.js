@@ -173,12 +173,17 @@ async function showsTheAsset() {
 async function reexportsAndRollsBack() {
   await role('link', 'Re-export', page.getByRole('main')).click();
   await page.getByLabel('Triangles').fill('300');
+  await page.getByText('More options').click();
+  await page.getByLabel('Remove hidden surfaces').check();
+  await page.getByLabel('Accept a loss').selectOption('Any of these');
   await press('Preview');
   await sees('400 triangles', role('region', 'Preview'));
   await press('Start re-export');
   await sees('Finished');
   await sees('300 triangles', role('region', 'Report'));
   assert.match((await download('Save the report')).toString(), /\n"<img src=x onerror=alert\(1\)>","succeeded",\d+,\d+,400,300,/);
+  const { recipe } = await manifest(hostile);
+  assert.ok(recipe.removeHidden && recipe.allow.includes('TEXTURE_WITHOUT_IMAGE') && recipe.allow.includes('PART_REMOVED'));
 
   await role('link', hostile).click();
   await press('Roll back to revision 1');

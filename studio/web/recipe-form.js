@@ -7,6 +7,15 @@ import { choice, field, select } from './widgets.js';
 
 const axes = ['y', 'z', 'x', '-y', '-z', '-x'].map(axis => [axis, axis.toUpperCase()]);
 
+/** What fails a bake unless it is accepted. A failure's remedy gives the code. */
+const losses = [
+  ['TEXTURE_WITHOUT_IMAGE', 'A missing image'],
+  ['MATERIALS_MISSING', 'A missing material library'],
+  ['PART_REMOVED', 'A part that does not fit'],
+  ['ATTRIBUTE_DROPPED', 'Some vertex data'],
+  ['CHANNEL_DROPPED', 'Part of an animation'],
+].map(([code, words]) => [code, `${words} (${code})`]);
+
 /**
  * A field that is left alone sets nothing.
  * @param {import('./types.js').Service} service
@@ -59,9 +68,11 @@ export function recipeForm({ profiles }, unset, ...extras) {
     menu('forward', 'Source’s front axis', axes),
     number('height', 'Height, metres', 'any'),
     menu('fill', 'Voxel fill', [['solid', 'Solid'], ['surface', 'Surface']]),
+    menu('allow', 'Accept a loss', [...losses, [losses.map(([code]) => code).join(), 'Any of these']], listed),
     flag('rig', 'Keep the parts apart, as a rig'),
     flag('ground', 'Stand it on the origin'),
-    flag('keepHidden', 'Keep hidden surfaces, for an interior'),
+    flag('keepHidden', 'Give hidden surfaces full detail, for an interior'),
+    flag('removeHidden', 'Remove hidden surfaces'),
     flag('lockBorders', 'Lock open edges, for tiles'),
     extras));
   more.addEventListener('invalid', () => { more.open = true; }, { capture: true });

@@ -34,7 +34,7 @@ function uploadForm(service) {
 
   const tags = h('input', { placeholder: 'props, forest' });
   const recipeFile = h('input', { type: 'file', accept: '.yaml,.yml,.json' });
-  const recipe = recipeForm(service, 'Default', h('div', 'wide', field('Recipe file', recipeFile, 'For parts and variants. The options above override it.')));
+  const recipe = recipeForm(service, 'Default', h('div', 'wide', field('Recipe file', recipeFile, 'For rules, parts and variants. The options above override it.')));
   const staged = h('div', 'stack');
   const bake = h('button', { class: 'primary', disabled: true }, 'Bake');
 
