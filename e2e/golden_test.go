@@ -39,6 +39,7 @@ func TestTheServiceStillWritesEveryFieldOfTheGoldenManifests(t *testing.T) {
 	}{
 		"baked":      {"filename=a.glb&faces=400&lods=200&textures=none&compress=meshopt&outputs=mesh,voxels&resolution=8", model(1000)},
 		"imported":   {"filename=a.glb&unbaked=true", model(200)},
+		"parted":     {"filename=a.glb&faces=1000&textures=keep&outputs=mesh&rule=node:+Gem,+lock:+true", must(os.ReadFile(chest(t)))},
 		"unloadable": {"filename=a.obj&unbaked=true", []byte("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")},
 	} {
 		_, accepted := call(t, 202, "PUT "+address+"/v1/assets/"+id+"/source?"+upload.query, upload.source)
