@@ -13,8 +13,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/sample"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/service/launch"
+	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 )
 
 var fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```")
@@ -251,6 +254,19 @@ func (r *manualReader) openTutorial(t *testing.T, page string) {
 	contains(t, string(status), "Level 1: 150000 triangles drawn")
 }
 
+// namedParts writes a model with a node and a material of each name that the manual's rules select.
+func namedParts(t *testing.T) (path string) {
+	var s scene.Scene
+	for i, name := range []string{"paint", "Face", "Wheel.L", "Wheel.R", "Logo", "Blockout"} {
+		node := nodeOf(name, shapes.Place(shapes.Icosphere(3), 1, shapes.V(3*float64(i), 0, 0)))
+		material := scene.DefaultMaterial()
+		material.Name = name
+		node.Mesh.Primitives[0].Material = material
+		s.Roots = append(s.Roots, node)
+	}
+	return writeFile(t, "parts.glb", must(gltf.Write(&s)))
+}
+
 func TestTheManualsRecipesBake(t *testing.T) {
 	t.Parallel()
 	rig, chair, kinds := writeFile(t, "rig.vox", sample.Rig()), writeFile(t, "chair.glb", model(800)), map[string]bool{}
@@ -268,13 +284,16 @@ func TestTheManualsRecipesBake(t *testing.T) {
 			case strings.Contains(block[2], "parts:"):
 				kinds["rig"] = true
 				voxkiln(t, 0, "bake", rig, "-o", t.TempDir(), "--recipe", file)
+			case name == "rules":
+				kinds["rules"] = true
+				voxkiln(t, 0, "bake", namedParts(t), "-o", t.TempDir(), "--recipe", file, "--outputs", "mesh")
 			default:
 				kinds["mesh"] = true
 				voxkiln(t, 0, "bake", chair, "-o", t.TempDir(), "--recipe", file)
 			}
 		}
 	}
-	if len(kinds) != 3 {
+	if len(kinds) != 4 {
 		t.Errorf("found only %v", kinds)
 	}
 }
