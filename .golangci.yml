@@ -35,6 +35,7 @@ linters:
           allow:
             - github.com/voxkiln/voxkiln/proto
             - github.com/voxkiln/voxkiln/internal/base/
+            - github.com/voxkiln/voxkiln/internal/fault
         kernels:
           files: ["!$test", "${base-path}/{mesh,voxelize}/**"]
           list-mode: lax

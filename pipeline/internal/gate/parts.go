@@ -223,17 +223,12 @@ func (t *trial) gone(p *part, n *scene.Node) {
 func (t *trial) compare(p *part, u *unit, theirs *counterpart, paired bool) (gap, stray float64) {
 	// A shell is judged at no smaller a size than shellFaces of the result's.
 	const fewestSamples, shellFaces = 8, 5
-	samples, size := u.samples, float32(max(u.Size(), t.smallest/strayShare))
+	size := float32(max(u.Size(), t.smallest/strayShare))
 	if u.rank > 0 {
 		size = max(size, float32(shellFaces*t.face))
 	}
 	fromAfar := t.smallest > 0 && !p.primitives[0].Unshown
-	if t.smallest > 0 {
-		t.enclosures.Do(t.markEnclosed)
-		samples = shownOf(u, t.smallest)
-	} else {
-		samples = t.withoutHiddenCrumbs(u)
-	}
+	samples := t.counted(u)
 	if len(samples) < min(fewestSamples, len(u.samples)) {
 		return 0, 0
 	}

@@ -36,6 +36,15 @@ func (s *survey) encloses(at, normal mesh.Vec3) bool {
 	return found
 }
 
+// counted returns the samples of a unit that the result is held to.
+func (t *trial) counted(u *unit) []sample {
+	if t.smallest == 0 {
+		return t.withoutHiddenCrumbs(u)
+	}
+	t.enclosures.Do(t.markEnclosed)
+	return shownOf(u, t.smallest)
+}
+
 // shownOf returns the samples of a unit that show at a size. Where none is in the open, it is
 // something that a game may uncover, and they all count.
 func shownOf(u *unit, smallest float64) []sample {

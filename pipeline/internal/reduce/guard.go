@@ -86,7 +86,8 @@ func shellsOf(p *scene.Primitive, layout parts.Layout, copies int, tolerances []
 	buried := buriedShells(p.Geometry, layout.ShellOf, len(layout.Shells))
 	for i, extent := range layout.Shells {
 		crumb := extent.Diagonal < margin*max(parts.NotableShare*layout.Whole.Diagonal, smallest)
-		if extent.Area > 0 && !(crumb && buried[i]) {
+		debris := crumb && buried[i]
+		if extent.Area > 0 && !debris {
 			shells = append(shells, ward{extent, copies, tolerances[i : i+1], crumb})
 		}
 	}

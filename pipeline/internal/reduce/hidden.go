@@ -51,7 +51,8 @@ func (r *reducer) weighHidden(d *draft) error {
 	}
 	// At equal importance, surfaces get faces by their area, or fewer if they are plain.
 	ratio := min(deep.area/rest.area, deep.faces/rest.faces)
-	lowest := float32(min(coveredImportance, math.Pow(buriedShare/ratio, 3)))
+	density := buriedShare / ratio
+	lowest := float32(min(coveredImportance, density*density*density))
 	for _, v := range views {
 		v.set(mesh.Weigh(v.geometry, v.seen, func(seen float32) float32 {
 			if seen < buried/2. {
