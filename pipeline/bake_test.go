@@ -116,8 +116,8 @@ func TestBrokenNumbersAreRepaired(t *testing.T) {
 
 func TestATextureWithoutUVsLeavesItsColourAndSparesOtherMeshes(t *testing.T) {
 	m := painted(scene.SlotBaseColor, plain(2, color.NRGBA{128, 128, 128, 255}))
-	meshes := bake(t,
-		glb(node(shapes.Bare(shapes.Cube(1)), m), node(shapes.Place(shapes.Cube(1), 1, shapes.V(3, 0, 0)), m))).scene(t).Meshes()
+	pair := glb(node(shapes.Bare(shapes.Cube(1)), m), node(shapes.Place(shapes.Cube(1), 1, shapes.V(3, 0, 0)), m))
+	meshes := bake(t, pair).scene(t).Meshes()
 	without, with := meshes[0].Primitives[0].Material, meshes[1].Primitives[0].Material
 	if len(without.Textures) != 0 || math.Abs(float64(without.BaseColor[0])-0.216) > 0.001 || len(with.Textures) != 1 ||
 		with.BaseColor[0] != 1 {

@@ -107,8 +107,8 @@ func TestASideFileIsFoundUnderAnArtistsPath(t *testing.T) {
 
 func TestAZipOfVoxelFilesIsARig(t *testing.T) {
 	t.Parallel()
-	parts := bake(t,
-		zipped(map[string]string{"arm.vox": string(boxes([3]int{2, 2, 6})), "body.vox": string(boxes([3]int{4, 4, 4}))})).Manifest.Parts
+	archive := zipped(map[string]string{"arm.vox": string(boxes([3]int{2, 2, 6})), "body.vox": string(boxes([3]int{4, 4, 4}))})
+	parts := bake(t, archive).Manifest.Parts
 	if len(parts) != 2 || parts[0].Name != "arm" || parts[0].Voxels != 24 || parts[1].Voxels != 64 {
 		t.Errorf("got %v", parts)
 	}

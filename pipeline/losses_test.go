@@ -184,8 +184,9 @@ func TestTheGateNamesWhatAResultLacks(t *testing.T) {
 		`the clip`:             func(s *scene.Scene, _ *scene.Primitive) { s.Clips = nil },
 		`the baseColorTexture`: func(_ *scene.Scene, p *scene.Primitive) { p.Material.Textures = nil },
 		`the alpha channel`: func(_ *scene.Scene, p *scene.Primitive) {
-			p.Material.Textures[0].Image = picture(64,
-				func(x, y int) color.NRGBA { return color.NRGBA{R: uint8(4 * x), G: uint8(4 * y), B: 90, A: 255} })
+			p.Material.Textures[0].Image = picture(64, func(x, y int) color.NRGBA {
+				return color.NRGBA{R: uint8(4 * x), G: uint8(4 * y), B: 90, A: 255}
+			})
 		},
 		`worst_part:"node \"Pad\""`: func(s *scene.Scene, _ *scene.Primitive) {
 			s.Roots[3].Mesh.Primitives[0].Geometry = shapes.Place(tetrahedron, 0.01, shapes.V(0, 1.01, 0))

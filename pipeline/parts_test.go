@@ -183,6 +183,12 @@ func TestHiddenSurfacesStayAndKeepTheirShape(t *testing.T) {
 		if within(removed, 0, 0.88).Triangles() > 0 || against(t, removed.Files["model.glb"], source).Quality.Passed {
 			t.Errorf("%s: the interior stays on request, or the gate does not miss it", name)
 		}
+		for _, p := range removed.Manifest.MeshParts {
+			names := func(f *voxkilnv1.Finding) bool { return f.Code == "PART_REMOVED" }
+			if p.FacesAfter == 0 && !slices.ContainsFunc(removed.Manifest.Findings, names) {
+				t.Errorf("%s: %v went without a word", name, p)
+			}
+		}
 	}
 }
 
@@ -339,8 +345,8 @@ func TestRulesSteerTheirParts(t *testing.T) {
 		"{name: '*', lock: 1}, {name: Left, faces: 90}": {85, 90},
 	} {
 		b := bake(t, source, append(quick, "target-faces=2000", "recipe=rules: ["+rule+"]")...)
-		if p := b.part(t, "Left"); p.FacesBefore != 5120 || p.FacesAfter < want[0] || p.FacesAfter > want[1] || b.part(t,
-			"gold").FacesAfter < 300 {
+		left, right := b.part(t, "Left"), b.part(t, "gold")
+		if left.FacesBefore != 5120 || left.FacesAfter < want[0] || left.FacesAfter > want[1] || right.FacesAfter < 300 {
 			t.Errorf("%s gives %v", rule, b.Manifest.MeshParts)
 		}
 	}
@@ -359,8 +365,8 @@ func TestANodesExtrasHoldARule(t *testing.T) {
 		if p := bake(t, source, append(quick, "target-faces=2000")...).part(t, "Left"); p.FacesAfter != 5120 {
 			t.Errorf("%s gives %v", extras, p)
 		}
-		if p := bake(t, source, append(quick, "target-faces=2000", "recipe=rules: [{node: Left, lock: no}]")...).part(t,
-			"Left"); p.FacesAfter > 1200 {
+		unlocked := bake(t, source, append(quick, "target-faces=2000", "recipe=rules: [{node: Left, lock: no}]")...)
+		if p := unlocked.part(t, "Left"); p.FacesAfter > 1200 {
 			t.Errorf("the recipe does not have the last word: %v", p)
 		}
 	}
@@ -393,5 +399,19 @@ func TestARuleThatSelectsNothingNamesTheNearest(t *testing.T) {
 	got := refusal(t, voxkilnv1.ReasonEmptyResult, glb(twins()...), "recipe=rules: [{node: Lft, lock: true}]")
 	if !strings.Contains(got.message, `"Lft"`) || !strings.Contains(got.remedy, `nearest names are "Left"`) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLongNamesDoNotSwellTheManifest(t *testing.T) {
+	t.Parallel()
+	first := part("Brick", box(1, mesh.Vec3{}), paint(strings.Repeat("long", 10_000), 1, 0, 0))
+	nodes := []*scene.Node{first}
+	for range 200 {
+		nodes = append(nodes, &scene.Node{Mesh: first.Mesh})
+	}
+	b := bake(t, glb(nodes...), quick...)
+	unlisted := func(f *voxkilnv1.Finding) bool { return f.Code == "PARTS_UNLISTED" }
+	if size := len(b.Manifest.String()); size > 2_100_000 || !slices.ContainsFunc(b.Manifest.Findings, unlisted) {
+		t.Errorf("the manifest has %d bytes", size)
 	}
 }

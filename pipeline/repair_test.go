@@ -25,8 +25,8 @@ func TestWeightsOverOneKeepTheirProportions(t *testing.T) {
 	source := e.file(`"nodes":[{"mesh":0,"skin":0,"children":[1]},{"children":[2]},{}], "skins":[{"joints":[1,2]}],
 		"meshes":[{"primitives":[{$ball,"JOINTS_0":%d,
 			"WEIGHTS_0":%d}}]}]`, everywhere[uint8](e, 0, 1, 0, 0), everywhere[float32](e, 75, 25, 0, 0))
-	if got := bake(t, source, "outputs=mesh").primitive(t).Geometry.Attribute("WEIGHTS_0").At(0); !slices.Equal(got,
-		[]float32{0.75, 0.25, 0, 0}) {
+	weights := bake(t, source, "outputs=mesh").primitive(t).Geometry.Attribute("WEIGHTS_0")
+	if got := weights.At(0); !slices.Equal(got, []float32{0.75, 0.25, 0, 0}) {
 		t.Errorf("got %v", got)
 	}
 }

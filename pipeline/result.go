@@ -53,12 +53,16 @@ func (r *Result) of(source *voxkilnv1.Source, job *runner) *Result {
 
 // listed returns as many parts as a manifest can hold and still be quick to load.
 func listed(parts []*voxkilnv1.MeshPart, findings *fault.Findings) []*voxkilnv1.MeshPart {
-	const mostParts = 10_000
-	if len(parts) > mostParts {
-		findings.Add(fault.PartsUnlisted, "the manifest lists the first %s of the %s parts",
-			figures.Count(mostParts), figures.Count(len(parts)))
+	const mostParts, mostNameBytes = 10_000, 2_000_000
+	nameBytes := 0
+	for i, p := range parts {
+		nameBytes += len(p.Node) + len(p.Material)
+		if i == mostParts || nameBytes > mostNameBytes {
+			findings.Add(fault.PartsUnlisted, "the manifest lists the first %s of the %s parts", figures.Count(i), figures.Count(len(parts)))
+			return parts[:i]
+		}
 	}
-	return parts[:min(len(parts), mostParts)]
+	return parts
 }
 
 // sizeOf returns the asset's size in metres: that of its mesh source, or else of its voxels.

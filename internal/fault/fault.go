@@ -49,12 +49,12 @@ func Within(err error, format string, args ...any) error {
 	return err
 }
 
-// Called names an object in a message: `mesh "door"`, or "an unnamed mesh".
+// Called names an object in a message: `mesh "door"`, or "an unnamed mesh". A very long name is cut short.
 func Called(kind, name string) string {
 	if name == "" {
 		return "an unnamed " + kind
 	}
-	return fmt.Sprintf("%s %q", kind, name)
+	return fmt.Sprintf("%s %.200q", kind, name)
 }
 
 // Bug reports what can only be voxkiln's own fault.

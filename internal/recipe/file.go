@@ -96,7 +96,7 @@ type entry struct {
 
 func parseDocument(data []byte, example string) ([]entry, error) {
 	var document, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder := yaml.NewDecoder(bytes.NewReader(quotePatterns(data)))
 	err := decoder.Decode(&document)
 	if errors.Is(err, io.EOF) {
 		return nil, Errorf("the file is empty: write settings such as %q", example)
@@ -114,6 +114,23 @@ func parseDocument(data []byte, example string) ([]entry, error) {
 		return nil, Errorf("the file's aliases repeat too much, or it is nested too deeply: write the settings out")
 	}
 	return entriesOf(document.Content[0], example)
+}
+
+// barePattern matches a rule's selector whose pattern has no quotes, up to a comma, a brace, a comment or the line's end.
+var barePattern = regexp.MustCompile(`\b(node|material|name):[ \t]+([^\s"'#,{}]+(?: +[^\s#,{}]+)*)`)
+
+// quotePatterns lets people type a pattern such as *_glass, which YAML would take for an alias.
+// A file that is sound as it stands is left alone.
+func quotePatterns(data []byte) []byte {
+	if yaml.Unmarshal(data, &yaml.Node{}) == nil {
+		return data
+	}
+	return barePattern.ReplaceAllFunc(data, func(selector []byte) []byte {
+		if !bytes.ContainsAny(selector, "*?") {
+			return selector
+		}
+		return barePattern.ReplaceAll(selector, []byte("$1: '$2'"))
+	})
 }
 
 // slips are what editors and web pages put in a file, and that cannot be seen or look right.

@@ -172,12 +172,23 @@ func (r *reducer) removeHidden(d *draft, views []*view) {
 			weighed = mesh.Cull(weighed, v.seen)
 		case v.alone != nil && !r.settings.GetLockBorders(): // The cut would be a border too.
 			weighed = mesh.Cull(weighed, v.alone)
+			v.noteEmptied(weighed, &d.findings)
 		}
 		v.set(weighed)
 	}
 	if removed := before - d.Faces(); removed > 0 {
 		d.findings.Add(fault.HiddenRemoved, "%.0f%% of the faces cannot be seen from outside, so --remove-hidden removed them",
 			math.Ceil(100*float64(removed)/float64(before)))
+	}
+}
+
+// noteEmptied names the materials of a mesh of which culling left nothing.
+func (v *view) noteEmptied(culled []*mesh.Mesh, findings *fault.Findings) {
+	for i, p := range v.primitives {
+		if culled[i].Triangles() == 0 && !p.Locked {
+			name := parts.Name(v.largest.Node.Name, parts.MaterialName(p))
+			findings.Add(fault.PartRemoved, "%s cannot be seen from outside, so --remove-hidden removed it", name)
+		}
 	}
 }
 
