@@ -14,6 +14,9 @@ const (
 	// snapEdge narrows that to a share of the edges nearby, so that a small
 	// detail on a huge mesh is not taken for a crack.
 	snapEdge = 0.05
+	// snapShortEdge narrows it to a share of the shortest edge at a point that
+	// faces already share, so that the open end of a thin wire is not either.
+	snapShortEdge = 0.5
 	// snapProbes bounds the work where very many points share a cell.
 	snapProbes = 96
 )
@@ -21,7 +24,7 @@ const (
 // snapCracks joins the points on open edges that almost coincide. It returns the
 // point that each one joins, or nil if there are no cracks.
 func snapCracks(primitives []*Mesh, points *pointSet, balances []uint32) []uint32 {
-	open, reach := openPoints(primitives, points, balances)
+	open, edges := openPoints(primitives, points, balances)
 	widest := snapDiagonal * Bounds(points.positions).Size().Len()
 	if len(open) == 0 || widest == 0 || math.IsInf(float64(widest), 0) {
 		return nil
@@ -50,7 +53,7 @@ func snapCracks(primitives []*Mesh, points *pointSet, balances []uint32) []uint3
 				for z := cell(here.Z, origin.Z, -widest); z <= cell(here.Z, origin.Z, widest); z++ {
 					for j, probes := *head(x, y, z), 0; j != 0 && probes < snapProbes; j, probes = next[j-1], probes+1 {
 						q := open[j-1]
-						near := at(q).Sub(here).Len() <= min(widest, snapEdge*max(reach[p], reach[q]))
+						near := at(q).Sub(here).Len() <= min(widest, edges[p].reach(edges[q]))
 						if near && points.pose(points.first[q]) == pose {
 							sets.Join(p, q)
 							joined = true
@@ -72,8 +75,35 @@ func snapCracks(primitives []*Mesh, points *pointSet, balances []uint32) []uint3
 	return sets
 }
 
-// openPoints lists the points on open edges, and gives each its longest edge.
-func openPoints(primitives []*Mesh, points *pointSet, balances []uint32) (open []uint32, reach []float32) {
+// edgeRange holds the lengths of the edges at a point.
+type edgeRange struct {
+	longest, shortest float32
+	shared            bool
+}
+
+// add counts the two edges that a face has at the point.
+func (e *edgeRange) add(one, other float32) {
+	e.shared = e.longest > 0
+	if !e.shared {
+		e.shortest = one
+	}
+	e.longest = max(e.longest, one, other)
+	e.shortest = min(e.shortest, one, other)
+}
+
+// reach returns the widest crack between two points that their edges allow.
+func (e edgeRange) reach(other edgeRange) float32 {
+	reach := snapEdge * max(e.longest, other.longest)
+	for _, end := range [2]edgeRange{e, other} {
+		if end.shared {
+			reach = min(reach, snapShortEdge*end.shortest)
+		}
+	}
+	return reach
+}
+
+// openPoints lists the points on open edges, and measures the edges at each.
+func openPoints(primitives []*Mesh, points *pointSet, balances []uint32) (open []uint32, edges []edgeRange) {
 	for p, sum := range balances {
 		if sum != 0 {
 			open = append(open, uint32(p))
@@ -82,20 +112,22 @@ func openPoints(primitives []*Mesh, points *pointSet, balances []uint32) (open [
 	if open == nil {
 		return nil, nil
 	}
-	reach = make([]float32, len(balances))
+	edges = make([]edgeRange, len(balances))
 	for i, m := range primitives {
 		of := points.pointsOf(i)
 		for f := 0; f+2 < len(m.Indices); f += 3 {
 			a, b, c := of[m.Indices[f]], of[m.Indices[f+1]], of[m.Indices[f+2]]
-			if balances[a]|balances[b]|balances[c] == 0 {
+			if balances[a]|balances[b]|balances[c] == 0 || a == b || b == c || c == a {
 				continue
 			}
 			pa, pb, pc := points.positions[points.first[a]], points.positions[points.first[b]], points.positions[points.first[c]]
 			ab, bc, ca := pa.Sub(pb).Len(), pb.Sub(pc).Len(), pc.Sub(pa).Len()
-			reach[a], reach[b], reach[c] = max(reach[a], ab, ca), max(reach[b], ab, bc), max(reach[c], bc, ca)
+			edges[a].add(ab, ca)
+			edges[b].add(ab, bc)
+			edges[c].add(bc, ca)
 		}
 	}
-	return open, reach
+	return open, edges
 }
 
 // scramble is a hash whose sums are unlikely to agree by chance.

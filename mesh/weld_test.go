@@ -46,6 +46,23 @@ func TestWeldKeepsHardEdgesAndRealGaps(t *testing.T) {
 	}
 }
 
+func TestWeldLeavesTheEndsOfAThinWireOpen(t *testing.T) {
+	ground := shapes.Place(shapes.Bare(shapes.Cube(1)), 100, mesh.Vec3{})
+	for sides := 3; sides <= 12; sides++ {
+		wire := &mesh.Mesh{}
+		for i := range sides {
+			y, z := math.Sincos(2 * math.Pi * float64(i) / float64(sides))
+			wire.Positions = append(wire.Positions, shapes.V(0, y/2000, z/2000), shapes.V(1, y/2000, z/2000))
+			here, next := uint32(2*i), uint32(2*((i+1)%sides))
+			wire.Indices = append(wire.Indices, here, next, here+1, next, next+1, here+1)
+		}
+		welded, _ := mesh.Weld(ground, wire)
+		if got := welded[1].Triangles(); got != 2*sides {
+			t.Errorf("a wire of %d sides keeps %d faces", sides, got)
+		}
+	}
+}
+
 func TestWeldRemovesWhatDrawsNothing(t *testing.T) {
 	welded, stats := mesh.Weld(&mesh.Mesh{
 		Positions: []mesh.Vec3{{}, {X: 1}, {Y: 1}, {X: 1}, {Z: 9}},

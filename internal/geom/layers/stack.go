@@ -12,7 +12,7 @@ const (
 	// the root of its area, and mostStray of the whole's diagonal.
 	strayShare, mostStray = 0.33, 0.05
 	// The clearance is clearanceShare of the whole's diagonal, but at most clearanceOfFace of the root of a face's area.
-	clearanceShare, clearanceOfFace = 1e-4, 0.02
+	clearanceShare, clearanceOfFace = 2e-4, 0.02
 )
 
 // A stack is all the reduced sheets as one surface, with one point for each place.

@@ -154,8 +154,11 @@ type bakedMaps struct {
 func (b *bakedMaps) attach(m *scene.Material, slot scene.Slot, which texbake.Map) {
 	if b.pictures[which] == nil {
 		name := [...]string{"base colour", "normal", "occlusion, roughness, metalness", "emission"}[which]
-		p := &picture{image: &scene.Image{Label: scene.Label{Name: name}},
-			Picture: imaging.Picture{Pixels: b.Image(which), Content: which.Content()}}
+		p := &picture{
+			Picture: imaging.Picture{Pixels: b.Image(which), Content: which.Content()},
+			image:   &scene.Image{Label: scene.Label{Name: name}},
+			finest:  imaging.FineStep,
+		}
 		b.pictures[which] = p
 		if which == texbake.Base && b.translucent {
 			p.Content = imaging.Translucent

@@ -141,7 +141,7 @@ func (f *fitter) stepWithin(pictures []*picture, room float64, last bool) (step,
 func encodeAll(pictures []*picture, step float64) error {
 	errs := make([]error, len(pictures))
 	parallel.Each(len(pictures), func(i int) {
-		own := step
+		own := max(step, pictures[i].finest)
 		if pictures[i].Content == imaging.Data { // An error in a normal shows less than one in colour.
 			own *= 2
 		}

@@ -10,6 +10,8 @@ import (
 type picture struct {
 	imaging.Picture
 	image *scene.Image
+	// finest is the finest step that it is worth.
+	finest float64
 }
 
 // encode sets the image's bytes.
