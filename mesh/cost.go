@@ -32,7 +32,7 @@ type edge struct {
 
 // price gives every edge its cost, and returns how many can collapse, and how many of those within their tolerance.
 func (r *reducer) price() (edges, tolerated int) {
-	var over atomic.Int64
+	var over, overDrawn atomic.Int64
 	parallel.With(len(r.edges), func() *edge { return &edge{} }, func(e *edge, patch int) {
 		kept := r.edges[patch][:0]
 		for _, key := range r.edges[patch] {
@@ -54,6 +54,7 @@ func (r *reducer) price() (edges, tolerated int) {
 			if excess > 1 {
 				cost = overTolerance * excess
 				over.Add(1)
+				overDrawn.Add(int64(r.points[e.u].copies))
 			}
 			kept = append(kept, uint64(math.Float32bits(cost)&^(1<<31))<<32|key)
 		}
@@ -62,6 +63,7 @@ func (r *reducer) price() (edges, tolerated int) {
 	for _, patch := range r.edges {
 		edges += len(patch)
 	}
+	r.held = int(overDrawn.Load()) * 2 / 3 // A surface has three edges to two faces.
 	return edges, edges - int(over.Load())
 }
 

@@ -43,6 +43,9 @@ type reducer struct {
 	forced bool
 	// yielding is set once the target has proved out of reach within the tolerances.
 	yielding bool
+	// held is about how many faces the tolerances keep, and slack what multiplies those.
+	held  int
+	slack float32
 
 	quadrics []quadric // by point
 	// areas holds the area around each wedge, and gradients the mean slope of each of its channels.
@@ -61,7 +64,7 @@ type reducer struct {
 }
 
 func newReducer(src *source, s *surface, opt DecimateOptions) *reducer {
-	r := &reducer{src: src, target: opt.Triangles, lockBorders: opt.LockBorders, alwaysRough: opt.Rough, surface: surface{
+	r := &reducer{src: src, target: opt.Triangles, slack: 1, lockBorders: opt.LockBorders, alwaysRough: opt.Rough, surface: surface{
 		positions: slices.Clone(s.positions), points: slices.Clone(s.points), faces: slices.Clone(s.faces),
 		channels: s.channels, values: slices.Clone(s.values), origins: slices.Clone(s.origins),
 		ringStart: s.ringStart, rings: s.rings,
@@ -80,6 +83,9 @@ func (r *reducer) pass() bool {
 	edges, tolerated := r.price()
 	if edges == 0 {
 		return false
+	}
+	if r.loosen() {
+		edges, tolerated = r.price()
 	}
 	if tolerated < edges && !r.yielding {
 		return r.passWithinTolerances(edges, tolerated)

@@ -8,6 +8,8 @@ const (
 	overTolerance, mostOver = 1e24, 1e12
 	// thinReach is the longest edge that the thinner may collapse, in tolerances. It measures no distances of its own.
 	thinReach = 12
+	// While the tolerances keep over heldShare of the target, they grow by steps, up to mostSlack times.
+	heldShare, slackStep, mostSlack = 0.5, 1.25, 3
 )
 
 // tighter returns the lower of two tolerances, where 0 is none.
@@ -24,10 +26,19 @@ func (p *point) hold(tolerance float32, scale float64) {
 	p.tolerance = tighter(p.tolerance, tolerance*float32(scale))
 }
 
+// loosen widens the tolerances if they would starve the rest of the model, and reports whether it did.
+func (r *reducer) loosen() bool {
+	if float64(r.held) <= heldShare*float64(r.target) || r.slack == mostSlack {
+		return false
+	}
+	r.slack = min(slackStep*r.slack, mostSlack)
+	return true
+}
+
 // excess returns the square of how many tolerances a collapse moves the surface, or 0 if that is
 // surely under 1. cost is its error, which is at least the squared distance times the area.
 func (r *reducer) excess(e *edge, cost float32) float32 {
-	tolerance := tighter(r.points[e.u].tolerance, r.points[e.v].tolerance)
+	tolerance := r.slack * tighter(r.points[e.u].tolerance, r.points[e.v].tolerance)
 	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
 	divided := len(r.src.primitives) > 1 && (qu.wedge == none || qv.wedge == none)
 	if tolerance == 0 || !divided && cost < tolerance*tolerance*(qu.area+qv.area) {

@@ -47,6 +47,7 @@ func TestARawExportComesOutClosedAndMeasured(t *testing.T) {
 }
 
 func TestBytesDoNotDependOnTheThreadCount(t *testing.T) {
+	slow(t)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	source := must(sample.RawExport(100_000))
 	alone := bake(t, source)
@@ -216,6 +217,7 @@ func TestProgressRisesAndCancellingStops(t *testing.T) {
 
 // The first reduction of a dense source must not cap the faces that the gate can ask for.
 func TestRaisedFacesStartAgainFromTheSource(t *testing.T) {
+	slow(t)
 	var pebbles []*mesh.Mesh
 	for i := range 20 * 20 * 20 {
 		pebbles = append(pebbles, shapes.Place(shapes.Icosphere(0), 0.02, shapes.V(float64(i%20), float64(i/20%20), float64(i/400))))
@@ -281,6 +283,7 @@ func TestAnEstimateStaysWithinWhatABakeIsHeldTo(t *testing.T) {
 }
 
 func TestAnEstimateCountsMapsOnlyWhereABakeMakesThem(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	for mode, source := range map[string][]byte{
 		"bake": must(sample.RawExport(30_000)),

@@ -25,6 +25,7 @@ func grainy(side int) *scene.Image {
 }
 
 func TestTexturesGiveWayBeforeFaces(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	source := glb(node(shapes.CubeSphere(10), painted(scene.SlotBaseColor, grainy(512))))
 	for _, c := range []struct {

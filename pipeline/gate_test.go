@@ -88,6 +88,7 @@ func scatter(n int, piece *mesh.Mesh, size float32) *mesh.Mesh {
 }
 
 func TestLooseLeavesAreRefusedOrGetMoreFaces(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	leaf := matte()
 	leaf.DoubleSided = true

@@ -222,6 +222,7 @@ var exportCases = []exportCase{
 }
 
 func TestExportsComeOutValid(t *testing.T) {
+	slow(t)
 	var names []string
 	var files [][]byte
 	for _, c := range exportCases {

@@ -127,3 +127,11 @@ func (b baked) artifact(name string) *voxkilnv1.Artifact {
 func (b baked) found(code string) bool {
 	return slices.ContainsFunc(b.Manifest.Findings, func(f *voxkilnv1.Finding) bool { return f.Code == code })
 }
+
+// slow leaves a test that takes seconds to `make test`.
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
+}

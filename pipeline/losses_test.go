@@ -150,12 +150,16 @@ func TestARuleKeepsTextures(t *testing.T) {
 }
 
 func TestTheGateNamesWhatAResultLacks(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	build := func(change func(s *scene.Scene, tree *scene.Primitive)) []byte {
 		tree := dressed(6, masked(64))
 		gem := part("Gem", ball(2, 0.05, mesh.Vec3{}), paint("ruby", 1, 0, 0))
 		s := &scene.Scene{Roots: []*scene.Node{tree, gem, part("UCX_Tree", box(1.1, mesh.Vec3{}), nil),
 			part("Pad", box(0.01, shapes.V(0, 1.01, 0)), nil)}}
+		gem.Mesh.Primitives[0].Material.Emissive = [3]float32{1, 0, 0}
+		lamp := &scene.Node{Light: &scene.Light{JSON: []byte(`{"type":"point"}`)}}
+		s.Roots = append(s.Roots, &scene.Node{Label: scene.Label{Name: "SOCKET_Top"}}, lamp)
 		keys := &scene.Keyframes{Times: []float32{0, 1}, Values: []float32{0, 0, 0, 0, 0.01, 0}}
 		s.Clips = []*scene.Clip{{Label: scene.Label{Name: "Bob"},
 			Channels: []*scene.Channel{{Node: gem, Path: scene.PathTranslation, Sampler: keys}}}}
@@ -178,6 +182,11 @@ func TestTheGateNamesWhatAResultLacks(t *testing.T) {
 	for says, change := range map[string]func(*scene.Scene, *scene.Primitive){
 		`losses:"material \"ruby\" of node \"Gem\""`: func(s *scene.Scene, _ *scene.Primitive) { s.Roots[1].Mesh = nil },
 		`UCX_Tree`:             func(s *scene.Scene, _ *scene.Primitive) { s.Roots = slices.Delete(s.Roots, 2, 3) },
+		`SOCKET_Top`:           func(s *scene.Scene, _ *scene.Primitive) { s.Roots[4].Name = "" },
+		`the light`:            func(s *scene.Scene, _ *scene.Primitive) { s.Roots[5].Light = nil },
+		`the emission`:         func(s *scene.Scene, _ *scene.Primitive) { s.Roots[1].Mesh.Primitives[0].Material.Emissive[0] = 0 },
+		`the values of`:        func(_ *scene.Scene, p *scene.Primitive) { clear(p.Geometry.Attribute("TEXCOORD_1").Values) },
+		`the exact shape`:      func(s *scene.Scene, _ *scene.Primitive) { s.Roots[2] = part("UCX_Tree", box(1.08, mesh.Vec3{}), nil) },
 		`TEXCOORD_1`:           without("TEXCOORD_1"),
 		`COLOR_0`:              without(mesh.Color),
 		`_WIND`:                without("_WIND"),
@@ -246,5 +255,16 @@ func TestEqualCopiesAreReducedAndStoredOnce(t *testing.T) {
 	b := bake(t, glb(nodes...), append(quick, "faces=4000")...)
 	if a := b.artifact("model.glb"); a.GetTriangles() != 4000 || a.GetSizeBytes() > 15_000 {
 		t.Errorf("got %v", a)
+	}
+}
+
+func TestVertexColoursKeepTheirOwnAlpha(t *testing.T) {
+	t.Parallel()
+	g := shapes.With(shapes.CubeSphere(4), mesh.Color, func(p mesh.Vec3) []float32 { return []float32{1, 1, 1, 0.5 + p.Y/2} })
+	got := bake(t, glb(node(g, painted(scene.SlotBaseColor, ramp(16)))), "outputs=mesh", "textures=none").primitive(t).Geometry
+	for v, p := range got.Positions {
+		if c := got.Attribute(mesh.Color).At(uint32(v)); len(c) != 4 || math.Abs(float64(c[3]-0.5-p.Y/2)) > 0.01 {
+			t.Fatalf("at %v, the colour is %v", p, c)
+		}
 	}
 }

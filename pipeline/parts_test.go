@@ -70,6 +70,7 @@ func (b baked) part(t testing.TB, name string) *voxkilnv1.MeshPart {
 }
 
 func TestAHelperPassesThroughAndChangesNothingElse(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	settings := []string{"target-faces=800", "resolution=16", "height=2", "textures=bake", "max-texture-size=128"}
 	alone := bake(t, glb(rock()), settings...)
@@ -77,8 +78,9 @@ func TestAHelperPassesThroughAndChangesNothingElse(t *testing.T) {
 	unseen.AlphaMode, unseen.BaseColor[3] = scene.AlphaBlend, 0
 	around, inside := shapes.Place(shapes.Icosphere(1), 1.4, mesh.Vec3{}), box(0.3, mesh.Vec3{})
 	for role, helpers := range map[string][]*scene.Node{
-		voxkilnv1.RoleCollider: {part("UCX_Rock_00", around, nil), part("UBX_Rock", inside, nil),
-			part("Rock-convcolonly.001", around, nil)},
+		voxkilnv1.RoleCollider: {
+			part("UCX_Rock_00", around, nil), part("props:UBX_Rock", inside, nil), part("Rock-convcolonly.001", around, nil),
+		},
 		voxkilnv1.RoleNavmesh:  {part("Walk-navmesh", around, nil)},
 		voxkilnv1.RoleOccluder: {part("Wall-occonly", inside, nil)},
 		voxkilnv1.RoleTrigger:  {part("Zone", around, unseen)},
@@ -160,6 +162,7 @@ func interiors() map[string][]byte {
 }
 
 func TestHiddenSurfacesStayAndKeepTheirShape(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	within := func(b baked, from, to float32) (kept *mesh.Mesh) {
 		kept = &mesh.Mesh{}
@@ -261,8 +264,8 @@ func TestLayersKeepTheirOrder(t *testing.T) {
 	for _, gap := range []float32{1e-5, 1e-3} {
 		band := shapes.Where(shapes.Place(body, 1+gap, mesh.Vec3{}), func(_ int, p mesh.Vec3) bool { return p.Y*p.Y < 0.1 })
 		source := glb(part("Ball", body, paint("", 1, 1, 1)), part("Band", band, paint("", 1, 0, 0)))
-		if q := bake(t, source, append(quick, "faces=1500", "compress=meshopt")...).Manifest.Quality; q.CrossedPercent > 0.1 ||
-			q.ColourError > 5 {
+		b := bake(t, source, append(quick, "faces=1500", "compress=meshopt")...)
+		if q := b.Manifest.Quality; q.CrossedPercent > 0.1 || q.ColourError > 5 {
 			t.Errorf("at a gap of %v, got %v", gap, q)
 		}
 		poking := glb(part("Ball", shapes.Place(shapes.Icosphere(3), 1.004, mesh.Vec3{}), paint("", 1, 1, 1)),
@@ -358,7 +361,9 @@ func TestRulesSteerTheirParts(t *testing.T) {
 
 func TestANodesExtrasHoldARule(t *testing.T) {
 	t.Parallel()
-	for _, extras := range []string{`{"voxkiln": {"lock": true}}`, `{"voxkiln": {"lock": 1}}`, `{"voxkiln": "lock: true"}`} {
+	for _, extras := range []string{
+		`{"voxkiln": {"lock": true}}`, `{"voxkiln": {"lock": 1}}`, `{"voxkiln": "lock: true"}`, `{"voxkiln.lock": 1, "voxkiln.weight": "1"}`,
+	} {
 		nodes := twins()
 		group := &scene.Node{Label: scene.Label{Extras: json.RawMessage(extras)}, Children: nodes[:1]}
 		source := glb(group, nodes[1])
@@ -413,5 +418,16 @@ func TestLongNamesDoNotSwellTheManifest(t *testing.T) {
 	unlisted := func(f *voxkilnv1.Finding) bool { return f.Code == "PARTS_UNLISTED" }
 	if size := len(b.Manifest.String()); size > 2_100_000 || !slices.ContainsFunc(b.Manifest.Findings, unlisted) {
 		t.Errorf("the manifest has %d bytes", size)
+	}
+}
+
+func TestADecalThatGrazesItsWallStaysOnTop(t *testing.T) {
+	t.Parallel()
+	// The middles of the decal's flat faces dip under the ball's vertices.
+	decal := shapes.Place(shapes.Bare(shapes.CubeSphere(50)), 1.0002, mesh.Vec3{})
+	decal = shapes.Where(decal, func(_ int, p mesh.Vec3) bool { return p.Z > 0.85 })
+	source := glb(part("Ball", shapes.Bare(shapes.Icosphere(5)), paint("", 0, 0.3, 0)), part("Decal", decal, paint("", 1, 1, 1)))
+	if q := bake(t, source, append(quick, "faces=1500")...).Manifest.Quality; q.CrossedPercent > 0.5 {
+		t.Errorf("got %v", q)
 	}
 }

@@ -56,6 +56,7 @@ func (b baked) inAsset(name string) mesh.Box {
 }
 
 func TestAScaledRigComesOutAtTheWorldsDensity(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	b := bake(t, sentry(), "scale=0.1926", "vpm=32")
 	before, after := b.Manifest.Source.GetVoxels(), b.artifact("voxels.vox").GetVoxels()

@@ -32,6 +32,7 @@ func facesWhere(geometries []*mesh.Mesh, keep func(mesh.Vec3) bool) (n int) {
 }
 
 func TestClosedSurfacesStayClosedInEveryMode(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	upper := func(_ int, p mesh.Vec3) bool { return p.Y > 0.1 }
 	sphere := shapes.Bumpy(3, 0.02)
@@ -157,6 +158,7 @@ func TestAMorphTargetKeepsTheVerticesThatItNeeds(t *testing.T) {
 }
 
 func TestInstancesThatCannotFitLeaveTheirFacesToTheRest(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	rivet, nodes := node(shapes.Place(shapes.Bare(shapes.Cube(1)), 0.01, mesh.Vec3{}), nil), []*scene.Node{node(shapes.Icosphere(4), nil)}
 	for _, p := range shapes.Icosphere(1).Positions {

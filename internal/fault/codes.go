@@ -61,10 +61,12 @@ var (
 	FacesLowered     = warning("FACES_LOWERED", "The model has fewer faces than the target, to fit its byte budgets")
 	LargerThanSource = warning("LARGER_THAN_SOURCE",
 		"The file is larger than its source or the level above, as anything smaller would lose faces or textures")
-	PartRemoved          = warning("PART_REMOVED", "`--remove-hidden` removed a part that was wholly hidden")
-	RemovedByRule        = info(PartRemoved.Code, "A rule removed a part")
-	TooSmallForLevel     = info("PART_TOO_SMALL", "A level of detail left out a part that is too small to show in it")
-	PartsUnlisted        = info("PARTS_UNLISTED", "The asset has over 10,000 parts, or 2 MB of their names, and the manifest lists only those")
+	PiecesThinned    = warning("PIECES_THINNED", "A mesh has more repeated pieces, such as leaves, than its faces can keep")
+	PartRemoved      = warning("PART_REMOVED", "`--remove-hidden` removed a part that was wholly hidden")
+	RemovedByRule    = info(PartRemoved.Code, "A rule removed a part")
+	TooSmallForLevel = info("PART_TOO_SMALL", "A level of detail left out a part that is too small to show in it")
+	PartsUnlisted    = info("PARTS_UNLISTED",
+		"The asset has over 10,000 parts, or 2 MB of their names, and the manifest lists only those")
 	Remeshed             = warning("REMESHED", "A new surface wraps a mesh that fell apart when it was reduced")
 	NormalsAdded         = info("NORMALS_ADDED", "A mesh with no normals was reduced, and given smooth ones")
 	ManyDrawCalls        = warning("MANY_DRAW_CALLS", "The model is over `max-draw-calls`")

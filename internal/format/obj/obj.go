@@ -13,6 +13,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -37,12 +38,12 @@ type reader struct {
 
 	positions, colours, normals, uvs []mesh.Vec3
 	current                          group
-	// hasObjects is set once "o" has been seen, after which "g" only marks a selection.
-	hasObjects bool
-	order      []group
-	faces      map[group][]corner
-	triangles  int64
-	origin     format.Origin
+	// object is what the last "o" named, if there has been one.
+	object    *string
+	order     []group
+	faces     map[group][]corner
+	triangles int64
+	origin    format.Origin
 	// painted counts the vertices that ZBrush's comments have coloured.
 	painted int
 
@@ -160,11 +161,11 @@ func (r *reader) line(line string) (err error) {
 		r.uvs = append(r.uvs, v)
 	case "f":
 		return r.face(fields(rest))
-	case "o", "g":
-		r.hasObjects = r.hasObjects || keyword == "o"
-		if keyword == "o" || !r.hasObjects {
-			r.current.object = rest
-		}
+	case "o":
+		r.object = &rest
+		r.current.object = rest
+	case "g":
+		r.current.object = r.nodeOfGroup(rest)
 	case "usemtl":
 		r.current.material = rest
 	case "mtllib":
@@ -173,6 +174,21 @@ func (r *reader) line(line string) (err error) {
 		r.findings.Add(fault.DataLeftOut, "the file's lines, points and curves were left out")
 	}
 	return err
+}
+
+// nodeOfGroup returns the node for the faces after a "g", which may name several groups. In an
+// object a group only marks a selection, unless it is named as a helper or a level of detail is.
+func (r *reader) nodeOfGroup(names string) string {
+	for _, name := range append([]string{names}, fields(names)...) {
+		_, _, isLevel := recipe.LevelByName(name)
+		if isLevel || recipe.RoleByName(name) != "" {
+			return name
+		}
+	}
+	if r.object != nil {
+		return *r.object
+	}
+	return names
 }
 
 func (r *reader) colour(vertex int, c mesh.Vec3) {

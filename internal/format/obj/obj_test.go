@@ -218,3 +218,22 @@ func TestALossyWebPMapIsReadInTheVideoRange(t *testing.T) {
 		t.Errorf("roughness = %d, want %d", got, want)
 	}
 }
+
+func TestAGroupIsANodeOnlyOutsideAnObjectOrWithAnEnginesName(t *testing.T) {
+	for groups, want := range map[string][]string{
+		"g Rock|g Moss":                           {"Rock", "Moss"},
+		"o Scene\ng Rock|g Moss":                  {"Scene"},
+		"o Scene\ng Rock|g UCX_Rock_00|g Moss":    {"Scene", "UCX_Rock_00"},
+		"g Props Rock|g Props UCX_Rock_01":        {"Props Rock", "UCX_Rock_01"},
+		"o Scene\ng Rock_LOD0|g Far Wall-colonly": {"Rock_LOD0", "Far Wall-colonly"},
+	} {
+		var names []string
+		s := read.Must(t, corners+strings.ReplaceAll(groups+"|", "|", "\nf 1 2 3\n"), nil)
+		for _, n := range s.Nodes {
+			names = append(names, n.Name)
+		}
+		if !slices.Equal(names, want) {
+			t.Errorf("%q gives %q", groups, names)
+		}
+	}
+}

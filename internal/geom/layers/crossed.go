@@ -58,14 +58,16 @@ func NewOrder(sources []Surface) *Order {
 		return o
 	}
 	parallel.Each(len(sources), func(i int) { o.portraits[i] = all.portraits(i) })
-	found := make([][]sample, len(sources))
+	found, steps := make([][]sample, len(sources)), make([]float64, len(sources))
 	parallel.Each(len(sources), func(i int) {
 		o.counts[i] = max(int(allSamples*areas[i]/total), min(leastSamples, 8*sources[i].faces()))
-		found[i] = o.sample(all, i, areas[i]/float64(o.counts[i]))
+		steps[i] = areas[i] / float64(o.counts[i])
+		found[i] = o.sample(all, i, steps[i])
 	})
 	for _, samples := range found {
 		o.samples = append(o.samples, samples...)
 	}
+	o.forgetGrazes(steps)
 	return o
 }
 

@@ -47,6 +47,7 @@ func (m *memory) order(pairs []*pair) []*pair {
 			}
 		}
 	})
+	m.overruleGrazes(pairs)
 	for lo, hi := 0, 0; lo < len(pairs); lo = hi {
 		for hi < len(pairs) && pairs[hi].own == pairs[lo].own {
 			hi++

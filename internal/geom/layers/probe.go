@@ -20,6 +20,8 @@ type verdict struct {
 	strayed float32
 	// silent is set if a source is missing there, and crossing if the sources cross.
 	silent, crossing bool
+	// crossed holds the gaps that were found on each side of a crossing.
+	crossed span
 }
 
 // A probe is one task's scratch space for asking the sources.
@@ -45,7 +47,7 @@ func (b *probe) judge(p *pair) verdict {
 	near := worst.toward(&middle, inset)
 	there := b.ask(p, &near)
 	if there.sourceGap*v.sourceGap < 0 {
-		return verdict{crossing: true}
+		return verdict{crossing: true, crossed: span{}.with(v.sourceGap, there.sourceGap), strayed: max(v.strayed, there.strayed)}
 	}
 	if there.sourceGap != 0 {
 		v.strayed = max(v.strayed, there.strayed)

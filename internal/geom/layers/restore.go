@@ -23,7 +23,7 @@ type Sheet struct {
 }
 
 // Restore moves the points of the reduced meshes as little as it can, so that surfaces which lay close and
-// near-parallel in the sources keep their order, with a clearance of up to 1e-4 of the whole's diagonal.
+// near-parallel in the sources keep their order, with a clearance of up to 2e-4 of the whole's diagonal.
 // It returns how many points moved. A Reduced that changes gets new Positions; nothing else is written.
 //
 // Vertices at one place move together, and those of less mesh.Importance do nearly all the moving. Locked

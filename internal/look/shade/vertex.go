@@ -11,8 +11,8 @@ import (
 
 // VertexColors returns a new COLOR_0 for p that stands in for its texture: the
 // base-colour texture times the old COLOR_0, without the material's factor. It
-// is four wide when the material shows alpha and some alpha is under 1, and
-// otherwise three. With neither a texture nor colours it is white.
+// is four wide when some alpha is under 1, of which a texture's counts only if the
+// material shows it, and otherwise three. With neither a texture nor colours it is white.
 //
 // Reading the texture at each vertex would alias, and would catch the gutter at
 // the edge of every UV island. So each triangle gets the linear gradient that
@@ -41,11 +41,14 @@ func VertexColors(p *scene.Primitive, images *Images) (*mesh.Attribute, error) {
 		} else if s.texture != nil { // a point, a line's end, or a vertex with no area
 			c = s.texture.at(s.spot(v))
 		}
+		if s.opaque { // The vertices' own alpha stays, as a game may read it.
+			c.A = 1
+		}
 		if s.colors != nil {
 			c = c.mul(colorOf(s.colors, v))
 		}
 		colors[v] = c.upper(Color{}).lower(white)
-		if !s.opaque && c.A < 1 {
+		if c.A < 1 {
 			width = 4
 		}
 	}

@@ -40,6 +40,7 @@ func Input(model string, files Files) format.Input {
 
 // A Model is what was read.
 type Model struct {
+	Nodes      []*scene.Node
 	Primitives []*scene.Primitive
 	Findings   fault.Findings
 }
@@ -57,6 +58,7 @@ func (read Reader) Try(t *testing.T, in format.Input) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	m.Nodes = s.Nodes()
 	for _, own := range s.Meshes() {
 		m.Primitives = append(m.Primitives, own.Primitives...)
 	}

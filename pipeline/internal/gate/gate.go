@@ -69,6 +69,8 @@ func (r *Reference) Prefetch(ctx context.Context) {
 type Standard struct {
 	// Faces is how many it was to have. The more, the more small pieces it must keep.
 	Faces int
+	// Stretch is how many it may have instead, rather than lose pieces that an artist has repeated.
+	Stretch int
 	// Level is set for a level of detail, which is seen from further away.
 	Level bool
 }
@@ -81,6 +83,8 @@ type Verdict struct {
 	Parts []*voxkilnv1.MeshPart
 	// Weak lists the source's primitives that more faces of their own might mend. It is empty if the pictures show damage too.
 	Weak []Weakness
+	// WantsFaces is set if only more faces in all can mend it.
+	WantsFaces bool
 	// Findings are about the parts that are gone and may be.
 	Findings fault.Findings
 
@@ -117,6 +121,7 @@ func (r *Reference) Judge(s *scene.Scene, standard Standard) (*Verdict, error) {
 		return nil, err
 	}
 	v.lose(lostClips(r.source, s)...)
+	v.lose(lostFittings(r.source, s)...)
 	v.Passed = v.Damage() == nil
 	if !looksSound {
 		v.Weak = nil

@@ -2,9 +2,11 @@ package gate
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -17,6 +19,7 @@ type needs struct {
 	maps       []scene.Slot
 	// masks are the maps with an alpha that no viewer reads.
 	masks []scene.Slot
+	emits bool
 }
 
 func appendNew[T comparable](list []T, item T) []T {
@@ -39,6 +42,8 @@ func (n *needs) add(p *scene.Primitive, looks []shade.Look, images *shade.Images
 	if p.Material == nil {
 		return
 	}
+	const leastEmission = 0.05
+	n.emits = n.emits || !slices.ContainsFunc(looks, func(l shade.Look) bool { return l.Emissive.Len() < leastEmission })
 	for i := range p.Material.Textures {
 		use := &p.Material.Textures[i]
 		if shows(use, p.Material, looks, images) {
@@ -91,6 +96,9 @@ func (n *needs) lacking(result []*scene.Primitive, vertexColours bool, images *s
 	if n.targets > 0 && none(morphs) {
 		lost = append(lost, "the morph targets")
 	}
+	if n.emits && none(func(p *scene.Primitive) bool { return p.Material != nil && p.Material.Emissive != [3]float32{} }) {
+		lost = append(lost, "the emission")
+	}
 	if vertexColours {
 		return lost
 	}
@@ -110,6 +118,82 @@ func (n *needs) lacking(result []*scene.Primitive, vertexColours bool, images *s
 		}
 		if none(masked) {
 			lost = append(lost, "the alpha channel of the "+slotName(slot))
+		}
+	}
+	return lost
+}
+
+// blanked words the channels of a part that a result has only as one value, which most of the part does not have.
+func (p *part) blanked(result []*scene.Primitive) (lost []string) {
+	for _, name := range p.needs.attributes {
+		value := soleValue(result, name)
+		if value == nil || name == mesh.Color || strings.HasPrefix(name, "JOINTS_") || strings.HasPrefix(name, "WEIGHTS_") {
+			continue
+		}
+		const rounding = 0.01
+		near := func(a, b float32) bool { return math.Abs(float64(a-b)) < rounding }
+		balance := 0
+		for _, primitive := range p.primitives {
+			a := primitive.Geometry.Attribute(name)
+			for v := uint32(0); a != nil && int(v) < len(primitive.Geometry.Positions); v++ {
+				if slices.EqualFunc(a.At(v), value, near) {
+					balance--
+				} else {
+					balance++
+				}
+			}
+		}
+		if balance > 0 {
+			lost = append(lost, fmt.Sprintf("the values of the attribute %.80q", name))
+		}
+	}
+	return lost
+}
+
+// soleValue returns the value that an attribute has at every vertex, or nil.
+func soleValue(primitives []*scene.Primitive, name string) (value []float32) {
+	for _, p := range primitives {
+		a := p.Geometry.Attribute(name)
+		if a == nil {
+			continue
+		}
+		for own := range slices.Chunk(a.Values, a.Width) {
+			if value != nil && !slices.Equal(own, value) {
+				return nil
+			}
+			value = own
+		}
+	}
+	return value
+}
+
+// lostFittings words the sockets, lights and cameras that a result lacks. A socket is a named node with nothing on it or under it.
+func lostFittings(source, result *scene.Scene) (lost []string) {
+	names := map[string]bool{}
+	var lights, cameras int
+	for _, n := range result.Nodes() {
+		names[n.Name] = true
+		if n.Light != nil {
+			lights++
+		}
+		if n.Camera != nil {
+			cameras++
+		}
+	}
+	for _, n := range source.Nodes() {
+		kind, missing := "", false
+		switch {
+		case n.Light != nil:
+			lights--
+			kind, missing = "the light of ", lights < 0
+		case n.Camera != nil:
+			cameras--
+			kind, missing = "the camera of ", cameras < 0
+		case n.Name != "" && n.Mesh == nil && len(n.Children) == 0:
+			missing = !names[n.Name]
+		}
+		if missing {
+			lost = append(lost, kind+fault.Called("node", n.Name))
 		}
 	}
 	return lost

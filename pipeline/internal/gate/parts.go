@@ -20,13 +20,18 @@ const (
 	// None adds more than furthestShare to the mean, which a few lost crumbs would otherwise decide.
 	furthestShare = 0.25
 	mostLosses    = 20
+	// roundingPercent of its size is as far as a helper may move.
+	roundingPercent = 0.1
 )
 
 // A trial is the judging of one result's parts.
 type trial struct {
 	*survey
-	verdict *Verdict
-	images  *shade.Images
+	verdict  *Verdict
+	standard Standard
+	images   *shade.Images
+	// crowded is the faces that the crowds need.
+	crowded int
 	// smallest is the size of the smallest thing that must stay, and shells how many of those are judged.
 	smallest float64
 	shells   int
@@ -54,11 +59,13 @@ type outcome struct {
 }
 
 func (s *survey) judge(v *Verdict, result *scene.Scene, standard Standard, images *shade.Images) error {
-	t := &trial{survey: s, verdict: v, images: images, shells: parts.NotableShells(standard.Faces), pooled: map[string]*counterpart{}}
+	t := &trial{survey: s, verdict: v, standard: standard, images: images, pooled: map[string]*counterpart{}}
+	t.shells = parts.NotableShells(standard.Faces)
 	t.face = parts.SmallestShown(s.diagonal, standard.Faces)
 	if standard.Level {
 		t.smallest = t.face
 	}
+	t.crowded = t.crowdFaces()
 	matcher, judged := newMatcher(s.scene, result), map[*part]outcome{}
 	for _, in := range s.nodes {
 		drawn, paired := matcher.find(in.Node)
@@ -155,7 +162,14 @@ func (t *trial) judgePart(p *part, theirs *counterpart, paired bool) outcome {
 		}
 		t.record(u, name, gap, stray)
 	}
-	for _, what := range p.needs.lacking(theirs.primitives, v.limits.vertexColours, t.images) {
+	for _, c := range p.crowds {
+		t.judgeCrowd(p, c, theirs, paired)
+	}
+	lost := slices.Concat(p.needs.lacking(theirs.primitives, v.limits.vertexColours, t.images), p.blanked(theirs.primitives))
+	if parts.PassesThrough(p.primitives[0]) && *o.gap > roundingPercent {
+		lost = append(lost, "the exact shape")
+	}
+	for _, what := range lost {
 		v.lose(what + " of " + name)
 	}
 	if paired && !theirs.renamed && !t.culled && p.breadth >= t.smallest {
@@ -207,11 +221,7 @@ func (t *trial) gone(p *part, n *scene.Node) {
 	case v.limits.mayLoseParts:
 		v.Findings.Add(fault.PartLost, "%s got no faces", name)
 	default:
-		if len(v.Losses) == 0 {
-			v.lostPart = true
-			v.WorstPart = &name
-		}
-		v.lose(name)
+		v.losePart(name)
 		for _, u := range p.units {
 			v.Weak = append(v.Weak, Weakness{u.place, false}, Weakness{u.place, true})
 		}
@@ -273,6 +283,14 @@ func (v *Verdict) blame(check string, worst *float64, figure float64, name strin
 		*worst = figure
 		v.blamed[check] = name
 	}
+}
+
+func (v *Verdict) losePart(name string) {
+	if len(v.Losses) == 0 {
+		v.lostPart = true
+		v.WorstPart = &name
+	}
+	v.lose(name)
 }
 
 func (v *Verdict) lose(things ...string) {

@@ -49,6 +49,7 @@ type part struct {
 	// breadth is that of its largest shell.
 	breadth, area float64
 	units         []*unit
+	crowds        []*crowd
 	colour        meanColour
 	needs         needs
 }
@@ -150,6 +151,9 @@ func (s *sampler) measure(p *part, in scene.Instance) error {
 		p.area += own.Whole.Area
 		p.colour.add(own, own.Whole.Area)
 		p.needs.add(primitive, looks, s.images)
+		if c := sampleCrowd(own); c != nil {
+			p.crowds = append(p.crowds, c)
+		}
 		for i, extent := range own.Shells {
 			p.breadth = max(p.breadth, extent.Breadth())
 			if len(own.Shells) > 1 && extent.Diagonal >= parts.NotableShare*own.Whole.Diagonal && extent.Area > 0 {

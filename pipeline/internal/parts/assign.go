@@ -7,6 +7,7 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -84,7 +85,7 @@ func (a *assigner) choose() (map[*scene.Node][]choice, error) {
 		h.hidden = h.hidden || n.Hidden
 		h.levelSteps = max(h.levelSteps, steps[n])
 		if n.Mesh == nil {
-			h.helper = cmp.Or(roleByName(n.Name), h.helper)
+			h.helper = cmp.Or(recipe.RoleByName(n.Name), h.helper)
 		}
 		own, err := ownRule(n)
 		if err != nil {
@@ -100,7 +101,7 @@ func (a *assigner) choose() (map[*scene.Node][]choice, error) {
 		if n.Mesh == nil {
 			continue
 		}
-		helper := cmp.Or(roleByName(n.Name), roleByName(n.Mesh.Name), h.helper)
+		helper := cmp.Or(recipe.RoleByName(n.Name), recipe.RoleByName(n.Mesh.Name), h.helper)
 		for _, p := range n.Mesh.Primitives {
 			c := h.byConvention(cmp.Or(helper, triggers[p]))
 			for _, r := range rules {

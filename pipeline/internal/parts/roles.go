@@ -3,44 +3,24 @@
 package parts
 
 import (
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// conventions are the names by which Unreal and Godot know helpers. Tools number a copy, as in "Wall-colonly.001".
-var conventions = []struct {
-	name *regexp.Regexp
-	role string
-}{
-	{regexp.MustCompile(`^((?i:UCX|UBX|UCP)|USP)_`), voxkilnv1.RoleCollider}, // "usp_" is likelier to be the pistol.
-	{regexp.MustCompile(`(?i)[-_$](conv)?colonly[\d._ ]*$`), voxkilnv1.RoleCollider},
-	{regexp.MustCompile(`(?i)[-_$]navmesh[\d._ ]*$`), voxkilnv1.RoleNavmesh},
-	{regexp.MustCompile(`(?i)[-_$]occonly[\d._ ]*$`), voxkilnv1.RoleOccluder},
-}
-
-func roleByName(name string) string {
-	for _, c := range conventions {
-		if c.name.MatchString(name) {
-			return c.role
-		}
-	}
-	return ""
-}
-
 // IsHelper reports whether a primitive is for a game's logic and not for drawing.
 func IsHelper(p *scene.Primitive) bool { return isHelper(p.Role) }
+
+// PassesThrough reports whether a primitive is a helper that no rule lets be reduced.
+func PassesThrough(p *scene.Primitive) bool { return p.Locked && IsHelper(p) }
 
 func isHelper(role string) bool {
 	return role != "" && role != voxkilnv1.RoleLevel && role != voxkilnv1.RoleHidden
 }
-
-var levelName = regexp.MustCompile(`(?i)^(?:(.*)[-_ .])?LOD_?(\d{1,2})(\.\d+)?$`)
 
 // levelSteps returns, for each node that is named as an authored level of detail, how many steps it
 // is below the finest of its kind: those with its stem, and those beside it. A mesh named by the stem alone is level 0.
@@ -53,12 +33,12 @@ func levelSteps(nodes []*scene.Node, parents map[*scene.Node]*scene.Node) map[*s
 		}
 	}
 	for _, n := range nodes {
-		match := levelName.FindStringSubmatch(n.Name)
+		stem, level, isLevel := recipe.LevelByName(n.Name)
 		switch {
-		case roleByName(n.Name) != "":
-		case match != nil:
-			levels[n], _ = strconv.Atoi(match[2]) // They are digits.
-			stems[n] = strings.ToLower(match[1])
+		case recipe.RoleByName(n.Name) != "":
+		case isLevel:
+			levels[n] = level
+			stems[n] = strings.ToLower(stem)
 			note(stems[n], levels[n])
 			note(parents[n], levels[n])
 		case n.Mesh != nil && n.Name != "":

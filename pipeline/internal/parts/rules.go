@@ -3,8 +3,12 @@ package parts
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/voxkiln/voxkiln/internal/base/spelling"
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -93,20 +97,44 @@ func (r *rule) apply(c *choice) {
 	}
 }
 
-// ownRule returns the rule in a node's extras.voxkiln, or nil. Editors that offer only text save it as a string.
+// ownRule returns the rule in a node's extras.voxkiln, or nil.
 func ownRule(n *scene.Node) (*rule, error) {
-	var extras struct{ Voxkiln json.RawMessage }
-	if json.Unmarshal(n.Extras, &extras) != nil || extras.Voxkiln == nil {
-		return nil, nil //nolint:nilerr // Extras may be any JSON.
+	texts := ruleTexts(n.Extras)
+	if len(texts) == 0 {
+		return nil, nil
 	}
-	text := string(extras.Voxkiln)
-	_ = json.Unmarshal(extras.Voxkiln, &text) // An object stays as it is.
-	given, err := recipe.ParseRule(text)
-	if err != nil {
-		return nil, fault.Malformed(`correct that property, as in {"lock": true}, and export the model again`,
-			"the extras.voxkiln of %s is not a rule: %v", fault.Called("node", n.Name), err)
+	all := &voxkilnv1.Rule{}
+	for _, text := range texts {
+		given, err := recipe.ParseRule(text)
+		if err != nil {
+			return nil, fault.Malformed(`correct that property, as in {"lock": true}, and export the model again`,
+				"the extras.voxkiln of %s is not a rule: %v", fault.Called("node", n.Name), err)
+		}
+		proto.Merge(all, given)
 	}
-	return newRule(given), nil
+	return newRule(all), nil
+}
+
+// ownKey matches "voxkiln", and a property for one field, such as "voxkiln.lock".
+var ownKey = regexp.MustCompile(`(?i)^(?:extras\.)?voxkiln(?:\.([\w-]+))?$`)
+
+// ruleTexts returns what some extras say to voxkiln. Editors that offer only text save a rule as a string.
+func ruleTexts(extras json.RawMessage) (texts []string) {
+	var properties map[string]json.RawMessage
+	_ = json.Unmarshal(extras, &properties) // Extras may be any JSON.
+	for _, key := range slices.Sorted(maps.Keys(properties)) {
+		match := ownKey.FindStringSubmatch(key)
+		if match == nil {
+			continue
+		}
+		text := string(properties[key])
+		_ = json.Unmarshal(properties[key], &text) // Anything but a string stays as it is.
+		if field := match[1]; field != "" {
+			text = field + ": " + text
+		}
+		texts = append(texts, text)
+	}
+	return texts
 }
 
 // unused refuses the asset, and not the recipe, because only the source can show a name to be wrong.

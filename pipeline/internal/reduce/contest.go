@@ -89,7 +89,7 @@ func (s *search) settles(c *candidate, whole bool) bool {
 	if whole {
 		return c.sound() && !c.squeezed && (c.fewCalls || !s.settings.GetStrict())
 	}
-	return c.sound() || c.over != nil || s.mendable(c)
+	return c.sound() || c.over != nil || s.mendable(c) || c.verdict.WantsFaces
 }
 
 func (c *candidate) sound() bool { return c.over == nil && c.verdict.Passed }
@@ -173,7 +173,8 @@ func (s *search) fitAndJudge(ctx context.Context, d *draft, kept []*kept, limits
 		c.costDb = s.costOf(c, d)
 		if c.over == nil {
 			end := s.stage.Time("gate")
-			c.verdict, err = s.reference.Judge(c.Scene, gate.Standard{Faces: d.faces, Level: s.lod > 0})
+			standard := gate.Standard{Faces: d.faces, Stretch: min(2*s.target, s.most), Level: s.lod > 0}
+			c.verdict, err = s.reference.Judge(c.Scene, standard)
 			end()
 			if err != nil {
 				return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline/internal/parts"
 )
 
 // A use sums up the instances of one mesh.
@@ -158,7 +159,7 @@ func (d *draft) reduce(ctx context.Context, instances []scene.Instance, free fun
 	var input distinctParts
 	var members [][]*scene.Primitive
 	var places []int
-	uses := usesOf(scene.Select(instances, func(p *scene.Primitive) bool { return !passesThrough(p) }))
+	uses := usesOf(scene.Select(instances, func(p *scene.Primitive) bool { return !parts.PassesThrough(p) }))
 	for _, group := range joined(uses, d.Movers()) {
 		var primitives []*scene.Primitive
 		for _, u := range group {

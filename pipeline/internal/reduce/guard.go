@@ -14,12 +14,14 @@ import (
 const (
 	// Keeping the shape of small parts may take partShare of the faces, and that of small shells shellShare.
 	partShare, shellShare = 0.25, 0.04
-	// fewestFaces keep the shape of a ball. None is promised over a mostShare of all faces.
-	fewestFaces, mostShare = 20, 1. / 60
+	// Each gets fewestFaces, and none is promised over a mostShare of all faces.
+	fewestFaces, mostShare = parts.FewestFaces, 1. / 60
 	// A ball stops at about n faces under a tolerance of ballTolerance/n of its size.
 	ballTolerance = 0.4
 	// Each step of firmness doubles a primitive's share of the faces, or divides its shells' tolerance by firmerTolerance.
 	firmerTolerance = 2.5
+	// A margin on sizes allows for this being a coarser copy of the source that the gate measures.
+	margin = 0.8
 )
 
 // A guard stops error alone from deciding which faces go, as that would erase a button before it touched the ship.
@@ -50,14 +52,16 @@ func (g guard) apply(d *draft) {
 	if g.level {
 		smallest = parts.SmallestShown(diagonal, g.faces)
 	}
-	var primitives, shells []ward
+	var primitives, shells, crowds []ward
+	crowded := 0
 	var finish []func()
 	places := parts.Places(d.Scene)
 	for _, u := range usesOf(d.AllInstances()) {
 		in := u.largest.From([3]float64(u.largest.World[12:]))
 		own, _ := in.Mesh.Surfaces()
 		for _, p := range slices.DeleteFunc(own, func(p *scene.Primitive) bool { return p.Locked }) {
-			layout := parts.LayOut(in.Positions(p), p.Geometry.Indices)
+			positions := in.Positions(p)
+			layout := parts.LayOut(positions, p.Geometry.Indices)
 			tolerances := slices.Repeat([]float32{float32(max(diagonal, layout.Whole.Diagonal, 1e-20))}, len(layout.Shells))
 			primitives = append(primitives, ward{layout.Whole, u.count, tolerances, g.mayLose || layout.Whole.Diagonal < smallest})
 			if len(layout.Shells) > 1 { // Scattered pieces could all go within the tolerance of the whole, so the broadest stays.
@@ -67,11 +71,19 @@ func (g guard) apply(d *draft) {
 				primitives = append(primitives, ward{layout.Shells[at], u.count, tolerances[at : at+1], true})
 			}
 			shells = append(shells, shellsOf(p, layout, u.count, tolerances, smallest)...)
+			crowd := layout.Crowd(positions, p.Geometry.Indices)
+			if members := membersOf(crowd, layout, u.count, tolerances, smallest); len(members) > 0 {
+				crowds = append(crowds, members...)
+				crowded += crowd.Faces * u.count
+			}
 			finish = append(finish, func() { g.hold(p, places[p], layout.ShellOf, tolerances) })
 		}
 	}
 	g.protect(g.affordable(primitives), partShare, diagonal, smallest)
 	g.protect(g.notable(shells), shellShare, diagonal, smallest)
+	if float64(crowded) <= parts.CrowdShare*float64(g.faces) {
+		g.protect(crowds, partShare, diagonal, smallest)
+	}
 	for _, do := range finish {
 		do()
 	}
@@ -82,7 +94,6 @@ func shellsOf(p *scene.Primitive, layout parts.Layout, copies int, tolerances []
 	if len(layout.Shells) == 1 {
 		return nil
 	}
-	const margin = 0.8 // The gate measures the source, and this may be a coarser copy.
 	buried := buriedShells(p.Geometry, layout.ShellOf, len(layout.Shells))
 	for i, extent := range layout.Shells {
 		crumb := extent.Diagonal < margin*max(parts.NotableShare*layout.Whole.Diagonal, smallest)
@@ -92,6 +103,16 @@ func shellsOf(p *scene.Primitive, layout parts.Layout, copies int, tolerances []
 		}
 	}
 	return shells
+}
+
+// membersOf returns the shells of a crowd that show.
+func membersOf(crowd parts.Crowd, layout parts.Layout, copies int, tolerances []float32, smallest float64) (members []ward) {
+	for _, i := range crowd.Shells {
+		if layout.Shells[i].Breadth() >= margin*smallest {
+			members = append(members, ward{layout.Shells[i], copies, tolerances[i : i+1], false})
+		}
+	}
+	return members
 }
 
 func largestFirst(a, b ward) int {
@@ -142,7 +163,7 @@ func (g guard) protect(wards []ward, share, diagonal, smallest float64) {
 func (g guard) hold(p *scene.Primitive, place parts.Place, shellOf []uint32, tolerances []float32) {
 	whole, shells := g.firmness[gate.Weakness{Place: place}], g.firmness[gate.Weakness{Place: place, Shells: true}]
 	tolerance := mesh.Attribute{Name: mesh.Tolerance, Width: 1, Values: make([]float32, len(shellOf))}
-	firmer := float32(math.Pow(firmerTolerance, -float64(shells)))
+	firmer := float32(math.Pow(firmerTolerance, -float64(shells+min(whole, 1))))
 	for v, shell := range shellOf {
 		tolerance.Values[v] = firmer * tolerances[shell]
 	}

@@ -25,14 +25,12 @@ type quota struct {
 	faces int
 }
 
-func passesThrough(p *scene.Primitive) bool { return p.Locked && parts.IsHelper(p) }
-
 func takeCensus(instances []scene.Instance) (c census) {
 	for _, in := range instances {
 		primitives, _ := in.Mesh.Surfaces()
 		for _, p := range primitives {
 			switch faces := p.Geometry.Triangles(); {
-			case passesThrough(p):
+			case parts.PassesThrough(p):
 				c.helpers += faces
 			case p.Locked:
 				c.locked += faces

@@ -112,7 +112,7 @@ func (s *search) run(ctx context.Context) (*candidate, error) {
 
 // mendable reports whether a candidate might pass if its weak parts took faces from the others.
 func (s *search) mendable(c *candidate) bool {
-	return c.over == nil && len(c.verdict.Weak) > 0 && s.rounds < mostRounds
+	return c.over == nil && len(c.verdict.Weak) > 0 && !c.verdict.WantsFaces && s.rounds < mostRounds
 }
 
 func (s *search) strengthen(weak []gate.Weakness) {
@@ -130,6 +130,8 @@ func (s *search) moreFaces(allKept bool) string {
 	switch {
 	case allKept:
 		return "use another --textures mode, or raise --max-texture-size"
+	case s.census.cutByRule(s.levelShare) && s.lod == 0:
+		return "raise --faces, or the faces that a rule gives"
 	case s.lod > 0:
 		return "give --lods more faces"
 	}
