@@ -362,7 +362,8 @@ func TestRulesSteerTheirParts(t *testing.T) {
 func TestANodesExtrasHoldARule(t *testing.T) {
 	t.Parallel()
 	for _, extras := range []string{
-		`{"voxkiln": {"lock": true}}`, `{"voxkiln": {"lock": 1}}`, `{"voxkiln": "lock: true"}`, `{"voxkiln.lock": 1, "voxkiln.weight": "1"}`,
+		`{"voxkiln": {"lock": true}}`, `{"voxkiln": {"lock": 1}}`, `{"voxkiln": "lock: true"}`,
+		`{"voxkiln.lock": 1, "voxkiln.weight": "1"}`,
 	} {
 		nodes := twins()
 		group := &scene.Node{Label: scene.Label{Extras: json.RawMessage(extras)}, Children: nodes[:1]}

@@ -58,7 +58,8 @@ func listed(parts []*voxkilnv1.MeshPart, findings *fault.Findings) []*voxkilnv1.
 	for i, p := range parts {
 		nameBytes += len(p.Node) + len(p.Material)
 		if i == mostParts || nameBytes > mostNameBytes {
-			findings.Add(fault.PartsUnlisted, "the manifest lists the first %s of the %s parts", figures.Count(i), figures.Count(len(parts)))
+			findings.Add(fault.PartsUnlisted, "the manifest lists the first %s of the %s parts",
+				figures.Count(i), figures.Count(len(parts)))
 			return parts[:i]
 		}
 	}
