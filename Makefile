@@ -1,7 +1,7 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 export CGO_ENABLED := 0
 
-TEST_GROUPS := test-driving test-raced test-computing
+TEST_GROUPS := test-driving test-raced test-computing test-purego test-js
 
 .PHONY: test check $(TEST_GROUPS) chaos bench bench-service build dist compile lint generate tools cluster
 
@@ -10,9 +10,7 @@ test check: export GOFLAGS += -gcflags=all=-dwarf=false
 test:
 	@$(MAKE) --no-print-directory -j 2 tools compile
 	scripts/lint.sh
-	npm test --prefix client/js
-	node --test e2e/browser/sources.test.js
-	@$(MAKE) --no-print-directory --keep-going -j 3 $(TEST_GROUPS)
+	@$(MAKE) --no-print-directory --keep-going -j 5 $(TEST_GROUPS)
 
 check: lint
 	scripts/test.sh unit

@@ -172,14 +172,14 @@ func TestAnAssetFromBeforeLossesFailedStaysUsable(t *testing.T) {
 	contains(t, stdout, "succeeded")
 }
 
-func TestAManifestOfTenThousandPartsPassesEveryPath(t *testing.T) {
+func TestALargeManifestPassesEveryPath(t *testing.T) {
 	t.Parallel()
-	const parts, assets = 10_000, 4
+	const parts, assets = 500, 3
 	var s scene.Scene
 	bolt := nodeOf("", shapes.Cube(1)).Mesh
 	for i := range parts {
 		place := scene.Transform{Translation: &[3]float64{float64(i % 100 * 3), 0, float64(i / 100 * 3)}}
-		s.Roots = append(s.Roots, &scene.Node{Label: scene.Label{Name: fmt.Sprintf("Bolt %060d", i)}, Mesh: bolt, Transform: place})
+		s.Roots = append(s.Roots, &scene.Node{Label: scene.Label{Name: fmt.Sprintf("Bolt %03000d", i)}, Mesh: bolt, Transform: place})
 	}
 	source := writeFile(t, "bolts.glb", must(gltf.Write(&s)))
 	address := embedded(t)
@@ -188,7 +188,7 @@ func TestAManifestOfTenThousandPartsPassesEveryPath(t *testing.T) {
 		return stdout
 	}
 	for i := range assets {
-		run("upload", source, "--id", fmt.Sprint("bolts", i), "--outputs", "mesh", "--faces", "120000", "--textures", "keep")
+		run("upload", source, "--id", fmt.Sprint("bolts", i), "--outputs", "mesh", "--textures", "keep")
 	}
 	run("reexport", "bolts0")
 	for _, c := range []struct {

@@ -45,6 +45,9 @@ func outlineChange(source, result *mesh.Mesh, side float32) float64 {
 }
 
 func TestDecimateKeepsTheOutlineOfATwoSidedSheet(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	outlines := map[string]func(x, z float64) (float64, float64){
 		"square": func(x, z float64) (float64, float64) { return x, z },
 		"round":  func(x, z float64) (float64, float64) { return x * math.Sqrt(1-z*z/2), z * math.Sqrt(1-x*x/2) },

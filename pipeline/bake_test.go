@@ -24,6 +24,7 @@ import (
 )
 
 func TestARawExportComesOutClosedAndMeasured(t *testing.T) {
+	t.Parallel()
 	source := must(sample.RawExport(20_000))
 	b := bake(t, source)
 	g, a := b.primitive(t).Geometry, b.artifact("model.glb")
@@ -218,6 +219,7 @@ func TestProgressRisesAndCancellingStops(t *testing.T) {
 // The first reduction of a dense source must not cap the faces that the gate can ask for.
 func TestRaisedFacesStartAgainFromTheSource(t *testing.T) {
 	slow(t)
+	t.Parallel()
 	var pebbles []*mesh.Mesh
 	for i := range 20 * 20 * 20 {
 		pebbles = append(pebbles, shapes.Place(shapes.Icosphere(0), 0.02, shapes.V(float64(i%20), float64(i/20%20), float64(i/400))))
@@ -236,6 +238,7 @@ func TestRaisedFacesStartAgainFromTheSource(t *testing.T) {
 }
 
 func TestHiddenFacesDoNotUseUpTheFirstReduction(t *testing.T) {
+	t.Parallel()
 	var shells []*mesh.Mesh
 	for i := range 16 {
 		shells = append(shells, shapes.Place(shapes.Bare(shapes.Icosphere(4)), 1-0.015*float32(i), mesh.Vec3{}))

@@ -42,6 +42,7 @@ func drawnAt(s *scene.Scene, pose scene.Pose) *mesh.Mesh {
 var atEnd = scene.Moment{Clip: "move", Time: 1}
 
 func TestCoincidentBoxesOnDifferentBonesSeparateCleanly(t *testing.T) {
+	t.Parallel()
 	box := func(joint float32, colour ...float32) *mesh.Mesh {
 		g := shapes.With(shapes.Bare(shapes.Cube(8)), mesh.Color, func(mesh.Vec3) []float32 { return colour })
 		return bound(g, func(mesh.Vec3) float32 { return joint })
@@ -105,6 +106,7 @@ func TestFacesGoWhereTheSkinBends(t *testing.T) {
 }
 
 func TestTheGateSeesDamageThatOnlyAPoseShows(t *testing.T) {
+	t.Parallel()
 	arm := shapes.Move(shapes.Bare(shapes.Cube(6)), func(p mesh.Vec3) mesh.Vec3 { return mesh.Vec3{X: 4 * p.X, Y: p.Y / 2, Z: p.Z / 2} })
 	right := bound(arm, func(at mesh.Vec3) float32 { return min(1, max(0, at.X)) })
 	stiff := bound(arm, func(mesh.Vec3) float32 { return 0 })
@@ -159,6 +161,7 @@ func TestBakedMorphsStillMoveAndShade(t *testing.T) {
 }
 
 func TestClipsCountTowardTheByteBudget(t *testing.T) {
+	t.Parallel()
 	s := character(bound(shapes.Bare(shapes.Cube(1)), func(at mesh.Vec3) float32 { return min(1, max(0, at.X)) }), scene.PathTranslation,
 		0, 0, 0, 0, 0, 0)
 	keys := s.Clips[0].Channels[0].Sampler

@@ -30,6 +30,7 @@ func lacksAFile(err error, files fs.FS) bool {
 
 func TestTheCorpusBakes(t *testing.T) {
 	slow(t)
+	t.Parallel()
 	corpus := os.Getenv("VOXKILN_CORPUS")
 	if corpus == "" {
 		t.Skip("VOXKILN_CORPUS is not set")

@@ -223,6 +223,7 @@ var exportCases = []exportCase{
 
 func TestExportsComeOutValid(t *testing.T) {
 	slow(t)
+	t.Parallel()
 	var names []string
 	var files [][]byte
 	for _, c := range exportCases {

@@ -152,7 +152,7 @@ func TestARuleKeepsTextures(t *testing.T) {
 func TestTheGateNamesWhatAResultLacks(t *testing.T) {
 	slow(t)
 	t.Parallel()
-	build := func(change func(s *scene.Scene, tree *scene.Primitive)) []byte {
+	build := func(moving bool, change func(s *scene.Scene, tree *scene.Primitive)) []byte {
 		tree := dressed(6, masked(64))
 		gem := part("Gem", ball(2, 0.05, mesh.Vec3{}), paint("ruby", 1, 0, 0))
 		s := &scene.Scene{Roots: []*scene.Node{tree, gem, part("UCX_Tree", box(1.1, mesh.Vec3{}), nil),
@@ -163,10 +163,14 @@ func TestTheGateNamesWhatAResultLacks(t *testing.T) {
 		keys := &scene.Keyframes{Times: []float32{0, 1}, Values: []float32{0, 0, 0, 0, 0.01, 0}}
 		s.Clips = []*scene.Clip{{Label: scene.Label{Name: "Bob"},
 			Channels: []*scene.Channel{{Node: gem, Path: scene.PathTranslation, Sampler: keys}}}}
+		if !moving { // Each pose costs as much again.
+			s.Clips = nil
+		}
 		change(s, tree.Mesh.Primitives[0])
 		return must(gltf.Write(s))
 	}
-	source := build(func(*scene.Scene, *scene.Primitive) {})
+	unchanged := func(*scene.Scene, *scene.Primitive) {}
+	source := build(true, unchanged)
 	if q := against(t, source, source).Quality; !q.Passed {
 		t.Fatalf("against itself, got %v", q)
 	}
@@ -202,7 +206,8 @@ func TestTheGateNamesWhatAResultLacks(t *testing.T) {
 		},
 		`part_colour_error:1`: func(s *scene.Scene, _ *scene.Primitive) { s.Roots[1].Mesh.Primitives[0].Material.BaseColor[0] = 0 },
 	} {
-		report := against(t, build(change), source)
+		moving := says == "the clip"
+		report := against(t, build(moving, change), build(moving, unchanged))
 		if report.WithinBudget || report.Quality.Passed || !strings.Contains(report.Quality.String(), says) {
 			t.Errorf("want %s, got %v", says, report.Quality)
 		}

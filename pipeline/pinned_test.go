@@ -38,7 +38,7 @@ type fixture struct {
 	settings []string
 }
 
-// smallFixtures take every way through the pipeline, and are small enough for the race detector.
+// smallFixtures take every way through the pipeline.
 func smallFixtures() map[string]fixture {
 	swirl := picture(192, func(x, y int) color.NRGBA {
 		return color.NRGBA{R: uint8(x * y / 64), G: uint8(x + y), B: uint8(x ^ y), A: 255}
@@ -120,4 +120,17 @@ func TestPinnedBytesChangeOnlyWithTheVersion(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+}
+
+func TestBakesRunSideBySide(t *testing.T) {
+	fixtures := smallFixtures()
+	var bakes sync.WaitGroup
+	for _, name := range []string{"hidden surface", "mesh rig", "placed OBJ", "variants"} {
+		bakes.Go(func() {
+			if _, err := pipeline.Bake(t.Context(), sourceOf(fixtures[name].source), options(fixtures[name].settings...)); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		})
+	}
+	bakes.Wait()
 }

@@ -64,6 +64,7 @@ func neonSign() []byte {
 }
 
 func TestPointersFollowTheirObjects(t *testing.T) {
+	t.Parallel()
 	var files [][]byte
 	for _, settings := range [][]string{{"outputs=mesh"}, {"outputs=mesh", "faces=900", "textures=keep", "compress=meshopt"}} {
 		result := bake(t, neonSign(), settings...)

@@ -33,15 +33,21 @@ func world(g *voxelize.Grid) map[voxelize.Cell]color.NRGBA {
 }
 
 func pieces(g *voxelize.Grid) (n int) {
-	left := world(g)
-	for start := range left {
+	seen := voxelize.NewGrid(g.Size())
+	for start := range g.Voxels() {
+		if seen.At(start) != 0 {
+			continue
+		}
 		n++
-		for pending := []voxelize.Cell{start}; len(pending) > 0; pending = pending[1:] {
-			if _, found := left[pending[0]]; found {
-				delete(left, pending[0])
-				for _, step := range []voxelize.Cell{{X: 1}, {Y: 1}, {Z: 1}} {
-					pending = append(pending, pending[0].Add(step), pending[0].Sub(step))
-				}
+		for pending := []voxelize.Cell{start}; len(pending) > 0; {
+			c := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			if g.At(c) == 0 || seen.At(c) != 0 {
+				continue
+			}
+			seen.Set(c, 1)
+			for _, step := range [3]voxelize.Cell{{X: 1}, {Y: 1}, {Z: 1}} {
+				pending = append(pending, c.Add(step), c.Sub(step))
 			}
 		}
 	}
@@ -80,8 +86,8 @@ func TestAScaledRigComesOutAtTheWorldsDensity(t *testing.T) {
 				t.Errorf("the pivot of %s is %v", p.Name, p.Pivot)
 			}
 		}
-		if box := b.inAsset(p.Artifact); box.Min != shapes.V(p.Bounds[0], p.Bounds[1], p.Bounds[2]) || box.Max != shapes.V(p.Bounds[3],
-			p.Bounds[4], p.Bounds[5]) {
+		bounds := mesh.Box{Min: shapes.V(p.Bounds[0], p.Bounds[1], p.Bounds[2]), Max: shapes.V(p.Bounds[3], p.Bounds[4], p.Bounds[5])}
+		if box := b.inAsset(p.Artifact); box != bounds {
 			t.Errorf("%s lies in %v, but its bounds are %v", p.Name, box, p.Bounds)
 		}
 		if pieces(g) != pieces(source.Frames[0]) || !slices.Equal(g.Palette, b.voxels().Palette) {

@@ -73,6 +73,7 @@ func TestSpecularGlossinessFactorsAreConverted(t *testing.T) {
 }
 
 func TestSpecularGlossinessTexturesAreConverted(t *testing.T) {
+	t.Parallel()
 	halves := func(name string, side int, left, right color.NRGBA) scene.TextureUse {
 		return scene.TextureUse{Slot: scene.Slot("extensions/" + specGloss + "/" + name), Image: picture(side, func(x, _ int) color.NRGBA {
 			return []color.NRGBA{left, right}[2*x/side]

@@ -26,6 +26,7 @@ func allValid(t *testing.T, files [][]byte) {
 }
 
 func TestMorphsThatMoveLittleTakeLittleRoom(t *testing.T) {
+	t.Parallel()
 	const targets, moved = 20, 10
 	g := shapes.CubeSphere(16)
 	plain := len(glb(node(g, nil)))
@@ -81,6 +82,7 @@ func sharingBalls(skip int) []byte {
 }
 
 func TestSharedDataStaysShared(t *testing.T) {
+	t.Parallel()
 	ball := shapes.CubeSphere(12)
 	vertexBytes, indexBytes := 24*len(ball.Positions), 2*len(ball.Indices)
 	var files [][]byte

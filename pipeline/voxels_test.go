@@ -28,6 +28,7 @@ func TestVoxelsLieWhereTheModelIs(t *testing.T) {
 }
 
 func TestOnlyAResolutionThatTheUserDidNotSetDrops(t *testing.T) {
+	t.Parallel()
 	source := glb(node(shapes.Icosphere(3), nil))
 	b := bake(t, source, "max-voxels=2000", "outputs=voxels")
 	if n := b.artifact("voxels.vox").GetVoxels(); n > 2000 || n < 1500 || !b.found("RESOLUTION_LOWERED") {
