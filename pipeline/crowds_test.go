@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/internal/testkit/shapes"
 	"github.com/voxkiln/voxkiln/mesh"
 )
@@ -31,10 +32,10 @@ func TestRepeatedPiecesStayWithoutStarvingTheirModel(t *testing.T) {
 		},
 	} {
 		source := studded(count, piece)
-		g := shapes.Bare(bake(t, source, append(quick, "faces=2000")...).primitive(t).Geometry)
+		g := shapes.Bare(bake(t, source, append(quick, "faces=3000")...).primitive(t).Geometry)
 		outside := func(_ int, p mesh.Vec3) bool { return p.Len() > 1.08 }
 		got, want := shapes.Where(g, outside), shapes.Where(shapes.Bare(drawnBy(t, source, "Hull")), outside)
-		if share := shapes.Volume(got) / shapes.Volume(want); math.Abs(share-1) > 0.15 || got.Triangles() > 1300 {
+		if share := shapes.Volume(got) / shapes.Volume(want); math.Abs(share-1) > 0.15 || got.Triangles() > 2500 {
 			t.Errorf("the %s have %.2f of their volume, and %d faces", name, share, got.Triangles())
 		}
 		if q := against(t, studded(count/2, piece), source).Quality; q.Passed || !strings.Contains(q.String(), "40 repeated pieces") {
@@ -63,5 +64,15 @@ func TestCardsGetMoreFacesOrAreSaidToBeThinned(t *testing.T) {
 	}
 	if b := bake(t, source, append(quick, "faces=1500")...); !b.found("PIECES_THINNED") {
 		t.Errorf("without, got %v", b.Manifest.Findings)
+	}
+}
+
+func TestMapsShrinkToTheSmallestAtlasThatHoldsTheCharts(t *testing.T) {
+	t.Parallel()
+	leaf := painted(scene.SlotBaseColor, grainy(256))
+	source := glb(node(scatter(600, shapes.Ground(1, func(_, _ float64) float64 { return 0 }), 0.06), leaf))
+	settings := []string{"textures=bake", "outputs=mesh", "max-texture-size=512", "max-gpu-bytes=70KB", "keep-hidden=true"}
+	if b := bake(t, source, settings...); b.artifact("model.glb").GetTextures() != "bake" {
+		t.Errorf("got %v", b.Manifest)
 	}
 }

@@ -69,7 +69,7 @@ func (t *trial) judgeCrowd(p *part, c *crowd, theirs *counterpart, paired bool) 
 	}
 	what := fmt.Sprintf("about %d%% of the %s repeated pieces of %s",
 		100*damaged/len(c.members), figures.Count(len(c.Shells)), parts.Name(p.first.Name, p.material))
-	affordable := float64(t.crowded) <= parts.CrowdShare*float64(t.standard.Faces)
+	affordable := t.crowded <= parts.CrowdFaces(t.standard.Faces)
 	// A tree is its leaves, so it is worth more faces. A ship is not its rivets.
 	all := t.scene.Faces()
 	worthMore := 2*t.crowded > all && all <= t.standard.Stretch
@@ -78,7 +78,7 @@ func (t *trial) judgeCrowd(p *part, c *crowd, theirs *counterpart, paired bool) 
 		v.Findings.Add(fault.PartLost, "%s are gone or out of shape", what)
 	case affordable:
 		v.losePart(what)
-		v.Weak = append(v.Weak, Weakness{c.members[0].place, true})
+		v.Weak = append(v.Weak, Weakness{Place: c.members[0].place, Crowd: true})
 	case worthMore:
 		v.losePart(what)
 		v.WantsFaces = true

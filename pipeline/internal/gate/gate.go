@@ -95,10 +95,11 @@ type Verdict struct {
 	lostPart bool
 }
 
-// A Weakness is a primitive that has lost its shape, or only some of whose shells have. One that is gone is both.
+// A Weakness is a primitive that has lost its shape, or only some of whose shells or whose crowd have.
+// One that is gone has both of the first two.
 type Weakness struct {
 	parts.Place
-	Shells bool
+	Shells, Crowd bool
 }
 
 // Judge compares a scene, which it may change, with the source.

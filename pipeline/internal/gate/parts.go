@@ -206,7 +206,7 @@ func (t *trial) holds(sound bool, name string, units ...*unit) bool {
 		return false
 	default:
 		for _, u := range units {
-			v.Weak = append(v.Weak, Weakness{u.place, u.rank > 0})
+			v.Weak = append(v.Weak, Weakness{Place: u.place, Shells: u.rank > 0})
 		}
 	}
 	return true
@@ -223,7 +223,7 @@ func (t *trial) gone(p *part, n *scene.Node) {
 	default:
 		v.losePart(name)
 		for _, u := range p.units {
-			v.Weak = append(v.Weak, Weakness{u.place, false}, Weakness{u.place, true})
+			v.Weak = append(v.Weak, Weakness{Place: u.place}, Weakness{Place: u.place, Shells: true})
 		}
 	}
 }

@@ -10,8 +10,6 @@ import (
 const (
 	// FewestFaces keep the shape of a ball.
 	FewestFaces = 20
-	// CrowdShare is the most of a model's faces that its crowds may take.
-	CrowdShare = 0.5
 
 	fewestInCrowd, boxFaces = 8, 12
 )
@@ -23,6 +21,13 @@ type Crowd struct {
 	Shells []uint32
 	// Faces is how many they need to keep their shapes.
 	Faces int
+}
+
+// CrowdFaces returns the most of a model's faces that its crowds may take: half, or a
+// smaller share of a coarse model, which needs every face for its outline.
+func CrowdFaces(faces int) int {
+	const coarseBelow = 5000
+	return faces * min(faces, coarseBelow) / coarseBelow / 2
 }
 
 // A form tells a shell's shape, wherever it is and however it is turned or scaled.

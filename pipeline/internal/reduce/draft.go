@@ -21,9 +21,8 @@ type draft struct {
 	faces int
 	// normalsAdded is set if some of its meshes have smooth normals where the source has none.
 	normalsAdded bool
-	// sources holds the geometry that each primitive stands for, and layered is set if some had to move to stay in order.
+	// sources holds the geometry that each primitive stands for.
 	sources map[*scene.Primitive]*mesh.Mesh
-	layered bool
 	// atlas is set when it has baked maps, which are made anew for each size.
 	atlas *bakedAtlas
 }

@@ -64,13 +64,22 @@ func (f *fitter) fit(ctx context.Context) (*candidate, error) {
 		full = max(full, f.draft.atlas.side)
 	}
 	var c *candidate
+	// smallest rises when the charts prove not to fit a side, and tried is the last side that they did fit.
+	smallest, tried := smallestTexture, full
 	for side := full; ; {
 		pictures, err := f.picturesAt(ctx, side)
 		if errors.Is(err, errCrowded) {
-			return c, nil
-		} else if err != nil {
+			side += max(8, powerOfTwo(float64(side))/4)
+			if side >= tried {
+				return c, nil
+			}
+			smallest = side
+			continue
+		}
+		if err != nil {
 			return nil, err
 		}
+		tried = side
 		c, err = f.encode(ctx, pictures, imaging.ExactStep)
 		if err != nil || c.over == nil || len(pictures) == 0 {
 			return f.finish(c, side < full), err
@@ -84,21 +93,21 @@ func (f *fitter) fit(ctx context.Context) (*candidate, error) {
 		room := float64(f.most.file) - (float64(len(c.Data)) - pictureBytes) - 16*float64(len(pictures))
 		share := (f.most.gpu - (float64(c.Cost.GPUBytes) - pictureMemory)) / pictureMemory
 		if share >= 1 {
-			step, size, err := f.stepWithin(pictures, room, side <= smallestTexture)
+			step, size, err := f.stepWithin(pictures, room, side <= smallest)
 			if err != nil {
 				return nil, err
 			}
-			if size <= room || side <= smallestTexture {
+			if size <= room || side <= smallest {
 				c, err = f.encode(ctx, pictures, step)
 				return f.finish(c, true), err
 			}
 			// Smaller pictures take more bytes for each pixel.
 			share = math.Pow(max(room, 0)/size, 1.25)
 		}
-		if side <= smallestTexture {
+		if side <= smallest {
 			return f.finish(c, true), nil
 		}
-		side = max(smallestTexture, smallerSide(side, max(share, 0)))
+		side = max(smallest, smallerSide(side, max(share, 0)))
 	}
 }
 
@@ -175,8 +184,7 @@ func (f *fitter) encode(ctx context.Context, pictures []*picture, step float64) 
 	if err := encodeAll(pictures, step); err != nil {
 		return nil, err
 	}
-	exact := f.settings.GetLockBorders() || f.draft.layered // Rounding could put layers out of order again.
-	encoding := artifact.Encoding{Meshopt: f.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: exact}
+	encoding := artifact.Encoding{Meshopt: f.settings.GetCompress() == recipe.CompressMeshopt, ExactPositions: f.settings.GetLockBorders()}
 	glb, err := artifact.WriteGLB(ctx, recipe.ModelFile, f.draft.Scene, encoding, f.limits)
 	if err != nil {
 		return nil, err

@@ -76,12 +76,17 @@ func (g guard) apply(d *draft) {
 				crowds = append(crowds, members...)
 				crowded += crowd.Faces * u.count
 			}
-			finish = append(finish, func() { g.hold(p, places[p], layout.ShellOf, tolerances) })
+			finish = append(finish, func() {
+				for _, i := range crowd.Shells {
+					tolerances[i] *= firmer(g.firmness[gate.Weakness{Place: places[p], Crowd: true}])
+				}
+				g.hold(p, places[p], layout.ShellOf, tolerances)
+			})
 		}
 	}
 	g.protect(g.affordable(primitives), partShare, diagonal, smallest)
 	g.protect(g.notable(shells), shellShare, diagonal, smallest)
-	if float64(crowded) <= parts.CrowdShare*float64(g.faces) {
+	if crowded <= parts.CrowdFaces(g.faces) {
 		g.protect(crowds, partShare, diagonal, smallest)
 	}
 	for _, do := range finish {
@@ -159,13 +164,16 @@ func (g guard) protect(wards []ward, share, diagonal, smallest float64) {
 	}
 }
 
+// firmer returns what some steps of firmness multiply a tolerance by.
+func firmer(steps int) float32 { return float32(math.Pow(firmerTolerance, -float64(steps))) }
+
 // hold sets a primitive's attributes. Faces grow with about the cube root of importance.
 func (g guard) hold(p *scene.Primitive, place parts.Place, shellOf []uint32, tolerances []float32) {
 	whole, shells := g.firmness[gate.Weakness{Place: place}], g.firmness[gate.Weakness{Place: place, Shells: true}]
 	tolerance := mesh.Attribute{Name: mesh.Tolerance, Width: 1, Values: make([]float32, len(shellOf))}
-	firmer := float32(math.Pow(firmerTolerance, -float64(shells+min(whole, 1))))
+	factor := firmer(shells + min(whole, 1))
 	for v, shell := range shellOf {
-		tolerance.Values[v] = firmer * tolerances[shell]
+		tolerance.Values[v] = factor * tolerances[shell]
 	}
 	weight := float32(math.Pow(cmp.Or(p.Weight, 1)*math.Exp2(float64(whole)), 3))
 	if g.again {

@@ -20,8 +20,7 @@ func (d *draft) keepLayers(ctx context.Context) error {
 			sheets = append(sheets, layers.Sheet{Source: source, Reduced: p.Geometry, ToWorld: u.largest.World, Locked: untouched})
 		}
 	}
-	moved, err := layers.Restore(ctx, sheets)
-	d.layered = moved > 0
+	_, err := layers.Restore(ctx, sheets)
 	return err
 }
 
