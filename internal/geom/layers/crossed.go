@@ -14,10 +14,6 @@ const (
 	allSamples, leastSamples = 8192, 256
 )
 
-// Crossed returns, for each source, the share of its area that lay on top of another close layer and is now under it, from 0 to 1.
-// results[i] is what any tool made of sources[i], and may be empty. It is NewOrder(sources).Crossed(results).
-func Crossed(sources, results []Surface) []float64 { return NewOrder(sources).Crossed(results) }
-
 // An Order records which layers lie under some thousands of points of the sources, so that
 // several results can be compared with them. It keeps none of their memory, and is safe for concurrent use.
 type Order struct {
@@ -114,7 +110,8 @@ func (o *Order) under(a, b *meeting) bool {
 	return gap > o.rounding && gap <= o.reach && abs(a.cosine) >= layerCosine
 }
 
-// Crossed returns what the function of that name does. A layer that has gone, or that has strayed by over 2% of
+// Crossed returns, for each source, the share of its area that lay on top of another close layer and is now under it, from 0 to 1.
+// results[i] is what any tool made of sources[i], and may be empty. A layer that has gone, or that has strayed by over 2% of
 // the diagonal, crosses nothing. Nor do shells of one surface that are too alike in shape to be told apart.
 func (o *Order) Crossed(results []Surface) []float64 {
 	shares := make([]float64, len(o.counts))

@@ -11,16 +11,6 @@ type tally struct {
 	gaps                     span
 }
 
-// A span holds the least and the most of some gaps and 0.
-type span struct{ least, most float32 }
-
-func (s span) with(gaps ...float32) span {
-	for _, gap := range gaps {
-		s = span{min(s.least, gap), max(s.most, gap)}
-	}
-	return s
-}
-
 // meant returns the gap that the artist meant, if the exceptions to it are few and shallow, and otherwise 0.
 func (t tally) meant() float32 {
 	enough := (1 - grazeShare) * float32(t.before+t.behind+t.crossing)
@@ -40,7 +30,7 @@ func (m *memory) overruleGrazes(pairs []*pair) {
 	for _, p := range pairs {
 		t := tallies[layersOf(p)]
 		switch {
-		case p.crossing:
+		case p.crossing():
 			t.crossing++
 		case p.sourceGap > 0:
 			t.before++
@@ -53,7 +43,7 @@ func (m *memory) overruleGrazes(pairs []*pair) {
 	for _, p := range pairs {
 		both := layersOf(p)
 		meant := tallies[both].meant()
-		if both[0] != both[1] && meant != 0 && (p.crossing || p.sourceGap*meant < 0) {
+		if both[0] != both[1] && meant != 0 && (p.crossing() || p.sourceGap*meant < 0) {
 			p.verdict = verdict{sourceGap: meant, strayed: p.strayed}
 		}
 	}

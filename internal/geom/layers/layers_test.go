@@ -57,7 +57,7 @@ func crossed(sheets ...layers.Sheet) []float64 {
 		sources = append(sources, layers.Surface{Positions: s.Source.Positions, Indices: s.Source.Indices})
 		results = append(results, layers.Surface{Positions: s.Reduced.Positions, Indices: s.Reduced.Indices})
 	}
-	return layers.Crossed(sources, results)
+	return layers.NewOrder(sources).Crossed(results)
 }
 
 // leastGap returns the least by which outer lies further from the origin than inner, over many directions.

@@ -75,25 +75,23 @@ func (m *memory) suspects(pairs []*pair) []*pair {
 // reconcile compares the verdicts on one face's pairs, and notes its junctions.
 // Where a reduced rim overhangs its source, the rest of the face speaks for it.
 func (m *memory) reconcile(pairs []*pair) {
-	var before, behind bool
+	var all span
 	var strayed float32
 	for _, p := range pairs {
-		before = before || p.sourceGap > 0
-		behind = behind || p.sourceGap < 0
+		all = all.with(p.sourceGap)
 		strayed = max(strayed, p.strayed)
 	}
 	for _, p := range pairs {
-		if (!before || !behind) && !p.silent && !p.crossing {
+		if !all.bothSides() && !p.silent && !p.crossing() {
 			continue
 		}
-		least, most := m.gapsWith(p.other, pairs)
-		bothSides := least < 0 && most > 0
-		if p.silent && !bothSides {
-			p.sourceGap = least + most
+		gaps := m.gapsWith(p.other, pairs)
+		if p.silent && !gaps.bothSides() {
+			p.sourceGap = gaps.least + gaps.most
 			p.strayed = strayed
 		}
 		// A wall may have the back of one layer both behind it and before it, but not its front.
-		if junctions := m.junctionsOf(p); p.crossing || bothSides && junctions[0].alike {
+		if junctions := m.junctionsOf(p); p.crossing() || gaps.bothSides() && junctions[0].alike {
 			for _, j := range junctions {
 				m.junctions[j] = true
 			}
@@ -101,15 +99,15 @@ func (m *memory) reconcile(pairs []*pair) {
 	}
 }
 
-// gapsWith returns the least and the most, with 0, of the source gaps to faces on the same side of the same layer as one.
-func (m *memory) gapsWith(face uint32, pairs []*pair) (least, most float32) {
+// gapsWith returns the source gaps to faces on the same side of the same layer as one.
+func (m *memory) gapsWith(face uint32, pairs []*pair) (gaps span) {
 	g := &m.faces[face]
 	for _, p := range pairs {
 		if h := &m.faces[p.other]; !p.silent && h.layer == g.layer && h.normal.Dot(g.normal) > 0 {
-			least, most = min(least, p.sourceGap), max(most, p.sourceGap)
+			gaps = gaps.with(p.sourceGap)
 		}
 	}
-	return least, most
+	return gaps
 }
 
 func (m *memory) junctionsOf(p *pair) (all [3]junction) {

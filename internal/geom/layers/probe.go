@@ -18,11 +18,25 @@ type verdict struct {
 	sourceGap float32
 	// strayed is how far the two faces are from their sources, together.
 	strayed float32
-	// silent is set if a source is missing there, and crossing if the sources cross.
-	silent, crossing bool
-	// crossed holds the gaps that were found on each side of a crossing.
+	// silent is set if a source is missing there.
+	silent bool
+	// crossed holds the gaps that were found on each side, if the sources cross.
 	crossed span
 }
+
+func (v verdict) crossing() bool { return v.crossed.bothSides() }
+
+// A span holds the least and the most of some gaps and 0.
+type span struct{ least, most float32 }
+
+func (s span) with(gaps ...float32) span {
+	for _, gap := range gaps {
+		s = span{min(s.least, gap), max(s.most, gap)}
+	}
+	return s
+}
+
+func (s span) bothSides() bool { return s.least < 0 && s.most > 0 }
 
 // A probe is one task's scratch space for asking the sources.
 type probe struct {
@@ -47,7 +61,7 @@ func (b *probe) judge(p *pair) verdict {
 	near := worst.toward(&middle, inset)
 	there := b.ask(p, &near)
 	if there.sourceGap*v.sourceGap < 0 {
-		return verdict{crossing: true, crossed: span{}.with(v.sourceGap, there.sourceGap), strayed: max(v.strayed, there.strayed)}
+		return verdict{crossed: span{}.with(v.sourceGap, there.sourceGap), strayed: max(v.strayed, there.strayed)}
 	}
 	if there.sourceGap != 0 {
 		v.strayed = max(v.strayed, there.strayed)

@@ -22,13 +22,9 @@ func sampleCrowd(own *surface) *crowd {
 	if len(c.Shells) == 0 {
 		return nil
 	}
-	own.sortByShell()
 	count := min(members, len(c.Shells))
 	for i := range count {
-		number := c.Shells[i*len(c.Shells)/count]
-		spots := own.spots(slices.Values(own.byShell[number]), samples, own.Shells[number].Area)
-		if len(spots) > 0 {
-			member := &unit{Extent: own.Shells[number], place: own.place, samples: own.samplesAt(spots, looksAt(own.Model, spots))}
+		if member := own.shellUnit(c.Shells[i*len(c.Shells)/count], samples); member != nil {
 			c.members = append(c.members, member)
 		}
 	}

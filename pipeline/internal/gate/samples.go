@@ -22,6 +22,18 @@ type surface struct {
 	byShell [][]uint32
 }
 
+// shellUnit samples one of its shells. It returns nil if that cannot be seen.
+func (s *surface) shellUnit(number uint32, samples int) *unit {
+	if s.byShell == nil {
+		s.sortByShell()
+	}
+	spots := s.spots(slices.Values(s.byShell[number]), samples, s.Shells[number].Area)
+	if len(spots) == 0 {
+		return nil
+	}
+	return &unit{Extent: s.Shells[number], place: s.place, samples: s.samplesAt(spots, looksAt(s.Model, spots))}
+}
+
 func (s *surface) sortByShell() {
 	s.byShell = make([][]uint32, len(s.Shells))
 	for face := range allFaces(s.Model) {

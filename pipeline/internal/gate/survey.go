@@ -175,17 +175,14 @@ func (s *sampler) sampleShells() {
 	extent := func(sh shell) parts.Extent { return sh.surface.Shells[sh.number] }
 	slices.SortStableFunc(s.shells, func(a, b shell) int { return cmp.Compare(extent(b).Size(), extent(a).Size()) })
 	for i, sh := range s.shells[:min(len(s.shells), mostShells)] {
-		if sh.surface.byShell == nil {
-			sh.surface.sortByShell()
+		u := sh.surface.shellUnit(sh.number, samples)
+		if u == nil {
+			continue
 		}
-		spots := sh.surface.spots(slices.Values(sh.surface.byShell[sh.number]), samples, extent(sh).Area)
-		if len(spots) > 0 {
-			own := sh.surface.samplesAt(spots, looksAt(sh.surface.Model, spots))
-			// One of a crowd, like a stone in a heap, ranks lower.
-			const crowd, alike = 10, 0.7
-			peers := sort.Search(len(s.shells), func(k int) bool { return extent(s.shells[k]).Size() < alike*extent(sh).Size() })
-			u := &unit{Extent: extent(sh), place: sh.surface.place, rank: max(i+1, peers/crowd), samples: own}
-			sh.part.units = append(sh.part.units, u)
-		}
+		// One of many of a size, like a stone in a heap, ranks lower.
+		const peersPerRank, alike = 10, 0.7
+		peers := sort.Search(len(s.shells), func(k int) bool { return extent(s.shells[k]).Size() < alike*u.Size() })
+		u.rank = max(i+1, peers/peersPerRank)
+		sh.part.units = append(sh.part.units, u)
 	}
 }
