@@ -48,8 +48,13 @@ func TestStudioFromUploadToReexportInChromium(t *testing.T) {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	address := embedded(t, "--tokens", tokensFile(t))
-	cmd := exec.CommandContext(t.Context(), "node", "browser/studio.js", "http://"+address, models, tokenOf("admin"), tokenOf("read"))
+	driveStudio(t, "journey.js", embedded(t, "--tokens", tokensFile(t)), models)
+}
+
+// driveStudio runs a script of browser/studio against a service that has the tokens of tokensFile.
+func driveStudio(t *testing.T, script, address, models string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), "node", "browser/studio/"+script, "http://"+address, models, tokenOf("admin"), tokenOf("read"))
 	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v; 'make tools' installs Chromium and the npm packages\n%s", err, output)
 	}

@@ -1,82 +1,23 @@
-// Usage: node studio.js URL MODELS ADMIN_TOKEN READ_TOKEN
-// Uses the studio in Chromium as an artist would. MODELS holds the files that studio_test.go writes.
+// Uses the studio as an artist would, from the first upload to a re-export.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { chromium } from 'playwright-core';
+import {
+  adminToken, choose, desktop, download, drop, fitsThePhone, job, manifest, models, open, page, phone, press, readToken, refusing, requests, role,
+  run, sees, signIn, url,
+} from './harness.js';
 
-const [url, models, adminToken, readToken] = process.argv.slice(2);
 const hostile = '<img src=x onerror=alert(1)>';
-const [desktop, phone] = [{ width: 1280, height: 900 }, { width: 360, height: 740 }];
-
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
-  args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
-});
-const page = await browser.newPage({ viewport: desktop });
-page.setDefaultTimeout(60_000);
-
-// Chromium logs a breach of the content security policy as an error, as it does each refused request.
-const problems = [];
-let signedOut = true;
-page.on('console', message => {
-  if (message.type() === 'error' && !(signedOut && message.text().includes('status of 401'))) problems.push(`${message.text()} at ${message.location().url}`);
-});
-page.on('pageerror', error => problems.push(error.stack));
-page.on('dialog', dialog => problems.push(`a dialog opened: ${dialog.message()}`) && dialog.dismiss());
-const requests = [];
-page.on('request', request => requests.push(request.url()));
-
-const role = (kind, name, within = page) => within.getByRole(kind, { name, exact: true });
-const press = name => role('button', name).click();
-const sees = (text, within = page) => within.getByText(text).first().waitFor();
-const open = name => role('link', name, page.getByRole('navigation')).click();
-const job = asset => page.locator('.job').filter({ has: page.getByText(asset, { exact: true }) });
-
-async function manifest(id) {
-  const response = await fetch(`${url}/v1/assets/-/manifest?${new URLSearchParams({ id })}`, { headers: { Authorization: `Bearer ${readToken}` } });
-  return response.json();
-}
-
-async function download(name) {
-  const [file] = await Promise.all([page.waitForEvent('download'), press(name)]);
-  return readFileSync(await file.path());
-}
-
-async function signIn(token) {
-  await page.getByLabel('Token').fill(token);
-  await page.keyboard.press('Enter');
-}
-
-async function choose(name, files) {
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press(name)]);
-  await chooser.setFiles(files);
-}
-
-/** Drags from the disk, which gives the page folders to walk. */
-async function drop(...files) {
-  const zone = page.getByText('Drop models or folders here');
-  await zone.hover();
-  const { x, y } = await zone.boundingBox();
-  const devtools = await page.context().newCDPSession(page);
-  for (const type of ['dragEnter', 'dragOver', 'drop']) {
-    await devtools.send('Input.dispatchDragEvent', { type, x, y, data: { items: [], files, dragOperationsMask: 1 } });
-  }
-}
-
-async function fitsThePhone() {
-  assert(await page.locator('html').evaluate(root => root.scrollWidth <= root.clientWidth), 'the page is wider than a phone');
-}
 
 async function signsIn() {
-  await page.goto(url);
-  await signIn('not-the-token');
-  await sees('The token is not one of this service\'s');
+  await refusing(401, async () => {
+    await page.goto(url);
+    await signIn('not-the-token');
+    await sees('The token is not one of this service\'s');
+  });
   await signIn(adminToken);
   await sees('The library is empty');
-  signedOut = false;
 }
 
 async function pagesThroughImports() {
@@ -258,24 +199,17 @@ async function showsAReaderTheRig() {
   await fitsThePhone();
 }
 
-try {
-  await signsIn();
-  await pagesThroughImports();
-  await uploadsAModel();
-  await uploadsAFolder();
-  await uploadsARig();
-  await showsTheAsset();
-  await reexportsAndRollsBack();
-  await uploadsANewVersion();
-  await buildsALoadout();
-  await searchesTheLibrary();
-  await uploadsACharacter();
-  await showsAReaderTheRig();
-  assert.deepEqual(problems, []);
-  assert.deepEqual(requests.filter(request => !request.replace(/^blob:/, '').startsWith(`${url}/`)), []);
-} catch (error) {
-  console.error(problems, await page.locator('body').innerText());
-  throw error;
-} finally {
-  await browser.close();
-}
+await run(
+  signsIn,
+  pagesThroughImports,
+  uploadsAModel,
+  uploadsAFolder,
+  uploadsARig,
+  showsTheAsset,
+  reexportsAndRollsBack,
+  uploadsANewVersion,
+  buildsALoadout,
+  searchesTheLibrary,
+  uploadsACharacter,
+  showsAReaderTheRig,
+);

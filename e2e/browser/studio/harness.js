@@ -1,0 +1,90 @@
+// Opens Chromium for a script that uses the studio. Its arguments are URL MODELS ADMIN_TOKEN READ_TOKEN, from driveStudio in studio_test.go.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { chromium } from 'playwright-core';
+
+export const [url, models, adminToken, readToken] = process.argv.slice(2);
+export const [desktop, phone] = [{ width: 1280, height: 900 }, { width: 360, height: 740 }];
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
+  args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
+});
+export const page = await browser.newPage({ viewport: desktop });
+page.setDefaultTimeout(60_000);
+
+// Chromium logs a breach of the content security policy as an error, as it does each refused request.
+const problems = [];
+const expected = new Set();
+
+/** Lets the service refuse requests with a status while steps run. */
+export async function refusing(status, steps) {
+  expected.add(status);
+  await steps();
+  expected.delete(status);
+}
+
+page.on('console', message => {
+  const status = Number(/status of (\d+)/.exec(message.text())?.[1]);
+  if (message.type() === 'error' && !expected.has(status)) problems.push(`${message.text()} at ${message.location().url}`);
+});
+page.on('pageerror', error => problems.push(error.stack));
+page.on('dialog', dialog => problems.push(`a dialog opened: ${dialog.message()}`) && dialog.dismiss());
+export const requests = [];
+page.on('request', request => requests.push(request.url()));
+
+export const role = (kind, name, within = page) => within.getByRole(kind, { name, exact: true });
+export const press = name => role('button', name).click();
+export const sees = (text, within = page) => within.getByText(text).first().waitFor();
+export const open = name => role('link', name, page.getByRole('navigation')).click();
+export const job = asset => page.locator('.job').filter({ has: page.getByText(asset, { exact: true }) });
+
+export async function manifest(id) {
+  const response = await fetch(`${url}/v1/assets/-/manifest?${new URLSearchParams({ id })}`, { headers: { Authorization: `Bearer ${readToken}` } });
+  return response.json();
+}
+
+export async function download(name) {
+  const [file] = await Promise.all([page.waitForEvent('download'), press(name)]);
+  return readFileSync(await file.path());
+}
+
+export async function signIn(token) {
+  await page.getByLabel('Token').fill(token);
+  await page.keyboard.press('Enter');
+}
+
+export async function choose(name, files) {
+  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), press(name)]);
+  await chooser.setFiles(files);
+}
+
+/** Drags from the disk, which gives the page folders to walk. */
+export async function drop(...files) {
+  const zone = page.getByText('Drop models or folders here');
+  await zone.hover();
+  const { x, y } = await zone.boundingBox();
+  const devtools = await page.context().newCDPSession(page);
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await devtools.send('Input.dispatchDragEvent', { type, x, y, data: { items: [], files, dragOperationsMask: 1 } });
+  }
+}
+
+export async function fitsThePhone() {
+  assert(await page.locator('html').evaluate(root => root.scrollWidth <= root.clientWidth), 'the page is wider than a phone');
+}
+
+/** Takes the steps in order. It fails on any console error, and on any request to another host. */
+export async function run(...steps) {
+  try {
+    for (const step of steps) await step();
+    assert.deepEqual(problems, []);
+    assert.deepEqual(requests.filter(request => !request.replace(/^blob:/, '').startsWith(`${url}/`)), []);
+  } catch (error) {
+    console.error(problems, await page.locator('body').innerText());
+    throw error;
+  } finally {
+    await browser.close();
+  }
+}
