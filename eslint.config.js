@@ -11,6 +11,6 @@ export default [
   { files: ['e2e/browser/board.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
   { files: ['e2e/browser/view.js', 'e2e/browser/cache_steps.js'], languageOptions: { globals: globals.browser } },
   { files: ['e2e/browser/engines/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
-  { files: ['studio/web/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['studio/web/*.js', 'e2e/browser/studio/in-page/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['e2e/browser/studio/*.js', 'e2e/browser/cache.js'], languageOptions: { globals: globals.node } },
 ];

@@ -11,8 +11,8 @@ const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
   args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
 });
-export const page = await browser.newPage({ viewport: desktop });
-page.setDefaultTimeout(60_000);
+const context = await browser.newContext({ viewport: desktop });
+context.setDefaultTimeout(60_000);
 
 // Chromium logs a breach of the content security policy as an error, as it does each refused request.
 const problems = [];
@@ -25,14 +25,22 @@ export async function refusing(status, steps) {
   expected.delete(status);
 }
 
-page.on('console', message => {
-  const status = Number(/status of (\d+)/.exec(message.text())?.[1]);
-  if (message.type() === 'error' && !expected.has(status)) problems.push(`${message.text()} at ${message.location().url}`);
-});
-page.on('pageerror', error => problems.push(error.stack));
-page.on('dialog', dialog => problems.push(`a dialog opened: ${dialog.message()}`) && dialog.dismiss());
 export const requests = [];
-page.on('request', request => requests.push(request.url()));
+
+/** Opens a tab, which shares the browser's storage with the others. */
+export async function newTab() {
+  const tab = await context.newPage();
+  tab.on('console', message => {
+    const status = Number(/status of (\d+)/.exec(message.text())?.[1]);
+    if (message.type() === 'error' && !expected.has(status)) problems.push(`${message.text()} at ${message.location().url}`);
+  });
+  tab.on('pageerror', error => problems.push(error.stack));
+  tab.on('dialog', dialog => problems.push(`a dialog opened: ${dialog.message()}`) && dialog.dismiss());
+  tab.on('request', request => requests.push(request.url()));
+  return tab;
+}
+
+export const page = await newTab();
 
 export const role = (kind, name, within = page) => within.getByRole(kind, { name, exact: true });
 export const press = name => role('button', name).click();
@@ -50,9 +58,9 @@ export async function download(name) {
   return readFileSync(await file.path());
 }
 
-export async function signIn(token) {
-  await page.getByLabel('Token').fill(token);
-  await page.keyboard.press('Enter');
+export async function signIn(token, tab = page) {
+  await tab.getByLabel('Token').fill(token);
+  await tab.keyboard.press('Enter');
 }
 
 export async function choose(name, files) {
