@@ -80,6 +80,9 @@ func (m *Manager) Job(ctx context.Context, id string) (*voxkilnv1.Job, error) {
 // store answers. A job that has just started may count as ahead of it until the next sweep.
 // A caller with a scope gets no position, which would count the jobs of others.
 func (m *Manager) Describe(ctx context.Context, job *catalog.Job) *voxkilnv1.Job {
+	job.SourceSha256 = job.Input.Source.SHA256
+	job.Recipe = job.Input.Recipe
+	job.Tags = job.Input.Tags
 	if job.State != voxkilnv1.StateQueued || !catalog.CallerOf(ctx).Scope.Whole() {
 		m.freshen(ctx, job)
 		return job.Job

@@ -22,6 +22,7 @@ type Blob struct {
 
 // PutSource stores an upload, which the caller has hashed.
 func (c *Catalog) PutSource(ctx context.Context, blob Blob, body io.ReaderAt) error {
+	c.grantSource(ctx, blob.SHA256)
 	return c.put(ctx, sourcePrefix, blob, body)
 }
 

@@ -34,7 +34,7 @@ func (m *memo[K, V]) set(key K, value V) {
 	m.values[key] = value
 }
 
-// A digest is what decides who may see a record, and which artifacts that lets them read.
+// A digest is what decides who may see a record, and which artifacts and sources that lets them use.
 // Digests are kept in memory, so the store needs no index by scope, and a record is seldom read twice for one.
 type digest struct {
 	// reach never changes.
@@ -52,16 +52,16 @@ type digestible[T any] interface {
 }
 
 func (r *Revision) digest() digest {
-	d := digest{reach: Scope{r.Manifest.Asset}}
+	d := digest{reach: Scope{r.Manifest.Asset}, hashes: []string{sourceGrant(r.Input.Source.SHA256)}}
 	for _, a := range r.Manifest.Artifacts {
 		d.hashes = append(d.hashes, a.Sha256)
 	}
 	return d
 }
 
-// digest has only a job's views, as what it published is in a revision.
+// digest has only a job's source and views, as what it published is in a revision.
 func (j *Job) digest() digest {
-	d := digest{reach: j.Reach()}
+	d := digest{reach: j.Reach(), hashes: []string{sourceGrant(j.Input.Source.SHA256)}}
 	for _, view := range j.Views {
 		d.hashes = append(d.hashes, view.Sha256)
 	}

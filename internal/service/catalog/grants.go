@@ -32,6 +32,12 @@ func (c *Catalog) CheckGrant(ctx context.Context, sha256 string) error {
 	if c.granted(wanted) {
 		return nil
 	}
+	return c.searchScope(ctx, wanted)
+}
+
+// searchScope returns ErrNotFound unless one of the caller's records has a grant.
+func (c *Catalog) searchScope(ctx context.Context, wanted grant) error {
+	scope := CallerOf(ctx).Scope
 	// A loader asks for many files at once, and one search serves them all.
 	entry, _ := c.searches.LoadOrStore(wanted.scope, semaphore.NewWeighted(1))
 	search := entry.(*semaphore.Weighted)

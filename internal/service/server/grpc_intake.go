@@ -47,7 +47,7 @@ func receiveStream[P sourcePart](ctx context.Context, s *service, kind string, n
 		return nil, invalid("the first message must be the header")
 	}
 	header := first.GetHeader()
-	return s.receive(ctx, kind, header, func() (*spool, error) { return s.spool(&chunkReader[P]{next: next}) })
+	return s.receive(ctx, kind, header, func() (*spool, error) { return s.spoolSource(ctx, header, &chunkReader[P]{next: next}) })
 }
 
 func (s *service) Upload(stream grpc.ClientStreamingServer[voxkilnv1.UploadRequest, voxkilnv1.UploadResponse]) error {

@@ -28,6 +28,7 @@ func (s *service) intake(kind string) route {
 			Asset:          r.PathValue("id"),
 			Filename:       query.Get("filename"),
 			Tags:           query["tag"],
+			StoredSource:   query.Get("stored"),
 			IdempotencyKey: r.Header.Get("Idempotency-Key"),
 		}
 		header.Unbaked, err = querySwitch(query, "unbaked")
@@ -53,7 +54,7 @@ func (s *service) intake(kind string) route {
 			if err := s.checkSize(r.ContentLength); err != nil {
 				return err
 			}
-			fill = func() (*spool, error) { return s.spool(r.Body) }
+			fill = func() (*spool, error) { return s.spoolSource(r.Context(), header, r.Body) }
 		}
 		job, err := s.receive(r.Context(), kind, header, fill)
 		if err != nil {
@@ -85,7 +86,7 @@ func queryRevision(query url.Values, name string) (*uint32, error) {
 }
 
 // notSettings are the parameters of an upload's query that are not laid over its recipe.
-var notSettings = []string{"filename", "tag", "unbaked", "reset", "expect-revision", "rule", "block-colour"}
+var notSettings = []string{"filename", "stored", "tag", "unbaked", "reset", "expect-revision", "rule", "block-colour"}
 
 // withQuery returns base, which may be nil, with a query's settings over it and its rules and block colours added.
 func withQuery(base *voxkilnv1.Recipe, query url.Values) (*voxkilnv1.Recipe, error) {
@@ -139,6 +140,9 @@ func (s *service) spoolForm(r *http.Request, header *voxkilnv1.SourceHeader, que
 			if source != nil {
 				return source, nil
 			}
+			if header.StoredSource != "" {
+				return s.spoolSource(r.Context(), header, http.NoBody)
+			}
 			err = invalid(`the form has no model: send it as the part "source"`)
 		case err != nil:
 			err = invalid("the form is malformed: %v", err)
@@ -147,7 +151,7 @@ func (s *service) spoolForm(r *http.Request, header *voxkilnv1.SourceHeader, que
 			header.Recipe, err = readRecipe(part, query)
 		case source == nil && (part.FormName() == "source" || part.FileName() != ""):
 			header.Filename = cmp.Or(header.Filename, part.FileName())
-			source, err = s.spool(part)
+			source, err = s.spoolSource(r.Context(), header, part)
 		default:
 			err = invalid(`the form has an extra part %.64q: send one "source", and at most one "recipe"`, part.FormName())
 		}

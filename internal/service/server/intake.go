@@ -41,6 +41,7 @@ func (s *service) check(ctx context.Context, kind string, header *voxkilnv1.Sour
 		Input:    catalog.Input{Filename: baseName(header.Filename), Recipe: header.Recipe, Tags: header.Tags},
 	}
 	err := cmp.Or(checkKey(header.IdempotencyKey), checkTags(header.Tags), s.checkSize(int64(header.GetSizeBytes())))
+	err = cmp.Or(err, checkStoredSource(header.StoredSource))
 	if kind != voxkilnv1.JobValidate {
 		err = cmp.Or(checkAsset(ctx, header.Asset), err)
 	}

@@ -41,8 +41,10 @@ type SourceHeader struct {
 	Reset_ bool `protobuf:"varint,8,opt,name=reset,proto3" json:"reset,omitempty"`
 	// When given, the upload fails unless it replaces this revision. With 0, the asset must have none published.
 	ExpectedRevision *uint32 `protobuf:"varint,90,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// When given, no bytes follow: the source is the stored one with this SHA-256. If the service lacks it, the call is NOT_FOUND.
+	StoredSource  string `protobuf:"bytes,100,opt,name=stored_source,json=storedSource,proto3" json:"stored_source,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *SourceHeader) Reset() {
@@ -136,6 +138,13 @@ func (x *SourceHeader) GetExpectedRevision() uint32 {
 		return *x.ExpectedRevision
 	}
 	return 0
+}
+
+func (x *SourceHeader) GetStoredSource() string {
+	if x != nil {
+		return x.StoredSource
+	}
+	return ""
 }
 
 type UploadRequest struct {
@@ -432,8 +441,14 @@ type Job struct {
 	CreatedBy string `protobuf:"bytes,90,opt,name=created_by,json=createdBy,proto3" json:"created_by,omitempty"`
 	// The revision that its upload expects to replace, if it named one.
 	ExpectedRevision *uint32 `protobuf:"varint,91,opt,name=expected_revision,json=expectedRevision,proto3,oneof" json:"expected_revision,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The hash of its source, for an upload's stored_source.
+	SourceSha256 string `protobuf:"bytes,100,opt,name=source_sha256,json=sourceSha256,proto3" json:"source_sha256,omitempty"`
+	// The settings that it was given or inherited, without its profile's.
+	Recipe *Recipe `protobuf:"bytes,101,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	// The tags that it was given or inherited.
+	Tags          []string `protobuf:"bytes,102,rep,name=tags,proto3" json:"tags,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Job) Reset() {
@@ -618,6 +633,27 @@ func (x *Job) GetExpectedRevision() uint32 {
 		return *x.ExpectedRevision
 	}
 	return 0
+}
+
+func (x *Job) GetSourceSha256() string {
+	if x != nil {
+		return x.SourceSha256
+	}
+	return ""
+}
+
+func (x *Job) GetRecipe() *Recipe {
+	if x != nil {
+		return x.Recipe
+	}
+	return nil
+}
+
+func (x *Job) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
 }
 
 // An Inheritance is what an upload did not give, and the version before it had.
@@ -3476,7 +3512,7 @@ var File_voxkiln_v1_service_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"\x18voxkiln/v1/service.proto\x12\n" +
-	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x18voxkiln/v1/loadout.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\"\xd4\x02\n" +
+	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x18voxkiln/v1/loadout.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\"\xf9\x02\n" +
 	"\fSourceHeader\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\bfilename\x18\x02 \x01(\tR\bfilename\x12*\n" +
@@ -3487,7 +3523,8 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\x12\x18\n" +
 	"\aunbaked\x18\a \x01(\bR\aunbaked\x12\x14\n" +
 	"\x05reset\x18\b \x01(\bR\x05reset\x120\n" +
-	"\x11expected_revision\x18Z \x01(\rH\x01R\x10expectedRevision\x88\x01\x01B\r\n" +
+	"\x11expected_revision\x18Z \x01(\rH\x01R\x10expectedRevision\x88\x01\x01\x12#\n" +
+	"\rstored_source\x18d \x01(\tR\fstoredSourceB\r\n" +
 	"\v_size_bytesB\x14\n" +
 	"\x12_expected_revision\"c\n" +
 	"\rUploadRequest\x122\n" +
@@ -3501,7 +3538,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05chunk\x18\x02 \x01(\fH\x00R\x05chunkB\x06\n" +
 	"\x04part\"5\n" +
 	"\x10ValidateResponse\x12!\n" +
-	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\xca\x06\n" +
+	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\xaf\a\n" +
 	"\x03Job\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\x12\x12\n" +
@@ -3528,7 +3565,10 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\tinherited\x18\x19 \x01(\v2\x17.voxkiln.v1.InheritanceR\tinherited\x12\x1d\n" +
 	"\n" +
 	"created_by\x18Z \x01(\tR\tcreatedBy\x120\n" +
-	"\x11expected_revision\x18[ \x01(\rH\x01R\x10expectedRevision\x88\x01\x01B\x11\n" +
+	"\x11expected_revision\x18[ \x01(\rH\x01R\x10expectedRevision\x88\x01\x01\x12#\n" +
+	"\rsource_sha256\x18d \x01(\tR\fsourceSha256\x12*\n" +
+	"\x06recipe\x18e \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\x12\x12\n" +
+	"\x04tags\x18f \x03(\tR\x04tagsB\x11\n" +
 	"\x0f_queue_positionB\x14\n" +
 	"\x12_expected_revision\"i\n" +
 	"\vInheritance\x12\x1a\n" +
@@ -3842,97 +3882,98 @@ var file_voxkiln_v1_service_proto_depIdxs = []int32{
 	61, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
 	7,  // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
 	6,  // 12: voxkiln.v1.Job.inherited:type_name -> voxkiln.v1.Inheritance
-	57, // 13: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
-	5,  // 14: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 15: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
-	56, // 16: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
-	5,  // 17: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	60, // 18: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	60, // 19: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	56, // 20: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
-	5,  // 21: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 22: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 23: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
-	57, // 24: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
-	28, // 25: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
-	60, // 26: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	56, // 27: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
-	31, // 28: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
-	58, // 29: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
-	60, // 30: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
-	60, // 31: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	60, // 32: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	62, // 33: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	63, // 34: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
-	62, // 35: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	64, // 36: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
-	64, // 37: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	64, // 38: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
-	56, // 39: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
-	63, // 40: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
-	64, // 41: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	64, // 42: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	56, // 43: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
-	56, // 44: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
-	56, // 45: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
-	56, // 46: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
-	1,  // 47: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 48: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	8,  // 49: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	10, // 50: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	12, // 51: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	14, // 52: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	16, // 53: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	18, // 54: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	65, // 55: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
-	20, // 56: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	22, // 57: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
-	24, // 58: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
-	26, // 59: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
-	29, // 60: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	32, // 61: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	34, // 62: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
-	36, // 63: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	38, // 64: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	40, // 65: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	42, // 66: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	44, // 67: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	46, // 68: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	48, // 69: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	50, // 70: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	52, // 71: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	54, // 72: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 73: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 74: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	9,  // 75: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	11, // 76: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	13, // 77: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	15, // 78: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	17, // 79: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	19, // 80: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	66, // 81: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
-	21, // 82: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	23, // 83: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
-	25, // 84: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
-	27, // 85: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
-	30, // 86: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	33, // 87: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	35, // 88: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
-	37, // 89: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	39, // 90: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	41, // 91: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	43, // 92: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	45, // 93: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	47, // 94: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	49, // 95: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	51, // 96: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	53, // 97: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	55, // 98: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	73, // [73:99] is the sub-list for method output_type
-	47, // [47:73] is the sub-list for method input_type
-	47, // [47:47] is the sub-list for extension type_name
-	47, // [47:47] is the sub-list for extension extendee
-	0,  // [0:47] is the sub-list for field type_name
+	57, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
+	57, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
+	5,  // 15: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 16: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
+	56, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
+	5,  // 18: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
+	60, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	60, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	56, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
+	5,  // 22: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 23: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 24: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
+	57, // 25: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
+	28, // 26: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
+	60, // 27: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	56, // 28: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
+	31, // 29: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
+	58, // 30: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
+	60, // 31: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	60, // 32: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	60, // 33: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	62, // 34: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	63, // 35: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	62, // 36: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	64, // 37: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	64, // 38: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	64, // 39: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	56, // 40: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
+	63, // 41: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	64, // 42: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	64, // 43: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	56, // 44: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
+	56, // 45: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	56, // 46: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
+	56, // 47: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
+	1,  // 48: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 49: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	8,  // 50: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	10, // 51: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	12, // 52: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	14, // 53: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	16, // 54: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	18, // 55: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	65, // 56: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
+	20, // 57: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	22, // 58: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	24, // 59: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	26, // 60: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	29, // 61: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	32, // 62: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	34, // 63: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
+	36, // 64: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	38, // 65: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	40, // 66: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	42, // 67: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	44, // 68: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	46, // 69: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	48, // 70: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	50, // 71: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	52, // 72: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	54, // 73: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 74: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 75: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	9,  // 76: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	11, // 77: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	13, // 78: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	15, // 79: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	17, // 80: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	19, // 81: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	66, // 82: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
+	21, // 83: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	23, // 84: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	25, // 85: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	27, // 86: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	30, // 87: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	33, // 88: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	35, // 89: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
+	37, // 90: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	39, // 91: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	41, // 92: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	43, // 93: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	45, // 94: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	47, // 95: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	49, // 96: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	51, // 97: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	53, // 98: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	55, // 99: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	74, // [74:100] is the sub-list for method output_type
+	48, // [48:74] is the sub-list for method input_type
+	48, // [48:48] is the sub-list for extension type_name
+	48, // [48:48] is the sub-list for extension extendee
+	0,  // [0:48] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
