@@ -160,6 +160,7 @@ linters:
             - github.com/voxkiln/voxkiln/internal/format/formats
             - github.com/voxkiln/voxkiln/pipeline$
             - github.com/voxkiln/voxkiln/internal/project
+            - github.com/voxkiln/voxkiln/client
         storage:
           files: ["!$test", "${base-path}/internal/service/{store,catalog,telemetry,launch}/**"]
           list-mode: lax

@@ -69,6 +69,7 @@ var tries = map[string][]try{
 	"CheckLoadout":  {{"POST /v1/loadouts:check", `{"items": [{"asset": "ASSET"}]}`}},
 	"RenderViews":   {{"POST /v1/assets/ASSET/views", `{"asset": "ASSET"}`}},
 	"GetService":    {{"GET /v1/service", `{}`}},
+	"ResolveRecipe": {{"POST /v1/recipes:resolve", `{"recipe": {"faces": 100}}`}},
 	"ListRevisions": {{"GET /v1/assets/ASSET/revisions", `{"asset": "ASSET"}`}},
 	"Rollback":      {{"POST /v1/assets/ASSET/rollback", `{"asset": "ASSET"}`}},
 	"TagAsset":      {{"POST /v1/assets/ASSET/tags", `{"asset": "ASSET", "add": ["mine"]}`}},

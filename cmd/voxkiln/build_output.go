@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -39,9 +38,11 @@ func (b *building) withProgress(ctx context.Context, p *project.Project) (_ *bui
 	return result, worst, err
 }
 
+// words is for reporting an asset that fails. As JSON, that has its line among the others.
+func (o *output) words() *output { return &output{stdout: o.stdout, stderr: o.stderr} }
+
 func (o *output) failedAsset(p *project.Project, a *build.Asset) int {
-	words := &output{stdout: o.stdout, stderr: o.stderr} // As JSON, it has its line among the others.
-	code := words.fail(filepath.Join(p.Sources, a.Path), a.Err)
+	code := o.words().fail(filepath.Join(p.Sources, a.Path), a.Err)
 	if a.After != nil {
 		o.notef("  %s keeps its last good result", plain(a.ID))
 	}
@@ -49,30 +50,41 @@ func (o *output) failedAsset(p *project.Project, a *build.Asset) int {
 }
 
 func (o *output) builtAsset(a *build.Asset) {
-	if a.State != build.Baked || len(a.After.Artifacts) == 0 {
+	if a.State == build.Baked {
+		o.bakedAsset(plain(a.ID)+": baked", a.After)
+	} else {
 		o.printf("%s: %s\n", plain(a.ID), a.State)
-		return
 	}
-	first := a.After.Artifacts[0]
-	cost := figures.Size(first.GetSizeBytes())
-	if first.GetTriangles() > 0 {
-		cost += ", " + figures.Several(first.GetTriangles(), "triangle")
+}
+
+// bakedAsset completes a line with a manifest's cost, and prints its warnings below that.
+func (o *output) bakedAsset(line string, m *voxkilnv1.Manifest) {
+	if len(m.Artifacts) > 0 {
+		first := m.Artifacts[0]
+		line += ", " + figures.Size(first.GetSizeBytes())
+		if first.GetTriangles() > 0 {
+			line += ", " + figures.Several(first.GetTriangles(), "triangle")
+		}
 	}
-	o.printf("%s: baked, %s\n", plain(a.ID), cost)
-	for _, f := range a.After.Findings {
+	o.printf("%s\n", line)
+	for _, f := range m.Findings {
 		if f.Severity != voxkilnv1.SeverityInfo {
 			o.findings([]*voxkilnv1.Finding{f})
 		}
 	}
 }
 
-func (o *output) buildResult(p *project.Project, r *build.Result, took time.Duration) error {
-	for _, note := range r.Notes {
+func (o *output) planNotes(p *project.Project, notes []string, assets int) {
+	for _, note := range notes {
 		o.notef("%s", plain(note))
 	}
-	if len(r.Assets) == 0 {
+	if assets == 0 {
 		o.notef("The project has no asset: put models in %s, and match them under assets.", plain(p.Sources))
 	}
+}
+
+func (o *output) buildResult(p *project.Project, r *build.Result, took time.Duration) error {
+	o.planNotes(p, r.Notes, len(r.Assets))
 	if len(r.Gone) > 0 && !r.Pruned {
 		o.notef("%s has %s that the project no longer has, such as %s; give --prune to tidy up.",
 			plain(p.Output), figures.Several(len(r.Gone), "asset"), plain(r.Gone[0]))
@@ -134,19 +146,22 @@ type messageJSON struct{ message proto.Message }
 
 func (m messageJSON) MarshalJSON() ([]byte, error) { return voxkilnv1.EncodeJSON(m.message) }
 
+// assetLine takes a manifest and an error that may each be nil.
+func assetLine(id, path, state string, manifest *voxkilnv1.Manifest, err error) buildLine {
+	line := buildLine{Asset: id, Source: path, State: state}
+	if manifest != nil {
+		line.Manifest = &messageJSON{manifest}
+	}
+	if err != nil {
+		line.Failure = &messageJSON{failureOf(err)}
+	}
+	return line
+}
+
 func (o *output) buildJSON(r *build.Result) error {
 	var lines []buildLine
 	for _, a := range r.Assets {
-		line := buildLine{Asset: a.ID, Source: a.Path, State: string(a.State)}
-		if a.After != nil {
-			line.Manifest = &messageJSON{a.After}
-		}
-		if failure, ok := errors.AsType[*voxkilnv1.Failure](a.Err); ok {
-			line.Failure = &messageJSON{failure}
-		} else if a.Err != nil {
-			line.Failure = &messageJSON{&voxkilnv1.Failure{Message: strings.ToValidUTF8(a.Err.Error(), "\uFFFD")}}
-		}
-		lines = append(lines, line)
+		lines = append(lines, assetLine(a.ID, a.Path, string(a.State), a.After, a.Err))
 	}
 	state := "gone"
 	if r.Pruned {

@@ -44,7 +44,7 @@ func withSource[T any](in input, limits pipeline.Limits, use func(pipeline.Sourc
 	case err != nil:
 		return result, err
 	case info.IsDir():
-		return withPacked(path, baseName(path), func(w io.Writer, files fs.FS) error { return pipeline.Pack(w, files, limits) }, use)
+		return withPacked(baseName(path), func(w io.Writer) error { return packFolder(w, path, limits) }, use)
 	case !info.Mode().IsRegular():
 		return result, usagef("it is not a file: name the model itself")
 	}
@@ -65,20 +65,24 @@ func withSource[T any](in input, limits pipeline.Limits, use func(pipeline.Sourc
 	return use(source)
 }
 
-// withPacked calls use with the zip that pack makes of a folder's files.
-func withPacked[T any](dir, name string, pack func(io.Writer, fs.FS) error, use func(pipeline.Source) (T, error)) (result T, err error) {
+func packFolder(w io.Writer, dir string, limits pipeline.Limits) error {
 	folder, err := os.OpenRoot(dir)
 	if err != nil {
-		return result, err
+		return err
 	}
 	defer folder.Close()
+	return pipeline.Pack(w, folder.FS(), limits)
+}
+
+// withPacked calls use with the zip that pack writes.
+func withPacked[T any](name string, pack func(io.Writer) error, use func(pipeline.Source) (T, error)) (result T, err error) {
 	packed, err := os.CreateTemp("", "voxkiln-source-")
 	if err != nil {
 		return result, err
 	}
 	defer os.Remove(packed.Name())
 	defer packed.Close()
-	if err := pack(packed, folder.FS()); err != nil {
+	if err := pack(packed); err != nil {
 		return result, err
 	}
 	size, err := packed.Seek(0, io.SeekCurrent)

@@ -103,17 +103,21 @@ func (o *output) fail(input string, err error) int {
 	}
 	o.notef("%s", plain(about+": "+err.Error()))
 	if o.json {
-		failure, ok := errors.AsType[*voxkilnv1.Failure](err)
-		if !ok {
-			failure = &voxkilnv1.Failure{Message: strings.ToValidUTF8(err.Error(), "\uFFFD")}
-		}
-		encoded, _ := voxkilnv1.EncodeJSON(failure)
+		encoded, _ := voxkilnv1.EncodeJSON(failureOf(err))
 		_ = o.printJSON(struct {
 			Input   string          `json:"input,omitempty"`
 			Failure json.RawMessage `json:"failure"`
 		}{input, encoded})
 	}
 	return code
+}
+
+// failureOf gives any error the form of a failure.
+func failureOf(err error) *voxkilnv1.Failure {
+	if failure, ok := errors.AsType[*voxkilnv1.Failure](err); ok {
+		return failure
+	}
+	return &voxkilnv1.Failure{Message: strings.ToValidUTF8(err.Error(), "\uFFFD")}
 }
 
 func interrupted(err error) bool { return errors.Is(err, context.Canceled) }

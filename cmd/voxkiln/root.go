@@ -28,7 +28,7 @@ func newRoot(out *output) *cobra.Command {
 	fromEnvironment(root.PersistentFlags(), "json")
 	root.AddCommand(
 		bakeCommand(out, false), voxelizeCommand(out), resampleCommand(out), validateCommand(out), demoCommand(out), schemaCommand(out),
-		initCommand(out), buildCommand(out),
+		initCommand(out), buildCommand(out), pushCommand(out),
 		serveCommand(out), workerCommand(out), childCommand(),
 		uploadCommand(out), jobsCommand(out), watchCommand(out), assetsCommand(out), manifestCommand(out), fetchCommand(out),
 		cancelCommand(out), importCommand(out), reexportCommand(out), batchesCommand(out),

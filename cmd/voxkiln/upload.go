@@ -5,12 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
-	"os"
-	"path"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -91,15 +86,6 @@ func uploadCommand(out *output) *cobra.Command {
 	})
 }
 
-// uploadLimits leave it to the service to say how large a source may be.
-var uploadLimits = pipeline.Limits{
-	SourceBytes:    math.MaxUint32,
-	Triangles:      math.MaxInt32 / 3,
-	ArchiveEntries: 1 << 20,
-	ImageSide:      1 << 20,
-	Pixels:         1 << 40,
-}
-
 func uploadFile(ctx context.Context, out *output, c *client.Client, in input, header *voxkilnv1.SourceHeader) (*voxkilnv1.Job, error) {
 	if err := voxkilnv1.CheckAssetID(header.Asset); err != nil {
 		return nil, usagef("%w", err)
@@ -122,50 +108,15 @@ func withUpload(
 		header.SizeBytes = new(uint32(source.Size))
 		return use(source)
 	}
-	return withSource(in, uploadLimits, func(source pipeline.Source) (*voxkilnv1.Job, error) {
-		if info, err := os.Stat(in.path); err == nil && info.IsDir() {
-			return send(source)
-		}
-		names, err := pipeline.SideFiles(ctx, source, uploadLimits)
+	return withSource(in, pipeline.UploadLimits(), func(source pipeline.Source) (*voxkilnv1.Job, error) {
+		pack, err := pipeline.Bundle(ctx, source, named, pipeline.UploadLimits())
 		if err != nil {
 			return nil, err
-		}
-		for _, name := range pipeline.VariantModels(named) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(in.path), name))
-			if err == nil && fs.ValidPath(name) { // Otherwise it may be a part's name.
-				names = append(names, path.Join(source.Dir, name))
-			}
-		}
-		if len(names)+len(named.Clips) == 0 || strings.EqualFold(filepath.Ext(in.path), ".zip") {
+		} else if pack == nil {
 			return send(source)
 		}
-		clips, err := pipeline.ClipFiles(ctx, source, named, uploadLimits)
-		if err != nil {
-			return nil, err
-		}
-		root, _, _ := in.folders() // withSource has had them.
-		top, names := belowCommonFolder(slices.Concat([]string{path.Join(source.Dir, source.Name)}, names, clips))
-		return withPacked(filepath.Join(root, top), source.Name, func(w io.Writer, files fs.FS) error {
-			if len(clips) > 0 || top != source.Dir {
-				return pipeline.PackModel(w, files, uploadLimits, names[0], names[1:]...)
-			}
-			return pipeline.Pack(w, files, uploadLimits, names...)
-		}, send)
+		return withPacked(source.Name, pack, send)
 	})
-}
-
-// belowCommonFolder returns the lowest folder that holds some files, and their paths from there.
-func belowCommonFolder(names []string) (top string, below []string) {
-	top = path.Dir(names[0])
-	for _, name := range names {
-		for top != "." && !strings.HasPrefix(name, top+"/") {
-			top = path.Dir(top)
-		}
-	}
-	for _, name := range names {
-		below = append(below, strings.TrimPrefix(name, top+"/"))
-	}
-	return top, below
 }
 
 func (o *output) send(

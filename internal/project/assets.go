@@ -25,7 +25,9 @@ type Asset struct {
 	Path string
 	// Recipe is resolved unless Err is set, and may be shared with other assets.
 	Recipe *voxkilnv1.Recipe
-	Tags   []string
+	// Given is that recipe without its profile's values. It may be nil.
+	Given *voxkilnv1.Recipe
+	Tags  []string
 	// Err is why it cannot be baked, if that is known already.
 	Err error
 }
@@ -162,6 +164,7 @@ func (pl *planner) add(name string) (err error) {
 		return nil
 	}
 	a.Tags = settings.Tags
+	a.Given = settings.Recipe
 	pl.plan.Assets = append(pl.plan.Assets, a)
 	if own.Recipe == nil && unread == nil {
 		a.Recipe, err = pl.resolve(rules, name)

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
+	"github.com/voxkiln/voxkiln/internal/project"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -48,31 +49,40 @@ func (r *run) update(ctx context.Context, j *job) error {
 	return fault.Malformed("build again once it has been saved", "it or a side file kept changing while it was read")
 }
 
-func (r *run) attempt(ctx context.Context, j *job) (*attempt, error) {
-	name := filepath.Join(r.project.Sources, j.Path)
+// openModel returns an asset's model as a source, and its file for the caller to close.
+func (r *run) openModel(ctx context.Context, a *project.Asset, files fs.FS) (model pipeline.Source, _ *os.File, _ error) {
+	name := filepath.Join(r.project.Sources, a.Path)
 	hash, err := r.cache.hash(ctx, name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fault.Malformed("restore the file, or remove the link to it", "the file is not there")
+		return model, nil, fault.Malformed("restore the file, or remove the link to it", "the file is not there")
 	} else if err != nil {
-		return nil, err
+		return model, nil, err
 	}
 	file, err := os.Open(name)
+	if err != nil {
+		return model, nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return model, nil, errors.Join(err, file.Close())
+	}
+	model = pipeline.Source{Name: path.Base(a.Path), Data: file, Size: info.Size(), Files: files, Dir: path.Dir(a.Path), SHA256: hash}
+	return model, file, nil
+}
+
+func (r *run) attempt(ctx context.Context, j *job) (*attempt, error) {
+	watched := newWatchedFS(r.sources.FS(), func(name string) string { return r.hashSource(ctx, name) })
+	source, file, err := r.openModel(ctx, j.Asset, watched)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, err
-	}
-	lease := r.memory.lease(ctx, info.Size())
+	lease := r.memory.lease(ctx, source.Size)
 	defer lease.release()
 
-	watched := newWatchedFS(r.sources.FS(), func(name string) string { return r.hashSource(ctx, name) })
 	baking, stop := context.WithCancel(ctx)
 	defer stop()
 	a := &attempt{inputs: inputs{Pipeline: pipeline.Version, Recipe: j.settings, Source: j.Path}}
-	source := pipeline.Source{Name: path.Base(j.Path), Data: file, Size: info.Size(), Files: watched, Dir: path.Dir(j.Path), SHA256: hash}
 	a.baked, a.err = pipeline.Bake(baking, source, pipeline.Options{
 		Asset: j.ID, Recipe: j.Recipe, Limits: r.Limits,
 		Progress: func(_ string, done float64) { r.meter.advance(j, done) },
@@ -85,7 +95,7 @@ func (r *run) attempt(ctx context.Context, j *job) (*attempt, error) {
 		},
 	})
 	a.Files, a.lookups = watched.opened, watched.lookups
-	a.Files[j.Path] = hash
+	a.Files[j.Path] = source.SHA256
 	a.Searched = len(a.lookups) > 0
 	if a.same {
 		a.inputs = j.record.inputs

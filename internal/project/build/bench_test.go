@@ -52,7 +52,7 @@ func BenchmarkUnchanged(b *testing.B) {
 	}
 	b.Run("clone", func(b *testing.B) {
 		for b.Loop() {
-			g.remove(cacheFolder)
+			g.remove(project.LocalFolder)
 			build(b)
 		}
 	})

@@ -97,7 +97,7 @@ func TestAFreshCloneOfACommittedTreeIsUpToDate(t *testing.T) {
 	g.build("a baked, b baked, c baked")
 	clone := game{t, t.TempDir()}
 	must(0, os.CopyFS(clone.dir, os.DirFS(g.dir)))
-	clone.remove(cacheFolder)
+	clone.remove(project.LocalFolder)
 	for name := range clone.output() {
 		if strings.HasSuffix(name, ".json") { // as Git does on Windows
 			clone.save("out/"+name, strings.ReplaceAll(string(must(os.ReadFile(clone.path("out/"+name)))), "\n", "\r\n"))
@@ -108,7 +108,7 @@ func TestAFreshCloneOfACommittedTreeIsUpToDate(t *testing.T) {
 	if !maps.Equal(written, clone.output()) {
 		t.Error("the tree was touched")
 	}
-	clone.remove(cacheFolder)
+	clone.remove(project.LocalFolder)
 	clone.save("art/c.mtl", red)
 	clone.build("c baked")
 }

@@ -18,11 +18,11 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/voxkiln/voxkiln/internal/outdir"
+	"github.com/voxkiln/voxkiln/internal/project"
 )
 
 const (
-	cacheFolder = ".voxkiln"
-	cacheFile   = "cache"
+	cacheFile = "cache"
 	// coarsestClock is FAT's. A file that is younger could change again and keep its times.
 	coarsestClock = 2 * time.Second
 )
@@ -45,9 +45,10 @@ type search struct {
 }
 
 type memo struct {
-	// Hashes are by path, and Searches by id.
+	// Hashes are by path, and the others by id.
 	Hashes   map[string]hashed
 	Searches map[string]search
+	Packings map[string]packing
 }
 
 // A cache holds what saves time on this machine, and the lock that lets one build run at a time. To lose it changes no result.
@@ -64,13 +65,13 @@ type cache struct {
 }
 
 func openCache(ctx context.Context, dir string, waiting func()) (*cache, error) {
-	dir = filepath.Join(dir, cacheFolder)
+	dir = filepath.Join(dir, project.LocalFolder)
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
 	}
 	c := &cache{
 		folder: outdir.Folder{Path: dir}, lock: flock.New(filepath.Join(dir, "lock")),
-		current: memo{map[string]hashed{}, map[string]search{}},
+		current: memo{map[string]hashed{}, map[string]search{}, map[string]packing{}},
 	}
 	locked, err := c.lock.TryLock()
 	if err == nil && !locked {
@@ -96,6 +97,9 @@ func (c *cache) close() {
 	if !c.complete {
 		addAbsent(c.current.Hashes, c.earlier.Hashes)
 		addAbsent(c.current.Searches, c.earlier.Searches)
+	}
+	if len(c.current.Packings) == 0 { // A build asks for none.
+		c.current.Packings = c.earlier.Packings
 	}
 	var data bytes.Buffer
 	if c.changed && gob.NewEncoder(&data).Encode(c.current) == nil {
@@ -128,6 +132,13 @@ func (c *cache) noteLookups(id string, s search) {
 		c.current.Searches[id] = s
 		c.changed = true
 	}
+}
+
+func (c *cache) notePacking(id string, p packing, changed bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.current.Packings[id] = p
+	c.changed = c.changed || changed
 }
 
 // hash returns a file's SHA-256. It reads the file only if its stamp is new.

@@ -24,3 +24,12 @@ func (s *service) GetService(ctx context.Context, _ *voxkilnv1.GetServiceRequest
 	}
 	return response, nil
 }
+
+func (s *service) ResolveRecipe(ctx context.Context, request *voxkilnv1.ResolveRecipeRequest) (*voxkilnv1.ResolveRecipeResponse, error) {
+	resolved, err := s.resolve(ctx, request.Recipe)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err = recipe.Profiles{}.Resolve(resolved) // So does the pipeline.
+	return &voxkilnv1.ResolveRecipeResponse{Recipe: resolved}, err
+}

@@ -21,7 +21,7 @@ var needs = map[string]role{
 	"GetManifest": visitor, "Download": visitor, "CheckLoadout": visitor,
 	"GetJob": reader, "ListJobs": reader, "WatchJob": reader, "ListAssets": reader, "ListRevisions": reader,
 	"PlanReexport": reader, "GetBatch": reader, "ListBatches": reader, "ListBatchItems": reader,
-	"RenderViews": reader, "GetService": reader, "RetryJob": writer,
+	"RenderViews": reader, "GetService": reader, "ResolveRecipe": reader, "RetryJob": writer,
 	"Metrics": reader, "ServerReflectionInfo": reader,
 	"Upload": writer, "Validate": writer, "CancelJob": writer, "Rollback": writer, "TagAsset": writer,
 	"StartReexport": writer, "CancelBatch": writer, "ResumeBatch": writer,

@@ -34,6 +34,7 @@ func (s *service) routes() http.Handler {
 		{"POST /v1/jobs/{id}/retry", "RetryJob", asJSON(s.RetryJob)},
 		{"POST /v1/assets/{id}/views", "RenderViews", asJSON(s.RenderViews)},
 		{"GET /v1/service", "GetService", asJSON(s.GetService)},
+		{"POST /v1/recipes:resolve", "ResolveRecipe", asJSON(s.ResolveRecipe)},
 		{"GET /v1/assets", "ListAssets", asJSON(s.ListAssets)},
 		{"GET /v1/assets/{id}/manifest", "GetManifest", s.getManifest},
 		{"GET /v1/assets/{id}/revisions", "ListRevisions", asJSON(s.ListRevisions)},

@@ -18,7 +18,7 @@ import (
 
 // scoped lists the calls that keep to a token's prefixes, or touch no asset. Any other is refused to a token that has some.
 var scoped = []string{
-	"Studio", "Healthz", "Readyz", "Check", "Watch", "List", "ServerReflectionInfo", "GetService",
+	"Studio", "Healthz", "Readyz", "Check", "Watch", "List", "ServerReflectionInfo", "GetService", "ResolveRecipe",
 	"Upload", "Validate", "GetJob", "ListJobs", "WatchJob", "CancelJob", "RetryJob",
 	"GetManifest", "ListAssets", "ListRevisions", "Rollback", "TagAsset", "DeleteAsset", "RenderViews", "Download", "CheckLoadout",
 	"PlanReexport", "StartReexport", "GetBatch", "ListBatches", "ListBatchItems", "CancelBatch", "ResumeBatch",

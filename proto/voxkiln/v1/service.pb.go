@@ -1849,6 +1849,95 @@ func (x *GetServiceResponse) GetPrefixes() []string {
 	return nil
 }
 
+type ResolveRecipeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Recipe        *Recipe                `protobuf:"bytes,1,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveRecipeRequest) Reset() {
+	*x = ResolveRecipeRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveRecipeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveRecipeRequest) ProtoMessage() {}
+
+func (x *ResolveRecipeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveRecipeRequest.ProtoReflect.Descriptor instead.
+func (*ResolveRecipeRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *ResolveRecipeRequest) GetRecipe() *Recipe {
+	if x != nil {
+		return x.Recipe
+	}
+	return nil
+}
+
+type ResolveRecipeResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What a manifest would have.
+	Recipe        *Recipe `protobuf:"bytes,1,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResolveRecipeResponse) Reset() {
+	*x = ResolveRecipeResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResolveRecipeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResolveRecipeResponse) ProtoMessage() {}
+
+func (x *ResolveRecipeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResolveRecipeResponse.ProtoReflect.Descriptor instead.
+func (*ResolveRecipeResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *ResolveRecipeResponse) GetRecipe() *Recipe {
+	if x != nil {
+		return x.Recipe
+	}
+	return nil
+}
+
 // A SourceFormat tells a client which files are models, and which others to send with them.
 type SourceFormat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1869,7 +1958,7 @@ type SourceFormat struct {
 
 func (x *SourceFormat) Reset() {
 	*x = SourceFormat{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1881,7 +1970,7 @@ func (x *SourceFormat) String() string {
 func (*SourceFormat) ProtoMessage() {}
 
 func (x *SourceFormat) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1894,7 +1983,7 @@ func (x *SourceFormat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFormat.ProtoReflect.Descriptor instead.
 func (*SourceFormat) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *SourceFormat) GetName() string {
@@ -1950,7 +2039,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1962,7 +2051,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1975,7 +2064,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ListRevisionsRequest) GetAsset() string {
@@ -2013,7 +2102,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2025,7 +2114,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2038,7 +2127,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ListRevisionsResponse) GetManifests() []*Manifest {
@@ -2083,7 +2172,7 @@ type Publication struct {
 
 func (x *Publication) Reset() {
 	*x = Publication{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2095,7 +2184,7 @@ func (x *Publication) String() string {
 func (*Publication) ProtoMessage() {}
 
 func (x *Publication) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2108,7 +2197,7 @@ func (x *Publication) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Publication.ProtoReflect.Descriptor instead.
 func (*Publication) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Publication) GetRevision() uint32 {
@@ -2143,7 +2232,7 @@ type RollbackRequest struct {
 
 func (x *RollbackRequest) Reset() {
 	*x = RollbackRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2155,7 +2244,7 @@ func (x *RollbackRequest) String() string {
 func (*RollbackRequest) ProtoMessage() {}
 
 func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2168,7 +2257,7 @@ func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackRequest.ProtoReflect.Descriptor instead.
 func (*RollbackRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *RollbackRequest) GetAsset() string {
@@ -2194,7 +2283,7 @@ type RollbackResponse struct {
 
 func (x *RollbackResponse) Reset() {
 	*x = RollbackResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2206,7 +2295,7 @@ func (x *RollbackResponse) String() string {
 func (*RollbackResponse) ProtoMessage() {}
 
 func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2219,7 +2308,7 @@ func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackResponse.ProtoReflect.Descriptor instead.
 func (*RollbackResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *RollbackResponse) GetManifest() *Manifest {
@@ -2242,7 +2331,7 @@ type TagAssetRequest struct {
 
 func (x *TagAssetRequest) Reset() {
 	*x = TagAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2254,7 +2343,7 @@ func (x *TagAssetRequest) String() string {
 func (*TagAssetRequest) ProtoMessage() {}
 
 func (x *TagAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2267,7 +2356,7 @@ func (x *TagAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagAssetRequest.ProtoReflect.Descriptor instead.
 func (*TagAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *TagAssetRequest) GetAsset() string {
@@ -2307,7 +2396,7 @@ type TagAssetResponse struct {
 
 func (x *TagAssetResponse) Reset() {
 	*x = TagAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2319,7 +2408,7 @@ func (x *TagAssetResponse) String() string {
 func (*TagAssetResponse) ProtoMessage() {}
 
 func (x *TagAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2332,7 +2421,7 @@ func (x *TagAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagAssetResponse.ProtoReflect.Descriptor instead.
 func (*TagAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *TagAssetResponse) GetManifest() *Manifest {
@@ -2351,7 +2440,7 @@ type DeleteAssetRequest struct {
 
 func (x *DeleteAssetRequest) Reset() {
 	*x = DeleteAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2363,7 +2452,7 @@ func (x *DeleteAssetRequest) String() string {
 func (*DeleteAssetRequest) ProtoMessage() {}
 
 func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2376,7 +2465,7 @@ func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetRequest.ProtoReflect.Descriptor instead.
 func (*DeleteAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *DeleteAssetRequest) GetAsset() string {
@@ -2396,7 +2485,7 @@ type DeleteAssetResponse struct {
 
 func (x *DeleteAssetResponse) Reset() {
 	*x = DeleteAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2408,7 +2497,7 @@ func (x *DeleteAssetResponse) String() string {
 func (*DeleteAssetResponse) ProtoMessage() {}
 
 func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2421,7 +2510,7 @@ func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetResponse.ProtoReflect.Descriptor instead.
 func (*DeleteAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *DeleteAssetResponse) GetManifest() *Manifest {
@@ -2442,7 +2531,7 @@ type PlanReexportRequest struct {
 
 func (x *PlanReexportRequest) Reset() {
 	*x = PlanReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2454,7 +2543,7 @@ func (x *PlanReexportRequest) String() string {
 func (*PlanReexportRequest) ProtoMessage() {}
 
 func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2467,7 +2556,7 @@ func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportRequest.ProtoReflect.Descriptor instead.
 func (*PlanReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *PlanReexportRequest) GetReexport() *Reexport {
@@ -2502,7 +2591,7 @@ type PlanReexportResponse struct {
 
 func (x *PlanReexportResponse) Reset() {
 	*x = PlanReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2514,7 +2603,7 @@ func (x *PlanReexportResponse) String() string {
 func (*PlanReexportResponse) ProtoMessage() {}
 
 func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2527,7 +2616,7 @@ func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportResponse.ProtoReflect.Descriptor instead.
 func (*PlanReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *PlanReexportResponse) GetItems() []*BatchItem {
@@ -2555,7 +2644,7 @@ type StartReexportRequest struct {
 
 func (x *StartReexportRequest) Reset() {
 	*x = StartReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2567,7 +2656,7 @@ func (x *StartReexportRequest) String() string {
 func (*StartReexportRequest) ProtoMessage() {}
 
 func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2580,7 +2669,7 @@ func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportRequest.ProtoReflect.Descriptor instead.
 func (*StartReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *StartReexportRequest) GetReexport() *Reexport {
@@ -2606,7 +2695,7 @@ type StartReexportResponse struct {
 
 func (x *StartReexportResponse) Reset() {
 	*x = StartReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2618,7 +2707,7 @@ func (x *StartReexportResponse) String() string {
 func (*StartReexportResponse) ProtoMessage() {}
 
 func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2631,7 +2720,7 @@ func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportResponse.ProtoReflect.Descriptor instead.
 func (*StartReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *StartReexportResponse) GetBatch() *Batch {
@@ -2650,7 +2739,7 @@ type GetBatchRequest struct {
 
 func (x *GetBatchRequest) Reset() {
 	*x = GetBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2662,7 +2751,7 @@ func (x *GetBatchRequest) String() string {
 func (*GetBatchRequest) ProtoMessage() {}
 
 func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2675,7 +2764,7 @@ func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchRequest.ProtoReflect.Descriptor instead.
 func (*GetBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *GetBatchRequest) GetId() string {
@@ -2694,7 +2783,7 @@ type GetBatchResponse struct {
 
 func (x *GetBatchResponse) Reset() {
 	*x = GetBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2706,7 +2795,7 @@ func (x *GetBatchResponse) String() string {
 func (*GetBatchResponse) ProtoMessage() {}
 
 func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2719,7 +2808,7 @@ func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchResponse.ProtoReflect.Descriptor instead.
 func (*GetBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *GetBatchResponse) GetBatch() *Batch {
@@ -2739,7 +2828,7 @@ type ListBatchesRequest struct {
 
 func (x *ListBatchesRequest) Reset() {
 	*x = ListBatchesRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2751,7 +2840,7 @@ func (x *ListBatchesRequest) String() string {
 func (*ListBatchesRequest) ProtoMessage() {}
 
 func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2764,7 +2853,7 @@ func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchesRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *ListBatchesRequest) GetPageSize() uint32 {
@@ -2793,7 +2882,7 @@ type ListBatchesResponse struct {
 
 func (x *ListBatchesResponse) Reset() {
 	*x = ListBatchesResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2805,7 +2894,7 @@ func (x *ListBatchesResponse) String() string {
 func (*ListBatchesResponse) ProtoMessage() {}
 
 func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2818,7 +2907,7 @@ func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchesResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *ListBatchesResponse) GetBatches() []*Batch {
@@ -2853,7 +2942,7 @@ type ListBatchItemsRequest struct {
 
 func (x *ListBatchItemsRequest) Reset() {
 	*x = ListBatchItemsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2865,7 +2954,7 @@ func (x *ListBatchItemsRequest) String() string {
 func (*ListBatchItemsRequest) ProtoMessage() {}
 
 func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2878,7 +2967,7 @@ func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *ListBatchItemsRequest) GetId() string {
@@ -2912,7 +3001,7 @@ type ListBatchItemsResponse struct {
 
 func (x *ListBatchItemsResponse) Reset() {
 	*x = ListBatchItemsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2924,7 +3013,7 @@ func (x *ListBatchItemsResponse) String() string {
 func (*ListBatchItemsResponse) ProtoMessage() {}
 
 func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2937,7 +3026,7 @@ func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *ListBatchItemsResponse) GetItems() []*BatchItem {
@@ -2963,7 +3052,7 @@ type CancelBatchRequest struct {
 
 func (x *CancelBatchRequest) Reset() {
 	*x = CancelBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2975,7 +3064,7 @@ func (x *CancelBatchRequest) String() string {
 func (*CancelBatchRequest) ProtoMessage() {}
 
 func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2988,7 +3077,7 @@ func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchRequest.ProtoReflect.Descriptor instead.
 func (*CancelBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *CancelBatchRequest) GetId() string {
@@ -3007,7 +3096,7 @@ type CancelBatchResponse struct {
 
 func (x *CancelBatchResponse) Reset() {
 	*x = CancelBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3019,7 +3108,7 @@ func (x *CancelBatchResponse) String() string {
 func (*CancelBatchResponse) ProtoMessage() {}
 
 func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3032,7 +3121,7 @@ func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchResponse.ProtoReflect.Descriptor instead.
 func (*CancelBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *CancelBatchResponse) GetBatch() *Batch {
@@ -3051,7 +3140,7 @@ type ResumeBatchRequest struct {
 
 func (x *ResumeBatchRequest) Reset() {
 	*x = ResumeBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3063,7 +3152,7 @@ func (x *ResumeBatchRequest) String() string {
 func (*ResumeBatchRequest) ProtoMessage() {}
 
 func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3076,7 +3165,7 @@ func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *ResumeBatchRequest) GetId() string {
@@ -3095,7 +3184,7 @@ type ResumeBatchResponse struct {
 
 func (x *ResumeBatchResponse) Reset() {
 	*x = ResumeBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3107,7 +3196,7 @@ func (x *ResumeBatchResponse) String() string {
 func (*ResumeBatchResponse) ProtoMessage() {}
 
 func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3120,7 +3209,7 @@ func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *ResumeBatchResponse) GetBatch() *Batch {
@@ -3144,7 +3233,7 @@ type CollectGarbageRequest struct {
 
 func (x *CollectGarbageRequest) Reset() {
 	*x = CollectGarbageRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3156,7 +3245,7 @@ func (x *CollectGarbageRequest) String() string {
 func (*CollectGarbageRequest) ProtoMessage() {}
 
 func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3169,7 +3258,7 @@ func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageRequest.ProtoReflect.Descriptor instead.
 func (*CollectGarbageRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *CollectGarbageRequest) GetDryRun() bool {
@@ -3208,7 +3297,7 @@ type CollectGarbageResponse struct {
 
 func (x *CollectGarbageResponse) Reset() {
 	*x = CollectGarbageResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3220,7 +3309,7 @@ func (x *CollectGarbageResponse) String() string {
 func (*CollectGarbageResponse) ProtoMessage() {}
 
 func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3233,7 +3322,7 @@ func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageResponse.ProtoReflect.Descriptor instead.
 func (*CollectGarbageResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{53}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *CollectGarbageResponse) GetSources() uint32 {
@@ -3287,7 +3376,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3299,7 +3388,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3312,7 +3401,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{54}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *VerifyRequest) GetPageSize() uint32 {
@@ -3367,7 +3456,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3379,7 +3468,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3392,7 +3481,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{55}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *VerifyResponse) GetAssets() uint32 {
@@ -3451,7 +3540,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3463,7 +3552,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3476,7 +3565,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{56}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *Problem) GetAsset() string {
@@ -3643,7 +3732,11 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\bprofiles\x18\x04 \x03(\v2\x12.voxkiln.v1.RecipeR\bprofiles\x122\n" +
 	"\aformats\x18\x05 \x03(\v2\x18.voxkiln.v1.SourceFormatR\aformats\x12\x12\n" +
 	"\x04name\x18Z \x01(\tR\x04name\x12\x1a\n" +
-	"\bprefixes\x18[ \x03(\tR\bprefixes\"\xbe\x01\n" +
+	"\bprefixes\x18[ \x03(\tR\bprefixes\"B\n" +
+	"\x14ResolveRecipeRequest\x12*\n" +
+	"\x06recipe\x18\x01 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\"C\n" +
+	"\x15ResolveRecipeResponse\x12*\n" +
+	"\x06recipe\x18\x01 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\"\xbe\x01\n" +
 	"\fSourceFormat\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06ending\x18\x02 \x01(\tR\x06ending\x12'\n" +
@@ -3755,7 +3848,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\rR\brevision\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\tR\x04file\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage2\xd9\x0f\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage2\xaf\x10\n" +
 	"\fAssetService\x12A\n" +
 	"\x06Upload\x12\x19.voxkiln.v1.UploadRequest\x1a\x1a.voxkiln.v1.UploadResponse(\x01\x12G\n" +
 	"\bValidate\x12\x1b.voxkiln.v1.ValidateRequest\x1a\x1c.voxkiln.v1.ValidateResponse(\x01\x12?\n" +
@@ -3772,6 +3865,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\vRenderViews\x12\x1e.voxkiln.v1.RenderViewsRequest\x1a\x1f.voxkiln.v1.RenderViewsResponse\x12K\n" +
 	"\n" +
 	"GetService\x12\x1d.voxkiln.v1.GetServiceRequest\x1a\x1e.voxkiln.v1.GetServiceResponse\x12T\n" +
+	"\rResolveRecipe\x12 .voxkiln.v1.ResolveRecipeRequest\x1a!.voxkiln.v1.ResolveRecipeResponse\x12T\n" +
 	"\rListRevisions\x12 .voxkiln.v1.ListRevisionsRequest\x1a!.voxkiln.v1.ListRevisionsResponse\x12E\n" +
 	"\bRollback\x12\x1b.voxkiln.v1.RollbackRequest\x1a\x1c.voxkiln.v1.RollbackResponse\x12E\n" +
 	"\bTagAsset\x12\x1b.voxkiln.v1.TagAssetRequest\x1a\x1c.voxkiln.v1.TagAssetResponse\x12N\n" +
@@ -3798,7 +3892,7 @@ func file_voxkiln_v1_service_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_service_proto_rawDescData
 }
 
-var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 57)
+var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 59)
 var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*SourceHeader)(nil),           // 0: voxkiln.v1.SourceHeader
 	(*UploadRequest)(nil),          // 1: voxkiln.v1.UploadRequest
@@ -3828,152 +3922,158 @@ var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*RenderViewsResponse)(nil),    // 25: voxkiln.v1.RenderViewsResponse
 	(*GetServiceRequest)(nil),      // 26: voxkiln.v1.GetServiceRequest
 	(*GetServiceResponse)(nil),     // 27: voxkiln.v1.GetServiceResponse
-	(*SourceFormat)(nil),           // 28: voxkiln.v1.SourceFormat
-	(*ListRevisionsRequest)(nil),   // 29: voxkiln.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),  // 30: voxkiln.v1.ListRevisionsResponse
-	(*Publication)(nil),            // 31: voxkiln.v1.Publication
-	(*RollbackRequest)(nil),        // 32: voxkiln.v1.RollbackRequest
-	(*RollbackResponse)(nil),       // 33: voxkiln.v1.RollbackResponse
-	(*TagAssetRequest)(nil),        // 34: voxkiln.v1.TagAssetRequest
-	(*TagAssetResponse)(nil),       // 35: voxkiln.v1.TagAssetResponse
-	(*DeleteAssetRequest)(nil),     // 36: voxkiln.v1.DeleteAssetRequest
-	(*DeleteAssetResponse)(nil),    // 37: voxkiln.v1.DeleteAssetResponse
-	(*PlanReexportRequest)(nil),    // 38: voxkiln.v1.PlanReexportRequest
-	(*PlanReexportResponse)(nil),   // 39: voxkiln.v1.PlanReexportResponse
-	(*StartReexportRequest)(nil),   // 40: voxkiln.v1.StartReexportRequest
-	(*StartReexportResponse)(nil),  // 41: voxkiln.v1.StartReexportResponse
-	(*GetBatchRequest)(nil),        // 42: voxkiln.v1.GetBatchRequest
-	(*GetBatchResponse)(nil),       // 43: voxkiln.v1.GetBatchResponse
-	(*ListBatchesRequest)(nil),     // 44: voxkiln.v1.ListBatchesRequest
-	(*ListBatchesResponse)(nil),    // 45: voxkiln.v1.ListBatchesResponse
-	(*ListBatchItemsRequest)(nil),  // 46: voxkiln.v1.ListBatchItemsRequest
-	(*ListBatchItemsResponse)(nil), // 47: voxkiln.v1.ListBatchItemsResponse
-	(*CancelBatchRequest)(nil),     // 48: voxkiln.v1.CancelBatchRequest
-	(*CancelBatchResponse)(nil),    // 49: voxkiln.v1.CancelBatchResponse
-	(*ResumeBatchRequest)(nil),     // 50: voxkiln.v1.ResumeBatchRequest
-	(*ResumeBatchResponse)(nil),    // 51: voxkiln.v1.ResumeBatchResponse
-	(*CollectGarbageRequest)(nil),  // 52: voxkiln.v1.CollectGarbageRequest
-	(*CollectGarbageResponse)(nil), // 53: voxkiln.v1.CollectGarbageResponse
-	(*VerifyRequest)(nil),          // 54: voxkiln.v1.VerifyRequest
-	(*VerifyResponse)(nil),         // 55: voxkiln.v1.VerifyResponse
-	(*Problem)(nil),                // 56: voxkiln.v1.Problem
-	(*Recipe)(nil),                 // 57: voxkiln.v1.Recipe
-	(*timestamppb.Timestamp)(nil),  // 58: google.protobuf.Timestamp
-	(*Failure)(nil),                // 59: voxkiln.v1.Failure
-	(*Manifest)(nil),               // 60: voxkiln.v1.Manifest
-	(*Report)(nil),                 // 61: voxkiln.v1.Report
-	(*Reexport)(nil),               // 62: voxkiln.v1.Reexport
-	(*BatchItem)(nil),              // 63: voxkiln.v1.BatchItem
-	(*Batch)(nil),                  // 64: voxkiln.v1.Batch
-	(*CheckLoadoutRequest)(nil),    // 65: voxkiln.v1.CheckLoadoutRequest
-	(*CheckLoadoutResponse)(nil),   // 66: voxkiln.v1.CheckLoadoutResponse
+	(*ResolveRecipeRequest)(nil),   // 28: voxkiln.v1.ResolveRecipeRequest
+	(*ResolveRecipeResponse)(nil),  // 29: voxkiln.v1.ResolveRecipeResponse
+	(*SourceFormat)(nil),           // 30: voxkiln.v1.SourceFormat
+	(*ListRevisionsRequest)(nil),   // 31: voxkiln.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),  // 32: voxkiln.v1.ListRevisionsResponse
+	(*Publication)(nil),            // 33: voxkiln.v1.Publication
+	(*RollbackRequest)(nil),        // 34: voxkiln.v1.RollbackRequest
+	(*RollbackResponse)(nil),       // 35: voxkiln.v1.RollbackResponse
+	(*TagAssetRequest)(nil),        // 36: voxkiln.v1.TagAssetRequest
+	(*TagAssetResponse)(nil),       // 37: voxkiln.v1.TagAssetResponse
+	(*DeleteAssetRequest)(nil),     // 38: voxkiln.v1.DeleteAssetRequest
+	(*DeleteAssetResponse)(nil),    // 39: voxkiln.v1.DeleteAssetResponse
+	(*PlanReexportRequest)(nil),    // 40: voxkiln.v1.PlanReexportRequest
+	(*PlanReexportResponse)(nil),   // 41: voxkiln.v1.PlanReexportResponse
+	(*StartReexportRequest)(nil),   // 42: voxkiln.v1.StartReexportRequest
+	(*StartReexportResponse)(nil),  // 43: voxkiln.v1.StartReexportResponse
+	(*GetBatchRequest)(nil),        // 44: voxkiln.v1.GetBatchRequest
+	(*GetBatchResponse)(nil),       // 45: voxkiln.v1.GetBatchResponse
+	(*ListBatchesRequest)(nil),     // 46: voxkiln.v1.ListBatchesRequest
+	(*ListBatchesResponse)(nil),    // 47: voxkiln.v1.ListBatchesResponse
+	(*ListBatchItemsRequest)(nil),  // 48: voxkiln.v1.ListBatchItemsRequest
+	(*ListBatchItemsResponse)(nil), // 49: voxkiln.v1.ListBatchItemsResponse
+	(*CancelBatchRequest)(nil),     // 50: voxkiln.v1.CancelBatchRequest
+	(*CancelBatchResponse)(nil),    // 51: voxkiln.v1.CancelBatchResponse
+	(*ResumeBatchRequest)(nil),     // 52: voxkiln.v1.ResumeBatchRequest
+	(*ResumeBatchResponse)(nil),    // 53: voxkiln.v1.ResumeBatchResponse
+	(*CollectGarbageRequest)(nil),  // 54: voxkiln.v1.CollectGarbageRequest
+	(*CollectGarbageResponse)(nil), // 55: voxkiln.v1.CollectGarbageResponse
+	(*VerifyRequest)(nil),          // 56: voxkiln.v1.VerifyRequest
+	(*VerifyResponse)(nil),         // 57: voxkiln.v1.VerifyResponse
+	(*Problem)(nil),                // 58: voxkiln.v1.Problem
+	(*Recipe)(nil),                 // 59: voxkiln.v1.Recipe
+	(*timestamppb.Timestamp)(nil),  // 60: google.protobuf.Timestamp
+	(*Failure)(nil),                // 61: voxkiln.v1.Failure
+	(*Manifest)(nil),               // 62: voxkiln.v1.Manifest
+	(*Report)(nil),                 // 63: voxkiln.v1.Report
+	(*Reexport)(nil),               // 64: voxkiln.v1.Reexport
+	(*BatchItem)(nil),              // 65: voxkiln.v1.BatchItem
+	(*Batch)(nil),                  // 66: voxkiln.v1.Batch
+	(*CheckLoadoutRequest)(nil),    // 67: voxkiln.v1.CheckLoadoutRequest
+	(*CheckLoadoutResponse)(nil),   // 68: voxkiln.v1.CheckLoadoutResponse
 }
 var file_voxkiln_v1_service_proto_depIdxs = []int32{
-	57, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
+	59, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
 	0,  // 1: voxkiln.v1.UploadRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 2: voxkiln.v1.UploadResponse.job:type_name -> voxkiln.v1.Job
 	0,  // 3: voxkiln.v1.ValidateRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 4: voxkiln.v1.ValidateResponse.job:type_name -> voxkiln.v1.Job
-	58, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	58, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
-	58, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	59, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
-	60, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
-	61, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
+	60, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	60, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
+	60, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	61, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
+	62, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
+	63, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
 	7,  // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
 	6,  // 12: voxkiln.v1.Job.inherited:type_name -> voxkiln.v1.Inheritance
-	57, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
-	57, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
+	59, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
+	59, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
 	5,  // 15: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 16: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
-	56, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
+	58, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
 	5,  // 18: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	60, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	60, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	56, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
+	62, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	62, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	58, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
 	5,  // 22: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 23: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 24: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
-	57, // 25: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
-	28, // 26: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
-	60, // 27: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	56, // 28: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
-	31, // 29: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
-	58, // 30: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
-	60, // 31: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
-	60, // 32: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	60, // 33: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	62, // 34: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	63, // 35: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
-	62, // 36: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	64, // 37: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
-	64, // 38: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	64, // 39: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
-	56, // 40: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
-	63, // 41: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
-	64, // 42: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	64, // 43: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	56, // 44: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
-	56, // 45: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
-	56, // 46: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
-	56, // 47: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
-	1,  // 48: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 49: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	8,  // 50: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	10, // 51: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	12, // 52: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	14, // 53: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	16, // 54: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	18, // 55: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	65, // 56: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
-	20, // 57: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	22, // 58: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
-	24, // 59: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
-	26, // 60: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
-	29, // 61: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	32, // 62: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	34, // 63: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
-	36, // 64: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	38, // 65: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	40, // 66: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	42, // 67: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	44, // 68: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	46, // 69: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	48, // 70: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	50, // 71: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	52, // 72: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	54, // 73: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 74: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 75: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	9,  // 76: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	11, // 77: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	13, // 78: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	15, // 79: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	17, // 80: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	19, // 81: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	66, // 82: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
-	21, // 83: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	23, // 84: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
-	25, // 85: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
-	27, // 86: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
-	30, // 87: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	33, // 88: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	35, // 89: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
-	37, // 90: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	39, // 91: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	41, // 92: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	43, // 93: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	45, // 94: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	47, // 95: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	49, // 96: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	51, // 97: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	53, // 98: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	55, // 99: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	74, // [74:100] is the sub-list for method output_type
-	48, // [48:74] is the sub-list for method input_type
-	48, // [48:48] is the sub-list for extension type_name
-	48, // [48:48] is the sub-list for extension extendee
-	0,  // [0:48] is the sub-list for field type_name
+	59, // 25: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
+	30, // 26: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
+	59, // 27: voxkiln.v1.ResolveRecipeRequest.recipe:type_name -> voxkiln.v1.Recipe
+	59, // 28: voxkiln.v1.ResolveRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
+	62, // 29: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	58, // 30: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
+	33, // 31: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
+	60, // 32: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
+	62, // 33: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	62, // 34: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	62, // 35: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	64, // 36: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	65, // 37: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	64, // 38: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	66, // 39: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	66, // 40: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	66, // 41: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	58, // 42: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
+	65, // 43: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	66, // 44: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	66, // 45: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	58, // 46: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
+	58, // 47: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	58, // 48: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
+	58, // 49: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
+	1,  // 50: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 51: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	8,  // 52: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	10, // 53: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	12, // 54: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	14, // 55: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	16, // 56: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	18, // 57: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	67, // 58: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
+	20, // 59: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	22, // 60: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	24, // 61: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	26, // 62: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	28, // 63: voxkiln.v1.AssetService.ResolveRecipe:input_type -> voxkiln.v1.ResolveRecipeRequest
+	31, // 64: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	34, // 65: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	36, // 66: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
+	38, // 67: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	40, // 68: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	42, // 69: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	44, // 70: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	46, // 71: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	48, // 72: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	50, // 73: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	52, // 74: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	54, // 75: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	56, // 76: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 77: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 78: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	9,  // 79: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	11, // 80: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	13, // 81: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	15, // 82: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	17, // 83: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	19, // 84: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	68, // 85: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
+	21, // 86: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	23, // 87: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	25, // 88: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	27, // 89: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	29, // 90: voxkiln.v1.AssetService.ResolveRecipe:output_type -> voxkiln.v1.ResolveRecipeResponse
+	32, // 91: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	35, // 92: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	37, // 93: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
+	39, // 94: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	41, // 95: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	43, // 96: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	45, // 97: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	47, // 98: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	49, // 99: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	51, // 100: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	53, // 101: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	55, // 102: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	57, // 103: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	77, // [77:104] is the sub-list for method output_type
+	50, // [50:77] is the sub-list for method input_type
+	50, // [50:50] is the sub-list for extension type_name
+	50, // [50:50] is the sub-list for extension extendee
+	0,  // [0:50] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
@@ -3996,15 +4096,15 @@ func file_voxkiln_v1_service_proto_init() {
 	}
 	file_voxkiln_v1_service_proto_msgTypes[5].OneofWrappers = []any{}
 	file_voxkiln_v1_service_proto_msgTypes[7].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[32].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[52].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[34].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[54].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_service_proto_rawDesc), len(file_voxkiln_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   57,
+			NumMessages:   59,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

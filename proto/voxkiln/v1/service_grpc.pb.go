@@ -32,6 +32,7 @@ const (
 	AssetService_RetryJob_FullMethodName       = "/voxkiln.v1.AssetService/RetryJob"
 	AssetService_RenderViews_FullMethodName    = "/voxkiln.v1.AssetService/RenderViews"
 	AssetService_GetService_FullMethodName     = "/voxkiln.v1.AssetService/GetService"
+	AssetService_ResolveRecipe_FullMethodName  = "/voxkiln.v1.AssetService/ResolveRecipe"
 	AssetService_ListRevisions_FullMethodName  = "/voxkiln.v1.AssetService/ListRevisions"
 	AssetService_Rollback_FullMethodName       = "/voxkiln.v1.AssetService/Rollback"
 	AssetService_TagAsset_FullMethodName       = "/voxkiln.v1.AssetService/TagAsset"
@@ -77,6 +78,8 @@ type AssetServiceClient interface {
 	RenderViews(ctx context.Context, in *RenderViewsRequest, opts ...grpc.CallOption) (*RenderViewsResponse, error)
 	// GetService says what the caller may do, and which profiles there are.
 	GetService(ctx context.Context, in *GetServiceRequest, opts ...grpc.CallOption) (*GetServiceResponse, error)
+	// ResolveRecipe fills in a recipe from the service's profiles, or refuses it as the caller's upload would be.
+	ResolveRecipe(ctx context.Context, in *ResolveRecipeRequest, opts ...grpc.CallOption) (*ResolveRecipeResponse, error)
 	// ListRevisions lists the manifests that an asset has had, oldest first.
 	ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error)
 	// Rollback publishes an earlier revision again, under a new number.
@@ -266,6 +269,16 @@ func (c *assetServiceClient) GetService(ctx context.Context, in *GetServiceReque
 	return out, nil
 }
 
+func (c *assetServiceClient) ResolveRecipe(ctx context.Context, in *ResolveRecipeRequest, opts ...grpc.CallOption) (*ResolveRecipeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ResolveRecipeResponse)
+	err := c.cc.Invoke(ctx, AssetService_ResolveRecipe_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *assetServiceClient) ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListRevisionsResponse)
@@ -426,6 +439,8 @@ type AssetServiceServer interface {
 	RenderViews(context.Context, *RenderViewsRequest) (*RenderViewsResponse, error)
 	// GetService says what the caller may do, and which profiles there are.
 	GetService(context.Context, *GetServiceRequest) (*GetServiceResponse, error)
+	// ResolveRecipe fills in a recipe from the service's profiles, or refuses it as the caller's upload would be.
+	ResolveRecipe(context.Context, *ResolveRecipeRequest) (*ResolveRecipeResponse, error)
 	// ListRevisions lists the manifests that an asset has had, oldest first.
 	ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error)
 	// Rollback publishes an earlier revision again, under a new number.
@@ -499,6 +514,9 @@ func (UnimplementedAssetServiceServer) RenderViews(context.Context, *RenderViews
 }
 func (UnimplementedAssetServiceServer) GetService(context.Context, *GetServiceRequest) (*GetServiceResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetService not implemented")
+}
+func (UnimplementedAssetServiceServer) ResolveRecipe(context.Context, *ResolveRecipeRequest) (*ResolveRecipeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ResolveRecipe not implemented")
 }
 func (UnimplementedAssetServiceServer) ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListRevisions not implemented")
@@ -754,6 +772,24 @@ func _AssetService_GetService_Handler(srv interface{}, ctx context.Context, dec 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(AssetServiceServer).GetService(ctx, req.(*GetServiceRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_ResolveRecipe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResolveRecipeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).ResolveRecipe(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_ResolveRecipe_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).ResolveRecipe(ctx, req.(*ResolveRecipeRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1034,6 +1070,10 @@ var AssetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetService",
 			Handler:    _AssetService_GetService_Handler,
+		},
+		{
+			MethodName: "ResolveRecipe",
+			Handler:    _AssetService_ResolveRecipe_Handler,
 		},
 		{
 			MethodName: "ListRevisions",
