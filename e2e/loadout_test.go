@@ -126,6 +126,22 @@ func TestLoadoutVectors(t *testing.T) {
 	call(t, 403, route, nil, "Host", "elsewhere.test")
 }
 
+func TestALoadoutMayNameItsEngine(t *testing.T) {
+	t.Parallel()
+	address := shared(t)
+	_, accepted := call(t, 202, "PUT "+address+"/v1/assets/packed/source?outputs=mesh&textures=none&compress=meshopt", model(100))
+	lastEvent(t, address, accepted)
+	check := func(status int, fields string) string {
+		text, _ := call(t, status, "POST "+address+"/v1/loadouts:check", []byte(`{"items": [{"asset": "packed"}], `+fields+`}`))
+		return text
+	}
+	contains(t, check(200, `"engine": "three"`), `"fits":true`)
+	contains(t, check(200, `"engine": "core"`), "NEEDS_EXTENSION")
+	contains(t, check(400, `"engine": "godto"`), "godot")
+	contains(t, check(400, `"engine": ""`), "use one of core, three")
+	contains(t, check(400, `"engine": "core", "parser": {}`), "give one of them")
+}
+
 func TestLoadoutCommand(t *testing.T) {
 	t.Parallel()
 	_, address := serveVectors(t, "--profiles", writeFile(t, "p.yaml", []byte("watch: {extends: mobile, maxBytes: 1MB}")))

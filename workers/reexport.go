@@ -71,6 +71,22 @@ func withAdded[T proto.Message](own, added []T) []T {
 	return append(slices.DeleteFunc(slices.Clone(own), repeated), added...)
 }
 
+// limitsOf returns nil for a recipe that could not be resolved.
+func limitsOf(resolved *voxkilnv1.Recipe) *voxkilnv1.BakeLimits {
+	if resolved == nil {
+		return nil
+	}
+	return &voxkilnv1.BakeLimits{
+		Profile:        resolved.GetProfile(),
+		TargetFaces:    resolved.GetTargetFaces(),
+		MaxFaces:       resolved.GetMaxFaces(),
+		MaxBytes:       resolved.GetMaxBytes(),
+		MaxGpuBytes:    resolved.GetMaxGpuBytes(),
+		MaxTextureSize: resolved.GetMaxTextureSize(),
+		MaxVoxels:      resolved.GetMaxVoxels(),
+	}
+}
+
 // overBudget judges an unbaked asset by its source.
 func overBudget(m *voxkilnv1.Manifest, r *voxkilnv1.Recipe) bool {
 	f := m.Footprint()
@@ -116,6 +132,7 @@ func (r *Reexporter) Plan(
 			return false
 		}
 		_, settings, failure := r.recipeFor(from, want.Recipe)
+		limits := limitsOf(settings)
 		fresh := !m.Unbaked && m.PipelineVersion == recipe.PipelineVersion && proto.Equal(settings, m.Recipe)
 		if failure != nil {
 			settings = m.Recipe
@@ -126,7 +143,9 @@ func (r *Reexporter) Plan(
 		if failure == nil && catalog.CallerOf(ctx).Capped {
 			failure = r.overCeilings(settings)
 		}
-		items = append(items, &voxkilnv1.BatchItem{Asset: m.Asset, State: voxkilnv1.StateWaiting, Before: m.Footprint(), Failure: failure})
+		items = append(items, &voxkilnv1.BatchItem{
+			Asset: m.Asset, State: voxkilnv1.StateWaiting, Before: m.Footprint(), Failure: failure, Limits: limits,
+		})
 		return true
 	})
 	return items, next, err
@@ -187,6 +206,12 @@ func (r *Reexporter) storePlan(ctx context.Context, want *voxkilnv1.Reexport) (i
 		items, next, err := r.Plan(ctx, want, page)
 		if err != nil {
 			return "", err
+		}
+		if batch.Total == 0 && len(pending) == 0 && len(items) > 0 {
+			batch.Limits = items[0].Limits
+		}
+		if slices.ContainsFunc(items, func(item *voxkilnv1.BatchItem) bool { return !proto.Equal(item.Limits, batch.Limits) }) {
+			batch.Limits = nil
 		}
 		pending = append(pending, items...)
 		page.Token = next

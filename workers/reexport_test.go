@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -77,6 +78,37 @@ func TestRacingFeedersDoEachAssetOnceAndPassTheBadOnes(t *testing.T) {
 		if len(history) != 2 || history[1].Input.Source != history[0].Input.Source || history[1].Manifest.Recipe.GetResolution() != 4 {
 			t.Errorf("%s has %d revisions, the last of them %v", asset, len(history), history[len(history)-1].Manifest)
 		}
+	}
+}
+
+func TestABatchRecordsTheLimitsThatItApplied(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	x := r.library("good", "good")
+	limitTo := func(faces int) {
+		profiles := must(recipe.ParseProfiles(fmt.Appendf(nil, "prop: {extends: mobile, faces: %d}", faces)))
+		x.Profiles = func() recipe.Profiles { return profiles }
+	}
+	limitTo(300)
+	batch := must(x.Start(t.Context(), &voxkilnv1.Reexport{Prefix: "asset 0", Recipe: &voxkilnv1.Recipe{Profile: new("prop")}}, ""))
+	if got := batch.Limits; got.GetProfile() != "prop" || got.GetMaxFaces() != 300 || got.GetMaxBytes() != 2e6 {
+		t.Errorf("the batch starts with the limits %v, want 300 faces and 2 MB", got)
+	}
+	limitTo(200) // Before the asset's turn.
+	r.work()
+	r.feed(x)
+	r.batch(batch.Id, stopped)
+
+	later := &Reexporter{Manager: r.Manager, Profiles: func() recipe.Profiles {
+		return must(recipe.ParseProfiles([]byte("prop: {faces: 100}")))
+	}}
+	items, _, err := later.Items(t.Context(), batch.Id, catalog.Page{})
+	check(t, err)
+	if got := items[0].Limits.GetMaxFaces(); got != 200 {
+		t.Errorf("the report says %d faces, and the bake was held to 200", got)
+	}
+	if mixed := must(later.Start(t.Context(), &voxkilnv1.Reexport{All: true}, "")); mixed.Limits != nil {
+		t.Errorf("a batch of two profiles has the limits %v", mixed.Limits)
 	}
 }
 

@@ -54,6 +54,7 @@ func (r *Reexporter) complete(ctx context.Context, b *catalog.Batch, at uint32, 
 		}
 		item.Asset = cmp.Or(item.Asset, job.Asset)
 		item.Before = cmp.Or(job.Before, item.Before)
+		item.Limits = cmp.Or(limitsOf(job.Resolved), item.Limits)
 		item.Job = job.Id
 		item.State = job.State
 		item.Failure = job.Failure

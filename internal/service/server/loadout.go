@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/voxkiln/voxkiln/internal/base/spelling"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -24,7 +26,11 @@ func (s *service) CheckLoadout(ctx context.Context, request *voxkilnv1.CheckLoad
 		return nil, err
 	}
 	proto.Merge(budget, request.Budget)
-	request = &voxkilnv1.CheckLoadoutRequest{Items: request.Items, Budget: budget, Parser: request.Parser, AllLevels: request.AllLevels}
+	parser, err := parserOf(request)
+	if err != nil {
+		return nil, err
+	}
+	request = &voxkilnv1.CheckLoadoutRequest{Items: request.Items, Budget: budget, Parser: parser, AllLevels: request.AllLevels}
 	if err := request.Check(); err != nil {
 		return nil, invalid("%v", err)
 	}
@@ -33,6 +39,21 @@ func (s *service) CheckLoadout(ctx context.Context, request *voxkilnv1.CheckLoad
 		return nil, err
 	}
 	return voxkilnv1.PlanLoadout(request, manifests, nil)
+}
+
+// parserOf returns the parser that a request gives, or that of the engine which it names.
+func parserOf(request *voxkilnv1.CheckLoadoutRequest) (*voxkilnv1.Parser, error) {
+	if request.Engine == nil {
+		return request.Parser, nil
+	}
+	if request.Parser != nil {
+		return nil, invalid("the request has both an engine and a parser: give one of them")
+	}
+	engine, known := recipe.EngineNamed(request.GetEngine())
+	if !known {
+		return nil, invalid("engine is %.64q: %s", request.GetEngine(), spelling.Suggest(request.GetEngine(), recipe.EnginesThatLoad()))
+	}
+	return &voxkilnv1.Parser{Extensions: engine.Extensions}, nil
 }
 
 // publishedManifests leaves out the assets that are not published, or are not the caller's.

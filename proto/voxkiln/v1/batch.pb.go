@@ -146,8 +146,10 @@ type Batch struct {
 	Prefixes []string `protobuf:"bytes,91,rep,name=prefixes,proto3" json:"prefixes,omitempty"`
 	// True if that token had the write role, so that an asset whose recipe is over its profile's ceilings fails.
 	WithinCeilings bool `protobuf:"varint,92,opt,name=within_ceilings,json=withinCeilings,proto3" json:"within_ceilings,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The limits of its assets when it started, if all had the same.
+	Limits        *BakeLimits `protobuf:"bytes,135,opt,name=limits,proto3" json:"limits,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Batch) Reset() {
@@ -278,6 +280,13 @@ func (x *Batch) GetWithinCeilings() bool {
 	return false
 }
 
+func (x *Batch) GetLimits() *BakeLimits {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
 // A BatchItem is one asset of a batch.
 type BatchItem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -290,7 +299,9 @@ type BatchItem struct {
 	After   *Footprint `protobuf:"bytes,5,opt,name=after,proto3" json:"after,omitempty"`
 	Failure *Failure   `protobuf:"bytes,6,opt,name=failure,proto3" json:"failure,omitempty"`
 	// True when a stored result served, and nothing was baked.
-	Reused        bool `protobuf:"varint,7,opt,name=reused,proto3" json:"reused,omitempty"`
+	Reused bool `protobuf:"varint,7,opt,name=reused,proto3" json:"reused,omitempty"`
+	// What its job was held to. Until its turn, what it would have been held to when it was selected.
+	Limits        *BakeLimits `protobuf:"bytes,135,opt,name=limits,proto3" json:"limits,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -374,6 +385,106 @@ func (x *BatchItem) GetReused() bool {
 	return false
 }
 
+func (x *BatchItem) GetLimits() *BakeLimits {
+	if x != nil {
+		return x.Limits
+	}
+	return nil
+}
+
+// BakeLimits are the budgets of a resolved recipe. Recipe describes each.
+type BakeLimits struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Profile        string                 `protobuf:"bytes,1,opt,name=profile,proto3" json:"profile,omitempty"`
+	TargetFaces    uint32                 `protobuf:"varint,2,opt,name=target_faces,json=targetFaces,proto3" json:"target_faces,omitempty"`
+	MaxFaces       uint32                 `protobuf:"varint,3,opt,name=max_faces,json=maxFaces,proto3" json:"max_faces,omitempty"`
+	MaxBytes       uint32                 `protobuf:"varint,4,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	MaxGpuBytes    float64                `protobuf:"fixed64,5,opt,name=max_gpu_bytes,json=maxGpuBytes,proto3" json:"max_gpu_bytes,omitempty"`
+	MaxTextureSize uint32                 `protobuf:"varint,6,opt,name=max_texture_size,json=maxTextureSize,proto3" json:"max_texture_size,omitempty"`
+	MaxVoxels      uint32                 `protobuf:"varint,7,opt,name=max_voxels,json=maxVoxels,proto3" json:"max_voxels,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *BakeLimits) Reset() {
+	*x = BakeLimits{}
+	mi := &file_voxkiln_v1_batch_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *BakeLimits) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*BakeLimits) ProtoMessage() {}
+
+func (x *BakeLimits) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_batch_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use BakeLimits.ProtoReflect.Descriptor instead.
+func (*BakeLimits) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_batch_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *BakeLimits) GetProfile() string {
+	if x != nil {
+		return x.Profile
+	}
+	return ""
+}
+
+func (x *BakeLimits) GetTargetFaces() uint32 {
+	if x != nil {
+		return x.TargetFaces
+	}
+	return 0
+}
+
+func (x *BakeLimits) GetMaxFaces() uint32 {
+	if x != nil {
+		return x.MaxFaces
+	}
+	return 0
+}
+
+func (x *BakeLimits) GetMaxBytes() uint32 {
+	if x != nil {
+		return x.MaxBytes
+	}
+	return 0
+}
+
+func (x *BakeLimits) GetMaxGpuBytes() float64 {
+	if x != nil {
+		return x.MaxGpuBytes
+	}
+	return 0
+}
+
+func (x *BakeLimits) GetMaxTextureSize() uint32 {
+	if x != nil {
+		return x.MaxTextureSize
+	}
+	return 0
+}
+
+func (x *BakeLimits) GetMaxVoxels() uint32 {
+	if x != nil {
+		return x.MaxVoxels
+	}
+	return 0
+}
+
 // A Footprint is what a game pays for an asset: its first artifact, or its source if it has none.
 type Footprint struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -389,7 +500,7 @@ type Footprint struct {
 
 func (x *Footprint) Reset() {
 	*x = Footprint{}
-	mi := &file_voxkiln_v1_batch_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_batch_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -401,7 +512,7 @@ func (x *Footprint) String() string {
 func (*Footprint) ProtoMessage() {}
 
 func (x *Footprint) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_batch_proto_msgTypes[3]
+	mi := &file_voxkiln_v1_batch_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -414,7 +525,7 @@ func (x *Footprint) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Footprint.ProtoReflect.Descriptor instead.
 func (*Footprint) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_batch_proto_rawDescGZIP(), []int{3}
+	return file_voxkiln_v1_batch_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Footprint) GetRevision() uint32 {
@@ -473,7 +584,7 @@ const file_voxkiln_v1_batch_proto_rawDesc = "" +
 	"overBudget\x12\x1a\n" +
 	"\boutdated\x18\x05 \x01(\bR\boutdated\x12\x16\n" +
 	"\x06assets\x18\x06 \x03(\tR\x06assets\x12*\n" +
-	"\x06recipe\x18\a \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\"\xe1\x03\n" +
+	"\x06recipe\x18\a \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\"\x92\x04\n" +
 	"\x05Batch\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\tR\x05state\x120\n" +
@@ -492,7 +603,8 @@ const file_voxkiln_v1_batch_proto_rawDesc = "" +
 	"\n" +
 	"created_by\x18Z \x01(\tR\tcreatedBy\x12\x1a\n" +
 	"\bprefixes\x18[ \x03(\tR\bprefixes\x12'\n" +
-	"\x0fwithin_ceilings\x18\\ \x01(\bR\x0ewithinCeilings\"\xec\x01\n" +
+	"\x0fwithin_ceilings\x18\\ \x01(\bR\x0ewithinCeilings\x12/\n" +
+	"\x06limits\x18\x87\x01 \x01(\v2\x16.voxkiln.v1.BakeLimitsR\x06limits\"\x9d\x02\n" +
 	"\tBatchItem\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x10\n" +
 	"\x03job\x18\x02 \x01(\tR\x03job\x12\x14\n" +
@@ -500,7 +612,18 @@ const file_voxkiln_v1_batch_proto_rawDesc = "" +
 	"\x06before\x18\x04 \x01(\v2\x15.voxkiln.v1.FootprintR\x06before\x12+\n" +
 	"\x05after\x18\x05 \x01(\v2\x15.voxkiln.v1.FootprintR\x05after\x12-\n" +
 	"\afailure\x18\x06 \x01(\v2\x13.voxkiln.v1.FailureR\afailure\x12\x16\n" +
-	"\x06reused\x18\a \x01(\bR\x06reused\"\xb5\x01\n" +
+	"\x06reused\x18\a \x01(\bR\x06reused\x12/\n" +
+	"\x06limits\x18\x87\x01 \x01(\v2\x16.voxkiln.v1.BakeLimitsR\x06limits\"\xf0\x01\n" +
+	"\n" +
+	"BakeLimits\x12\x18\n" +
+	"\aprofile\x18\x01 \x01(\tR\aprofile\x12!\n" +
+	"\ftarget_faces\x18\x02 \x01(\rR\vtargetFaces\x12\x1b\n" +
+	"\tmax_faces\x18\x03 \x01(\rR\bmaxFaces\x12\x1b\n" +
+	"\tmax_bytes\x18\x04 \x01(\rR\bmaxBytes\x12\"\n" +
+	"\rmax_gpu_bytes\x18\x05 \x01(\x01R\vmaxGpuBytes\x12(\n" +
+	"\x10max_texture_size\x18\x06 \x01(\rR\x0emaxTextureSize\x12\x1d\n" +
+	"\n" +
+	"max_voxels\x18\a \x01(\rR\tmaxVoxels\"\xb5\x01\n" +
 	"\tFootprint\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\rR\brevision\x12\x18\n" +
 	"\aprofile\x18\x02 \x01(\tR\aprofile\x12\x1d\n" +
@@ -522,29 +645,32 @@ func file_voxkiln_v1_batch_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_batch_proto_rawDescData
 }
 
-var file_voxkiln_v1_batch_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_voxkiln_v1_batch_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_voxkiln_v1_batch_proto_goTypes = []any{
 	(*Reexport)(nil),              // 0: voxkiln.v1.Reexport
 	(*Batch)(nil),                 // 1: voxkiln.v1.Batch
 	(*BatchItem)(nil),             // 2: voxkiln.v1.BatchItem
-	(*Footprint)(nil),             // 3: voxkiln.v1.Footprint
-	(*Recipe)(nil),                // 4: voxkiln.v1.Recipe
-	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
-	(*Failure)(nil),               // 6: voxkiln.v1.Failure
+	(*BakeLimits)(nil),            // 3: voxkiln.v1.BakeLimits
+	(*Footprint)(nil),             // 4: voxkiln.v1.Footprint
+	(*Recipe)(nil),                // 5: voxkiln.v1.Recipe
+	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
+	(*Failure)(nil),               // 7: voxkiln.v1.Failure
 }
 var file_voxkiln_v1_batch_proto_depIdxs = []int32{
-	4, // 0: voxkiln.v1.Reexport.recipe:type_name -> voxkiln.v1.Recipe
+	5, // 0: voxkiln.v1.Reexport.recipe:type_name -> voxkiln.v1.Recipe
 	0, // 1: voxkiln.v1.Batch.reexport:type_name -> voxkiln.v1.Reexport
-	5, // 2: voxkiln.v1.Batch.create_time:type_name -> google.protobuf.Timestamp
-	5, // 3: voxkiln.v1.Batch.end_time:type_name -> google.protobuf.Timestamp
-	3, // 4: voxkiln.v1.BatchItem.before:type_name -> voxkiln.v1.Footprint
-	3, // 5: voxkiln.v1.BatchItem.after:type_name -> voxkiln.v1.Footprint
-	6, // 6: voxkiln.v1.BatchItem.failure:type_name -> voxkiln.v1.Failure
-	7, // [7:7] is the sub-list for method output_type
-	7, // [7:7] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	6, // 2: voxkiln.v1.Batch.create_time:type_name -> google.protobuf.Timestamp
+	6, // 3: voxkiln.v1.Batch.end_time:type_name -> google.protobuf.Timestamp
+	3, // 4: voxkiln.v1.Batch.limits:type_name -> voxkiln.v1.BakeLimits
+	4, // 5: voxkiln.v1.BatchItem.before:type_name -> voxkiln.v1.Footprint
+	4, // 6: voxkiln.v1.BatchItem.after:type_name -> voxkiln.v1.Footprint
+	7, // 7: voxkiln.v1.BatchItem.failure:type_name -> voxkiln.v1.Failure
+	3, // 8: voxkiln.v1.BatchItem.limits:type_name -> voxkiln.v1.BakeLimits
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_batch_proto_init() }
@@ -560,7 +686,7 @@ func file_voxkiln_v1_batch_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_batch_proto_rawDesc), len(file_voxkiln_v1_batch_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   4,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -32,7 +32,9 @@ type CheckLoadoutRequest struct {
 	Parser *Parser `protobuf:"bytes,4,opt,name=parser,proto3" json:"parser,omitempty"`
 	// For a game that switches levels of detail by distance. An item then holds all its coarser levels too,
 	// and may be given a level of a chain that is not the finest.
-	AllLevels     bool `protobuf:"varint,55,opt,name=all_levels,json=allLevels,proto3" json:"all_levels,omitempty"`
+	AllLevels bool `protobuf:"varint,55,opt,name=all_levels,json=allLevels,proto3" json:"all_levels,omitempty"`
+	// In place of parser: an engine by name, as in a recipe. Only the service knows engines, as it does profiles.
+	Engine        *string `protobuf:"bytes,135,opt,name=engine,proto3,oneof" json:"engine,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -100,6 +102,13 @@ func (x *CheckLoadoutRequest) GetAllLevels() bool {
 		return x.AllLevels
 	}
 	return false
+}
+
+func (x *CheckLoadoutRequest) GetEngine() string {
+	if x != nil && x.Engine != nil {
+		return *x.Engine
+	}
+	return ""
 }
 
 // A Parser is what turns a GLB into a game's objects.
@@ -575,16 +584,18 @@ var File_voxkiln_v1_loadout_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_loadout_proto_rawDesc = "" +
 	"\n" +
 	"\x18voxkiln/v1/loadout.proto\x12\n" +
-	"voxkiln.v1\x1a\x19voxkiln/v1/manifest.proto\"\xed\x01\n" +
+	"voxkiln.v1\x1a\x19voxkiln/v1/manifest.proto\"\x96\x02\n" +
 	"\x13CheckLoadoutRequest\x12-\n" +
 	"\x05items\x18\x01 \x03(\v2\x17.voxkiln.v1.LoadoutItemR\x05items\x12\x1d\n" +
 	"\aprofile\x18\x02 \x01(\tH\x00R\aprofile\x88\x01\x01\x121\n" +
 	"\x06budget\x18\x03 \x01(\v2\x19.voxkiln.v1.LoadoutBudgetR\x06budget\x12*\n" +
 	"\x06parser\x18\x04 \x01(\v2\x12.voxkiln.v1.ParserR\x06parser\x12\x1d\n" +
 	"\n" +
-	"all_levels\x187 \x01(\bR\tallLevelsB\n" +
+	"all_levels\x187 \x01(\bR\tallLevels\x12\x1c\n" +
+	"\x06engine\x18\x87\x01 \x01(\tH\x01R\x06engine\x88\x01\x01B\n" +
 	"\n" +
-	"\b_profile\"(\n" +
+	"\b_profileB\t\n" +
+	"\a_engine\"(\n" +
 	"\x06Parser\x12\x1e\n" +
 	"\n" +
 	"extensions\x18\x01 \x03(\tR\n" +
