@@ -147,6 +147,21 @@ func TestTheBoardRefusesBeforeDownloading(t *testing.T) {
 	}
 }
 
+func TestTheBoardTakesALooselyTypedAddress(t *testing.T) {
+	t.Parallel()
+	site, _ := exampleSite(t)
+	address := embedded(t, "--cors-origin", site)
+	voxkiln(t, 0, "upload", writeFile(t, "toadstool.glb", model(400)), "--outputs", "mesh", "--textures", "none", "--server", address)
+	views := viewInChromium(t, board(site, "server", address, "", "toadstool"), board(site, "server", address, "toadstool", "a\nb"))
+	if got := views[0]; !slices.Equal(got.Labels, []string{"toadstool"}) || got.RedPixels < 1000 {
+		t.Errorf("with an empty asset and no scheme, the board shows %q, and %d pixels of a toadstool", got.Slots, got.RedPixels)
+	}
+	if got := views[1]; !slices.Equal(got.Labels, []string{"not loaded", "not loaded"}) {
+		t.Errorf("with an id that is not valid, the board shows %q", got.Labels)
+	}
+	contains(t, views[1].Status, `"a\nb" is not valid`)
+}
+
 func TestTheBoardsLevelSwitchesItsTrees(t *testing.T) {
 	t.Parallel()
 	site, _ := exampleSite(t)

@@ -6,7 +6,8 @@ import { Board } from './board.js';
 import { level, tiles } from './level.js';
 
 const query = new URLSearchParams(location.search);
-const layout = query.has('asset') ? tiles(query.getAll('asset')) : level();
+const named = query.getAll('asset').filter(asset => asset !== '');
+const layout = named.length > 0 ? tiles(named) : level();
 const assets = layout.slots.map(slot => slot.asset);
 const [list, status, bar, drawn, pixels, collision] = ['ol', '[role=status]', 'progress', '#drawn', '#pixels', '#collision']
   .map(selector => document.querySelector(selector));
@@ -24,12 +25,22 @@ pixels.oninput = () => {
 
 let loader;
 try {
-  const host = query.has('server') ? { server: query.get('server') } : { tree: query.get('tree') ?? 'assets' };
-  loader = new Loader({ ...host, extensions });
+  loader = new Loader({ ...host(), extensions });
   await load([...assets.keys()]);
 } catch (error) {
+  for (const slot of assets.keys()) show(slot, { state: 'failed', headline: 'not loaded' });
   status.textContent = error.message;
   list.ariaBusy = 'false';
+}
+
+/** Returns where the assets are. A browser would take a host with no scheme for a folder beside this page, so it gets the page's. */
+function host() {
+  const withScheme = address => `${location.protocol}//${address}`;
+  const server = query.get('server')?.trim();
+  if (server === '') throw new Error('server= is empty: give an address such as http://127.0.0.1:7420, or leave it out');
+  if (server) return { server: /^[./]|:\/\//.test(server) ? server : withScheme(server) };
+  const tree = query.get('tree')?.trim() || 'assets';
+  return { tree: /^[^/]+:\d+(\/|$)/.test(tree) ? withScheme(tree) : tree };
 }
 
 async function load(slots) {
@@ -80,7 +91,7 @@ function show(slot, { state, headline, detail = '', action: [verb, onclick] = []
     for (const copy of board.copiesOf(slot)) copy.variant = menu.value || null;
     board.draw();
   };
-  status.textContent = `${size(loader.totals.bytes)} of ${size(loader.budget.totalBytes)} in use`;
+  if (loader) status.textContent = `${size(loader.totals.bytes)} of ${size(loader.budget.totalBytes)} in use`;
 }
 
 function describeFrame() {
