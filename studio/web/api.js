@@ -1,5 +1,5 @@
 // Calls the service. Everything goes through fetch, as <img> and EventSource cannot send a token.
-import { signOut, token } from './session.js';
+import { refused, token } from './session.js';
 
 /** @typedef {Record<string, string | number | boolean | (string | number)[] | undefined>} Query */
 /** @typedef {{method?: string, query?: Query, body?: unknown, signal?: AbortSignal, secret?: string}} Options */
@@ -64,7 +64,7 @@ export async function request(path, { method, query = {}, body, signal, secret }
     throw signal?.aborted ? error : new ApiError(0);
   });
   if (response.ok) return response;
-  if (response.status === 401 && !secret) signOut();
+  if (response.status === 401 && !secret) refused(bearer);
   throw new ApiError(response.status, await response.text());
 }
 
@@ -136,10 +136,11 @@ export function upload(id, form, { query, key, signal, progress }) {
     const xhr = new XMLHttpRequest();
     xhr.open('PUT', address(assetPath(id, 'source'), query));
     xhr.setRequestHeader('Idempotency-Key', key);
-    if (token()) xhr.setRequestHeader('Authorization', `Bearer ${token()}`);
+    const bearer = token();
+    if (bearer) xhr.setRequestHeader('Authorization', `Bearer ${bearer}`);
     xhr.upload.onprogress = event => progress(event.loaded / event.total);
     xhr.onloadend = () => {
-      if (xhr.status === 401) signOut();
+      if (xhr.status === 401) refused(bearer);
       if (xhr.status === 202) resolve(JSON.parse(xhr.responseText));
       else reject(new ApiError(xhr.status, xhr.responseText));
     };

@@ -6,7 +6,8 @@
  * @typedef {Budgets & {profile: string, engine?: string}} Recipe
  * @typedef {'read' | 'write' | 'admin'} Role
  * @typedef {{name: string, ending: string, referenceBytes: number, libraryEnding: string, voxels: boolean, animated: boolean}} SourceFormat
- * @typedef {{role: Role, tokensRequired: boolean, pipelineVersion: string, profiles: Recipe[], formats: SourceFormat[]}} Service
+ * @typedef {{role: Role, name: string, prefixes: string[]}} Holder
+ * @typedef {Holder & {tokensRequired: boolean, pipelineVersion: string, profiles: Recipe[], formats: SourceFormat[]}} Service
  * @typedef {{sizeBytes: number, triangles?: number, gpuBytes?: number, drawCalls?: number, voxels?: number}} Cost
  * @typedef {{levels?: {triangles: number}[]}} Chain
  * @typedef {Cost & Chain & {name: string, kind: string, sha256: string, grid: number[], voxelToAsset: number[], requires?: string[]}} Artifact
