@@ -70,6 +70,8 @@ var tries = map[string][]try{
 	"RenderViews":   {{"POST /v1/assets/ASSET/views", `{"asset": "ASSET"}`}},
 	"GetService":    {{"GET /v1/service", `{}`}},
 	"ResolveRecipe": {{"POST /v1/recipes:resolve", `{"recipe": {"faces": 100}}`}},
+	"ReadRecipe":    {{"POST /v1/recipes:read", `{"text": "faces: 10"}`}},
+	"LookUpAssets":  {{"POST /v1/assets:lookUp", `{"assets": ["ASSET"]}`}},
 	"ListRevisions": {{"GET /v1/assets/ASSET/revisions", `{"asset": "ASSET"}`}},
 	"Rollback":      {{"POST /v1/assets/ASSET/rollback", `{"asset": "ASSET"}`}},
 	"TagAsset":      {{"POST /v1/assets/ASSET/tags", `{"asset": "ASSET", "add": ["mine"]}`}},

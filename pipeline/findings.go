@@ -33,8 +33,9 @@ func refuseFindings(findings fault.Findings, settings *voxkilnv1.Recipe) error {
 	}
 	at := slices.IndexFunc(failed, func(f *voxkilnv1.Finding) bool { return f.Severity == voxkilnv1.SeverityError })
 	if at < 0 {
-		return fault.New(voxkilnv1.ReasonFinding, "correct the source or the recipe, or change --fail-on",
+		f := fault.New(voxkilnv1.ReasonFinding, "correct the source or the recipe, or change --fail-on",
 			"the recipe fails on the %s %s: %s%s", failed[0].Severity, failed[0].Code, failed[0].Message, more)
+		return fault.WithFixes(f, fault.Clear("failOn"))
 	}
 	codes := slices.Clone(settings.Allow)
 	for _, f := range failed {
@@ -42,8 +43,9 @@ func refuseFindings(findings fault.Findings, settings *voxkilnv1.Recipe) error {
 			codes = append(codes, f.Code)
 		}
 	}
-	return fault.New(voxkilnv1.ReasonLoss, "correct the source, or accept the loss with --allow "+strings.Join(codes, ","),
+	f := fault.New(voxkilnv1.ReasonLoss, "correct the source, or accept the loss with --allow "+strings.Join(codes, ","),
 		"%s%s", failed[at].Message, more)
+	return fault.WithFixes(f, fault.Set(&voxkilnv1.Recipe{Allow: codes}))
 }
 
 // accepted makes warnings of the losses that the recipe allows.

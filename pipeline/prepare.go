@@ -73,8 +73,9 @@ func prepareModel(ctx context.Context, r *runner, model *source.Model) (*prepare
 	p := &prepared{Model: *model, settings: r.plan.settings, limits: r.opt.Limits, findings: &r.findings}
 	p.images = imagesFor(ctx, p.Scene, p.settings)
 	if p.Voxels != nil && slices.ContainsFunc(p.settings.Rules, parts.NeedsMesh) {
-		return nil, fault.New(voxkilnv1.ReasonEmptyResult, "use the recipe's parts for a voxel source, or remove the rules",
+		f := fault.New(voxkilnv1.ReasonEmptyResult, "use the recipe's parts for a voxel source, or remove the rules",
 			"the source is voxels, for which a rule can only give a node and join")
+		return nil, fault.WithFixes(f, recipe.WithoutRules(p.settings.Rules, parts.NeedsMesh))
 	}
 	assigned, err := run(ctx, r, stageParts, func(progress.Stage) (*scene.Scene, fault.Findings, error) {
 		s, findings, err := parts.Assign(model.Scene, p.settings.Rules, p.images)

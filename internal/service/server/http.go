@@ -35,6 +35,8 @@ func (s *service) routes() http.Handler {
 		{"POST /v1/assets/{id}/views", "RenderViews", asJSON(s.RenderViews)},
 		{"GET /v1/service", "GetService", asJSON(s.GetService)},
 		{"POST /v1/recipes:resolve", "ResolveRecipe", asJSON(s.ResolveRecipe)},
+		{"POST /v1/recipes:read", "ReadRecipe", asJSON(s.ReadRecipe)},
+		{"POST /v1/assets:lookUp", "LookUpAssets", asJSON(s.LookUpAssets)},
 		{"GET /v1/assets", "ListAssets", asJSON(s.ListAssets)},
 		{"GET /v1/assets/{id}/manifest", "GetManifest", s.getManifest},
 		{"GET /v1/assets/{id}/revisions", "ListRevisions", asJSON(s.ListRevisions)},

@@ -104,12 +104,8 @@ func withQuery(base *voxkilnv1.Recipe, query url.Values) (*voxkilnv1.Recipe, err
 	if err != nil {
 		return nil, err
 	}
-	for _, text := range query["rule"] {
-		rule, err := recipe.ParseRule(text)
-		if err != nil {
-			return nil, invalid("the rule %.200q: %v", text, err)
-		}
-		given.Rules = append(given.Rules, rule)
+	if err := addRules(given, query["rule"]); err != nil {
+		return nil, err
 	}
 	for _, text := range query["block-colour"] {
 		block, err := recipe.ParseBlockColour(text)

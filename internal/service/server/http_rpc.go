@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"unicode/utf8"
 
@@ -31,7 +32,7 @@ func asJSON[T any, Request interface {
 			err = protojson.Unmarshal(body, request)
 		}
 		if err != nil {
-			return invalid("the body is not this call's JSON: %v", err)
+			return notJSON(err)
 		}
 		query, err := url.ParseQuery(r.URL.RawQuery)
 		if err != nil {
@@ -54,6 +55,21 @@ func asJSON[T any, Request interface {
 		}
 		return writeMessage(w, http.StatusOK, response)
 	}
+}
+
+// wrongValue matches what protojson says of a value that its field cannot hold.
+var wrongValue = regexp.MustCompile(`invalid value for (uint32|double) field (\w+): (.*)`)
+
+// notJSON refuses a body. A number that someone typed wrongly is named by its field, and not by its place in the JSON.
+func notJSON(err error) error {
+	wrong := wrongValue.FindStringSubmatch(err.Error())
+	switch {
+	case wrong == nil:
+		return invalid("the body is not this call's JSON: %v", err)
+	case wrong[1] == "uint32":
+		return invalid("%s is %.64s: give a whole number above 0, of at most 4,294,967,295", wrong[2], wrong[3])
+	}
+	return invalid("%s is %.64s: give a number", wrong[2], wrong[3])
 }
 
 func setField(message protoreflect.Message, name, text string) error {

@@ -21,6 +21,7 @@ var scoped = []string{
 	"Studio", "Healthz", "Readyz", "Check", "Watch", "List", "ServerReflectionInfo", "GetService", "ResolveRecipe",
 	"Upload", "Validate", "GetJob", "ListJobs", "WatchJob", "CancelJob", "RetryJob",
 	"GetManifest", "ListAssets", "ListRevisions", "Rollback", "TagAsset", "DeleteAsset", "RenderViews", "Download", "CheckLoadout",
+	"ReadRecipe", "LookUpAssets",
 	"PlanReexport", "StartReexport", "GetBatch", "ListBatches", "ListBatchItems", "CancelBatch", "ResumeBatch",
 }
 

@@ -3,6 +3,7 @@ package budget
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/fault"
@@ -21,6 +22,7 @@ const (
 	TextureSize = "textureSize"
 	DrawCalls   = "drawCalls"
 	VoxelCount  = "voxels"
+	PartCount   = "parts"
 )
 
 // A Check is one figure of a file and its limit.
@@ -29,6 +31,8 @@ type Check struct {
 	Name, Unit    string
 	Figure, Limit float64
 	Remedy        string
+	// Fixes are offered after that of raising the limit.
+	Fixes []*voxkilnv1.Fix
 	// Advice is a check that only warns.
 	Advice bool
 }
@@ -41,29 +45,37 @@ func (c Check) Failure(file string) error {
 	f := fault.New(voxkilnv1.ReasonOverBudget, c.Remedy, "%s has %s %s, over the budget of %s",
 		file, figures.Count(c.Figure), c.Unit, figures.Count(c.Limit))
 	f.Figure, f.Limit = &c.Figure, &c.Limit
-	return f
+	return fault.WithFixes(f, slices.Concat([]*voxkilnv1.Fix{c.raised()}, c.Fixes)...)
 }
 
 // Mesh returns the checks of a GLB. The remedies suit the source that it was made from, which may be nil.
 func Mesh(r *voxkilnv1.Recipe, cost scene.Cost, source *scene.Scene) []Check {
+	var packed, compressed, joined []*voxkilnv1.Fix
 	larger := "raise --max-bytes"
 	if r.GetCompress() == recipe.CompressNone && recipe.Loads(r, recipe.ExtMeshopt) {
 		larger += ", or add --compress meshopt"
+		packed = append(packed, fault.Set(&voxkilnv1.Recipe{Compress: new(recipe.CompressMeshopt)}))
 	}
 	roomier := "raise --max-gpu-bytes"
 	if cost.TextureSize > 0 && r.GetImageFormat() != recipe.ImagesKTX2 && recipe.Loads(r, recipe.ExtKTX2) {
 		roomier += ", or add --image-format ktx2"
+		compressed = append(compressed, fault.Set(&voxkilnv1.Recipe{ImageFormat: new(recipe.ImagesKTX2)}))
+	}
+	if !r.GetJoin() {
+		joined = append(joined, fault.Set(&voxkilnv1.Recipe{Join: new(true)}))
 	}
 	if source != nil {
 		if clips := artifact.EncodingFor(r).ClipBytes(source); clips > int(r.GetMaxBytes())/2 {
 			larger += fmt.Sprintf("; its clips take about %s bytes, so export fewer, or raise --keyframe-tolerance", figures.Count(clips))
 		}
 	}
+	size := Bytes(r, cost.FileBytes, larger)
+	size.Fixes = packed
 	return []Check{
 		FaceCount(r, cost.Triangles),
-		Bytes(r, cost.FileBytes, larger),
+		size,
 		{
-			Name: GPUBytes, Unit: "bytes in GPU memory", Remedy: roomier,
+			Name: GPUBytes, Unit: "bytes in GPU memory", Remedy: roomier, Fixes: compressed,
 			Figure: float64(cost.GPUBytes), Limit: r.GetMaxGpuBytes(),
 		},
 		{
@@ -71,7 +83,7 @@ func Mesh(r *voxkilnv1.Recipe, cost scene.Cost, source *scene.Scene) []Check {
 			Figure: float64(cost.TextureSize), Limit: float64(r.GetMaxTextureSize()),
 		},
 		{
-			Name: DrawCalls, Unit: "draw calls", Remedy: fewerCalls(r),
+			Name: DrawCalls, Unit: "draw calls", Remedy: fewerCalls(r), Fixes: joined,
 			Figure: float64(cost.DrawCalls), Limit: float64(r.GetMaxDrawCalls()), Advice: !r.GetStrict(),
 		},
 	}

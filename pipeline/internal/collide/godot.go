@@ -59,7 +59,10 @@ func (r *Result) Leave(settings *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 	for _, c := range []budget.Check{
 		budget.FaceCount(settings, faces),
 		budget.Bytes(settings, fileBytes, "raise --max-bytes"),
-		{Unit: "bytes in GPU memory", Figure: float64(gpuBytes), Limit: settings.GetMaxGpuBytes(), Remedy: "raise --max-gpu-bytes"},
+		{
+			Name: budget.GPUBytes, Unit: "bytes in GPU memory", Remedy: "raise --max-gpu-bytes",
+			Figure: float64(gpuBytes), Limit: settings.GetMaxGpuBytes(),
+		},
 	} {
 		if c.Figure++; !c.Holds() {
 			c.Remedy += ", or lower --max-hulls"

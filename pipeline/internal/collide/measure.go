@@ -12,6 +12,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/geom/hull"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline/internal/budget"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -102,7 +103,7 @@ func (m *model) judge(c *voxkilnv1.Collision, findings *fault.Findings) error {
 	f := fault.New(voxkilnv1.ReasonQualityTooLow, moreFaces,
 		"the collision shapes cover %.1f%% of the surface, under the least of %g%%", c.CoveredPercent, leastCovered)
 	f.Figure, f.Limit = &c.CoveredPercent, new(leastCovered)
-	return f
+	return fault.WithFixes(f, budget.MoreFaces(m.settings))
 }
 
 const moreFaces = "raise --faces, or give another --collision"

@@ -3,6 +3,7 @@ package collide
 import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/geom/decompose"
+	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/mesh"
 	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -62,8 +63,9 @@ func newModel(request Request, findings *fault.Findings) (*model, error) {
 	}
 	m.centre, m.diagonal = box.Center(), box.Size().Len()
 	if m.diagonal == 0 {
-		return nil, fault.New(voxkilnv1.ReasonEmptyResult, "leave collision out of --outputs, or give the source a surface",
+		f := fault.New(voxkilnv1.ReasonEmptyResult, "leave collision out of --outputs, or give the source a surface",
 			"the source shows no triangles to make collision shapes from")
+		return nil, fault.WithFixes(f, recipe.WithoutOutput(m.settings, voxkilnv1.KindCollision))
 	}
 	if err := m.foldBodies(findings); err != nil {
 		return nil, err

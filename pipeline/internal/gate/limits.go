@@ -79,8 +79,8 @@ func (v *Verdict) Damage() *budget.Check {
 	return nil
 }
 
-// blamesParts reports whether some part is gone or damaged.
-func (v *Verdict) blamesParts() bool {
+// BlamesParts reports whether some part is gone or damaged.
+func (v *Verdict) BlamesParts() bool {
 	return v.lostPart || slices.ContainsFunc(v.Checks(), func(c budget.Check) bool { return !c.Holds() && v.blamed[c.Name] != "" })
 }
 
@@ -88,7 +88,7 @@ func (v *Verdict) blamesParts() bool {
 func (v *Verdict) Failure(file string, faces int64, remedy string) error {
 	c := v.Damage()
 	where := v.blamed[c.Name]
-	if v.blamesParts() {
+	if v.BlamesParts() {
 		remedy += ", or accept the loss with --allow " + fault.PartLost.Code
 	}
 	if c.Name == checkLosses {

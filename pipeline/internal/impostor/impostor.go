@@ -123,8 +123,13 @@ func (m *maker) overBudget(cost scene.Cost) error {
 		}
 		if !check.Holds() {
 			check.Remedy += ", or leave impostor out of --outputs"
-			return check.Failure(name)
+			return m.avoidable(check.Failure(name))
 		}
 	}
 	return nil
+}
+
+// avoidable adds to a failure the fix of making no impostor.
+func (m *maker) avoidable(err error) error {
+	return fault.WithFixes(err, recipe.WithoutOutput(m.Settings, voxkilnv1.KindImpostor))
 }

@@ -35,7 +35,7 @@ func (m *maker) judge(ctx context.Context, d *draft, entry *voxkilnv1.Artifact) 
 		return err
 	}
 	if percent := 100 * metres / float64(m.model.Bounds().Size().Len()); percent > mostErrorPercent {
-		return damaged(d, percent)
+		return m.avoidable(damaged(d, percent))
 	}
 	metres, _ = strconv.ParseFloat(strconv.FormatFloat(metres, 'g', 4, 64), 64) // It was just written.
 	q.Passed = true

@@ -60,8 +60,8 @@ func paint(ctx context.Context, layout *cards.Layout, model *shade.Model, images
 
 func (m *maker) assemble(geometry *mesh.Mesh, material *scene.Material) (*scene.Scene, error) {
 	if geometry.Triangles() == 0 {
-		return nil, fault.New(voxkilnv1.ReasonEmptyResult, "leave impostor out of --outputs",
-			"the model is too thin or too clear to show on an impostor's cards")
+		return nil, m.avoidable(fault.New(voxkilnv1.ReasonEmptyResult, "leave impostor out of --outputs",
+			"the model is too thin or too clear to show on an impostor's cards"))
 	}
 	label := scene.Label{Name: name}
 	primitives := []*scene.Primitive{{Geometry: geometry, Material: material}}

@@ -38,7 +38,7 @@ func NodesApart(s *scene.Scene, rules []*voxkilnv1.Rule) (map[*scene.Node]bool, 
 			}
 		}
 		if !r.used {
-			return nil, r.unused(number+1, s)
+			return nil, r.unused(rules, number, s)
 		}
 	}
 	return apart, nil

@@ -26,7 +26,7 @@ func Assign(s *scene.Scene, rules []*voxkilnv1.Rule, images *shade.Images) (*sce
 	}
 	for i, r := range a.rules {
 		if !r.used {
-			return nil, nil, r.unused(i+1, s)
+			return nil, nil, r.unused(rules, i, s)
 		}
 	}
 	a.apply(choices)

@@ -141,7 +141,7 @@ func ruleTexts(extras json.RawMessage) (texts []string) {
 }
 
 // unused refuses the asset, and not the recipe, because only the source can show a name to be wrong.
-func (r *rule) unused(number int, s *scene.Scene) error {
+func (r *rule) unused(all []*voxkilnv1.Rule, at int, s *scene.Scene) error {
 	var nodes, materials []string
 	for _, n := range s.Nodes() {
 		nodes = append(nodes, n.Name)
@@ -166,5 +166,6 @@ func (r *rule) unused(number int, s *scene.Scene) error {
 	if len(nearest) > 0 {
 		remedy = "the nearest names are " + strings.Join(nearest, ", ")
 	}
-	return fault.New(voxkilnv1.ReasonEmptyResult, remedy, "rule %d, for %s, selects no part", number, strings.Join(patterns, " and "))
+	f := fault.New(voxkilnv1.ReasonEmptyResult, remedy, "rule %d, for %s, selects no part", at+1, strings.Join(patterns, " and "))
+	return fault.WithFixes(f, recipe.WithoutRules(all, func(other *voxkilnv1.Rule) bool { return other == all[at] }))
 }

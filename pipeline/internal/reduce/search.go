@@ -61,7 +61,7 @@ func (r *reducer) newSearch(lod int, step levels.Step) (*search, error) {
 	}
 	s.most = most - r.census.helpers
 	s.target = min(target, s.most)
-	return s, r.census.tooManyFixed(s.file, s.levelShare, most, s.moreFaces(false))
+	return s, fault.WithFixes(r.census.tooManyFixed(s.file, s.levelShare, most, s.moreFaces(false)), s.moreFacesFix(false))
 }
 
 // levelName returns a level's file, or what messages call a level of a chain.
@@ -103,8 +103,9 @@ func (s *search) run(ctx context.Context) (*candidate, error) {
 		case c == nil && smallest != nil:
 			return nil, smallest.Failure("the smallest " + s.file)
 		case c == nil && faces >= most:
-			return nil, fault.New(voxkilnv1.ReasonEmptyResult, s.moreFaces(s.whole(faces)),
+			f := fault.New(voxkilnv1.ReasonEmptyResult, s.moreFaces(s.whole(faces)),
 				"nothing is left of %s at %s faces", s.file, figures.Count(faces))
+			return nil, fault.WithFixes(f, s.moreFacesFix(s.whole(faces)))
 		case c == nil:
 			faces = min(2*faces, most)
 		case c.sound():
@@ -125,9 +126,9 @@ func (s *search) run(ctx context.Context) (*candidate, error) {
 		case smallest != nil:
 			return nil, smallest.Failure("the smallest " + s.file + " short of damage")
 		case c.squeezed && len(c.verdict.Weak) == 0:
-			return nil, c.verdict.Failure(s.file, c.Cost.Triangles, "raise --max-bytes or --max-gpu-bytes")
+			return nil, s.damaged(c, "raise --max-bytes or --max-gpu-bytes", budget.MoreBytes(s.settings))
 		case faces >= most:
-			return nil, c.verdict.Failure(s.file, c.Cost.Triangles, s.moreFaces(s.whole(faces)))
+			return nil, s.damaged(c, s.moreFaces(s.whole(faces)), s.moreFacesFix(s.whole(faces)))
 		default:
 			faces = s.double(faces, most)
 		}
@@ -183,6 +184,28 @@ func (s *search) moreFaces(allKept bool) string {
 		return "give --lods more faces"
 	}
 	return "raise --faces"
+}
+
+// moreFacesFix is moreFaces as a change of settings, or nil where there is no telling which would help.
+func (s *search) moreFacesFix(allKept bool) *voxkilnv1.Fix {
+	switch {
+	case allKept && s.settings.GetTextures() == recipe.TexturesAuto, s.lod > 0 && s.picked:
+		return nil
+	case allKept:
+		return fault.Set(&voxkilnv1.Recipe{Textures: new(recipe.TexturesAuto)})
+	case s.lod > 0:
+		return fault.Set(&voxkilnv1.Recipe{AutoLods: new(true)})
+	}
+	return budget.MoreFaces(s.settings)
+}
+
+// damaged refuses a candidate that has not passed the gate.
+func (s *search) damaged(c *candidate, remedy string, fix *voxkilnv1.Fix) error {
+	failure := fault.WithFixes(c.verdict.Failure(s.file, c.Cost.Triangles, remedy), fix)
+	if !c.verdict.BlamesParts() {
+		return failure
+	}
+	return fault.WithFixes(failure, recipe.Allowing(s.settings, fault.PartLost.Code))
 }
 
 // note records how a candidate differs from what was asked for.

@@ -49,6 +49,7 @@ func (b *builder) build(ctx context.Context) (*Result, error) {
 		return nil, broken.Failure(broken.file)
 	case !b.settings.GetFitResolution():
 		broken.Remedy = fmt.Sprintf("the highest that fits is --%s; or %s", fitting, broken.Remedy)
+		broken.Fixes = []*voxkilnv1.Fix{fault.Set(&voxkilnv1.Recipe{FitResolution: new(true)})}
 		return nil, broken.Failure(broken.file)
 	}
 	b.findings.Add(fault.ResolutionLowered, "the voxels were made at %s, not %s, to fit the budgets", fitting, asked)
@@ -128,8 +129,9 @@ func (b *builder) tryDensity(ctx context.Context, source voxelSource, d density)
 		return nil, &overBudget{recipe.VoxelsFile, count}, err
 	}
 	if errors.Is(err, voxelize.ErrEmpty) {
-		err = fault.New(voxkilnv1.ReasonEmptyResult, "check the model's scale and transparency, or bake with --outputs mesh",
+		empty := fault.New(voxkilnv1.ReasonEmptyResult, "check the model's scale and transparency, or bake with --outputs mesh",
 			"the model has no visible surface to voxelise")
+		err = fault.WithFixes(empty, fault.Set(&voxkilnv1.Recipe{Outputs: []string{voxkilnv1.KindMesh, voxkilnv1.KindPreview}}))
 	}
 	return result, nil, err
 }

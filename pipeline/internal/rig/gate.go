@@ -48,7 +48,7 @@ func (b *builder) judge(out *Result, remedy string) error {
 		if !recipe.Allows(b.settings, fault.VoxelsDamaged) {
 			f := fault.New(voxkilnv1.ReasonQualityTooLow, remedy+", or accept it with --allow "+fault.VoxelsDamaged.Code, damaged, facts...)
 			f.Figure, f.Limit = &c.Figure, &c.Limit
-			return f
+			return fault.WithFixes(f, recipe.Allowing(b.settings, fault.VoxelsDamaged.Code))
 		}
 		out.findings.Add(fault.VoxelsDamaged, damaged, facts...)
 	}

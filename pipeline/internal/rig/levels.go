@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/pipeline/internal/budget"
 	"github.com/voxkiln/voxkiln/pipeline/internal/levels"
@@ -105,6 +106,7 @@ func (b *builder) coarsened(ctx context.Context, r *rig, cellSize float64, level
 			check := budget.Check{
 				Unit: "faces at the least", Figure: float64(faces), Limit: float64(mostFaces),
 				Remedy: "give --lods more faces, or merge parts in the recipe",
+				Fixes:  []*voxkilnv1.Fix{fault.Set(&voxkilnv1.Recipe{AutoLods: new(true)})},
 			}
 			return nil, check.Failure(recipe.LevelFile(recipe.ModelFile, level))
 		default:

@@ -60,7 +60,7 @@ func (b *builder) writeRig(ctx context.Context, r *rig) (*Result, error) {
 		return nil, err
 	}
 	if count, most := r.drawnParts(), int(b.settings.GetMaxParts()); count > most && b.inParts() {
-		check := budget.Check{Unit: "parts",
+		check := budget.Check{Name: budget.PartCount, Unit: "parts",
 			Figure: float64(count), Limit: float64(most), Remedy: "merge parts in the recipe, or raise max-parts"}
 		if b.settings.GetStrict() {
 			return nil, check.Failure("the rig")

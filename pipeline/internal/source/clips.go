@@ -46,8 +46,8 @@ func (r *reader) joinClips(ctx context.Context, m *Model, in format.Input) error
 }
 
 func clipsForVoxels() error {
-	return fault.New(voxkilnv1.ReasonEmptyResult, "remove clips from the recipe",
-		"clips join the joints of a mesh, and the source is voxels")
+	f := fault.New(voxkilnv1.ReasonEmptyResult, "remove clips from the recipe", "clips join the joints of a mesh, and the source is voxels")
+	return fault.WithFixes(f, fault.Clear("clips"))
 }
 
 // clipsOf returns a file's clips as they drive the model, under names that are not yet taken.

@@ -1468,8 +1468,10 @@ type Failure struct {
 	// What to do about it.
 	Remedy string `protobuf:"bytes,3,opt,name=remedy,proto3" json:"remedy,omitempty"`
 	// The measured value and its limit, where the failure is about a figure.
-	Figure        *float64 `protobuf:"fixed64,4,opt,name=figure,proto3,oneof" json:"figure,omitempty"`
-	Limit         *float64 `protobuf:"fixed64,5,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	Figure *float64 `protobuf:"fixed64,4,opt,name=figure,proto3,oneof" json:"figure,omitempty"`
+	Limit  *float64 `protobuf:"fixed64,5,opt,name=limit,proto3,oneof" json:"limit,omitempty"`
+	// The remedies that are changes to the recipe, the likeliest first. Each is for a bake of its own, which may fail in turn.
+	Fixes         []*Fix `protobuf:"bytes,120,rep,name=fixes,proto3" json:"fixes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1539,6 +1541,68 @@ func (x *Failure) GetLimit() float64 {
 	return 0
 }
 
+func (x *Failure) GetFixes() []*Fix {
+	if x != nil {
+		return x.Fixes
+	}
+	return nil
+}
+
+// A Fix changes the recipe of a bake that failed.
+type Fix struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Settings to lay over it. A list replaces the recipe's.
+	Set *Recipe `protobuf:"bytes,1,opt,name=set,proto3" json:"set,omitempty"`
+	// Settings to leave out, by their names in JSON.
+	Clear         []string `protobuf:"bytes,2,rep,name=clear,proto3" json:"clear,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Fix) Reset() {
+	*x = Fix{}
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Fix) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Fix) ProtoMessage() {}
+
+func (x *Fix) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Fix.ProtoReflect.Descriptor instead.
+func (*Fix) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Fix) GetSet() *Recipe {
+	if x != nil {
+		return x.Set
+	}
+	return nil
+}
+
+func (x *Fix) GetClear() []string {
+	if x != nil {
+		return x.Clear
+	}
+	return nil
+}
+
 // A Report measures a file, as it is, against a recipe's budgets.
 type Report struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -1561,7 +1625,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[13]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1637,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[13]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1650,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{13}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Report) GetSource() *Source {
@@ -1664,7 +1728,7 @@ type EngineCheck struct {
 
 func (x *EngineCheck) Reset() {
 	*x = EngineCheck{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[14]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1676,7 +1740,7 @@ func (x *EngineCheck) String() string {
 func (*EngineCheck) ProtoMessage() {}
 
 func (x *EngineCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[14]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1689,7 +1753,7 @@ func (x *EngineCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EngineCheck.ProtoReflect.Descriptor instead.
 func (*EngineCheck) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{14}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *EngineCheck) GetEngine() string {
@@ -1752,7 +1816,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[15]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1764,7 +1828,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[15]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1777,7 +1841,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{15}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Check) GetName() string {
@@ -1823,7 +1887,7 @@ type Estimate struct {
 
 func (x *Estimate) Reset() {
 	*x = Estimate{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[16]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1835,7 +1899,7 @@ func (x *Estimate) String() string {
 func (*Estimate) ProtoMessage() {}
 
 func (x *Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[16]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1848,7 +1912,7 @@ func (x *Estimate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
 func (*Estimate) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{16}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Estimate) GetTriangles() uint32 {
@@ -2060,15 +2124,19 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\aFinding\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x1a\n" +
 	"\bseverity\x18\x02 \x01(\tR\bseverity\x12\x18\n" +
-	"\amessage\x18\x03 \x01(\tR\amessage\"\xa0\x01\n" +
+	"\amessage\x18\x03 \x01(\tR\amessage\"\xc7\x01\n" +
 	"\aFailure\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x16\n" +
 	"\x06remedy\x18\x03 \x01(\tR\x06remedy\x12\x1b\n" +
 	"\x06figure\x18\x04 \x01(\x01H\x00R\x06figure\x88\x01\x01\x12\x19\n" +
-	"\x05limit\x18\x05 \x01(\x01H\x01R\x05limit\x88\x01\x01B\t\n" +
+	"\x05limit\x18\x05 \x01(\x01H\x01R\x05limit\x88\x01\x01\x12%\n" +
+	"\x05fixes\x18x \x03(\v2\x0f.voxkiln.v1.FixR\x05fixesB\t\n" +
 	"\a_figureB\b\n" +
-	"\x06_limit\"\xf3\x02\n" +
+	"\x06_limit\"A\n" +
+	"\x03Fix\x12$\n" +
+	"\x03set\x18\x01 \x01(\v2\x12.voxkiln.v1.RecipeR\x03set\x12\x14\n" +
+	"\x05clear\x18\x02 \x03(\tR\x05clear\"\xf3\x02\n" +
 	"\x06Report\x12*\n" +
 	"\x06source\x18\x01 \x01(\v2\x12.voxkiln.v1.SourceR\x06source\x12*\n" +
 	"\x06recipe\x18\x02 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\x12#\n" +
@@ -2116,7 +2184,7 @@ func file_voxkiln_v1_manifest_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_manifest_proto_rawDescData
 }
 
-var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 17)
+var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_voxkiln_v1_manifest_proto_goTypes = []any{
 	(*Manifest)(nil),     // 0: voxkiln.v1.Manifest
 	(*MeshPart)(nil),     // 1: voxkiln.v1.MeshPart
@@ -2131,15 +2199,16 @@ var file_voxkiln_v1_manifest_proto_goTypes = []any{
 	(*Quality)(nil),      // 10: voxkiln.v1.Quality
 	(*Finding)(nil),      // 11: voxkiln.v1.Finding
 	(*Failure)(nil),      // 12: voxkiln.v1.Failure
-	(*Report)(nil),       // 13: voxkiln.v1.Report
-	(*EngineCheck)(nil),  // 14: voxkiln.v1.EngineCheck
-	(*Check)(nil),        // 15: voxkiln.v1.Check
-	(*Estimate)(nil),     // 16: voxkiln.v1.Estimate
-	(*Recipe)(nil),       // 17: voxkiln.v1.Recipe
+	(*Fix)(nil),          // 13: voxkiln.v1.Fix
+	(*Report)(nil),       // 14: voxkiln.v1.Report
+	(*EngineCheck)(nil),  // 15: voxkiln.v1.EngineCheck
+	(*Check)(nil),        // 16: voxkiln.v1.Check
+	(*Estimate)(nil),     // 17: voxkiln.v1.Estimate
+	(*Recipe)(nil),       // 18: voxkiln.v1.Recipe
 }
 var file_voxkiln_v1_manifest_proto_depIdxs = []int32{
 	6,  // 0: voxkiln.v1.Manifest.source:type_name -> voxkiln.v1.Source
-	17, // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
+	18, // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
 	7,  // 2: voxkiln.v1.Manifest.artifacts:type_name -> voxkiln.v1.Artifact
 	11, // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
 	10, // 4: voxkiln.v1.Manifest.quality:type_name -> voxkiln.v1.Quality
@@ -2152,18 +2221,20 @@ var file_voxkiln_v1_manifest_proto_depIdxs = []int32{
 	8,  // 11: voxkiln.v1.Artifact.levels:type_name -> voxkiln.v1.Level
 	9,  // 12: voxkiln.v1.Artifact.collision:type_name -> voxkiln.v1.Collision
 	10, // 13: voxkiln.v1.Level.quality:type_name -> voxkiln.v1.Quality
-	6,  // 14: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
-	17, // 15: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
-	15, // 16: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
-	11, // 17: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
-	16, // 18: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
-	10, // 19: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
-	14, // 20: voxkiln.v1.Report.engine:type_name -> voxkiln.v1.EngineCheck
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	13, // 14: voxkiln.v1.Failure.fixes:type_name -> voxkiln.v1.Fix
+	18, // 15: voxkiln.v1.Fix.set:type_name -> voxkiln.v1.Recipe
+	6,  // 16: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
+	18, // 17: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
+	16, // 18: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
+	11, // 19: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
+	17, // 20: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
+	10, // 21: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
+	15, // 22: voxkiln.v1.Report.engine:type_name -> voxkiln.v1.EngineCheck
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_manifest_proto_init() }
@@ -2182,14 +2253,14 @@ func file_voxkiln_v1_manifest_proto_init() {
 	file_voxkiln_v1_manifest_proto_msgTypes[8].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[10].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[12].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[16].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_manifest_proto_rawDesc), len(file_voxkiln_v1_manifest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   17,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

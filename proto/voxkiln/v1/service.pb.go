@@ -1938,6 +1938,301 @@ func (x *ResolveRecipeResponse) GetRecipe() *Recipe {
 	return nil
 }
 
+type ReadRecipeRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A recipe file's YAML or JSON.
+	Text *string `protobuf:"bytes,1,opt,name=text,proto3,oneof" json:"text,omitempty"`
+	// Rules to add, each as for --rule.
+	Rules         []string `protobuf:"bytes,2,rep,name=rules,proto3" json:"rules,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadRecipeRequest) Reset() {
+	*x = ReadRecipeRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadRecipeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadRecipeRequest) ProtoMessage() {}
+
+func (x *ReadRecipeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadRecipeRequest.ProtoReflect.Descriptor instead.
+func (*ReadRecipeRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *ReadRecipeRequest) GetText() string {
+	if x != nil && x.Text != nil {
+		return *x.Text
+	}
+	return ""
+}
+
+func (x *ReadRecipeRequest) GetRules() []string {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+type ReadRecipeResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only what was given. Whether the settings suit each other is checked when they are used.
+	Recipe        *Recipe `protobuf:"bytes,1,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReadRecipeResponse) Reset() {
+	*x = ReadRecipeResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReadRecipeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReadRecipeResponse) ProtoMessage() {}
+
+func (x *ReadRecipeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReadRecipeResponse.ProtoReflect.Descriptor instead.
+func (*ReadRecipeResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *ReadRecipeResponse) GetRecipe() *Recipe {
+	if x != nil {
+		return x.Recipe
+	}
+	return nil
+}
+
+type LookUpAssetsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// At most 100 ids.
+	Assets        []string `protobuf:"bytes,1,rep,name=assets,proto3" json:"assets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LookUpAssetsRequest) Reset() {
+	*x = LookUpAssetsRequest{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LookUpAssetsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LookUpAssetsRequest) ProtoMessage() {}
+
+func (x *LookUpAssetsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LookUpAssetsRequest.ProtoReflect.Descriptor instead.
+func (*LookUpAssetsRequest) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *LookUpAssetsRequest) GetAssets() []string {
+	if x != nil {
+		return x.Assets
+	}
+	return nil
+}
+
+type LookUpAssetsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each id, in the same order.
+	Standings     []*Standing `protobuf:"bytes,1,rep,name=standings,proto3" json:"standings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LookUpAssetsResponse) Reset() {
+	*x = LookUpAssetsResponse{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LookUpAssetsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LookUpAssetsResponse) ProtoMessage() {}
+
+func (x *LookUpAssetsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LookUpAssetsResponse.ProtoReflect.Descriptor instead.
+func (*LookUpAssetsResponse) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *LookUpAssetsResponse) GetStandings() []*Standing {
+	if x != nil {
+		return x.Standings
+	}
+	return nil
+}
+
+// A Standing says what is published under an id, and what that was made from.
+type Standing struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Asset string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	// 0 if nothing is published.
+	Revision uint32 `protobuf:"varint,2,opt,name=revision,proto3" json:"revision,omitempty"`
+	// True if an upload that may replace it is queued or running.
+	UnderWay bool `protobuf:"varint,3,opt,name=under_way,json=underWay,proto3" json:"under_way,omitempty"`
+	// The settings that it was given or inherited, without its profile's.
+	Recipe *Recipe  `protobuf:"bytes,4,opt,name=recipe,proto3" json:"recipe,omitempty"`
+	Tags   []string `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
+	// For an upload's stored_source and filename.
+	SourceSha256 string `protobuf:"bytes,6,opt,name=source_sha256,json=sourceSha256,proto3" json:"source_sha256,omitempty"`
+	Filename     string `protobuf:"bytes,7,opt,name=filename,proto3" json:"filename,omitempty"`
+	// The name of the token that published it, if that has one.
+	CreatedBy     string `protobuf:"bytes,8,opt,name=created_by,json=createdBy,proto3" json:"created_by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Standing) Reset() {
+	*x = Standing{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Standing) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Standing) ProtoMessage() {}
+
+func (x *Standing) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Standing.ProtoReflect.Descriptor instead.
+func (*Standing) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *Standing) GetAsset() string {
+	if x != nil {
+		return x.Asset
+	}
+	return ""
+}
+
+func (x *Standing) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *Standing) GetUnderWay() bool {
+	if x != nil {
+		return x.UnderWay
+	}
+	return false
+}
+
+func (x *Standing) GetRecipe() *Recipe {
+	if x != nil {
+		return x.Recipe
+	}
+	return nil
+}
+
+func (x *Standing) GetTags() []string {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *Standing) GetSourceSha256() string {
+	if x != nil {
+		return x.SourceSha256
+	}
+	return ""
+}
+
+func (x *Standing) GetFilename() string {
+	if x != nil {
+		return x.Filename
+	}
+	return ""
+}
+
+func (x *Standing) GetCreatedBy() string {
+	if x != nil {
+		return x.CreatedBy
+	}
+	return ""
+}
+
 // A SourceFormat tells a client which files are models, and which others to send with them.
 type SourceFormat struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1958,7 +2253,7 @@ type SourceFormat struct {
 
 func (x *SourceFormat) Reset() {
 	*x = SourceFormat{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1970,7 +2265,7 @@ func (x *SourceFormat) String() string {
 func (*SourceFormat) ProtoMessage() {}
 
 func (x *SourceFormat) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1983,7 +2278,7 @@ func (x *SourceFormat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFormat.ProtoReflect.Descriptor instead.
 func (*SourceFormat) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *SourceFormat) GetName() string {
@@ -2039,7 +2334,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2051,7 +2346,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2064,7 +2359,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListRevisionsRequest) GetAsset() string {
@@ -2102,7 +2397,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2114,7 +2409,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2127,7 +2422,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListRevisionsResponse) GetManifests() []*Manifest {
@@ -2172,7 +2467,7 @@ type Publication struct {
 
 func (x *Publication) Reset() {
 	*x = Publication{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2184,7 +2479,7 @@ func (x *Publication) String() string {
 func (*Publication) ProtoMessage() {}
 
 func (x *Publication) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2197,7 +2492,7 @@ func (x *Publication) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Publication.ProtoReflect.Descriptor instead.
 func (*Publication) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Publication) GetRevision() uint32 {
@@ -2232,7 +2527,7 @@ type RollbackRequest struct {
 
 func (x *RollbackRequest) Reset() {
 	*x = RollbackRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2244,7 +2539,7 @@ func (x *RollbackRequest) String() string {
 func (*RollbackRequest) ProtoMessage() {}
 
 func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2257,7 +2552,7 @@ func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackRequest.ProtoReflect.Descriptor instead.
 func (*RollbackRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *RollbackRequest) GetAsset() string {
@@ -2283,7 +2578,7 @@ type RollbackResponse struct {
 
 func (x *RollbackResponse) Reset() {
 	*x = RollbackResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2295,7 +2590,7 @@ func (x *RollbackResponse) String() string {
 func (*RollbackResponse) ProtoMessage() {}
 
 func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2308,7 +2603,7 @@ func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackResponse.ProtoReflect.Descriptor instead.
 func (*RollbackResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *RollbackResponse) GetManifest() *Manifest {
@@ -2331,7 +2626,7 @@ type TagAssetRequest struct {
 
 func (x *TagAssetRequest) Reset() {
 	*x = TagAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2343,7 +2638,7 @@ func (x *TagAssetRequest) String() string {
 func (*TagAssetRequest) ProtoMessage() {}
 
 func (x *TagAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2356,7 +2651,7 @@ func (x *TagAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagAssetRequest.ProtoReflect.Descriptor instead.
 func (*TagAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *TagAssetRequest) GetAsset() string {
@@ -2396,7 +2691,7 @@ type TagAssetResponse struct {
 
 func (x *TagAssetResponse) Reset() {
 	*x = TagAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2408,7 +2703,7 @@ func (x *TagAssetResponse) String() string {
 func (*TagAssetResponse) ProtoMessage() {}
 
 func (x *TagAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2421,7 +2716,7 @@ func (x *TagAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagAssetResponse.ProtoReflect.Descriptor instead.
 func (*TagAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *TagAssetResponse) GetManifest() *Manifest {
@@ -2440,7 +2735,7 @@ type DeleteAssetRequest struct {
 
 func (x *DeleteAssetRequest) Reset() {
 	*x = DeleteAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2452,7 +2747,7 @@ func (x *DeleteAssetRequest) String() string {
 func (*DeleteAssetRequest) ProtoMessage() {}
 
 func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2465,7 +2760,7 @@ func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetRequest.ProtoReflect.Descriptor instead.
 func (*DeleteAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *DeleteAssetRequest) GetAsset() string {
@@ -2485,7 +2780,7 @@ type DeleteAssetResponse struct {
 
 func (x *DeleteAssetResponse) Reset() {
 	*x = DeleteAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2497,7 +2792,7 @@ func (x *DeleteAssetResponse) String() string {
 func (*DeleteAssetResponse) ProtoMessage() {}
 
 func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2510,7 +2805,7 @@ func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetResponse.ProtoReflect.Descriptor instead.
 func (*DeleteAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *DeleteAssetResponse) GetManifest() *Manifest {
@@ -2531,7 +2826,7 @@ type PlanReexportRequest struct {
 
 func (x *PlanReexportRequest) Reset() {
 	*x = PlanReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2543,7 +2838,7 @@ func (x *PlanReexportRequest) String() string {
 func (*PlanReexportRequest) ProtoMessage() {}
 
 func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2556,7 +2851,7 @@ func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportRequest.ProtoReflect.Descriptor instead.
 func (*PlanReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *PlanReexportRequest) GetReexport() *Reexport {
@@ -2591,7 +2886,7 @@ type PlanReexportResponse struct {
 
 func (x *PlanReexportResponse) Reset() {
 	*x = PlanReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2603,7 +2898,7 @@ func (x *PlanReexportResponse) String() string {
 func (*PlanReexportResponse) ProtoMessage() {}
 
 func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2616,7 +2911,7 @@ func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportResponse.ProtoReflect.Descriptor instead.
 func (*PlanReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *PlanReexportResponse) GetItems() []*BatchItem {
@@ -2644,7 +2939,7 @@ type StartReexportRequest struct {
 
 func (x *StartReexportRequest) Reset() {
 	*x = StartReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2656,7 +2951,7 @@ func (x *StartReexportRequest) String() string {
 func (*StartReexportRequest) ProtoMessage() {}
 
 func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2669,7 +2964,7 @@ func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportRequest.ProtoReflect.Descriptor instead.
 func (*StartReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *StartReexportRequest) GetReexport() *Reexport {
@@ -2695,7 +2990,7 @@ type StartReexportResponse struct {
 
 func (x *StartReexportResponse) Reset() {
 	*x = StartReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2707,7 +3002,7 @@ func (x *StartReexportResponse) String() string {
 func (*StartReexportResponse) ProtoMessage() {}
 
 func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2720,7 +3015,7 @@ func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportResponse.ProtoReflect.Descriptor instead.
 func (*StartReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *StartReexportResponse) GetBatch() *Batch {
@@ -2739,7 +3034,7 @@ type GetBatchRequest struct {
 
 func (x *GetBatchRequest) Reset() {
 	*x = GetBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2751,7 +3046,7 @@ func (x *GetBatchRequest) String() string {
 func (*GetBatchRequest) ProtoMessage() {}
 
 func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2764,7 +3059,7 @@ func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchRequest.ProtoReflect.Descriptor instead.
 func (*GetBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *GetBatchRequest) GetId() string {
@@ -2783,7 +3078,7 @@ type GetBatchResponse struct {
 
 func (x *GetBatchResponse) Reset() {
 	*x = GetBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2795,7 +3090,7 @@ func (x *GetBatchResponse) String() string {
 func (*GetBatchResponse) ProtoMessage() {}
 
 func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2808,7 +3103,7 @@ func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchResponse.ProtoReflect.Descriptor instead.
 func (*GetBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *GetBatchResponse) GetBatch() *Batch {
@@ -2828,7 +3123,7 @@ type ListBatchesRequest struct {
 
 func (x *ListBatchesRequest) Reset() {
 	*x = ListBatchesRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2840,7 +3135,7 @@ func (x *ListBatchesRequest) String() string {
 func (*ListBatchesRequest) ProtoMessage() {}
 
 func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2853,7 +3148,7 @@ func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchesRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *ListBatchesRequest) GetPageSize() uint32 {
@@ -2882,7 +3177,7 @@ type ListBatchesResponse struct {
 
 func (x *ListBatchesResponse) Reset() {
 	*x = ListBatchesResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2894,7 +3189,7 @@ func (x *ListBatchesResponse) String() string {
 func (*ListBatchesResponse) ProtoMessage() {}
 
 func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2907,7 +3202,7 @@ func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchesResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *ListBatchesResponse) GetBatches() []*Batch {
@@ -2942,7 +3237,7 @@ type ListBatchItemsRequest struct {
 
 func (x *ListBatchItemsRequest) Reset() {
 	*x = ListBatchItemsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2954,7 +3249,7 @@ func (x *ListBatchItemsRequest) String() string {
 func (*ListBatchItemsRequest) ProtoMessage() {}
 
 func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2967,7 +3262,7 @@ func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *ListBatchItemsRequest) GetId() string {
@@ -3001,7 +3296,7 @@ type ListBatchItemsResponse struct {
 
 func (x *ListBatchItemsResponse) Reset() {
 	*x = ListBatchItemsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3013,7 +3308,7 @@ func (x *ListBatchItemsResponse) String() string {
 func (*ListBatchItemsResponse) ProtoMessage() {}
 
 func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3026,7 +3321,7 @@ func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *ListBatchItemsResponse) GetItems() []*BatchItem {
@@ -3052,7 +3347,7 @@ type CancelBatchRequest struct {
 
 func (x *CancelBatchRequest) Reset() {
 	*x = CancelBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3064,7 +3359,7 @@ func (x *CancelBatchRequest) String() string {
 func (*CancelBatchRequest) ProtoMessage() {}
 
 func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3077,7 +3372,7 @@ func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchRequest.ProtoReflect.Descriptor instead.
 func (*CancelBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *CancelBatchRequest) GetId() string {
@@ -3096,7 +3391,7 @@ type CancelBatchResponse struct {
 
 func (x *CancelBatchResponse) Reset() {
 	*x = CancelBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3108,7 +3403,7 @@ func (x *CancelBatchResponse) String() string {
 func (*CancelBatchResponse) ProtoMessage() {}
 
 func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3121,7 +3416,7 @@ func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchResponse.ProtoReflect.Descriptor instead.
 func (*CancelBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *CancelBatchResponse) GetBatch() *Batch {
@@ -3140,7 +3435,7 @@ type ResumeBatchRequest struct {
 
 func (x *ResumeBatchRequest) Reset() {
 	*x = ResumeBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3152,7 +3447,7 @@ func (x *ResumeBatchRequest) String() string {
 func (*ResumeBatchRequest) ProtoMessage() {}
 
 func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3165,7 +3460,7 @@ func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *ResumeBatchRequest) GetId() string {
@@ -3184,7 +3479,7 @@ type ResumeBatchResponse struct {
 
 func (x *ResumeBatchResponse) Reset() {
 	*x = ResumeBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3196,7 +3491,7 @@ func (x *ResumeBatchResponse) String() string {
 func (*ResumeBatchResponse) ProtoMessage() {}
 
 func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3209,7 +3504,7 @@ func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{53}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *ResumeBatchResponse) GetBatch() *Batch {
@@ -3233,7 +3528,7 @@ type CollectGarbageRequest struct {
 
 func (x *CollectGarbageRequest) Reset() {
 	*x = CollectGarbageRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3245,7 +3540,7 @@ func (x *CollectGarbageRequest) String() string {
 func (*CollectGarbageRequest) ProtoMessage() {}
 
 func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3258,7 +3553,7 @@ func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageRequest.ProtoReflect.Descriptor instead.
 func (*CollectGarbageRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{54}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *CollectGarbageRequest) GetDryRun() bool {
@@ -3297,7 +3592,7 @@ type CollectGarbageResponse struct {
 
 func (x *CollectGarbageResponse) Reset() {
 	*x = CollectGarbageResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3309,7 +3604,7 @@ func (x *CollectGarbageResponse) String() string {
 func (*CollectGarbageResponse) ProtoMessage() {}
 
 func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3322,7 +3617,7 @@ func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageResponse.ProtoReflect.Descriptor instead.
 func (*CollectGarbageResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{55}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *CollectGarbageResponse) GetSources() uint32 {
@@ -3376,7 +3671,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3388,7 +3683,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3401,7 +3696,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{56}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *VerifyRequest) GetPageSize() uint32 {
@@ -3456,7 +3751,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3468,7 +3763,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3481,7 +3776,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{57}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *VerifyResponse) GetAssets() uint32 {
@@ -3540,7 +3835,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3552,7 +3847,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3565,7 +3860,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{58}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *Problem) GetAsset() string {
@@ -3736,7 +4031,27 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x14ResolveRecipeRequest\x12*\n" +
 	"\x06recipe\x18\x01 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\"C\n" +
 	"\x15ResolveRecipeResponse\x12*\n" +
-	"\x06recipe\x18\x01 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\"\xbe\x01\n" +
+	"\x06recipe\x18\x01 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\"K\n" +
+	"\x11ReadRecipeRequest\x12\x17\n" +
+	"\x04text\x18\x01 \x01(\tH\x00R\x04text\x88\x01\x01\x12\x14\n" +
+	"\x05rules\x18\x02 \x03(\tR\x05rulesB\a\n" +
+	"\x05_text\"@\n" +
+	"\x12ReadRecipeResponse\x12*\n" +
+	"\x06recipe\x18\x01 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\"-\n" +
+	"\x13LookUpAssetsRequest\x12\x16\n" +
+	"\x06assets\x18\x01 \x03(\tR\x06assets\"J\n" +
+	"\x14LookUpAssetsResponse\x122\n" +
+	"\tstandings\x18\x01 \x03(\v2\x14.voxkiln.v1.StandingR\tstandings\"\xf9\x01\n" +
+	"\bStanding\x12\x14\n" +
+	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
+	"\brevision\x18\x02 \x01(\rR\brevision\x12\x1b\n" +
+	"\tunder_way\x18\x03 \x01(\bR\bunderWay\x12*\n" +
+	"\x06recipe\x18\x04 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\x12\x12\n" +
+	"\x04tags\x18\x05 \x03(\tR\x04tags\x12#\n" +
+	"\rsource_sha256\x18\x06 \x01(\tR\fsourceSha256\x12\x1a\n" +
+	"\bfilename\x18\a \x01(\tR\bfilename\x12\x1d\n" +
+	"\n" +
+	"created_by\x18\b \x01(\tR\tcreatedBy\"\xbe\x01\n" +
 	"\fSourceFormat\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06ending\x18\x02 \x01(\tR\x06ending\x12'\n" +
@@ -3848,7 +4163,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\rR\brevision\x12\x12\n" +
 	"\x04file\x18\x03 \x01(\tR\x04file\x12\x18\n" +
-	"\amessage\x18\x04 \x01(\tR\amessage2\xaf\x10\n" +
+	"\amessage\x18\x04 \x01(\tR\amessage2\xcf\x11\n" +
 	"\fAssetService\x12A\n" +
 	"\x06Upload\x12\x19.voxkiln.v1.UploadRequest\x1a\x1a.voxkiln.v1.UploadResponse(\x01\x12G\n" +
 	"\bValidate\x12\x1b.voxkiln.v1.ValidateRequest\x1a\x1c.voxkiln.v1.ValidateResponse(\x01\x12?\n" +
@@ -3865,7 +4180,10 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\vRenderViews\x12\x1e.voxkiln.v1.RenderViewsRequest\x1a\x1f.voxkiln.v1.RenderViewsResponse\x12K\n" +
 	"\n" +
 	"GetService\x12\x1d.voxkiln.v1.GetServiceRequest\x1a\x1e.voxkiln.v1.GetServiceResponse\x12T\n" +
-	"\rResolveRecipe\x12 .voxkiln.v1.ResolveRecipeRequest\x1a!.voxkiln.v1.ResolveRecipeResponse\x12T\n" +
+	"\rResolveRecipe\x12 .voxkiln.v1.ResolveRecipeRequest\x1a!.voxkiln.v1.ResolveRecipeResponse\x12K\n" +
+	"\n" +
+	"ReadRecipe\x12\x1d.voxkiln.v1.ReadRecipeRequest\x1a\x1e.voxkiln.v1.ReadRecipeResponse\x12Q\n" +
+	"\fLookUpAssets\x12\x1f.voxkiln.v1.LookUpAssetsRequest\x1a .voxkiln.v1.LookUpAssetsResponse\x12T\n" +
 	"\rListRevisions\x12 .voxkiln.v1.ListRevisionsRequest\x1a!.voxkiln.v1.ListRevisionsResponse\x12E\n" +
 	"\bRollback\x12\x1b.voxkiln.v1.RollbackRequest\x1a\x1c.voxkiln.v1.RollbackResponse\x12E\n" +
 	"\bTagAsset\x12\x1b.voxkiln.v1.TagAssetRequest\x1a\x1c.voxkiln.v1.TagAssetResponse\x12N\n" +
@@ -3892,7 +4210,7 @@ func file_voxkiln_v1_service_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_service_proto_rawDescData
 }
 
-var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 59)
+var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 64)
 var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*SourceHeader)(nil),           // 0: voxkiln.v1.SourceHeader
 	(*UploadRequest)(nil),          // 1: voxkiln.v1.UploadRequest
@@ -3924,156 +4242,168 @@ var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*GetServiceResponse)(nil),     // 27: voxkiln.v1.GetServiceResponse
 	(*ResolveRecipeRequest)(nil),   // 28: voxkiln.v1.ResolveRecipeRequest
 	(*ResolveRecipeResponse)(nil),  // 29: voxkiln.v1.ResolveRecipeResponse
-	(*SourceFormat)(nil),           // 30: voxkiln.v1.SourceFormat
-	(*ListRevisionsRequest)(nil),   // 31: voxkiln.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),  // 32: voxkiln.v1.ListRevisionsResponse
-	(*Publication)(nil),            // 33: voxkiln.v1.Publication
-	(*RollbackRequest)(nil),        // 34: voxkiln.v1.RollbackRequest
-	(*RollbackResponse)(nil),       // 35: voxkiln.v1.RollbackResponse
-	(*TagAssetRequest)(nil),        // 36: voxkiln.v1.TagAssetRequest
-	(*TagAssetResponse)(nil),       // 37: voxkiln.v1.TagAssetResponse
-	(*DeleteAssetRequest)(nil),     // 38: voxkiln.v1.DeleteAssetRequest
-	(*DeleteAssetResponse)(nil),    // 39: voxkiln.v1.DeleteAssetResponse
-	(*PlanReexportRequest)(nil),    // 40: voxkiln.v1.PlanReexportRequest
-	(*PlanReexportResponse)(nil),   // 41: voxkiln.v1.PlanReexportResponse
-	(*StartReexportRequest)(nil),   // 42: voxkiln.v1.StartReexportRequest
-	(*StartReexportResponse)(nil),  // 43: voxkiln.v1.StartReexportResponse
-	(*GetBatchRequest)(nil),        // 44: voxkiln.v1.GetBatchRequest
-	(*GetBatchResponse)(nil),       // 45: voxkiln.v1.GetBatchResponse
-	(*ListBatchesRequest)(nil),     // 46: voxkiln.v1.ListBatchesRequest
-	(*ListBatchesResponse)(nil),    // 47: voxkiln.v1.ListBatchesResponse
-	(*ListBatchItemsRequest)(nil),  // 48: voxkiln.v1.ListBatchItemsRequest
-	(*ListBatchItemsResponse)(nil), // 49: voxkiln.v1.ListBatchItemsResponse
-	(*CancelBatchRequest)(nil),     // 50: voxkiln.v1.CancelBatchRequest
-	(*CancelBatchResponse)(nil),    // 51: voxkiln.v1.CancelBatchResponse
-	(*ResumeBatchRequest)(nil),     // 52: voxkiln.v1.ResumeBatchRequest
-	(*ResumeBatchResponse)(nil),    // 53: voxkiln.v1.ResumeBatchResponse
-	(*CollectGarbageRequest)(nil),  // 54: voxkiln.v1.CollectGarbageRequest
-	(*CollectGarbageResponse)(nil), // 55: voxkiln.v1.CollectGarbageResponse
-	(*VerifyRequest)(nil),          // 56: voxkiln.v1.VerifyRequest
-	(*VerifyResponse)(nil),         // 57: voxkiln.v1.VerifyResponse
-	(*Problem)(nil),                // 58: voxkiln.v1.Problem
-	(*Recipe)(nil),                 // 59: voxkiln.v1.Recipe
-	(*timestamppb.Timestamp)(nil),  // 60: google.protobuf.Timestamp
-	(*Failure)(nil),                // 61: voxkiln.v1.Failure
-	(*Manifest)(nil),               // 62: voxkiln.v1.Manifest
-	(*Report)(nil),                 // 63: voxkiln.v1.Report
-	(*Reexport)(nil),               // 64: voxkiln.v1.Reexport
-	(*BatchItem)(nil),              // 65: voxkiln.v1.BatchItem
-	(*Batch)(nil),                  // 66: voxkiln.v1.Batch
-	(*CheckLoadoutRequest)(nil),    // 67: voxkiln.v1.CheckLoadoutRequest
-	(*CheckLoadoutResponse)(nil),   // 68: voxkiln.v1.CheckLoadoutResponse
+	(*ReadRecipeRequest)(nil),      // 30: voxkiln.v1.ReadRecipeRequest
+	(*ReadRecipeResponse)(nil),     // 31: voxkiln.v1.ReadRecipeResponse
+	(*LookUpAssetsRequest)(nil),    // 32: voxkiln.v1.LookUpAssetsRequest
+	(*LookUpAssetsResponse)(nil),   // 33: voxkiln.v1.LookUpAssetsResponse
+	(*Standing)(nil),               // 34: voxkiln.v1.Standing
+	(*SourceFormat)(nil),           // 35: voxkiln.v1.SourceFormat
+	(*ListRevisionsRequest)(nil),   // 36: voxkiln.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),  // 37: voxkiln.v1.ListRevisionsResponse
+	(*Publication)(nil),            // 38: voxkiln.v1.Publication
+	(*RollbackRequest)(nil),        // 39: voxkiln.v1.RollbackRequest
+	(*RollbackResponse)(nil),       // 40: voxkiln.v1.RollbackResponse
+	(*TagAssetRequest)(nil),        // 41: voxkiln.v1.TagAssetRequest
+	(*TagAssetResponse)(nil),       // 42: voxkiln.v1.TagAssetResponse
+	(*DeleteAssetRequest)(nil),     // 43: voxkiln.v1.DeleteAssetRequest
+	(*DeleteAssetResponse)(nil),    // 44: voxkiln.v1.DeleteAssetResponse
+	(*PlanReexportRequest)(nil),    // 45: voxkiln.v1.PlanReexportRequest
+	(*PlanReexportResponse)(nil),   // 46: voxkiln.v1.PlanReexportResponse
+	(*StartReexportRequest)(nil),   // 47: voxkiln.v1.StartReexportRequest
+	(*StartReexportResponse)(nil),  // 48: voxkiln.v1.StartReexportResponse
+	(*GetBatchRequest)(nil),        // 49: voxkiln.v1.GetBatchRequest
+	(*GetBatchResponse)(nil),       // 50: voxkiln.v1.GetBatchResponse
+	(*ListBatchesRequest)(nil),     // 51: voxkiln.v1.ListBatchesRequest
+	(*ListBatchesResponse)(nil),    // 52: voxkiln.v1.ListBatchesResponse
+	(*ListBatchItemsRequest)(nil),  // 53: voxkiln.v1.ListBatchItemsRequest
+	(*ListBatchItemsResponse)(nil), // 54: voxkiln.v1.ListBatchItemsResponse
+	(*CancelBatchRequest)(nil),     // 55: voxkiln.v1.CancelBatchRequest
+	(*CancelBatchResponse)(nil),    // 56: voxkiln.v1.CancelBatchResponse
+	(*ResumeBatchRequest)(nil),     // 57: voxkiln.v1.ResumeBatchRequest
+	(*ResumeBatchResponse)(nil),    // 58: voxkiln.v1.ResumeBatchResponse
+	(*CollectGarbageRequest)(nil),  // 59: voxkiln.v1.CollectGarbageRequest
+	(*CollectGarbageResponse)(nil), // 60: voxkiln.v1.CollectGarbageResponse
+	(*VerifyRequest)(nil),          // 61: voxkiln.v1.VerifyRequest
+	(*VerifyResponse)(nil),         // 62: voxkiln.v1.VerifyResponse
+	(*Problem)(nil),                // 63: voxkiln.v1.Problem
+	(*Recipe)(nil),                 // 64: voxkiln.v1.Recipe
+	(*timestamppb.Timestamp)(nil),  // 65: google.protobuf.Timestamp
+	(*Failure)(nil),                // 66: voxkiln.v1.Failure
+	(*Manifest)(nil),               // 67: voxkiln.v1.Manifest
+	(*Report)(nil),                 // 68: voxkiln.v1.Report
+	(*Reexport)(nil),               // 69: voxkiln.v1.Reexport
+	(*BatchItem)(nil),              // 70: voxkiln.v1.BatchItem
+	(*Batch)(nil),                  // 71: voxkiln.v1.Batch
+	(*CheckLoadoutRequest)(nil),    // 72: voxkiln.v1.CheckLoadoutRequest
+	(*CheckLoadoutResponse)(nil),   // 73: voxkiln.v1.CheckLoadoutResponse
 }
 var file_voxkiln_v1_service_proto_depIdxs = []int32{
-	59, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
 	0,  // 1: voxkiln.v1.UploadRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 2: voxkiln.v1.UploadResponse.job:type_name -> voxkiln.v1.Job
 	0,  // 3: voxkiln.v1.ValidateRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 4: voxkiln.v1.ValidateResponse.job:type_name -> voxkiln.v1.Job
-	60, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	60, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
-	60, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	61, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
-	62, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
-	63, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
+	65, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	65, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
+	65, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	66, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
+	67, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
+	68, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
 	7,  // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
 	6,  // 12: voxkiln.v1.Job.inherited:type_name -> voxkiln.v1.Inheritance
-	59, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
-	59, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
 	5,  // 15: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 16: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
-	58, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
+	63, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
 	5,  // 18: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	62, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	62, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	58, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
+	67, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	67, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	63, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
 	5,  // 22: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 23: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 24: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
-	59, // 25: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
-	30, // 26: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
-	59, // 27: voxkiln.v1.ResolveRecipeRequest.recipe:type_name -> voxkiln.v1.Recipe
-	59, // 28: voxkiln.v1.ResolveRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
-	62, // 29: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	58, // 30: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
-	33, // 31: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
-	60, // 32: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
-	62, // 33: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
-	62, // 34: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	62, // 35: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	64, // 36: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	65, // 37: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
-	64, // 38: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	66, // 39: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
-	66, // 40: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	66, // 41: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
-	58, // 42: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
-	65, // 43: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
-	66, // 44: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	66, // 45: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	58, // 46: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
-	58, // 47: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
-	58, // 48: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
-	58, // 49: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
-	1,  // 50: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 51: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	8,  // 52: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	10, // 53: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	12, // 54: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	14, // 55: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	16, // 56: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	18, // 57: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	67, // 58: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
-	20, // 59: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	22, // 60: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
-	24, // 61: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
-	26, // 62: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
-	28, // 63: voxkiln.v1.AssetService.ResolveRecipe:input_type -> voxkiln.v1.ResolveRecipeRequest
-	31, // 64: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	34, // 65: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	36, // 66: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
-	38, // 67: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	40, // 68: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	42, // 69: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	44, // 70: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	46, // 71: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	48, // 72: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	50, // 73: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	52, // 74: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	54, // 75: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	56, // 76: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 77: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 78: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	9,  // 79: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	11, // 80: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	13, // 81: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	15, // 82: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	17, // 83: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	19, // 84: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	68, // 85: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
-	21, // 86: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	23, // 87: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
-	25, // 88: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
-	27, // 89: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
-	29, // 90: voxkiln.v1.AssetService.ResolveRecipe:output_type -> voxkiln.v1.ResolveRecipeResponse
-	32, // 91: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	35, // 92: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	37, // 93: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
-	39, // 94: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	41, // 95: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	43, // 96: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	45, // 97: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	47, // 98: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	49, // 99: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	51, // 100: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	53, // 101: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	55, // 102: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	57, // 103: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	77, // [77:104] is the sub-list for method output_type
-	50, // [50:77] is the sub-list for method input_type
-	50, // [50:50] is the sub-list for extension type_name
-	50, // [50:50] is the sub-list for extension extendee
-	0,  // [0:50] is the sub-list for field type_name
+	64, // 25: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
+	35, // 26: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
+	64, // 27: voxkiln.v1.ResolveRecipeRequest.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 28: voxkiln.v1.ResolveRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 29: voxkiln.v1.ReadRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
+	34, // 30: voxkiln.v1.LookUpAssetsResponse.standings:type_name -> voxkiln.v1.Standing
+	64, // 31: voxkiln.v1.Standing.recipe:type_name -> voxkiln.v1.Recipe
+	67, // 32: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	63, // 33: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
+	38, // 34: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
+	65, // 35: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
+	67, // 36: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	67, // 37: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	67, // 38: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	69, // 39: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	70, // 40: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	69, // 41: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	71, // 42: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	71, // 43: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	71, // 44: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	63, // 45: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
+	70, // 46: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	71, // 47: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	71, // 48: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	63, // 49: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
+	63, // 50: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	63, // 51: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
+	63, // 52: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
+	1,  // 53: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 54: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	8,  // 55: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	10, // 56: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	12, // 57: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	14, // 58: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	16, // 59: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	18, // 60: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	72, // 61: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
+	20, // 62: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	22, // 63: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	24, // 64: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	26, // 65: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	28, // 66: voxkiln.v1.AssetService.ResolveRecipe:input_type -> voxkiln.v1.ResolveRecipeRequest
+	30, // 67: voxkiln.v1.AssetService.ReadRecipe:input_type -> voxkiln.v1.ReadRecipeRequest
+	32, // 68: voxkiln.v1.AssetService.LookUpAssets:input_type -> voxkiln.v1.LookUpAssetsRequest
+	36, // 69: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	39, // 70: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	41, // 71: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
+	43, // 72: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	45, // 73: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	47, // 74: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	49, // 75: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	51, // 76: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	53, // 77: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	55, // 78: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	57, // 79: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	59, // 80: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	61, // 81: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 82: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 83: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	9,  // 84: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	11, // 85: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	13, // 86: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	15, // 87: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	17, // 88: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	19, // 89: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	73, // 90: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
+	21, // 91: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	23, // 92: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	25, // 93: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	27, // 94: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	29, // 95: voxkiln.v1.AssetService.ResolveRecipe:output_type -> voxkiln.v1.ResolveRecipeResponse
+	31, // 96: voxkiln.v1.AssetService.ReadRecipe:output_type -> voxkiln.v1.ReadRecipeResponse
+	33, // 97: voxkiln.v1.AssetService.LookUpAssets:output_type -> voxkiln.v1.LookUpAssetsResponse
+	37, // 98: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	40, // 99: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	42, // 100: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
+	44, // 101: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	46, // 102: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	48, // 103: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	50, // 104: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	52, // 105: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	54, // 106: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	56, // 107: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	58, // 108: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	60, // 109: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	62, // 110: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	82, // [82:111] is the sub-list for method output_type
+	53, // [53:82] is the sub-list for method input_type
+	53, // [53:53] is the sub-list for extension type_name
+	53, // [53:53] is the sub-list for extension extendee
+	0,  // [0:53] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
@@ -4096,15 +4426,16 @@ func file_voxkiln_v1_service_proto_init() {
 	}
 	file_voxkiln_v1_service_proto_msgTypes[5].OneofWrappers = []any{}
 	file_voxkiln_v1_service_proto_msgTypes[7].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[34].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[54].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[30].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[39].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[59].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_service_proto_rawDesc), len(file_voxkiln_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   59,
+			NumMessages:   64,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

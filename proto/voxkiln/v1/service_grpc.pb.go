@@ -33,6 +33,8 @@ const (
 	AssetService_RenderViews_FullMethodName    = "/voxkiln.v1.AssetService/RenderViews"
 	AssetService_GetService_FullMethodName     = "/voxkiln.v1.AssetService/GetService"
 	AssetService_ResolveRecipe_FullMethodName  = "/voxkiln.v1.AssetService/ResolveRecipe"
+	AssetService_ReadRecipe_FullMethodName     = "/voxkiln.v1.AssetService/ReadRecipe"
+	AssetService_LookUpAssets_FullMethodName   = "/voxkiln.v1.AssetService/LookUpAssets"
 	AssetService_ListRevisions_FullMethodName  = "/voxkiln.v1.AssetService/ListRevisions"
 	AssetService_Rollback_FullMethodName       = "/voxkiln.v1.AssetService/Rollback"
 	AssetService_TagAsset_FullMethodName       = "/voxkiln.v1.AssetService/TagAsset"
@@ -80,6 +82,10 @@ type AssetServiceClient interface {
 	GetService(ctx context.Context, in *GetServiceRequest, opts ...grpc.CallOption) (*GetServiceResponse, error)
 	// ResolveRecipe fills in a recipe from the service's profiles, or refuses it as the caller's upload would be.
 	ResolveRecipe(ctx context.Context, in *ResolveRecipeRequest, opts ...grpc.CallOption) (*ResolveRecipeResponse, error)
+	// ReadRecipe reads a recipe file and rules, for a caller that has no parser.
+	ReadRecipe(ctx context.Context, in *ReadRecipeRequest, opts ...grpc.CallOption) (*ReadRecipeResponse, error)
+	// LookUpAssets says what an upload to each of some ids would replace.
+	LookUpAssets(ctx context.Context, in *LookUpAssetsRequest, opts ...grpc.CallOption) (*LookUpAssetsResponse, error)
 	// ListRevisions lists the manifests that an asset has had, oldest first.
 	ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error)
 	// Rollback publishes an earlier revision again, under a new number.
@@ -279,6 +285,26 @@ func (c *assetServiceClient) ResolveRecipe(ctx context.Context, in *ResolveRecip
 	return out, nil
 }
 
+func (c *assetServiceClient) ReadRecipe(ctx context.Context, in *ReadRecipeRequest, opts ...grpc.CallOption) (*ReadRecipeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReadRecipeResponse)
+	err := c.cc.Invoke(ctx, AssetService_ReadRecipe_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *assetServiceClient) LookUpAssets(ctx context.Context, in *LookUpAssetsRequest, opts ...grpc.CallOption) (*LookUpAssetsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LookUpAssetsResponse)
+	err := c.cc.Invoke(ctx, AssetService_LookUpAssets_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *assetServiceClient) ListRevisions(ctx context.Context, in *ListRevisionsRequest, opts ...grpc.CallOption) (*ListRevisionsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListRevisionsResponse)
@@ -441,6 +467,10 @@ type AssetServiceServer interface {
 	GetService(context.Context, *GetServiceRequest) (*GetServiceResponse, error)
 	// ResolveRecipe fills in a recipe from the service's profiles, or refuses it as the caller's upload would be.
 	ResolveRecipe(context.Context, *ResolveRecipeRequest) (*ResolveRecipeResponse, error)
+	// ReadRecipe reads a recipe file and rules, for a caller that has no parser.
+	ReadRecipe(context.Context, *ReadRecipeRequest) (*ReadRecipeResponse, error)
+	// LookUpAssets says what an upload to each of some ids would replace.
+	LookUpAssets(context.Context, *LookUpAssetsRequest) (*LookUpAssetsResponse, error)
 	// ListRevisions lists the manifests that an asset has had, oldest first.
 	ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error)
 	// Rollback publishes an earlier revision again, under a new number.
@@ -517,6 +547,12 @@ func (UnimplementedAssetServiceServer) GetService(context.Context, *GetServiceRe
 }
 func (UnimplementedAssetServiceServer) ResolveRecipe(context.Context, *ResolveRecipeRequest) (*ResolveRecipeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResolveRecipe not implemented")
+}
+func (UnimplementedAssetServiceServer) ReadRecipe(context.Context, *ReadRecipeRequest) (*ReadRecipeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReadRecipe not implemented")
+}
+func (UnimplementedAssetServiceServer) LookUpAssets(context.Context, *LookUpAssetsRequest) (*LookUpAssetsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method LookUpAssets not implemented")
 }
 func (UnimplementedAssetServiceServer) ListRevisions(context.Context, *ListRevisionsRequest) (*ListRevisionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListRevisions not implemented")
@@ -790,6 +826,42 @@ func _AssetService_ResolveRecipe_Handler(srv interface{}, ctx context.Context, d
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(AssetServiceServer).ResolveRecipe(ctx, req.(*ResolveRecipeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_ReadRecipe_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReadRecipeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).ReadRecipe(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_ReadRecipe_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).ReadRecipe(ctx, req.(*ReadRecipeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AssetService_LookUpAssets_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LookUpAssetsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AssetServiceServer).LookUpAssets(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AssetService_LookUpAssets_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AssetServiceServer).LookUpAssets(ctx, req.(*LookUpAssetsRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -1074,6 +1146,14 @@ var AssetService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ResolveRecipe",
 			Handler:    _AssetService_ResolveRecipe_Handler,
+		},
+		{
+			MethodName: "ReadRecipe",
+			Handler:    _AssetService_ReadRecipe_Handler,
+		},
+		{
+			MethodName: "LookUpAssets",
+			Handler:    _AssetService_LookUpAssets_Handler,
 		},
 		{
 			MethodName: "ListRevisions",
