@@ -59,8 +59,9 @@ function address(path, query) {
 export async function request(path, { method, query = {}, body, signal, secret }) {
   const bearer = secret ?? token();
   const headers = new Headers(bearer ? { Authorization: `Bearer ${bearer}` } : {});
-  if (body) headers.set('Content-Type', 'application/json');
-  const response = await fetch(address(path, query), { method, headers, signal, body: JSON.stringify(body) }).catch(error => {
+  const isForm = body instanceof FormData;
+  if (body && !isForm) headers.set('Content-Type', 'application/json');
+  const response = await fetch(address(path, query), { method, headers, signal, body: isForm ? body : JSON.stringify(body) }).catch(error => {
     throw signal?.aborted ? error : new ApiError(0);
   });
   if (response.ok) return response;

@@ -19,13 +19,3 @@ export function fitting(pattern, entries) {
     if (found.length > 0 || steps.length <= fewest) return found;
   }
 }
-
-/**
- * Returns the entries of `clips` in a recipe file: a list in brackets, a list of lines, or one value. The service parses the file itself.
- * @param {string} text YAML or JSON.
- */
-export function clipsIn(text) {
-  const [, bracketed, lines, single] = /(?:^|[{,\s])"?clips"?:\s*?(?:\s*\[([^\]]*)\]|((?:\s*(?:#.*|- .*))+)| +(.+))/.exec(text.replace(/^\s*#.*/gm, '')) ?? [];
-  const items = bracketed?.match(/\s*(?:"[^"]*"|'[^']*'|[^,]+)/g) ?? lines?.split(/^\s*- /m) ?? [single ?? ''];
-  return items.map(item => item.replace(/(^|\s)#.*/g, '').trim().replace(/^(["'])(.*)\1$/, '$2')).filter(Boolean);
-}

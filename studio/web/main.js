@@ -6,6 +6,7 @@ import { batchPage } from './batch-page.js';
 import { fill, find, h, href } from './dom.js';
 import { libraryPage } from './library-page.js';
 import { loadoutPage } from './loadout-page.js';
+import { rebakePage } from './rebake-page.js';
 import { reexportPage } from './reexport-page.js';
 import { ending, session, signOut } from './session.js';
 import { signInPage } from './sign-in-page.js';
@@ -18,6 +19,7 @@ const pages = new Map(Object.entries({
   '#/': { tab: '#/', draw: libraryPage },
   '#/asset': { tab: '#/', draw: assetPage },
   '#/upload': { tab: '#/upload', draw: uploadPage },
+  '#/rebake': { tab: '#/upload', draw: rebakePage },
   '#/loadout': { tab: '#/loadout', draw: loadoutPage },
   '#/reexport': { tab: '#/reexport', draw: reexportPage },
   '#/batch': { tab: '#/reexport', draw: batchPage },

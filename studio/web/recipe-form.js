@@ -1,121 +1,114 @@
 // The fields that choose a profile and change its settings.
-import { h } from './dom.js';
-import { bytes, count, listed } from './format.js';
-import { choice, field, select } from './widgets.js';
+import { fill, h, keepingFocus } from './dom.js';
+import { entryKinds, entryWords } from './entries.js';
+import { bytes, count } from './format.js';
+import { icon } from './icons.js';
+import { recipeFile } from './recipe-file.js';
+import { controlFor } from './setting-controls.js';
+import { oneOf } from './setting-kinds.js';
+import { allSettings, fileSettings, givenIn, mainSettings, settingGroups, worded } from './settings.js';
+import { button } from './widgets.js';
 
 /** @typedef {import('./types.js').Settings} Settings */
+/** @typedef {import('./settings.js').Setting} Setting */
+/** @typedef {import('./setting-controls.js').Control} Control */
 
-const axes = ['y', 'z', 'x', '-y', '-z', '-x'].map(axis => [axis, axis.toUpperCase()]);
-
-export const engines = [
-  ['core', 'Core glTF'],
-  ['three', 'three.js'],
-  ['babylon', 'Babylon.js'],
-  ['unity', 'Unity (glTFast)'],
-  ['godot', 'Godot 4'],
-  ['bevy', 'Bevy'],
-];
-
-/** What fails a bake unless it is accepted. A failure's remedy gives the code. */
-const losses = [
-  ['TEXTURE_WITHOUT_IMAGE', 'A missing image'],
-  ['MATERIALS_MISSING', 'A missing material library'],
-  ['PART_REMOVED', 'A part that does not fit'],
-  ['ATTRIBUTE_DROPPED', 'Some vertex data'],
-  ['CHANNEL_DROPPED', 'Part of an animation'],
-].map(([code, words]) => [code, `${words} (${code})`]);
+export { engines } from './settings.js';
 
 /**
- * A field that is left alone sets nothing.
+ * A field that is left alone sets nothing. Each change that the user makes sends "input" up from the element.
+ * To keep the form in an address, use read and fill with settingsQuery and settingsIn.
  * @param {import('./types.js').Service} service
  * @param {string} unset What such a field shows.
- * @param {...import('./dom.js').Child} extras Further fields among the options.
+ * @param {HTMLInputElement[]} [companions] The page's own fields that Reset clears too.
  */
-export function recipeForm({ profiles }, unset, ...extras) {
-  /** @type {Record<string, () => Settings[string] | undefined>} */
-  const readers = {};
+export function recipeForm({ profiles }, unset, companions = []) {
+  const profileMenu = oneOf(profiles.map(({ profile }) => [profile, profile]));
+  /** @type {Record<string, Control>} */
+  const controls = Object.fromEntries(allSettings.map(setting =>
+    [setting.name, controlFor(setting.name === 'profile' ? { ...setting, kind: profileMenu } : setting, unset)]));
+  const fields = (/** @type {Setting[]} */ settings) => h('div', 'fields', settings.map(({ name }) => controls[name].element));
+  const groups = Object.entries(settingGroups).map(([title, settings]) => h('details', 'group', h('summary', '', title), fields(settings)));
+  const budgets = controls.profile.element.appendChild(h('small'));
+  const chips = h('ul', { class: 'chips', 'aria-label': 'Options that are set' });
+  const resetter = button('Reset', () => change(reset), { 'aria-label': 'Reset the settings' });
+  const applied = h('div', 'applied', chips, resetter);
+  const file = recipeFile(() => read(), settings => change(() => write(settings)));
+  const element = h('div', 'stack recipe',
+    fields(mainSettings),
+    h('details', 'more', h('summary', '', 'More options'), groups, file.element),
+    file.status,
+    applied);
 
-  /** @type {(name: string, label: string, step: number | 'any', scale?: number) => HTMLElement} */
-  const number = (name, label, step, scale) => {
-    const input = h('input', { type: 'number', min: step === 'any' ? 0.001 : 1, step, placeholder: unset });
-    readers[name] = () => input.value && (scale ? Math.round(input.valueAsNumber * scale) : input.valueAsNumber);
-    return field(label, input);
-  };
-  /** @type {(name: string, label: string, options: string[][], parse?: (text: string) => Settings[string]) => HTMLElement} */
-  const menu = (name, label, options, parse = String) => {
-    const input = select([['', unset], ...options]);
-    readers[name] = () => input.value && parse(input.value);
-    return field(label, input);
-  };
-  /** @type {(name: string, label: string) => HTMLElement} */
-  const flag = (name, label) => {
-    const input = h('input', { type: 'checkbox' });
-    readers[name] = () => input.checked;
-    return choice(label, input);
-  };
+  /** @returns {Settings} */
+  const read = () => givenIn(Object.fromEntries(allSettings.flatMap(({ name }) => {
+    const value = controls[name].get();
+    return value === undefined ? [] : [[name, value]];
+  })));
 
-  const profile = select([['', unset], ...profiles.map(({ profile }) => [profile, profile])]);
-  const summary = h('span');
-  profile.addEventListener('input', () => {
-    const chosen = profiles.find(recipe => recipe.profile === profile.value);
-    summary.textContent = !chosen ? '' : `Aims for ${count(chosen.targetFaces)} triangles, within ${bytes(chosen.maxBytes)} a file and ${bytes(chosen.maxGpuBytes)} of GPU memory.`;
-  });
-  readers.profile = () => profile.value;
-  const lods = h('input', {
-    placeholder: 'As 3000, 1000, or auto',
-    pattern: '\\s*([Aa]uto|\\d+(\\s*,\\s*\\d+)*)\\s*',
-    title: 'Triangle counts in falling order, with commas between them, or the word auto',
-  });
-  const picked = () => lods.value.trim().toLowerCase() === 'auto';
-  readers.autoLods = picked;
-  readers.lods = () => !picked() && lods.value.trim() && listed(lods.value).map(Number);
-  const clips = h('input', { placeholder: 'As anims/*.fbx' });
-  readers.clips = () => listed(clips.value).length > 0 && listed(clips.value);
+  /** @param {Settings} settings */
+  function write(settings) {
+    for (const { name } of allSettings) controls[name].set(settings[name]);
+    summarise();
+  }
 
-  const more = h('details', {}, h('summary', {}, 'More options'), h('div', 'fields',
-    number('maxBytes', 'Largest file, MB', 'any', 1e6),
-    number('maxGpuBytes', 'GPU memory, MB', 'any', 1e6),
-    menu('maxTextureSize', 'Largest texture', ['256', '512', '1024', '2048', '4096'].map(side => [side, `${side} px`]), Number),
-    menu('compress', 'Compression', [['none', 'None'], ['meshopt', 'meshopt']]),
-    menu('imageFormat', 'Image format', [['core', 'PNG and JPEG'], ['ktx2', 'KTX2']]),
-    field('Levels of detail', lods),
-    menu('lodLayout', 'Layout of levels', [['files', 'A file for each'], ['chain', 'All in one file']]),
-    menu('outputs', 'Make', [['mesh,preview', 'Mesh only'], ['voxels,preview', 'Voxels only'], ['mesh,voxels,blocks,preview', 'Mesh, voxels, blocks'],
-      ['mesh,impostor,preview', 'Mesh and impostor'], ['mesh,collision,preview', 'Mesh and collision'],
-      ['mesh,voxels,qb,preview', 'Mesh, voxels, Qubicle']], listed),
-    menu('collision', 'Collision', [['hulls', 'Convex hulls'], ['hull', 'One hull'], ['box', 'One box'], ['mesh', 'Triangle mesh']]),
-    number('maxHulls', 'Most hulls', 1),
-    number('concavity', 'Concavity, share of size', 'any'),
-    number('resolution', 'Voxels a side', 1),
-    number('vpm', 'Or voxels a metre', 'any'),
-    menu('unit', 'Source’s unit', [['mm', 'Millimetres'], ['cm', 'Centimetres'], ['m', 'Metres'], ['in', 'Inches']]),
-    menu('up', 'Source’s up axis', axes),
-    menu('forward', 'Source’s front axis', axes),
-    number('height', 'Height, metres', 'any'),
-    menu('fill', 'Voxel fill', [['solid', 'Solid'], ['surface', 'Surface']]),
-    menu('allow', 'Accept a loss', [...losses, [losses.map(([code]) => code).join(), 'Any of these']], listed),
-    h('div', 'wide', field('Clip files', clips, 'Files whose motions join the model’s skeleton, with commas between them.')),
-    flag('rig', 'Keep the parts apart, as a rig'),
-    flag('ground', 'Stand it on the origin'),
-    flag('keepHidden', 'Give hidden surfaces full detail, for an interior'),
-    flag('removeHidden', 'Remove hidden surfaces'),
-    flag('join', 'Join meshes, for few draw calls'),
-    flag('lockBorders', 'Lock open edges, for tiles'),
-    extras));
-  more.addEventListener('invalid', () => { more.open = true; }, { capture: true });
+  function reset() {
+    file.forget();
+    for (const input of companions) Object.assign(input, input.type === 'checkbox' ? { checked: false } : { value: '' });
+    write({});
+  }
 
-  return {
-    element: h('div', 'stack',
-      field('Profile', profile, summary),
-      menu('engine', 'Engine', engines),
-      h('div', 'fields',
-        number('faces', 'Triangles', 1),
-        menu('textures', 'Textures', [['auto', 'Closest look'], ['keep', 'Keep the source’s'], ['bake', 'Bake new ones'], ['none', 'Vertex colours']])),
-      more),
-    /** @returns {Settings} */
-    read: () => Object.fromEntries(Object.entries(readers).flatMap(([name, read]) => {
-      const value = read();
-      return value ? [[name, value]] : [];
-    })),
-  };
+  /** @param {() => void} edit */
+  function change(edit) {
+    keepingFocus(element, () => {
+      edit();
+      if (document.activeElement === resetter) resetter.blur();
+    });
+    element.dispatchEvent(new Event('input', { bubbles: true }));
+  }
+
+  /**
+   * @param {string} words
+   * @param {() => void} clear
+   */
+  const chip = (words, clear) => h('li', '', h('span', '', words), button(icon('close'), () => change(clear), { 'aria-label': `Clear ${words}` }));
+
+  /** @type {(setting: Setting, value: Settings[string]) => HTMLElement[]} */
+  function chipsOf(setting, value) {
+    const { set } = controls[setting.name];
+    if (!(setting.name in entryKinds)) return [chip(`${setting.label}: ${worded(setting, value)}`, () => set(undefined))];
+    const entries = /** @type {import('./types.js').ListEntry[]} */ (value);
+    if (entries.length > 5) return [chip(worded(setting, value), () => set(undefined))];
+    return entries.map(entry => chip(entryWords(setting.name, entry), () => set(entries.filter(other => other !== entry))));
+  }
+
+  function summarise() {
+    const settings = read();
+    const profile = profiles.find(recipe => recipe.profile === settings.profile);
+    budgets.textContent = !profile ? '' : `Aims for ${count(profile.targetFaces)} triangles, `
+      + `within ${bytes(profile.maxBytes)} a file and ${bytes(profile.maxGpuBytes)} of GPU memory.`;
+    const further = [...Object.values(settingGroups).flat(), ...fileSettings].filter(({ name }) => name in settings);
+    keepingFocus(element, () => fill(chips, further.flatMap(setting => chipsOf(setting, settings[setting.name]))));
+    const isFilled = companions.some(input => input.type === 'checkbox' ? input.checked : input.value);
+    applied.hidden = Object.keys(settings).length === 0 && !isFilled && !element.querySelector('input:invalid');
+  }
+
+  for (const { name, excludes = [] } of allSettings) {
+    controls[name].element.addEventListener('input', () => {
+      for (const other of excludes) if (controls[name].get() && controls[other].get()) controls[other].set(undefined);
+    });
+  }
+  for (const source of [element, ...companions]) source.addEventListener('input', summarise);
+  element.addEventListener('invalid', ({ target }) => reveal(/** @type {Element} */ (target)), { capture: true });
+  summarise();
+  const isValid = () => [...element.querySelectorAll('input')].every(input => input.reportValidity());
+  return { element, read, fill: write, isValid };
+}
+
+/**
+ * Opens the groups that a field is in.
+ * @param {Element} field
+ */
+function reveal(field) {
+  for (let group = field.closest('details'); group; group = group.parentElement?.closest('details') ?? null) group.open = true;
 }

@@ -1,15 +1,24 @@
 // The uploads that the service has not yet accepted. They go on while the user looks at other pages.
-import { newKey, upload } from './api.js';
+import { ApiError, newKey, upload } from './api.js';
+import { session } from './session.js';
+import { forUpload } from './settings.js';
+import { watch } from './watches.js';
 import { complaint } from './words.js';
 import { zip } from './zip.js';
 
 /**
- * @typedef {object} Order
- * @property {import('./sources.js').Source} source
+ * @typedef {object} Choices What a form says of an upload.
  * @property {import('./types.js').Settings} settings
  * @property {string[]} tags
  * @property {boolean} reset Whether to inherit nothing from the previous version.
- * @property {File} [recipe]
+ */
+
+/**
+ * @typedef {object} Order
+ * @property {import('./sources.js').Source} source
+ * @property {Choices} choices
+ * @property {boolean} isNew Whether to refuse it if its name has been taken meanwhile.
+ * @property {import('./draft.js').Draft} draft The form that it came from.
  */
 
 /**
@@ -24,6 +33,7 @@ import { zip } from './zip.js';
 /** @typedef {Order & Progress} Transfer */
 
 const mostAtOnce = 2;
+const taken = 'This name was taken meanwhile, and nothing was replaced. Press Edit to rename the model, or to replace that asset.';
 
 /** @type {Set<Transfer>} */
 export const transfers = new Set();
@@ -47,9 +57,13 @@ export function cancel(transfer) {
   advance();
 }
 
-/** @param {Transfer} transfer */
-export function retry(transfer) {
-  Object.assign(transfer, { state: 'waiting', done: 0, problem: '', stop: new AbortController() });
+/**
+ * @param {Transfer} transfer
+ * @param {Choices} choices
+ */
+export function retry(transfer, choices) {
+  if (JSON.stringify(choices) !== JSON.stringify(transfer.choices)) transfer.key = newKey();
+  Object.assign(transfer, { choices, state: 'waiting', done: 0, problem: '', stop: new AbortController() });
   advance();
 }
 
@@ -68,7 +82,8 @@ function advance() {
 
 /** @param {Transfer} transfer */
 async function run(transfer) {
-  const { source: { id, entries }, settings, tags, reset, recipe, key, stop: { signal } } = transfer;
+  const { source: { id, entries }, choices: { settings, tags, reset }, isNew, key, stop: { signal } } = transfer;
+  const { words, recipe } = forUpload(settings);
   transfer.state = 'packing';
   try {
     const { file } = entries[0];
@@ -76,17 +91,25 @@ async function run(transfer) {
     if (recipe) form.append('recipe', recipe);
     if (entries.length === 1) form.append('source', file, file.name);
     else form.append('source', await zip(entries, signal), file.name.replace(/[^.]*$/, 'zip'));
-    const query = { ...Object.fromEntries(Object.entries(settings).map(([name, value]) => [name, String(value)])), tag: tags, reset };
-    await upload(id, form, { query, key, signal, progress(done) {
+    const query = { ...words, tag: tags, reset, 'expect-revision': isNew ? 0 : undefined };
+    const job = await upload(id, form, { query, key, signal, progress(done) {
       if (!signal.aborted) Object.assign(transfer, { state: 'sending', done });
       transferEvents.dispatchEvent(new Event('change'));
     } });
-    transfers.delete(transfer);
+    if (!transfers.delete(transfer)) return; // The user has signed out.
+    transfer.draft.sent(job, settings);
+    watch(job);
     transferEvents.dispatchEvent(new Event('accepted'));
   } catch (error) {
-    if (!signal.aborted) Object.assign(transfer, { state: 'failed', problem: complaint(error) });
+    const isTaken = isNew && error instanceof ApiError && error.status === 409;
+    if (!signal.aborted) Object.assign(transfer, { state: 'failed', problem: isTaken ? taken : complaint(error) });
   }
   advance();
 }
 
+session.addEventListener('signout', () => {
+  const all = [...transfers];
+  transfers.clear();
+  for (const { stop } of all) stop.abort();
+});
 addEventListener('beforeunload', event => [...transfers].every(isStopped) || event.preventDefault());

@@ -1,7 +1,8 @@
 // The service's messages as JSON, as far as the studio reads them. proto/voxkiln/v1 describes each field.
 
 /**
- * @typedef {Record<string, string | number | boolean | string[] | number[]>} Settings Part of a recipe.
+ * @typedef {Record<string, string | number | boolean>} ListEntry A rule or a block's colour.
+ * @typedef {Record<string, string | number | boolean | string[] | number[] | ListEntry[]>} Settings Part of a recipe.
  * @typedef {{targetFaces: number, maxFaces: number, maxBytes: number, maxGpuBytes: number, maxVoxels: number}} Budgets
  * @typedef {Budgets & {profile: string, engine?: string}} Recipe
  * @typedef {'read' | 'write' | 'admin'} Role
@@ -12,7 +13,8 @@
  * @typedef {{levels?: {triangles: number}[]}} Chain
  * @typedef {Cost & Chain & {name: string, kind: string, sha256: string, grid: number[], voxelToAsset: number[], requires?: string[]}} Artifact
  * @typedef {{code: string, severity: string, message: string}} Finding
- * @typedef {{reason: string, message: string, remedy: string}} Failure
+ * @typedef {{set?: Settings, clear: string[]}} Fix
+ * @typedef {{reason: string, message: string, remedy: string, fixes?: Fix[]}} Failure
  * @typedef {{colourError: number, cavitiesOpened?: number, cavitiesFilled?: number, piecesBroken?: number}} VoxelQuality
  * @typedef {VoxelQuality & {passed: boolean, litDb: number, outlinePercent: number, holePercent: number, meanGapPercent: number}} Quality
  * @typedef {{name: string, parent?: string, artifact: string, voxels: number, bounds: number[], voxelToAsset: number[]}} Part
@@ -59,6 +61,24 @@
  * @property {Manifest} [manifest]
  * @property {View[]} views
  * @property {Inheritance} [inherited]
+ * @property {number} revision
+ * @property {string} createdBy
+ * @property {string} sourceSha256
+ * @property {Settings} [recipe]
+ * @property {string[]} tags
+ */
+
+/**
+ * A Standing says what is published under a name.
+ * @typedef {object} Standing
+ * @property {string} asset
+ * @property {number} revision 0 if nothing is.
+ * @property {boolean} underWay
+ * @property {Settings} [recipe]
+ * @property {string[]} tags
+ * @property {string} sourceSha256
+ * @property {string} filename
+ * @property {string} createdBy
  */
 
 /** @typedef {{revision: number, recipe?: Settings, tags: string[]}} Inheritance */

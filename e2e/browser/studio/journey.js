@@ -7,6 +7,7 @@ import {
   adminToken, choose, desktop, download, drop, fitsThePhone, job, manifest, models, open, page, phone, press, readToken, refusing, requests, role,
   run, sees, signIn, url,
 } from './harness.js';
+import { option, set } from './options.js';
 
 const hostile = '<img src=x onerror=alert(1)>';
 
@@ -43,9 +44,7 @@ async function uploadsAModel() {
   await page.getByLabel('Asset name for toadstool.glb').fill(hostile);
   await page.getByLabel('Triangles').fill('400');
   await page.getByLabel('Textures').selectOption('Vertex colours');
-  await page.getByText('More options').click();
-  await page.getByLabel('Levels of detail').fill('200');
-  await page.getByLabel('Voxels a side').fill('16');
+  await set({ 'Levels of detail': '200', 'Voxels a side': '16' });
   await page.route('**/source?*', () => {}, { times: 1 }); // The first try hangs.
   await Promise.all([page.waitForRequest('**/source?*'), press('Bake 1 asset')]);
   await press(`Cancel ${hostile}`);
@@ -55,7 +54,7 @@ async function uploadsAModel() {
 }
 
 async function uploadsAFolder() {
-  await page.getByLabel('Levels of detail').clear();
+  await set({ 'Levels of detail': '' });
   await drop(path.join(models, 'props'));
   await sees('props/crate/crate.obj and 2 other files');
   await sees('Left out: props/notes.txt');
@@ -73,9 +72,9 @@ async function uploadsAFolder() {
 
 async function uploadsARig() {
   await choose('Choose files', path.join(models, 'sentry.vox'));
-  await page.getByLabel('Triangles').clear();
-  await page.getByLabel('Voxels a side').clear();
-  await page.getByLabel('Recipe file').setInputFiles(path.join(models, 'sentry.yaml'));
+  await press('Reset the settings');
+  await (await option('Recipe file')).setInputFiles(path.join(models, 'sentry.yaml'));
+  await sees('sentry.yaml gave');
   await press('Bake 1 asset');
   await role('link', 'sentry').waitFor();
 }
@@ -114,9 +113,7 @@ async function showsTheAsset() {
 async function reexportsAndRollsBack() {
   await role('link', 'Re-export', page.getByRole('main')).click();
   await page.getByLabel('Triangles').fill('300');
-  await page.getByText('More options').click();
-  await page.getByLabel('Remove hidden surfaces').check();
-  await page.getByLabel('Accept a loss').selectOption('Any of these');
+  await set({ 'Remove hidden surfaces': 'Yes', 'A missing image': true, 'A part that does not fit': true });
   await press('Preview');
   await sees('400 triangles', role('region', 'Preview'));
   await press('Start re-export');
@@ -136,9 +133,11 @@ async function uploadsANewVersion() {
   await open('Upload');
   await choose('Choose files', path.join(models, 'toadstool.glb'));
   await page.getByLabel('Asset name for toadstool.glb').fill(hostile);
+  await press('Reset the settings');
+  await sees('This name is taken');
   await press('Bake 1 asset');
-  await sees(/Inherits faces 400, .*lods 200/, job(hostile));
-  await sees('400 triangles', job(hostile).filter({ hasText: 'Inherits' }));
+  await sees(/Triangles: 400 · .*Levels of detail: 200/, job(hostile));
+  await sees('400 triangles', job(hostile).filter({ hasText: 'Kept from' }));
 }
 
 async function buildsALoadout() {
@@ -165,9 +164,7 @@ async function uploadsACharacter() {
   await open('Upload');
   await drop(path.join(models, 'hero'));
   await role('button', 'Bake 2 assets').waitFor();
-  await page.getByText('More options').click();
-  await page.getByLabel('Make').selectOption('Mesh only');
-  await page.getByLabel('Clip files').fill('anims/*.fbx');
+  await set({ Mesh: true, 'Clip files': 'anims/*.fbx' });
   await sees('hero/Hero.fbx and 2 other files');
   await press('Bake 1 asset');
   await role('link', 'hero').waitFor();

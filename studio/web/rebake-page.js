@@ -1,0 +1,165 @@
+// Opens the settings of an asset or a job, to edit them and bake its stored source again.
+import { ApiError, get } from './api.js';
+import { fill, h, href } from './dom.js';
+import { jobRow } from './job-row.js';
+import { follow } from './live.js';
+import { lookUp, revisionBy } from './names.js';
+import { rebake, tagsFor } from './rebake.js';
+import { readRecipe } from './recipe-file.js';
+import { recipeForm } from './recipe-form.js';
+import { may } from './session.js';
+import { differences, givenIn, laidOver, settingsIn } from './settings.js';
+import { assetLink, button, choice, form, heading, notice, panel } from './widgets.js';
+import { complaint } from './words.js';
+
+/** @typedef {import('./types.js').Job} Job */
+/** @typedef {import('./types.js').Settings} Settings */
+/** @typedef {import('./types.js').Standing} Standing */
+/** @typedef {import('./types.js').Visit} Visit */
+
+const title = 'Bake again';
+
+/** @param {Visit} visit */
+export async function rebakePage(visit) {
+  const { query, service, signal } = visit;
+  if (!may(service, 'write')) {
+    return h('div', 'page', heading(title, ''), notice('plain', 'Your token can only read. Baking needs one with the write role.'));
+  }
+  const id = query.get('job');
+  /** @type {Job | undefined} */
+  const job = id ? await get(`/v1/jobs/${encodeURIComponent(id)}`, { signal }) : undefined;
+  const asset = job ? job.asset : query.get('asset');
+  if (!asset) throw new ApiError(404);
+  const [standing] = await lookUp([asset], signal);
+  if (!(job ?? standing).sourceSha256) throw new ApiError(404);
+  const own = givenIn((job ?? standing).recipe);
+  const problem = h('div');
+  const asked = await askedFor(own, query, signal).catch(error => {
+    fill(problem, notice('bad', h('strong', '', 'The link’s changes could not be used'), complaint(error)));
+    return own;
+  });
+  return h('div', 'page',
+    heading(title, 'Change the settings, and bake the stored source. Nothing is uploaded, and earlier revisions are kept.'),
+    problem,
+    editor(visit, job, standing, asked));
+}
+
+/**
+ * Returns settings with those of the address over them, and its rules added. With "reset" there, it has them all.
+ * @param {Settings} own
+ * @param {URLSearchParams} query
+ * @param {AbortSignal} signal
+ */
+async function askedFor(own, query, signal) {
+  const settings = laidOver(query.has('reset') ? {} : own, settingsIn(query));
+  if (!query.has('rule')) return settings;
+  const { rules } = await readRecipe({ rules: query.getAll('rule') }, signal);
+  const all = /** @type {import('./types.js').ListEntry[]} */ ([settings.rules ?? [], rules].flat()).map(rule => JSON.stringify(rule));
+  return { ...settings, rules: all.filter((rule, at) => all.lastIndexOf(rule) === at).map(rule => JSON.parse(rule)) };
+}
+
+/**
+ * @param {Visit} visit
+ * @param {Job | undefined} job
+ * @param {Standing} opened The asset as it was when the page opened.
+ * @param {Settings} asked
+ */
+function editor({ service, signal }, job, opened, asked) {
+  const { asset } = opened;
+  const source = job ?? opened;
+  const own = givenIn(source.recipe);
+  /** The revisions that may be replaced without asking: those up to the one that was opened, and those that were baked here. */
+  const isKnown = (/** @type {number} */ revision) => revision <= source.revision || baked.has(revision);
+  /** @type {Set<number>} */
+  const baked = new Set();
+  let warnedOf = 0;
+
+  const recipe = recipeForm(service, 'Default');
+  const consent = h('input', { type: 'checkbox', required: true });
+  const [changes, rival, refusal, jobs] = [h('div'), h('div'), h('div'), h('ul', 'rows')];
+  const bake = h('button', { class: 'primary' }, 'Bake again');
+
+  /** @param {Settings} settings */
+  function put(settings) {
+    recipe.fill(settings);
+    listChanges();
+  }
+
+  function listChanges() {
+    const all = differences(own, recipe.read());
+    fill(changes, all.length > 0 && h('div', 'from-file', h('p', 'changes', `Changed. ${all.join(' · ')}`), button('Undo', () => put(own))));
+  }
+
+  /** @param {Standing} standing */
+  function warn(standing) {
+    warnedOf = standing.revision;
+    consent.checked = false;
+    const itsSettings = h('a', { href: href('rebake', { asset, revision: String(warnedOf) }) }, 'Open its settings instead');
+    fill(rival, h('div', { role: 'alert' }, notice('warn',
+      h('strong', '', 'There is a newer version'),
+      `The asset now has ${revisionBy(standing)}, from ${standing.filename}. `, itsSettings, '.',
+      choice(`Replace revision ${warnedOf}`, consent))));
+  }
+
+  /** @param {Job} shown */
+  function show(shown) {
+    const row = jobRow({ service, bakeAgain: (_, settings) => takeOffer(settings) });
+    row.show(shown);
+    jobs.prepend(row.element);
+    follow(shown, row.show, signal).catch(() => {}); // It ends so only when the page is left, or the job is gone.
+    return row.element;
+  }
+
+  /** @param {Settings} settings */
+  function takeOffer(settings) {
+    put(settings);
+    return submit();
+  }
+
+  async function submit() {
+    if (bake.ariaBusy || !element.reportValidity()) return;
+    bake.ariaBusy = 'true';
+    fill(refusal);
+    try {
+      const [standing] = await lookUp([asset], signal);
+      if (!isKnown(standing.revision) && standing.revision !== warnedOf) {
+        warn(standing);
+        consent.focus();
+        return;
+      }
+      const started = await rebake(job, standing, recipe.read(), source);
+      baked.add(started.revision).add(standing.revision);
+      fill(rival);
+      show(started).scrollIntoView({ block: 'center' });
+    } catch (error) {
+      fill(refusal, notice('bad', complaint(error)));
+      refusal.scrollIntoView({ block: 'nearest' });
+    } finally {
+      bake.ariaBusy = null;
+    }
+  }
+
+  const element = form(submit, 'split rebake',
+    h('div', 'stack', facts(job, opened), panel('Bakes', jobs, h('p', 'aside none', 'Each bake appears here, with its progress.'))),
+    panel('Recipe', recipe.element, changes, rival, refusal, bake));
+  recipe.element.addEventListener('input', listChanges);
+  put(asked);
+  if (job) show(job);
+  if (!isKnown(opened.revision)) warn(opened);
+  return element;
+}
+
+/**
+ * @param {Job | undefined} job
+ * @param {Standing} standing
+ */
+function facts(job, standing) {
+  const { asset, revision } = standing;
+  const rows = {
+    Asset: revision > 0 ? assetLink(asset) : h('span', 'name', asset),
+    Source: (job ?? standing).filename,
+    'Settings of': job ? 'The job below' : revisionBy(standing).replace('r', 'R'),
+    Tags: tagsFor(job, standing).join(', ') || 'None',
+  };
+  return panel('Source', h('dl', 'facts', Object.entries(rows).flatMap(([term, value]) => [h('dt', '', term), h('dd', '', value)])));
+}
