@@ -19,7 +19,6 @@ import (
 	"net"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -41,16 +40,13 @@ const (
 
 // A Client is safe for concurrent use.
 type Client struct {
-	address       string
-	token         string
-	reconnectTime time.Duration
-	transport     credentials.TransportCredentials
+	patience
+	address   string
+	token     string
+	transport credentials.TransportCredentials
 
 	conn    *grpc.ClientConn
 	service voxkilnv1.AssetServiceClient
-	// reached is set once a call has got through, after which a failure to
-	// connect is more likely a restart than a wrong address.
-	reached atomic.Bool
 }
 
 // An Option changes a setting of [Dial].
@@ -77,7 +73,7 @@ func WithReconnectTime(limit time.Duration) Option {
 // connects on the first call, so an error from Dial is
 // always about its arguments.
 func Dial(address string, options ...Option) (*Client, error) {
-	c := &Client{address: address, reconnectTime: defaultReconnectTime, transport: insecure.NewCredentials()}
+	c := &Client{address: address, patience: patience{reconnectTime: defaultReconnectTime}, transport: insecure.NewCredentials()}
 	for _, option := range options {
 		option(c)
 	}

@@ -37,7 +37,7 @@ func (e *RefusedError) Is(target error) bool {
 		target == ErrNeedsExtension && e.Slot.GetReason() == voxkilnv1.ReasonNeedsExtension
 }
 
-// LoaderOptions are the settings of [Client.NewLoader].
+// LoaderOptions are the settings of [Client.NewLoader], [NewTreeLoader] and [NewWebLoader].
 type LoaderOptions struct {
 	// Budget may be nil. An absent limit is the game profile's.
 	Budget *voxkilnv1.LoadoutBudget
@@ -54,7 +54,7 @@ type LoaderOptions struct {
 // first, and never requests a body that does not fit. Downloads are verified and resumed as those
 // of [Client.Download] are. It is safe for concurrent use.
 type Loader struct {
-	client    *Client
+	host      host
 	budget    *voxkilnv1.LoadoutBudget
 	parser    *voxkilnv1.Parser
 	allLevels bool
@@ -98,10 +98,14 @@ type LoadProgress struct {
 
 // NewLoader returns a loader that holds nothing. An error is always about the options.
 func (c *Client) NewLoader(options LoaderOptions) (*Loader, error) {
+	return newLoader(serviceHost{c}, options)
+}
+
+func newLoader(from host, options LoaderOptions) (*Loader, error) {
 	if options.Concurrency < 0 {
 		return nil, errorf(codes.InvalidArgument, "the concurrency is %d: give at least 1, or leave it out", options.Concurrency)
 	}
-	l := &Loader{client: c, budget: proto.CloneOf(options.Budget), files: map[fileKey]*file{}, free: cmp.Or(options.Concurrency, 1)}
+	l := &Loader{host: from, budget: proto.CloneOf(options.Budget), files: map[fileKey]*file{}, free: cmp.Or(options.Concurrency, 1)}
 	l.allLevels = options.AllLevels
 	if options.Extensions != nil {
 		l.parser = &voxkilnv1.Parser{Extensions: slices.Clone(options.Extensions)}
@@ -220,7 +224,7 @@ func (l *Loader) readManifests(ctx context.Context, items []*voxkilnv1.LoadoutIt
 		}
 		asked[item.Asset] = true
 		reads.Go(func() error {
-			m, err := l.readManifest(ctx, item.Asset)
+			m, err := l.host.manifest(ctx, item.Asset)
 			mu.Lock()
 			defer mu.Unlock()
 			if status.Code(err) != codes.NotFound {
@@ -232,17 +236,4 @@ func (l *Loader) readManifests(ctx context.Context, items []*voxkilnv1.LoadoutIt
 	}
 	_ = reads.Wait() // Each failure is its own asset's.
 	return manifests, failures
-}
-
-func (l *Loader) readManifest(ctx context.Context, asset string) (*voxkilnv1.Manifest, error) {
-	var down outage
-	for {
-		m, err := l.client.Manifest(ctx, asset)
-		if err == nil {
-			return m, nil
-		}
-		if err := l.client.await(ctx, &down, err); err != nil {
-			return nil, err
-		}
-	}
 }

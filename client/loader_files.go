@@ -119,16 +119,7 @@ func (l *Loader) startWaiting() {
 }
 
 func (l *Loader) download(f *file) ([]byte, error) {
-	body, err := l.client.Download(f.ctx, f.artifact)
-	if err != nil {
-		return nil, err
-	}
-	defer body.Close()
-	data := make([]byte, f.key.size)
-	if _, err := io.ReadFull(reportingReader{body, l, f}, data); err != nil {
-		return nil, err
-	}
-	return data, nil
+	return l.host.artifact(f.ctx, f.artifact, func(body io.Reader) io.Reader { return reportingReader{body, l, f} })
 }
 
 type reportingReader struct {

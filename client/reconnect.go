@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -20,8 +21,16 @@ type outage struct {
 	pause time.Duration
 }
 
+// A patience is how long to try to outlast an outage of one server.
+type patience struct {
+	reconnectTime time.Duration
+	// reached is set once a call has got through, after which a failure to
+	// connect is more likely a restart than a wrong address.
+	reached atomic.Bool
+}
+
 // await pauses after err, and returns nil if the stream is worth reopening.
-func (c *Client) await(ctx context.Context, o *outage, err error) error {
+func (c *patience) await(ctx context.Context, o *outage, err error) error {
 	if o.start.IsZero() {
 		*o = outage{start: time.Now(), pause: firstPause}
 	}

@@ -1,45 +1,29 @@
 package outdir
 
 import (
-	"cmp"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"time"
 
+	"github.com/voxkiln/voxkiln/internal/base/treepath"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-var (
-	word     = regexp.MustCompile(`[A-Za-z0-9]+`)
-	hashForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
-)
-
-// ManifestPath returns where a tree has an asset's manifest, as client/js/src/host.js expects.
-// The words are for people, and the hash tells ids apart. No file system or web server
-// folds, decodes or reserves such a name.
-func ManifestPath(asset string) string {
-	words := cmp.Or(strings.ToLower(strings.Join(word.FindAllString(asset, -1), "-")), "asset")
-	sum := sha256.Sum256([]byte(asset))
-	return filepath.Join("manifests", fmt.Sprintf("%.40s-%x.json", words, sum[:16]))
-}
+// ManifestPath returns where a tree has an asset's manifest.
+func ManifestPath(asset string) string { return filepath.FromSlash(treepath.Manifest(asset)) }
 
 // ArtifactPath returns where a tree has the artifact with a hash.
-func ArtifactPath(sha256 string) string { return filepath.Join("artifacts", sha256) }
-
-// IsHash reports whether text is a SHA-256 as a manifest writes one.
-func IsHash(text string) bool { return hashForm.MatchString(text) }
+func ArtifactPath(sha256 string) string { return filepath.FromSlash(treepath.Artifact(sha256)) }
 
 // CheckTree returns the refusal that AddToTree would give, if any, and changes nothing.
 func (f Folder) CheckTree(manifest *voxkilnv1.Manifest) error {
 	for _, artifact := range manifest.GetArtifacts() {
-		if !IsHash(artifact.GetSha256()) {
+		if !treepath.IsHash(artifact.GetSha256()) {
 			return fmt.Errorf("%q has the SHA-256 %.80q, which is not one: re-export the asset", artifact.GetName(), artifact.GetSha256())
 		}
 	}

@@ -1,3 +1,4 @@
+/** @import { Get } from './http.js' */
 /** @import { LoaderOptions } from './loader.js' */
 /** @import { Manifest, Mesh } from './schema.js' */
 import { IntegrityError, LoadError } from './errors.js';
@@ -120,18 +121,30 @@ export class Host {
     };
     const bytes = new Uint8Array(sizeBytes);
     let received = 0;
-    const start = () => {
-      received = 0;
+    let resumed = false;
+    const start = (/** @type {number} */ offset) => {
+      received = offset;
+      resumed = offset > 0;
       return (/** @type {Uint8Array} */ chunk) => {
         if (received + chunk.length > sizeBytes) throw damaged(`is longer than the ${sizeBytes} bytes that its manifest gives`);
         bytes.set(chunk, received);
         report((received += chunk.length));
       };
     };
-    await get({ url, init, signal, start, redirects: !this.#isTree && !this.#artifacts }, this.#patience);
-    if (received < sizeBytes) throw damaged(`has ${received} bytes, but its manifest gives ${sizeBytes}`);
-    const found = await sha256(bytes);
-    if (found !== hash) throw damaged(`has the SHA-256 ${found}, but its manifest gives ${hash}`);
+    const download = async (/** @type {Partial<Get>} */ how) => {
+      await get({ url, init, signal, start, redirects: !this.#isTree && !this.#artifacts, ...how }, this.#patience);
+      if (received < sizeBytes) throw damaged(`has ${received} bytes, but its manifest gives ${sizeBytes}`);
+      const found = await sha256(bytes);
+      if (found !== hash) throw damaged(`has the SHA-256 ${found}, but its manifest gives ${hash}`);
+    };
+    try {
+      await download({ held: () => Math.min(received, sizeBytes - 1) });
+    } catch (error) {
+      // A host that stores its files compressed counts a range in other bytes.
+      const wrongRange = error instanceof LoadError && (resumed || (received > 0 && error.reason === 'MALFORMED'));
+      if (!wrongRange) throw error;
+      await download({ init: { ...init, cache: 'reload' } });
+    }
     return bytes.buffer;
   }
 }

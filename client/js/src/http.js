@@ -9,25 +9,29 @@ const longestPause = 30_000;
  * @property {URL} url
  * @property {RequestInit} init
  * @property {AbortSignal} [signal]
- * @property {() => (chunk: Uint8Array) => void} start Begins an attempt, and returns what takes its body. That may throw to stop it.
+ * @property {(offset: number) => (chunk: Uint8Array) => void} start Begins a body at some byte, and returns what takes it. That may throw to stop it.
+ * @property {() => number} [held] Gives the bytes that earlier attempts took, of a file that never changes. The next asks only for the rest.
  * @property {boolean} [redirects] The cache may hold a redirect to a URL that has since expired.
  * @property {boolean} [hidesAbsence] The host may answer 403 for a missing file, as a bucket does.
  */
 
 /**
- * Streams a body, and tries again after a NetworkError. A request that may have been redirected gets one more
- * attempt first, past the cache. That is after a NetworkError too, as which a browser reports a refusal without CORS headers.
+ * Streams a body, and tries again after a NetworkError. The count of failures starts afresh whenever more has come than before.
+ * A request that may have been redirected gets one more attempt first, past the cache. That is after a NetworkError too,
+ * as which a browser reports a refusal without CORS headers.
  * @param {Get} request
  * @param {{retries: number, stallTime: number}} patience
  */
 export async function get(request, { retries, stallTime }) {
-  for (let failures = 0; ; failures++) {
+  for (let failures = 0, furthest = 0; ; failures++) {
     try {
       return await attempt(request, stallTime);
     } catch (error) {
       if (request.redirects && request.init.cache !== 'reload' && mayBeExpiry(error)) {
         return get({ ...request, init: { ...request.init, cache: 'reload' } }, { retries: retries - failures, stallTime });
       }
+      const held = request.held?.() ?? 0;
+      if (held > furthest) [failures, furthest] = [0, held];
       if (!(error instanceof NetworkError) || failures >= retries) throw error;
       // Chance keeps the players of one outage from all coming back at once.
       await pause(Math.min(error.retryAfter ?? firstPause * 2 ** failures * (0.5 + Math.random()), longestPause), request.signal);
@@ -45,7 +49,7 @@ function mayBeExpiry(error) {
 }
 
 /** @type {(request: Get, stallTime: number) => Promise<void>} */
-async function attempt({ url, init, signal, start, hidesAbsence }, stallTime) {
+async function attempt({ url, init, signal, start, held, hidesAbsence }, stallTime) {
   signal?.throwIfAborted();
   const connection = new AbortController();
   const hangUp = () => connection.abort();
@@ -66,10 +70,13 @@ async function attempt({ url, init, signal, start, hidesAbsence }, stallTime) {
   };
 
   try {
-    const response = await patiently(fetch(url, { ...init, signal: connection.signal }));
-    if (response.status !== 200 || !response.body) throw failureOf(response, url, hidesAbsence);
+    const offset = held?.() ?? 0;
+    const headers = { ...init.headers, ...(offset > 0 && { Range: `bytes=${offset}-` }) };
+    const response = await patiently(fetch(url, { ...init, headers, signal: connection.signal }));
+    const resumed = offset > 0 && response.status === 206; // A host that takes no range sends it all again.
+    if ((response.status !== 200 && !resumed) || !response.body) throw failureOf(response, url, hidesAbsence);
     const reader = response.body.getReader();
-    const take = start();
+    const take = start(resumed ? offset : 0);
     for (let part; !(part = await patiently(reader.read())).done; ) take(part.value);
   } finally {
     signal?.removeEventListener('abort', hangUp);

@@ -111,6 +111,30 @@ test('a network failure is tried again, and then is a NetworkError', async t => 
   await assert.rejects(new Loader({ tree: host.tree, retries: 0 }).check(['a']), NetworkError);
 });
 
+test('a broken download goes on from its last byte, or starts again where a range is refused or misread', async t => {
+  const host = await fileHost(t);
+  await host.add('a', 1000);
+  const cut = (response, status, from, most) =>
+    response.writeHead(status, { 'Content-Length': 1000 - from }).write(body(1000).subarray(from, from + most), () => setTimeout(() => response.destroy(), 30));
+  const answers = {
+    honoured: [(response, from) => cut(response, 206, from, 300), [0, 300, 600, 900]],
+    ignored: [response => response.end(body(1000)), [0, 300]],
+    refused: [response => response.writeHead(416).end(), [0, 300, 0]],
+    misread: [response => response.writeHead(206).end(Buffer.alloc(700)), [0, 300, 0]],
+  };
+  for (const [name, [answer, offsets]] of Object.entries(answers)) {
+    const asked = [];
+    host.files.set(pathOf(1000), response => {
+      const from = Number(/\d+/.exec(response.req.headers.range) ?? 0);
+      if (asked.push(from) === 1) cut(response, 200, 0, 300);
+      else if (from > 0) answer(response, from);
+      else response.end(body(1000));
+    });
+    assert.deepEqual(Buffer.from((await new Loader({ tree: host.tree, retries: 1 }).load('a')).data), body(1000), name);
+    assert.deepEqual(asked, offsets, name);
+  }
+});
+
 test('an abort stops the download, starts no other, and frees the whole call', async t => {
   const host = await fileHost(t);
   await Promise.all([host.add('a', 10), host.add('b', 20), host.add('c', 30)]);
