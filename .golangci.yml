@@ -162,13 +162,14 @@ linters:
             - github.com/voxkiln/voxkiln/internal/project
             - github.com/voxkiln/voxkiln/client
         storage:
-          files: ["!$test", "${base-path}/internal/service/{store,catalog,telemetry,launch}/**"]
+          files: ["!$test", "${base-path}/internal/service/{store,search,catalog,telemetry,launch}/**"]
           list-mode: lax
           deny: *module
           allow:
             - github.com/voxkiln/voxkiln/proto
             - github.com/voxkiln/voxkiln/internal/base/
             - github.com/voxkiln/voxkiln/internal/service/store
+            - github.com/voxkiln/voxkiln/internal/service/search
         webhook:
           files: ["!$test", "${base-path}/internal/service/webhook/**"]
           list-mode: lax
@@ -210,6 +211,7 @@ linters:
             - github.com/voxkiln/voxkiln/internal/recipe
             - github.com/voxkiln/voxkiln/internal/format/formats
             - github.com/voxkiln/voxkiln/internal/service/catalog
+            - github.com/voxkiln/voxkiln/internal/service/search
             - github.com/voxkiln/voxkiln/internal/service/telemetry
             - github.com/voxkiln/voxkiln/workers$
             - github.com/voxkiln/voxkiln/studio

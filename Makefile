@@ -42,6 +42,7 @@ bench-service:
 	go test ./e2e -timeout 60m -run '^$$' -bench 'Service(Reexport|Eight)' -benchtime 1x
 	go test ./e2e -timeout 60m -run '^$$' -bench ServiceRerun -benchtime 5x
 	go test ./e2e -timeout 60m -run '^$$' -bench Library -benchtime 5s
+	go test ./e2e -timeout 60m -run '^$$' -bench Search -benchtime 100x
 
 build:
 	go build -o bin/ ./cmd/voxkiln

@@ -15,17 +15,34 @@ func (c *Client) Manifest(ctx context.Context, asset string) (*voxkilnv1.Manifes
 	return response.GetManifest(), err
 }
 
-// Assets yields the manifests that filter selects, in a stable order, and
+// Assets yields the manifests that filter selects, in the order that it asks for, and
 // fetches pages as they are needed. A nil filter selects all. An error ends the
 // sequence.
 func (c *Client) Assets(ctx context.Context, filter *voxkilnv1.ListAssetsRequest) iter.Seq2[*voxkilnv1.Manifest, error] {
 	return listing(filter.GetPageToken(), func(token string) ([]*voxkilnv1.Manifest, listingPage, error) {
-		request := &voxkilnv1.ListAssetsRequest{}
-		proto.Merge(request, filter)
-		request.PageToken = token
-		response, err := c.service.ListAssets(ctx, request)
+		response, err := c.Search(ctx, atPage(filter, token))
 		return response.GetManifests(), response, err
 	})
+}
+
+// Library is like [Client.Assets], and also says who published or deleted each asset, and when.
+func (c *Client) Library(ctx context.Context, filter *voxkilnv1.ListAssetsRequest) iter.Seq2[*Revision, error] {
+	return listing(filter.GetPageToken(), func(token string) ([]*Revision, listingPage, error) {
+		response, err := c.Search(ctx, atPage(filter, token))
+		return revisionsOf(response.GetManifests(), response.GetPublications()), response, err
+	})
+}
+
+// Search returns one page of [Client.Assets], with the total of all pages and any counts of tags that it asks for.
+func (c *Client) Search(ctx context.Context, request *voxkilnv1.ListAssetsRequest) (*voxkilnv1.ListAssetsResponse, error) {
+	return c.service.ListAssets(ctx, request)
+}
+
+func atPage(filter *voxkilnv1.ListAssetsRequest, token string) *voxkilnv1.ListAssetsRequest {
+	request := &voxkilnv1.ListAssetsRequest{}
+	proto.Merge(request, filter)
+	request.PageToken = token
+	return request
 }
 
 // Revisions yields the manifests that an asset has had, oldest first.
@@ -47,15 +64,19 @@ type Revision struct {
 func (c *Client) History(ctx context.Context, asset string) iter.Seq2[*Revision, error] {
 	return listing("", func(token string) ([]*Revision, listingPage, error) {
 		response, err := c.service.ListRevisions(ctx, &voxkilnv1.ListRevisionsRequest{Asset: asset, PageToken: token})
-		revisions := make([]*Revision, len(response.GetManifests()))
-		for i, manifest := range response.GetManifests() {
-			revisions[i] = &Revision{Manifest: manifest}
-			if i < len(response.Publications) {
-				revisions[i].Publication = response.Publications[i]
-			}
-		}
-		return revisions, response, err
+		return revisionsOf(response.GetManifests(), response.GetPublications()), response, err
 	})
+}
+
+func revisionsOf(manifests []*voxkilnv1.Manifest, publications []*voxkilnv1.Publication) []*Revision {
+	revisions := make([]*Revision, len(manifests))
+	for i, manifest := range manifests {
+		revisions[i] = &Revision{Manifest: manifest}
+		if i < len(publications) {
+			revisions[i].Publication = publications[i]
+		}
+	}
+	return revisions
 }
 
 // Rollback publishes an earlier revision again, under a new number, and returns its manifest.

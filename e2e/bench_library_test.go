@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -17,21 +16,27 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// BenchmarkLibrary reads an embedded server of 10,000 assets, each with the manifest of a default bake.
-func BenchmarkLibrary(b *testing.B) {
-	const assets = 10_000
-	dir := b.TempDir()
+func defaultManifest(b *testing.B) *voxkilnv1.Manifest {
 	baked := &voxkilnv1.Manifest{}
 	stdout, _ := voxkiln(b, 0, "bake", writeFile(b, "a.glb", model(20_000)), "-o", b.TempDir(), "--json")
 	if err := voxkilnv1.DecodeJSON([]byte(stdout), baked); err != nil || len(baked.Artifacts) != 3 {
 		b.Fatal(stdout, err)
 	}
+	return baked
+}
+
+// BenchmarkLibrary reads an embedded server of 10,000 assets, each with the manifest of a default bake.
+func BenchmarkLibrary(b *testing.B) {
+	const assets = 10_000
+	dir := b.TempDir()
+	baked := defaultManifest(b)
 	s := must(store.OpenDir(dir))
 	for i := range assets {
 		m := proto.CloneOf(baked)
 		m.Asset = fmt.Sprint("prop-", i)
 		must(catalog.New(s).Publish(b.Context(), catalog.Revision{Manifest: m, Job: catalog.NewID()}))
 	}
+	must(0, catalog.New(s).TidyIndex(b.Context()))
 	s.Close()
 	address := embedded(b, "--data", dir)
 	connect := func() func(path string) {
@@ -49,17 +54,6 @@ func BenchmarkLibrary(b *testing.B) {
 				panic(response.Status)
 			}
 		}
-	}
-	for name, path := range map[string]string{"first page": "/v1/assets", "search": "/v1/assets?query=P-999"} {
-		b.Run(name, func(b *testing.B) {
-			var longest time.Duration
-			for get := connect(); b.Loop(); {
-				start := time.Now()
-				get(path)
-				longest = max(longest, time.Since(start))
-			}
-			b.ReportMetric(float64(longest.Milliseconds()), "ms-longest")
-		})
 	}
 	b.Run("manifests", func(b *testing.B) {
 		var turn atomic.Int64

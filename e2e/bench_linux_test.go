@@ -132,9 +132,13 @@ func BenchmarkServiceEightLargeUploads(b *testing.B) {
 				}
 				uploads.Wait()
 			}
-			peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", server.PID()))))
-			b.ReportMetric(float64(must(strconv.Atoi(string(peak[1]))))/1024, "MiB-peak")
+			b.ReportMetric(peakMiB(server), "MiB-peak")
 			b.ReportMetric(float64(len(source))/1e6, "MB-each")
 		})
 	}
+}
+
+func peakMiB(p *launch.Process) float64 {
+	peak := regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.PID()))))
+	return float64(must(strconv.Atoi(string(peak[1])))) / 1024
 }

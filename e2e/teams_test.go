@@ -58,6 +58,8 @@ var tries = map[string][]try{
 		{"GET /v1/assets", `{}`},
 		{"GET /v1/assets?prefix=ASSET", `{"prefix": "ASSET"}`},
 		{"GET /v1/assets?query=ASSET", `{"query": "ASSET"}`},
+		{"GET /v1/assets?query=ASSET&sort=size&countTags=9", `{"query": "ASSET", "sort": "size", "countTags": 9}`},
+		{"GET /v1/assets?prefix=ASSET&deleted=true", `{"prefix": "ASSET", "deleted": true}`},
 	},
 	"Download": {
 		{"GET /v1/artifacts/MODEL", `{"sha256": "MODEL"}`},

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -16,30 +15,18 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-func assetsCommand(out *output) *cobra.Command {
-	cmd := &cobra.Command{Use: "assets", Short: "List the published assets", Args: cobra.NoArgs}
-	filter := &voxkilnv1.ListAssetsRequest{}
-	cmd.Flags().StringVar(&filter.Prefix, "prefix", "", "only ids that start with `TEXT`")
-	cmd.Flags().StringVar(&filter.Query, "search", "", "only ids that contain `TEXT`, in any case")
-	cmd.Flags().StringArrayVar(&filter.Tags, "tag", nil, "only assets with this `TAG`; give it again for more")
-	return remote(cmd, func(ctx context.Context, c *client.Client, _ []string) error {
-		return out.manifests(c.Assets(ctx, filter))
-	})
-}
-
 func revisionsCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{Use: "revisions ID", Short: "List the revisions that an asset has had", Args: cobra.ExactArgs(1)}
 	return remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
-		if out.json {
-			return out.manifests(c.Revisions(ctx, args[0]))
-		}
 		rows := [][]string{append(slices.Clone(manifestColumns), "published", "")}
 		for r, err := range c.History(ctx, args[0]) {
+			if err == nil && out.json {
+				err = out.printJSON(r.Manifest)
+			}
 			if err != nil {
 				return out.cutShort(rows, err)
 			}
-			published := whenAndWho(r.Publication.GetPublishTime(), r.Publication.GetCreatedBy())
-			rows = append(rows, slices.Insert(manifestRow(r.Manifest), len(manifestColumns), published))
+			rows = append(rows, datedRow(r))
 		}
 		out.listing(rows, "No such asset is published.")
 		return nil
@@ -61,19 +48,10 @@ func manifestRow(m *voxkilnv1.Manifest) []string {
 	return []string{m.Asset, fmt.Sprint(m.Revision), f.Profile, size, figures.Count(f.Triangles), gpu, note}
 }
 
-func (o *output) manifests(all iter.Seq2[*voxkilnv1.Manifest, error]) error {
-	rows := [][]string{append(slices.Clone(manifestColumns), "")}
-	for m, err := range all {
-		if err == nil && o.json {
-			err = o.printJSON(m)
-		}
-		if err != nil {
-			return o.cutShort(rows, err)
-		}
-		rows = append(rows, manifestRow(m))
-	}
-	o.listing(rows, "No such asset is published.")
-	return nil
+// datedRow is manifestRow with when and by whom, before the note.
+func datedRow(r *client.Revision) []string {
+	published := whenAndWho(r.Publication.GetPublishTime(), r.Publication.GetCreatedBy())
+	return slices.Insert(manifestRow(r.Manifest), len(manifestColumns), published)
 }
 
 func publishedManifest(ctx context.Context, c *client.Client, id string) (*voxkilnv1.Manifest, error) {

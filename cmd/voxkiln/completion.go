@@ -17,6 +17,8 @@ func choices(flag string) []string {
 		return recipe.Profiles{}.Names()
 	case "lods":
 		return []string{recipe.LevelsAuto}
+	case "sort":
+		return []string{"name", "date", "size", "gpu"}
 	case "log-level":
 		return []string{"debug", "info", "warn", "error"}
 	}

@@ -224,7 +224,7 @@ func (c *Catalog) Current(ctx context.Context, asset string) (*Revision, error) 
 }
 
 // ListAssets returns the current revisions that keep accepts, of the caller's assets whose
-// ids start with prefix, in byte order of their ids, and the next page's token.
+// ids start with prefix, in byte order of their ids, and the next page's token. Unlike Search, it reads every record.
 func (c *Catalog) ListAssets(ctx context.Context, prefix string, page Page, keep func(*Revision) bool) ([]*Revision, string, error) {
 	page.mend = c.mendManifest
 	page.ranges = CallerOf(ctx).Scope.ranges(manifestPrefix, prefix)

@@ -23,8 +23,10 @@ var (
 
 // A Catalog is safe for concurrent use, by any number of processes.
 type Catalog struct {
-	store  store.Store
-	places places
+	store store.Store
+	// presigner is nil if the store is none.
+	presigner store.Presigner
+	places    places
 	// digests, by key, and grants save the reads that keep a caller to its scope. searches has a semaphore for each scope.
 	digests  memo[string, digest]
 	grants   memo[grant, time.Time]
@@ -34,11 +36,17 @@ type Catalog struct {
 	// wantsEvents says that this process has a webhook.
 	wantsEvents atomic.Bool
 	eventsSeen  chan struct{}
+	index       *index
+	// indexWork gets a value when the index may have changes to take in.
+	indexWork chan struct{}
 }
 
 // New returns the catalog in s, which the caller still has to close.
 func New(s store.Store) *Catalog {
-	return &Catalog{store: s, eventsSeen: make(chan struct{}, 1)}
+	c := &Catalog{eventsSeen: make(chan struct{}, 1), index: newIndex(), indexWork: make(chan struct{}, 1)}
+	c.store = noticing{s, c.wakeIndex}
+	c.presigner, _ = s.(store.Presigner)
+	return c
 }
 
 // Ping returns an error unless the store answers.

@@ -27,12 +27,17 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func bothStores(t *testing.T) map[string]store.Store {
+	stores := map[string]store.Store{"dir": must(store.OpenDir(t.TempDir())), "s3": must(store.OpenS3(t.Context(), testservers.S3(t)))}
+	for _, s := range stores {
+		t.Cleanup(func() { s.Close() })
+	}
+	return stores
+}
+
 func onBothStores(t *testing.T, test func(*testing.T, *catalog.Catalog)) {
-	for name, s := range map[string]store.Store{
-		"dir": must(store.OpenDir(t.TempDir())), "s3": must(store.OpenS3(t.Context(), testservers.S3(t))),
-	} {
+	for name, s := range bothStores(t) {
 		t.Run(name, func(t *testing.T) { test(t, catalog.New(aged{s})) })
-		s.Close()
 	}
 }
 

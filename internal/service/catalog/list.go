@@ -6,11 +6,9 @@ import (
 	"errors"
 	"iter"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/text/unicode/norm"
 
 	"github.com/voxkiln/voxkiln/internal/service/store"
 )
@@ -23,8 +21,8 @@ const (
 	// maxScanned bounds the work of one call when a filter rejects most records.
 	maxScanned    = 2000
 	parallelReads = 8
-	// A query reads only keys, so it can look at more.
-	searchBatch, maxSearched = 5000, 20_000
+	// longListing is how many keys to ask for when very many are needed. A folder is read whole for each listing.
+	longListing = 5000
 )
 
 // ErrPageToken refuses a token that the same listing did not give.
@@ -41,8 +39,6 @@ type Page struct {
 	Size int
 	// Token is empty for the first page.
 	Token string
-	// Query, in a listing of assets, passes over the ids that do not contain it, in any case.
-	Query string
 	// Unreadable is told of each record that the page passes over. If it is nil, the first fails the listing.
 	Unreadable func(*UnreadableError)
 	// mend, if it is set, is tried on each damaged record first.
@@ -80,13 +76,8 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 	}
 	var kept []R
 	var keptBytes int64
-	searched := 0
 	scanned := 0
 	batch := max(page.size(), parallelReads) + 1 // One more shows whether a page follows.
-	query := foldID(page.Query)
-	if query != "" {
-		batch = searchBatch
-	}
 	if page.ranges == nil {
 		page.ranges = []string{prefix}
 	}
@@ -104,9 +95,6 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 			if err != nil {
 				return nil, "", err
 			}
-		}
-		if query != "" {
-			infos = slices.DeleteFunc(infos, func(info store.Info) bool { return !strings.Contains(foldID(assetOf(info.Key)), query) })
 		}
 		for some := range runs(infos, max(page.size(), parallelReads)+1) {
 			records, unreadable, err := readAll[T, R](ctx, s, some)
@@ -136,14 +124,11 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 				after = some[i].Key
 			}
 		}
-		searched += listed
-		switch {
-		case listed < batch:
+		if listed < batch {
 			return kept, "", nil
-		case page.sieve != nil:
-			batch = min(2*batch, searchBatch)
-		case searched >= maxSearched:
-			return kept, tokenAfter(last), nil
+		}
+		if page.sieve != nil {
+			batch = min(2*batch, longListing)
 		}
 	}
 }
@@ -178,9 +163,6 @@ func runs(infos []store.Info, n int) iter.Seq[[]store.Info] {
 }
 
 func tokenAfter(key string) string { return base64.RawURLEncoding.EncodeToString([]byte(key)) }
-
-// foldID makes ids equal that differ only in case, or in how an accent is encoded.
-func foldID(id string) string { return norm.NFC.String(strings.ToLower(id)) }
 
 // readAll gives each object's record, or why it is unreadable, or neither if it has gone since it was listed.
 func readAll[T any, R record[T]](ctx context.Context, s store.Store, infos []store.Info) ([]R, []*UnreadableError, error) {

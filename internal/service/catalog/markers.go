@@ -19,6 +19,7 @@ func (c *Catalog) markOpen(ctx context.Context, key string) error {
 		c.announce(ctx, batch)
 		defer c.announce(ctx, batch)
 	}
+	c.wakeIndex()
 	return c.mark(ctx, key)
 }
 
@@ -44,6 +45,9 @@ func (c *Catalog) openMarkers(ctx context.Context) (names []string, err error) {
 // OpenWork returns, from one listing, what OpenJobs does for each lane, and whether a batch has an open round.
 func (c *Catalog) OpenWork(ctx context.Context) (jobs map[Lane][]string, batches bool, err error) {
 	names, err := c.openMarkers(ctx)
+	if len(names) > 0 { // Other processes may be publishing.
+		c.wakeIndex()
+	}
 	jobs = map[Lane][]string{}
 	for _, name := range names {
 		if strings.HasPrefix(openPrefix+name, batchMarkers) {

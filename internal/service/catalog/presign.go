@@ -10,13 +10,12 @@ import (
 
 // PresignArtifact returns a URL that reads an artifact straight from the store, for at most a time.
 func (c *Catalog) PresignArtifact(ctx context.Context, sha256 string, lifetime time.Duration) (store.Link, error) {
-	presigner, ok := c.store.(store.Presigner)
 	switch {
-	case !ok:
+	case c.presigner == nil:
 		return store.Link{}, errors.New("only an S3 store has presigned URLs")
 	case !IsSHA256(sha256):
 		return store.Link{}, ErrNotFound
 	}
-	signed, err := presigner.Presign(ctx, artifactPrefix+sha256, lifetime)
+	signed, err := c.presigner.Presign(ctx, artifactPrefix+sha256, lifetime)
 	return signed, storeError(err)
 }

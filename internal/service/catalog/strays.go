@@ -35,6 +35,8 @@ func isOwn(key string) bool {
 		lane, id, _ := strings.Cut(name, "/")
 		round, isRound := roundOf(id)
 		return slices.Contains(Lanes, Lane(lane)) && isID(id) || isRound && key == round.marker() || isEventKey(key)
+	case indexPrefix:
+		return isIndexKey(key)
 	case doomedPrefix:
 		blob, id, _ := strings.Cut(name, ".")
 		return isID(name) || isID(id) && IsSHA256(path.Base(blob)) && isOwn(blob)

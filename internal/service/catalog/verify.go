@@ -55,7 +55,7 @@ var kinds = []kind{
 }
 
 // Verify checks a page of the store: first the assets, with the files of every kept revision, and then
-// each other kind of record, and last the strays. With a prefix, it checks only the assets whose ids start with that.
+// each other kind of record, and last the index and the strays. With a prefix, it checks only the assets whose ids start with that.
 func (c *Catalog) Verify(ctx context.Context, prefix string, page Page, options Verification) (*voxkilnv1.VerifyResponse, error) {
 	var wanted []kind
 	for _, k := range kinds {
@@ -95,6 +95,9 @@ func (c *Catalog) Verify(ctx context.Context, prefix string, page Page, options 
 			}
 			more = len(infos) == page.size()
 		}
+	}
+	if err := v.checkIndex(ctx, prefix); err != nil {
+		return nil, err
 	}
 	if prefix == "" {
 		if err := v.nameStrays(ctx); err != nil {

@@ -38,16 +38,12 @@ func manifestsOf(revisions []*catalog.Revision) (manifests []*voxkilnv1.Manifest
 	return manifests
 }
 
-func (s *service) ListAssets(ctx context.Context, request *voxkilnv1.ListAssetsRequest) (*voxkilnv1.ListAssetsResponse, error) {
-	if err := checkPrefix(request.Prefix); err != nil {
-		return nil, err
+func publicationOf(r *catalog.Revision) *voxkilnv1.Publication {
+	publication := &voxkilnv1.Publication{Revision: r.Manifest.Revision, CreatedBy: r.By}
+	if !r.Time.IsZero() {
+		publication.PublishTime = timestamppb.New(r.Time)
 	}
-	var problems []*voxkilnv1.Problem
-	page := s.lenientPage(request, &problems)
-	page.Query = request.Query
-	tagged := func(r *catalog.Revision) bool { return r.Input.Has(request.Tags) }
-	revisions, next, err := s.Catalog.ListAssets(ctx, request.Prefix, page, tagged)
-	return &voxkilnv1.ListAssetsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}, err
+	return publication
 }
 
 func (s *service) ListRevisions(ctx context.Context, request *voxkilnv1.ListRevisionsRequest) (*voxkilnv1.ListRevisionsResponse, error) {
@@ -58,11 +54,7 @@ func (s *service) ListRevisions(ctx context.Context, request *voxkilnv1.ListRevi
 	revisions, next, err := s.Catalog.ListRevisions(ctx, request.Asset, s.lenientPage(request, &problems))
 	response := &voxkilnv1.ListRevisionsResponse{Manifests: manifestsOf(revisions), NextPageToken: next, Problems: problems}
 	for _, r := range revisions {
-		publication := &voxkilnv1.Publication{Revision: r.Manifest.Revision, CreatedBy: r.By}
-		if !r.Time.IsZero() {
-			publication.PublishTime = timestamppb.New(r.Time)
-		}
-		response.Publications = append(response.Publications, publication)
+		response.Publications = append(response.Publications, publicationOf(r))
 	}
 	return response, missing(err, noAsset, request.Asset)
 }

@@ -172,7 +172,8 @@ func (s *service) newServer(handler http.Handler) *http.Server {
 	return front
 }
 
-// Serve answers on listener, feeds the batches and follows its files until ctx ends, and then lets calls in progress finish.
+// Serve answers on listener, feeds the batches, keeps the search index and follows its files
+// until ctx ends, and then lets calls in progress finish.
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	s := &service{Config: config.withDefaults(), stopping: ctx.Done()}
 	s.batches = &workers.Reexporter{Manager: s.Jobs, Profiles: s.Profiles.Get, Window: s.Window}
@@ -180,6 +181,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	var chores sync.WaitGroup
 	running, stop := context.WithCancel(ctx)
 	chores.Go(func() { s.batches.Feed(running) })
+	chores.Go(func() { s.keepIndex(running) })
 	chores.Go(func() { s.Tokens.follow(running, s.Logger, "tokens") })
 	chores.Go(func() { s.Profiles.follow(running, s.Logger, "profiles") })
 	chores.Go(func() { s.Certificate.follow(running, s.Logger, "certificates") })

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -19,6 +20,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/voxkiln/voxkiln/internal/sample"
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
+	"github.com/voxkiln/voxkiln/internal/service/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -227,10 +230,22 @@ func TestStoppingEndsEveryWatch(t *testing.T) {
 	watchers.Wait()
 }
 
+// A panicking store cannot read a manifest.
+type panicking struct{ store.Store }
+
+func (s panicking) Get(ctx context.Context, key string) ([]byte, store.Version, error) {
+	if strings.HasPrefix(key, "manifests/") {
+		panic(key)
+	}
+	return s.Store.Get(ctx, key)
+}
+
 func TestAPanicFailsOnlyItsCall(t *testing.T) {
 	t.Parallel()
 	config := newConfig(t)
-	config.Catalog = nil // So a call that reads a manifest panics.
+	s := must(store.OpenDir(t.TempDir()))
+	t.Cleanup(func() { s.Close() })
+	config.Catalog = catalog.New(panicking{s})
 	r := newRig(t, config)
 	if _, err := r.Manifest(t.Context(), "a"); status.Code(err) != codes.Internal {
 		t.Errorf("the call that panics gives %v", err)

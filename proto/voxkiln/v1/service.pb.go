@@ -1221,8 +1221,18 @@ type ListAssetsRequest struct {
 	Prefix string `protobuf:"bytes,3,opt,name=prefix,proto3" json:"prefix,omitempty"`
 	// When given, only assets with all of these.
 	Tags []string `protobuf:"bytes,4,rep,name=tags,proto3" json:"tags,omitempty"`
-	// When given, only ids that contain it, in any case.
-	Query         string `protobuf:"bytes,5,opt,name=query,proto3" json:"query,omitempty"`
+	// When given, only ids that have each of its words, whatever their order, case, accents and separators.
+	Query string `protobuf:"bytes,5,opt,name=query,proto3" json:"query,omitempty"`
+	// "name", which is the default, "date" for the newest first, or "size" or "gpu" for the largest first.
+	Sort string `protobuf:"bytes,125,opt,name=sort,proto3" json:"sort,omitempty"`
+	// Turns the order round.
+	Reverse bool `protobuf:"varint,126,opt,name=reverse,proto3" json:"reverse,omitempty"`
+	// How many assets the first page passes over. A request with a page token ignores it.
+	Offset uint32 `protobuf:"varint,127,opt,name=offset,proto3" json:"offset,omitempty"`
+	// Lists the deleted assets that can still be restored instead, each with the manifest that it had last.
+	Deleted bool `protobuf:"varint,128,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	// How many tags the response may count. The default is none, and the most 1,000.
+	CountTags     uint32 `protobuf:"varint,129,opt,name=count_tags,json=countTags,proto3" json:"count_tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1292,13 +1302,54 @@ func (x *ListAssetsRequest) GetQuery() string {
 	return ""
 }
 
+func (x *ListAssetsRequest) GetSort() string {
+	if x != nil {
+		return x.Sort
+	}
+	return ""
+}
+
+func (x *ListAssetsRequest) GetReverse() bool {
+	if x != nil {
+		return x.Reverse
+	}
+	return false
+}
+
+func (x *ListAssetsRequest) GetOffset() uint32 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *ListAssetsRequest) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
+func (x *ListAssetsRequest) GetCountTags() uint32 {
+	if x != nil {
+		return x.CountTags
+	}
+	return 0
+}
+
 type ListAssetsResponse struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Manifests []*Manifest            `protobuf:"bytes,1,rep,name=manifests,proto3" json:"manifests,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	// The records that this page passed over, as they cannot be read.
-	Problems      []*Problem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
+	Problems []*Problem `protobuf:"bytes,3,rep,name=problems,proto3" json:"problems,omitempty"`
+	// How many assets match, on all pages together.
+	Total uint32 `protobuf:"varint,125,opt,name=total,proto3" json:"total,omitempty"`
+	// The tags of those assets, the commonest first.
+	Tags []*TagCount `protobuf:"bytes,126,rep,name=tags,proto3" json:"tags,omitempty"`
+	// One for each manifest, in the same order. That of a deleted asset is its deletion's.
+	Publications  []*Publication `protobuf:"bytes,127,rep,name=publications,proto3" json:"publications,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1354,6 +1405,80 @@ func (x *ListAssetsResponse) GetProblems() []*Problem {
 	return nil
 }
 
+func (x *ListAssetsResponse) GetTotal() uint32 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+func (x *ListAssetsResponse) GetTags() []*TagCount {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *ListAssetsResponse) GetPublications() []*Publication {
+	if x != nil {
+		return x.Publications
+	}
+	return nil
+}
+
+// A TagCount says how many assets have a tag.
+type TagCount struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Tag           string                 `protobuf:"bytes,1,opt,name=tag,proto3" json:"tag,omitempty"`
+	Assets        uint32                 `protobuf:"varint,2,opt,name=assets,proto3" json:"assets,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TagCount) Reset() {
+	*x = TagCount{}
+	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TagCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TagCount) ProtoMessage() {}
+
+func (x *TagCount) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TagCount.ProtoReflect.Descriptor instead.
+func (*TagCount) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *TagCount) GetTag() string {
+	if x != nil {
+		return x.Tag
+	}
+	return ""
+}
+
+func (x *TagCount) GetAssets() uint32 {
+	if x != nil {
+		return x.Assets
+	}
+	return 0
+}
+
 type DownloadRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An artifact's hash, from a manifest.
@@ -1366,7 +1491,7 @@ type DownloadRequest struct {
 
 func (x *DownloadRequest) Reset() {
 	*x = DownloadRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1378,7 +1503,7 @@ func (x *DownloadRequest) String() string {
 func (*DownloadRequest) ProtoMessage() {}
 
 func (x *DownloadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1391,7 +1516,7 @@ func (x *DownloadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DownloadRequest.ProtoReflect.Descriptor instead.
 func (*DownloadRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{18}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DownloadRequest) GetSha256() string {
@@ -1417,7 +1542,7 @@ type DownloadResponse struct {
 
 func (x *DownloadResponse) Reset() {
 	*x = DownloadResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1429,7 +1554,7 @@ func (x *DownloadResponse) String() string {
 func (*DownloadResponse) ProtoMessage() {}
 
 func (x *DownloadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1442,7 +1567,7 @@ func (x *DownloadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DownloadResponse.ProtoReflect.Descriptor instead.
 func (*DownloadResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{19}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *DownloadResponse) GetChunk() []byte {
@@ -1461,7 +1586,7 @@ type CancelJobRequest struct {
 
 func (x *CancelJobRequest) Reset() {
 	*x = CancelJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1473,7 +1598,7 @@ func (x *CancelJobRequest) String() string {
 func (*CancelJobRequest) ProtoMessage() {}
 
 func (x *CancelJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1486,7 +1611,7 @@ func (x *CancelJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelJobRequest.ProtoReflect.Descriptor instead.
 func (*CancelJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{20}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CancelJobRequest) GetId() string {
@@ -1505,7 +1630,7 @@ type CancelJobResponse struct {
 
 func (x *CancelJobResponse) Reset() {
 	*x = CancelJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1517,7 +1642,7 @@ func (x *CancelJobResponse) String() string {
 func (*CancelJobResponse) ProtoMessage() {}
 
 func (x *CancelJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1530,7 +1655,7 @@ func (x *CancelJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelJobResponse.ProtoReflect.Descriptor instead.
 func (*CancelJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{21}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *CancelJobResponse) GetJob() *Job {
@@ -1549,7 +1674,7 @@ type RetryJobRequest struct {
 
 func (x *RetryJobRequest) Reset() {
 	*x = RetryJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1561,7 +1686,7 @@ func (x *RetryJobRequest) String() string {
 func (*RetryJobRequest) ProtoMessage() {}
 
 func (x *RetryJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1574,7 +1699,7 @@ func (x *RetryJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryJobRequest.ProtoReflect.Descriptor instead.
 func (*RetryJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{22}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *RetryJobRequest) GetId() string {
@@ -1593,7 +1718,7 @@ type RetryJobResponse struct {
 
 func (x *RetryJobResponse) Reset() {
 	*x = RetryJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1605,7 +1730,7 @@ func (x *RetryJobResponse) String() string {
 func (*RetryJobResponse) ProtoMessage() {}
 
 func (x *RetryJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1618,7 +1743,7 @@ func (x *RetryJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryJobResponse.ProtoReflect.Descriptor instead.
 func (*RetryJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{23}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *RetryJobResponse) GetJob() *Job {
@@ -1637,7 +1762,7 @@ type RenderViewsRequest struct {
 
 func (x *RenderViewsRequest) Reset() {
 	*x = RenderViewsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1649,7 +1774,7 @@ func (x *RenderViewsRequest) String() string {
 func (*RenderViewsRequest) ProtoMessage() {}
 
 func (x *RenderViewsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1662,7 +1787,7 @@ func (x *RenderViewsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenderViewsRequest.ProtoReflect.Descriptor instead.
 func (*RenderViewsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{24}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RenderViewsRequest) GetAsset() string {
@@ -1681,7 +1806,7 @@ type RenderViewsResponse struct {
 
 func (x *RenderViewsResponse) Reset() {
 	*x = RenderViewsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1693,7 +1818,7 @@ func (x *RenderViewsResponse) String() string {
 func (*RenderViewsResponse) ProtoMessage() {}
 
 func (x *RenderViewsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1706,7 +1831,7 @@ func (x *RenderViewsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenderViewsResponse.ProtoReflect.Descriptor instead.
 func (*RenderViewsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{25}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *RenderViewsResponse) GetJob() *Job {
@@ -1724,7 +1849,7 @@ type GetServiceRequest struct {
 
 func (x *GetServiceRequest) Reset() {
 	*x = GetServiceRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1736,7 +1861,7 @@ func (x *GetServiceRequest) String() string {
 func (*GetServiceRequest) ProtoMessage() {}
 
 func (x *GetServiceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1749,7 +1874,7 @@ func (x *GetServiceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetServiceRequest.ProtoReflect.Descriptor instead.
 func (*GetServiceRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{26}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
 }
 
 type GetServiceResponse struct {
@@ -1772,7 +1897,7 @@ type GetServiceResponse struct {
 
 func (x *GetServiceResponse) Reset() {
 	*x = GetServiceResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1784,7 +1909,7 @@ func (x *GetServiceResponse) String() string {
 func (*GetServiceResponse) ProtoMessage() {}
 
 func (x *GetServiceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1797,7 +1922,7 @@ func (x *GetServiceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetServiceResponse.ProtoReflect.Descriptor instead.
 func (*GetServiceResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *GetServiceResponse) GetRole() string {
@@ -1858,7 +1983,7 @@ type ResolveRecipeRequest struct {
 
 func (x *ResolveRecipeRequest) Reset() {
 	*x = ResolveRecipeRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1870,7 +1995,7 @@ func (x *ResolveRecipeRequest) String() string {
 func (*ResolveRecipeRequest) ProtoMessage() {}
 
 func (x *ResolveRecipeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1883,7 +2008,7 @@ func (x *ResolveRecipeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRecipeRequest.ProtoReflect.Descriptor instead.
 func (*ResolveRecipeRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ResolveRecipeRequest) GetRecipe() *Recipe {
@@ -1903,7 +2028,7 @@ type ResolveRecipeResponse struct {
 
 func (x *ResolveRecipeResponse) Reset() {
 	*x = ResolveRecipeResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1915,7 +2040,7 @@ func (x *ResolveRecipeResponse) String() string {
 func (*ResolveRecipeResponse) ProtoMessage() {}
 
 func (x *ResolveRecipeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1928,7 +2053,7 @@ func (x *ResolveRecipeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRecipeResponse.ProtoReflect.Descriptor instead.
 func (*ResolveRecipeResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ResolveRecipeResponse) GetRecipe() *Recipe {
@@ -1950,7 +2075,7 @@ type ReadRecipeRequest struct {
 
 func (x *ReadRecipeRequest) Reset() {
 	*x = ReadRecipeRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1962,7 +2087,7 @@ func (x *ReadRecipeRequest) String() string {
 func (*ReadRecipeRequest) ProtoMessage() {}
 
 func (x *ReadRecipeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1975,7 +2100,7 @@ func (x *ReadRecipeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRecipeRequest.ProtoReflect.Descriptor instead.
 func (*ReadRecipeRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ReadRecipeRequest) GetText() string {
@@ -2002,7 +2127,7 @@ type ReadRecipeResponse struct {
 
 func (x *ReadRecipeResponse) Reset() {
 	*x = ReadRecipeResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2014,7 +2139,7 @@ func (x *ReadRecipeResponse) String() string {
 func (*ReadRecipeResponse) ProtoMessage() {}
 
 func (x *ReadRecipeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2027,7 +2152,7 @@ func (x *ReadRecipeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRecipeResponse.ProtoReflect.Descriptor instead.
 func (*ReadRecipeResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ReadRecipeResponse) GetRecipe() *Recipe {
@@ -2047,7 +2172,7 @@ type LookUpAssetsRequest struct {
 
 func (x *LookUpAssetsRequest) Reset() {
 	*x = LookUpAssetsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2059,7 +2184,7 @@ func (x *LookUpAssetsRequest) String() string {
 func (*LookUpAssetsRequest) ProtoMessage() {}
 
 func (x *LookUpAssetsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2072,7 +2197,7 @@ func (x *LookUpAssetsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LookUpAssetsRequest.ProtoReflect.Descriptor instead.
 func (*LookUpAssetsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *LookUpAssetsRequest) GetAssets() []string {
@@ -2092,7 +2217,7 @@ type LookUpAssetsResponse struct {
 
 func (x *LookUpAssetsResponse) Reset() {
 	*x = LookUpAssetsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2104,7 +2229,7 @@ func (x *LookUpAssetsResponse) String() string {
 func (*LookUpAssetsResponse) ProtoMessage() {}
 
 func (x *LookUpAssetsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2117,7 +2242,7 @@ func (x *LookUpAssetsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LookUpAssetsResponse.ProtoReflect.Descriptor instead.
 func (*LookUpAssetsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *LookUpAssetsResponse) GetStandings() []*Standing {
@@ -2149,7 +2274,7 @@ type Standing struct {
 
 func (x *Standing) Reset() {
 	*x = Standing{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2161,7 +2286,7 @@ func (x *Standing) String() string {
 func (*Standing) ProtoMessage() {}
 
 func (x *Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2174,7 +2299,7 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Standing.ProtoReflect.Descriptor instead.
 func (*Standing) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *Standing) GetAsset() string {
@@ -2253,7 +2378,7 @@ type SourceFormat struct {
 
 func (x *SourceFormat) Reset() {
 	*x = SourceFormat{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2265,7 +2390,7 @@ func (x *SourceFormat) String() string {
 func (*SourceFormat) ProtoMessage() {}
 
 func (x *SourceFormat) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2278,7 +2403,7 @@ func (x *SourceFormat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFormat.ProtoReflect.Descriptor instead.
 func (*SourceFormat) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *SourceFormat) GetName() string {
@@ -2334,7 +2459,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2346,7 +2471,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2359,7 +2484,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListRevisionsRequest) GetAsset() string {
@@ -2397,7 +2522,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2409,7 +2534,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2422,7 +2547,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *ListRevisionsResponse) GetManifests() []*Manifest {
@@ -2467,7 +2592,7 @@ type Publication struct {
 
 func (x *Publication) Reset() {
 	*x = Publication{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2479,7 +2604,7 @@ func (x *Publication) String() string {
 func (*Publication) ProtoMessage() {}
 
 func (x *Publication) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2492,7 +2617,7 @@ func (x *Publication) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Publication.ProtoReflect.Descriptor instead.
 func (*Publication) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *Publication) GetRevision() uint32 {
@@ -2527,7 +2652,7 @@ type RollbackRequest struct {
 
 func (x *RollbackRequest) Reset() {
 	*x = RollbackRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2539,7 +2664,7 @@ func (x *RollbackRequest) String() string {
 func (*RollbackRequest) ProtoMessage() {}
 
 func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2552,7 +2677,7 @@ func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackRequest.ProtoReflect.Descriptor instead.
 func (*RollbackRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *RollbackRequest) GetAsset() string {
@@ -2578,7 +2703,7 @@ type RollbackResponse struct {
 
 func (x *RollbackResponse) Reset() {
 	*x = RollbackResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2590,7 +2715,7 @@ func (x *RollbackResponse) String() string {
 func (*RollbackResponse) ProtoMessage() {}
 
 func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2603,7 +2728,7 @@ func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackResponse.ProtoReflect.Descriptor instead.
 func (*RollbackResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *RollbackResponse) GetManifest() *Manifest {
@@ -2626,7 +2751,7 @@ type TagAssetRequest struct {
 
 func (x *TagAssetRequest) Reset() {
 	*x = TagAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2638,7 +2763,7 @@ func (x *TagAssetRequest) String() string {
 func (*TagAssetRequest) ProtoMessage() {}
 
 func (x *TagAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2651,7 +2776,7 @@ func (x *TagAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagAssetRequest.ProtoReflect.Descriptor instead.
 func (*TagAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *TagAssetRequest) GetAsset() string {
@@ -2691,7 +2816,7 @@ type TagAssetResponse struct {
 
 func (x *TagAssetResponse) Reset() {
 	*x = TagAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2703,7 +2828,7 @@ func (x *TagAssetResponse) String() string {
 func (*TagAssetResponse) ProtoMessage() {}
 
 func (x *TagAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2716,7 +2841,7 @@ func (x *TagAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagAssetResponse.ProtoReflect.Descriptor instead.
 func (*TagAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *TagAssetResponse) GetManifest() *Manifest {
@@ -2735,7 +2860,7 @@ type DeleteAssetRequest struct {
 
 func (x *DeleteAssetRequest) Reset() {
 	*x = DeleteAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2747,7 +2872,7 @@ func (x *DeleteAssetRequest) String() string {
 func (*DeleteAssetRequest) ProtoMessage() {}
 
 func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2760,7 +2885,7 @@ func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetRequest.ProtoReflect.Descriptor instead.
 func (*DeleteAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *DeleteAssetRequest) GetAsset() string {
@@ -2780,7 +2905,7 @@ type DeleteAssetResponse struct {
 
 func (x *DeleteAssetResponse) Reset() {
 	*x = DeleteAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2792,7 +2917,7 @@ func (x *DeleteAssetResponse) String() string {
 func (*DeleteAssetResponse) ProtoMessage() {}
 
 func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2805,7 +2930,7 @@ func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetResponse.ProtoReflect.Descriptor instead.
 func (*DeleteAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *DeleteAssetResponse) GetManifest() *Manifest {
@@ -2826,7 +2951,7 @@ type PlanReexportRequest struct {
 
 func (x *PlanReexportRequest) Reset() {
 	*x = PlanReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2838,7 +2963,7 @@ func (x *PlanReexportRequest) String() string {
 func (*PlanReexportRequest) ProtoMessage() {}
 
 func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2851,7 +2976,7 @@ func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportRequest.ProtoReflect.Descriptor instead.
 func (*PlanReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *PlanReexportRequest) GetReexport() *Reexport {
@@ -2886,7 +3011,7 @@ type PlanReexportResponse struct {
 
 func (x *PlanReexportResponse) Reset() {
 	*x = PlanReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2898,7 +3023,7 @@ func (x *PlanReexportResponse) String() string {
 func (*PlanReexportResponse) ProtoMessage() {}
 
 func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2911,7 +3036,7 @@ func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportResponse.ProtoReflect.Descriptor instead.
 func (*PlanReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *PlanReexportResponse) GetItems() []*BatchItem {
@@ -2939,7 +3064,7 @@ type StartReexportRequest struct {
 
 func (x *StartReexportRequest) Reset() {
 	*x = StartReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2951,7 +3076,7 @@ func (x *StartReexportRequest) String() string {
 func (*StartReexportRequest) ProtoMessage() {}
 
 func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2964,7 +3089,7 @@ func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportRequest.ProtoReflect.Descriptor instead.
 func (*StartReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *StartReexportRequest) GetReexport() *Reexport {
@@ -2990,7 +3115,7 @@ type StartReexportResponse struct {
 
 func (x *StartReexportResponse) Reset() {
 	*x = StartReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3002,7 +3127,7 @@ func (x *StartReexportResponse) String() string {
 func (*StartReexportResponse) ProtoMessage() {}
 
 func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3015,7 +3140,7 @@ func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportResponse.ProtoReflect.Descriptor instead.
 func (*StartReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *StartReexportResponse) GetBatch() *Batch {
@@ -3034,7 +3159,7 @@ type GetBatchRequest struct {
 
 func (x *GetBatchRequest) Reset() {
 	*x = GetBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3046,7 +3171,7 @@ func (x *GetBatchRequest) String() string {
 func (*GetBatchRequest) ProtoMessage() {}
 
 func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3059,7 +3184,7 @@ func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchRequest.ProtoReflect.Descriptor instead.
 func (*GetBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *GetBatchRequest) GetId() string {
@@ -3078,7 +3203,7 @@ type GetBatchResponse struct {
 
 func (x *GetBatchResponse) Reset() {
 	*x = GetBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3090,7 +3215,7 @@ func (x *GetBatchResponse) String() string {
 func (*GetBatchResponse) ProtoMessage() {}
 
 func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3103,7 +3228,7 @@ func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchResponse.ProtoReflect.Descriptor instead.
 func (*GetBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *GetBatchResponse) GetBatch() *Batch {
@@ -3123,7 +3248,7 @@ type ListBatchesRequest struct {
 
 func (x *ListBatchesRequest) Reset() {
 	*x = ListBatchesRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3135,7 +3260,7 @@ func (x *ListBatchesRequest) String() string {
 func (*ListBatchesRequest) ProtoMessage() {}
 
 func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3148,7 +3273,7 @@ func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchesRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *ListBatchesRequest) GetPageSize() uint32 {
@@ -3177,7 +3302,7 @@ type ListBatchesResponse struct {
 
 func (x *ListBatchesResponse) Reset() {
 	*x = ListBatchesResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3189,7 +3314,7 @@ func (x *ListBatchesResponse) String() string {
 func (*ListBatchesResponse) ProtoMessage() {}
 
 func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3202,7 +3327,7 @@ func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchesResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *ListBatchesResponse) GetBatches() []*Batch {
@@ -3237,7 +3362,7 @@ type ListBatchItemsRequest struct {
 
 func (x *ListBatchItemsRequest) Reset() {
 	*x = ListBatchItemsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3249,7 +3374,7 @@ func (x *ListBatchItemsRequest) String() string {
 func (*ListBatchItemsRequest) ProtoMessage() {}
 
 func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3262,7 +3387,7 @@ func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{53}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *ListBatchItemsRequest) GetId() string {
@@ -3296,7 +3421,7 @@ type ListBatchItemsResponse struct {
 
 func (x *ListBatchItemsResponse) Reset() {
 	*x = ListBatchItemsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3308,7 +3433,7 @@ func (x *ListBatchItemsResponse) String() string {
 func (*ListBatchItemsResponse) ProtoMessage() {}
 
 func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3321,7 +3446,7 @@ func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{54}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *ListBatchItemsResponse) GetItems() []*BatchItem {
@@ -3347,7 +3472,7 @@ type CancelBatchRequest struct {
 
 func (x *CancelBatchRequest) Reset() {
 	*x = CancelBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3359,7 +3484,7 @@ func (x *CancelBatchRequest) String() string {
 func (*CancelBatchRequest) ProtoMessage() {}
 
 func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3372,7 +3497,7 @@ func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchRequest.ProtoReflect.Descriptor instead.
 func (*CancelBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{55}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *CancelBatchRequest) GetId() string {
@@ -3391,7 +3516,7 @@ type CancelBatchResponse struct {
 
 func (x *CancelBatchResponse) Reset() {
 	*x = CancelBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3403,7 +3528,7 @@ func (x *CancelBatchResponse) String() string {
 func (*CancelBatchResponse) ProtoMessage() {}
 
 func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3416,7 +3541,7 @@ func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchResponse.ProtoReflect.Descriptor instead.
 func (*CancelBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{56}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *CancelBatchResponse) GetBatch() *Batch {
@@ -3435,7 +3560,7 @@ type ResumeBatchRequest struct {
 
 func (x *ResumeBatchRequest) Reset() {
 	*x = ResumeBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3447,7 +3572,7 @@ func (x *ResumeBatchRequest) String() string {
 func (*ResumeBatchRequest) ProtoMessage() {}
 
 func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3460,7 +3585,7 @@ func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{57}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *ResumeBatchRequest) GetId() string {
@@ -3479,7 +3604,7 @@ type ResumeBatchResponse struct {
 
 func (x *ResumeBatchResponse) Reset() {
 	*x = ResumeBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3491,7 +3616,7 @@ func (x *ResumeBatchResponse) String() string {
 func (*ResumeBatchResponse) ProtoMessage() {}
 
 func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3504,7 +3629,7 @@ func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{58}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *ResumeBatchResponse) GetBatch() *Batch {
@@ -3528,7 +3653,7 @@ type CollectGarbageRequest struct {
 
 func (x *CollectGarbageRequest) Reset() {
 	*x = CollectGarbageRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3540,7 +3665,7 @@ func (x *CollectGarbageRequest) String() string {
 func (*CollectGarbageRequest) ProtoMessage() {}
 
 func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3553,7 +3678,7 @@ func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageRequest.ProtoReflect.Descriptor instead.
 func (*CollectGarbageRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{59}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *CollectGarbageRequest) GetDryRun() bool {
@@ -3592,7 +3717,7 @@ type CollectGarbageResponse struct {
 
 func (x *CollectGarbageResponse) Reset() {
 	*x = CollectGarbageResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3604,7 +3729,7 @@ func (x *CollectGarbageResponse) String() string {
 func (*CollectGarbageResponse) ProtoMessage() {}
 
 func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3617,7 +3742,7 @@ func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageResponse.ProtoReflect.Descriptor instead.
 func (*CollectGarbageResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{60}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *CollectGarbageResponse) GetSources() uint32 {
@@ -3671,7 +3796,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3683,7 +3808,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3696,7 +3821,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{61}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *VerifyRequest) GetPageSize() uint32 {
@@ -3751,7 +3876,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3763,7 +3888,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3776,7 +3901,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{62}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *VerifyResponse) GetAssets() uint32 {
@@ -3835,7 +3960,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[64]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3847,7 +3972,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[64]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3860,7 +3985,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{63}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{64}
 }
 
 func (x *Problem) GetAsset() string {
@@ -3990,18 +4115,30 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x12GetManifestRequest\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\"G\n" +
 	"\x13GetManifestResponse\x120\n" +
-	"\bmanifest\x18\x01 \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\"\x91\x01\n" +
+	"\bmanifest\x18\x01 \x01(\v2\x14.voxkiln.v1.ManifestR\bmanifest\"\x92\x02\n" +
 	"\x11ListAssetsRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\x12\x16\n" +
 	"\x06prefix\x18\x03 \x01(\tR\x06prefix\x12\x12\n" +
 	"\x04tags\x18\x04 \x03(\tR\x04tags\x12\x14\n" +
-	"\x05query\x18\x05 \x01(\tR\x05query\"\xa1\x01\n" +
+	"\x05query\x18\x05 \x01(\tR\x05query\x12\x12\n" +
+	"\x04sort\x18} \x01(\tR\x04sort\x12\x18\n" +
+	"\areverse\x18~ \x01(\bR\areverse\x12\x16\n" +
+	"\x06offset\x18\x7f \x01(\rR\x06offset\x12\x19\n" +
+	"\adeleted\x18\x80\x01 \x01(\bR\adeleted\x12\x1e\n" +
+	"\n" +
+	"count_tags\x18\x81\x01 \x01(\rR\tcountTags\"\x9e\x02\n" +
 	"\x12ListAssetsResponse\x122\n" +
 	"\tmanifests\x18\x01 \x03(\v2\x14.voxkiln.v1.ManifestR\tmanifests\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12/\n" +
-	"\bproblems\x18\x03 \x03(\v2\x13.voxkiln.v1.ProblemR\bproblems\"A\n" +
+	"\bproblems\x18\x03 \x03(\v2\x13.voxkiln.v1.ProblemR\bproblems\x12\x14\n" +
+	"\x05total\x18} \x01(\rR\x05total\x12(\n" +
+	"\x04tags\x18~ \x03(\v2\x14.voxkiln.v1.TagCountR\x04tags\x12;\n" +
+	"\fpublications\x18\x7f \x03(\v2\x17.voxkiln.v1.PublicationR\fpublications\"4\n" +
+	"\bTagCount\x12\x10\n" +
+	"\x03tag\x18\x01 \x01(\tR\x03tag\x12\x16\n" +
+	"\x06assets\x18\x02 \x01(\rR\x06assets\"A\n" +
 	"\x0fDownloadRequest\x12\x16\n" +
 	"\x06sha256\x18\x01 \x01(\tR\x06sha256\x12\x16\n" +
 	"\x06offset\x18\x02 \x01(\rR\x06offset\"(\n" +
@@ -4210,7 +4347,7 @@ func file_voxkiln_v1_service_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_service_proto_rawDescData
 }
 
-var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 64)
+var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 65)
 var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*SourceHeader)(nil),           // 0: voxkiln.v1.SourceHeader
 	(*UploadRequest)(nil),          // 1: voxkiln.v1.UploadRequest
@@ -4230,180 +4367,183 @@ var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*GetManifestResponse)(nil),    // 15: voxkiln.v1.GetManifestResponse
 	(*ListAssetsRequest)(nil),      // 16: voxkiln.v1.ListAssetsRequest
 	(*ListAssetsResponse)(nil),     // 17: voxkiln.v1.ListAssetsResponse
-	(*DownloadRequest)(nil),        // 18: voxkiln.v1.DownloadRequest
-	(*DownloadResponse)(nil),       // 19: voxkiln.v1.DownloadResponse
-	(*CancelJobRequest)(nil),       // 20: voxkiln.v1.CancelJobRequest
-	(*CancelJobResponse)(nil),      // 21: voxkiln.v1.CancelJobResponse
-	(*RetryJobRequest)(nil),        // 22: voxkiln.v1.RetryJobRequest
-	(*RetryJobResponse)(nil),       // 23: voxkiln.v1.RetryJobResponse
-	(*RenderViewsRequest)(nil),     // 24: voxkiln.v1.RenderViewsRequest
-	(*RenderViewsResponse)(nil),    // 25: voxkiln.v1.RenderViewsResponse
-	(*GetServiceRequest)(nil),      // 26: voxkiln.v1.GetServiceRequest
-	(*GetServiceResponse)(nil),     // 27: voxkiln.v1.GetServiceResponse
-	(*ResolveRecipeRequest)(nil),   // 28: voxkiln.v1.ResolveRecipeRequest
-	(*ResolveRecipeResponse)(nil),  // 29: voxkiln.v1.ResolveRecipeResponse
-	(*ReadRecipeRequest)(nil),      // 30: voxkiln.v1.ReadRecipeRequest
-	(*ReadRecipeResponse)(nil),     // 31: voxkiln.v1.ReadRecipeResponse
-	(*LookUpAssetsRequest)(nil),    // 32: voxkiln.v1.LookUpAssetsRequest
-	(*LookUpAssetsResponse)(nil),   // 33: voxkiln.v1.LookUpAssetsResponse
-	(*Standing)(nil),               // 34: voxkiln.v1.Standing
-	(*SourceFormat)(nil),           // 35: voxkiln.v1.SourceFormat
-	(*ListRevisionsRequest)(nil),   // 36: voxkiln.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),  // 37: voxkiln.v1.ListRevisionsResponse
-	(*Publication)(nil),            // 38: voxkiln.v1.Publication
-	(*RollbackRequest)(nil),        // 39: voxkiln.v1.RollbackRequest
-	(*RollbackResponse)(nil),       // 40: voxkiln.v1.RollbackResponse
-	(*TagAssetRequest)(nil),        // 41: voxkiln.v1.TagAssetRequest
-	(*TagAssetResponse)(nil),       // 42: voxkiln.v1.TagAssetResponse
-	(*DeleteAssetRequest)(nil),     // 43: voxkiln.v1.DeleteAssetRequest
-	(*DeleteAssetResponse)(nil),    // 44: voxkiln.v1.DeleteAssetResponse
-	(*PlanReexportRequest)(nil),    // 45: voxkiln.v1.PlanReexportRequest
-	(*PlanReexportResponse)(nil),   // 46: voxkiln.v1.PlanReexportResponse
-	(*StartReexportRequest)(nil),   // 47: voxkiln.v1.StartReexportRequest
-	(*StartReexportResponse)(nil),  // 48: voxkiln.v1.StartReexportResponse
-	(*GetBatchRequest)(nil),        // 49: voxkiln.v1.GetBatchRequest
-	(*GetBatchResponse)(nil),       // 50: voxkiln.v1.GetBatchResponse
-	(*ListBatchesRequest)(nil),     // 51: voxkiln.v1.ListBatchesRequest
-	(*ListBatchesResponse)(nil),    // 52: voxkiln.v1.ListBatchesResponse
-	(*ListBatchItemsRequest)(nil),  // 53: voxkiln.v1.ListBatchItemsRequest
-	(*ListBatchItemsResponse)(nil), // 54: voxkiln.v1.ListBatchItemsResponse
-	(*CancelBatchRequest)(nil),     // 55: voxkiln.v1.CancelBatchRequest
-	(*CancelBatchResponse)(nil),    // 56: voxkiln.v1.CancelBatchResponse
-	(*ResumeBatchRequest)(nil),     // 57: voxkiln.v1.ResumeBatchRequest
-	(*ResumeBatchResponse)(nil),    // 58: voxkiln.v1.ResumeBatchResponse
-	(*CollectGarbageRequest)(nil),  // 59: voxkiln.v1.CollectGarbageRequest
-	(*CollectGarbageResponse)(nil), // 60: voxkiln.v1.CollectGarbageResponse
-	(*VerifyRequest)(nil),          // 61: voxkiln.v1.VerifyRequest
-	(*VerifyResponse)(nil),         // 62: voxkiln.v1.VerifyResponse
-	(*Problem)(nil),                // 63: voxkiln.v1.Problem
-	(*Recipe)(nil),                 // 64: voxkiln.v1.Recipe
-	(*timestamppb.Timestamp)(nil),  // 65: google.protobuf.Timestamp
-	(*Failure)(nil),                // 66: voxkiln.v1.Failure
-	(*Manifest)(nil),               // 67: voxkiln.v1.Manifest
-	(*Report)(nil),                 // 68: voxkiln.v1.Report
-	(*Reexport)(nil),               // 69: voxkiln.v1.Reexport
-	(*BatchItem)(nil),              // 70: voxkiln.v1.BatchItem
-	(*Batch)(nil),                  // 71: voxkiln.v1.Batch
-	(*CheckLoadoutRequest)(nil),    // 72: voxkiln.v1.CheckLoadoutRequest
-	(*CheckLoadoutResponse)(nil),   // 73: voxkiln.v1.CheckLoadoutResponse
+	(*TagCount)(nil),               // 18: voxkiln.v1.TagCount
+	(*DownloadRequest)(nil),        // 19: voxkiln.v1.DownloadRequest
+	(*DownloadResponse)(nil),       // 20: voxkiln.v1.DownloadResponse
+	(*CancelJobRequest)(nil),       // 21: voxkiln.v1.CancelJobRequest
+	(*CancelJobResponse)(nil),      // 22: voxkiln.v1.CancelJobResponse
+	(*RetryJobRequest)(nil),        // 23: voxkiln.v1.RetryJobRequest
+	(*RetryJobResponse)(nil),       // 24: voxkiln.v1.RetryJobResponse
+	(*RenderViewsRequest)(nil),     // 25: voxkiln.v1.RenderViewsRequest
+	(*RenderViewsResponse)(nil),    // 26: voxkiln.v1.RenderViewsResponse
+	(*GetServiceRequest)(nil),      // 27: voxkiln.v1.GetServiceRequest
+	(*GetServiceResponse)(nil),     // 28: voxkiln.v1.GetServiceResponse
+	(*ResolveRecipeRequest)(nil),   // 29: voxkiln.v1.ResolveRecipeRequest
+	(*ResolveRecipeResponse)(nil),  // 30: voxkiln.v1.ResolveRecipeResponse
+	(*ReadRecipeRequest)(nil),      // 31: voxkiln.v1.ReadRecipeRequest
+	(*ReadRecipeResponse)(nil),     // 32: voxkiln.v1.ReadRecipeResponse
+	(*LookUpAssetsRequest)(nil),    // 33: voxkiln.v1.LookUpAssetsRequest
+	(*LookUpAssetsResponse)(nil),   // 34: voxkiln.v1.LookUpAssetsResponse
+	(*Standing)(nil),               // 35: voxkiln.v1.Standing
+	(*SourceFormat)(nil),           // 36: voxkiln.v1.SourceFormat
+	(*ListRevisionsRequest)(nil),   // 37: voxkiln.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),  // 38: voxkiln.v1.ListRevisionsResponse
+	(*Publication)(nil),            // 39: voxkiln.v1.Publication
+	(*RollbackRequest)(nil),        // 40: voxkiln.v1.RollbackRequest
+	(*RollbackResponse)(nil),       // 41: voxkiln.v1.RollbackResponse
+	(*TagAssetRequest)(nil),        // 42: voxkiln.v1.TagAssetRequest
+	(*TagAssetResponse)(nil),       // 43: voxkiln.v1.TagAssetResponse
+	(*DeleteAssetRequest)(nil),     // 44: voxkiln.v1.DeleteAssetRequest
+	(*DeleteAssetResponse)(nil),    // 45: voxkiln.v1.DeleteAssetResponse
+	(*PlanReexportRequest)(nil),    // 46: voxkiln.v1.PlanReexportRequest
+	(*PlanReexportResponse)(nil),   // 47: voxkiln.v1.PlanReexportResponse
+	(*StartReexportRequest)(nil),   // 48: voxkiln.v1.StartReexportRequest
+	(*StartReexportResponse)(nil),  // 49: voxkiln.v1.StartReexportResponse
+	(*GetBatchRequest)(nil),        // 50: voxkiln.v1.GetBatchRequest
+	(*GetBatchResponse)(nil),       // 51: voxkiln.v1.GetBatchResponse
+	(*ListBatchesRequest)(nil),     // 52: voxkiln.v1.ListBatchesRequest
+	(*ListBatchesResponse)(nil),    // 53: voxkiln.v1.ListBatchesResponse
+	(*ListBatchItemsRequest)(nil),  // 54: voxkiln.v1.ListBatchItemsRequest
+	(*ListBatchItemsResponse)(nil), // 55: voxkiln.v1.ListBatchItemsResponse
+	(*CancelBatchRequest)(nil),     // 56: voxkiln.v1.CancelBatchRequest
+	(*CancelBatchResponse)(nil),    // 57: voxkiln.v1.CancelBatchResponse
+	(*ResumeBatchRequest)(nil),     // 58: voxkiln.v1.ResumeBatchRequest
+	(*ResumeBatchResponse)(nil),    // 59: voxkiln.v1.ResumeBatchResponse
+	(*CollectGarbageRequest)(nil),  // 60: voxkiln.v1.CollectGarbageRequest
+	(*CollectGarbageResponse)(nil), // 61: voxkiln.v1.CollectGarbageResponse
+	(*VerifyRequest)(nil),          // 62: voxkiln.v1.VerifyRequest
+	(*VerifyResponse)(nil),         // 63: voxkiln.v1.VerifyResponse
+	(*Problem)(nil),                // 64: voxkiln.v1.Problem
+	(*Recipe)(nil),                 // 65: voxkiln.v1.Recipe
+	(*timestamppb.Timestamp)(nil),  // 66: google.protobuf.Timestamp
+	(*Failure)(nil),                // 67: voxkiln.v1.Failure
+	(*Manifest)(nil),               // 68: voxkiln.v1.Manifest
+	(*Report)(nil),                 // 69: voxkiln.v1.Report
+	(*Reexport)(nil),               // 70: voxkiln.v1.Reexport
+	(*BatchItem)(nil),              // 71: voxkiln.v1.BatchItem
+	(*Batch)(nil),                  // 72: voxkiln.v1.Batch
+	(*CheckLoadoutRequest)(nil),    // 73: voxkiln.v1.CheckLoadoutRequest
+	(*CheckLoadoutResponse)(nil),   // 74: voxkiln.v1.CheckLoadoutResponse
 }
 var file_voxkiln_v1_service_proto_depIdxs = []int32{
-	64, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
+	65, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
 	0,  // 1: voxkiln.v1.UploadRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 2: voxkiln.v1.UploadResponse.job:type_name -> voxkiln.v1.Job
 	0,  // 3: voxkiln.v1.ValidateRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 4: voxkiln.v1.ValidateResponse.job:type_name -> voxkiln.v1.Job
-	65, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	65, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
-	65, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	66, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
-	67, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
-	68, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
+	66, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	66, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
+	66, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	67, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
+	68, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
+	69, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
 	7,  // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
 	6,  // 12: voxkiln.v1.Job.inherited:type_name -> voxkiln.v1.Inheritance
-	64, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
-	64, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
+	65, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
+	65, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
 	5,  // 15: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 16: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
-	63, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
+	64, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
 	5,  // 18: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	67, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	67, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	63, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
-	5,  // 22: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 23: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 24: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
-	64, // 25: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
-	35, // 26: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
-	64, // 27: voxkiln.v1.ResolveRecipeRequest.recipe:type_name -> voxkiln.v1.Recipe
-	64, // 28: voxkiln.v1.ResolveRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
-	64, // 29: voxkiln.v1.ReadRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
-	34, // 30: voxkiln.v1.LookUpAssetsResponse.standings:type_name -> voxkiln.v1.Standing
-	64, // 31: voxkiln.v1.Standing.recipe:type_name -> voxkiln.v1.Recipe
-	67, // 32: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	63, // 33: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
-	38, // 34: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
-	65, // 35: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
-	67, // 36: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
-	67, // 37: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	67, // 38: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	69, // 39: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	70, // 40: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
-	69, // 41: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	71, // 42: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
-	71, // 43: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	71, // 44: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
-	63, // 45: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
-	70, // 46: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
-	71, // 47: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	71, // 48: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	63, // 49: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
-	63, // 50: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
-	63, // 51: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
-	63, // 52: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
-	1,  // 53: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 54: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	8,  // 55: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	10, // 56: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	12, // 57: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	14, // 58: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	16, // 59: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	18, // 60: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	72, // 61: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
-	20, // 62: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	22, // 63: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
-	24, // 64: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
-	26, // 65: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
-	28, // 66: voxkiln.v1.AssetService.ResolveRecipe:input_type -> voxkiln.v1.ResolveRecipeRequest
-	30, // 67: voxkiln.v1.AssetService.ReadRecipe:input_type -> voxkiln.v1.ReadRecipeRequest
-	32, // 68: voxkiln.v1.AssetService.LookUpAssets:input_type -> voxkiln.v1.LookUpAssetsRequest
-	36, // 69: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	39, // 70: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	41, // 71: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
-	43, // 72: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	45, // 73: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	47, // 74: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	49, // 75: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	51, // 76: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	53, // 77: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	55, // 78: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	57, // 79: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	59, // 80: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	61, // 81: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 82: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 83: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	9,  // 84: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	11, // 85: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	13, // 86: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	15, // 87: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	17, // 88: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	19, // 89: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	73, // 90: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
-	21, // 91: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	23, // 92: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
-	25, // 93: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
-	27, // 94: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
-	29, // 95: voxkiln.v1.AssetService.ResolveRecipe:output_type -> voxkiln.v1.ResolveRecipeResponse
-	31, // 96: voxkiln.v1.AssetService.ReadRecipe:output_type -> voxkiln.v1.ReadRecipeResponse
-	33, // 97: voxkiln.v1.AssetService.LookUpAssets:output_type -> voxkiln.v1.LookUpAssetsResponse
-	37, // 98: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	40, // 99: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	42, // 100: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
-	44, // 101: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	46, // 102: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	48, // 103: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	50, // 104: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	52, // 105: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	54, // 106: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	56, // 107: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	58, // 108: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	60, // 109: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	62, // 110: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	82, // [82:111] is the sub-list for method output_type
-	53, // [53:82] is the sub-list for method input_type
-	53, // [53:53] is the sub-list for extension type_name
-	53, // [53:53] is the sub-list for extension extendee
-	0,  // [0:53] is the sub-list for field type_name
+	68, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	68, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	64, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
+	18, // 22: voxkiln.v1.ListAssetsResponse.tags:type_name -> voxkiln.v1.TagCount
+	39, // 23: voxkiln.v1.ListAssetsResponse.publications:type_name -> voxkiln.v1.Publication
+	5,  // 24: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 25: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
+	5,  // 26: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
+	65, // 27: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
+	36, // 28: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
+	65, // 29: voxkiln.v1.ResolveRecipeRequest.recipe:type_name -> voxkiln.v1.Recipe
+	65, // 30: voxkiln.v1.ResolveRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
+	65, // 31: voxkiln.v1.ReadRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
+	35, // 32: voxkiln.v1.LookUpAssetsResponse.standings:type_name -> voxkiln.v1.Standing
+	65, // 33: voxkiln.v1.Standing.recipe:type_name -> voxkiln.v1.Recipe
+	68, // 34: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	64, // 35: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
+	39, // 36: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
+	66, // 37: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
+	68, // 38: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	68, // 39: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	68, // 40: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	70, // 41: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	71, // 42: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	70, // 43: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	72, // 44: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	72, // 45: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	72, // 46: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	64, // 47: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
+	71, // 48: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	72, // 49: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	72, // 50: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	64, // 51: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
+	64, // 52: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	64, // 53: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
+	64, // 54: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
+	1,  // 55: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 56: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	8,  // 57: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	10, // 58: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	12, // 59: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	14, // 60: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	16, // 61: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	19, // 62: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	73, // 63: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
+	21, // 64: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	23, // 65: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	25, // 66: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	27, // 67: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	29, // 68: voxkiln.v1.AssetService.ResolveRecipe:input_type -> voxkiln.v1.ResolveRecipeRequest
+	31, // 69: voxkiln.v1.AssetService.ReadRecipe:input_type -> voxkiln.v1.ReadRecipeRequest
+	33, // 70: voxkiln.v1.AssetService.LookUpAssets:input_type -> voxkiln.v1.LookUpAssetsRequest
+	37, // 71: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	40, // 72: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	42, // 73: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
+	44, // 74: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	46, // 75: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	48, // 76: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	50, // 77: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	52, // 78: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	54, // 79: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	56, // 80: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	58, // 81: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	60, // 82: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	62, // 83: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 84: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 85: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	9,  // 86: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	11, // 87: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	13, // 88: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	15, // 89: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	17, // 90: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	20, // 91: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	74, // 92: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
+	22, // 93: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	24, // 94: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	26, // 95: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	28, // 96: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	30, // 97: voxkiln.v1.AssetService.ResolveRecipe:output_type -> voxkiln.v1.ResolveRecipeResponse
+	32, // 98: voxkiln.v1.AssetService.ReadRecipe:output_type -> voxkiln.v1.ReadRecipeResponse
+	34, // 99: voxkiln.v1.AssetService.LookUpAssets:output_type -> voxkiln.v1.LookUpAssetsResponse
+	38, // 100: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	41, // 101: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	43, // 102: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
+	45, // 103: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	47, // 104: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	49, // 105: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	51, // 106: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	53, // 107: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	55, // 108: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	57, // 109: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	59, // 110: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	61, // 111: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	63, // 112: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	84, // [84:113] is the sub-list for method output_type
+	55, // [55:84] is the sub-list for method input_type
+	55, // [55:55] is the sub-list for extension type_name
+	55, // [55:55] is the sub-list for extension extendee
+	0,  // [0:55] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
@@ -4426,16 +4566,16 @@ func file_voxkiln_v1_service_proto_init() {
 	}
 	file_voxkiln_v1_service_proto_msgTypes[5].OneofWrappers = []any{}
 	file_voxkiln_v1_service_proto_msgTypes[7].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[30].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[39].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[59].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[31].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[40].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[60].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_service_proto_rawDesc), len(file_voxkiln_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   64,
+			NumMessages:   65,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -66,7 +66,7 @@ type AssetServiceClient interface {
 	// WatchJob sends the job now and at each change, and ends when the job does.
 	WatchJob(ctx context.Context, in *WatchJobRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchJobResponse], error)
 	GetManifest(ctx context.Context, in *GetManifestRequest, opts ...grpc.CallOption) (*GetManifestResponse, error)
-	// ListAssets lists the manifests of published assets, in a stable order.
+	// ListAssets searches the published assets, and lists their manifests in a stable order.
 	ListAssets(ctx context.Context, in *ListAssetsRequest, opts ...grpc.CallOption) (*ListAssetsResponse, error)
 	// Download streams an artifact.
 	Download(ctx context.Context, in *DownloadRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[DownloadResponse], error)
@@ -451,7 +451,7 @@ type AssetServiceServer interface {
 	// WatchJob sends the job now and at each change, and ends when the job does.
 	WatchJob(*WatchJobRequest, grpc.ServerStreamingServer[WatchJobResponse]) error
 	GetManifest(context.Context, *GetManifestRequest) (*GetManifestResponse, error)
-	// ListAssets lists the manifests of published assets, in a stable order.
+	// ListAssets searches the published assets, and lists their manifests in a stable order.
 	ListAssets(context.Context, *ListAssetsRequest) (*ListAssetsResponse, error)
 	// Download streams an artifact.
 	Download(*DownloadRequest, grpc.ServerStreamingServer[DownloadResponse]) error
