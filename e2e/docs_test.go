@@ -130,15 +130,17 @@ var elsewhere = regexp.MustCompile(
 
 // A manualReader follows one page, with a folder and a service of its own.
 type manualReader struct {
-	dir, address string
-	env          []string
+	dir, bin, address string
+	env               []string
+	// installs is set for a page that is followed with the program that it installs itself, into bin.
+	installs bool
 }
 
 // newManualReader lays out the files that the pages speak of, in a folder beside a link to this clone.
 func newManualReader(t *testing.T, files map[string][]byte) *manualReader {
 	t.Helper()
 	root, bin := t.TempDir(), t.TempDir()
-	r := &manualReader{dir: filepath.Join(root, "my-game"), address: serve(t, nil, "--data", t.TempDir()).Announced}
+	r := &manualReader{dir: filepath.Join(root, "my-game"), bin: bin, address: serve(t, nil, "--data", t.TempDir()).Announced}
 	r.env = command([]string{
 		"PATH=" + bin + ":" + os.Getenv("PATH"), "TMPDIR=" + root, "VOXKILN_SERVER=" + r.address, "VOXKILN_LISTEN=127.0.0.1:0",
 	}).Env
@@ -167,12 +169,14 @@ func (r *manualReader) follow(t *testing.T, step manualStep) {
 	shell.Dir, shell.Env, shell.Stdin = r.dir, r.env, strings.NewReader(step.input)
 	switch {
 	case line == "voxkiln demo", line == "voxkiln demo --level": // A test of its own runs it.
-	case strings.HasPrefix(line, "npm init -y && npm install three@"): // The clone's three.js stands in for the registry's.
-		shell.Env = append(slices.Clip(r.env), "npm_config_offline=true", "npm_config_update_notifier=false")
-		shell.Args[2] = regexp.MustCompile(`three@\S+`).ReplaceAllString(line, "--no-audit --ignore-scripts ../voxkiln/node_modules/three")
-		if printed, err := shell.CombinedOutput(); err != nil {
-			t.Fatalf("%s: %v:\n%s", step.command, err, printed)
-		}
+	case line == "go install ./cmd/voxkiln" && r.installs:
+		must(0, os.Remove(filepath.Join(r.bin, "voxkiln")))
+		shell.Dir = ".."
+		shell.Env = append(slices.Clip(r.env), "GOBIN="+r.bin)
+		succeeds(t, shell)
+	case strings.HasPrefix(line, "npm init -y && npm install three@"):
+		shell.Env = append(slices.Clip(r.env), "npm_config_prefer_offline=true", "npm_config_update_notifier=false", "npm_config_audit=false")
+		succeeds(t, shell)
 	case line == "voxkiln build --watch":
 		shell.Args[2] = "exec " + line
 		if err := must(launch.Start(shell, "Watching ")).Stop(); err != nil {
@@ -194,6 +198,13 @@ func (r *manualReader) follow(t *testing.T, step manualStep) {
 		if step.transcript && !showsOutput(step.output, string(printed)) {
 			t.Errorf("%s printed:\n%s\nbut the page shows:\n%s", step.command, printed, step.output)
 		}
+	}
+}
+
+func succeeds(t *testing.T, shell *exec.Cmd) {
+	t.Helper()
+	if printed, err := shell.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v:\n%s", shell, err, printed)
 	}
 }
 
@@ -223,13 +234,14 @@ func TestTheManualsCommandsRun(t *testing.T) {
 				laid = files
 			}
 			r := newManualReader(t, laid)
+			r.installs = filepath.Base(path) == "tutorial.md"
 			if filepath.Base(path) == "loaders.md" {
 				importModels(t, r.address, map[string][]byte{"castle": model(5000), "tree": small})
 			}
 			for _, step := range steps {
 				r.follow(t, step)
 			}
-			if filepath.Base(path) == "tutorial.md" {
+			if r.installs {
 				r.openTutorial(t)
 			}
 		})

@@ -173,6 +173,35 @@ func TestAClustersWebhooksOutlastItsProcessesAndItsRedis(t *testing.T) {
 	}
 }
 
+func TestAnEventSaysWhoAndWhen(t *testing.T) {
+	t.Parallel()
+	type event struct {
+		Timestamp time.Time
+		Data      struct{ By string }
+	}
+	events := make(chan event, 8)
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		var e event
+		_ = json.NewDecoder(r.Body).Decode(&e) // An empty event fails below.
+		events <- e
+	}))
+	defer receiver.Close()
+	env := []string{"VOXKILN_WEBHOOK=" + receiver.URL, "VOXKILN_WEBHOOK_SECRET=" + webhookSecret}
+	address := serve(t, env, "--data", t.TempDir(), "--tokens", teamsFile(t)).Announced
+	ann := newTeam(t, address, "ann")
+	ann.publish("crimson/box", model(100), "")
+	for r, err := range ann.History(t.Context(), "crimson/box") {
+		if e := <-events; e.Data.By != "ann" || !e.Timestamp.Equal(must(r, err).Publication.PublishTime.AsTime()) {
+			t.Errorf("got %+v for %v", e, r.Publication)
+		}
+	}
+	before := time.Now()
+	must(newTeam(t, address, "crimson").DeleteAsset(t.Context(), "crimson/box"))
+	if e := <-events; e.Data.By != "crimson" || e.Timestamp.Before(before) {
+		t.Errorf("a deletion after %v gave %+v", before, e)
+	}
+}
+
 func TestAWebhooksCredentialsStayOffTheCommandLine(t *testing.T) {
 	t.Parallel()
 	receiver := httptest.NewServer(http.NotFoundHandler())

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/base/filename"
 	"github.com/voxkiln/voxkiln/internal/format/formats"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -47,7 +48,7 @@ func openLibrary(ctx context.Context, place string, instanceRole bool) (l *libra
 		return nil, usagef("%s is not a folder: check the path, or use 'voxkiln upload' for one file", place)
 	} else {
 		err = fs.WalkDir(os.DirFS(place), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() && name != "." && hidden(entry.Name()) {
+			if err == nil && entry.IsDir() && name != "." && filename.IsLitter(entry.Name()) {
 				return fs.SkipDir
 			} else if err == nil && !entry.IsDir() {
 				l.names = append(l.names, name)
@@ -55,12 +56,10 @@ func openLibrary(ctx context.Context, place string, instanceRole bool) (l *libra
 			return err
 		})
 	}
-	l.names = slices.DeleteFunc(l.names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), hidden) })
+	l.names = slices.DeleteFunc(l.names, func(name string) bool { return slices.ContainsFunc(strings.Split(name, "/"), filename.IsLitter) })
 	slices.Sort(l.names)
 	return l, err
 }
-
-func hidden(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }
 
 func (l *library) close() {
 	if l.bucket != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/voxkiln/voxkiln/internal/base/figures"
@@ -62,7 +61,7 @@ func (o *output) summary(m *voxkilnv1.Manifest) {
 		o.worstPart(m.GetQuality())
 	}
 	if size := m.GetSizeMetres(); len(size) == 3 {
-		o.printf("  it is %s m wide, %s m tall and %s m deep\n", metres(size[0]), metres(size[1]), metres(size[2]))
+		o.printf("  it is %s m wide, %s m tall and %s m deep\n", figures.Rough(size[0]), figures.Rough(size[1]), figures.Rough(size[2]))
 	}
 	o.roles("helpers", m.GetMeshParts(), isHelper)
 	o.roles("other parts", m.GetMeshParts(), func(role string) bool { return role != voxkilnv1.RoleVisual && !isHelper(role) })
@@ -99,12 +98,6 @@ func (o *output) worstPart(q *voxkilnv1.Quality) {
 	default:
 		o.printf("  the worst part is %s, which matches to %.3f%% of its own size\n", plain(q.GetWorstPart()), q.GetPartGapPercent())
 	}
-}
-
-// metres writes a length to three figures, with no exponent.
-func metres(length float64) string {
-	rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.3g", length), 64) // It was just written.
-	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
 // roles writes one line of the nodes that have a chosen role, if any has. Every role is named, however many nodes there are.

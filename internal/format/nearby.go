@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/voxkiln/voxkiln/internal/base/filename"
 )
 
 // imageFolders are where Unity, Maya, 3ds Max and most artists keep the images that several models share.
@@ -31,7 +33,7 @@ func listNearby(files fs.FS, dir string, most int) []string {
 		entries, _ := fs.ReadDir(files, path.Dir(below)) // What cannot be listed is not there.
 		for _, entry := range entries {
 			name := path.Join(path.Dir(below), entry.Name())
-			if name != below && !isLitter(entry.Name()) && (!entry.IsDir() || isImageFolder(entry.Name())) {
+			if name != below && !filename.IsLitter(entry.Name()) && (!entry.IsDir() || isImageFolder(entry.Name())) {
 				names = append(names, listBelow(files, name, most-len(names))...)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/base/filename"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 )
@@ -54,7 +55,7 @@ func (a *Assets) expand(pattern recipe.PathPattern) []string {
 		for _, folder := range folders {
 			entries, _ := fs.ReadDir(a.Files, folder) // What cannot be listed is not there.
 			for _, entry := range entries {
-				if !isLitter(entry.Name()) && fits(entry.Name()) {
+				if !filename.IsLitter(entry.Name()) && fits(entry.Name()) {
 					found = append(found, path.Join(folder, entry.Name()))
 				}
 			}
@@ -62,5 +63,3 @@ func (a *Assets) expand(pattern recipe.PathPattern) []string {
 	}
 	return found
 }
-
-func isLitter(name string) bool { return name == "__MACOSX" || strings.HasPrefix(name, ".") }

@@ -205,7 +205,7 @@ func listBelow(files fs.FS, dir string, most int) []string {
 		case most < 0:
 			return fs.SkipAll
 		case err != nil || name == dir && entry.IsDir():
-		case isLitter(entry.Name()):
+		case filename.IsLitter(entry.Name()):
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -207,8 +208,14 @@ func readSidecar(file string) (Settings, error) {
 	if err != nil {
 		return Settings{}, err
 	}
-	return parseSidecar(data)
+	own, err := parseSidecar(data)
+	if err != nil { // A slip elsewhere in the file must not make assets of its clip files.
+		own, _ = parseSidecar(clipsSetting.Find(data))
+	}
+	return own, err
 }
+
+var clipsSetting = regexp.MustCompile(`(?m)\bclips:.*(\n *- .*)*`)
 
 // resolve returns the recipe that some rules give. If that is wrong, it blames the rule from which on it has been.
 func (pl *planner) resolve(rules []int, name string) (*voxkilnv1.Recipe, error) {

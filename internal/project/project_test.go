@@ -110,6 +110,7 @@ func TestWhichFilesAreAssets(t *testing.T) {
 		"clips of a failure": {
 			folders, "art/hero.fbx art/hero.voxkiln.yaml={clips:_walk.fbx,profile:_nope} art/walk.fbx", "hero.fbx!", "",
 		},
+		"clips of a slip": {folders, "art/hero.fbx art/hero.voxkiln.yaml=[tags,clips:_walk.fbx art/walk.fbx", "hero.fbx!", ""},
 		"clips of all": {
 			folders + "assets: [{match: '**', recipe: {clips: ['*.fbx']}}]", "art/hero.fbx art/walk.fbx", "hero.fbx! walk.fbx!", "",
 		},

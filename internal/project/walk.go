@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/base/filename"
 	"github.com/voxkiln/voxkiln/internal/format/formats"
 )
 
@@ -20,7 +21,7 @@ type Listing struct {
 
 // IsIgnored reports whether a file or folder of some name holds no sources, wherever it is.
 func IsIgnored(name string) bool {
-	return strings.HasPrefix(name, ".") || name == "__MACOSX" || name == "node_modules"
+	return filename.IsLitter(name) || name == "node_modules"
 }
 
 // List lists the sources, less the output folder if that is among them. It fails if a folder cannot be read,

@@ -4,6 +4,7 @@ package figures
 import (
 	"fmt"
 	"math"
+	"strconv"
 
 	"github.com/dustin/go-humanize"
 )
@@ -34,4 +35,10 @@ func Size[N Number](n N) string {
 	default:
 		return fmt.Sprintf("%.1f MB", bytes/1e6)
 	}
+}
+
+// Rough writes a number to three significant digits, with no exponent.
+func Rough(n float64) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', 3, 64), 64) // It was just written.
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }

@@ -88,3 +88,6 @@ func withHash(name, id string) string {
 	}
 	return name + suffix
 }
+
+// IsLitter reports whether a name is that of a hidden file, or of what macOS adds to a zip.
+func IsLitter(name string) bool { return strings.HasPrefix(name, ".") || name == "__MACOSX" }

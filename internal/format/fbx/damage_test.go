@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -140,4 +141,12 @@ func FuzzRead(f *testing.F) {
 		_, _ = fbx.NamesFiles(format.InMemory(file))
 		reader.Survives(t, string(file), nil)
 	})
+}
+
+func TestATextureWithOnlyARelativePathIsASideFile(t *testing.T) {
+	text := fbxfile.Walker{Skin: true, Texture: "skin.png"}.File().Text()
+	relative := regexp.MustCompile(`(?m)^.*\bFileName.*\n`).ReplaceAll(text, nil)
+	if names, err := fbx.NamesFiles(format.InMemory(relative)); !names || len(relative) == len(text) {
+		t.Errorf("it names no file (%v)", err)
+	}
 }

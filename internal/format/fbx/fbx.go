@@ -23,7 +23,8 @@ func Sniff(head []byte) bool { return record.Sniff(head) }
 // NamesFiles reports whether a file may have a texture. It decodes nothing.
 func NamesFiles(data *io.SectionReader) (bool, error) {
 	text, err := io.ReadAll(format.Text(io.NewSectionReader(data, 0, data.Size())))
-	return bytes.Contains(text, []byte("FileName")) && bytes.Contains(text, []byte("Texture")), err
+	named := slices.ContainsFunc(pathFields, func(field string) bool { return bytes.Contains(text, []byte(field)) })
+	return named && bytes.Contains(text, []byte("Texture")), err
 }
 
 type reader struct {

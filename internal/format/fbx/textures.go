@@ -13,11 +13,14 @@ import (
 	"github.com/voxkiln/voxkiln/internal/scene"
 )
 
+// pathFields are the records that may name an image's file, in order of preference.
+var pathFields = []string{"RelativeFilename", "FileName", "Filename"}
+
 func isTexture(o *object) bool { return o.Name == "Texture" || o.Name == "LayeredTexture" }
 
 // fileNames returns the paths that a texture or a video gives for its image, the likeliest first.
 func fileNames(o *object) (names []string) {
-	for _, field := range []string{"RelativeFilename", "FileName", "Filename"} {
+	for _, field := range pathFields {
 		if name := o.Child(field).String(0); name != "" && name != "." {
 			names = append(names, strings.ReplaceAll(name, `\`, "/"))
 		}

@@ -3,9 +3,9 @@ package prepare
 import (
 	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/format/formats"
 	"github.com/voxkiln/voxkiln/internal/recipe"
@@ -66,7 +66,4 @@ func CheckSize(s *scene.Scene, f *formats.Format, reading scene.Reading, setting
 }
 
 // metres words a length to three figures.
-func metres(length float64) string {
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(length, 'g', 3, 64), 64) // It was just written.
-	return fmt.Sprintf("%v m", rounded)
-}
+func metres(length float64) string { return figures.Rough(length) + " m" }
