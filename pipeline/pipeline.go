@@ -40,6 +40,8 @@ func (s Source) file() source.File {
 
 // Options say what to make of a source. The zero value bakes for the "game" profile.
 type Options struct {
+	// Shot says what Views draws. The default is a turntable.
+	Shot *voxkilnv1.Shot
 	// Asset is the manifest's id. The default is the source's name without its extension.
 	Asset string
 	// Recipe is resolved against the built-in profiles, unless it is resolved already.

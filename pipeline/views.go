@@ -8,37 +8,34 @@ import (
 
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
-	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/pipeline/internal/progress"
 	"github.com/voxkiln/voxkiln/pipeline/internal/rig"
 	"github.com/voxkiln/voxkiln/pipeline/internal/turntable"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// Views draws turntables of a source and of what was baked from it, and returns each one's PNG by its name.
-// Of baked.Files it reads only model.glb and voxels.vox. The recipe is the manifest's, not opt's.
+// Views draws opt.Shot of a source and of what was baked from it, and returns each view's PNG by its name.
+// Of baked.Files it reads only those that the shot shows. The recipe is the manifest's, not opt's.
 func Views(ctx context.Context, src Source, baked *Result, opt Options) ([]*voxkilnv1.View, map[string][]byte, error) {
+	shot, err := recipe.ResolveShot(baked.Manifest, opt.Shot)
+	if err != nil {
+		return nil, nil, err
+	}
 	opt.Recipe = asSource(baked.Manifest.Recipe)
 	r, err := newRunner(opt, viewing)
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := load(ctx, r, src)
-	if err != nil {
-		return nil, nil, err
-	}
-	voxels, err := run(ctx, r, stageVoxelise, func(progress.Stage) (*rig.Result, fault.Findings, error) {
-		return rig.Build(ctx, p.forVoxels(p.Scene))
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	strips, err := run(ctx, r, stageDraw, func(stage progress.Stage) ([]turntable.Strip, fault.Findings, error) {
-		subjects, err := turntableSubjects(ctx, p, voxels, baked)
-		if err != nil {
+	request := turntable.Request{Manifest: baked.Manifest, Files: baked.Files, Shot: shot, Limits: r.opt.Limits, Images: shade.NewImages()}
+	if !recipe.ShowsImage(shot) {
+		if request.Source, request.Images, err = drawnSource(ctx, r, src); err != nil {
 			return nil, nil, err
 		}
-		strips, err := turntable.Draw(ctx, subjects, stage)
+	}
+	strips, err := run(ctx, r, stageDraw, func(stage progress.Stage) ([]turntable.Strip, fault.Findings, error) {
+		strips, err := turntable.Draw(ctx, request, stage)
 		return strips, nil, err
 	})
 	if err != nil {
@@ -63,26 +60,35 @@ func asSource(r *voxkilnv1.Recipe) *voxkilnv1.Recipe {
 	return r
 }
 
-func turntableSubjects(ctx context.Context, p *prepared, voxels *rig.Result, baked *Result) (turntable.Subjects, error) {
-	source, err := sourceModel(ctx, p, voxels)
+// drawnSource returns a source as pictures show it, and the cache for its images. Voxels become block meshes.
+func drawnSource(ctx context.Context, r *runner, src Source) (*scene.Scene, *shade.Images, error) {
+	p, err := load(ctx, r, src)
 	if err != nil {
-		return turntable.Subjects{}, err
+		return nil, nil, err
 	}
-	var origin [3]float64
 	if p.Scene != nil {
-		origin = p.Scene.Origin
+		return p.Scene.Displayed(), p.images, nil
 	}
-	result, blocks, err := turntable.Published(ctx, baked.Manifest, baked.Files, origin, p.limits, p.images)
-	return turntable.Subjects{Source: source, Result: result, Voxels: blocks, Quality: baked.Manifest.Quality}, err
+	blocks, err := run(ctx, r, stageVoxelise, func(progress.Stage) (*scene.Scene, fault.Findings, error) {
+		voxels, _, err := rig.Build(ctx, p.forVoxels(nil))
+		if err != nil {
+			return nil, nil, err
+		}
+		s, err := blocksOf(ctx, voxels, recipe.FrameRate(p.settings))
+		return s, nil, err
+	})
+	return blocks, p.images, err
 }
 
-func sourceModel(ctx context.Context, p *prepared, voxels *rig.Result) (*shade.Model, error) {
-	if voxels == nil {
-		return shade.NewInstanced(p.Scene.Displayed().Shown(), p.images)
+// blocksOf returns a rig with its parts and its clip, or as one coarser mesh if it is too fine to draw.
+func blocksOf(ctx context.Context, voxels *rig.Result, frameRate float64) (*scene.Scene, error) {
+	if s, err := voxels.Blocks(2*turntable.MostQuads, frameRate); s != nil && err == nil {
+		return s, nil
 	}
 	g, err := voxels.Assembled()
 	if err != nil {
 		return nil, err
 	}
-	return turntable.Blocks(ctx, g, mesh.Identity())
+	m, err := turntable.Blocks(ctx, g)
+	return &scene.Scene{Roots: []*scene.Node{{Mesh: m}}}, err
 }

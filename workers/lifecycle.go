@@ -81,6 +81,7 @@ func (o outcome) end(job *catalog.Job) {
 	job.Owner = ""
 	job.Publishing = nil
 	job.Subject = nil
+	job.Shot = nil
 	job.EndTime = timestamppb.Now()
 	switch {
 	case o.failure == nil:

@@ -53,12 +53,16 @@ func (a *attempt) spawn(ctx context.Context, dir *scratch) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
+	shot, err := voxkilnv1.EncodeJSON(a.job.Shot)
+	if err != nil {
+		return outcome{}, err
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	s := &spawning{attempt: a, lease: a.memory.lease(a.job.Lane), need: a.firstNeed(), left: a.options.Timeout}
 	s.request = exchange.Request{
 		Dir: dir.Dir, Kind: a.job.Kind, Asset: a.job.Asset, Filename: a.job.Filename, SHA256: a.job.Input.Source.SHA256,
-		Recipe: recipe, Subject: subject, Limits: a.options.Limits,
+		Recipe: recipe, Subject: subject, Shot: shot, Limits: a.options.Limits,
 	}
 	s.lease.background = s.lease.background && a.job.Losses < suspectLosses
 	s.clock = a.timing.afterFunc(s.left, func() { stop(errTimeout) })

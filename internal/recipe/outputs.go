@@ -38,17 +38,17 @@ type Output struct {
 	File string
 	// Stage is the one that makes it from a mesh.
 	Stage string
-	// Default outputs are made unless the recipe names others. Turntables show the File of those that are Viewed.
-	Default, Viewed bool
+	// Default outputs are made unless the recipe names others.
+	Default bool
 	// Summary returns the cells that follow an artifact's name and size in a table of results.
 	Summary func(*voxkilnv1.Artifact) []string
 }
 
 // Outputs are in the order in which a manifest lists their artifacts.
 var Outputs = []Output{
-	{Kind: voxkilnv1.KindMesh, File: ModelFile, Stage: "reduce", Default: true, Viewed: true, Summary: meshSummary},
+	{Kind: voxkilnv1.KindMesh, File: ModelFile, Stage: "reduce", Default: true, Summary: meshSummary},
 	{Kind: voxkilnv1.KindImpostor, File: ImpostorFile, Stage: "impostor", Summary: meshSummary},
-	{Kind: voxkilnv1.KindVoxels, File: VoxelsFile, Stage: "voxelise", Default: true, Viewed: true, Summary: voxelSummary},
+	{Kind: voxkilnv1.KindVoxels, File: VoxelsFile, Stage: "voxelise", Default: true, Summary: voxelSummary},
 	{Kind: voxkilnv1.KindBlocks, File: BlocksFile, Stage: "voxelise", Summary: meshSummary},
 	{Kind: voxkilnv1.KindQubicle, File: QubicleFile, Stage: "voxelise", Summary: voxelSummary},
 	{Kind: voxkilnv1.KindCollision, File: CollisionFile, Stage: "collide", Summary: collisionSummary},
@@ -85,16 +85,6 @@ func Wants(r *voxkilnv1.Recipe, kind string) bool { return slices.Contains(r.Out
 // NeedsStage reports whether a resolved recipe asks for an output that the stage makes.
 func NeedsStage(r *voxkilnv1.Recipe, stage string) bool {
 	return slices.ContainsFunc(Outputs, func(o Output) bool { return o.Stage == stage && Wants(r, o.Kind) })
-}
-
-// ViewedFiles lists the artifacts that turntables show.
-func ViewedFiles() (names []string) {
-	for _, o := range Outputs {
-		if o.Viewed {
-			names = append(names, o.File)
-		}
-	}
-	return names
 }
 
 func outputKinds(chosen func(Output) bool) (kinds []string) {

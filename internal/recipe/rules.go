@@ -49,6 +49,7 @@ func checkRules(rules []*voxkilnv1.Rule) error {
 	for i, rule := range rules {
 		err := checkEffects(rule)
 		switch {
+		case rule.GetExact(): // A part may have no names, or long ones.
 		case rule.Name == nil && rule.Node == nil && rule.Material == nil:
 			err = Errorf("it selects nothing: give it a node, a material or a name")
 		case len(rule.GetName())+len(rule.GetNode())+len(rule.GetMaterial()) > longestPattern:
@@ -75,6 +76,10 @@ func checkEffects(r *voxkilnv1.Rule) error {
 		return Errorf("weight is %v: give one from %v to %d, or use faces or lock", r.GetWeight(), 1./mostWeight, mostWeight)
 	case r.GetLock() && r.Faces != nil:
 		return Errorf("lock keeps every face, so it excludes faces: give one")
+	case r.GetExact() && (r.Name != nil || r.Role != nil):
+		return Errorf("exact excludes name and role: give a node and a material, or leave exact out")
+	case r.Namesake != nil && !r.GetExact():
+		return Errorf("namesake picks one part: give exact too")
 	}
 	return nil
 }

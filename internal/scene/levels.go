@@ -85,7 +85,7 @@ func (n *Node) Tree() []*Node { return (&Scene{Roots: []*Node{n}}).Nodes() }
 // Lower moves a node's mesh to a new child with no name, which it returns. The channels that morph the mesh follow it.
 // driving are those that drive the node.
 func (n *Node) Lower(driving []*Channel) *Node {
-	child := &Node{Mesh: n.Mesh, Skin: n.Skin, Weights: n.Weights, Instancing: n.Instancing}
+	child := &Node{Mesh: n.Mesh, Skin: n.Skin, Weights: n.Weights, Instancing: n.Instancing, Address: n.Address}
 	n.Mesh, n.Skin, n.Weights, n.Instancing = nil, nil, nil, nil
 	n.Children = append(n.Children, child)
 	for _, c := range driving {

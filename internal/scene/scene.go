@@ -70,6 +70,15 @@ type Node struct {
 	Levels []*Node
 	Camera *Camera
 	Light  *Light
+	// Address is that of the source's node whose mesh it draws. No format stores it.
+	Address Address
+}
+
+// An Address tells a node that has a mesh from the others.
+type Address struct {
+	Name string
+	// Namesake counts from 1 among those of that name. It is 0 if none of the others has a material's name in common with it.
+	Namesake int
 }
 
 // A Camera is a glTF camera object.

@@ -71,5 +71,6 @@ export function entryWords(list, entry) {
   const done = effects
     .filter(({ key, value }) => key in entry && (value === undefined || String(value) === String(entry[key]).toLowerCase()))
     .map(({ key, label, say }) => (say?.(entry[key]) ?? label).replace(/^./, first => first.toLowerCase()));
-  return `${selected.join(' with ')}: ${done.join(', ')}`;
+  const exactly = `${selected.join(' with ') || 'The part with no name'}${entry.namesake ? ` (${entry.namesake})` : ''} alone`;
+  return `${entry.exact ? exactly : selected.join(' with ')}: ${done.join(', ')}`;
 }

@@ -19,6 +19,9 @@ export function bytes(n) {
 /** @param {number} n */
 export const percent = n => `${n.toLocaleString('en', { maximumSignificantDigits: 2 })}%`;
 
+/** @param {number} n */
+export const metres = n => `${n.toLocaleString('en', { maximumSignificantDigits: 3 })}\u00a0m`;
+
 /** @param {string} time As RFC 3339 writes it. */
 export const moment = time =>
   new Date(time).toLocaleString(undefined, { day: 'numeric', month: 'short', hour: 'numeric', minute: '2-digit' }).replaceAll(' ', '\u00a0');

@@ -2,11 +2,14 @@
 
 const paths = {
   alert: 'M12 4 2.5 20h19zM12 10v4.5M12 17.2v.1',
+  back: 'M7 6v12M18 6v12l-8-6z',
   check: 'm5 12.5 4.5 4.5L19 7.5',
   close: 'M6 6l12 12M18 6 6 18',
   cube: 'M12 3l8 4.5v9L12 21l-8-4.5v-9zM4 7.5l8 4.5 8-4.5M12 12v9',
   download: 'M12 4v11m-4.5-4.5L12 15l4.5-4.5M5 20h14',
+  forward: 'M17 6v12M6 6v12l8-6z',
   info: 'M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 11v5.5M12 7.7v.1',
+  minus: 'M5 12h14',
   pause: 'M9 6v12M15 6v12',
   play: 'M8 5.5v13l11-6.5z',
   plus: 'M12 5v14M5 12h14',

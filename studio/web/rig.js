@@ -54,7 +54,7 @@ export function rigPanel({ artifacts, parts, variants }, signal) {
     ], palette);
   }
   return h('div', 'stack',
-    panel('Parts', h('ul', 'tiles large', parts.map(part =>
+    panel('The rig’s parts', h('ul', 'tiles large', parts.map(part =>
       tile(part.name, [part.artifact], [counted(part.voxels, 'voxel'), part.parent === undefined ? 'The root' : `Moves with ${part.parent}`])))),
     variants.length > 0 && panel('Variants', h('ul', 'tiles large', tile('No variant', parts.map(part => part.artifact), ['The rig as it is']), variants.map(variantTile))));
 }

@@ -4,13 +4,15 @@
  * @typedef {Record<string, string | number | boolean>} ListEntry A rule or a block's colour.
  * @typedef {Record<string, string | number | boolean | string[] | number[] | ListEntry[]>} Settings Part of a recipe.
  * @typedef {{targetFaces: number, maxFaces: number, maxBytes: number, maxGpuBytes: number, maxVoxels: number}} Budgets
- * @typedef {Budgets & {profile: string, engine?: string}} Recipe
+ * @typedef {Budgets & {profile: string, engine?: string, rules?: object[]}} Recipe
  * @typedef {'read' | 'write' | 'admin'} Role
  * @typedef {{name: string, ending: string, referenceBytes: number, libraryEnding: string, voxels: boolean, animated: boolean}} SourceFormat
  * @typedef {{role: Role, name: string, prefixes: string[]}} Holder
  * @typedef {Holder & {tokensRequired: boolean, pipelineVersion: string, profiles: Recipe[], formats: SourceFormat[]}} Service
  * @typedef {{sizeBytes: number, triangles?: number, gpuBytes?: number, drawCalls?: number, voxels?: number}} Cost
- * @typedef {{levels?: {triangles: number}[]}} Chain
+ * @typedef {{triangles?: number, voxels?: number, errorMetres?: number, impostor?: boolean}} Level
+ * @typedef {{hulls: number, boxes: number, meshes: number, coveredPercent: number, concavityMetres: number}} Collision
+ * @typedef {{levels?: (Level & {triangles: number})[], errorMetres?: number, collision?: Collision}} Chain
  * @typedef {Cost & Chain & {name: string, kind: string, sha256: string, grid: number[], voxelToAsset: number[], requires?: string[]}} Artifact
  * @typedef {{code: string, severity: string, message: string}} Finding
  * @typedef {{set?: Settings, clear: string[]}} Fix
@@ -18,8 +20,10 @@
  * @typedef {{colourError: number, cavitiesOpened?: number, cavitiesFilled?: number, piecesBroken?: number}} VoxelQuality
  * @typedef {VoxelQuality & {passed: boolean, litDb: number, outlinePercent: number, holePercent: number, meanGapPercent: number}} Quality
  * @typedef {{name: string, parent?: string, artifact: string, voxels: number, bounds: number[], voxelToAsset: number[]}} Part
- * @typedef {{name: string, parts: {part: string, artifact: string}[], changedVoxels: number[], shell: boolean, palette?: string}} Variant
- * @typedef {{name: string, sha256: string, frames: number, side: number, scalePercent?: number}} View
+ * @typedef {{name: string, parts: {part: string, artifact: string}[], changedVoxels: number[], shell: boolean} & VariantFiles} Variant
+ * @typedef {{palette?: string, mesh?: string}} VariantFiles
+ * @typedef {{node: string, material: string, namesake?: number, sourceNode?: string}} PartNames
+ * @typedef {PartNames & {role: string, facesBefore: number, facesAfter: number, gapPercent?: number, joined?: object}} MeshPart
  * @typedef {{revision: number, profile: string, sizeBytes: number, triangles: number, unbaked: boolean}} Footprint
  * @typedef {{asset: string, state: string, before?: Footprint, after?: Footprint, failure?: Failure}} BatchItem
  * @typedef {{all?: boolean, prefix?: string, tags?: string[], assets?: string[], overBudget?: boolean, outdated?: boolean, recipe?: Settings}} Reexport
@@ -37,7 +41,9 @@
  * @property {Recipe} recipe
  * @property {Artifact[]} artifacts
  * @property {Finding[]} findings
- * @property {Quality} [quality]
+ * @property {Quality & {worstPose?: import('./view-types.js').Pose}} [quality]
+ * @property {MeshPart[]} meshParts
+ * @property {number[]} sizeMetres
  * @property {Part[]} parts
  * @property {Variant[]} variants
  * @property {boolean} unbaked
@@ -59,7 +65,7 @@
  * @property {number} [queuePosition]
  * @property {Failure} [failure]
  * @property {Manifest} [manifest]
- * @property {View[]} views
+ * @property {import('./view-types.js').View[]} views
  * @property {Inheritance} [inherited]
  * @property {number} revision
  * @property {string} createdBy

@@ -11,18 +11,19 @@ import (
 	"github.com/voxkiln/voxkiln/workers/internal/exchange"
 )
 
-// draw does a views job, with whichever of the viewed files the asset has.
+// draw does a views job.
 func draw(r exchange.Request, source pipeline.Source, options pipeline.Options) (*voxkilnv1.Job, error) {
 	baked := &pipeline.Result{Manifest: &voxkilnv1.Manifest{}, Files: map[string][]byte{}}
-	if err := voxkilnv1.DecodeJSON(r.Subject, baked.Manifest); err != nil {
+	options.Shot = &voxkilnv1.Shot{}
+	if err := errors.Join(voxkilnv1.DecodeJSON(r.Subject, baked.Manifest), voxkilnv1.DecodeJSON(r.Shot, options.Shot)); err != nil {
 		return nil, err
 	}
-	for i, name := range recipe.ViewedFiles() {
+	for i, artifact := range recipe.ViewedFiles(baked.Manifest, options.Shot).All(baked.Manifest) {
 		data, err := os.ReadFile(r.Dir.Viewed(i))
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
+		if err != nil {
 			return nil, err
 		}
-		baked.Files[name] = data
+		baked.Files[artifact.Name] = data
 	}
 	views, files, err := pipeline.Views(context.Background(), source, baked, options)
 	if err != nil {

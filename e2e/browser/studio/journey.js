@@ -106,7 +106,7 @@ async function showsTheAsset() {
 
   await page.setViewportSize(phone);
   await fitsThePhone();
-  assert((await page.locator('.layer div').first().boundingBox()).height > 200, 'the turntable has no room');
+  assert((await page.locator('.layer').first().boundingBox()).height > 200, 'the turntable has no room');
   await page.setViewportSize(desktop);
 }
 

@@ -145,3 +145,33 @@ func Include(q, posed *voxkilnv1.Quality, pose scene.Pose) {
 		*figure = max(*figure, *theirs[i])
 	}
 }
+
+// Describe returns a pose as a manifest has it.
+func Describe(pose scene.Pose) *voxkilnv1.Pose {
+	described := &voxkilnv1.Pose{}
+	switch p := pose.(type) {
+	case scene.Moment:
+		described.Clip = &p.Clip
+		described.Namesakes = uint32(p.Namesakes)
+		described.Seconds = round(float64(p.Time))
+	case scene.Morph:
+		described.MorphTarget = new(uint32(p))
+	case scene.Bend:
+		described.Bend = new(uint32(p))
+	}
+	return described
+}
+
+// PoseOf undoes Describe. It returns nil for the rest pose.
+func PoseOf(p *voxkilnv1.Pose) scene.Pose {
+	switch {
+	case p == nil:
+	case p.Clip != nil:
+		return scene.Moment{Clip: *p.Clip, Namesakes: int(p.Namesakes), Time: float32(p.Seconds)}
+	case p.MorphTarget != nil:
+		return scene.Morph(*p.MorphTarget)
+	case p.Bend != nil:
+		return scene.Bend(*p.Bend)
+	}
+	return nil
+}

@@ -40,11 +40,8 @@ func NewInspection(side int) *Frame {
 // their pixels that their alpha gives them.
 func (f *Frame) Draw(m *shade.Model, c Camera) {
 	f.begin(m, c)
-	f.textured, f.unlit = false, false
 	for i := range m.Pieces {
 		piece := &m.Pieces[i]
-		f.textured = f.textured || len(piece.Material.Textures) > 0
-		f.unlit = f.unlit || Unlit(piece.Material)
 		b := f.batchOf(piece)
 		if !piece.Material.DoubleSided {
 			f.fill(b, piece.Material, f.nearest, f.backs)
@@ -67,6 +64,12 @@ func (f *Frame) begin(m *shade.Model, c Camera) {
 	f.model = m
 	f.camera = c
 	f.screen = screen
+	f.textured, f.unlit = false, false
+	for i := range m.Pieces {
+		material := m.Pieces[i].Material
+		f.textured = f.textured || len(material.Textures) > 0
+		f.unlit = f.unlit || Unlit(material)
+	}
 	half := float32(f.Side) / 2
 	centre := c.Centre
 	right, down, away := f.axes()
@@ -92,13 +95,16 @@ func (f *Frame) fill(b batch, m *scene.Material, front, back layer) {
 		b.fill()
 		return
 	}
-	b.fillPortably(func(face uint32, x, y int, u, v float32) bool {
-		needed := m.AlphaCutoff
-		if m.AlphaMode == scene.AlphaBlend {
-			needed = dither[y%4*4+x%4] / 32
-		}
-		return f.model.Alpha(face, u, v) >= needed
-	})
+	b.fillPortably(func(face uint32, x, y int, u, v float32) bool { return f.covers(m, face, x, y, u, v) })
+}
+
+// covers reports whether a point of a masked or blended face covers its pixel.
+func (f *Frame) covers(m *scene.Material, face uint32, x, y int, u, v float32) bool {
+	needed := m.AlphaCutoff
+	if m.AlphaMode == scene.AlphaBlend {
+		needed = dither[y%4*4+x%4] / 32
+	}
+	return f.model.Alpha(face, u, v) >= needed
 }
 
 // SeenThrough reports whether a material may show what lies behind it.
@@ -119,10 +125,11 @@ func (f *Frame) corners(face uint32) (a, ab, ac mesh.Vec3, area float32) {
 	return a, ab, ac, ab.X*ac.Y - ab.Y*ac.X
 }
 
+// The two sides of a sheet lie within this depth of each other, in pixels, and show no inside.
+const together = 0.25
+
 // Inside counts, for each quad of a row of an inspection, the pixels whose nearest surface is the back of a face.
 func (f *Frame) Inside(y int, counts []uint8) {
-	// The two sides of a sheet lie together, and show no inside.
-	const together = 0.25
 	clear(counts)
 	for first := 2 * y * f.Side; first < 2*(y+1)*f.Side; first += f.Side {
 		backs := f.backs.depths[first:][:f.Side]

@@ -33,6 +33,8 @@ type Model struct {
 
 // A Piece is one drawing of a primitive.
 type Piece struct {
+	// Node is that of its instance, which may have none.
+	Node      *scene.Node
 	Primitive *scene.Primitive
 	// Material is never nil.
 	Material *scene.Material
@@ -112,7 +114,7 @@ func imagesOf(instances []scene.Instance) (images []*scene.Image) {
 }
 
 func newPiece(in *scene.Instance, p *scene.Primitive, f *finish) Piece {
-	piece := Piece{Primitive: p, Material: f.material, finish: f, mirrored: in.Mirrored()}
+	piece := Piece{Node: in.Node, Primitive: p, Material: f.material, finish: f, mirrored: in.Mirrored()}
 	if inverse, ok := in.World.Inverse(); ok && in.World != mesh.Identity() && !in.Deforms() {
 		piece.normals = new([3]mesh.Vec3)
 		for i := range piece.normals {

@@ -41,6 +41,24 @@ func (c *Catalog) ListRevisions(ctx context.Context, asset string, page Page) ([
 	return history, next, err
 }
 
+// Kept returns one of the revisions that ListRevisions lists.
+func (c *Catalog) Kept(ctx context.Context, asset string, number uint32) (*Revision, error) {
+	current, err := c.standing(ctx, asset)
+	switch {
+	case err != nil:
+		return nil, err
+	case number == current.Manifest.GetRevision() && !current.deleted:
+		return current, nil
+	case number >= current.Manifest.GetRevision():
+		return nil, ErrNoRevision
+	}
+	former, _, err := read[Revision](ctx, c.store, revisionKey(asset, number))
+	if errors.Is(err, ErrNotFound) {
+		return nil, ErrNoRevision
+	}
+	return former, err
+}
+
 // Rollback publishes a former revision again, or with 0 the one that the current one
 // replaced. It takes a new number, so that no job accepted before can undo it.
 func (c *Catalog) Rollback(ctx context.Context, asset string, number uint32) (*voxkilnv1.Manifest, error) {

@@ -41,8 +41,9 @@ type Job struct {
 	Before *voxkilnv1.Footprint
 	// Trace is the W3C traceparent of the call that made the job, if it was traced.
 	Trace string
-	// Subject is what a views job draws.
+	// Subject is what a views job draws, and Shot says how.
 	Subject *voxkilnv1.Manifest
+	Shot    *voxkilnv1.Shot
 	// Drawn is the id of that asset, which outlasts Subject.
 	Drawn string
 	// Scope is that of the caller who asked for the job.
@@ -64,7 +65,7 @@ func (j *Job) fields() fields {
 		"job": message(&j.Job), "resolvedRecipe": message(&j.Resolved),
 		"owner": &j.Owner, "losses": &j.Losses, "publishing": message(&j.Publishing),
 		"lane": &j.Lane, "origin": &j.Origin, "trace": &j.Trace, "subject": message(&j.Subject),
-		"before": message(&j.Before), "drawn": &j.Drawn, "scope": &j.Scope,
+		"before": message(&j.Before), "drawn": &j.Drawn, "scope": &j.Scope, "shot": message(&j.Shot),
 	})
 }
 

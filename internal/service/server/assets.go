@@ -115,11 +115,3 @@ func (s *service) DeleteAsset(ctx context.Context, request *voxkilnv1.DeleteAsse
 	s.Logger.Info("asset deleted", "asset", request.Asset, "revision", manifest.Revision, by(ctx))
 	return &voxkilnv1.DeleteAssetResponse{Manifest: manifest}, nil
 }
-
-func (s *service) RenderViews(ctx context.Context, request *voxkilnv1.RenderViewsRequest) (*voxkilnv1.RenderViewsResponse, error) {
-	if err := checkAsset(ctx, request.Asset); err != nil {
-		return nil, err
-	}
-	job, err := s.Jobs.Views(ctx, request.Asset, s.OpenJobs)
-	return &voxkilnv1.RenderViewsResponse{Job: job}, unpublished(err, request.Asset)
-}

@@ -152,6 +152,7 @@ func (r *Reference) judgePictures(ctx context.Context, v *Verdict, s *scene.Scen
 	}
 	v.Passed = v.Damage() == nil
 	v.ErrorMetres = r.rest.Metres(v.MaxGapPercent)
+	widest := -1.0
 	for _, reference := range r.posed {
 		model, err := shade.NewInstanced(s.Posed(reference.pose).Shown(), images)
 		if err != nil {
@@ -163,9 +164,14 @@ func (r *Reference) judgePictures(ctx context.Context, v *Verdict, s *scene.Scen
 		}
 		v.ErrorMetres = max(v.ErrorMetres, reference.Metres(posed.MaxGapPercent))
 		quality.Include(v.Quality, posed, reference.pose)
+		if v.DamagedPose == nil && posed.MaxGapPercent > widest {
+			widest = posed.MaxGapPercent
+			v.WorstPose = quality.Describe(reference.pose)
+		}
 		if v.Passed && v.Damage() != nil {
 			v.Passed = false
 			v.DamagedPose = new(reference.pose.String())
+			v.WorstPose = quality.Describe(reference.pose)
 		}
 	}
 	return nil

@@ -103,6 +103,12 @@ func (p *part) describe(n *scene.Node, copies int, o outcome) *voxkilnv1.MeshPar
 		Node: n.Name, Material: p.material, Role: cmp.Or(p.primitives[0].Role, voxkilnv1.RoleVisual),
 		FacesAfter: uint32(o.faces * copies), GapPercent: o.gap,
 	}
+	if n.Address.Namesake > 0 {
+		described.Namesake = new(uint32(n.Address.Namesake))
+	}
+	if n.Name == "" && n.Address.Name != "" {
+		described.SourceNode = new(n.Address.Name)
+	}
 	for _, primitive := range p.primitives {
 		described.FacesBefore += uint32(primitive.SourceFaces * copies)
 	}

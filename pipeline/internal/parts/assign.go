@@ -54,6 +54,7 @@ type assigner struct {
 }
 
 func newAssigner(s *scene.Scene, rules []*voxkilnv1.Rule, images *shade.Images) *assigner {
+	address(s)
 	a := &assigner{scene: s, images: images}
 	for _, given := range rules {
 		a.rules = append(a.rules, newRule(given))

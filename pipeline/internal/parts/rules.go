@@ -57,6 +57,10 @@ func (r *rule) visit(n, parent *scene.Node) {
 }
 
 func (r *rule) selects(n *scene.Node, p *scene.Primitive) bool {
+	if r.GetExact() {
+		isNamesake := r.Namesake == nil || int(*r.Namesake) == n.Address.Namesake
+		return n.Address.Name == r.GetNode() && isNamesake && MaterialName(p) == r.GetMaterial()
+	}
 	hasMaterial := func(fits func(string) bool) bool {
 		return slices.ContainsFunc(p.Materials(), func(m *scene.Material) bool { return fits(m.Name) })
 	}
@@ -165,6 +169,11 @@ func (r *rule) unused(all []*voxkilnv1.Rule, at int, s *scene.Scene) error {
 	remedy := "name the nodes or materials in your editor, or remove the rule"
 	if len(nearest) > 0 {
 		remedy = "the nearest names are " + strings.Join(nearest, ", ")
+	}
+	if r.Namesake != nil {
+		patterns = append(patterns, fmt.Sprint("namesake ", *r.Namesake))
+	} else if len(patterns) == 0 {
+		patterns = append(patterns, "a node and a material with no names")
 	}
 	f := fault.New(voxkilnv1.ReasonEmptyResult, remedy, "rule %d, for %s, selects no part", at+1, strings.Join(patterns, " and "))
 	return fault.WithFixes(f, recipe.WithoutRules(all, func(other *voxkilnv1.Rule) bool { return other == all[at] }))

@@ -45,7 +45,7 @@ func Uninstanced(source *scene.Scene, settings *voxkilnv1.Recipe) *scene.Scene {
 	for _, n := range s.Nodes() {
 		if instanced(n) && n.Skin == nil { // A skinned mesh is drawn once, where its joints put it.
 			for i := range n.Instancing.Count {
-				instance := &scene.Node{Transform: n.Instancing.Transform(i), Mesh: n.Mesh, Weights: n.Weights}
+				instance := &scene.Node{Transform: n.Instancing.Transform(i), Mesh: n.Mesh, Weights: n.Weights, Address: n.Address}
 				instance.Name = n.Name
 				copies[n] = append(copies[n], instance)
 			}

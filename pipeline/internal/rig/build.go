@@ -73,6 +73,14 @@ func Build(ctx context.Context, request Request) (*Result, fault.Findings, error
 // Assembled returns all parts in one grid, in the asset's metres.
 func (r *Result) Assembled() (*voxelize.Grid, error) { return r.assembled() }
 
+// Blocks returns the rig as block meshes with its clip, each named for its part. It returns nil if they would have far over mostFaces.
+func (r *Result) Blocks(mostFaces int, frameRate float64) (*scene.Scene, error) {
+	if r.leastFaces() > mostFaces {
+		return nil, nil
+	}
+	return r.blocks(mostFaces, frameRate)
+}
+
 // Placed returns the voxels of each part.
 func (r *Result) Placed() (placed []artifact.VoxelPart) {
 	var objects []*vox.Object

@@ -1,6 +1,7 @@
 package turntable
 
 import (
+	"math"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/look/render"
@@ -8,6 +9,9 @@ import (
 	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
+
+// halfLine is half the width of an edge, in samples.
+const halfLine = 0.6
 
 // A paint fills a row of quads of a frame.
 type paint func(f *render.Frame, y int, row []render.Quad)
@@ -29,11 +33,50 @@ func byPixel(colour func(f *render.Frame, pixel int) mesh.Vec3) paint {
 
 // wireframe colours a pixel with the edges of the faces, on clay.
 func wireframe(f *render.Frame, pixel int) mesh.Vec3 {
-	const halfWidth = 0.6
-	if f.EdgeDistance(pixel) < halfWidth {
+	if f.EdgeDistance(pixel) < halfLine {
 		return mesh.Vec3{X: 0.02, Y: 0.025, Z: 0.04}
 	}
 	return mesh.Vec3{X: 0.72, Y: 0.75, Z: 0.8}.Scale(f.Clay(pixel))
+}
+
+// clay colours a pixel as plain white.
+func clay(f *render.Frame, pixel int) mesh.Vec3 {
+	return mesh.Vec3{X: 1, Y: 1, Z: 1}.Scale(f.Clay(pixel))
+}
+
+// opened is the lit view of a cut, in which what was cut open is a plain brick red.
+func opened(f *render.Frame, y int, row []render.Quad) {
+	const samples = render.Samples
+	f.Shade(y, row)
+	for x := range row {
+		q := &row[x]
+		lit := q.Lit.Scale(1 / float32(max(q.Covered, 1)))
+		for i := range samples * samples {
+			pixel := (samples*y+i/samples)*f.Side + samples*x + i%samples
+			if f.Faces[pixel] != render.NoFace && f.Opened(pixel) {
+				q.Lit = q.Lit.Sub(lit).Add(mesh.Vec3{X: 0.42, Y: 0.16, Z: 0.13}.Scale(f.Clay(pixel)))
+			}
+		}
+	}
+}
+
+// shapes paints each piece of a model in a hue of its own, with its edges darker.
+func shapes(m *shade.Model) paint {
+	hues := map[*shade.Piece]mesh.Vec3{}
+	for i := range m.Pieces {
+		channel := func(third float64) float32 {
+			level := 0.6 + 0.38*math.Cos(2*math.Pi*(0.4+float64(i)/math.Phi-third/3))
+			return float32(level * level)
+		}
+		hues[&m.Pieces[i]] = mesh.Vec3{X: channel(0), Y: channel(1), Z: channel(2)}
+	}
+	return byPixel(func(f *render.Frame, pixel int) mesh.Vec3 {
+		colour := hues[m.PieceOf(f.Faces[pixel])].Scale(0.25 + 0.75*f.Clay(pixel))
+		if f.EdgeDistance(pixel) < halfLine {
+			return colour.Scale(0.3)
+		}
+		return colour
+	})
 }
 
 // heatScale returns a round percentage of the diagonal, some way over the mean gap.

@@ -2,11 +2,10 @@ package turntable
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/fault"
-	"github.com/voxkiln/voxkiln/internal/format/vox"
-	"github.com/voxkiln/voxkiln/internal/look/blocks"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
@@ -14,89 +13,211 @@ import (
 	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
 	"github.com/voxkiln/voxkiln/pipeline/internal/parts"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
-	"github.com/voxkiln/voxkiln/voxelize"
 )
 
-// Published returns the models of an asset's files: its mesh, and its voxels as blocks. Either may be nil.
-// They are measured from an origin.
-func Published(
-	ctx context.Context, m *voxkilnv1.Manifest, files map[string][]byte, origin [3]float64, limits recipe.Limits, images *shade.Images,
-) (result, voxels *shade.Model, err error) {
-	for _, a := range m.Artifacts {
-		switch {
-		case m.Unbaked:
-		case a.Name == recipe.ModelFile:
-			result, err = publishedMesh(ctx, files[a.Name], m.Recipe.GetRules(), origin, limits, images)
-		case a.Name == recipe.VoxelsFile:
-			voxels, err = publishedVoxels(ctx, files[a.Name], a.VoxelToAsset, origin, limits)
+// Each view shows the subject that has one of these roles.
+const (
+	roleSource = iota
+	roleResult
+	roleVoxels
+	roleCollision
+	rolePart
+	roles
+)
+
+var roleOf = map[string]int{
+	voxkilnv1.ViewSource:      roleSource,
+	voxkilnv1.ViewSourceParts: roleSource,
+	voxkilnv1.ViewResult:      roleResult,
+	voxkilnv1.ViewResultParts: roleResult,
+	voxkilnv1.ViewWireframe:   roleResult,
+	voxkilnv1.ViewError:       roleResult,
+	voxkilnv1.ViewVoxels:      roleVoxels,
+	voxkilnv1.ViewVoxelsParts: roleVoxels,
+	voxkilnv1.ViewCollision:   roleCollision,
+	voxkilnv1.ViewPart:        rolePart,
+}
+
+// A subject returns what it draws in a pose, which is nil for the rest pose.
+type subject func(scene.Pose) ([]scene.Instance, error)
+
+// subjects are what a shot shows. They are safe for concurrent use.
+type subjects struct {
+	// byRole has nil for what no view needs. The source is always there.
+	byRole  [roles]subject
+	parts   *partIndex
+	images  []*voxkilnv1.Image
+	decoded *shade.Images
+}
+
+// A cast is the subjects in one pose, by role.
+type cast [roles]*shade.Model
+
+func (s *subjects) in(pose scene.Pose) (*cast, error) {
+	var c cast
+	for role, subject := range s.byRole {
+		if subject == nil {
+			continue
 		}
+		instances, err := subject(pose)
 		if err != nil {
-			return nil, nil, fault.Within(err, "%s", a.Name)
+			return nil, err
+		}
+		if c[role], err = shade.NewInstanced(instances, s.decoded); err != nil {
+			return nil, err
 		}
 	}
-	return result, voxels, nil
+	return &c, nil
 }
 
-func publishedMesh(
-	ctx context.Context, data []byte, rules []*voxkilnv1.Rule, origin [3]float64, limits recipe.Limits, images *shade.Images,
-) (*shade.Model, error) {
-	glb, err := artifact.ReadGLB(ctx, data, limits)
-	if err != nil {
-		return nil, err
+func posed(s *scene.Scene, pose scene.Pose) *scene.Scene {
+	if pose == nil {
+		return s
 	}
-	if err := parts.Recognise(glb.Scene, rules, images); err != nil {
-		return nil, err
-	}
-	glb.Scene.Origin = origin
-	return shade.NewInstanced(glb.Scene.Displayed().Shown(), images)
+	return s.Posed(pose)
 }
 
-func publishedVoxels(
-	ctx context.Context, data []byte, voxelToAsset []float64, origin [3]float64, limits recipe.Limits,
-) (*shade.Model, error) {
-	file, err := vox.Read(data, limits.Voxels)
-	if err != nil {
-		return nil, err
-	}
-	g, err := voxelize.Union(file.Opening()...)
-	if err != nil {
-		return nil, err
-	}
-	var toAsset mesh.Matrix
-	copy(toAsset[:], voxelToAsset)
-	for axis, at := range origin {
-		toAsset[12+axis] -= at
-	}
-	toFile := mesh.Matrix{0: 1, 6: 1, 9: -1, 15: 1} // Reading has turned Z up into Y up.
-	return Blocks(ctx, g, toAsset.Mul(&toFile))
+func shown(s *scene.Scene) subject {
+	return func(pose scene.Pose) ([]scene.Instance, error) { return posed(s, pose).Shown(), nil }
 }
 
-// Blocks returns a grid as a model to draw, placed by a transform.
-func Blocks(ctx context.Context, g *voxelize.Grid, place mesh.Matrix) (*shade.Model, error) {
-	g, err := drawable(ctx, g)
-	if err != nil {
-		return nil, err
+func (r Request) subjects(ctx context.Context) (*subjects, error) {
+	source := r.Source.Clone()
+	if known := r.dress(source); !known && recipe.RigVariant(r.Manifest, r.Shot) == nil {
+		const remedy = "name one that the manifest or the source's view lists"
+		return nil, fault.New(voxkilnv1.ReasonEmptyResult, remedy, "the asset has no variant %.100q", r.Shot.GetVariant())
 	}
-	primitives, err := blocks.Primitives([]*voxelize.Grid{g}, blocks.Options{Palette: g.Palette})
-	if err != nil {
-		return nil, err
+	s := &subjects{parts: newPartIndex(r.Manifest), decoded: r.Images}
+	s.byRole[roleSource] = shown(source)
+	if recipe.Shows(r.Shot, voxkilnv1.ViewPart) {
+		s.byRole[rolePart] = s.parts.only(source, int(r.Shot.Part))
 	}
-	return shade.NewModel([]scene.Instance{{Mesh: &scene.Mesh{Primitives: primitives[0]}, World: place}}, shade.NewImages())
-}
-
-// drawable returns a grid with cells large enough to show, and faces few enough to draw.
-func drawable(ctx context.Context, g *voxelize.Grid) (*voxelize.Grid, error) {
-	const finest, mostQuads = 256, 200_000
-	size := g.Size()
-	longest := slices.Max(size[:])
-	if longest <= finest && voxelize.LeastQuads(g) <= mostQuads {
-		return g, nil
-	}
-	same := voxelize.Stretch{Scale: [3]float64{1, 1, 1}}
-	for cells := min(longest*2/3, finest); ; cells = cells * 2 / 3 {
-		coarse, err := voxelize.Resample(ctx, g, same, g.CellSize*float64(longest)/float64(cells), 2*finest*finest*finest)
-		if err != nil || voxelize.LeastQuads(coarse) <= mostQuads {
-			return coarse, err
+	files := recipe.ViewedFiles(r.Manifest, r.Shot)
+	if files.Model != nil {
+		result, err := r.level(ctx, files.Model)
+		if err != nil {
+			return nil, err
+		}
+		for _, use := range imageUses(result) {
+			s.images = append(s.images, use.describe())
+		}
+		if s.byRole[roleResult], err = r.varied(ctx, result, r.Manifest.Source.GetVoxels() > 0); err != nil {
+			return nil, err
 		}
 	}
+	var err error
+	if files.Voxels != nil {
+		if s.byRole[roleVoxels], err = r.voxels(ctx, files.Voxels); err != nil {
+			return nil, err
+		}
+	}
+	if files.Collision != nil {
+		s.byRole[roleCollision], err = r.collision(ctx, files.Collision)
+	}
+	return s, err
+}
+
+// read returns a published GLB, as measured from the source's origin.
+func (r Request) read(ctx context.Context, name string) (*scene.Scene, error) {
+	glb, err := artifact.ReadGLB(ctx, r.Files[name], r.Limits)
+	if err != nil {
+		return nil, fault.Within(err, "%s", name)
+	}
+	if r.Source != nil {
+		glb.Scene.Origin = r.Source.Origin
+	}
+	r.Images.Expect(glb.Scene)
+	return glb.Scene, nil
+}
+
+// level returns the shot's level of a published GLB, with its helpers marked.
+func (r Request) level(ctx context.Context, file *voxkilnv1.Artifact) (*scene.Scene, error) {
+	s, err := r.read(ctx, file.Name)
+	if err != nil {
+		return nil, err
+	}
+	if err := parts.Recognise(s, r.Manifest.Recipe.GetRules(), r.Images); err != nil {
+		return nil, fault.Within(err, "%s", file.Name)
+	}
+	if len(file.Levels) > 0 {
+		s = s.AtLevel(int(r.Shot.Level))
+	}
+	return s.Displayed(), nil
+}
+
+// varied returns a published scene in the shot's variant. Only block meshes take the parts of a rig's.
+func (r Request) varied(ctx context.Context, s *scene.Scene, isBlocks bool) (subject, error) {
+	r.dress(s)
+	variant := recipe.RigVariant(r.Manifest, r.Shot)
+	if !isBlocks || variant.GetMesh() == "" {
+		return shown(s), nil
+	}
+	changed, err := r.read(ctx, variant.GetMesh())
+	if err != nil {
+		return nil, err
+	}
+	meshes := map[string]*scene.Mesh{}
+	for _, m := range changed.Meshes() {
+		meshes[m.Name] = m
+	}
+	for _, n := range s.Nodes() {
+		if n.Mesh != nil && slices.Contains(variant.MeshParts, n.Mesh.Name) {
+			n.Mesh = meshes[n.Mesh.Name]
+		}
+	}
+	return shown(s), nil
+}
+
+// dress gives a scene the materials of the shot's variant. It reports false if the scene does not know that.
+func (r Request) dress(s *scene.Scene) bool {
+	if r.Shot.Variant == nil {
+		return true
+	}
+	at := slices.IndexFunc(s.Variants, func(v *scene.Variant) bool { return v.Name == *r.Shot.Variant })
+	if at < 0 {
+		return false
+	}
+	for _, m := range s.Meshes() {
+		for _, p := range m.Primitives {
+			for _, own := range p.Variants {
+				if own.Variant == s.Variants[at] && own.Material != nil {
+					dressed := own.Material.Clone()
+					dressed.Name = parts.MaterialName(p) // It is still the same part.
+					p.Material = dressed
+				}
+			}
+		}
+	}
+	return true
+}
+
+// collision returns the shapes, each of which follows the source's node that it is attached to.
+func (r Request) collision(ctx context.Context, file *voxkilnv1.Artifact) (subject, error) {
+	s, err := r.read(ctx, file.Name)
+	if err != nil {
+		return nil, err
+	}
+	resting := worldsByName(r.Source)
+	return func(pose scene.Pose) ([]scene.Instance, error) {
+		shapes, moved := s.Instances(), worldsByName(posed(r.Source, pose))
+		for i, shape := range shapes {
+			var extras struct{ Voxkiln struct{ AttachedTo string } }
+			_ = json.Unmarshal(shape.Node.Extras, &extras) // A shape with none stays where it is.
+			rest, now := resting[extras.Voxkiln.AttachedTo], moved[extras.Voxkiln.AttachedTo]
+			if back, found := rest.Inverse(); found {
+				shapes[i].World = now.Mul(new(back.Mul(&shape.World)))
+			}
+		}
+		return shapes, nil
+	}, nil
+}
+
+func worldsByName(s *scene.Scene) map[string]mesh.Matrix {
+	named, worlds := map[string]mesh.Matrix{}, s.Worlds()
+	for _, n := range s.Nodes() {
+		if n.Name != "" {
+			named[n.Name] = worlds[n]
+		}
+	}
+	return named
 }

@@ -1,85 +1,184 @@
-// Package turntable draws a source and its results from all the way round, for the studio to compare.
+// Package turntable draws a source and its results, from all the way round or through a clip, for the studio to compare.
 package turntable
 
 import (
+	"cmp"
 	"context"
 	"image"
-	"math"
+	"runtime"
+	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 	"github.com/voxkiln/voxkiln/internal/imaging/png"
 	"github.com/voxkiln/voxkiln/internal/look/render"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
-	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/internal/recipe"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/pipeline/internal/artifact"
 	"github.com/voxkiln/voxkiln/pipeline/internal/progress"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// A turntable is a row of this many square frames.
-const frames, side = 16, 432
+// A frame has this many pixels a side, or closeSide if it is of a window.
+const side, closeSide = 432, 960
 
-// Subjects are what can be drawn. Result and Voxels may be nil.
-type Subjects struct {
-	Source, Result, Voxels *shade.Model
-	// Quality is the result's, if it was measured.
-	Quality *voxkilnv1.Quality
+// A Request is what views are drawn from.
+type Request struct {
+	// Source is prepared, and its nodes have their addresses. A view of an image needs none.
+	Source   *scene.Scene
+	Manifest *voxkilnv1.Manifest
+	// Files holds those of recipe.ViewedFiles, by name.
+	Files map[string][]byte
+	// Shot is resolved.
+	Shot   *voxkilnv1.Shot
+	Limits recipe.Limits
+	Images *shade.Images
 }
 
-// A Strip is one turntable, as a PNG.
+// A Strip is one view, as a PNG.
 type Strip struct {
 	*voxkilnv1.View
 	Data []byte
 }
 
-// Draw returns each turntable that has a subject. All share one camera.
-func Draw(ctx context.Context, of Subjects, stage progress.Stage) ([]Strip, error) {
-	around := render.Around(of.Source)
-	for _, m := range []*shade.Model{of.Result, of.Voxels} {
-		if m != nil {
-			around = around.Holding(m)
-		}
-	}
-	hottest := heatScale(of.Quality)
-	views := []struct {
-		name  string
-		model *shade.Model
-		paint paint
-		scale *float64
-	}{
-		{"source", of.Source, (*render.Frame).Shade, nil},
-		{"result", of.Result, (*render.Frame).Shade, nil},
-		{"wireframe", of.Result, byPixel(wireframe), nil},
-		{"voxels", of.Voxels, (*render.Frame).Shade, nil},
-		{"error", of.Result, heat(of.Source, float32(hottest/100)), &hottest},
-	}
-	var strips []Strip
-	for i, view := range views {
-		stage.Advance(float64(i) / float64(len(views)))
-		if view.model == nil {
-			continue
-		}
-		data := png.Encode(orbit(view.model, around, view.paint))
-		strips = append(strips, Strip{Data: data, View: &voxkilnv1.View{
-			Name: view.name, Sha256: artifact.Hash(data), SizeBytes: uint32(len(data)),
-			Frames: frames, Side: side, ScalePercent: view.scale,
-		}})
-	}
-	return strips, ctx.Err()
+// A sheet is a view that is being drawn.
+type sheet struct {
+	*voxkilnv1.View
+	picture *image.NRGBA
 }
 
-// orbit returns a row of pictures from all the way round, the first from the front.
-func orbit(m *shade.Model, around render.Sphere, paint paint) *image.NRGBA {
-	out, front := image.NewNRGBA(image.Rect(0, 0, frames*side, side)), render.Front
-	parallel.With(frames, func() *render.Frame { return render.NewFrame(render.Samples * side) }, func(f *render.Frame, i int) {
-		sin, cos := math.Sincos(-2 * math.Pi * float64(i) / frames)
-		from := mesh.Vec3{X: front.X*float32(cos) + front.Z*float32(sin), Y: front.Y, Z: front.Z*float32(cos) - front.X*float32(sin)}
-		f.Draw(m, around.From(from))
-		row := make([]render.Quad, side)
-		for y := range side {
-			paint(f, y, row)
-			render.Develop(out, i*side, y, row)
-		}
+func newSheet(name string, frames, side int) *sheet {
+	rows := (frames + recipe.Turns - 1) / recipe.Turns
+	return &sheet{
+		View:    &voxkilnv1.View{Name: name, Frames: uint32(frames), Side: uint32(side)},
+		picture: image.NewNRGBA(image.Rect(0, 0, min(frames, recipe.Turns)*side, rows*side)),
+	}
+}
+
+// corner returns the top left of a frame.
+func (s *sheet) corner(frame int) image.Point {
+	return image.Pt(frame%recipe.Turns, frame/recipe.Turns).Mul(int(s.Side))
+}
+
+// Draw returns the views of a shot. All share one camera.
+func Draw(ctx context.Context, r Request, stage progress.Stage) ([]Strip, error) {
+	var sheets []*sheet
+	var err error
+	if recipe.ShowsImage(r.Shot) {
+		sheets, err = r.drawImage(ctx)
+	} else {
+		sheets, err = r.drawModels(ctx, stage)
+	}
+	strips := make([]Strip, len(sheets))
+	parallel.Each(len(sheets), func(i int) {
+		s, data := sheets[i], png.Encode(sheets[i].picture)
+		s.Sha256 = artifact.Hash(data)
+		s.SizeBytes = uint32(len(data))
+		strips[i] = Strip{s.View, data}
 	})
-	return out
+	return strips, cmp.Or(err, ctx.Err())
+}
+
+// A shoot draws the frames of a shot of models.
+type shoot struct {
+	Request
+	subjects *subjects
+	plan     *plan
+	sheets   []*sheet
+	side     int
+	// hottest is the gap that shows red, as a percentage of the source's diagonal.
+	hottest float64
+}
+
+func (r Request) drawModels(ctx context.Context, stage progress.Stage) ([]*sheet, error) {
+	subjects, err := r.subjects(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := r.plan(ctx, subjects)
+	if err != nil {
+		return nil, err
+	}
+	s := &shoot{Request: r, subjects: subjects, plan: plan, side: side, hottest: heatScale(r.quality())}
+	if r.Shot.Window != nil {
+		s.side = closeSide
+	}
+	for _, name := range r.Shot.Views {
+		sheet := newSheet(name, len(plan.frames), s.side)
+		s.describe(sheet.View)
+		s.sheets = append(s.sheets, sheet)
+	}
+	// Only this goroutine may report progress, so the frames are drawn a few at a time.
+	frames, errs := make([]*render.Frame, runtime.GOMAXPROCS(0)), make([]error, len(plan.frames))
+	frames = frames[:min(len(frames), mostAtOnce)]
+	for first := 0; first < len(plan.frames); first += len(frames) {
+		stage.Advance(float64(first) / float64(len(plan.frames)))
+		parallel.Each(min(len(frames), len(plan.frames)-first), func(i int) {
+			if frames[i] == nil {
+				frames[i] = s.newFrame()
+			}
+			errs[first+i] = s.drawFrame(ctx, frames[i], first+i)
+		})
+		if err := cmp.Or(errs...); err != nil {
+			return nil, err
+		}
+	}
+	return s.sheets, nil
+}
+
+// mostAtOnce bounds the frames, and so the posed copies of the source, that are in memory.
+const mostAtOnce = 4
+
+func (s *shoot) newFrame() *render.Frame {
+	if s.Shot.Cut != nil {
+		return render.NewInspection(render.Samples * s.side)
+	}
+	return render.NewFrame(render.Samples * s.side)
+}
+
+// drawFrame draws each subject once, and paints all its views from that.
+func (s *shoot) drawFrame(ctx context.Context, f *render.Frame, number int) error {
+	frame := s.plan.frames[number]
+	cast, err := frame.cast()
+	if err != nil {
+		return err
+	}
+	for role, model := range cast {
+		sheets := slices.DeleteFunc(slices.Clone(s.sheets), func(one *sheet) bool { return roleOf[one.Name] != role })
+		if len(sheets) == 0 || ctx.Err() != nil {
+			continue
+		}
+		if frame.cut != nil {
+			f.DrawCut(model, frame.camera, *frame.cut)
+		} else {
+			f.Draw(model, frame.camera)
+		}
+		for _, sheet := range sheets {
+			paint, corner := s.paintOf(sheet.Name, cast), sheet.corner(number)
+			parallel.With(s.side, func() []render.Quad { return make([]render.Quad, s.side) }, func(row []render.Quad, y int) {
+				paint(f, y, row)
+				render.Develop(sheet.picture, corner.X, corner.Y+y, row)
+			})
+		}
+	}
+	return ctx.Err()
+}
+
+func (s *shoot) paintOf(view string, c *cast) paint {
+	switch view {
+	case voxkilnv1.ViewWireframe:
+		return byPixel(wireframe)
+	case voxkilnv1.ViewError:
+		return heat(c[roleSource], float32(s.hottest/100))
+	case voxkilnv1.ViewCollision:
+		return shapes(c[roleCollision])
+	case voxkilnv1.ViewPart:
+		return byPixel(clay)
+	case voxkilnv1.ViewSourceParts, voxkilnv1.ViewResultParts, voxkilnv1.ViewVoxelsParts:
+		return s.subjects.parts.paint(c[roleOf[view]], c[roleSource])
+	}
+	if s.Shot.Cut != nil {
+		return opened
+	}
+	return (*render.Frame).Shade
 }

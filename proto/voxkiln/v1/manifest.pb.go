@@ -233,7 +233,11 @@ type MeshPart struct {
 	// The mean distance from its source to it, as a share of its own size. Absent if it is gone.
 	GapPercent *float64 `protobuf:"fixed64,6,opt,name=gap_percent,json=gapPercent,proto3,oneof" json:"gap_percent,omitempty"`
 	// Where the recipe's join put it. Absent if it is on its own node as before, or gone.
-	Joined        *JoinedPart `protobuf:"bytes,50,opt,name=joined,proto3" json:"joined,omitempty"`
+	Joined *JoinedPart `protobuf:"bytes,50,opt,name=joined,proto3" json:"joined,omitempty"`
+	// What an exact rule gives as its namesake, if its names alone would select another part too.
+	Namesake *uint32 `protobuf:"varint,110,opt,name=namesake,proto3,oneof" json:"namesake,omitempty"`
+	// What an exact rule gives as its node, if a chain has moved it from there to a node with no name.
+	SourceNode    *string `protobuf:"bytes,111,opt,name=source_node,json=sourceNode,proto3,oneof" json:"source_node,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -315,6 +319,20 @@ func (x *MeshPart) GetJoined() *JoinedPart {
 		return x.Joined
 	}
 	return nil
+}
+
+func (x *MeshPart) GetNamesake() uint32 {
+	if x != nil && x.Namesake != nil {
+		return *x.Namesake
+	}
+	return 0
+}
+
+func (x *MeshPart) GetSourceNode() string {
+	if x != nil && x.SourceNode != nil {
+		return *x.SourceNode
+	}
+	return ""
 }
 
 // A JoinedPart is the place of a part in a joined model.glb.
@@ -1227,8 +1245,10 @@ type Quality struct {
 	CavitiesOpened *uint32 `protobuf:"varint,17,opt,name=cavities_opened,json=cavitiesOpened,proto3,oneof" json:"cavities_opened,omitempty"`
 	CavitiesFilled *uint32 `protobuf:"varint,18,opt,name=cavities_filled,json=cavitiesFilled,proto3,oneof" json:"cavities_filled,omitempty"`
 	PiecesBroken   *uint32 `protobuf:"varint,19,opt,name=pieces_broken,json=piecesBroken,proto3,oneof" json:"pieces_broken,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The first of the poses that shows damage, or else the one in which the surfaces are furthest apart.
+	WorstPose     *Pose `protobuf:"bytes,110,opt,name=worst_pose,json=worstPose,proto3" json:"worst_pose,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Quality) Reset() {
@@ -1394,6 +1414,93 @@ func (x *Quality) GetPiecesBroken() uint32 {
 	return 0
 }
 
+func (x *Quality) GetWorstPose() *Pose {
+	if x != nil {
+		return x.WorstPose
+	}
+	return nil
+}
+
+// A Pose is a state that a game can put a model in. It has one of clip, morph_target and bend.
+type Pose struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The name of a clip, the number of earlier clips that have that name, and a time in it.
+	Clip      *string `protobuf:"bytes,1,opt,name=clip,proto3,oneof" json:"clip,omitempty"`
+	Namesakes uint32  `protobuf:"varint,2,opt,name=namesakes,proto3" json:"namesakes,omitempty"`
+	Seconds   float64 `protobuf:"fixed64,3,opt,name=seconds,proto3" json:"seconds,omitempty"`
+	// This morph target, counted from 0, has its full weight.
+	MorphTarget *uint32 `protobuf:"varint,4,opt,name=morph_target,json=morphTarget,proto3,oneof" json:"morph_target,omitempty"`
+	// One of the gate's trial bends of a skeleton that no clip moves, counted from 1.
+	Bend          *uint32 `protobuf:"varint,5,opt,name=bend,proto3,oneof" json:"bend,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pose) Reset() {
+	*x = Pose{}
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pose) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pose) ProtoMessage() {}
+
+func (x *Pose) ProtoReflect() protoreflect.Message {
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pose.ProtoReflect.Descriptor instead.
+func (*Pose) Descriptor() ([]byte, []int) {
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Pose) GetClip() string {
+	if x != nil && x.Clip != nil {
+		return *x.Clip
+	}
+	return ""
+}
+
+func (x *Pose) GetNamesakes() uint32 {
+	if x != nil {
+		return x.Namesakes
+	}
+	return 0
+}
+
+func (x *Pose) GetSeconds() float64 {
+	if x != nil {
+		return x.Seconds
+	}
+	return 0
+}
+
+func (x *Pose) GetMorphTarget() uint32 {
+	if x != nil && x.MorphTarget != nil {
+		return *x.MorphTarget
+	}
+	return 0
+}
+
+func (x *Pose) GetBend() uint32 {
+	if x != nil && x.Bend != nil {
+		return *x.Bend
+	}
+	return 0
+}
+
 // A Finding reports something that was dropped, repaired or relaxed.
 type Finding struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1408,7 +1515,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1420,7 +1527,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[11]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1433,7 +1540,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{11}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Finding) GetCode() string {
@@ -1478,7 +1585,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[12]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1490,7 +1597,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[12]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1503,7 +1610,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{12}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Failure) GetReason() string {
@@ -1561,7 +1668,7 @@ type Fix struct {
 
 func (x *Fix) Reset() {
 	*x = Fix{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[13]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1680,7 @@ func (x *Fix) String() string {
 func (*Fix) ProtoMessage() {}
 
 func (x *Fix) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[13]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1693,7 @@ func (x *Fix) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Fix.ProtoReflect.Descriptor instead.
 func (*Fix) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{13}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Fix) GetSet() *Recipe {
@@ -1625,7 +1732,7 @@ type Report struct {
 
 func (x *Report) Reset() {
 	*x = Report{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[14]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1637,7 +1744,7 @@ func (x *Report) String() string {
 func (*Report) ProtoMessage() {}
 
 func (x *Report) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[14]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1650,7 +1757,7 @@ func (x *Report) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Report.ProtoReflect.Descriptor instead.
 func (*Report) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{14}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Report) GetSource() *Source {
@@ -1728,7 +1835,7 @@ type EngineCheck struct {
 
 func (x *EngineCheck) Reset() {
 	*x = EngineCheck{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[15]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1740,7 +1847,7 @@ func (x *EngineCheck) String() string {
 func (*EngineCheck) ProtoMessage() {}
 
 func (x *EngineCheck) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[15]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1753,7 +1860,7 @@ func (x *EngineCheck) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EngineCheck.ProtoReflect.Descriptor instead.
 func (*EngineCheck) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{15}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *EngineCheck) GetEngine() string {
@@ -1816,7 +1923,7 @@ type Check struct {
 
 func (x *Check) Reset() {
 	*x = Check{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[16]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1828,7 +1935,7 @@ func (x *Check) String() string {
 func (*Check) ProtoMessage() {}
 
 func (x *Check) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[16]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1841,7 +1948,7 @@ func (x *Check) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Check.ProtoReflect.Descriptor instead.
 func (*Check) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{16}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Check) GetName() string {
@@ -1887,7 +1994,7 @@ type Estimate struct {
 
 func (x *Estimate) Reset() {
 	*x = Estimate{}
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[17]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1899,7 +2006,7 @@ func (x *Estimate) String() string {
 func (*Estimate) ProtoMessage() {}
 
 func (x *Estimate) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_manifest_proto_msgTypes[17]
+	mi := &file_voxkiln_v1_manifest_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1912,7 +2019,7 @@ func (x *Estimate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Estimate.ProtoReflect.Descriptor instead.
 func (*Estimate) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{17}
+	return file_voxkiln_v1_manifest_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Estimate) GetTriangles() uint32 {
@@ -1979,7 +2086,7 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\vsize_metres\x18\x12 \x03(\x01R\n" +
 	"sizeMetresB\x12\n" +
 	"\x10_mesh_size_bytesB\x10\n" +
-	"\x0e_restored_from\"\xf8\x01\n" +
+	"\x0e_restored_from\"\xdc\x02\n" +
 	"\bMeshPart\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x1a\n" +
 	"\bmaterial\x18\x02 \x01(\tR\bmaterial\x12\x12\n" +
@@ -1989,8 +2096,13 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"facesAfter\x12$\n" +
 	"\vgap_percent\x18\x06 \x01(\x01H\x00R\n" +
 	"gapPercent\x88\x01\x01\x12.\n" +
-	"\x06joined\x182 \x01(\v2\x16.voxkiln.v1.JoinedPartR\x06joinedB\x0e\n" +
-	"\f_gap_percent\"\xcc\x01\n" +
+	"\x06joined\x182 \x01(\v2\x16.voxkiln.v1.JoinedPartR\x06joined\x12\x1f\n" +
+	"\bnamesake\x18n \x01(\rH\x01R\bnamesake\x88\x01\x01\x12$\n" +
+	"\vsource_node\x18o \x01(\tH\x02R\n" +
+	"sourceNode\x88\x01\x01B\x0e\n" +
+	"\f_gap_percentB\v\n" +
+	"\t_namesakeB\x0e\n" +
+	"\f_source_node\"\xcc\x01\n" +
 	"\n" +
 	"JoinedPart\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x1a\n" +
@@ -2093,7 +2205,7 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\x10concavity_metres\x18\x06 \x01(\x01R\x0fconcavityMetres\x12'\n" +
 	"\x0fcovered_percent\x18\a \x01(\x01R\x0ecoveredPercent\x12!\n" +
 	"\fcubic_metres\x18\b \x01(\x01R\vcubicMetres\x12\x1a\n" +
-	"\bauthored\x18\t \x01(\bR\bauthored\"\xa5\x06\n" +
+	"\bauthored\x18\t \x01(\bR\bauthored\"\xd6\x06\n" +
 	"\aQuality\x12\x16\n" +
 	"\x06passed\x18\x01 \x01(\bR\x06passed\x12\x15\n" +
 	"\x06lit_db\x18\x02 \x01(\x01R\x05litDb\x12!\n" +
@@ -2115,12 +2227,23 @@ const file_voxkiln_v1_manifest_proto_rawDesc = "" +
 	"\x06losses\x18\x10 \x03(\tR\x06losses\x12,\n" +
 	"\x0fcavities_opened\x18\x11 \x01(\rH\x02R\x0ecavitiesOpened\x88\x01\x01\x12,\n" +
 	"\x0fcavities_filled\x18\x12 \x01(\rH\x03R\x0ecavitiesFilled\x88\x01\x01\x12(\n" +
-	"\rpieces_broken\x18\x13 \x01(\rH\x04R\fpiecesBroken\x88\x01\x01B\x0f\n" +
+	"\rpieces_broken\x18\x13 \x01(\rH\x04R\fpiecesBroken\x88\x01\x01\x12/\n" +
+	"\n" +
+	"worst_pose\x18n \x01(\v2\x10.voxkiln.v1.PoseR\tworstPoseB\x0f\n" +
 	"\r_damaged_poseB\r\n" +
 	"\v_worst_partB\x12\n" +
 	"\x10_cavities_openedB\x12\n" +
 	"\x10_cavities_filledB\x10\n" +
-	"\x0e_pieces_broken\"S\n" +
+	"\x0e_pieces_broken\"\xbb\x01\n" +
+	"\x04Pose\x12\x17\n" +
+	"\x04clip\x18\x01 \x01(\tH\x00R\x04clip\x88\x01\x01\x12\x1c\n" +
+	"\tnamesakes\x18\x02 \x01(\rR\tnamesakes\x12\x18\n" +
+	"\aseconds\x18\x03 \x01(\x01R\aseconds\x12&\n" +
+	"\fmorph_target\x18\x04 \x01(\rH\x01R\vmorphTarget\x88\x01\x01\x12\x17\n" +
+	"\x04bend\x18\x05 \x01(\rH\x02R\x04bend\x88\x01\x01B\a\n" +
+	"\x05_clipB\x0f\n" +
+	"\r_morph_targetB\a\n" +
+	"\x05_bend\"S\n" +
 	"\aFinding\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x1a\n" +
 	"\bseverity\x18\x02 \x01(\tR\bseverity\x12\x18\n" +
@@ -2184,7 +2307,7 @@ func file_voxkiln_v1_manifest_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_manifest_proto_rawDescData
 }
 
-var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_voxkiln_v1_manifest_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_voxkiln_v1_manifest_proto_goTypes = []any{
 	(*Manifest)(nil),     // 0: voxkiln.v1.Manifest
 	(*MeshPart)(nil),     // 1: voxkiln.v1.MeshPart
@@ -2197,20 +2320,21 @@ var file_voxkiln_v1_manifest_proto_goTypes = []any{
 	(*Level)(nil),        // 8: voxkiln.v1.Level
 	(*Collision)(nil),    // 9: voxkiln.v1.Collision
 	(*Quality)(nil),      // 10: voxkiln.v1.Quality
-	(*Finding)(nil),      // 11: voxkiln.v1.Finding
-	(*Failure)(nil),      // 12: voxkiln.v1.Failure
-	(*Fix)(nil),          // 13: voxkiln.v1.Fix
-	(*Report)(nil),       // 14: voxkiln.v1.Report
-	(*EngineCheck)(nil),  // 15: voxkiln.v1.EngineCheck
-	(*Check)(nil),        // 16: voxkiln.v1.Check
-	(*Estimate)(nil),     // 17: voxkiln.v1.Estimate
-	(*Recipe)(nil),       // 18: voxkiln.v1.Recipe
+	(*Pose)(nil),         // 11: voxkiln.v1.Pose
+	(*Finding)(nil),      // 12: voxkiln.v1.Finding
+	(*Failure)(nil),      // 13: voxkiln.v1.Failure
+	(*Fix)(nil),          // 14: voxkiln.v1.Fix
+	(*Report)(nil),       // 15: voxkiln.v1.Report
+	(*EngineCheck)(nil),  // 16: voxkiln.v1.EngineCheck
+	(*Check)(nil),        // 17: voxkiln.v1.Check
+	(*Estimate)(nil),     // 18: voxkiln.v1.Estimate
+	(*Recipe)(nil),       // 19: voxkiln.v1.Recipe
 }
 var file_voxkiln_v1_manifest_proto_depIdxs = []int32{
 	6,  // 0: voxkiln.v1.Manifest.source:type_name -> voxkiln.v1.Source
-	18, // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
+	19, // 1: voxkiln.v1.Manifest.recipe:type_name -> voxkiln.v1.Recipe
 	7,  // 2: voxkiln.v1.Manifest.artifacts:type_name -> voxkiln.v1.Artifact
-	11, // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
+	12, // 3: voxkiln.v1.Manifest.findings:type_name -> voxkiln.v1.Finding
 	10, // 4: voxkiln.v1.Manifest.quality:type_name -> voxkiln.v1.Quality
 	3,  // 5: voxkiln.v1.Manifest.parts:type_name -> voxkiln.v1.Part
 	4,  // 6: voxkiln.v1.Manifest.variants:type_name -> voxkiln.v1.BakedVariant
@@ -2221,20 +2345,21 @@ var file_voxkiln_v1_manifest_proto_depIdxs = []int32{
 	8,  // 11: voxkiln.v1.Artifact.levels:type_name -> voxkiln.v1.Level
 	9,  // 12: voxkiln.v1.Artifact.collision:type_name -> voxkiln.v1.Collision
 	10, // 13: voxkiln.v1.Level.quality:type_name -> voxkiln.v1.Quality
-	13, // 14: voxkiln.v1.Failure.fixes:type_name -> voxkiln.v1.Fix
-	18, // 15: voxkiln.v1.Fix.set:type_name -> voxkiln.v1.Recipe
-	6,  // 16: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
-	18, // 17: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
-	16, // 18: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
-	11, // 19: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
-	17, // 20: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
-	10, // 21: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
-	15, // 22: voxkiln.v1.Report.engine:type_name -> voxkiln.v1.EngineCheck
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	11, // 14: voxkiln.v1.Quality.worst_pose:type_name -> voxkiln.v1.Pose
+	14, // 15: voxkiln.v1.Failure.fixes:type_name -> voxkiln.v1.Fix
+	19, // 16: voxkiln.v1.Fix.set:type_name -> voxkiln.v1.Recipe
+	6,  // 17: voxkiln.v1.Report.source:type_name -> voxkiln.v1.Source
+	19, // 18: voxkiln.v1.Report.recipe:type_name -> voxkiln.v1.Recipe
+	17, // 19: voxkiln.v1.Report.checks:type_name -> voxkiln.v1.Check
+	12, // 20: voxkiln.v1.Report.findings:type_name -> voxkiln.v1.Finding
+	18, // 21: voxkiln.v1.Report.estimate:type_name -> voxkiln.v1.Estimate
+	10, // 22: voxkiln.v1.Report.quality:type_name -> voxkiln.v1.Quality
+	16, // 23: voxkiln.v1.Report.engine:type_name -> voxkiln.v1.EngineCheck
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_manifest_proto_init() }
@@ -2252,15 +2377,16 @@ func file_voxkiln_v1_manifest_proto_init() {
 	file_voxkiln_v1_manifest_proto_msgTypes[7].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[8].OneofWrappers = []any{}
 	file_voxkiln_v1_manifest_proto_msgTypes[10].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[12].OneofWrappers = []any{}
-	file_voxkiln_v1_manifest_proto_msgTypes[17].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[11].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[13].OneofWrappers = []any{}
+	file_voxkiln_v1_manifest_proto_msgTypes[18].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_manifest_proto_rawDesc), len(file_voxkiln_v1_manifest_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

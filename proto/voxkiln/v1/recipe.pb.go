@@ -581,7 +581,12 @@ type Rule struct {
 	// Leaves their geometry out. The nodes stay.
 	Remove *bool `protobuf:"varint,9,opt,name=remove,proto3,oneof" json:"remove,omitempty"`
 	// False keeps them on their own nodes, with their own materials, when the recipe joins meshes.
-	Join          *bool `protobuf:"varint,50,opt,name=join,proto3,oneof" json:"join,omitempty"`
+	Join *bool `protobuf:"varint,50,opt,name=join,proto3,oneof" json:"join,omitempty"`
+	// Selects one part as a manifest lists it. The node and the material are then plain names, an absent one stands
+	// for no name, and nothing below the node is selected. It excludes name and role.
+	Exact *bool `protobuf:"varint,110,opt,name=exact,proto3,oneof" json:"exact,omitempty"`
+	// With exact, which of the nodes that have that name and a mesh it is, counted from 1.
+	Namesake      *uint32 `protobuf:"varint,111,opt,name=namesake,proto3,oneof" json:"namesake,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -684,6 +689,20 @@ func (x *Rule) GetJoin() bool {
 		return *x.Join
 	}
 	return false
+}
+
+func (x *Rule) GetExact() bool {
+	if x != nil && x.Exact != nil {
+		return *x.Exact
+	}
+	return false
+}
+
+func (x *Rule) GetNamesake() uint32 {
+	if x != nil && x.Namesake != nil {
+		return *x.Namesake
+	}
+	return 0
 }
 
 // A PartRule changes one part of a rig. Places are in the asset's metres, after the recipe's scale.
@@ -1114,7 +1133,7 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x05empty\x18\x04 \x01(\bH\x02R\x05empty\x88\x01\x01B\t\n" +
 	"\a_colourB\t\n" +
 	"\a_finishB\b\n" +
-	"\x06_empty\"\x8f\x03\n" +
+	"\x06_empty\"\xe2\x03\n" +
 	"\x04Rule\x12\x17\n" +
 	"\x04name\x18\x01 \x01(\tH\x00R\x04name\x88\x01\x01\x12\x17\n" +
 	"\x04node\x18\x02 \x01(\tH\x01R\x04node\x88\x01\x01\x12\x1f\n" +
@@ -1125,7 +1144,10 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x04lock\x18\a \x01(\bH\x06R\x04lock\x88\x01\x01\x12(\n" +
 	"\rkeep_textures\x18\b \x01(\bH\aR\fkeepTextures\x88\x01\x01\x12\x1b\n" +
 	"\x06remove\x18\t \x01(\bH\bR\x06remove\x88\x01\x01\x12\x17\n" +
-	"\x04join\x182 \x01(\bH\tR\x04join\x88\x01\x01B\a\n" +
+	"\x04join\x182 \x01(\bH\tR\x04join\x88\x01\x01\x12\x19\n" +
+	"\x05exact\x18n \x01(\bH\n" +
+	"R\x05exact\x88\x01\x01\x12\x1f\n" +
+	"\bnamesake\x18o \x01(\rH\vR\bnamesake\x88\x01\x01B\a\n" +
 	"\x05_nameB\a\n" +
 	"\x05_nodeB\v\n" +
 	"\t_materialB\a\n" +
@@ -1135,7 +1157,9 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x05_lockB\x10\n" +
 	"\x0e_keep_texturesB\t\n" +
 	"\a_removeB\a\n" +
-	"\x05_join\"\x88\x01\n" +
+	"\x05_joinB\b\n" +
+	"\x06_exactB\v\n" +
+	"\t_namesake\"\x88\x01\n" +
 	"\bPartRule\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05scale\x18\x02 \x03(\x01R\x05scale\x12\x14\n" +

@@ -718,94 +718,6 @@ func (x *Inheritance) GetTags() []string {
 	return nil
 }
 
-// A View is a turntable: a PNG with a row of square frames on a clear ground. Download it as
-// an artifact. It is no part of a manifest, so a collection may remove it.
-type View struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// "source", "result", "wireframe", "voxels" or "error". All share one camera.
-	Name      string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Sha256    string `protobuf:"bytes,2,opt,name=sha256,proto3" json:"sha256,omitempty"`
-	SizeBytes uint32 `protobuf:"varint,3,opt,name=size_bytes,json=sizeBytes,proto3" json:"size_bytes,omitempty"`
-	Frames    uint32 `protobuf:"varint,4,opt,name=frames,proto3" json:"frames,omitempty"`
-	Side      uint32 `protobuf:"varint,5,opt,name=side,proto3" json:"side,omitempty"`
-	// Of "error": the distance from the source that shows red, as a share of its diagonal.
-	ScalePercent  *float64 `protobuf:"fixed64,6,opt,name=scale_percent,json=scalePercent,proto3,oneof" json:"scale_percent,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *View) Reset() {
-	*x = View{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[7]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *View) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*View) ProtoMessage() {}
-
-func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[7]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use View.ProtoReflect.Descriptor instead.
-func (*View) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{7}
-}
-
-func (x *View) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *View) GetSha256() string {
-	if x != nil {
-		return x.Sha256
-	}
-	return ""
-}
-
-func (x *View) GetSizeBytes() uint32 {
-	if x != nil {
-		return x.SizeBytes
-	}
-	return 0
-}
-
-func (x *View) GetFrames() uint32 {
-	if x != nil {
-		return x.Frames
-	}
-	return 0
-}
-
-func (x *View) GetSide() uint32 {
-	if x != nil {
-		return x.Side
-	}
-	return 0
-}
-
-func (x *View) GetScalePercent() float64 {
-	if x != nil && x.ScalePercent != nil {
-		return *x.ScalePercent
-	}
-	return 0
-}
-
 type GetJobRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -815,7 +727,7 @@ type GetJobRequest struct {
 
 func (x *GetJobRequest) Reset() {
 	*x = GetJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[8]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -827,7 +739,7 @@ func (x *GetJobRequest) String() string {
 func (*GetJobRequest) ProtoMessage() {}
 
 func (x *GetJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[8]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -840,7 +752,7 @@ func (x *GetJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetJobRequest.ProtoReflect.Descriptor instead.
 func (*GetJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{8}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetJobRequest) GetId() string {
@@ -859,7 +771,7 @@ type GetJobResponse struct {
 
 func (x *GetJobResponse) Reset() {
 	*x = GetJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[9]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -871,7 +783,7 @@ func (x *GetJobResponse) String() string {
 func (*GetJobResponse) ProtoMessage() {}
 
 func (x *GetJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[9]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -884,7 +796,7 @@ func (x *GetJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetJobResponse.ProtoReflect.Descriptor instead.
 func (*GetJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{9}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *GetJobResponse) GetJob() *Job {
@@ -911,7 +823,7 @@ type ListJobsRequest struct {
 
 func (x *ListJobsRequest) Reset() {
 	*x = ListJobsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[10]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -923,7 +835,7 @@ func (x *ListJobsRequest) String() string {
 func (*ListJobsRequest) ProtoMessage() {}
 
 func (x *ListJobsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[10]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -936,7 +848,7 @@ func (x *ListJobsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListJobsRequest.ProtoReflect.Descriptor instead.
 func (*ListJobsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{10}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListJobsRequest) GetPageSize() uint32 {
@@ -987,7 +899,7 @@ type ListJobsResponse struct {
 
 func (x *ListJobsResponse) Reset() {
 	*x = ListJobsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[11]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -999,7 +911,7 @@ func (x *ListJobsResponse) String() string {
 func (*ListJobsResponse) ProtoMessage() {}
 
 func (x *ListJobsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[11]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1012,7 +924,7 @@ func (x *ListJobsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListJobsResponse.ProtoReflect.Descriptor instead.
 func (*ListJobsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{11}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListJobsResponse) GetJobs() []*Job {
@@ -1045,7 +957,7 @@ type WatchJobRequest struct {
 
 func (x *WatchJobRequest) Reset() {
 	*x = WatchJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[12]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1057,7 +969,7 @@ func (x *WatchJobRequest) String() string {
 func (*WatchJobRequest) ProtoMessage() {}
 
 func (x *WatchJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[12]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1070,7 +982,7 @@ func (x *WatchJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchJobRequest.ProtoReflect.Descriptor instead.
 func (*WatchJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{12}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WatchJobRequest) GetId() string {
@@ -1089,7 +1001,7 @@ type WatchJobResponse struct {
 
 func (x *WatchJobResponse) Reset() {
 	*x = WatchJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[13]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1101,7 +1013,7 @@ func (x *WatchJobResponse) String() string {
 func (*WatchJobResponse) ProtoMessage() {}
 
 func (x *WatchJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[13]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1114,7 +1026,7 @@ func (x *WatchJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchJobResponse.ProtoReflect.Descriptor instead.
 func (*WatchJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{13}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *WatchJobResponse) GetJob() *Job {
@@ -1133,7 +1045,7 @@ type GetManifestRequest struct {
 
 func (x *GetManifestRequest) Reset() {
 	*x = GetManifestRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[14]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1145,7 +1057,7 @@ func (x *GetManifestRequest) String() string {
 func (*GetManifestRequest) ProtoMessage() {}
 
 func (x *GetManifestRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[14]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1158,7 +1070,7 @@ func (x *GetManifestRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetManifestRequest.ProtoReflect.Descriptor instead.
 func (*GetManifestRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{14}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetManifestRequest) GetAsset() string {
@@ -1177,7 +1089,7 @@ type GetManifestResponse struct {
 
 func (x *GetManifestResponse) Reset() {
 	*x = GetManifestResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[15]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1189,7 +1101,7 @@ func (x *GetManifestResponse) String() string {
 func (*GetManifestResponse) ProtoMessage() {}
 
 func (x *GetManifestResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[15]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1202,7 +1114,7 @@ func (x *GetManifestResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetManifestResponse.ProtoReflect.Descriptor instead.
 func (*GetManifestResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{15}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetManifestResponse) GetManifest() *Manifest {
@@ -1239,7 +1151,7 @@ type ListAssetsRequest struct {
 
 func (x *ListAssetsRequest) Reset() {
 	*x = ListAssetsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[16]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1251,7 +1163,7 @@ func (x *ListAssetsRequest) String() string {
 func (*ListAssetsRequest) ProtoMessage() {}
 
 func (x *ListAssetsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[16]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1264,7 +1176,7 @@ func (x *ListAssetsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAssetsRequest.ProtoReflect.Descriptor instead.
 func (*ListAssetsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{16}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListAssetsRequest) GetPageSize() uint32 {
@@ -1356,7 +1268,7 @@ type ListAssetsResponse struct {
 
 func (x *ListAssetsResponse) Reset() {
 	*x = ListAssetsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[17]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1368,7 +1280,7 @@ func (x *ListAssetsResponse) String() string {
 func (*ListAssetsResponse) ProtoMessage() {}
 
 func (x *ListAssetsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[17]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1381,7 +1293,7 @@ func (x *ListAssetsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAssetsResponse.ProtoReflect.Descriptor instead.
 func (*ListAssetsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{17}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListAssetsResponse) GetManifests() []*Manifest {
@@ -1437,7 +1349,7 @@ type TagCount struct {
 
 func (x *TagCount) Reset() {
 	*x = TagCount{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1449,7 +1361,7 @@ func (x *TagCount) String() string {
 func (*TagCount) ProtoMessage() {}
 
 func (x *TagCount) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1462,7 +1374,7 @@ func (x *TagCount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagCount.ProtoReflect.Descriptor instead.
 func (*TagCount) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{18}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *TagCount) GetTag() string {
@@ -1491,7 +1403,7 @@ type DownloadRequest struct {
 
 func (x *DownloadRequest) Reset() {
 	*x = DownloadRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1503,7 +1415,7 @@ func (x *DownloadRequest) String() string {
 func (*DownloadRequest) ProtoMessage() {}
 
 func (x *DownloadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1516,7 +1428,7 @@ func (x *DownloadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DownloadRequest.ProtoReflect.Descriptor instead.
 func (*DownloadRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{19}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *DownloadRequest) GetSha256() string {
@@ -1542,7 +1454,7 @@ type DownloadResponse struct {
 
 func (x *DownloadResponse) Reset() {
 	*x = DownloadResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1554,7 +1466,7 @@ func (x *DownloadResponse) String() string {
 func (*DownloadResponse) ProtoMessage() {}
 
 func (x *DownloadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1567,7 +1479,7 @@ func (x *DownloadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DownloadResponse.ProtoReflect.Descriptor instead.
 func (*DownloadResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{20}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *DownloadResponse) GetChunk() []byte {
@@ -1586,7 +1498,7 @@ type CancelJobRequest struct {
 
 func (x *CancelJobRequest) Reset() {
 	*x = CancelJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1598,7 +1510,7 @@ func (x *CancelJobRequest) String() string {
 func (*CancelJobRequest) ProtoMessage() {}
 
 func (x *CancelJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1611,7 +1523,7 @@ func (x *CancelJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelJobRequest.ProtoReflect.Descriptor instead.
 func (*CancelJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{21}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *CancelJobRequest) GetId() string {
@@ -1630,7 +1542,7 @@ type CancelJobResponse struct {
 
 func (x *CancelJobResponse) Reset() {
 	*x = CancelJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1642,7 +1554,7 @@ func (x *CancelJobResponse) String() string {
 func (*CancelJobResponse) ProtoMessage() {}
 
 func (x *CancelJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1655,7 +1567,7 @@ func (x *CancelJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelJobResponse.ProtoReflect.Descriptor instead.
 func (*CancelJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{22}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *CancelJobResponse) GetJob() *Job {
@@ -1674,7 +1586,7 @@ type RetryJobRequest struct {
 
 func (x *RetryJobRequest) Reset() {
 	*x = RetryJobRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1686,7 +1598,7 @@ func (x *RetryJobRequest) String() string {
 func (*RetryJobRequest) ProtoMessage() {}
 
 func (x *RetryJobRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1699,7 +1611,7 @@ func (x *RetryJobRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryJobRequest.ProtoReflect.Descriptor instead.
 func (*RetryJobRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{23}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *RetryJobRequest) GetId() string {
@@ -1718,7 +1630,7 @@ type RetryJobResponse struct {
 
 func (x *RetryJobResponse) Reset() {
 	*x = RetryJobResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1730,7 +1642,7 @@ func (x *RetryJobResponse) String() string {
 func (*RetryJobResponse) ProtoMessage() {}
 
 func (x *RetryJobResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1743,7 +1655,7 @@ func (x *RetryJobResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RetryJobResponse.ProtoReflect.Descriptor instead.
 func (*RetryJobResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{24}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *RetryJobResponse) GetJob() *Job {
@@ -1754,15 +1666,18 @@ func (x *RetryJobResponse) GetJob() *Job {
 }
 
 type RenderViewsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Asset         string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Asset string                 `protobuf:"bytes,1,opt,name=asset,proto3" json:"asset,omitempty"`
+	// Any revision that is kept. The default is the one that is published.
+	Revision      *uint32 `protobuf:"varint,110,opt,name=revision,proto3,oneof" json:"revision,omitempty"`
+	Shot          *Shot   `protobuf:"bytes,111,opt,name=shot,proto3" json:"shot,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RenderViewsRequest) Reset() {
 	*x = RenderViewsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1774,7 +1689,7 @@ func (x *RenderViewsRequest) String() string {
 func (*RenderViewsRequest) ProtoMessage() {}
 
 func (x *RenderViewsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1787,7 +1702,7 @@ func (x *RenderViewsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenderViewsRequest.ProtoReflect.Descriptor instead.
 func (*RenderViewsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{25}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *RenderViewsRequest) GetAsset() string {
@@ -1795,6 +1710,20 @@ func (x *RenderViewsRequest) GetAsset() string {
 		return x.Asset
 	}
 	return ""
+}
+
+func (x *RenderViewsRequest) GetRevision() uint32 {
+	if x != nil && x.Revision != nil {
+		return *x.Revision
+	}
+	return 0
+}
+
+func (x *RenderViewsRequest) GetShot() *Shot {
+	if x != nil {
+		return x.Shot
+	}
+	return nil
 }
 
 type RenderViewsResponse struct {
@@ -1806,7 +1735,7 @@ type RenderViewsResponse struct {
 
 func (x *RenderViewsResponse) Reset() {
 	*x = RenderViewsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1818,7 +1747,7 @@ func (x *RenderViewsResponse) String() string {
 func (*RenderViewsResponse) ProtoMessage() {}
 
 func (x *RenderViewsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1831,7 +1760,7 @@ func (x *RenderViewsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenderViewsResponse.ProtoReflect.Descriptor instead.
 func (*RenderViewsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{26}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RenderViewsResponse) GetJob() *Job {
@@ -1849,7 +1778,7 @@ type GetServiceRequest struct {
 
 func (x *GetServiceRequest) Reset() {
 	*x = GetServiceRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1861,7 +1790,7 @@ func (x *GetServiceRequest) String() string {
 func (*GetServiceRequest) ProtoMessage() {}
 
 func (x *GetServiceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1874,7 +1803,7 @@ func (x *GetServiceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetServiceRequest.ProtoReflect.Descriptor instead.
 func (*GetServiceRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{26}
 }
 
 type GetServiceResponse struct {
@@ -1897,7 +1826,7 @@ type GetServiceResponse struct {
 
 func (x *GetServiceResponse) Reset() {
 	*x = GetServiceResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1909,7 +1838,7 @@ func (x *GetServiceResponse) String() string {
 func (*GetServiceResponse) ProtoMessage() {}
 
 func (x *GetServiceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1922,7 +1851,7 @@ func (x *GetServiceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetServiceResponse.ProtoReflect.Descriptor instead.
 func (*GetServiceResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *GetServiceResponse) GetRole() string {
@@ -1983,7 +1912,7 @@ type ResolveRecipeRequest struct {
 
 func (x *ResolveRecipeRequest) Reset() {
 	*x = ResolveRecipeRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1995,7 +1924,7 @@ func (x *ResolveRecipeRequest) String() string {
 func (*ResolveRecipeRequest) ProtoMessage() {}
 
 func (x *ResolveRecipeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2008,7 +1937,7 @@ func (x *ResolveRecipeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRecipeRequest.ProtoReflect.Descriptor instead.
 func (*ResolveRecipeRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *ResolveRecipeRequest) GetRecipe() *Recipe {
@@ -2028,7 +1957,7 @@ type ResolveRecipeResponse struct {
 
 func (x *ResolveRecipeResponse) Reset() {
 	*x = ResolveRecipeResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2040,7 +1969,7 @@ func (x *ResolveRecipeResponse) String() string {
 func (*ResolveRecipeResponse) ProtoMessage() {}
 
 func (x *ResolveRecipeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2053,7 +1982,7 @@ func (x *ResolveRecipeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveRecipeResponse.ProtoReflect.Descriptor instead.
 func (*ResolveRecipeResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *ResolveRecipeResponse) GetRecipe() *Recipe {
@@ -2075,7 +2004,7 @@ type ReadRecipeRequest struct {
 
 func (x *ReadRecipeRequest) Reset() {
 	*x = ReadRecipeRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2087,7 +2016,7 @@ func (x *ReadRecipeRequest) String() string {
 func (*ReadRecipeRequest) ProtoMessage() {}
 
 func (x *ReadRecipeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2100,7 +2029,7 @@ func (x *ReadRecipeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRecipeRequest.ProtoReflect.Descriptor instead.
 func (*ReadRecipeRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *ReadRecipeRequest) GetText() string {
@@ -2127,7 +2056,7 @@ type ReadRecipeResponse struct {
 
 func (x *ReadRecipeResponse) Reset() {
 	*x = ReadRecipeResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2139,7 +2068,7 @@ func (x *ReadRecipeResponse) String() string {
 func (*ReadRecipeResponse) ProtoMessage() {}
 
 func (x *ReadRecipeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2152,7 +2081,7 @@ func (x *ReadRecipeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadRecipeResponse.ProtoReflect.Descriptor instead.
 func (*ReadRecipeResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ReadRecipeResponse) GetRecipe() *Recipe {
@@ -2172,7 +2101,7 @@ type LookUpAssetsRequest struct {
 
 func (x *LookUpAssetsRequest) Reset() {
 	*x = LookUpAssetsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2184,7 +2113,7 @@ func (x *LookUpAssetsRequest) String() string {
 func (*LookUpAssetsRequest) ProtoMessage() {}
 
 func (x *LookUpAssetsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2197,7 +2126,7 @@ func (x *LookUpAssetsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LookUpAssetsRequest.ProtoReflect.Descriptor instead.
 func (*LookUpAssetsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *LookUpAssetsRequest) GetAssets() []string {
@@ -2217,7 +2146,7 @@ type LookUpAssetsResponse struct {
 
 func (x *LookUpAssetsResponse) Reset() {
 	*x = LookUpAssetsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2229,7 +2158,7 @@ func (x *LookUpAssetsResponse) String() string {
 func (*LookUpAssetsResponse) ProtoMessage() {}
 
 func (x *LookUpAssetsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2242,7 +2171,7 @@ func (x *LookUpAssetsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LookUpAssetsResponse.ProtoReflect.Descriptor instead.
 func (*LookUpAssetsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *LookUpAssetsResponse) GetStandings() []*Standing {
@@ -2274,7 +2203,7 @@ type Standing struct {
 
 func (x *Standing) Reset() {
 	*x = Standing{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2286,7 +2215,7 @@ func (x *Standing) String() string {
 func (*Standing) ProtoMessage() {}
 
 func (x *Standing) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2299,7 +2228,7 @@ func (x *Standing) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Standing.ProtoReflect.Descriptor instead.
 func (*Standing) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *Standing) GetAsset() string {
@@ -2378,7 +2307,7 @@ type SourceFormat struct {
 
 func (x *SourceFormat) Reset() {
 	*x = SourceFormat{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2390,7 +2319,7 @@ func (x *SourceFormat) String() string {
 func (*SourceFormat) ProtoMessage() {}
 
 func (x *SourceFormat) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2403,7 +2332,7 @@ func (x *SourceFormat) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SourceFormat.ProtoReflect.Descriptor instead.
 func (*SourceFormat) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *SourceFormat) GetName() string {
@@ -2459,7 +2388,7 @@ type ListRevisionsRequest struct {
 
 func (x *ListRevisionsRequest) Reset() {
 	*x = ListRevisionsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2471,7 +2400,7 @@ func (x *ListRevisionsRequest) String() string {
 func (*ListRevisionsRequest) ProtoMessage() {}
 
 func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2484,7 +2413,7 @@ func (x *ListRevisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListRevisionsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ListRevisionsRequest) GetAsset() string {
@@ -2522,7 +2451,7 @@ type ListRevisionsResponse struct {
 
 func (x *ListRevisionsResponse) Reset() {
 	*x = ListRevisionsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2534,7 +2463,7 @@ func (x *ListRevisionsResponse) String() string {
 func (*ListRevisionsResponse) ProtoMessage() {}
 
 func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2547,7 +2476,7 @@ func (x *ListRevisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRevisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListRevisionsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ListRevisionsResponse) GetManifests() []*Manifest {
@@ -2592,7 +2521,7 @@ type Publication struct {
 
 func (x *Publication) Reset() {
 	*x = Publication{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2604,7 +2533,7 @@ func (x *Publication) String() string {
 func (*Publication) ProtoMessage() {}
 
 func (x *Publication) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[38]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2617,7 +2546,7 @@ func (x *Publication) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Publication.ProtoReflect.Descriptor instead.
 func (*Publication) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{38}
 }
 
 func (x *Publication) GetRevision() uint32 {
@@ -2652,7 +2581,7 @@ type RollbackRequest struct {
 
 func (x *RollbackRequest) Reset() {
 	*x = RollbackRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2664,7 +2593,7 @@ func (x *RollbackRequest) String() string {
 func (*RollbackRequest) ProtoMessage() {}
 
 func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[39]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2677,7 +2606,7 @@ func (x *RollbackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackRequest.ProtoReflect.Descriptor instead.
 func (*RollbackRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{39}
 }
 
 func (x *RollbackRequest) GetAsset() string {
@@ -2703,7 +2632,7 @@ type RollbackResponse struct {
 
 func (x *RollbackResponse) Reset() {
 	*x = RollbackResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2715,7 +2644,7 @@ func (x *RollbackResponse) String() string {
 func (*RollbackResponse) ProtoMessage() {}
 
 func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[40]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2728,7 +2657,7 @@ func (x *RollbackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollbackResponse.ProtoReflect.Descriptor instead.
 func (*RollbackResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{40}
 }
 
 func (x *RollbackResponse) GetManifest() *Manifest {
@@ -2751,7 +2680,7 @@ type TagAssetRequest struct {
 
 func (x *TagAssetRequest) Reset() {
 	*x = TagAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2763,7 +2692,7 @@ func (x *TagAssetRequest) String() string {
 func (*TagAssetRequest) ProtoMessage() {}
 
 func (x *TagAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[41]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2776,7 +2705,7 @@ func (x *TagAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagAssetRequest.ProtoReflect.Descriptor instead.
 func (*TagAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{41}
 }
 
 func (x *TagAssetRequest) GetAsset() string {
@@ -2816,7 +2745,7 @@ type TagAssetResponse struct {
 
 func (x *TagAssetResponse) Reset() {
 	*x = TagAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2828,7 +2757,7 @@ func (x *TagAssetResponse) String() string {
 func (*TagAssetResponse) ProtoMessage() {}
 
 func (x *TagAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[42]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2841,7 +2770,7 @@ func (x *TagAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TagAssetResponse.ProtoReflect.Descriptor instead.
 func (*TagAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{42}
 }
 
 func (x *TagAssetResponse) GetManifest() *Manifest {
@@ -2860,7 +2789,7 @@ type DeleteAssetRequest struct {
 
 func (x *DeleteAssetRequest) Reset() {
 	*x = DeleteAssetRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2872,7 +2801,7 @@ func (x *DeleteAssetRequest) String() string {
 func (*DeleteAssetRequest) ProtoMessage() {}
 
 func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[43]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2885,7 +2814,7 @@ func (x *DeleteAssetRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetRequest.ProtoReflect.Descriptor instead.
 func (*DeleteAssetRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{43}
 }
 
 func (x *DeleteAssetRequest) GetAsset() string {
@@ -2905,7 +2834,7 @@ type DeleteAssetResponse struct {
 
 func (x *DeleteAssetResponse) Reset() {
 	*x = DeleteAssetResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2917,7 +2846,7 @@ func (x *DeleteAssetResponse) String() string {
 func (*DeleteAssetResponse) ProtoMessage() {}
 
 func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[44]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2930,7 +2859,7 @@ func (x *DeleteAssetResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteAssetResponse.ProtoReflect.Descriptor instead.
 func (*DeleteAssetResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{44}
 }
 
 func (x *DeleteAssetResponse) GetManifest() *Manifest {
@@ -2951,7 +2880,7 @@ type PlanReexportRequest struct {
 
 func (x *PlanReexportRequest) Reset() {
 	*x = PlanReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2963,7 +2892,7 @@ func (x *PlanReexportRequest) String() string {
 func (*PlanReexportRequest) ProtoMessage() {}
 
 func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[45]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2976,7 +2905,7 @@ func (x *PlanReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportRequest.ProtoReflect.Descriptor instead.
 func (*PlanReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{45}
 }
 
 func (x *PlanReexportRequest) GetReexport() *Reexport {
@@ -3011,7 +2940,7 @@ type PlanReexportResponse struct {
 
 func (x *PlanReexportResponse) Reset() {
 	*x = PlanReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3023,7 +2952,7 @@ func (x *PlanReexportResponse) String() string {
 func (*PlanReexportResponse) ProtoMessage() {}
 
 func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[46]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3036,7 +2965,7 @@ func (x *PlanReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanReexportResponse.ProtoReflect.Descriptor instead.
 func (*PlanReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{46}
 }
 
 func (x *PlanReexportResponse) GetItems() []*BatchItem {
@@ -3064,7 +2993,7 @@ type StartReexportRequest struct {
 
 func (x *StartReexportRequest) Reset() {
 	*x = StartReexportRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3076,7 +3005,7 @@ func (x *StartReexportRequest) String() string {
 func (*StartReexportRequest) ProtoMessage() {}
 
 func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[47]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3089,7 +3018,7 @@ func (x *StartReexportRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportRequest.ProtoReflect.Descriptor instead.
 func (*StartReexportRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{47}
 }
 
 func (x *StartReexportRequest) GetReexport() *Reexport {
@@ -3115,7 +3044,7 @@ type StartReexportResponse struct {
 
 func (x *StartReexportResponse) Reset() {
 	*x = StartReexportResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3127,7 +3056,7 @@ func (x *StartReexportResponse) String() string {
 func (*StartReexportResponse) ProtoMessage() {}
 
 func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[48]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3140,7 +3069,7 @@ func (x *StartReexportResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartReexportResponse.ProtoReflect.Descriptor instead.
 func (*StartReexportResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{48}
 }
 
 func (x *StartReexportResponse) GetBatch() *Batch {
@@ -3159,7 +3088,7 @@ type GetBatchRequest struct {
 
 func (x *GetBatchRequest) Reset() {
 	*x = GetBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3171,7 +3100,7 @@ func (x *GetBatchRequest) String() string {
 func (*GetBatchRequest) ProtoMessage() {}
 
 func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[49]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3184,7 +3113,7 @@ func (x *GetBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchRequest.ProtoReflect.Descriptor instead.
 func (*GetBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{49}
 }
 
 func (x *GetBatchRequest) GetId() string {
@@ -3203,7 +3132,7 @@ type GetBatchResponse struct {
 
 func (x *GetBatchResponse) Reset() {
 	*x = GetBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3215,7 +3144,7 @@ func (x *GetBatchResponse) String() string {
 func (*GetBatchResponse) ProtoMessage() {}
 
 func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[50]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3228,7 +3157,7 @@ func (x *GetBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetBatchResponse.ProtoReflect.Descriptor instead.
 func (*GetBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{50}
 }
 
 func (x *GetBatchResponse) GetBatch() *Batch {
@@ -3248,7 +3177,7 @@ type ListBatchesRequest struct {
 
 func (x *ListBatchesRequest) Reset() {
 	*x = ListBatchesRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3260,7 +3189,7 @@ func (x *ListBatchesRequest) String() string {
 func (*ListBatchesRequest) ProtoMessage() {}
 
 func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[51]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3273,7 +3202,7 @@ func (x *ListBatchesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchesRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{51}
 }
 
 func (x *ListBatchesRequest) GetPageSize() uint32 {
@@ -3302,7 +3231,7 @@ type ListBatchesResponse struct {
 
 func (x *ListBatchesResponse) Reset() {
 	*x = ListBatchesResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3314,7 +3243,7 @@ func (x *ListBatchesResponse) String() string {
 func (*ListBatchesResponse) ProtoMessage() {}
 
 func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[52]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3327,7 +3256,7 @@ func (x *ListBatchesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchesResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchesResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{53}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{52}
 }
 
 func (x *ListBatchesResponse) GetBatches() []*Batch {
@@ -3362,7 +3291,7 @@ type ListBatchItemsRequest struct {
 
 func (x *ListBatchItemsRequest) Reset() {
 	*x = ListBatchItemsRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3374,7 +3303,7 @@ func (x *ListBatchItemsRequest) String() string {
 func (*ListBatchItemsRequest) ProtoMessage() {}
 
 func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[53]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3387,7 +3316,7 @@ func (x *ListBatchItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsRequest.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{54}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{53}
 }
 
 func (x *ListBatchItemsRequest) GetId() string {
@@ -3421,7 +3350,7 @@ type ListBatchItemsResponse struct {
 
 func (x *ListBatchItemsResponse) Reset() {
 	*x = ListBatchItemsResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3433,7 +3362,7 @@ func (x *ListBatchItemsResponse) String() string {
 func (*ListBatchItemsResponse) ProtoMessage() {}
 
 func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[54]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3446,7 +3375,7 @@ func (x *ListBatchItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListBatchItemsResponse.ProtoReflect.Descriptor instead.
 func (*ListBatchItemsResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{55}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{54}
 }
 
 func (x *ListBatchItemsResponse) GetItems() []*BatchItem {
@@ -3472,7 +3401,7 @@ type CancelBatchRequest struct {
 
 func (x *CancelBatchRequest) Reset() {
 	*x = CancelBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3484,7 +3413,7 @@ func (x *CancelBatchRequest) String() string {
 func (*CancelBatchRequest) ProtoMessage() {}
 
 func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[55]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3497,7 +3426,7 @@ func (x *CancelBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchRequest.ProtoReflect.Descriptor instead.
 func (*CancelBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{56}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{55}
 }
 
 func (x *CancelBatchRequest) GetId() string {
@@ -3516,7 +3445,7 @@ type CancelBatchResponse struct {
 
 func (x *CancelBatchResponse) Reset() {
 	*x = CancelBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3528,7 +3457,7 @@ func (x *CancelBatchResponse) String() string {
 func (*CancelBatchResponse) ProtoMessage() {}
 
 func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[56]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3541,7 +3470,7 @@ func (x *CancelBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelBatchResponse.ProtoReflect.Descriptor instead.
 func (*CancelBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{57}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{56}
 }
 
 func (x *CancelBatchResponse) GetBatch() *Batch {
@@ -3560,7 +3489,7 @@ type ResumeBatchRequest struct {
 
 func (x *ResumeBatchRequest) Reset() {
 	*x = ResumeBatchRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3572,7 +3501,7 @@ func (x *ResumeBatchRequest) String() string {
 func (*ResumeBatchRequest) ProtoMessage() {}
 
 func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[57]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3585,7 +3514,7 @@ func (x *ResumeBatchRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchRequest.ProtoReflect.Descriptor instead.
 func (*ResumeBatchRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{58}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{57}
 }
 
 func (x *ResumeBatchRequest) GetId() string {
@@ -3604,7 +3533,7 @@ type ResumeBatchResponse struct {
 
 func (x *ResumeBatchResponse) Reset() {
 	*x = ResumeBatchResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3616,7 +3545,7 @@ func (x *ResumeBatchResponse) String() string {
 func (*ResumeBatchResponse) ProtoMessage() {}
 
 func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[58]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3629,7 +3558,7 @@ func (x *ResumeBatchResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeBatchResponse.ProtoReflect.Descriptor instead.
 func (*ResumeBatchResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{59}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{58}
 }
 
 func (x *ResumeBatchResponse) GetBatch() *Batch {
@@ -3653,7 +3582,7 @@ type CollectGarbageRequest struct {
 
 func (x *CollectGarbageRequest) Reset() {
 	*x = CollectGarbageRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3665,7 +3594,7 @@ func (x *CollectGarbageRequest) String() string {
 func (*CollectGarbageRequest) ProtoMessage() {}
 
 func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[59]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3678,7 +3607,7 @@ func (x *CollectGarbageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageRequest.ProtoReflect.Descriptor instead.
 func (*CollectGarbageRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{60}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{59}
 }
 
 func (x *CollectGarbageRequest) GetDryRun() bool {
@@ -3717,7 +3646,7 @@ type CollectGarbageResponse struct {
 
 func (x *CollectGarbageResponse) Reset() {
 	*x = CollectGarbageResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3729,7 +3658,7 @@ func (x *CollectGarbageResponse) String() string {
 func (*CollectGarbageResponse) ProtoMessage() {}
 
 func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[60]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3742,7 +3671,7 @@ func (x *CollectGarbageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CollectGarbageResponse.ProtoReflect.Descriptor instead.
 func (*CollectGarbageResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{61}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{60}
 }
 
 func (x *CollectGarbageResponse) GetSources() uint32 {
@@ -3796,7 +3725,7 @@ type VerifyRequest struct {
 
 func (x *VerifyRequest) Reset() {
 	*x = VerifyRequest{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3808,7 +3737,7 @@ func (x *VerifyRequest) String() string {
 func (*VerifyRequest) ProtoMessage() {}
 
 func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[61]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3821,7 +3750,7 @@ func (x *VerifyRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyRequest.ProtoReflect.Descriptor instead.
 func (*VerifyRequest) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{62}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{61}
 }
 
 func (x *VerifyRequest) GetPageSize() uint32 {
@@ -3876,7 +3805,7 @@ type VerifyResponse struct {
 
 func (x *VerifyResponse) Reset() {
 	*x = VerifyResponse{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3888,7 +3817,7 @@ func (x *VerifyResponse) String() string {
 func (*VerifyResponse) ProtoMessage() {}
 
 func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[62]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3901,7 +3830,7 @@ func (x *VerifyResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use VerifyResponse.ProtoReflect.Descriptor instead.
 func (*VerifyResponse) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{63}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{62}
 }
 
 func (x *VerifyResponse) GetAssets() uint32 {
@@ -3960,7 +3889,7 @@ type Problem struct {
 
 func (x *Problem) Reset() {
 	*x = Problem{}
-	mi := &file_voxkiln_v1_service_proto_msgTypes[64]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -3972,7 +3901,7 @@ func (x *Problem) String() string {
 func (*Problem) ProtoMessage() {}
 
 func (x *Problem) ProtoReflect() protoreflect.Message {
-	mi := &file_voxkiln_v1_service_proto_msgTypes[64]
+	mi := &file_voxkiln_v1_service_proto_msgTypes[63]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -3985,7 +3914,7 @@ func (x *Problem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Problem.ProtoReflect.Descriptor instead.
 func (*Problem) Descriptor() ([]byte, []int) {
-	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{64}
+	return file_voxkiln_v1_service_proto_rawDescGZIP(), []int{63}
 }
 
 func (x *Problem) GetAsset() string {
@@ -4021,7 +3950,7 @@ var File_voxkiln_v1_service_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"\x18voxkiln/v1/service.proto\x12\n" +
-	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x18voxkiln/v1/loadout.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\"\xf9\x02\n" +
+	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x18voxkiln/v1/loadout.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\x1a\x16voxkiln/v1/views.proto\"\xf9\x02\n" +
 	"\fSourceHeader\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\bfilename\x18\x02 \x01(\tR\bfilename\x12*\n" +
@@ -4083,16 +4012,7 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\vInheritance\x12\x1a\n" +
 	"\brevision\x18\x01 \x01(\rR\brevision\x12*\n" +
 	"\x06recipe\x18\x02 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\x12\x12\n" +
-	"\x04tags\x18\x03 \x03(\tR\x04tags\"\xb9\x01\n" +
-	"\x04View\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
-	"\x06sha256\x18\x02 \x01(\tR\x06sha256\x12\x1d\n" +
-	"\n" +
-	"size_bytes\x18\x03 \x01(\rR\tsizeBytes\x12\x16\n" +
-	"\x06frames\x18\x04 \x01(\rR\x06frames\x12\x12\n" +
-	"\x04side\x18\x05 \x01(\rR\x04side\x12(\n" +
-	"\rscale_percent\x18\x06 \x01(\x01H\x00R\fscalePercent\x88\x01\x01B\x10\n" +
-	"\x0e_scale_percent\"\x1f\n" +
+	"\x04tags\x18\x03 \x03(\tR\x04tags\"\x1f\n" +
 	"\rGetJobRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"3\n" +
 	"\x0eGetJobResponse\x12!\n" +
@@ -4151,9 +4071,12 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\x0fRetryJobRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\"5\n" +
 	"\x10RetryJobResponse\x12!\n" +
-	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"*\n" +
+	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"~\n" +
 	"\x12RenderViewsRequest\x12\x14\n" +
-	"\x05asset\x18\x01 \x01(\tR\x05asset\"8\n" +
+	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1f\n" +
+	"\brevision\x18n \x01(\rH\x00R\brevision\x88\x01\x01\x12$\n" +
+	"\x04shot\x18o \x01(\v2\x10.voxkiln.v1.ShotR\x04shotB\v\n" +
+	"\t_revision\"8\n" +
 	"\x13RenderViewsResponse\x12!\n" +
 	"\x03job\x18\x01 \x01(\v2\x0f.voxkiln.v1.JobR\x03job\"\x13\n" +
 	"\x11GetServiceRequest\"\x90\x02\n" +
@@ -4347,7 +4270,7 @@ func file_voxkiln_v1_service_proto_rawDescGZIP() []byte {
 	return file_voxkiln_v1_service_proto_rawDescData
 }
 
-var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 65)
+var file_voxkiln_v1_service_proto_msgTypes = make([]protoimpl.MessageInfo, 64)
 var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*SourceHeader)(nil),           // 0: voxkiln.v1.SourceHeader
 	(*UploadRequest)(nil),          // 1: voxkiln.v1.UploadRequest
@@ -4356,194 +4279,196 @@ var file_voxkiln_v1_service_proto_goTypes = []any{
 	(*ValidateResponse)(nil),       // 4: voxkiln.v1.ValidateResponse
 	(*Job)(nil),                    // 5: voxkiln.v1.Job
 	(*Inheritance)(nil),            // 6: voxkiln.v1.Inheritance
-	(*View)(nil),                   // 7: voxkiln.v1.View
-	(*GetJobRequest)(nil),          // 8: voxkiln.v1.GetJobRequest
-	(*GetJobResponse)(nil),         // 9: voxkiln.v1.GetJobResponse
-	(*ListJobsRequest)(nil),        // 10: voxkiln.v1.ListJobsRequest
-	(*ListJobsResponse)(nil),       // 11: voxkiln.v1.ListJobsResponse
-	(*WatchJobRequest)(nil),        // 12: voxkiln.v1.WatchJobRequest
-	(*WatchJobResponse)(nil),       // 13: voxkiln.v1.WatchJobResponse
-	(*GetManifestRequest)(nil),     // 14: voxkiln.v1.GetManifestRequest
-	(*GetManifestResponse)(nil),    // 15: voxkiln.v1.GetManifestResponse
-	(*ListAssetsRequest)(nil),      // 16: voxkiln.v1.ListAssetsRequest
-	(*ListAssetsResponse)(nil),     // 17: voxkiln.v1.ListAssetsResponse
-	(*TagCount)(nil),               // 18: voxkiln.v1.TagCount
-	(*DownloadRequest)(nil),        // 19: voxkiln.v1.DownloadRequest
-	(*DownloadResponse)(nil),       // 20: voxkiln.v1.DownloadResponse
-	(*CancelJobRequest)(nil),       // 21: voxkiln.v1.CancelJobRequest
-	(*CancelJobResponse)(nil),      // 22: voxkiln.v1.CancelJobResponse
-	(*RetryJobRequest)(nil),        // 23: voxkiln.v1.RetryJobRequest
-	(*RetryJobResponse)(nil),       // 24: voxkiln.v1.RetryJobResponse
-	(*RenderViewsRequest)(nil),     // 25: voxkiln.v1.RenderViewsRequest
-	(*RenderViewsResponse)(nil),    // 26: voxkiln.v1.RenderViewsResponse
-	(*GetServiceRequest)(nil),      // 27: voxkiln.v1.GetServiceRequest
-	(*GetServiceResponse)(nil),     // 28: voxkiln.v1.GetServiceResponse
-	(*ResolveRecipeRequest)(nil),   // 29: voxkiln.v1.ResolveRecipeRequest
-	(*ResolveRecipeResponse)(nil),  // 30: voxkiln.v1.ResolveRecipeResponse
-	(*ReadRecipeRequest)(nil),      // 31: voxkiln.v1.ReadRecipeRequest
-	(*ReadRecipeResponse)(nil),     // 32: voxkiln.v1.ReadRecipeResponse
-	(*LookUpAssetsRequest)(nil),    // 33: voxkiln.v1.LookUpAssetsRequest
-	(*LookUpAssetsResponse)(nil),   // 34: voxkiln.v1.LookUpAssetsResponse
-	(*Standing)(nil),               // 35: voxkiln.v1.Standing
-	(*SourceFormat)(nil),           // 36: voxkiln.v1.SourceFormat
-	(*ListRevisionsRequest)(nil),   // 37: voxkiln.v1.ListRevisionsRequest
-	(*ListRevisionsResponse)(nil),  // 38: voxkiln.v1.ListRevisionsResponse
-	(*Publication)(nil),            // 39: voxkiln.v1.Publication
-	(*RollbackRequest)(nil),        // 40: voxkiln.v1.RollbackRequest
-	(*RollbackResponse)(nil),       // 41: voxkiln.v1.RollbackResponse
-	(*TagAssetRequest)(nil),        // 42: voxkiln.v1.TagAssetRequest
-	(*TagAssetResponse)(nil),       // 43: voxkiln.v1.TagAssetResponse
-	(*DeleteAssetRequest)(nil),     // 44: voxkiln.v1.DeleteAssetRequest
-	(*DeleteAssetResponse)(nil),    // 45: voxkiln.v1.DeleteAssetResponse
-	(*PlanReexportRequest)(nil),    // 46: voxkiln.v1.PlanReexportRequest
-	(*PlanReexportResponse)(nil),   // 47: voxkiln.v1.PlanReexportResponse
-	(*StartReexportRequest)(nil),   // 48: voxkiln.v1.StartReexportRequest
-	(*StartReexportResponse)(nil),  // 49: voxkiln.v1.StartReexportResponse
-	(*GetBatchRequest)(nil),        // 50: voxkiln.v1.GetBatchRequest
-	(*GetBatchResponse)(nil),       // 51: voxkiln.v1.GetBatchResponse
-	(*ListBatchesRequest)(nil),     // 52: voxkiln.v1.ListBatchesRequest
-	(*ListBatchesResponse)(nil),    // 53: voxkiln.v1.ListBatchesResponse
-	(*ListBatchItemsRequest)(nil),  // 54: voxkiln.v1.ListBatchItemsRequest
-	(*ListBatchItemsResponse)(nil), // 55: voxkiln.v1.ListBatchItemsResponse
-	(*CancelBatchRequest)(nil),     // 56: voxkiln.v1.CancelBatchRequest
-	(*CancelBatchResponse)(nil),    // 57: voxkiln.v1.CancelBatchResponse
-	(*ResumeBatchRequest)(nil),     // 58: voxkiln.v1.ResumeBatchRequest
-	(*ResumeBatchResponse)(nil),    // 59: voxkiln.v1.ResumeBatchResponse
-	(*CollectGarbageRequest)(nil),  // 60: voxkiln.v1.CollectGarbageRequest
-	(*CollectGarbageResponse)(nil), // 61: voxkiln.v1.CollectGarbageResponse
-	(*VerifyRequest)(nil),          // 62: voxkiln.v1.VerifyRequest
-	(*VerifyResponse)(nil),         // 63: voxkiln.v1.VerifyResponse
-	(*Problem)(nil),                // 64: voxkiln.v1.Problem
-	(*Recipe)(nil),                 // 65: voxkiln.v1.Recipe
-	(*timestamppb.Timestamp)(nil),  // 66: google.protobuf.Timestamp
-	(*Failure)(nil),                // 67: voxkiln.v1.Failure
-	(*Manifest)(nil),               // 68: voxkiln.v1.Manifest
-	(*Report)(nil),                 // 69: voxkiln.v1.Report
-	(*Reexport)(nil),               // 70: voxkiln.v1.Reexport
-	(*BatchItem)(nil),              // 71: voxkiln.v1.BatchItem
-	(*Batch)(nil),                  // 72: voxkiln.v1.Batch
-	(*CheckLoadoutRequest)(nil),    // 73: voxkiln.v1.CheckLoadoutRequest
-	(*CheckLoadoutResponse)(nil),   // 74: voxkiln.v1.CheckLoadoutResponse
+	(*GetJobRequest)(nil),          // 7: voxkiln.v1.GetJobRequest
+	(*GetJobResponse)(nil),         // 8: voxkiln.v1.GetJobResponse
+	(*ListJobsRequest)(nil),        // 9: voxkiln.v1.ListJobsRequest
+	(*ListJobsResponse)(nil),       // 10: voxkiln.v1.ListJobsResponse
+	(*WatchJobRequest)(nil),        // 11: voxkiln.v1.WatchJobRequest
+	(*WatchJobResponse)(nil),       // 12: voxkiln.v1.WatchJobResponse
+	(*GetManifestRequest)(nil),     // 13: voxkiln.v1.GetManifestRequest
+	(*GetManifestResponse)(nil),    // 14: voxkiln.v1.GetManifestResponse
+	(*ListAssetsRequest)(nil),      // 15: voxkiln.v1.ListAssetsRequest
+	(*ListAssetsResponse)(nil),     // 16: voxkiln.v1.ListAssetsResponse
+	(*TagCount)(nil),               // 17: voxkiln.v1.TagCount
+	(*DownloadRequest)(nil),        // 18: voxkiln.v1.DownloadRequest
+	(*DownloadResponse)(nil),       // 19: voxkiln.v1.DownloadResponse
+	(*CancelJobRequest)(nil),       // 20: voxkiln.v1.CancelJobRequest
+	(*CancelJobResponse)(nil),      // 21: voxkiln.v1.CancelJobResponse
+	(*RetryJobRequest)(nil),        // 22: voxkiln.v1.RetryJobRequest
+	(*RetryJobResponse)(nil),       // 23: voxkiln.v1.RetryJobResponse
+	(*RenderViewsRequest)(nil),     // 24: voxkiln.v1.RenderViewsRequest
+	(*RenderViewsResponse)(nil),    // 25: voxkiln.v1.RenderViewsResponse
+	(*GetServiceRequest)(nil),      // 26: voxkiln.v1.GetServiceRequest
+	(*GetServiceResponse)(nil),     // 27: voxkiln.v1.GetServiceResponse
+	(*ResolveRecipeRequest)(nil),   // 28: voxkiln.v1.ResolveRecipeRequest
+	(*ResolveRecipeResponse)(nil),  // 29: voxkiln.v1.ResolveRecipeResponse
+	(*ReadRecipeRequest)(nil),      // 30: voxkiln.v1.ReadRecipeRequest
+	(*ReadRecipeResponse)(nil),     // 31: voxkiln.v1.ReadRecipeResponse
+	(*LookUpAssetsRequest)(nil),    // 32: voxkiln.v1.LookUpAssetsRequest
+	(*LookUpAssetsResponse)(nil),   // 33: voxkiln.v1.LookUpAssetsResponse
+	(*Standing)(nil),               // 34: voxkiln.v1.Standing
+	(*SourceFormat)(nil),           // 35: voxkiln.v1.SourceFormat
+	(*ListRevisionsRequest)(nil),   // 36: voxkiln.v1.ListRevisionsRequest
+	(*ListRevisionsResponse)(nil),  // 37: voxkiln.v1.ListRevisionsResponse
+	(*Publication)(nil),            // 38: voxkiln.v1.Publication
+	(*RollbackRequest)(nil),        // 39: voxkiln.v1.RollbackRequest
+	(*RollbackResponse)(nil),       // 40: voxkiln.v1.RollbackResponse
+	(*TagAssetRequest)(nil),        // 41: voxkiln.v1.TagAssetRequest
+	(*TagAssetResponse)(nil),       // 42: voxkiln.v1.TagAssetResponse
+	(*DeleteAssetRequest)(nil),     // 43: voxkiln.v1.DeleteAssetRequest
+	(*DeleteAssetResponse)(nil),    // 44: voxkiln.v1.DeleteAssetResponse
+	(*PlanReexportRequest)(nil),    // 45: voxkiln.v1.PlanReexportRequest
+	(*PlanReexportResponse)(nil),   // 46: voxkiln.v1.PlanReexportResponse
+	(*StartReexportRequest)(nil),   // 47: voxkiln.v1.StartReexportRequest
+	(*StartReexportResponse)(nil),  // 48: voxkiln.v1.StartReexportResponse
+	(*GetBatchRequest)(nil),        // 49: voxkiln.v1.GetBatchRequest
+	(*GetBatchResponse)(nil),       // 50: voxkiln.v1.GetBatchResponse
+	(*ListBatchesRequest)(nil),     // 51: voxkiln.v1.ListBatchesRequest
+	(*ListBatchesResponse)(nil),    // 52: voxkiln.v1.ListBatchesResponse
+	(*ListBatchItemsRequest)(nil),  // 53: voxkiln.v1.ListBatchItemsRequest
+	(*ListBatchItemsResponse)(nil), // 54: voxkiln.v1.ListBatchItemsResponse
+	(*CancelBatchRequest)(nil),     // 55: voxkiln.v1.CancelBatchRequest
+	(*CancelBatchResponse)(nil),    // 56: voxkiln.v1.CancelBatchResponse
+	(*ResumeBatchRequest)(nil),     // 57: voxkiln.v1.ResumeBatchRequest
+	(*ResumeBatchResponse)(nil),    // 58: voxkiln.v1.ResumeBatchResponse
+	(*CollectGarbageRequest)(nil),  // 59: voxkiln.v1.CollectGarbageRequest
+	(*CollectGarbageResponse)(nil), // 60: voxkiln.v1.CollectGarbageResponse
+	(*VerifyRequest)(nil),          // 61: voxkiln.v1.VerifyRequest
+	(*VerifyResponse)(nil),         // 62: voxkiln.v1.VerifyResponse
+	(*Problem)(nil),                // 63: voxkiln.v1.Problem
+	(*Recipe)(nil),                 // 64: voxkiln.v1.Recipe
+	(*timestamppb.Timestamp)(nil),  // 65: google.protobuf.Timestamp
+	(*Failure)(nil),                // 66: voxkiln.v1.Failure
+	(*Manifest)(nil),               // 67: voxkiln.v1.Manifest
+	(*Report)(nil),                 // 68: voxkiln.v1.Report
+	(*View)(nil),                   // 69: voxkiln.v1.View
+	(*Shot)(nil),                   // 70: voxkiln.v1.Shot
+	(*Reexport)(nil),               // 71: voxkiln.v1.Reexport
+	(*BatchItem)(nil),              // 72: voxkiln.v1.BatchItem
+	(*Batch)(nil),                  // 73: voxkiln.v1.Batch
+	(*CheckLoadoutRequest)(nil),    // 74: voxkiln.v1.CheckLoadoutRequest
+	(*CheckLoadoutResponse)(nil),   // 75: voxkiln.v1.CheckLoadoutResponse
 }
 var file_voxkiln_v1_service_proto_depIdxs = []int32{
-	65, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 0: voxkiln.v1.SourceHeader.recipe:type_name -> voxkiln.v1.Recipe
 	0,  // 1: voxkiln.v1.UploadRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 2: voxkiln.v1.UploadResponse.job:type_name -> voxkiln.v1.Job
 	0,  // 3: voxkiln.v1.ValidateRequest.header:type_name -> voxkiln.v1.SourceHeader
 	5,  // 4: voxkiln.v1.ValidateResponse.job:type_name -> voxkiln.v1.Job
-	66, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
-	66, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
-	66, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
-	67, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
-	68, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
-	69, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
-	7,  // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
+	65, // 5: voxkiln.v1.Job.create_time:type_name -> google.protobuf.Timestamp
+	65, // 6: voxkiln.v1.Job.start_time:type_name -> google.protobuf.Timestamp
+	65, // 7: voxkiln.v1.Job.end_time:type_name -> google.protobuf.Timestamp
+	66, // 8: voxkiln.v1.Job.failure:type_name -> voxkiln.v1.Failure
+	67, // 9: voxkiln.v1.Job.manifest:type_name -> voxkiln.v1.Manifest
+	68, // 10: voxkiln.v1.Job.report:type_name -> voxkiln.v1.Report
+	69, // 11: voxkiln.v1.Job.views:type_name -> voxkiln.v1.View
 	6,  // 12: voxkiln.v1.Job.inherited:type_name -> voxkiln.v1.Inheritance
-	65, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
-	65, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 13: voxkiln.v1.Job.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 14: voxkiln.v1.Inheritance.recipe:type_name -> voxkiln.v1.Recipe
 	5,  // 15: voxkiln.v1.GetJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 16: voxkiln.v1.ListJobsResponse.jobs:type_name -> voxkiln.v1.Job
-	64, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
+	63, // 17: voxkiln.v1.ListJobsResponse.problems:type_name -> voxkiln.v1.Problem
 	5,  // 18: voxkiln.v1.WatchJobResponse.job:type_name -> voxkiln.v1.Job
-	68, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
-	68, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	64, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
-	18, // 22: voxkiln.v1.ListAssetsResponse.tags:type_name -> voxkiln.v1.TagCount
-	39, // 23: voxkiln.v1.ListAssetsResponse.publications:type_name -> voxkiln.v1.Publication
+	67, // 19: voxkiln.v1.GetManifestResponse.manifest:type_name -> voxkiln.v1.Manifest
+	67, // 20: voxkiln.v1.ListAssetsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	63, // 21: voxkiln.v1.ListAssetsResponse.problems:type_name -> voxkiln.v1.Problem
+	17, // 22: voxkiln.v1.ListAssetsResponse.tags:type_name -> voxkiln.v1.TagCount
+	38, // 23: voxkiln.v1.ListAssetsResponse.publications:type_name -> voxkiln.v1.Publication
 	5,  // 24: voxkiln.v1.CancelJobResponse.job:type_name -> voxkiln.v1.Job
 	5,  // 25: voxkiln.v1.RetryJobResponse.job:type_name -> voxkiln.v1.Job
-	5,  // 26: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
-	65, // 27: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
-	36, // 28: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
-	65, // 29: voxkiln.v1.ResolveRecipeRequest.recipe:type_name -> voxkiln.v1.Recipe
-	65, // 30: voxkiln.v1.ResolveRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
-	65, // 31: voxkiln.v1.ReadRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
-	35, // 32: voxkiln.v1.LookUpAssetsResponse.standings:type_name -> voxkiln.v1.Standing
-	65, // 33: voxkiln.v1.Standing.recipe:type_name -> voxkiln.v1.Recipe
-	68, // 34: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
-	64, // 35: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
-	39, // 36: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
-	66, // 37: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
-	68, // 38: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
-	68, // 39: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	68, // 40: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
-	70, // 41: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	71, // 42: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
-	70, // 43: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
-	72, // 44: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
-	72, // 45: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	72, // 46: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
-	64, // 47: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
-	71, // 48: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
-	72, // 49: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	72, // 50: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
-	64, // 51: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
-	64, // 52: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
-	64, // 53: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
-	64, // 54: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
-	1,  // 55: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
-	3,  // 56: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
-	8,  // 57: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
-	10, // 58: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
-	12, // 59: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
-	14, // 60: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
-	16, // 61: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
-	19, // 62: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
-	73, // 63: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
-	21, // 64: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
-	23, // 65: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
-	25, // 66: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
-	27, // 67: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
-	29, // 68: voxkiln.v1.AssetService.ResolveRecipe:input_type -> voxkiln.v1.ResolveRecipeRequest
-	31, // 69: voxkiln.v1.AssetService.ReadRecipe:input_type -> voxkiln.v1.ReadRecipeRequest
-	33, // 70: voxkiln.v1.AssetService.LookUpAssets:input_type -> voxkiln.v1.LookUpAssetsRequest
-	37, // 71: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
-	40, // 72: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
-	42, // 73: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
-	44, // 74: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
-	46, // 75: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
-	48, // 76: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
-	50, // 77: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
-	52, // 78: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
-	54, // 79: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
-	56, // 80: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
-	58, // 81: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
-	60, // 82: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
-	62, // 83: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
-	2,  // 84: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
-	4,  // 85: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
-	9,  // 86: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
-	11, // 87: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
-	13, // 88: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
-	15, // 89: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
-	17, // 90: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
-	20, // 91: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
-	74, // 92: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
-	22, // 93: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
-	24, // 94: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
-	26, // 95: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
-	28, // 96: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
-	30, // 97: voxkiln.v1.AssetService.ResolveRecipe:output_type -> voxkiln.v1.ResolveRecipeResponse
-	32, // 98: voxkiln.v1.AssetService.ReadRecipe:output_type -> voxkiln.v1.ReadRecipeResponse
-	34, // 99: voxkiln.v1.AssetService.LookUpAssets:output_type -> voxkiln.v1.LookUpAssetsResponse
-	38, // 100: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
-	41, // 101: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
-	43, // 102: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
-	45, // 103: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
-	47, // 104: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
-	49, // 105: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
-	51, // 106: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
-	53, // 107: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
-	55, // 108: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
-	57, // 109: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
-	59, // 110: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
-	61, // 111: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
-	63, // 112: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
-	84, // [84:113] is the sub-list for method output_type
-	55, // [55:84] is the sub-list for method input_type
-	55, // [55:55] is the sub-list for extension type_name
-	55, // [55:55] is the sub-list for extension extendee
-	0,  // [0:55] is the sub-list for field type_name
+	70, // 26: voxkiln.v1.RenderViewsRequest.shot:type_name -> voxkiln.v1.Shot
+	5,  // 27: voxkiln.v1.RenderViewsResponse.job:type_name -> voxkiln.v1.Job
+	64, // 28: voxkiln.v1.GetServiceResponse.profiles:type_name -> voxkiln.v1.Recipe
+	35, // 29: voxkiln.v1.GetServiceResponse.formats:type_name -> voxkiln.v1.SourceFormat
+	64, // 30: voxkiln.v1.ResolveRecipeRequest.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 31: voxkiln.v1.ResolveRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
+	64, // 32: voxkiln.v1.ReadRecipeResponse.recipe:type_name -> voxkiln.v1.Recipe
+	34, // 33: voxkiln.v1.LookUpAssetsResponse.standings:type_name -> voxkiln.v1.Standing
+	64, // 34: voxkiln.v1.Standing.recipe:type_name -> voxkiln.v1.Recipe
+	67, // 35: voxkiln.v1.ListRevisionsResponse.manifests:type_name -> voxkiln.v1.Manifest
+	63, // 36: voxkiln.v1.ListRevisionsResponse.problems:type_name -> voxkiln.v1.Problem
+	38, // 37: voxkiln.v1.ListRevisionsResponse.publications:type_name -> voxkiln.v1.Publication
+	65, // 38: voxkiln.v1.Publication.publish_time:type_name -> google.protobuf.Timestamp
+	67, // 39: voxkiln.v1.RollbackResponse.manifest:type_name -> voxkiln.v1.Manifest
+	67, // 40: voxkiln.v1.TagAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	67, // 41: voxkiln.v1.DeleteAssetResponse.manifest:type_name -> voxkiln.v1.Manifest
+	71, // 42: voxkiln.v1.PlanReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	72, // 43: voxkiln.v1.PlanReexportResponse.items:type_name -> voxkiln.v1.BatchItem
+	71, // 44: voxkiln.v1.StartReexportRequest.reexport:type_name -> voxkiln.v1.Reexport
+	73, // 45: voxkiln.v1.StartReexportResponse.batch:type_name -> voxkiln.v1.Batch
+	73, // 46: voxkiln.v1.GetBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	73, // 47: voxkiln.v1.ListBatchesResponse.batches:type_name -> voxkiln.v1.Batch
+	63, // 48: voxkiln.v1.ListBatchesResponse.problems:type_name -> voxkiln.v1.Problem
+	72, // 49: voxkiln.v1.ListBatchItemsResponse.items:type_name -> voxkiln.v1.BatchItem
+	73, // 50: voxkiln.v1.CancelBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	73, // 51: voxkiln.v1.ResumeBatchResponse.batch:type_name -> voxkiln.v1.Batch
+	63, // 52: voxkiln.v1.CollectGarbageResponse.problems:type_name -> voxkiln.v1.Problem
+	63, // 53: voxkiln.v1.VerifyResponse.problems:type_name -> voxkiln.v1.Problem
+	63, // 54: voxkiln.v1.VerifyResponse.repaired:type_name -> voxkiln.v1.Problem
+	63, // 55: voxkiln.v1.VerifyResponse.strays:type_name -> voxkiln.v1.Problem
+	1,  // 56: voxkiln.v1.AssetService.Upload:input_type -> voxkiln.v1.UploadRequest
+	3,  // 57: voxkiln.v1.AssetService.Validate:input_type -> voxkiln.v1.ValidateRequest
+	7,  // 58: voxkiln.v1.AssetService.GetJob:input_type -> voxkiln.v1.GetJobRequest
+	9,  // 59: voxkiln.v1.AssetService.ListJobs:input_type -> voxkiln.v1.ListJobsRequest
+	11, // 60: voxkiln.v1.AssetService.WatchJob:input_type -> voxkiln.v1.WatchJobRequest
+	13, // 61: voxkiln.v1.AssetService.GetManifest:input_type -> voxkiln.v1.GetManifestRequest
+	15, // 62: voxkiln.v1.AssetService.ListAssets:input_type -> voxkiln.v1.ListAssetsRequest
+	18, // 63: voxkiln.v1.AssetService.Download:input_type -> voxkiln.v1.DownloadRequest
+	74, // 64: voxkiln.v1.AssetService.CheckLoadout:input_type -> voxkiln.v1.CheckLoadoutRequest
+	20, // 65: voxkiln.v1.AssetService.CancelJob:input_type -> voxkiln.v1.CancelJobRequest
+	22, // 66: voxkiln.v1.AssetService.RetryJob:input_type -> voxkiln.v1.RetryJobRequest
+	24, // 67: voxkiln.v1.AssetService.RenderViews:input_type -> voxkiln.v1.RenderViewsRequest
+	26, // 68: voxkiln.v1.AssetService.GetService:input_type -> voxkiln.v1.GetServiceRequest
+	28, // 69: voxkiln.v1.AssetService.ResolveRecipe:input_type -> voxkiln.v1.ResolveRecipeRequest
+	30, // 70: voxkiln.v1.AssetService.ReadRecipe:input_type -> voxkiln.v1.ReadRecipeRequest
+	32, // 71: voxkiln.v1.AssetService.LookUpAssets:input_type -> voxkiln.v1.LookUpAssetsRequest
+	36, // 72: voxkiln.v1.AssetService.ListRevisions:input_type -> voxkiln.v1.ListRevisionsRequest
+	39, // 73: voxkiln.v1.AssetService.Rollback:input_type -> voxkiln.v1.RollbackRequest
+	41, // 74: voxkiln.v1.AssetService.TagAsset:input_type -> voxkiln.v1.TagAssetRequest
+	43, // 75: voxkiln.v1.AssetService.DeleteAsset:input_type -> voxkiln.v1.DeleteAssetRequest
+	45, // 76: voxkiln.v1.AssetService.PlanReexport:input_type -> voxkiln.v1.PlanReexportRequest
+	47, // 77: voxkiln.v1.AssetService.StartReexport:input_type -> voxkiln.v1.StartReexportRequest
+	49, // 78: voxkiln.v1.AssetService.GetBatch:input_type -> voxkiln.v1.GetBatchRequest
+	51, // 79: voxkiln.v1.AssetService.ListBatches:input_type -> voxkiln.v1.ListBatchesRequest
+	53, // 80: voxkiln.v1.AssetService.ListBatchItems:input_type -> voxkiln.v1.ListBatchItemsRequest
+	55, // 81: voxkiln.v1.AssetService.CancelBatch:input_type -> voxkiln.v1.CancelBatchRequest
+	57, // 82: voxkiln.v1.AssetService.ResumeBatch:input_type -> voxkiln.v1.ResumeBatchRequest
+	59, // 83: voxkiln.v1.AssetService.CollectGarbage:input_type -> voxkiln.v1.CollectGarbageRequest
+	61, // 84: voxkiln.v1.AssetService.Verify:input_type -> voxkiln.v1.VerifyRequest
+	2,  // 85: voxkiln.v1.AssetService.Upload:output_type -> voxkiln.v1.UploadResponse
+	4,  // 86: voxkiln.v1.AssetService.Validate:output_type -> voxkiln.v1.ValidateResponse
+	8,  // 87: voxkiln.v1.AssetService.GetJob:output_type -> voxkiln.v1.GetJobResponse
+	10, // 88: voxkiln.v1.AssetService.ListJobs:output_type -> voxkiln.v1.ListJobsResponse
+	12, // 89: voxkiln.v1.AssetService.WatchJob:output_type -> voxkiln.v1.WatchJobResponse
+	14, // 90: voxkiln.v1.AssetService.GetManifest:output_type -> voxkiln.v1.GetManifestResponse
+	16, // 91: voxkiln.v1.AssetService.ListAssets:output_type -> voxkiln.v1.ListAssetsResponse
+	19, // 92: voxkiln.v1.AssetService.Download:output_type -> voxkiln.v1.DownloadResponse
+	75, // 93: voxkiln.v1.AssetService.CheckLoadout:output_type -> voxkiln.v1.CheckLoadoutResponse
+	21, // 94: voxkiln.v1.AssetService.CancelJob:output_type -> voxkiln.v1.CancelJobResponse
+	23, // 95: voxkiln.v1.AssetService.RetryJob:output_type -> voxkiln.v1.RetryJobResponse
+	25, // 96: voxkiln.v1.AssetService.RenderViews:output_type -> voxkiln.v1.RenderViewsResponse
+	27, // 97: voxkiln.v1.AssetService.GetService:output_type -> voxkiln.v1.GetServiceResponse
+	29, // 98: voxkiln.v1.AssetService.ResolveRecipe:output_type -> voxkiln.v1.ResolveRecipeResponse
+	31, // 99: voxkiln.v1.AssetService.ReadRecipe:output_type -> voxkiln.v1.ReadRecipeResponse
+	33, // 100: voxkiln.v1.AssetService.LookUpAssets:output_type -> voxkiln.v1.LookUpAssetsResponse
+	37, // 101: voxkiln.v1.AssetService.ListRevisions:output_type -> voxkiln.v1.ListRevisionsResponse
+	40, // 102: voxkiln.v1.AssetService.Rollback:output_type -> voxkiln.v1.RollbackResponse
+	42, // 103: voxkiln.v1.AssetService.TagAsset:output_type -> voxkiln.v1.TagAssetResponse
+	44, // 104: voxkiln.v1.AssetService.DeleteAsset:output_type -> voxkiln.v1.DeleteAssetResponse
+	46, // 105: voxkiln.v1.AssetService.PlanReexport:output_type -> voxkiln.v1.PlanReexportResponse
+	48, // 106: voxkiln.v1.AssetService.StartReexport:output_type -> voxkiln.v1.StartReexportResponse
+	50, // 107: voxkiln.v1.AssetService.GetBatch:output_type -> voxkiln.v1.GetBatchResponse
+	52, // 108: voxkiln.v1.AssetService.ListBatches:output_type -> voxkiln.v1.ListBatchesResponse
+	54, // 109: voxkiln.v1.AssetService.ListBatchItems:output_type -> voxkiln.v1.ListBatchItemsResponse
+	56, // 110: voxkiln.v1.AssetService.CancelBatch:output_type -> voxkiln.v1.CancelBatchResponse
+	58, // 111: voxkiln.v1.AssetService.ResumeBatch:output_type -> voxkiln.v1.ResumeBatchResponse
+	60, // 112: voxkiln.v1.AssetService.CollectGarbage:output_type -> voxkiln.v1.CollectGarbageResponse
+	62, // 113: voxkiln.v1.AssetService.Verify:output_type -> voxkiln.v1.VerifyResponse
+	85, // [85:114] is the sub-list for method output_type
+	56, // [56:85] is the sub-list for method input_type
+	56, // [56:56] is the sub-list for extension type_name
+	56, // [56:56] is the sub-list for extension extendee
+	0,  // [0:56] is the sub-list for field type_name
 }
 
 func init() { file_voxkiln_v1_service_proto_init() }
@@ -4555,6 +4480,7 @@ func file_voxkiln_v1_service_proto_init() {
 	file_voxkiln_v1_loadout_proto_init()
 	file_voxkiln_v1_manifest_proto_init()
 	file_voxkiln_v1_recipe_proto_init()
+	file_voxkiln_v1_views_proto_init()
 	file_voxkiln_v1_service_proto_msgTypes[0].OneofWrappers = []any{}
 	file_voxkiln_v1_service_proto_msgTypes[1].OneofWrappers = []any{
 		(*UploadRequest_Header)(nil),
@@ -4565,17 +4491,17 @@ func file_voxkiln_v1_service_proto_init() {
 		(*ValidateRequest_Chunk)(nil),
 	}
 	file_voxkiln_v1_service_proto_msgTypes[5].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[7].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[31].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[40].OneofWrappers = []any{}
-	file_voxkiln_v1_service_proto_msgTypes[60].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[24].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[30].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[39].OneofWrappers = []any{}
+	file_voxkiln_v1_service_proto_msgTypes[59].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_voxkiln_v1_service_proto_rawDesc), len(file_voxkiln_v1_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   65,
+			NumMessages:   64,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

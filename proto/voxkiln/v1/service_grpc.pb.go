@@ -76,7 +76,7 @@ type AssetServiceClient interface {
 	CancelJob(ctx context.Context, in *CancelJobRequest, opts ...grpc.CallOption) (*CancelJobResponse, error)
 	// RetryJob queues the stored source of an upload that failed or was cancelled, unless the asset has a later version.
 	RetryJob(ctx context.Context, in *RetryJobRequest, opts ...grpc.CallOption) (*RetryJobResponse, error)
-	// RenderViews returns the job that draws an asset's turntables, and starts one if there is none.
+	// RenderViews returns the job that draws a shot of an asset, and starts one if there is none.
 	RenderViews(ctx context.Context, in *RenderViewsRequest, opts ...grpc.CallOption) (*RenderViewsResponse, error)
 	// GetService says what the caller may do, and which profiles there are.
 	GetService(ctx context.Context, in *GetServiceRequest, opts ...grpc.CallOption) (*GetServiceResponse, error)
@@ -461,7 +461,7 @@ type AssetServiceServer interface {
 	CancelJob(context.Context, *CancelJobRequest) (*CancelJobResponse, error)
 	// RetryJob queues the stored source of an upload that failed or was cancelled, unless the asset has a later version.
 	RetryJob(context.Context, *RetryJobRequest) (*RetryJobResponse, error)
-	// RenderViews returns the job that draws an asset's turntables, and starts one if there is none.
+	// RenderViews returns the job that draws a shot of an asset, and starts one if there is none.
 	RenderViews(context.Context, *RenderViewsRequest) (*RenderViewsResponse, error)
 	// GetService says what the caller may do, and which profiles there are.
 	GetService(context.Context, *GetServiceRequest) (*GetServiceResponse, error)

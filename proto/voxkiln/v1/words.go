@@ -61,6 +61,28 @@ const (
 	JobValidate = "validate"
 )
 
+// Values of View.Name.
+const (
+	ViewSource      = "source"
+	ViewResult      = "result"
+	ViewWireframe   = "wireframe"
+	ViewVoxels      = "voxels"
+	ViewError       = "error"
+	ViewCollision   = "collision"
+	ViewPart        = "part"
+	ViewSourceParts = "source-parts"
+	ViewResultParts = "result-parts"
+	ViewVoxelsParts = "voxels-parts"
+	ViewAtlas       = "atlas"
+	ViewUVs         = "uvs"
+)
+
+// Values of Cut.From.
+const (
+	CutFront = "front"
+	CutTop   = "top"
+)
+
 // Values of Job.State.
 const (
 	StateQueued     = "queued"

@@ -16,9 +16,9 @@ import (
 type Request struct {
 	Dir                   Dir
 	Kind, Asset, Filename string
-	// Recipe is resolved. Subject is the manifest that a views job draws.
-	Recipe, Subject json.RawMessage
-	Limits          recipe.Limits
+	// Recipe is resolved. Subject is the manifest that a views job draws, and Shot says how.
+	Recipe, Subject, Shot json.RawMessage
+	Limits                recipe.Limits
 	// SHA256 is the source's, which the worker has checked.
 	SHA256 string
 	// Memory is the cap in bytes.
@@ -39,7 +39,7 @@ type Dir string
 // Source is where the worker puts the upload.
 func (d Dir) Source() string { return filepath.Join(string(d), "source") }
 
-// Viewed is where the worker puts the published artifact whose name has index i in [recipe.ViewedFiles].
+// Viewed is where the worker puts the published artifact that has index i in the subject.
 func (d Dir) Viewed(i int) string { return filepath.Join(string(d), fmt.Sprint("published-", i)) }
 
 // Result is where the child puts a Job, as JSON, that has only a manifest, a report, views or a failure.
