@@ -3,18 +3,8 @@ import { figure } from './setting-kinds.js';
 import { allSettings, settingNamed, worded } from './settings.js';
 import { findingTitles } from './titles.js';
 
-/** @typedef {import('./settings.js').Setting} Setting */
-
 const quoted = (/** @type {string} */ label) => `“${label}”`;
 const hyphenated = (/** @type {string} */ name) => name.replace(/[A-Z]/g, letter => `-${letter.toLowerCase()}`);
-
-/** @type {Record<string, string>} What messages name besides a recipe's settings. */
-const others = {
-  reset: quoted('Start afresh'),
-  rule: quoted('Rules'),
-  'block-colour': quoted('Block colours'),
-  'keep-textures': quoted('Keep its textures'),
-};
 
 /** @type {Record<string, string>} The server's own options, which no form has. */
 const limits = {
@@ -31,10 +21,13 @@ const limits = {
   'job-memory': 'a job’s memory',
 };
 
-/** @param {string} key */
+/**
+ * Returns the label of a key's field, or the key if it has none.
+ * @param {string} key
+ */
 function fieldFor(key) {
-  const setting = settingNamed(key);
-  return others[key] ?? (setting && quoted(setting.label));
+  const setting = settingNamed(key === 'block-colour' ? 'block-colours' : key);
+  return setting ? quoted(setting.label) : key;
 }
 
 /**
@@ -51,47 +44,57 @@ function withValue(key, text) {
 /** @type {(key: string, word: string) => boolean} */
 const isOption = (key, word) => Boolean(settingNamed(key)?.kind.options?.some(([value]) => value === word));
 
-const keys = allSettings.map(({ name }) => hyphenated(name));
-const anyKey = keys.join('|');
-/** Those that are no English words, and so mean a setting wherever they stand. */
-const unmistakable = [...keys.filter(key => key.includes('-')), 'keep-textures', 'lods', 'vpm'].join('|');
+/** @type {(name: string, words: string[]) => string} */
+const choices = (name, words) => quoted(settingNamed(name)?.kind.say(words) ?? words.join(', '));
 
-/** @type {[RegExp, (...groups: string[]) => string][]} In order: whole phrases, then flags, then bare keys. */
+/** @param {string} list Such as "faces 20, lods 9,5". */
+const inherited = list => list.replace(/([a-z-]+) (\S+?)(?=, |$)/g, (_, key, text) => withValue(key, text));
+
+const inMegabytes = (/** @type {string} */ text) => `${figure(Number(text.replaceAll(',', '')) / 1e6)} MB`;
+
+/** The keys that are no English words, and so mean a setting wherever they stand. */
+const unmistakable = [...allSettings.map(({ name }) => hyphenated(name)).filter(key => key.includes('-')), 'lods', 'vpm'].join('|');
+
+/** @type {[RegExp, (...groups: string[]) => string][]} They apply in order. */
 const rewordings = [
+  // Advice that suits only the command line.
   [/, and no value means "unlimited"/g, () => ''],
   [/\. An asset keeps a setting that is left out: to drop one, .* to keep/g, () => ''],
   [/; 'voxkiln validate' lists those of the source/g, () => ''],
+  [/, or block-colours in a recipe/g, () => ''],
   [/give each on its own, register a folder of them with 'voxkiln import', or/g, () => 'upload each on its own, or'],
   [/give --root a folder that holds both it and the model, or make/g, () => 'make'],
-  [/, or block-colours in a recipe/g, () => ''],
   [/(max-\S+) in the recipe/g, (_, key) => key],
   [/upload again expecting the latest/g, () => 'bake it again'],
   [/start afresh with --reset/g, () => 'clear them'],
-  [/it inherits (.*) from revision/g, (_, list) => `it keeps ${list.replace(/([a-z-]+) (\S+?)(?=, |$)/g, (_, key, text) => withValue(key, text))} from revision`],
-  [/raise (?:the server's |the workers' |their )?--((?:limit|job)-[a-z-]+)(?: and --limit-expansion)?/g,
-    (_, key) => `ask an admin to raise the limit on ${limits[key] ?? key.replace('limit-', '')}`],
-  [/with --allow ([A-Z_,]+)/g, (_, codes) => `by ticking ${quoted(settingNamed('allow')?.kind.say(codes.split(',')) ?? codes)}`],
-  [/--lods auto/g, () => fieldFor('auto-lods')],
-  [/\bgive --lods more faces/g, () => `raise the counts in ${fieldFor('lods')}`],
+  [/it inherits (.*) from revision/g, (_, list) => `it keeps ${inherited(list)} from revision`],
+
+  // The server's own options.
+  [/raise (?:the server's |the workers' |their )?(?=--limit-|--job-)/g, () => 'ask an admin to raise '],
+  [/--((?:limit|job)-[a-z-]+)(?: and --limit-expansion)?/g, (_, key) => `the limit on ${limits[key] ?? key.replace('limit-', '')}`],
+
+  // Settings with their values.
+  [/with --allow ([A-Z_,]+)/g, (_, codes) => `by ticking ${choices('allow', codes.split(','))}`],
+  [/\bleave (\w+) out of --outputs/g, (_, kind) => `leave ${choices('outputs', [kind])} out of --outputs`],
+  [/--lods auto/g, () => '--auto-lods'],
+  [/\bgive --lods more faces/g, () => 'raise the counts in --lods'],
   [/\b(?:add|set) (--join|fit-resolution)/g, (_, key) => `turn on ${key}`],
-  [/\badd (--compress|--image-format)/g, (_, key) => `choose ${key}`],
-  [/\bleave (\w+) out of --outputs/g, (_, kind) => `leave ${quoted(settingNamed('outputs')?.kind.say([kind]) ?? kind)} out of --outputs`],
+  [/\b(?:add --|give )(compress|image-format) /g, (_, key) => `choose --${key} `],
   [/(?:--)?\b(resolution|vpm) (\d[\d.e+-]*\d|\d)/g, (_, key, n) => `${figure(Number(n))} voxels a ${key === 'vpm' ? 'metre' : 'side'}`],
   [/(?<![\w-])--([a-z-]+) ([\w-]+)/g, (all, key, word) => isOption(key, word) ? withValue(key, word) : all],
-  [/(?<![\w-])--([a-z-]+)/g, (all, key) => fieldFor(key) ?? all],
-  [/\bgive (compress|image-format) (\w+)/g, (_, key, word) => `choose ${withValue(key, word)}`],
-  [/\b(max(?:-gpu)?-bytes is )(-?\d[\d,.e+]*\d|\d)(?:, over the ([\d,]+))?/g, (_, start, n, most) =>
-    `${start}${inMegabytes(n)}${most ? `, over the ${inMegabytes(most)}` : ''}`],
-  [new RegExp(`(^|^line \\d+: |^rule \\d+: |refused: |profile: )(${anyKey})(?= (is|has|holds|sets both|and vpm) )`, 'g'),
-    (_, start, key) => `${start}${fieldFor(key)}`],
-  [/(raise |set both with |is in both |up axis” is \S+ and |findings give when |remove )(faces(?=$|[.;])|allow|forward|strict|clips(?= from))/g,
-    (_, start, key) => `${start}${fieldFor(key)}`],
-  [new RegExp(`(?<![\\w./-])(${unmistakable})(?![\\w/-]|\\.\\w)`, 'g'), (_, key) => fieldFor(key)],
-  [/\b[A-Z]+(?:_[A-Z]+)+\b|\bREMESHED\b/g, code => code in findingTitles ? quoted(findingTitles[code]) : code],
-  [/(?<![\w.])\d(?:\.\d+)?e[-+]\d\d(?![\w.])/g, n => Math.abs(Math.log10(Number(n))) > 12 ? n : figure(Number(n))],
-];
+  [/(?<=-bytes is (?:\S+, over the )?)-?\d(?:[\d,.e+]*\d)?/g, inMegabytes],
 
-const inMegabytes = (/** @type {string} */ text) => `${figure(Number(text.replaceAll(',', '')) / 1e6)} MB`;
+  // Flags, and then keys, which are told from English words by where they stand.
+  [/(?<![\w-])--([a-z-]+)/g, (all, key) => fieldFor(key) === key ? all : fieldFor(key)],
+  [/(?<=^|^line \d+: |refused: |its profile: )\w+(?= (?:is|has|holds|sets both|and vpm) )/g, fieldFor],
+  [/(?<=raise |set both with )faces(?=$|[.;])|(?<=is in both )allow|(?<= and )forward(?= is )|(?<=give when )strict/g, fieldFor],
+  [/(?<=remove |leave it out of )clips\b/g, fieldFor],
+  [new RegExp(`(?<![\\w./-])(?:${unmistakable})(?![\\w/-]|\\.\\w)`, 'g'), fieldFor],
+
+  // Codes, and numbers with exponents.
+  [/(?<=fails on the \w+ )[A-Z_]+|[A-Z_]+(?= findings | is in both )/g, code => quoted(findingTitles[code] ?? code)],
+  [/(?<![\w.])\d(?:\.\d+)?e[-+](?:0\d|1[0-2])(?!\w|\.\w)/g, n => figure(Number(n))],
+];
 
 /**
  * Returns a message with the form's words for its flags, keys and codes. What it quotes is the user's own, and stays.

@@ -21,11 +21,11 @@ let made = 0;
  * @param {HTMLElement} control
  * @param {...HTMLElement} notes
  */
-function labelled({ name, label, unit, hint, kind }, control, ...notes) {
+function labelled({ label, unit, hint, kind, wide }, control, ...notes) {
   const id = `setting-${++made}`;
   control.id = id;
   control.setAttribute('aria-describedby', `${id}-notes`);
-  const shape = kind.control === 'switch' ? 'switch' : hint || ['profile', 'engine', 'lodLayout'].includes(name) ? 'wide' : '';
+  const shape = kind.control === 'switch' ? 'switch' : hint || wide ? 'wide' : '';
   return h('div', `setting ${shape}`,
     h('label', { for: id }, unit ? `${label}, ${unit}` : label),
     control,

@@ -11,6 +11,7 @@ import { findingTitles } from './titles.js';
  * @property {import('./setting-kinds.js').Kind} kind
  * @property {string} [unit]
  * @property {string} [hint]
+ * @property {boolean} [wide] Whether its field needs a whole row.
  * @property {string[]} [excludes] The settings that it displaces.
  * @property {string} [whyNoField]
  */
@@ -56,8 +57,8 @@ const findings = Object.entries(findingTitles).filter(([code]) => code !== 'MATE
 
 /** @type {Setting[]} Those that the form always shows. */
 export const mainSettings = [
-  { name: 'profile', label: 'Profile', kind: oneOf([]) },
-  { name: 'engine', label: 'Engine', kind: oneOf(engines) },
+  { name: 'profile', label: 'Profile', kind: oneOf([]), wide: true },
+  { name: 'engine', label: 'Engine', kind: oneOf(engines), wide: true },
   { name: 'faces', label: 'Triangles', kind: whole(), excludes: ['targetFaces', 'maxFaces'] },
   { name: 'textures', label: 'Textures', kind: oneOf(textures) },
 ];
@@ -85,8 +86,8 @@ export const settingGroups = {
   ],
   'What to make': [
     { name: 'outputs', label: 'Files to make', kind: someOf(outputs), hint: 'Usually the first three. If you tick any, only those are made.' },
-    { name: 'compress', label: 'Compression', kind: oneOf([['none', 'None'], ['meshopt', 'meshopt']]) },
-    { name: 'imageFormat', label: 'Image format', kind: oneOf([['core', 'PNG and JPEG'], ['ktx2', 'KTX2']]) },
+    { name: 'compress', label: 'Compression', kind: oneOf([['none', 'None'], ['meshopt', 'meshopt']]), wide: true },
+    { name: 'imageFormat', label: 'Image format', kind: oneOf([['core', 'PNG and JPEG'], ['ktx2', 'KTX2']]), wide: true },
   ],
   Surfaces: [
     { name: 'keepHidden', label: 'Keep interiors detailed', kind: yesOrNo, excludes: ['removeHidden'] },
@@ -100,11 +101,11 @@ export const settingGroups = {
   'Distant levels': [
     { name: 'lods', label: 'Levels of detail', kind: levels, excludes: ['autoLods'], hint: 'A triangle count for each, as in 3000, 1000.' },
     { name: 'autoLods', label: 'Pick the levels for me', kind: yesOrNo, excludes: ['lods'] },
-    { name: 'lodLayout', label: 'Layout of levels', kind: oneOf([['files', 'A file for each'], ['chain', 'All in one file']]) },
+    { name: 'lodLayout', label: 'Layout of levels', kind: oneOf([['files', 'A file for each'], ['chain', 'All in one file']]), wide: true },
   ],
   Physics: [
-    { name: 'collision', label: 'Collision', kind: oneOf(shapes) },
-    { name: 'maxHulls', label: 'Most hulls', kind: whole(256) },
+    { name: 'collision', label: 'Collision', kind: oneOf(shapes), wide: true },
+    { name: 'maxHulls', label: 'Most hulls', kind: whole(256), wide: true },
     { name: 'concavity', label: 'Concavity', kind: decimal(0.002, 0.999), hint: 'How far a shape may stand off, as a share of the size.' },
   ],
   Animation: [

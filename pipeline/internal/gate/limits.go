@@ -79,16 +79,21 @@ func (v *Verdict) Damage() *budget.Check {
 	return nil
 }
 
-// BlamesParts reports whether some part is gone or damaged.
-func (v *Verdict) BlamesParts() bool {
+// blamesParts reports whether some part is gone or damaged.
+func (v *Verdict) blamesParts() bool {
 	return v.lostPart || slices.ContainsFunc(v.Checks(), func(c budget.Check) bool { return !c.Holds() && v.blamed[c.Name] != "" })
+}
+
+// OnlyPartsFail reports whether some part is gone or damaged, in a model whose shape as a whole is sound.
+func (v *Verdict) OnlyPartsFail() bool {
+	return v.blamesParts() && !slices.ContainsFunc(v.shapeChecks(), func(c budget.Check) bool { return !c.Holds() })
 }
 
 // Failure refuses a file that has not passed. remedy says how to give it more faces or bytes.
 func (v *Verdict) Failure(file string, faces int64, remedy string) error {
 	c := v.Damage()
 	where := v.blamed[c.Name]
-	if v.BlamesParts() {
+	if v.blamesParts() {
 		remedy += ", or accept the loss with --allow " + fault.PartLost.Code
 	}
 	if c.Name == checkLosses {

@@ -202,7 +202,7 @@ func (s *search) moreFacesFix(allKept bool) *voxkilnv1.Fix {
 // damaged refuses a candidate that has not passed the gate.
 func (s *search) damaged(c *candidate, remedy string, fix *voxkilnv1.Fix) error {
 	failure := fault.WithFixes(c.verdict.Failure(s.file, c.Cost.Triangles, remedy), fix)
-	if !c.verdict.BlamesParts() {
+	if !c.verdict.OnlyPartsFail() {
 		return failure
 	}
 	return fault.WithFixes(failure, recipe.Allowing(s.settings, fault.PartLost.Code))
