@@ -3,7 +3,7 @@ import { fill, h } from './dom.js';
 import { dropZone } from './drop-zone.js';
 import { counted, listed } from './format.js';
 import { recipeForm } from './recipe-form.js';
-import { givenIn, laidOver } from './settings.js';
+import { givenIn, withChanges } from './settings.js';
 import { staging } from './staging.js';
 import { tenure } from './tenure.js';
 import { send } from './transfers.js';
@@ -86,10 +86,9 @@ export function newDraft(service, targets) {
     recheck: staged.names.recheck,
     sent: (job, settings = recipe.read()) => sentWith.set(job.id, settings),
     edited(job) {
-      const [before, now] = [sentWith.get(job.id) ?? {}, recipe.read()];
-      const kept = Object.entries(givenIn(job.recipe)).filter(([name]) => name in now || !(name in before));
-      const changed = Object.entries(now).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]));
-      return laidOver(Object.fromEntries(kept), Object.fromEntries(changed));
+      const dropped = reset.checked ? givenIn(job.inherited?.recipe) : {};
+      const kept = Object.entries(givenIn(job.recipe)).filter(([name]) => !(name in dropped));
+      return withChanges(Object.fromEntries(kept), sentWith.get(job.id) ?? {}, recipe.read());
     },
     async takeBack(source) {
       staged.names.keep(source);

@@ -26,17 +26,20 @@ export function offersFor(job, service) {
     }
     const settings = laidOver(own, set);
     for (const name of fix.clear) delete settings[name];
-    return differences(own, settings).length > 0 ? [{ label: labelOf(set, fix.clear), settings }] : [];
+    return differences(own, settings).length > 0 ? [{ label: labelOf(own, set, fix.clear), settings }] : [];
   });
 }
 
+const rulesIn = (/** @type {Settings} */ { rules = [] }) => [rules].flat().length;
+
 /**
+ * @param {Settings} own
  * @param {Settings} set
  * @param {string[]} cleared
  */
-function labelOf(set, cleared) {
+function labelOf(own, set, cleared) {
   if (set.allow) return 'Accept the loss';
-  if (set.rules || cleared.includes('rules')) return 'Remove what does not apply from “Rules”';
+  if (set.rules || cleared.includes('rules')) return rulesIn(own) - rulesIn(set) === 1 ? 'Remove the rule' : 'Remove those rules';
   const steps = [
     ...allSettings.filter(({ name }) => name in set).map(setting => set[setting.name] === true
       ? `turn on “${setting.label}”`

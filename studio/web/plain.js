@@ -74,7 +74,7 @@ const rewordings = [
   [/--((?:limit|job)-[a-z-]+)(?: and --limit-expansion)?/g, (_, key) => `the limit on ${limits[key] ?? key.replace('limit-', '')}`],
 
   // Settings with their values.
-  [/with --allow ([A-Z_,]+)/g, (_, codes) => `by ticking ${choices('allow', codes.split(','))}`],
+  [/with --allow ([A-Z_,]+)/g, (_, codes) => `by ticking ${choices('allow', codes.split(','))} under --allow`],
   [/\bleave (\w+) out of --outputs/g, (_, kind) => `leave ${choices('outputs', [kind])} out of --outputs`],
   [/--lods auto/g, () => '--auto-lods'],
   [/\bgive --lods more faces/g, () => 'raise the counts in --lods'],

@@ -122,6 +122,7 @@ function editor({ service, signal }, job, opened, asked) {
     fill(refusal);
     try {
       const [standing] = await lookUp([asset], signal);
+      if (standing.revision === 0 && opened.revision > 0) throw new Error('this asset has been removed meanwhile: restore it first');
       if (!isKnown(standing.revision) && standing.revision !== warnedOf) {
         warn(standing);
         consent.focus();

@@ -3,7 +3,7 @@ import { post } from './api.js';
 import { fill, h } from './dom.js';
 import { counted } from './format.js';
 import { icon } from './icons.js';
-import { givenIn, laidOver } from './settings.js';
+import { changedSettings, givenIn, laidOver, withChanges } from './settings.js';
 import { button, field, notice } from './widgets.js';
 import { complaint } from './words.js';
 
@@ -32,24 +32,25 @@ async function textOf(file) {
  */
 export function recipeFile(read, write) {
   const input = h('input', { type: 'file', accept: '.yaml,.yml,.json' });
-  const status = h('div');
-  /** @type {Settings} */
-  let taken = {};
+  const status = h('div', { role: 'status' });
+  /** @type {{before: Settings, after: Settings}} The form, on either side of taking the file. */
+  let taken = { before: {}, after: {} };
   let round = 0;
 
   function forget() {
     round++;
-    taken = {};
+    taken = { before: {}, after: {} };
     input.value = '';
     input.setCustomValidity('');
     fill(status);
   }
 
-  /** Returns the form's settings, less those that are still as the file gave them. */
-  const own = () => Object.fromEntries(Object.entries(read()).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(taken[name])));
+  /** Returns the form's settings as they would be without the file. */
+  const own = () => withChanges(taken.before, taken.after, read());
 
   function remove() {
     const left = own();
+    input.setCustomValidity('');
     write(left);
     forget();
   }
@@ -57,24 +58,28 @@ export function recipeFile(read, write) {
   /** @param {File} file */
   async function take(file) {
     const mine = ++round;
-    const remover = button(icon('close'), remove, { class: 'quiet square', 'aria-label': `Remove ${file.name}` });
+    /** @param {import('./dom.js').Child} news */
+    const tell = news => fill(status,
+      h('div', 'from-file', news, button(icon('close'), remove, { class: 'quiet square', 'aria-label': `Remove ${file.name}` })));
     input.setCustomValidity('This file is still being read.');
     try {
       const settings = await readRecipe({ text: await textOf(file) });
       if (mine !== round) return;
-      write(laidOver(own(), settings));
-      const shown = read();
-      taken = Object.fromEntries(Object.keys(settings).map(name => [name, shown[name]]));
+      const before = own();
       input.setCustomValidity('');
-      fill(status, h('div', 'from-file', h('span', '', `${file.name} gave ${counted(Object.keys(settings).length, 'setting')}.`), remover));
+      write(laidOver(before, settings));
+      taken = { before, after: read() };
+      const replaced = changedSettings(before, taken.after).filter(({ name }) => name in before).map(({ label }) => `“${label}”`);
+      const gave = `${file.name} gave ${counted(Object.keys(settings).length, 'setting')}`;
+      tell(h('span', '', replaced.length > 0 ? `${gave}, and changed ${replaced.join(', ')}.` : `${gave}.`));
     } catch (error) {
       if (mine !== round) return;
       input.setCustomValidity('Correct this file and choose it again, or remove it.');
-      fill(status, h('div', 'from-file', notice('bad', h('strong', '', `${file.name} cannot be used`), complaint(error)), remover));
+      tell(notice('bad', h('strong', '', `${file.name} cannot be used`), complaint(error)));
     }
-    input.value = ''; // So that the same file can be chosen again, once it is edited.
   }
 
+  input.addEventListener('click', () => { input.value = ''; }); // So that the same file can be chosen again, once it is edited.
   input.addEventListener('change', () => input.files?.[0] && take(input.files[0]));
   const hint = h('small', '', 'Its settings fill the form. Only a file can give a rig’s changes and variants.');
   return { element: h('div', 'setting file', field('Recipe file', input), hint), status, forget };

@@ -13,7 +13,8 @@ import { button } from './widgets.js';
 /** @typedef {import('./settings.js').Setting} Setting */
 /** @typedef {import('./setting-controls.js').Control} Control */
 
-export { engines } from './settings.js';
+/** A longer list of rules is summed up by its count. */
+const mostListed = 5;
 
 /**
  * A field that is left alone sets nothing. Each change that the user makes sends "input" up from the element.
@@ -76,9 +77,9 @@ export function recipeForm({ profiles }, unset, companions = []) {
   /** @type {(setting: Setting, value: Settings[string]) => HTMLElement[]} */
   function chipsOf(setting, value) {
     const { set } = controls[setting.name];
-    if (!(setting.name in entryKinds)) return [chip(`${setting.label}: ${worded(setting, value)}`, () => set(undefined))];
     const entries = /** @type {import('./types.js').ListEntry[]} */ (value);
-    if (entries.length > 5) return [chip(worded(setting, value), () => set(undefined))];
+    const isListed = setting.name in entryKinds && entries.length <= mostListed;
+    if (!isListed) return [chip(`${setting.label}: ${worded(setting, value)}`, () => set(undefined))];
     return entries.map(entry => chip(entryWords(setting.name, entry), () => set(entries.filter(other => other !== entry))));
   }
 

@@ -1,8 +1,7 @@
 // The kinds of value that a setting can have: how each is typed, put in words, and kept in an address.
-import { bytes, count, counted, listed } from './format.js';
+import { bytes, count, listed } from './format.js';
 
 /** @typedef {import('./types.js').Settings[string]} Value */
-/** @typedef {import('./types.js').ListEntry} ListEntry */
 
 /**
  * @typedef {object} Kind
@@ -152,13 +151,12 @@ export const yesOrNo = {
 
 /**
  * A list of further settings, such as the rules.
- * @param {string} noun
  * @param {'entries' | 'none'} control
  * @returns {Kind}
  */
-export const entries = (noun, control) => ({
+export const entries = control => ({
   control,
-  say: value => counted(items(value).length, noun),
+  say: value => count(items(value).length),
   decode(text) {
     try {
       return [JSON.parse(text)].flat().filter(entry => entry && typeof entry === 'object');

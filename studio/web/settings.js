@@ -96,7 +96,7 @@ export const settingGroups = {
     { name: 'lockBorders', label: 'Lock open edges', kind: yesOrNo, hint: 'For tiles that must still meet.' },
   ],
   'Rules for parts': [
-    { name: 'rules', label: 'Rules', kind: entries('rule', 'entries'), hint: 'In a name, * is any text. A later rule wins.' },
+    { name: 'rules', label: 'Rules', kind: entries('entries'), hint: 'In a name, * is any text. A later rule wins.' },
   ],
   'Distant levels': [
     { name: 'lods', label: 'Levels of detail', kind: levels, excludes: ['autoLods'], hint: 'A triangle count for each, as in 3000, 1000.' },
@@ -116,11 +116,11 @@ export const settingGroups = {
   'Voxels and rigs': [
     { name: 'resolution', label: 'Voxels a side', kind: whole(), excludes: ['vpm'] },
     { name: 'vpm', label: 'Voxels a metre', kind: positive, excludes: ['resolution'] },
-    { name: 'fill', label: 'Voxel fill', kind: oneOf([['solid', 'Solid'], ['surface', 'Surface']]) },
-    { name: 'sourceVpm', label: 'Source’s density', kind: positive },
+    { name: 'fill', label: 'Voxel fill', kind: oneOf([['solid', 'Solid'], ['surface', 'Surface']]), wide: true },
+    { name: 'sourceVpm', label: 'Source’s density', kind: positive, hint: 'The voxels a metre of a voxel source. Usually 32.' },
     { name: 'fitResolution', label: 'Coarsen the voxels to fit', kind: yesOrNo },
     { name: 'rig', label: 'Keep the parts apart', kind: yesOrNo, hint: 'Each part gets a file of its own, as a rig.' },
-    { name: 'blockColours', label: 'Block colours', kind: entries('block', 'entries'), hint: 'For the blocks of a Minecraft schematic.' },
+    { name: 'blockColours', label: 'Block colours', kind: entries('entries'), hint: 'For the blocks of a Minecraft schematic.' },
   ],
   'What fails a bake': [
     { name: 'allow', label: 'Accept a loss', kind: someOf(losses), hint: 'Any other loss fails the bake.' },
@@ -130,8 +130,8 @@ export const settingGroups = {
 
 /** @type {Setting[]} The form keeps and shows these, but only a recipe file can give them. */
 export const fileSettings = [
-  { name: 'parts', label: 'Rig changes', kind: entries('part', 'none'), whyNoField: 'Pivots and parents are a tree of coordinates.' },
-  { name: 'variants', label: 'Variants', kind: entries('variant', 'none'), whyNoField: 'Each is a program of shapes and colours.' },
+  { name: 'parts', label: 'Rig changes', kind: entries('none'), whyNoField: 'Pivots and parents are a tree of coordinates.' },
+  { name: 'variants', label: 'Variants', kind: entries('none'), whyNoField: 'Each is a program of shapes and colours.' },
 ];
 
 export const allSettings = [...mainSettings, ...Object.values(settingGroups).flat(), ...fileSettings];
@@ -179,12 +179,30 @@ export const described = settings =>
   allSettings.filter(({ name }) => name in settings).map(setting => `${setting.label}: ${worded(setting, settings[setting.name])}`);
 
 /**
+ * @param {Settings} before
+ * @param {Settings} after
+ */
+export const changedSettings = (before, after) =>
+  allSettings.filter(({ name }) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
+
+/**
+ * Returns base with the changes that made after from before.
+ * @param {Settings} base
+ * @param {Settings} before
+ * @param {Settings} after
+ */
+export function withChanges(base, before, after) {
+  const changed = changedSettings(before, after).map(({ name }) => name);
+  const kept = Object.entries(base).filter(([name]) => !changed.includes(name));
+  return laidOver(Object.fromEntries(kept), Object.fromEntries(Object.entries(after).filter(([name]) => changed.includes(name))));
+}
+
+/**
  * Lists how settings differ from earlier ones.
  * @param {Settings} before
  * @param {Settings} after
  */
-export const differences = (before, after) => allSettings
-  .filter(({ name }) => JSON.stringify(before[name]) !== JSON.stringify(after[name]))
+export const differences = (before, after) => changedSettings(before, after)
   .map(setting => `${setting.label}: ${setting.name in after ? worded(setting, after[setting.name]) : 'cleared'}`);
 
 /**

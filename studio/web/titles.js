@@ -92,7 +92,7 @@ export const findingTitles = {
 /** @type {Record<string, string>} */
 export const failureTitles = {
   CANCELLED: 'The bake was cancelled',
-  EMPTY_RESULT: 'There is nothing to bake',
+  EMPTY_RESULT: 'Something that the bake needs is not there',
   FINDING: 'The recipe fails on one of its findings',
   INTERNAL: 'Something went wrong in voxkiln',
   LIMIT_EXCEEDED: 'The file is too large to read',

@@ -10,6 +10,7 @@ const writeToken = adminToken.replace('admin', 'write');
 const pick = (...names) => choose('Choose files', names.map(name => path.join(models, name)));
 const latest = asset => job(asset).first();
 const nameOf = file => page.getByLabel(`Asset name for ${file}`);
+const unfold = open => page.locator('details').evaluateAll((groups, open) => groups.forEach(group => { group.open = open; }), open);
 const chips = () => role('list', 'Options that are set').getByRole('listitem').allInnerTexts();
 
 /** Waits until a user could read the text: it is laid out, and nothing is drawn over it. */
@@ -34,7 +35,7 @@ async function publish(id, file, query = '', token = adminToken) {
 async function bakes(asset, button) {
   const jobs = async () => (await call('GET', `/v1/jobs?asset=${encodeURIComponent(asset)}`)).jobs;
   const before = (await jobs()).length;
-  await (typeof button === 'string' ? role('button', button).first() : button).click();
+  await role('button', button).first().click();
   for (const deadline = Date.now() + 60_000; Date.now() < deadline; await page.waitForTimeout(100)) {
     const all = await jobs();
     if (all.length > before && all[0].endTime) return all[0];
@@ -66,7 +67,6 @@ async function retriesWithTheChangedForm() {
   await reads(/by ada · .*\d:\d\d/, latest('toadstool'));
   await set({ Triangles: '8,000' });
   await reads('Retry takes your changes. Triangles: 8,000', latest('toadstool'));
-  await inspect('upload-failed');
   assert.equal(await filesSentBy(() => bakes('toadstool', 'Retry toadstool')), 0);
   const { recipe, tags } = await manifest('toadstool');
   assert.deepEqual([recipe.maxFaces, recipe.textures, tags], [8000, 'none', ['forest']]);
@@ -79,16 +79,18 @@ async function showsWhatIsSetAndResetsIt() {
   await press('Bake 1 asset');
   await reads('Give a size above 0');
   await set({ 'Largest file, MB': '150 KB' });
-  await (await option('Recipe file')).setInputFiles(path.join(models, 'wrong.yaml'));
-  await reads('Line 2: “Largest file” is -1 MB');
+  await refusing(400, async () => {
+    await (await option('Recipe file')).setInputFiles(path.join(models, 'wrong.yaml'));
+    await reads('Line 2: “Largest file” is -1 MB');
+  });
   await (await option('Recipe file')).setInputFiles(path.join(models, 'sentry.yaml'));
   await sees('sentry.yaml gave');
-  await page.locator('details').evaluateAll(groups => groups.forEach(group => { group.open = true; }));
+  await unfold(true);
   await inspect('upload-options');
-  await page.getByText('More options').click();
+  await unfold(false);
   for (const text of ['Scale: ', 'Largest file: 150 KB', 'Variants: ', 'sentry.yaml gave']) await reads(text);
   await press('Remove sentry.yaml');
-  assert(!(await chips()).join().includes('Variants'), 'the file’s settings outlast it');
+  assert.deepEqual(await chips(), ['Scale: 2', 'Largest file: 150 KB', 'Files to make: Mesh']);
   await press('Reset the settings');
   await role('list', 'Options that are set').waitFor({ state: 'hidden' });
   await press('Remove crate.obj');
@@ -134,7 +136,6 @@ async function saysWhichNamesClash() {
   await pick('old/barrel.obj');
   await reads('Picked twice: barrel.obj');
   await nameOf('barrel.obj').fill('barrel');
-  await inspect('upload-names');
   await press('Remove crate.obj');
   await page.getByText('is taken').first().waitFor({ state: 'detached' });
 
@@ -175,8 +176,9 @@ async function bakesAnAssetAgain() {
   await press('Remove Node “Gem”: weight 2');
   assert.equal((await bakes('props/chest', 'Bake again')).state, 'failed');
   await reads('selects no part');
+  await unfold(false);
   await inspect('rebake');
-  await bakes('props/chest', page.getByRole('button', { name: /^Remove .*rule.* and bake$/i }));
+  await bakes('props/chest', 'Remove the rule and bake');
   const { recipe, tags, source } = await manifest('props/chest');
   assert.deepEqual([recipe.height, recipe.maxFaces, tags, source.name], [undefined, 700, ['a,b'], 'chest.glb']);
   assert.deepEqual(recipe.rules, [{ node: 'Gem', join: false }, { node: 'Chest', keepTextures: true }]);
@@ -210,7 +212,6 @@ async function uploadsNewVersions() {
   await pick('crate.obj', 'barrel.obj');
   await reads('Choose the asset that it replaces');
   assert.equal(await nameOf('crate.obj').inputValue(), 'crate');
-  await inspect('upload-versions');
   await nameOf('barrel.obj').selectOption('tiny');
   const { manifest: { source, recipe } } = await bakes('tiny', 'Bake 2 assets');
   assert.deepEqual([source.name, recipe.textures], ['barrel.obj', 'none']);

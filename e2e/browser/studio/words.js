@@ -45,9 +45,11 @@ for (const message of [...phrases, ...refusals]) {
 }
 
 for (const [message, wanted] of Object.entries({
-  'raise --faces, or accept the loss with --allow PART_REMOVED': 'raise “Triangles”, or accept the loss by ticking “A part that does not fit”',
+  'raise --faces': 'raise “Triangles”',
+  'accept it with --allow PART_REMOVED': 'accept it by ticking “A part that does not fit” under “Accept a loss”',
+  'maxFaces is 1.5: give a whole number': '“Triangle limit” is 1.5: give a whole number',
   'max-bytes is -1e+06, and no value means "unlimited": give a number above 0': '“Largest file” is -1 MB: give a number above 0',
-  'the highest that fits is --resolution 48; or raise max-voxels in the recipe': 'the highest that fits is 48 voxels a side; or raise “Most voxels”',
+  'it fits at --resolution 48; or raise max-voxels in the recipe': 'it fits at 48 voxels a side; or raise “Most voxels”',
   'give --unit mm for 0.9 m': 'give “Source’s unit: Millimetres” for 0.9 m',
   'node "--faces max-bytes $& 1e+06" in max-faces.glb': 'node "--faces max-bytes $& 1e+06" in max-faces.glb',
 })) assert.equal(plain(message), wanted);
