@@ -42,6 +42,7 @@ func tokensFile(t *testing.T) string {
 var calls = []struct{ rpc, route, role string }{
 	{"Upload", "PUT /v1/assets/a/source?faces=0", "write"},
 	{"Validate", "POST /v1/validations?faces=0", "write"},
+	{"ResolveRecipe", "POST /v1/recipes:resolve", "read"},
 	{"ReadRecipe", "POST /v1/recipes:read", "read"},
 	{"LookUpAssets", "POST /v1/assets:lookUp", "write"},
 	{"GetJob", "GET /v1/jobs/a", "read"},

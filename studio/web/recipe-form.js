@@ -13,6 +13,8 @@ import { button } from './widgets.js';
 /** @typedef {import('./settings.js').Setting} Setting */
 /** @typedef {import('./setting-controls.js').Control} Control */
 
+export { engines } from './settings.js';
+
 /** A longer list of rules is summed up by its count. */
 const mostListed = 5;
 
@@ -31,11 +33,11 @@ export function recipeForm({ profiles }, unset, companions = []) {
   const fields = (/** @type {Setting[]} */ settings) => h('div', 'fields', settings.map(({ name }) => controls[name].element));
   const groups = Object.entries(settingGroups).map(([title, settings]) => h('details', 'group', h('summary', '', title), fields(settings)));
   const budgets = controls.profile.element.appendChild(h('small'));
-  const chips = h('ul', { class: 'chips', 'aria-label': 'Options that are set' });
+  const chips = h('ul', { class: 'set-options', 'aria-label': 'Options that are set' });
   const resetter = button('Reset', () => change(reset), { 'aria-label': 'Reset the settings' });
   const applied = h('div', 'applied', chips, resetter);
   const file = recipeFile(() => read(), settings => change(() => write(settings)));
-  const element = h('div', 'stack recipe',
+  const element = h('div', 'stack recipe-form',
     fields(mainSettings),
     h('details', 'more', h('summary', '', 'More options'), groups, file.element),
     file.status,
