@@ -15,7 +15,14 @@ import { decimal, figure, whole } from './setting-kinds.js';
  * @property {string} [example]
  */
 
-/** @typedef {{noun: string, selectors: string[][], example: string, effects: Effect[]}} EntryKind */
+/**
+ * @typedef {object} EntryKind
+ * @property {string} noun
+ * @property {string[][]} selectors Keys with their labels.
+ * @property {string} example Of a name.
+ * @property {Effect[]} effects
+ * @property {string[]} [picked] The keys that are not typed, since picking a part on an asset's page sets them.
+ */
 
 /** @param {string} text */
 function colour(text) {
@@ -29,6 +36,7 @@ export const entryKinds = {
     noun: 'rule',
     selectors: [['name', 'Node or material'], ['node', 'Node'], ['material', 'Material']],
     example: 'Wheel*',
+    picked: ['exact', 'namesake'],
     effects: [
       { label: 'Lock it', key: 'lock', value: true },
       { label: 'Remove it', key: 'remove', value: true },

@@ -2,6 +2,7 @@
 import { fill, h, keepingFocus } from './dom.js';
 import { counted } from './format.js';
 import { icon } from './icons.js';
+import { recipeText } from './settings.js';
 import { button, field, form } from './widgets.js';
 
 /** @typedef {import('./types.js').MeshPart} MeshPart */
@@ -20,13 +21,6 @@ export const selectorOf = ({ node, sourceNode, material, namesake }) =>
  */
 export const partName = ({ node, sourceNode, material, namesake }) =>
   `${sourceNode || node || material || 'No name'}${namesake ? ` (${namesake})` : ''}`;
-
-/**
- * Writes a rule as JSON that is also YAML, which would refuse or fold these characters.
- * @param {object} rule
- */
-const ruleText = rule => JSON.stringify(rule)
-  .replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, letter => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 /** @param {Effect} effect */
 const effectWords = ({ lock, remove, weight }) => lock ? 'Lock' : remove ? 'Remove' : `Weight ${weight} for`;
@@ -76,7 +70,7 @@ export function partRules({ asset, recipe, meshParts }) {
     const earlier = /** @type {Effect[]} */ (recipe.rules ?? []);
     const unlock = effect.weight && earlier.some(({ lock }) => lock) && { lock: false };
     const restore = part.facesAfter === 0 && earlier.some(({ remove }) => remove) && { remove: false };
-    return ruleText({ ...selectorOf(part), ...unlock, ...restore, ...effect });
+    return recipeText({ ...selectorOf(part), ...unlock, ...restore, ...effect });
   }
 
   function show() {

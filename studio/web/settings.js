@@ -223,6 +223,13 @@ export const settingsIn = query => givenIn(Object.fromEntries([...query].flatMap
 })));
 
 /**
+ * Writes a recipe or a rule as JSON that is also YAML, which would refuse or fold these characters.
+ * @param {object} settings
+ */
+export const recipeText = settings => JSON.stringify(settings)
+  .replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, letter => `\\u${letter.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+/**
  * Parts settings for an upload: the words of its query, which are checked before any byte is sent, and a file for the rest.
  * @param {Settings} settings
  */
@@ -231,6 +238,6 @@ export function forUpload(settings) {
   const lists = Object.entries(settings).filter(isList);
   return {
     words: settingsQuery(Object.fromEntries(Object.entries(settings).filter(entry => !isList(entry)))),
-    recipe: lists.length > 0 ? new File([JSON.stringify(Object.fromEntries(lists))], 'recipe.json') : undefined,
+    recipe: lists.length > 0 ? new File([recipeText(Object.fromEntries(lists))], 'recipe.json') : undefined,
   };
 }

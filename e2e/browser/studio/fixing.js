@@ -90,7 +90,7 @@ async function showsWhatIsSetAndResetsIt() {
   await unfold(false);
   for (const text of ['Scale: ', 'Largest file: 150 KB', 'Variants: ', 'sentry.yaml gave']) await reads(text);
   await press('Remove sentry.yaml');
-  assert.deepEqual(await chips(), ['Scale: 2', 'Largest file: 150 KB', 'Files to make: Mesh']);
+  assert.deepEqual(await chips(), ['Scale: 2', 'Largest file: 150\u00a0KB', 'Files to make: Mesh']);
   await press('Reset the settings');
   await role('list', 'Options that are set').waitFor({ state: 'hidden' });
   await press('Remove crate.obj');

@@ -22,8 +22,8 @@ assert.deepEqual(allSettings.filter(({ name }) => !(name in settings)), [], 'fie
 assert.equal(new Set(allSettings.map(({ label }) => label)).size, allSettings.length, 'two fields have one label');
 
 for (const [list, fields] of Object.entries(lists)) {
-  const { selectors, effects } = entryKinds[list];
-  const offered = new Set([...selectors.map(([key]) => key), ...effects.map(({ key }) => key)]);
+  const { selectors, effects, picked = [] } = entryKinds[list];
+  const offered = new Set([...selectors.map(([key]) => key), ...effects.map(({ key }) => key), ...picked]);
   assert.deepEqual([...offered].sort(), Object.keys(fields).sort(), `what an entry of ${list} can have`);
 }
 
