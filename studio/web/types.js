@@ -25,7 +25,8 @@
  * @typedef {{node: string, material: string, namesake?: number, sourceNode?: string}} PartNames
  * @typedef {PartNames & {role: string, facesBefore: number, facesAfter: number, gapPercent?: number, joined?: object}} MeshPart
  * @typedef {{revision: number, profile: string, sizeBytes: number, triangles: number, unbaked: boolean}} Footprint
- * @typedef {{asset: string, state: string, before?: Footprint, after?: Footprint, failure?: Failure}} BatchItem
+ * @typedef {Budgets & {profile: string, maxTextureSize: number}} BakeLimits
+ * @typedef {{asset: string, state: string, before?: Footprint, after?: Footprint, failure?: Failure, limits?: BakeLimits}} BatchItem
  * @typedef {{all?: boolean, prefix?: string, tags?: string[], assets?: string[], overBudget?: boolean, outdated?: boolean, recipe?: Settings}} Reexport
  * @typedef {{asset: string, count: number}} Slot
  * @typedef {Slot & {fits: boolean, lod?: number, artifact?: Artifact, coarser: Artifact[], reason: string, message: string}} Verdict
@@ -101,7 +102,11 @@
  * @property {number} bytesBefore
  * @property {number} bytesAfter
  * @property {string} createTime
+ * @property {string} [endTime]
+ * @property {string} createdBy
+ * @property {string[]} prefixes
  * @property {boolean} withinCeilings
+ * @property {BakeLimits} [limits]
  */
 
 /**
