@@ -61,7 +61,7 @@ generate:
 	go test ./internal/fault ./proto/... -count 1 -update
 
 tools:
-	@scripts/tools.sh redis minio buf golangci-lint deploy chromium npm
+	@scripts/tools.sh redis minio buf golangci-lint deploy chromium firefox npm
 
 cluster: build
 	@scripts/tools.sh redis minio

@@ -6,6 +6,7 @@ import (
 	"image/png"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -51,12 +52,15 @@ func TestStudioFromUploadToReexportInChromium(t *testing.T) {
 	driveStudio(t, "journey.js", embedded(t, "--tokens", tokensFile(t)), models)
 }
 
-// driveStudio runs a script of browser/studio against a service that has the tokens of tokensFile.
+// driveStudio runs a script of browser/studio against a service that has the tokens of tokensFile. Its address needs a scheme only for TLS.
 func driveStudio(t *testing.T, script, address, models string) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "node", "browser/studio/"+script, "http://"+address, models, tokenOf("admin"), tokenOf("read"))
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	cmd := exec.CommandContext(t.Context(), "node", "browser/studio/"+script, address, models, tokenOf("admin"), tokenOf("read"))
 	if output, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v; 'make tools' installs Chromium and the npm packages\n%s", err, output)
+		t.Fatalf("%v; 'make tools' installs the browsers and the npm packages\n%s", err, output)
 	}
 }
 

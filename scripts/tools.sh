@@ -1,9 +1,9 @@
 #!/bin/sh
 # Makes the named tools available: on PATH if a suitable one is there, and
-# otherwise from conda-forge in .tools/bin. Chromium and the benchmark's native
+# otherwise from conda-forge in .tools/bin. The browsers and the benchmark's native
 # peers come from Debian instead, and the JavaScript packages from npm.
 #
-# Usage: scripts/tools.sh [redis] [minio] [buf] [golangci-lint] [deploy] [chromium] [npm] [npm-peers] [debian-peers] [coacd]
+# Usage: scripts/tools.sh [redis] [minio] [buf] [golangci-lint] [deploy] [chromium] [firefox] [npm] [npm-peers] [debian-peers] [coacd]
 set -eu
 
 buf_version=1.66.0
@@ -55,12 +55,13 @@ for tool; do
 		has kubectl || missing="$missing kubernetes-client"
 		;;
 	chromium) has "${CHROMIUM:-chromium}" || from_debian "Install Chromium and put it on PATH, or name a Chrome binary in CHROMIUM." chromium ;;
+	firefox) has "${FIREFOX:-firefox-esr}" || has firefox || from_debian "Install Firefox and put it on PATH, or name it in FIREFOX." firefox-esr ;;
 	npm) from_npm . && chmod +x node_modules/fbx2gltf/bin/*/FBX2glTF ;; # Its package does not mark them as programs.
 	npm-peers) from_npm scripts/peers ;;
 	debian-peers) { has gltfpack && has vdb_tool; } || from_debian "Put gltfpack and vdb_tool on PATH: Debian has them in gltfpack and libopenvdb-tools." gltfpack libopenvdb-tools ;;
 	coacd) [ -x .bench/coacd/bin/coacd ] || install_coacd ;;
 	*)
-		echo "$0: unknown tool $tool: name redis, minio, buf, golangci-lint, deploy, chromium, npm, npm-peers, debian-peers or coacd" >&2
+		echo "$0: unknown tool $tool: name redis, minio, buf, golangci-lint, deploy, chromium, firefox, npm, npm-peers, debian-peers or coacd" >&2
 		exit 2
 		;;
 	esac

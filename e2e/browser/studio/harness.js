@@ -1,17 +1,14 @@
-// Opens Chromium for a script that uses the studio. Its arguments are URL MODELS ADMIN_TOKEN READ_TOKEN, from driveStudio in studio_test.go.
+// Opens a browser for a script that uses the studio: Chromium, or the one that STUDIO_BROWSER names.
+// The script's arguments are URL MODELS ADMIN_TOKEN READ_TOKEN, from driveStudio in studio_test.go.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { chromium } from 'playwright-core';
+import { browsers } from './browsers.js';
 
 export const [url, models, adminToken, readToken] = process.argv.slice(2);
 export const [desktop, phone] = [{ width: 1280, height: 900 }, { width: 360, height: 740 }];
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
-  args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
-});
-const context = await browser.newContext({ viewport: desktop });
+const browser = await browsers[process.env.STUDIO_BROWSER ?? 'chromium']();
+const context = await browser.newContext({ viewport: desktop, ignoreHTTPSErrors: true }); // A test's certificate is its own.
 context.setDefaultTimeout(60_000);
 
 // Chromium logs a breach of the content security policy as an error, as it does each refused request.

@@ -1,0 +1,30 @@
+// Starts Chromium or Firefox, with none of the traffic that they would make by themselves.
+import { execFileSync } from 'node:child_process';
+import { chromium, firefox } from 'playwright-core';
+
+const onPath = (...names) => execFileSync('sh', ['-c', names.map(name => `command -v ${name}`).join(' || ')]).toString().trim();
+
+export const browsers = {
+  chromium: () => chromium.launch({
+    executablePath: process.env.CHROMIUM || onPath('chromium'),
+    args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
+  }),
+
+  // This channel is a stock Firefox, which Playwright drives by WebDriver BiDi.
+  firefox: () => firefox.launch({
+    channel: 'moz-firefox',
+    executablePath: process.env.FIREFOX || onPath('firefox-esr', 'firefox'),
+    firefoxUserPrefs: {
+      'app.update.disabledForTesting': true,
+      'datareporting.healthreport.uploadEnabled': false,
+      'datareporting.policy.dataSubmissionEnabled': false,
+      'datareporting.usage.uploadEnabled': false,
+      'network.captive-portal-service.enabled': false,
+      'network.connectivity-service.enabled': false,
+      // The tests use only 127.0.0.1. With no names and no proxy, whatever else Firefox might ask for goes nowhere.
+      'network.dns.disabled': true,
+      'network.proxy.type': 0,
+      'network.trr.mode': 5,
+    },
+  }),
+};
