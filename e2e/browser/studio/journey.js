@@ -117,6 +117,7 @@ async function reexportsAndRollsBack() {
   await press('Preview');
   await sees('400 triangles', role('region', 'Preview'));
   await press('Start re-export');
+  await press('Re-export 1 asset');
   await sees('Finished');
   await sees('300 triangles', role('region', 'Report'));
   assert.match((await download('Save the report')).toString(), /\n"<img src=x onerror=alert\(1\)>","succeeded",\d+,\d+,400,300,/);
