@@ -21,6 +21,7 @@ export function confirmFirst({ title, body, verb, action }) {
       fill(problem, notice('bad', complaint(error)));
     }
   }
+  /** @type {HTMLDialogElement} */
   const dialog = h('dialog', { 'aria-label': title, close: () => dialog.remove() },
     h('div', 'panel', h('h2', '', title), body, problem,
       h('div', 'actions', button('Cancel', () => dialog.close(), { autofocus: true }), button(verb, proceed, { class: 'primary' }))));

@@ -1,5 +1,5 @@
 // The fields that say what a loadout must fit.
-import { h } from './dom.js';
+import { fill, h } from './dom.js';
 import { count } from './format.js';
 import { editLoadout } from './loadout.js';
 import { engines } from './recipe-form.js';
@@ -31,8 +31,13 @@ export function budgetForm({ profiles }, edited) {
   engine.addEventListener('input', () => editLoadout(draft => Object.assign(draft, { engine: engine.value || undefined })));
   allLevels.addEventListener('input', () => editLoadout(draft => Object.assign(draft, { allLevels: allLevels.checked || undefined })));
 
+  /** @type {string | undefined} The profile whose limits the blank fields show. */
+  let suggestedFor;
+  const slips = h('div', 'aside typing-slip');
+
   const element = panel('Budget',
     h('div', 'fields', field('Profile', profile), field('Engine', engine), fields.map(({ element }) => element)),
+    slips,
     choice('Keep every level of detail loaded', allLevels));
   element.addEventListener('input', edited);
 
@@ -41,15 +46,18 @@ export function budgetForm({ profiles }, edited) {
     /** @param {Draft} draft */
     show(draft) {
       profile.value = draft.profile ?? '';
+      if (profile.value !== suggestedFor) for (const { suggest } of fields) suggest();
       engine.value = draft.engine ?? '';
       allLevels.checked = Boolean(draft.allLevels);
       for (const { show } of fields) show(draft.budget);
+      fill(slips, fields.map(({ problem }) => problem() && h('p', '', problem())));
     },
     /** @param {Record<string, number>} resolved The limits that hold, of which a blank field shows its own. */
     suggest(resolved) {
       for (const { suggest } of fields) suggest(resolved);
+      suggestedFor = profile.value;
     },
-    problems: () => fields.flatMap(({ problem }) => problem() || []),
+    problems: () => fields.some(({ problem }) => problem()) ? ['Correct the budget below.'] : [],
   };
 }
 
@@ -77,11 +85,11 @@ function limitField(name, label, unit) {
       if (budget[name] !== stored) input.value = name in budget ? String(budget[name] / unit) : '';
       stored = budget[name];
       input.ariaInvalid = String(!input.validity.valid);
-      input.placeholder = 'Default';
     },
-    /** @param {Record<string, number>} resolved */
+    /** @param {Record<string, number>} [resolved] */
     suggest(resolved) {
-      input.placeholder = count(resolved[name] / unit);
+      // The service answers with what was typed, which must not linger in a field that is then cleared.
+      input.placeholder = resolved && stored === undefined ? count(resolved[name] / unit) : 'Default';
     },
     problem: () => !input.validity.valid && `“${label}” must be blank, or a ${unit === 1 ? 'whole number' : 'number'} of ${range()}.`,
   };

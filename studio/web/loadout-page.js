@@ -18,6 +18,14 @@ import { complaint } from './words.js';
 /** How long a check may take before the page says that it is late, in milliseconds. */
 const patience = 4000;
 
+/** @type {[label: string, total: keyof import('./types.js').Totals, limit: string, write: (n: number) => string][]} */
+const gauges = [
+  ['Files', 'bytes', 'totalBytes', bytes],
+  ['GPU', 'gpuBytes', 'totalGpuBytes', bytes],
+  ['Triangles', 'triangles', 'totalTriangles', count],
+  ['Draw calls', 'drawCalls', 'totalDrawCalls', count],
+];
+
 /** @param {import('./types.js').Visit} visit */
 export function loadoutPage({ service, signal }) {
   const { profile } = readLoadout();
@@ -27,7 +35,7 @@ export function loadoutPage({ service, signal }) {
   const slots = slotList(update);
   const budget = budgetForm(service, update);
   const headline = h('div', { 'aria-live': 'polite' });
-  const meters = h('div');
+  const meters = h('div', 'meters totals');
   const summary = h('div', 'stack', headline, meters);
   const saveFile = () => save(new Blob([JSON.stringify(readLoadout(), null, 2)]), 'loadout.json');
   const saving = button([icon('download'), 'Save as JSON'], saveFile);
@@ -48,7 +56,7 @@ export function loadoutPage({ service, signal }) {
     const problems = [...slots.problems(), ...budget.problems()];
     saving.disabled = draft.items.length === 0 || problems.length > 0;
     summary.hidden = draft.items.length === 0 && problems.length === 0;
-    meters.className = 'unknown'; // They keep their room, so that the rows stay under the pointer.
+    fill(meters, gauges.map(([label]) => unknown(label)));
     if (problems.length > 0) return say('warn', 'Not checked', problems.join(' '));
     if (draft.items.length === 0) return;
     say('plain', 'Checking…');
@@ -70,8 +78,7 @@ export function loadoutPage({ service, signal }) {
       const refused = counted(loadout.items.filter(item => !item.fits).length, 'asset');
       if (loadout.fits) say('good', 'It fits');
       else say('warn', 'It does not fit', `A game would refuse ${refused}. The totals are those of the rest.`);
-      fill(meters, totals(loadout));
-      meters.className = '';
+      fill(meters, gauges.map(([label, name, limit, write]) => meter(label, loadout.totals[name], loadout.budget[limit], write)));
       slots.judge(loadout.items);
       budget.suggest(loadout.budget);
     } catch (error) {
@@ -96,12 +103,11 @@ export function loadoutPage({ service, signal }) {
       h('div', 'stack', picker(add, signal))));
 }
 
-/** @param {Loadout} loadout */
-const totals = ({ totals, budget }) => h('div', 'meters across',
-  meter('Files', totals.bytes, budget.totalBytes, bytes),
-  meter('GPU', totals.gpuBytes, budget.totalGpuBytes, bytes),
-  meter('Triangles', totals.triangles, budget.totalTriangles, count),
-  meter('Draw calls', totals.drawCalls, budget.totalDrawCalls, count));
+/**
+ * Stands in a meter's place, so that the rows below do not move at each edit.
+ * @param {string} label
+ */
+const unknown = label => h('div', 'meter', h('span', '', label), h('span', '', '–'), h('div', 'track'));
 
 /**
  * Lets a long name wrap after its separators.

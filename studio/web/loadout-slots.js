@@ -1,9 +1,10 @@
 // The rows of a loadout: each asset with its copies and its verdict.
-import { fill, h, keepingFocus } from './dom.js';
-import { bytes, count, counted, sentence } from './format.js';
+import { fill, h, href, keepingFocus } from './dom.js';
+import { bytes, count, counted } from './format.js';
 import { icon } from './icons.js';
 import { editLoadout, mostCopies } from './loadout.js';
 import { assetLink, badge, button, empty } from './widgets.js';
+import { reworded } from './words.js';
 
 /** @typedef {import('./types.js').Slot} Slot */
 /** @typedef {import('./types.js').Verdict} Verdict */
@@ -86,14 +87,22 @@ function slotRow(asset, edited) {
     judge(item) {
       const { valid } = copies.validity;
       copies.ariaInvalid = String(!valid);
-      fill(outcome, valid ? item && verdict(item) : h('span', 'slip', `Copies must be a whole number from 1 to ${count(mostCopies)}.`));
+      fill(outcome, valid ? item && verdict(item) : h('span', 'typing-slip', `Copies must be a whole number from 1 to ${count(mostCopies)}.`));
     },
   };
 }
 
 /** @param {Verdict} item */
-function verdict({ fits, artifact, lod, coarser, message }) {
-  if (!fits || !artifact) return [badge('bad', 'Refused'), ` ${sentence(message)}`];
+function refusal({ asset, reason, message }) {
+  const words = reworded(message.replace('give allLevels', 'keep every level of detail loaded'));
+  const remedy = h('a', { href: href('reexport', { asset }), 'aria-label': `Re-export ${asset}` }, 'Re-export');
+  return [badge('bad', 'Refused'), ` ${words} `, reason !== 'NOT_FOUND' && remedy];
+}
+
+/** @param {Verdict} item */
+function verdict(item) {
+  const { fits, artifact, lod, coarser } = item;
+  if (!fits || !artifact) return refusal(item);
   const { triangles = 0 } = artifact.levels?.[lod ?? 0] ?? artifact;
   const sizeBytes = [artifact, ...coarser].reduce((sum, file) => sum + file.sizeBytes, 0);
   return [

@@ -1,17 +1,17 @@
 // Starts Chromium or Firefox, with none of the traffic that they would make by themselves.
 import { execFileSync } from 'node:child_process';
-import { chromium, firefox } from 'playwright-core';
 
 const onPath = (...names) => execFileSync('sh', ['-c', names.map(name => `command -v ${name}`).join(' || ')]).toString().trim();
 
 export const browsers = {
-  chromium: () => chromium.launch({
+  chromium: async () => (await import('playwright-core')).chromium.launch({
     executablePath: process.env.CHROMIUM || onPath('chromium'),
     args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
   }),
 
-  // This channel is a stock Firefox, which Playwright drives by WebDriver BiDi.
-  firefox: () => firefox.launch({
+  // This channel is a stock Firefox, which Playwright drives by WebDriver BiDi. The package is an earlier playwright-core,
+  // since 1.66 opens every context with emulation.setMediaFeaturesOverride, which Firefox ESR 153 does not have.
+  firefox: async () => (await import('playwright-for-firefox')).firefox.launch({
     channel: 'moz-firefox',
     executablePath: process.env.FIREFOX || onPath('firefox-esr', 'firefox'),
     firefoxUserPrefs: {

@@ -6,6 +6,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { desktop, page, phone } from './harness.js';
 import { layoutFaults } from './in-page/layout.js';
+import { measure } from './in-page/pixels.js';
 import { startTabbing } from './in-page/tabbing.js';
 
 const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
@@ -21,12 +22,13 @@ async function axeFaults(tab) {
 }
 
 /** Compares pixels, for a ring that styles do not tell of, such as one on a slider's handle. */
-async function focusChangesPixels(tab, record) {
-  const focused = await tab.screenshot();
+async function focusChangesPixels(tab, record, clip) {
+  const focused = await tab.screenshot({ clip });
   await record.evaluate(tabbing => tabbing.blur());
-  const blurred = await tab.screenshot();
+  const blurred = await tab.screenshot({ clip });
   await record.evaluate(tabbing => tabbing.refocus());
-  return !focused.equals(blurred);
+  const { changed } = await tab.evaluate(measure, [focused, blurred].map(png => png.toString('base64')));
+  return changed > 40;
 }
 
 async function keyboardFaults(tab) {
@@ -37,7 +39,7 @@ async function keyboardFaults(tab) {
     const stop = await record.evaluate(tabbing => tabbing.arrive());
     if (!stop) break;
     if (stop.covered) faults.push(`${stop.name} is out of sight when it has the focus`);
-    else if (!stop.ringed && !await focusChangesPixels(tab, record)) faults.push(`${stop.name} does not show the focus`);
+    else if (!stop.ringed && !await focusChangesPixels(tab, record, stop.surroundings)) faults.push(`${stop.name} does not show the focus`);
   }
   const missed = await record.evaluate(tabbing => tabbing.finish());
   return [...faults, ...missed.map(name => `Tab does not reach ${name}`)];

@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { adminToken, job, models, page, refusing, role, run, sees, url } from './harness.js';
 import { layoutFaults } from './in-page/layout.js';
+import { measure } from './in-page/pixels.js';
 
 /** Presses Tab, or Shift+Tab, until a control has the focus. */
 async function tabTo(control) {
@@ -33,16 +34,9 @@ const isLaidOut = async () => assert.deepEqual(await page.evaluate(layoutFaults)
 
 /** Waits until an element shows the toadstool's cap, which is a stronger red than anything of the studio's. */
 async function showsTheCap(element) {
-  const redShare = async png => {
-    const image = await globalThis.createImageBitmap(new Blob([Uint8Array.from(atob(png), c => c.charCodeAt(0))]));
-    const context = new globalThis.OffscreenCanvas(image.width, image.height).getContext('2d');
-    context.drawImage(image, 0, 0);
-    const { data } = context.getImageData(0, 0, image.width, image.height);
-    let red = 0;
-    for (let at = 0; at < data.length; at += 4) red += data[at] > 100 && data[at] > 2 * data[at + 1] && data[at] > 2 * data[at + 2];
-    return 4 * red / data.length;
-  };
-  for (let tries = 0; await page.evaluate(redShare, (await element.screenshot()).toString('base64')) < 0.03; tries++) {
+  // To hide the caret, Playwright would add a style that the page's policy forbids.
+  const look = async () => page.evaluate(measure, [(await element.screenshot({ caret: 'initial' })).toString('base64')]);
+  for (let tries = 0; (await look()).redShare < 0.03; tries++) {
     assert(tries < 20, `${element} shows no toadstool`);
     await page.waitForTimeout(500);
   }
@@ -77,7 +71,7 @@ async function seesTheAsset() {
 
 async function findsItInTheLibrary() {
   await goTo('Library');
-  await type(page.getByRole('searchbox'), 'toad');
+  await type(page.getByLabel('Search by name'), 'toad');
   await showsTheCap(page.locator('.card .thumbnail'));
   await isLaidOut();
 }

@@ -36,7 +36,7 @@ async function endsEverythingFromAnotherTab() {
   await away.goto(url);
   await signIn(teamToken, away);
   await sees('write role', away);
-  await away.goto(`${url}/studio/icon.svg`);
+  await away.goto('about:blank');
 
   // Two uploads hang, and the third waits behind them.
   const isUpload = request => ['PUT', 'POST', 'PATCH'].includes(request.method()) && /\/source|\/uploads/.test(request.url());
@@ -86,14 +86,14 @@ async function followsAChangeOfRole() {
   await signIn(teamToken);
   await sees('write role', header());
   await editTokens(`write ${teamToken}`, `read ${teamToken}`, async response => (await response.json()).role === 'read');
-  await open('Upload');
+  await page.goto(`${url}/#/upload`);
   await sees('read role', header());
   await sees('Uploading needs one with the write role');
 }
 
 async function saysThatATokenWasRevoked() {
   await editTokens(teamToken, `${teamToken}-new`, response => response.status === 401);
-  await open('Loadout');
+  await page.goto(`${url}/#/loadout`);
   for (const tab of [page, other]) await sees('Your token was revoked', tab);
   await inspect('sign-in-revoked');
   await signIn(`${teamToken}-new`);

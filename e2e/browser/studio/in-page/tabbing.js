@@ -48,7 +48,13 @@ export function startTabbing() {
       const control = document.activeElement;
       if (control === root || !root.contains(control) || visited.includes(control)) return undefined;
       visited.push(control);
-      return { name: nameOf(control), ringed: rings(control) !== resting.get(control), covered: isCovered(control) };
+      const { x, y, width, height } = control.getBoundingClientRect();
+      return {
+        name: nameOf(control),
+        ringed: rings(control) !== resting.get(control),
+        covered: isCovered(control),
+        surroundings: { x: x - 16, y: y - 16, width: width + 32, height: height + 32 },
+      };
     },
     blur: () => visited.at(-1).blur(),
     refocus: () => visited.at(-1).focus(),
