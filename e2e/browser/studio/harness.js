@@ -14,6 +14,8 @@ context.setDefaultTimeout(60_000);
 // Chromium logs a breach of the content security policy as an error, as it does each refused request.
 const problems = [];
 const expected = new Set();
+// The hash of "body {}", a style that Playwright adds before a screenshot in Firefox, and that the policy refuses.
+const playwrightsStyle = 'sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA=';
 
 /** Lets the service refuse requests with a status while steps run. */
 export async function refusing(status, steps) {
@@ -31,7 +33,7 @@ export async function newTab() {
     const status = Number(/status of (\d+)/.exec(message.text())?.[1]);
     if (message.type() === 'error' && !expected.has(status)) problems.push(`${message.text()} at ${message.location().url}`);
   });
-  tab.on('pageerror', error => problems.push(error.stack));
+  tab.on('pageerror', error => problems.push(error.stack ?? error.message));
   tab.on('dialog', dialog => problems.push(`a dialog opened: ${dialog.message()}`) && dialog.dismiss());
   tab.on('request', request => requests.push(request.url()));
   return tab;
@@ -84,7 +86,7 @@ export async function fitsThePhone() {
 export async function run(...steps) {
   try {
     for (const step of steps) await step();
-    assert.deepEqual(problems, []);
+    assert.deepEqual(problems.filter(problem => !problem.includes(playwrightsStyle)), []);
     assert.deepEqual(requests.filter(request => !request.replace(/^blob:/, '').startsWith(`${url}/`)), []);
   } catch (error) {
     console.error(problems, await page.locator('body').innerText());

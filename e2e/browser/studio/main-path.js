@@ -35,7 +35,8 @@ const isLaidOut = async () => assert.deepEqual(await page.evaluate(layoutFaults)
 /** Waits until an element shows the toadstool's cap, which is a stronger red than anything of the studio's. */
 async function showsTheCap(element) {
   // To hide the caret, Playwright would add a style that the page's policy forbids.
-  const look = async () => page.evaluate(measure, [(await element.screenshot({ caret: 'initial' })).toString('base64')]);
+  const picture = async () => page.screenshot({ caret: 'initial', clip: await element.boundingBox() });
+  const look = async () => page.evaluate(measure, [(await picture()).toString('base64')]);
   for (let tries = 0; (await look()).redShare < 0.03; tries++) {
     assert(tries < 20, `${element} shows no toadstool`);
     await page.waitForTimeout(500);
@@ -71,6 +72,8 @@ async function seesTheAsset() {
 
 async function findsItInTheLibrary() {
   await goTo('Library');
+  await type(page.getByLabel('Search by name'), 'frog');
+  await sees('No asset matches');
   await type(page.getByLabel('Search by name'), 'toad');
   await showsTheCap(page.locator('.card .thumbnail'));
   await isLaidOut();
