@@ -33,7 +33,7 @@ export function budgetForm({ profiles }, edited) {
 
   /** @type {string | undefined} The profile whose limits the blank fields show. */
   let suggestedFor;
-  const slips = h('div', 'aside typing-slip');
+  const slips = h('div', 'aside problem');
 
   const element = panel('Budget',
     h('div', 'fields', field('Profile', profile), field('Engine', engine), fields.map(({ element }) => element)),
@@ -84,7 +84,7 @@ function limitField(name, label, unit) {
     show(budget) {
       if (budget[name] !== stored) input.value = name in budget ? String(budget[name] / unit) : '';
       stored = budget[name];
-      input.ariaInvalid = String(!input.validity.valid);
+      input.ariaInvalid = input.validity.valid ? null : 'true';
     },
     /** @param {Record<string, number>} [resolved] */
     suggest(resolved) {

@@ -86,8 +86,8 @@ function slotRow(asset, edited) {
     /** @param {Verdict | undefined} item */
     judge(item) {
       const { valid } = copies.validity;
-      copies.ariaInvalid = String(!valid);
-      fill(outcome, valid ? item && verdict(item) : h('span', 'typing-slip', `Copies must be a whole number from 1 to ${count(mostCopies)}.`));
+      copies.ariaInvalid = valid ? null : 'true';
+      fill(outcome, valid ? item && verdict(item) : h('span', 'problem', `Copies must be a whole number from 1 to ${count(mostCopies)}.`));
     },
   };
 }

@@ -45,6 +45,6 @@ export function recipePanel(manifest, mayBake) {
     .filter(({ facts }) => facts.length > 0);
   return panel('Recipe',
     manifest.unbaked && h('p', 'aside', 'The asset was only measured against these settings.'),
-    h('div', 'recipe-used', groups.map(({ heading, facts }) => h('div', '', h('h3', '', heading), h('dl', 'facts', facts)))),
+    h('div', 'recipe', groups.map(({ heading, facts }) => h('div', '', h('h3', '', heading), h('dl', 'facts', facts)))),
     mayBake && h('div', 'actions', h('a', { class: 'button', href: href('rebake', { asset: manifest.asset }) }, 'Change settings')));
 }

@@ -19,6 +19,9 @@ export const browsers = {
       'datareporting.healthreport.uploadEnabled': false,
       'datareporting.policy.dataSubmissionEnabled': false,
       'datareporting.usage.uploadEnabled': false,
+      'browser.newtab.preload': false, // This and the next two spare processes, and so time.
+      'dom.ipc.processPrelaunch.enabled': false,
+      'fission.autostart': false,
       'network.captive-portal-service.enabled': false,
       'network.connectivity-service.enabled': false,
       // The tests use only 127.0.0.1. With no names and no proxy, whatever else Firefox might ask for goes nowhere.
