@@ -12,13 +12,16 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -41,12 +44,19 @@ const (
 // A Client is safe for concurrent use.
 type Client struct {
 	patience
-	address   string
-	token     string
-	transport credentials.TransportCredentials
+	address string
+	token   string
+	// tls is nil for plain text.
+	tls *tls.Config
 
 	conn    *grpc.ClientConn
 	service voxkilnv1.AssetServiceClient
+	// web carries the uploads that can resume, and reachedTus is set once the service has answered one.
+	web        *http.Transport
+	reachedTus atomic.Bool
+	// open lasts until Close.
+	open context.Context
+	end  context.CancelFunc
 }
 
 // An Option changes a setting of [Dial].
@@ -59,7 +69,7 @@ func WithToken(token string) Option {
 
 // WithTLS encrypts the connection. A nil config trusts the system's authorities.
 func WithTLS(config *tls.Config) Option {
-	return func(c *Client) { c.transport = credentials.NewTLS(config) }
+	return func(c *Client) { c.tls = cmp.Or(config, &tls.Config{}) }
 }
 
 // WithReconnectTime sets how long [Client.Watch], [Client.Wait], [Client.WatchBatch],
@@ -73,7 +83,7 @@ func WithReconnectTime(limit time.Duration) Option {
 // connects on the first call, so an error from Dial is
 // always about its arguments.
 func Dial(address string, options ...Option) (*Client, error) {
-	c := &Client{address: address, patience: patience{reconnectTime: defaultReconnectTime}, transport: insecure.NewCredentials()}
+	c := &Client{address: address, patience: patience{reconnectTime: defaultReconnectTime}}
 	for _, option := range options {
 		option(c)
 	}
@@ -85,11 +95,17 @@ func Dial(address string, options ...Option) (*Client, error) {
 		return nil, errors.New("the token holds a space, a line break or a character outside ASCII: copy it again")
 	}
 
+	transport := insecure.NewCredentials()
+	if c.tls != nil {
+		transport = credentials.NewTLS(c.tls)
+	}
+	c.web = newTransport(c.tls)
+	c.open, c.end = context.WithCancel(context.Background())
 	retries := backoff.DefaultConfig
 	retries.BaseDelay = firstPause
 	retries.MaxDelay = longestPause
 	conn, err := grpc.NewClient("passthrough:///"+strings.ReplaceAll(address, "%", "%25"),
-		grpc.WithTransportCredentials(c.transport),
+		grpc.WithTransportCredentials(transport),
 		grpc.WithPerRPCCredentials(bearer(c.token)),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: retries, MinConnectTimeout: connectTimeout}),
 		// A queued job's stream is silent, so only a ping finds a server that has vanished.
@@ -108,7 +124,11 @@ func Dial(address string, options ...Option) (*Client, error) {
 }
 
 // Close ends the connection and any calls in progress.
-func (c *Client) Close() error { return c.conn.Close() }
+func (c *Client) Close() error {
+	c.end()
+	c.web.CloseIdleConnections()
+	return c.conn.Close()
+}
 
 func (c *Client) call(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn,
 	invoke grpc.UnaryInvoker, options ...grpc.CallOption,

@@ -43,6 +43,10 @@ func errorf(code codes.Code, format string, args ...any) error {
 	return &callError{status: status.Newf(code, format, args...)}
 }
 
+func contextError(ctx context.Context) error {
+	return &callError{status.FromContextError(ctx.Err()), ctx.Err()}
+}
+
 // explain lets errors.Is and errors.As see what a gRPC error hides: the end of
 // the context, or the service's Failure.
 func explain(ctx context.Context, err error) error {
@@ -54,7 +58,7 @@ func explain(ctx context.Context, err error) error {
 	case s.Code() == codes.DeadlineExceeded:
 		return &callError{s, context.DeadlineExceeded}
 	case ctx.Err() != nil:
-		return &callError{status.FromContextError(ctx.Err()), ctx.Err()}
+		return contextError(ctx)
 	}
 	for _, detail := range s.Details() {
 		if failure, ok := detail.(*voxkilnv1.Failure); ok {

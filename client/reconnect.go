@@ -46,7 +46,7 @@ func pause(ctx context.Context, d time.Duration) error {
 	case <-time.After(d):
 		return nil
 	case <-ctx.Done():
-		return &callError{status.FromContextError(ctx.Err()), ctx.Err()}
+		return contextError(ctx)
 	}
 }
 

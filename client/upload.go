@@ -1,15 +1,12 @@
 package client
 
 import (
-	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -20,7 +17,7 @@ const chunkBytes = 256 << 10
 // is queued. Follow the job with [Client.Wait]. If progress is not nil, it is
 // called with the number of bytes sent so far.
 //
-// If reading body fails, the service discards what it has received.
+// If reading body fails, the service discards what it has received. [Client.Submit] goes on from there instead.
 //
 // If the header has an ExpectedRevision and another came first, the error has the code
 // Aborted. If that happens only while the job runs, the job fails as SUPERSEDED.
@@ -32,29 +29,6 @@ func (c *Client) Upload(
 		return &voxkilnv1.UploadRequest{Part: &voxkilnv1.UploadRequest_Chunk{Chunk: chunk}}
 	})
 	return response.GetJob(), err
-}
-
-// Submit is [Client.Upload] that tries again: for as long as the service is full, and through
-// an outage. It gives the upload an idempotency key if it has none, so that it makes one job.
-func (c *Client) Submit(
-	ctx context.Context, header *voxkilnv1.SourceHeader, body *io.SectionReader, progress func(sent int64),
-) (*voxkilnv1.Job, error) {
-	header = proto.CloneOf(header)
-	header.IdempotencyKey = cmp.Or(header.IdempotencyKey, rand.Text())
-	for down := (outage{}); ; {
-		job, err := c.Upload(ctx, header, io.NewSectionReader(body, 0, body.Size()), progress)
-		if delay, full := RetryAfter(err); full {
-			down = outage{}
-			err = pause(ctx, delay)
-		} else if err == nil {
-			return job, nil
-		} else {
-			err = c.await(ctx, &down, err)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
 }
 
 // Validate is like [Client.Upload], but its job ends with a report on the

@@ -42,7 +42,13 @@ const tryUpload = `{"header": {"asset": "ASSET", "unbaked": true}}`
 
 // tries has the ways in which each RPC could reach another team's things.
 var tries = map[string][]try{
-	"Upload":    {{"PUT /v1/assets/ASSET/source?unbaked=true", tryUpload}},
+	"Upload": {
+		{"POST /v1/uploads?id=ASSET", tryUpload},
+		{"HEAD /v1/uploads/PARTS", tryUpload},
+		{"PATCH /v1/uploads/PARTS", tryUpload},
+		{"DELETE /v1/uploads/PARTS", tryUpload},
+		{"PUT /v1/assets/ASSET/source?unbaked=true", tryUpload},
+	},
 	"Validate":  {{"POST /v1/validations", tryUpload}},
 	"GetJob":    forEachJob("GET /v1/jobs/%s"),
 	"WatchJob":  forEachJob("GET /v1/jobs/%s/events"),
@@ -173,7 +179,9 @@ func (tm *team) settleIn(triangles int) {
 		tm.t.Fatalf("the re-export of all that %s has ended as %v", tm.name, batch)
 	}
 	drawing := tm.await(must(service.RenderViews(ctx, &voxkilnv1.RenderViewsRequest{Asset: asset})).Job, nil)
+	_, begun := call(tm.t, 201, "POST "+tm.address+"/v1/uploads?id="+asset, nil, append(tm.authorised(), tusHeaders...)...)
 	tm.things = things{
+		"PARTS":   strings.TrimPrefix(begun.Get("Location"), "uploads/"),
 		"ASSET":   asset,
 		"IMPORT":  imported.Id,
 		"BAKE":    must(service.ListBatchItems(ctx, &voxkilnv1.ListBatchItemsRequest{Id: batch.Id})).Items[0].Job,
@@ -206,16 +214,27 @@ func (tm *team) overRPC(method protoreflect.MethodDescriptor, try try, th things
 	}
 }
 
+// tusHeaders suit every request about an upload of nine bytes that has none yet.
+var tusHeaders = []string{
+	"Tus-Resumable", "1.0.0", "Upload-Length", "9", "Upload-Offset", "0", "Content-Type", "application/offset+octet-stream",
+}
+
 // overHTTP is like overRPC, and has the headers too. It asks for an artifact as a cache that has it would.
 func (tm *team) overHTTP(_ protoreflect.MethodDescriptor, try try, th things) string {
 	method, path, _ := strings.Cut(th.fill(try.route, url.QueryEscape), " ")
 	var body io.Reader
-	if method == http.MethodPost {
+	isTus := strings.HasPrefix(path, "/v1/uploads")
+	if method == http.MethodPost && !isTus {
 		body = strings.NewReader(th.fill(try.request, strings.Clone))
 	}
 	request := must(http.NewRequestWithContext(tm.t.Context(), method, "http://"+tm.address+path, body))
 	request.Header.Set("Authorization", "Bearer "+tokenOf(tm.name))
 	request.Header.Set("If-None-Match", `"`+th["MODEL"]+`"`)
+	if isTus {
+		for pair := range slices.Chunk(tusHeaders, 2) {
+			request.Header.Set(pair[0], pair[1])
+		}
+	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
 		tm.t.Fatal(err)

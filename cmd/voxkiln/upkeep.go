@@ -65,7 +65,7 @@ func deleteCommand(out *output) *cobra.Command {
 }
 
 func gcCommand(out *output) *cobra.Command {
-	cmd := &cobra.Command{Use: "gc", Short: "Remove the files that no revision or open job needs, and old job records", Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: "gc", Short: "Remove the files that nothing needs, abandoned uploads and old records", Args: cobra.NoArgs}
 	grace, history := timeValue(day), timeValue(30*day)
 	dryRun := cmd.Flags().Bool("dry-run", false, "count, and remove nothing")
 	cmd.Flags().Var(&grace, "grace", "spare whatever was written or deleted within this `TIME`, of at least 10m")
@@ -98,7 +98,8 @@ func (o *output) collected(tally *voxkilnv1.CollectGarbageResponse, dryRun bool)
 	sources := figures.Several(tally.Sources, "source")
 	artifacts := figures.Several(tally.Artifacts, "artifact")
 	records := figures.Several(tally.Records, "record")
-	o.printf("%s %s, %s and %s: %s\n", verb, sources, artifacts, records, figures.Size(tally.Bytes))
+	uploads := figures.Several(tally.Uploads, "abandoned upload")
+	o.printf("%s %s, %s, %s and %s: %s\n", verb, sources, artifacts, uploads, records, figures.Size(tally.Bytes))
 	o.problems("", tally.Problems)
 }
 

@@ -11,8 +11,10 @@ export class ApiError extends Error {
    * @param {string} [body]
    */
   constructor(status, body = '') {
-    super(status ? messageIn(body) ?? `the server answered with status ${status}` : 'the server cannot be reached: check your connection');
+    const { message, details = [] } = errorIn(body);
+    super(status ? message ?? `the server answered with status ${status}` : 'the server cannot be reached: check your connection');
     this.status = status;
+    this.reason = details.find(detail => detail.reason)?.reason;
   }
 
   /** Whether the same call may succeed later. */
@@ -23,13 +25,13 @@ export class ApiError extends Error {
 
 /**
  * @param {string} body
- * @returns {string | undefined}
+ * @returns {{message?: string, details?: {reason?: string}[]}}
  */
-function messageIn(body) {
+function errorIn(body) {
   try {
-    return JSON.parse(body).message;
+    return JSON.parse(body) ?? {};
   } catch {
-    return undefined; // A proxy's page, most likely.
+    return {}; // A proxy's page, most likely.
   }
 }
 
@@ -124,28 +126,48 @@ export async function imageUrl(sha256, signal) {
   return url;
 }
 
+/** A body that has not moved for this many milliseconds is taken to have lost its connection. */
+const stallTime = 45_000;
+
 /**
- * Sends a source, by XMLHttpRequest because fetch does not report an upload's progress.
- * @param {string} id
- * @param {FormData} form
- * @param {{query: Query, key: string, signal: AbortSignal, progress: (done: number) => void}} options
- * @returns {Promise<import('./types.js').Job>}
+ * @typedef {object} Transmission
+ * @property {Query} [query]
+ * @property {Record<string, string>} headers
+ * @property {XMLHttpRequestBodyInit | null} body
+ * @property {AbortSignal} signal
+ * @property {(sent: number, size: number) => void} [progress]
  */
-export function upload(id, form, { query, key, signal, progress }) {
+
+/**
+ * Sends a body, by XMLHttpRequest because fetch does not report an upload's progress.
+ * @param {string} method
+ * @param {string} path
+ * @param {Transmission} options
+ * @returns {Promise<XMLHttpRequest>}
+ */
+export function transmit(method, path, { query = {}, headers, body, signal, progress }) {
   return new Promise((resolve, reject) => {
     signal.throwIfAborted();
     const xhr = new XMLHttpRequest();
-    xhr.open('PUT', address(assetPath(id, 'source'), query));
-    xhr.setRequestHeader('Idempotency-Key', key);
+    const abort = () => xhr.abort();
+    let stall = 0;
+    xhr.open(method, address(path, query));
+    for (const [name, value] of Object.entries(headers)) xhr.setRequestHeader(name, value);
     const bearer = token();
     if (bearer) xhr.setRequestHeader('Authorization', `Bearer ${bearer}`);
-    xhr.upload.onprogress = event => progress(event.loaded / event.total);
+    xhr.upload.onprogress = ({ loaded, total }) => {
+      clearTimeout(stall);
+      if (loaded < total) stall = window.setTimeout(abort, stallTime);
+      progress?.(loaded, total);
+    };
     xhr.onloadend = () => {
+      clearTimeout(stall);
+      signal.removeEventListener('abort', abort);
       if (xhr.status === 401) refused(bearer);
-      if (xhr.status === 202) resolve(JSON.parse(xhr.responseText));
+      if (xhr.status >= 200 && xhr.status < 300) resolve(xhr);
       else reject(new ApiError(xhr.status, xhr.responseText));
     };
-    signal.addEventListener('abort', () => xhr.abort());
-    xhr.send(form);
+    signal.addEventListener('abort', abort);
+    xhr.send(body);
   });
 }

@@ -1,5 +1,6 @@
 // The uploads that the service has not yet accepted. They go on while the user looks at other pages.
-import { ApiError, newKey, upload } from './api.js';
+import { ApiError, newKey } from './api.js';
+import { upload } from './sender.js';
 import { session } from './session.js';
 import { forUpload } from './settings.js';
 import { watch } from './watches.js';

@@ -57,7 +57,7 @@ func (c *Catalog) Collect(ctx context.Context, options Collection) (*voxkilnv1.C
 	// next before it leaves the last. So looking in that order misses none.
 	steps := []func(context.Context) error{
 		g.readClock, g.markJobs, g.markManifests, g.markCopies, g.sweepHistory, g.markMissing,
-		g.sweepBatches, g.sweepRecords, g.sweepEvents, g.sweepIndex, g.sweepBlobs,
+		g.sweepBatches, g.sweepRecords, g.sweepEvents, g.sweepIndex, g.sweepUploads, g.sweepBlobs,
 	}
 	for _, step := range steps {
 		if err := step(ctx); err != nil {

@@ -24,6 +24,7 @@ const (
 	resultPrefix    = "results/"
 	batchPrefix     = "batches/"
 	batchItemPrefix = "batch-items/"
+	uploadPrefix    = "uploads/"
 	doomedPrefix    = "doomed/"
 )
 

@@ -37,6 +37,8 @@ func isOwn(key string) bool {
 		return slices.Contains(Lanes, Lane(lane)) && isID(id) || isRound && key == round.marker() || isEventKey(key)
 	case indexPrefix:
 		return isIndexKey(key)
+	case uploadPrefix:
+		return isUploadKey(key)
 	case doomedPrefix:
 		blob, id, _ := strings.Cut(name, ".")
 		return isID(name) || isID(id) && IsSHA256(path.Base(blob)) && isOwn(blob)

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/voxkiln/voxkiln/internal/base/space"
@@ -81,8 +82,29 @@ func exhausted(text string, retryAfter time.Duration) *status.Status {
 	return refused
 }
 
-// noSpace is the ErrorInfo.Reason of a write that is refused for lack of space.
-const noSpace = "NO_SPACE"
+// The values of ErrorInfo.Reason.
+const (
+	noSpace = "NO_SPACE"
+	// askOffset says that an upload can go on, from wherever it is now.
+	askOffset    = "ASK_OFFSET"
+	wrongVersion = "TUS_VERSION"
+	wrongType    = "CONTENT_TYPE"
+)
+
+// reasonStatuses holds the reasons whose HTTP status is not that of their code.
+var reasonStatuses = map[string]int{
+	noSpace:      http.StatusInsufficientStorage,
+	wrongVersion: http.StatusPreconditionFailed,
+	wrongType:    http.StatusUnsupportedMediaType,
+}
+
+func withReason(code codes.Code, reason, text string) *status.Status {
+	refused := status.New(code, text)
+	if detailed, err := refused.WithDetails(&errdetails.ErrorInfo{Reason: reason, Domain: "voxkiln"}); err == nil {
+		return detailed
+	}
+	return refused
+}
 
 // outOfSpace has no RetryInfo, since only a person can help. So clients report it at once.
 func outOfSpace(err error) *status.Status {
@@ -90,11 +112,7 @@ func outOfSpace(err error) *status.Status {
 	if errors.Is(err, catalog.ErrUnavailable) {
 		text = "the store is full: delete assets and run 'voxkiln gc', or give it more space"
 	}
-	refused := status.New(codes.ResourceExhausted, text)
-	if detailed, err := refused.WithDetails(&errdetails.ErrorInfo{Reason: noSpace, Domain: "voxkiln"}); err == nil {
-		return detailed
-	}
-	return refused
+	return withReason(codes.ResourceExhausted, noSpace, text)
 }
 
 var httpStatuses = map[codes.Code]int{
@@ -112,13 +130,15 @@ var httpStatuses = map[codes.Code]int{
 type errorBody struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Details are those of the gRPC status, each as the JSON of an Any.
+	Details []json.RawMessage `json:"details,omitempty"`
 }
 
 func writeError(w http.ResponseWriter, failed *status.Status) {
 	number := cmp.Or(httpStatuses[failed.Code()], http.StatusInternalServerError)
 	for _, detail := range failed.Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Reason == noSpace {
-			number = http.StatusInsufficientStorage
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			number = cmp.Or(reasonStatuses[info.Reason], number)
 		}
 		if retry, ok := detail.(*errdetails.RetryInfo); ok {
 			w.Header().Set("Retry-After", strconv.FormatInt(max(1, retry.RetryDelay.GetSeconds()), 10))
@@ -129,5 +149,11 @@ func writeError(w http.ResponseWriter, failed *status.Status) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(number)
-	_ = json.NewEncoder(w).Encode(errorBody{code.Code(failed.Code()).String(), failed.Message()})
+	body := errorBody{Code: code.Code(failed.Code()).String(), Message: failed.Message()}
+	for _, detail := range failed.Proto().GetDetails() {
+		if text, err := protojson.Marshal(detail); err == nil {
+			body.Details = append(body.Details, text)
+		}
+	}
+	_ = json.NewEncoder(w).Encode(body)
 }

@@ -24,9 +24,12 @@ type endpoint struct {
 }
 
 func (s *service) routes() http.Handler {
-	mux := s.mux(append(s.probeRoutes(), []endpoint{
+	tus := s.tusRoute()
+	mux := speakingTus(s.mux(append(s.probeRoutes(), []endpoint{
 		{"PUT /v1/assets/{id}/source", "Upload", s.intake(voxkilnv1.JobBake)},
 		{"POST /v1/validations", "Validate", s.intake(voxkilnv1.JobValidate)},
+		{uploadsPath, "Upload", tus},
+		{uploadsPath + "/{upload...}", "Upload", tus},
 		{"GET /v1/jobs", "ListJobs", asJSON(s.ListJobs)},
 		{"GET /v1/jobs/{id}", "GetJob", s.getJob},
 		{"GET /v1/jobs/{id}/events", "WatchJob", s.jobEvents},
@@ -56,18 +59,22 @@ func (s *service) routes() http.Handler {
 		{"POST /v1/store:verify", "Verify", asJSON(s.Verify)},
 		{"GET /{$}", "Studio", serveStudio},
 		{"GET /studio/{file...}", "Studio", serveStudio},
-	}...))
+	}...)))
 	if len(s.Origins) == 0 { // The library takes none for all.
 		return mux
 	}
 	return cors.New(cors.Options{
 		AllowedOrigins: s.Origins, MaxAge: 3600,
-		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPut, http.MethodPost, http.MethodDelete},
+		AllowedMethods: []string{http.MethodGet, http.MethodHead, http.MethodPut, http.MethodPost, http.MethodPatch, http.MethodDelete},
 		AllowedHeaders: []string{
 			"Authorization", "Cache-Control", "Content-Type", "Idempotency-Key", "If-None-Match", "If-Range", "Range",
 			"Baggage", "Traceparent", "Tracestate",
+			"Tus-Resumable", "Upload-Length", "Upload-Metadata", "Upload-Offset", "X-HTTP-Method-Override", "X-Request-ID",
 		},
-		ExposedHeaders: []string{"Content-Range", "ETag", "Location", "Retry-After"},
+		ExposedHeaders: []string{
+			"Content-Range", "ETag", "Location", "Retry-After", jobHeader,
+			"Tus-Extension", "Tus-Max-Size", "Tus-Resumable", "Tus-Version", "Upload-Length", "Upload-Metadata", "Upload-Offset",
+		},
 	}).Handler(mux)
 }
 

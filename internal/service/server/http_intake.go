@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"mime/multipart"
 	"net/http"
 	"net/url"
 	"slices"
@@ -24,29 +23,8 @@ func (s *service) intake(kind string) route {
 		if err != nil {
 			return invalid("the query is malformed (%v): percent-encode its values", err)
 		}
-		header := &voxkilnv1.SourceHeader{
-			Asset:          r.PathValue("id"),
-			Filename:       query.Get("filename"),
-			Tags:           query["tag"],
-			StoredSource:   query.Get("stored"),
-			IdempotencyKey: r.Header.Get("Idempotency-Key"),
-		}
-		header.Unbaked, err = querySwitch(query, "unbaked")
+		header, err := headerInQuery(r, kind, query)
 		if err != nil {
-			return err
-		}
-		header.Reset_, err = querySwitch(query, "reset")
-		if err != nil {
-			return err
-		}
-		header.ExpectedRevision, err = queryRevision(query, "expect-revision")
-		if err != nil {
-			return err
-		}
-		header.Recipe, err = withQuery(nil, query)
-		if err != nil && kind != voxkilnv1.JobValidate && !header.Reset_ {
-			return recipe.WhenInheriting(err)
-		} else if err != nil {
 			return err
 		}
 		fill := func() (*spool, error) { return s.spoolForm(r, header, query) }
@@ -63,6 +41,36 @@ func (s *service) intake(kind string) route {
 		w.Header().Set("Location", "/v1/jobs/"+job.Id)
 		return writeMessage(w, http.StatusAccepted, job)
 	}
+}
+
+func headerInQuery(r *http.Request, kind string, query url.Values) (_ *voxkilnv1.SourceHeader, err error) {
+	header := &voxkilnv1.SourceHeader{
+		Asset:          r.PathValue("id"),
+		Filename:       query.Get("filename"),
+		Tags:           query["tag"],
+		Sha256:         query.Get("sha256"),
+		StoredSource:   query.Get("stored"),
+		IdempotencyKey: r.Header.Get("Idempotency-Key"),
+	}
+	header.Unbaked, err = querySwitch(query, "unbaked")
+	if err != nil {
+		return nil, err
+	}
+	header.Reset_, err = querySwitch(query, "reset")
+	if err != nil {
+		return nil, err
+	}
+	header.ExpectedRevision, err = queryRevision(query, "expect-revision")
+	if err != nil {
+		return nil, err
+	}
+	header.Recipe, err = withQuery(nil, query)
+	if err != nil && kind != voxkilnv1.JobValidate && !header.Reset_ {
+		return nil, recipe.WhenInheriting(err)
+	} else if err != nil {
+		return nil, err
+	}
+	return header, nil
 }
 
 func querySwitch(query url.Values, name string) (bool, error) {
@@ -86,7 +94,7 @@ func queryRevision(query url.Values, name string) (*uint32, error) {
 }
 
 // notSettings are the parameters of an upload's query that are not laid over its recipe.
-var notSettings = []string{"filename", "stored", "tag", "unbaked", "reset", "expect-revision", "rule", "block-colour"}
+var notSettings = []string{"filename", "sha256", "stored", "tag", "unbaked", "reset", "expect-revision", "rule", "block-colour"}
 
 // withQuery returns base, which may be nil, with a query's settings over it and its rules and block colours added.
 func withQuery(base *voxkilnv1.Recipe, query url.Values) (*voxkilnv1.Recipe, error) {
@@ -157,7 +165,7 @@ func (s *service) spoolForm(r *http.Request, header *voxkilnv1.SourceHeader, que
 	}
 }
 
-func readRecipe(part *multipart.Part, query url.Values) (*voxkilnv1.Recipe, error) {
+func readRecipe(part io.Reader, query url.Values) (*voxkilnv1.Recipe, error) {
 	text, err := io.ReadAll(io.LimitReader(part, longestRecipe+1))
 	if err != nil {
 		return nil, invalid("the form is malformed: %v", err)

@@ -12,7 +12,6 @@ import (
 	"math"
 	"os"
 	"strings"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -41,7 +40,7 @@ func (s *service) check(ctx context.Context, kind string, header *voxkilnv1.Sour
 		Input:    catalog.Input{Filename: baseName(header.Filename), Recipe: header.Recipe, Tags: header.Tags},
 	}
 	err := cmp.Or(checkKey(header.IdempotencyKey), checkTags(header.Tags), s.checkSize(int64(header.GetSizeBytes())))
-	err = cmp.Or(err, checkStoredSource(header.StoredSource))
+	err = cmp.Or(err, checkHash("the stored source", header.StoredSource), checkHash("the hash of the source", header.Sha256))
 	if kind != voxkilnv1.JobValidate {
 		err = cmp.Or(checkAsset(ctx, header.Asset), err)
 	}
@@ -110,15 +109,22 @@ type spool struct {
 	blob catalog.Blob
 }
 
-func (s *service) spool(body io.Reader) (*spool, error) {
+func newSpool() (*spool, error) {
 	file, err := os.CreateTemp("", "voxkiln-upload-")
 	if err != nil {
 		return nil, fmt.Errorf("spool the upload: %w", err)
 	}
 	_ = os.Remove(file.Name()) // Where an open file can be removed, a crash then leaves nothing.
-	sp := &spool{file: file}
+	return &spool{file: file}, nil
+}
+
+func (s *service) spool(body io.Reader) (*spool, error) {
+	sp, err := newSpool()
+	if err != nil {
+		return nil, err
+	}
 	hash := sha256.New()
-	sp.blob.Size, err = io.CopyBuffer(io.MultiWriter(file, hash), io.LimitReader(body, s.largestSource()+1), make([]byte, chunkBytes))
+	sp.blob.Size, err = io.CopyBuffer(io.MultiWriter(sp.file, hash), io.LimitReader(body, s.largestSource()+1), make([]byte, chunkBytes))
 	if _, ours := errors.AsType[*fs.PathError](err); ours {
 		err = fmt.Errorf("spool the upload: %w", err)
 	} else if err != nil {
@@ -145,46 +151,78 @@ func (s *service) receive(
 ) (_ *voxkilnv1.Job, err error) {
 	ctx, end := telemetry.Start(ctx, "upload")
 	defer func() { end(err) }()
-	if kind == voxkilnv1.JobValidate {
-		header.Asset = ""
-		header.ExpectedRevision = nil
-	} else if header.Unbaked {
-		kind = voxkilnv1.JobImport
-	}
-	if _, err := s.check(ctx, kind, header); err != nil {
+	kind = settleKind(kind, header)
+	if err := s.admit(ctx, kind, header, true); err != nil {
 		return nil, err
 	}
-	err = s.Catalog.CheckExpected(ctx, header.Asset, header.ExpectedRevision)
-	if err != nil && !s.Jobs.Repeats(ctx, header.IdempotencyKey) {
-		return nil, unexpected(err)
-	}
-	select {
-	case s.uploads <- struct{}{}:
-		defer func() { <-s.uploads }()
-	default:
-		message := fmt.Sprintf("the server is taking its limit of %d uploads: send it again in a second", s.Uploads)
-		return nil, exhausted(message, time.Second).Err()
-	}
-	if err := s.Jobs.CheckRoom(ctx, kind, header.IdempotencyKey, s.OpenJobs); err != nil {
-		return nil, err
-	}
+	defer s.leavePlace(ctx)
 	sp, err := fill()
 	if err != nil {
 		return nil, err
 	}
 	defer sp.discard()
+	return s.accept(ctx, kind, header, sp.blob, sp.file)
+}
+
+// settleKind returns the kind of a header's job, and clears what that kind ignores.
+func settleKind(kind string, header *voxkilnv1.SourceHeader) string {
+	if kind == voxkilnv1.JobValidate {
+		header.Asset = ""
+		header.ExpectedRevision = nil
+	} else if header.Unbaked {
+		return voxkilnv1.JobImport
+	}
+	return kind
+}
+
+// admit refuses what it can before the bytes are sent. With take, the caller then has a place until leavePlace.
+func (s *service) admit(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, take bool) error {
+	if _, err := s.check(ctx, kind, header); err != nil {
+		return err
+	}
+	err := s.Catalog.CheckExpected(ctx, header.Asset, header.ExpectedRevision)
+	if err != nil && !s.Jobs.Repeats(ctx, header.IdempotencyKey) {
+		return unexpected(err)
+	}
+	if err := s.askPlace(ctx, take); err != nil {
+		return err
+	}
+	err = s.Jobs.CheckRoom(ctx, kind, header.IdempotencyKey, s.OpenJobs)
+	if err != nil && take {
+		s.leavePlace(ctx)
+	}
+	return err
+}
+
+// accept queues the job of a source that has arrived whole.
+func (s *service) accept(
+	ctx context.Context, kind string, header *voxkilnv1.SourceHeader, source catalog.Blob, body io.ReaderAt,
+) (*voxkilnv1.Job, error) {
 	submission, err := s.check(ctx, kind, header)
 	if err != nil {
 		return nil, err
 	}
-	if header.SizeBytes != nil && int64(*header.SizeBytes) != sp.blob.Size {
-		return nil, invalid("the upload has %d bytes, but its header announced %d: send it again", sp.blob.Size, *header.SizeBytes)
+	if header.SizeBytes != nil && int64(*header.SizeBytes) != source.Size {
+		return nil, invalid("the upload has %d bytes, but its header announced %d: send it again", source.Size, *header.SizeBytes)
 	}
-	submission.Input.Source = sp.blob
-	submission.Body = sp.file
+	if header.Sha256 != "" && header.Sha256 != source.SHA256 {
+		return nil, &hashError{got: source.SHA256, announced: header.Sha256}
+	}
+	submission.Input.Source = source
+	submission.Body = body
 	job, err := s.Jobs.Accept(ctx, submission)
 	return job, unexpected(err)
 }
+
+// A hashError refuses a source that is not the one that was announced.
+type hashError struct{ got, announced string }
+
+func (e *hashError) Error() string {
+	const format = "the upload has the SHA-256 %s, but announced %s, so the file may have changed on the way: send it again"
+	return fmt.Sprintf(format, e.got, e.announced)
+}
+
+func (e *hashError) GRPCStatus() *status.Status { return status.New(codes.InvalidArgument, e.Error()) }
 
 // unexpected adds its remedy to the refusal of an upload that expects another revision, and passes any other error on.
 func unexpected(err error) error {

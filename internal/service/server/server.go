@@ -97,8 +97,9 @@ type service struct {
 	// stopping ends the streams that would otherwise hold up a shutdown.
 	stopping <-chan struct{}
 	batches  *workers.Reexporter
-	// uploads holds a value for each that is under way.
-	uploads chan struct{}
+	places   *places
+	// closing ends when uploads that can resume must stop, to store what they have before the server does.
+	closing context.Context
 }
 
 // call is the way of every RPC and route: it checks the caller's role, and counts the outcome.
@@ -177,7 +178,10 @@ func (s *service) newServer(handler http.Handler) *http.Server {
 func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	s := &service{Config: config.withDefaults(), stopping: ctx.Done()}
 	s.batches = &workers.Reexporter{Manager: s.Jobs, Profiles: s.Profiles.Get, Window: s.Window}
-	s.uploads = make(chan struct{}, s.Uploads)
+	s.places = newPlaces(s.Uploads)
+	closing, closeUploads := context.WithCancel(context.WithoutCancel(ctx))
+	defer closeUploads()
+	s.closing = closing
 	var chores sync.WaitGroup
 	running, stop := context.WithCancel(ctx)
 	chores.Go(func() { s.batches.Feed(running) })
@@ -219,9 +223,11 @@ func Serve(ctx context.Context, listener net.Listener, config Config) error {
 	case <-ctx.Done():
 	}
 	probes.Shutdown()
+	defer time.AfterFunc(drainTime/2, closeUploads).Stop()
 	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
 	defer cancel()
 	if err := front.Shutdown(draining); !errors.Is(err, context.DeadlineExceeded) {
+		s.places.awaitEmpty(draining) // An upload whose connection has gone may still be storing its bytes.
 		return err
 	}
 	return front.Close()

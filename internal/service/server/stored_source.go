@@ -9,9 +9,9 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-func checkStoredSource(sha256 string) error {
+func checkHash(what, sha256 string) error {
 	if sha256 != "" && !catalog.IsSHA256(sha256) {
-		return invalid("the stored source is %.80q: give its SHA-256, as 64 lower-case hexadecimal digits", sha256)
+		return invalid("%s is %.80q: give its SHA-256, as 64 lower-case hexadecimal digits", what, sha256)
 	}
 	return nil
 }

@@ -30,8 +30,8 @@ func (s *service) CollectGarbage(ctx context.Context, request *voxkilnv1.Collect
 	}
 	tally, err := s.Catalog.Collect(ctx, options)
 	if err == nil && !request.DryRun {
-		removed := []any{"sources", tally.Sources, "artifacts", tally.Artifacts, "records", tally.Records, "bytes", int64(tally.Bytes)}
-		s.Logger.Info("garbage collected", append(removed, by(ctx))...)
+		removed := []any{"sources", tally.Sources, "artifacts", tally.Artifacts, "uploads", tally.Uploads, "records", tally.Records}
+		s.Logger.Info("garbage collected", append(removed, "bytes", int64(tally.Bytes), by(ctx))...)
 	}
 	return tally, err
 }

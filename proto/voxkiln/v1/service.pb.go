@@ -31,8 +31,10 @@ type SourceHeader struct {
 	Filename string  `protobuf:"bytes,2,opt,name=filename,proto3" json:"filename,omitempty"`
 	Recipe   *Recipe `protobuf:"bytes,3,opt,name=recipe,proto3" json:"recipe,omitempty"`
 	// When given, a body of another length is refused.
-	SizeBytes *uint32  `protobuf:"varint,4,opt,name=size_bytes,json=sizeBytes,proto3,oneof" json:"size_bytes,omitempty"`
-	Tags      []string `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
+	SizeBytes *uint32 `protobuf:"varint,4,opt,name=size_bytes,json=sizeBytes,proto3,oneof" json:"size_bytes,omitempty"`
+	// When given, in lower-case hexadecimal, a body with another SHA-256 is refused.
+	Sha256 string   `protobuf:"bytes,105,opt,name=sha256,proto3" json:"sha256,omitempty"`
+	Tags   []string `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
 	// Printable text up to 200 bytes. Sending the same upload with it again returns the first job.
 	IdempotencyKey string `protobuf:"bytes,6,opt,name=idempotency_key,json=idempotencyKey,proto3" json:"idempotency_key,omitempty"`
 	// Makes an upload an import: the source is measured and published as it is, behind other uploads.
@@ -103,6 +105,13 @@ func (x *SourceHeader) GetSizeBytes() uint32 {
 		return *x.SizeBytes
 	}
 	return 0
+}
+
+func (x *SourceHeader) GetSha256() string {
+	if x != nil {
+		return x.Sha256
+	}
+	return ""
 }
 
 func (x *SourceHeader) GetTags() []string {
@@ -3636,7 +3645,9 @@ type CollectGarbageResponse struct {
 	Sources   uint32                 `protobuf:"varint,1,opt,name=sources,proto3" json:"sources,omitempty"`
 	Artifacts uint32                 `protobuf:"varint,2,opt,name=artifacts,proto3" json:"artifacts,omitempty"`
 	// Those of deleted assets, old jobs and batches, and results that are no longer stored.
-	Records uint32  `protobuf:"varint,3,opt,name=records,proto3" json:"records,omitempty"`
+	Records uint32 `protobuf:"varint,3,opt,name=records,proto3" json:"records,omitempty"`
+	// The unfinished uploads whose parts were removed.
+	Uploads uint32  `protobuf:"varint,105,opt,name=uploads,proto3" json:"uploads,omitempty"`
 	Bytes   float64 `protobuf:"fixed64,4,opt,name=bytes,proto3" json:"bytes,omitempty"`
 	// Damaged records that may name any file. While there is one, no source or artifact is removed.
 	Problems      []*Problem `protobuf:"bytes,10,rep,name=problems,proto3" json:"problems,omitempty"`
@@ -3691,6 +3702,13 @@ func (x *CollectGarbageResponse) GetArtifacts() uint32 {
 func (x *CollectGarbageResponse) GetRecords() uint32 {
 	if x != nil {
 		return x.Records
+	}
+	return 0
+}
+
+func (x *CollectGarbageResponse) GetUploads() uint32 {
+	if x != nil {
+		return x.Uploads
 	}
 	return 0
 }
@@ -3950,13 +3968,14 @@ var File_voxkiln_v1_service_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\n" +
 	"\x18voxkiln/v1/service.proto\x12\n" +
-	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x18voxkiln/v1/loadout.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\x1a\x16voxkiln/v1/views.proto\"\xf9\x02\n" +
+	"voxkiln.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x16voxkiln/v1/batch.proto\x1a\x18voxkiln/v1/loadout.proto\x1a\x19voxkiln/v1/manifest.proto\x1a\x17voxkiln/v1/recipe.proto\x1a\x16voxkiln/v1/views.proto\"\x91\x03\n" +
 	"\fSourceHeader\x12\x14\n" +
 	"\x05asset\x18\x01 \x01(\tR\x05asset\x12\x1a\n" +
 	"\bfilename\x18\x02 \x01(\tR\bfilename\x12*\n" +
 	"\x06recipe\x18\x03 \x01(\v2\x12.voxkiln.v1.RecipeR\x06recipe\x12\"\n" +
 	"\n" +
-	"size_bytes\x18\x04 \x01(\rH\x00R\tsizeBytes\x88\x01\x01\x12\x12\n" +
+	"size_bytes\x18\x04 \x01(\rH\x00R\tsizeBytes\x88\x01\x01\x12\x16\n" +
+	"\x06sha256\x18i \x01(\tR\x06sha256\x12\x12\n" +
 	"\x04tags\x18\x05 \x03(\tR\x04tags\x12'\n" +
 	"\x0fidempotency_key\x18\x06 \x01(\tR\x0eidempotencyKey\x12\x18\n" +
 	"\aunbaked\x18\a \x01(\bR\aunbaked\x12\x14\n" +
@@ -4197,11 +4216,12 @@ const file_voxkiln_v1_service_proto_rawDesc = "" +
 	"\rgrace_seconds\x18\x02 \x01(\rH\x00R\fgraceSeconds\x88\x01\x01\x12,\n" +
 	"\x0fhistory_seconds\x18\x03 \x01(\rH\x01R\x0ehistorySeconds\x88\x01\x01B\x10\n" +
 	"\x0e_grace_secondsB\x12\n" +
-	"\x10_history_seconds\"\xb1\x01\n" +
+	"\x10_history_seconds\"\xcb\x01\n" +
 	"\x16CollectGarbageResponse\x12\x18\n" +
 	"\asources\x18\x01 \x01(\rR\asources\x12\x1c\n" +
 	"\tartifacts\x18\x02 \x01(\rR\tartifacts\x12\x18\n" +
-	"\arecords\x18\x03 \x01(\rR\arecords\x12\x14\n" +
+	"\arecords\x18\x03 \x01(\rR\arecords\x12\x18\n" +
+	"\auploads\x18i \x01(\rR\auploads\x12\x14\n" +
 	"\x05bytes\x18\x04 \x01(\x01R\x05bytes\x12/\n" +
 	"\bproblems\x18\n" +
 	" \x03(\v2\x13.voxkiln.v1.ProblemR\bproblems\"\x91\x01\n" +
