@@ -4,7 +4,14 @@ import { ApiError, assetPath, get, transmit } from './api.js';
 import { sha256 } from './sha256.js';
 
 /** @typedef {import('./types.js').Job} Job */
-/** @typedef {{query: import('./api.js').Query, key: string, signal: AbortSignal, progress: (done: number) => void}} Options */
+
+/**
+ * @typedef {object} Options
+ * @property {import('./api.js').Query} query
+ * @property {string} key
+ * @property {AbortSignal} signal
+ * @property {(done: number, obstacle?: ApiError) => void} progress Takes the share that is sent, and what the rest waits for.
+ */
 
 /** The most that is first tried as one request, which is quicker but cannot resume. */
 const smallSource = 4 << 20;
@@ -36,6 +43,7 @@ export async function upload(id, form, options) {
 class Sending {
   hash = '';
   offset = 0;
+  done = 0;
   /** The bytes of a request, at most. */
   longest = Infinity;
   /** Whether any byte has left, and whether the last request of bytes broke off. */
@@ -140,6 +148,7 @@ class Sending {
   /** @param {number} done */
   report(done) {
     this.begun = true;
+    this.done = done;
     this.options.progress(done);
   }
 
@@ -160,6 +169,7 @@ class Sending {
       if (!this.begun || ![0, 408, 502, 503, 504].includes(error.status) || Date.now() - this.downSince > patience) throw error;
       this.resumes = true;
     }
+    this.options.progress(this.done, error);
     await new Promise(resolve => setTimeout(resolve, this.pause));
     this.pause = Math.min(2 * this.pause, longestPause);
   }

@@ -50,10 +50,11 @@ const changesTo = (before, after) => [
  */
 function update(shown, transfer, draft) {
   const { state, done, problem, source } = transfer;
+  const percent = `${Math.floor(100 * done)}%`;
   const text = {
     waiting: 'Waiting to upload',
     packing: 'Preparing',
-    sending: `Uploading, ${Math.floor(100 * done)}%`,
+    sending: problem ? `Trying again at ${percent}. ${problem}` : `Uploading, ${percent}`,
     failed: problem,
     cancelled: 'The upload was stopped.',
   }[state];

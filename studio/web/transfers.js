@@ -93,8 +93,8 @@ async function run(transfer) {
     if (entries.length === 1) form.append('source', file, file.name);
     else form.append('source', await zip(entries, signal), file.name.replace(/[^.]*$/, 'zip'));
     const query = { ...words, tag: tags, reset, 'expect-revision': isNew ? 0 : undefined };
-    const job = await upload(id, form, { query, key, signal, progress(done) {
-      if (!signal.aborted) Object.assign(transfer, { state: 'sending', done });
+    const job = await upload(id, form, { query, key, signal, progress(done, obstacle) {
+      if (!signal.aborted) Object.assign(transfer, { state: 'sending', done, problem: obstacle ? complaint(obstacle) : '' });
       transferEvents.dispatchEvent(new Event('change'));
     } });
     if (!transfers.delete(transfer)) return; // The user has signed out.

@@ -25,6 +25,7 @@ async function goesOnAfterAReload() {
   });
   await bake('reloaded');
   await isCut;
+  await sees('The server cannot be reached');
   page.removeAllListeners('dialog');
   page.once('dialog', dialog => dialog.accept());
   await page.reload();

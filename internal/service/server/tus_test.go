@@ -155,6 +155,11 @@ func TestTusFromCreationToJob(t *testing.T) {
 	r.wantOffset("/v1/uploads/"+atOnce.header.Get("Location"), 3)
 	r.wantJob(r.tus(201, "POST", "/v1/uploads?id=empty", "", "Upload-Length", "0"), "")
 
+	long := r.tus(201, "POST", "/v1/uploads?id=c&faces=900", "profile: hero", "Upload-Length", "0", "Content-Type", "application/yaml")
+	if recipe := r.wantJob(long, "").Input.Recipe; recipe.GetProfile() != "hero" || recipe.GetFaces() != 900 {
+		t.Errorf("a recipe in the body gives %v", recipe)
+	}
+
 	ended := r.create("id=b", 9)
 	r.patch(204, ended, 0, "abc")
 	r.tus(204, "DELETE", ended, "")
