@@ -327,6 +327,7 @@ func TestResumingCostsFewWrites(t *testing.T) {
 	submit := func(h *voxkilnv1.SourceHeader, body *io.SectionReader) (*voxkilnv1.Job, error) {
 		return r.Submit(t.Context(), h, body, nil)
 	}
+	writes(100, submit) // The first write to a store makes records that later ones find.
 	plain := writes(100, func(h *voxkilnv1.SourceHeader, body *io.SectionReader) (*voxkilnv1.Job, error) {
 		return r.Upload(t.Context(), h, body, nil)
 	})
