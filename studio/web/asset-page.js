@@ -6,6 +6,7 @@ import { download, downloadName, filesPanel } from './files.js';
 import { bytes, count, metres, percent } from './format.js';
 import { icon } from './icons.js';
 import { addToLoadout } from './loadout.js';
+import { assetControls } from './manage.js';
 import { partList } from './part-list.js';
 import { engines } from './recipe-form.js';
 import { recipePanel } from './recipe-panel.js';
@@ -36,6 +37,7 @@ export async function assetPage(visit) {
   return h('div', 'page',
     heading(asset,
       [facts.filter(Boolean).join(' · '), ...tags.map(tag => h('a', { class: 'badge plain', href: href('', { tag }) }, tag))],
+      ...assetControls(manifest, visit),
       button([icon('plus'), 'Add to loadout'], () => toast(`The loadout now has ${count(addToLoadout(asset))} of this asset.`)),
       h('a', { class: 'button', href: href('reexport', { asset }) }, icon('redo'), 'Re-export'),
       first && button([icon('download'), 'Download'], () => download(manifest, first), { class: 'primary', title: downloadName(asset, first.name) })),

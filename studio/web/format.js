@@ -27,6 +27,15 @@ export const moment = time =>
   new Date(time).toLocaleString(undefined, { day: 'numeric', month: 'short', hour: 'numeric', minute: '2-digit' }).replaceAll(' ', '\u00a0');
 
 /**
+ * Says as much as is known of a publication, such as "3 Mar 2026, 14:05, by ann".
+ * @param {import('./types.js').Publication} publication
+ */
+export const whenAndWho = ({ publishTime, createdBy }) => [
+  publishTime && new Date(publishTime).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' }),
+  createdBy && `by ${createdBy}`,
+].filter(Boolean).join(', ');
+
+/**
  * Makes a sentence of one of the service's messages, which start in lower case. A file's name keeps its case.
  * @param {string} text
  */

@@ -3,6 +3,7 @@ import { holder, rights } from './account.js';
 import { ApiError, get } from './api.js';
 import { assetPage } from './asset-page.js';
 import { batchPage } from './batch-page.js';
+import { comparePage } from './compare-page.js';
 import { fill, find, h, href } from './dom.js';
 import { libraryPage } from './library-page.js';
 import { loadoutPage } from './loadout-page.js';
@@ -18,6 +19,7 @@ import { button, empty, failed } from './widgets.js';
 const pages = new Map(Object.entries({
   '#/': { tab: '#/', draw: libraryPage },
   '#/asset': { tab: '#/', draw: assetPage },
+  '#/compare': { tab: '#/', draw: comparePage },
   '#/upload': { tab: '#/upload', draw: uploadPage },
   '#/rebake': { tab: '#/upload', draw: rebakePage },
   '#/loadout': { tab: '#/loadout', draw: loadoutPage },

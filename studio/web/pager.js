@@ -1,6 +1,19 @@
 // Shows a listing a page at a time.
 import { fill, h, keepingFocus } from './dom.js';
+import { count } from './format.js';
 import { button, failed } from './widgets.js';
+
+/** @param {string[]} problems The records that a listing passed over. */
+export const problemNotes = problems => problems.map(problem => h('p', { class: 'aside', role: 'alert' }, `Not shown: ${problem}.`));
+
+/**
+ * @param {{page: number, pages?: number, more: boolean}} place The first page is 1.
+ * @param {(page: number) => unknown} turn
+ */
+export const pageControls = ({ page, pages, more }, turn) => (more || page > 1) && h('div', 'pages',
+  button('Previous', () => turn(page - 1), { disabled: page === 1, 'data-key': page > 1 && 'previous' }),
+  h('span', '', `Page ${count(page)}${pages ? ` of ${count(pages)}` : ''}`),
+  button('Next', () => turn(page + 1), { disabled: !more, 'data-key': more && 'next' }));
 
 /**
  * @template Item
@@ -25,8 +38,7 @@ export function pager(load, draw, signal) {
       const text = JSON.stringify([wanted, page]);
       if (current.aborted || text === shown) return;
       shown = text;
-      const notes = (page.problems ?? []).map(problem => h('p', { class: 'aside', role: 'alert' }, `Not shown: ${problem}.`));
-      keepingFocus(element, () => fill(element, notes, draw(page.items), controls(page.next)));
+      keepingFocus(element, () => fill(element, problemNotes(page.problems ?? []), draw(page.items), controls(page.next)));
     } catch (error) {
       if (current.aborted || shown === String(error)) return;
       shown = String(error);
@@ -36,12 +48,10 @@ export function pager(load, draw, signal) {
 
   /** @param {string} next */
   function controls(next) {
-    const turn = (/** @type {string[]} */ wanted) => show(wanted).then(() => element.scrollIntoView({ block: 'start' }));
     const here = tokens;
-    return (next || here.length > 1) && h('div', 'pages',
-      button('Previous', () => turn(here.slice(0, -1)), { disabled: here.length === 1, 'data-key': here.length > 1 && 'previous' }),
-      h('span', '', `Page ${here.length}`),
-      button('Next', () => turn([...here, next]), { disabled: !next, 'data-key': next && 'next' }));
+    /** @param {number} page */
+    const turn = page => show([...here, next].slice(0, page)).then(() => element.scrollIntoView({ block: 'start' }));
+    return pageControls({ page: here.length, more: Boolean(next) }, turn);
   }
 
   return {

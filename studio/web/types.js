@@ -28,6 +28,8 @@
  * @typedef {Budgets & {profile: string, maxTextureSize: number}} BakeLimits
  * @typedef {{asset: string, state: string, before?: Footprint, after?: Footprint, failure?: Failure, limits?: BakeLimits}} BatchItem
  * @typedef {{all?: boolean, prefix?: string, tags?: string[], assets?: string[], overBudget?: boolean, outdated?: boolean, recipe?: Settings}} Reexport
+ * @typedef {{createdBy: string, publishTime?: string}} Publication
+ * @typedef {Publication & {manifest: Manifest}} Published
  * @typedef {{asset: string, count: number}} Slot
  * @typedef {Slot & {fits: boolean, lod?: number, artifact?: Artifact, coarser: Artifact[], reason: string, message: string}} Verdict
  * @typedef {{bytes: number, gpuBytes: number, triangles: number, drawCalls: number}} Totals
@@ -38,7 +40,7 @@
  * @typedef {object} Manifest
  * @property {string} asset
  * @property {number} revision
- * @property {Cost & {name: string}} source
+ * @property {Cost & {name: string, sha256: string}} source
  * @property {Recipe} recipe
  * @property {Artifact[]} artifacts
  * @property {Finding[]} findings

@@ -28,7 +28,8 @@ async function pagesThroughImports() {
     const accepted = await fetch(`${url}/v1/assets/old${n}/source?unbaked=true&tag=legacy&faces=100`, { method: 'PUT', headers, body });
     await (await fetch(`${url}${accepted.headers.get('Location')}/events`, { headers })).text();
   }
-  await page.getByLabel('Tag').fill('legacy');
+  await page.reload();
+  await press('legacy 25');
   await role('link', 'old33').waitFor();
   await press('Next');
   await sees('Page 2');
@@ -126,6 +127,7 @@ async function reexportsAndRollsBack() {
 
   await role('link', hostile).click();
   await press('Roll back to revision 1');
+  await press('Roll back');
   await sees('Restored from 1');
   assert.equal((await manifest(hostile)).artifacts[0].triangles, 400);
 }
