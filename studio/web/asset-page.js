@@ -3,6 +3,7 @@ import { assetPath, get } from './api.js';
 import { cost, meters } from './budget.js';
 import { fill, h, href } from './dom.js';
 import { download, downloadName, filesPanel } from './files.js';
+import { findingNotices } from './findings.js';
 import { bytes, count, metres, percent } from './format.js';
 import { icon } from './icons.js';
 import { addToLoadout } from './loadout.js';
@@ -16,7 +17,6 @@ import { may } from './session.js';
 import { numberedParts } from './subjects.js';
 import { viewer } from './viewer.js';
 import { button, heading, notice, panel, toast } from './widgets.js';
-import { reworded, title } from './words.js';
 
 /** @typedef {import('./types.js').Manifest} Manifest */
 
@@ -47,7 +47,7 @@ export async function assetPage(visit) {
       panel('Size', size),
       !manifest.unbaked && comparison(manifest),
       manifest.quality && likeness(manifest.quality)),
-    findings(manifest),
+    panel('Findings', h('div', 'findings', findingNotices(manifest.findings))),
     manifest.parts.length > 0 && rigPanel(manifest, signal),
     recipePanel(manifest, may(service, 'write')),
     h('div', 'halves', filesPanel(manifest), revisionsPanel(manifest, visit)));
@@ -87,15 +87,3 @@ const likeness = quality => panel('Likeness to the source', facts(quality.pieces
 
 /** @param {(string | Node)[][]} pairs */
 const facts = pairs => h('dl', 'facts', pairs.flatMap(([term, value]) => [h('dt', '', term), h('dd', '', value)]));
-
-/** @param {Manifest} manifest */
-function findings(manifest) {
-  const warningsFirst = [...manifest.findings].sort((a, b) => Number(a.severity === 'info') - Number(b.severity === 'info'));
-  const codes = [...new Set(warningsFirst.map(({ code }) => code))];
-  return panel('Findings', h('div', 'findings', codes.length === 0 && notice('good', 'Nothing was dropped, repaired or relaxed.'), codes.map(code => {
-    const alike = warningsFirst.filter(finding => finding.code === code);
-    const [first, ...rest] = alike.map(({ message }) => h('p', '', reworded(message)));
-    return notice(alike[0].severity === 'info' ? 'plain' : 'warn', h('strong', { title: code }, title(code)), first,
-      rest.length > 0 && h('details', {}, h('summary', {}, `${count(rest.length)} more like this`), rest));
-  })));
-}

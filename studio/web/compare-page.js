@@ -1,11 +1,10 @@
 // Two revisions of an asset, side by side.
 import { figureChanges, findingChanges, settingChanges } from './compare-tables.js';
+import { compareRevisions } from './compare.js';
 import { fill, h, href } from './dom.js';
-import { whenAndWho } from './format.js';
 import { lookUp } from './names.js';
 import { problemNotes } from './pager.js';
 import { revisionsOf, revisionSummary, rollBackButton } from './revisions.js';
-import { thumbnail } from './thumbnail.js';
 import { assetLink, badge, field, heading, notice, select } from './widgets.js';
 
 /** @typedef {import('./types.js').Published} Published */
@@ -19,11 +18,12 @@ export async function comparePage(visit) {
   if (revisions.length === 0) return h('div', 'page', head, notice('warn', 'This asset was removed, and none of its revisions is kept.'));
 
   const numbered = (/** @type {string | null} */ number) => revisions.find(({ manifest }) => `${manifest.revision}` === number);
-  const options = revisions.map(revision =>
-    [`${revision.manifest.revision}`, [`Revision ${revision.manifest.revision}`, whenAndWho(revision)].filter(Boolean).join(', ')]);
+  const options = revisions.map(({ manifest }) => [`${manifest.revision}`, `Revision ${manifest.revision}`]);
   const lost = ['left', 'right'].filter(side => query.has(side) && !numbered(query.get(side)));
-  const sides = [['left', 'Left', revisions[1] ?? revisions[0]], ['right', 'Right', revisions[0]]];
-  const menus = /** @type {[string, string, Published][]} */ (sides).map(([side, label, usual]) => {
+  const menus = [
+    { side: 'left', label: 'Left', usual: revisions[1] ?? revisions[0] },
+    { side: 'right', label: 'Right', usual: revisions[0] },
+  ].map(({ side, label, usual }) => {
     const menu = select(options, `${(numbered(query.get(side)) ?? usual).manifest.revision}`);
     const about = h('div', 'stack');
     return { menu, about, element: h('div', 'panel side', field(label, menu), about) };
@@ -46,7 +46,7 @@ export async function comparePage(visit) {
       return revision.manifest;
     });
     fill(differences,
-      h('div', 'split', pictures(left, right, current), figureChanges(left, right)),
+      h('div', 'split', compareRevisions(left, right, current), figureChanges(left, right)),
       settingChanges(left, right),
       findingChanges(left, right));
   }
@@ -59,10 +59,3 @@ export async function comparePage(visit) {
   draw();
   return h('div', 'page compare', head, notes, h('div', { class: 'halves', change }, menus.map(({ element }) => element)), differences);
 }
-
-/**
- * @param {import('./types.js').Manifest} left
- * @param {import('./types.js').Manifest} right
- * @param {AbortSignal} signal
- */
-const pictures = (left, right, signal) => h('div', 'halves', thumbnail(left, signal), thumbnail(right, signal));

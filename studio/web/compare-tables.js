@@ -1,10 +1,11 @@
 // What differs between two revisions' manifests.
 import { cost } from './budget.js';
 import { h } from './dom.js';
-import { bytes, count, percent, sentence } from './format.js';
+import { entryWords } from './entries.js';
+import { findingNotices } from './findings.js';
+import { bytes, count, percent } from './format.js';
 import { allSettings, givenIn, worded } from './settings.js';
-import { badge, notice, panel } from './widgets.js';
-import { title } from './words.js';
+import { badge, panel } from './widgets.js';
 
 /** @typedef {import('./types.js').Manifest} Manifest */
 /** @typedef {import('./dom.js').Child} Child */
@@ -57,11 +58,15 @@ const growth = (before, after) => `${after > before ? '+' : '−'}${percent(100 
  * @param {Manifest} right
  */
 export function settingChanges(left, right) {
-  const [before, after] = [left, right].map(({ recipe }) => givenIn(recipe));
+  const recipes = [left, right].map(({ recipe }) => givenIn(/** @type {import('./types.js').Settings} */ (recipe)));
   /** @type {[string, ...Child[]][]} */
   const rows = allSettings
-    .filter(({ name }) => JSON.stringify(before[name]) !== JSON.stringify(after[name]))
-    .map(setting => [setting.label, ...[before, after].map(recipe => setting.name in recipe ? valueOf(setting, recipe[setting.name]) : '–')]);
+    .filter(({ name }) => JSON.stringify(recipes[0][name]) !== JSON.stringify(recipes[1][name]))
+    .map(setting => {
+      const [was, is] = recipes.map(recipe => linesOf(setting, recipe[setting.name]));
+      if (was.join() === is.join()) is.push('with other details');
+      return [setting.label, ...[was, is].map(lines => h('ul', '', lines.map(line => h('li', '', line))))];
+    });
   const tags = [left, right].map(manifest => manifest.tags.toSorted().join(', ') || '–');
   if (tags[0] !== tags[1]) rows.push(['Tags', ...tags]);
   const sameSource = left.source.sha256 === right.source.sha256;
@@ -71,49 +76,27 @@ export function settingChanges(left, right) {
 }
 
 /**
- * Spells out the entries of a list such as the rules, since two lists can differ and be of one length.
  * @param {import('./settings.js').Setting} setting
- * @param {import('./types.js').Settings[string]} value
+ * @param {import('./types.js').Settings[string] | undefined} value
  */
-function valueOf(setting, value) {
-  if (!Array.isArray(value) || typeof value[0] !== 'object') return worded(setting, value);
-  return h('ul', '', value.map(entry => h('li', '', spelled(entry))));
-}
-
-/**
- * @param {unknown} value
- * @returns {string}
- */
-function spelled(value) {
-  if (Array.isArray(value)) return `(${value.map(spelled).join('; ')})`;
-  if (typeof value !== 'object' || !value) return String(value);
-  const given = Object.entries(value).filter(([, each]) => !Array.isArray(each) || each.length > 0);
-  return given.map(([name, each]) => `${name}: ${spelled(each)}`).join(', ');
+function linesOf(setting, value) {
+  if (value === undefined) return ['Not set'];
+  if (setting.kind.control !== 'entries') return [worded(setting, value)];
+  return /** @type {import('./types.js').ListEntry[]} */ (value).map(entry => entryWords(setting.name, entry));
 }
 
 /**
  * @param {Manifest} left
  * @param {Manifest} right
  */
-export const findingChanges = (left, right) => panel('Findings', h('div', 'halves', findingsBeside(left, right), findingsBeside(right, left)));
+export const findingChanges = (left, right) =>
+  panel('Findings', h('div', 'halves', findingsBeside(left, right), findingsBeside(right, left)));
 
 /**
- * Lists a revision's findings, first those of a kind that the other lacks.
+ * Lists a revision's findings, and marks the kinds that the other lacks.
  * @param {Manifest} manifest
  * @param {Manifest} other
  */
-function findingsBeside({ revision, findings }, other) {
-  const shared = (/** @type {string} */ code) => other.findings.some(finding => finding.code === code);
-  const codes = [...new Set(findings.map(({ code }) => code))].sort((a, b) => Number(shared(a)) - Number(shared(b)));
-  return h('div', { class: 'stack', role: 'group', 'aria-label': `Findings of revision ${revision}` },
-    h('h3', '', `Revision ${revision}`),
-    codes.length === 0 && notice('good', 'Nothing was dropped, repaired or relaxed.'),
-    codes.map(code => {
-      const alike = findings.filter(finding => finding.code === code);
-      const [first, ...rest] = alike.map(({ message }) => h('p', '', sentence(message)));
-      return notice(alike[0].severity === 'info' ? 'plain' : 'warn',
-        h('strong', { title: code }, title(code), !shared(code) && badge('busy', 'Only here')),
-        first,
-        rest.length > 0 && h('details', {}, h('summary', {}, `${count(rest.length)} more like this`), rest));
-    }));
-}
+const findingsBeside = ({ revision, findings }, other) => h('div', 'stack',
+  h('h3', '', `Revision ${revision}`),
+  findingNotices(findings, code => !other.findings.some(finding => finding.code === code) && badge('warn', 'Only here')));

@@ -45,7 +45,7 @@ export function filters(first, change, signal) {
  * @param {(tags: string[]) => unknown} choose
  */
 function tagFilter(chosen, choose) {
-  const chips = h('div', { class: 'chips', role: 'group', 'aria-label': 'Tags' });
+  const chips = h('div', { class: 'tag-list', role: 'group', 'aria-label': 'Tags' });
   const others = h('datalist', { id: 'other-tags' });
   const input = h('input', { list: others.id, 'aria-label': 'Another tag', placeholder: 'Another tag', autocomplete: 'off', hidden: true });
   input.addEventListener('change', () => {
@@ -58,7 +58,7 @@ function tagFilter(chosen, choose) {
   function chip({ tag, assets }) {
     const pressed = chosen.includes(tag);
     const toggle = () => choose(pressed ? chosen.filter(other => other !== tag) : [...chosen, tag]);
-    const attributes = { class: 'chip', 'aria-pressed': String(pressed), 'data-key': tag };
+    const attributes = { class: 'tag', 'aria-pressed': String(pressed), 'data-key': tag };
     return button([h('span', 'name', tag), ' ', h('span', 'aside', count(assets))], toggle, attributes);
   }
 

@@ -25,10 +25,10 @@ export function editTags(manifests, after) {
   /** @type {Set<string>} */
   const removed = new Set();
 
-  const chips = h('ul', { class: 'chips', 'aria-label': 'Tags' });
+  const chips = h('ul', { class: 'tag-list', 'aria-label': 'Tags' });
   const known = h('datalist', { id: 'known-tags' });
-  const input = h('input', { list: known.id, autofocus: true, autocomplete: 'off' });
-  const problem = h('p', { class: 'aside problem', role: 'alert' });
+  const input = h('input', { list: known.id, autofocus: true, autocomplete: 'off', placeholder: 'props, level 1' });
+  const problem = h('p', { class: 'aside objection', role: 'alert' });
   // The suggestions only save typing.
   libraryTags().then(tags => fill(known, tags.map(({ tag }) => h('option', { value: tag }))), () => {});
 
@@ -41,7 +41,7 @@ export function editTags(manifests, after) {
       draw();
       input.focus();
     };
-    return h('li', 'chip',
+    return h('li', 'tag',
       h('span', 'name', tag),
       holders < manifests.length && h('span', 'aside', `on ${count(holders)} of ${count(manifests.length)}`),
       button(icon('close'), drop, { class: 'quiet square', 'aria-label': `Remove the tag ${tag}` }));
@@ -82,7 +82,7 @@ export function editTags(manifests, after) {
 
   changeEach(manifests, {
     title: `Tags of ${subject(manifests)}`,
-    body: [chips, h('div', 'adding', field('Add tags, with commas between', input), button('Add', take)), problem, known],
+    body: [h('div', 'adding', field('Add tags', input), button('Add', take)), problem, chips, known],
     confirm: 'Save',
     done: 'Saved the tags of',
     ready: () => take() && complain(added.size + removed.size > 0 ? '' : 'Nothing has changed. Add or remove a tag, or cancel.'),

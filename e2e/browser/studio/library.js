@@ -31,6 +31,8 @@ async function searchesAndGoesBack() {
   await page.getByLabel('Sort').selectOption('Least GPU memory');
   await startsWith(lamp);
   assert.equal(await cards.nth(1).textContent(), 'crate35');
+  const { width, height } = await role('button', 'wood 26').boundingBox();
+  assert(height < 40 && width > 60, 'a tag’s button is not on one line');
   await press('wood 26');
   await total('26 assets');
   await page.getByLabel('Another tag').fill('set 9');
@@ -136,12 +138,26 @@ async function removesAndRestores() {
   await confirm('Close');
 }
 
+/** The two lie differently, so moving the divider from one end to the other changes the middle of the picture. */
+async function showsEachRevisionOnItsSide() {
+  await page.locator('.viewer[aria-busy="false"]').waitFor();
+  const middles = [];
+  for (const key of ['Home', 'End']) {
+    await role('slider', 'Share that shows revision 1').press(key);
+    const { x, y, width, height } = await page.locator('.stage').boundingBox();
+    middles.push(await page.screenshot({ clip: { x: x + width / 3, y: y + height / 3, width: width / 3, height: height / 3 } }));
+  }
+  assert(!middles[0].equals(middles[1]), 'both sides show one picture');
+  await role('slider', 'Share that shows revision 1').fill('50');
+}
+
 async function comparesAndRollsBack() {
   await page.goto(`${url}/#/asset?id=${lamp}`);
   const rows = role('region', 'Revisions').getByRole('listitem');
   await rows.nth(1).locator('img').waitFor();
   assert.match(await rows.nth(0).innerText(), new RegExp(`Published[^]*${new Date().getFullYear()}.*by bob[^]*From final.glb`));
   assert.match(await rows.nth(1).innerText(), /by ann[^]*From draft.glb/);
+  await inspect('revisions');
   const pictures = await Promise.all([0, 1].map(i => rows.nth(i).locator('img').screenshot()));
   assert(!pictures[0].equals(pictures[1]), 'two revisions show one picture');
 
@@ -149,6 +165,7 @@ async function comparesAndRollsBack() {
   await role('region', 'Settings that differ').getByRole('row', { name: /\+Z/i }).waitFor();
   await sees('different sources');
   assert.match(await role('region', 'Figures').getByRole('row', { name: /^Triangles/ }).innerText(), /300\s+1,\d{3}\s+\+\d+%/);
+  await showsEachRevisionOnItsSide();
   await inspect('compare');
   await press('Roll back to revision 1');
   await inspect('roll-back');
@@ -156,8 +173,8 @@ async function comparesAndRollsBack() {
   assert.equal((await manifest(lamp)).revision, 2);
   await press('Roll back to revision 1');
   await confirm('Roll back');
-  await page.getByLabel('Right').locator('option').nth(2).waitFor({ state: 'attached' });
-  await page.getByLabel('Right').selectOption('3');
+  await role('combobox', 'Right').locator('option').nth(2).waitFor({ state: 'attached' });
+  await role('combobox', 'Right').selectOption('3');
   await sees('Both have the same settings');
   await page.goBack();
   await sees('different sources');

@@ -2,7 +2,9 @@ package catalog
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,11 +69,54 @@ func (r *reading) show(shown *Revision, state search.State) {
 	r.entry.SizeBytes = int64(cost.SizeBytes)
 	r.entry.GPUBytes = int64(cost.GpuBytes)
 	r.entry.Tags = shown.Input.Tags
-	if !r.current.Time.IsZero() {
-		r.entry.Time = r.current.Time.UnixMicro()
-	} else if isID(r.current.Job) { // An earlier release recorded no time, and its job's is close.
-		r.entry.Time = timeOf(r.current.Job).UnixMicro()
+	r.entry.Time = dateOf(r.current.Time, r.current.Job)
+}
+
+// dateOf falls back on the time of a revision's job, since an earlier release recorded no other.
+func dateOf(published time.Time, job string) int64 {
+	switch {
+	case !published.IsZero():
+		return published.UnixMicro()
+	case isID(job):
+		return timeOf(job).UnixMicro()
 	}
+	return 0
+}
+
+// skimEntry is readEntry that decodes only what an entry needs, if the asset is published. That is most of the time that a build takes.
+func (c *Catalog) skimEntry(ctx context.Context, asset string) (*reading, error) {
+	data, version, err := c.store.Get(ctx, manifestKey(asset))
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		return nil, storeError(err)
+	}
+	type cost struct {
+		SizeBytes uint32
+		GpuBytes  float64
+	}
+	var record struct {
+		FormatVersion int
+		Deleted       bool
+		Job           string
+		Time          time.Time
+		Tags          []string
+		Manifest      struct {
+			Asset     string
+			Source    cost
+			Artifacts []cost
+		}
+	}
+	if json.Unmarshal(data, &record) != nil || record.FormatVersion != formatVersion || record.Deleted || record.Manifest.Asset != asset {
+		return c.readEntry(ctx, asset)
+	}
+	paid := append(record.Manifest.Artifacts, record.Manifest.Source)[0] // As in Manifest.Footprint.
+	return &reading{version: version, entry: search.Entry{
+		ID:        asset,
+		State:     search.Published,
+		Time:      dateOf(record.Time, record.Job),
+		SizeBytes: int64(paid.SizeBytes),
+		GPUBytes:  int64(paid.GpuBytes),
+		Tags:      record.Tags,
+	}}, nil
 }
 
 // readEntries is readEntry for several assets at once. It keeps no record, since each can take a megabyte.
@@ -81,7 +126,7 @@ func (c *Catalog) readEntries(ctx context.Context, assets []string) ([]*reading,
 	group.SetLimit(parallelReads)
 	for i, asset := range assets {
 		group.Go(func() error {
-			r, err := c.readEntry(ctx, asset)
+			r, err := c.skimEntry(ctx, asset)
 			if err == nil {
 				readings[i] = &reading{entry: r.entry, version: r.version, former: r.former}
 			}
@@ -93,6 +138,7 @@ func (c *Catalog) readEntries(ctx context.Context, assets []string) ([]*reading,
 
 // deriveTable reads the entry of every asset whose id starts with a prefix.
 func (c *Catalog) deriveTable(ctx context.Context, prefix string) (*search.Table, error) {
+	const longListing = 20_000 // A folder is read whole for each listing.
 	table := &search.Table{}
 	for after := ""; ; {
 		infos, err := listOwn(ctx, c.store, manifestPrefix+escapeID(prefix), after, longListing)

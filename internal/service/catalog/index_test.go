@@ -309,3 +309,26 @@ func TestADeletedAssetIsListedUntilItCannotBeRestored(t *testing.T) {
 		t.Errorf("after a collection, a search finds %s", got)
 	}
 }
+
+func TestAPageFindsNothingToCorrectInASoundIndex(t *testing.T) {
+	l := newLibrary(t)
+	for asset, artifacts := range map[string][]*voxkilnv1.Artifact{
+		"baked":    {{SizeBytes: 7, GpuBytes: new(5e9)}, {SizeBytes: 99}},
+		"imported": nil,
+	} {
+		next := revision(asset, 1)
+		next.Manifest.Source = &voxkilnv1.Source{SizeBytes: 50, GpuBytes: 60}
+		next.Manifest.Artifacts = artifacts
+		must(l.Publish(t.Context(), next))
+	}
+	reader := catalog.New(hook(l.store, func(key string) error {
+		t.Errorf("a search writes %s", key)
+		return nil
+	}))
+	for order, first := range map[search.Order]string{search.BySize: "imported", search.ByGPU: "baked"} {
+		found := must(reader.Search(t.Context(), "", search.Query{Order: order}, catalog.Page{}))
+		if len(found.Assets) != 2 || found.Assets[0].Manifest.Asset != first {
+			t.Errorf("by %s, a search finds %v", order, found.Assets)
+		}
+	}
+}

@@ -21,8 +21,8 @@ const (
 	// maxScanned bounds the work of one call when a filter rejects most records.
 	maxScanned    = 2000
 	parallelReads = 8
-	// longListing is how many keys to ask for when very many are needed. A folder is read whole for each listing.
-	longListing = 5000
+	// maxSieved is the most keys that a sieve is given at once.
+	maxSieved = 5000
 )
 
 // ErrPageToken refuses a token that the same listing did not give.
@@ -128,7 +128,7 @@ func list[T any, R record[T]](ctx context.Context, s store.Store, prefix string,
 			return kept, "", nil
 		}
 		if page.sieve != nil {
-			batch = min(2*batch, longListing)
+			batch = min(2*batch, maxSieved)
 		}
 	}
 }
