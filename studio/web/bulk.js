@@ -61,7 +61,8 @@ export function changeEach(manifests, change, after) {
       const names = failures.map(({ asset }) => `“${asset}”`).join(', ');
       toast(`${tally()}${names && ` It failed for ${names}.`}`, names ? 'bad' : 'warn');
     } else {
-      dialog.show(report(failures), { cancel: 'Close', confirm: 'Try again' });
+      const question = left.length === manifests.length ? change.body : []; // Its fields can still be put right.
+      dialog.show([...question, ...report(failures)], { cancel: 'Close', confirm: 'Try again' });
     }
     if (changed.length > 0) after(changed);
   });

@@ -1,5 +1,5 @@
 // Asks a question over the page.
-import { fill, h } from './dom.js';
+import { fill, find, h } from './dom.js';
 import { button, form } from './widgets.js';
 
 /** @typedef {import('./dom.js').Child} Child */
@@ -25,6 +25,7 @@ export function ask({ title, body, confirm, destroys }, act) {
   element.addEventListener('close', () => {
     element.remove();
     closed.abort();
+    if (document.activeElement === document.body) find('main').focus({ preventScroll: true }); // What opened it has gone.
   });
   addEventListener('hashchange', () => element.close(), { signal: closed.signal });
   document.body.appendChild(element).showModal();

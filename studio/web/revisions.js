@@ -75,7 +75,7 @@ export function rollBackButton(revision, current, { service, signal, reload }) {
       h('p', 'aside', `It gets a new number, and revision ${current} is kept. Any upload of the asset that is under way is dropped.`),
     ],
     confirm: 'Roll back',
-    done: `Published revision ${manifest.revision} again, of`,
+    done: 'Rolled back',
     apply: () => post(assetPath(manifest.asset, 'rollback'), { body: { revision: manifest.revision } }),
   }, () => signal.aborted || reload());
   return may(service, 'write') && button('Roll back', roll, { 'aria-label': `Roll back to revision ${manifest.revision}` });

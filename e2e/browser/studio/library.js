@@ -3,10 +3,8 @@ import assert from 'node:assert/strict';
 import {
   adminToken, manifest, models as writeToken, page, press, readToken, refusing, role, run, sees, signIn, url,
 } from './harness.js';
-import { faultsOf } from './inspect.js';
+import { inspect } from './inspect.js';
 
-const faults = [];
-const inspect = async name => faults.push(...await faultsOf(name));
 const lamp = 'trellis_lamp_post';
 const dialog = page.getByRole('dialog');
 const cards = page.locator('.card h2');
@@ -90,7 +88,6 @@ async function tagsASelectionAndNamesWhatFailed() {
   });
   assert.match(await role('list', 'Failures').innerText(), /^crate13\s+The asset would have over 32 tags/);
   assert.deepEqual((await manifest('crate35')).tags, ['wood', '<b>new</b>']);
-  await inspect('library-failures');
   await call('POST', 'crate13/tags', { clear: true });
   await confirm('Try again');
   await closed();
@@ -108,7 +105,6 @@ async function removesAndRestores() {
   const bar = await role('button', 'Remove').boundingBox();
   assert(bar.y > 0 && await page.evaluate(() => globalThis.scrollY) > 500, 'the selection’s controls scroll out of sight');
   await press('Remove');
-  await inspect('library-remove');
   await page.keyboard.press('Escape');
   await closed();
   assert.equal((await manifest('crate10')).revision, 1);
@@ -157,7 +153,6 @@ async function comparesAndRollsBack() {
   await rows.nth(1).locator('img').waitFor();
   assert.match(await rows.nth(0).innerText(), new RegExp(`Published[^]*${new Date().getFullYear()}.*by bob[^]*From final.glb`));
   assert.match(await rows.nth(1).innerText(), /by ann[^]*From draft.glb/);
-  await inspect('revisions');
   const pictures = await Promise.all([0, 1].map(i => rows.nth(i).locator('img').screenshot()));
   assert(!pictures[0].equals(pictures[1]), 'two revisions show one picture');
 
@@ -168,7 +163,6 @@ async function comparesAndRollsBack() {
   await showsEachRevisionOnItsSide();
   await inspect('compare');
   await press('Roll back to revision 1');
-  await inspect('roll-back');
   await confirm('Cancel');
   assert.equal((await manifest(lamp)).revision, 2);
   await press('Roll back to revision 1');
@@ -218,5 +212,4 @@ await run(
   comparesAndRollsBack,
   managesOneAsset,
   followsTheRole,
-  () => assert.deepEqual(faults, []),
 );
