@@ -29,7 +29,8 @@ func TestStudioManagesTheLibraryInChromium(t *testing.T) {
 		{"write", "final.glb", &voxkilnv1.Recipe{Faces: new(uint32(2000)), Up: new("+z")}},
 	} {
 		c := dial(t, first.Announced, client.WithToken(tokenOf(version.role)))
-		header := &voxkilnv1.SourceHeader{Asset: "trellis_lamp_post", Filename: version.filename, Recipe: version.recipe, Tags: []string{"street"}}
+		header := &voxkilnv1.SourceHeader{Asset: "trellis_lamp_post", Filename: version.filename, Recipe: version.recipe}
+		header.Tags = []string{"street"}
 		job := must(c.Upload(t.Context(), header, bytes.NewReader(model(800+400*i)), nil))
 		if job = must(c.Wait(t.Context(), job.Id)); job.Failure != nil {
 			t.Fatal(job.Failure)

@@ -34,7 +34,11 @@ export const searchIn = query => ({
 /** @param {Search} search */
 export function addressOf({ query, tags, sort, removed, page }) {
   const pairs = [
-    ['query', query], ...tags.map(tag => ['tag', tag]), ['sort', sort], ['removed', removed ? 'true' : ''], ['page', page > 1 ? `${page}` : ''],
+    ['query', query],
+    ...tags.map(tag => ['tag', tag]),
+    ['sort', sort],
+    ['removed', removed ? 'true' : ''],
+    ['page', page > 1 ? `${page}` : ''],
   ];
   const text = new URLSearchParams(pairs.filter(([, value]) => value)).toString();
   return `${href('')}${text && '?'}${text}`;

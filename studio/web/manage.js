@@ -21,7 +21,7 @@ const remove = (manifests, after) => changeEach(manifests, {
   body: [
     namesOf(manifests),
     h('p', '', 'Games cannot load an asset that is removed, and any upload of it that is under way is dropped.'),
-    h('p', 'aside', 'You can restore it from the library’s Removed list, until an admin frees the store’s space with “voxkiln gc”.'),
+    h('p', 'aside', 'You can restore it from the library’s Removed list, until an admin frees its space with “voxkiln gc”.'),
   ],
   confirm: 'Remove',
   done: 'Removed',

@@ -188,7 +188,8 @@ async function managesOneAsset() {
 }
 
 async function followsTheRole() {
-  const offered = () => page.getByRole('main').locator('button, .button').filter({ hasText: /Edit tags|New version|Remove|Restore|Roll back/ });
+  const hasText = /Edit tags|New version|Remove|Restore|Roll back/;
+  const offered = () => page.getByRole('main').locator('button, .button').filter({ hasText });
   for (const [token, inLibrary, ofAsset] of [
     [writeToken, ['Edit tags', 'New version'], ['Edit tags', 'New version', 'Roll back', 'Roll back']],
     [readToken, [], []],
