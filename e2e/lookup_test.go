@@ -23,6 +23,8 @@ func TestReadingARecipeAddsItsRulesAndNamesAWrongLine(t *testing.T) {
 	read := "POST " + shared(t) + "/v1/recipes:read"
 	text, _ := call(t, 200, read, []byte(`{"text": "max-bytes: 2MB\nrules: [{node: a, lock: yes}]", "rules": ["name: *b, weight: 2"]}`))
 	contains(t, text, `{"recipe":{"maxBytes":2000000,`, `"rules":[{"node":"a","lock":true},{"name":"*b","weight":2}]`)
+	text, _ = call(t, 200, read, []byte(`{"rules": ["node: 'Door ', exact: yes, lock: yes"]}`))
+	contains(t, text, `"node":"Door "`)
 	text, _ = call(t, 400, read, []byte(`{"text": "join: yes\nfaces: 0"}`))
 	contains(t, text, "line 2: faces is 0")
 	call(t, 400, read, []byte(`{"text": ""}`))

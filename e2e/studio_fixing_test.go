@@ -25,7 +25,8 @@ func TestStudioFixesABakeInPlace(t *testing.T) {
 		"keg.obj":        {Data: []byte(tetrahedron)},
 		"old/barrel.obj": {Data: []byte(tetrahedron + "# an older one\n")},
 	}))
-	tokens := fmt.Sprintf("admin %s name=ada\nread %s\nwrite %s name=ann prefix=props/", tokenOf("admin"), tokenOf("read"), tokenOf("write"))
+	const format = "admin %s name=ada\nread %s\nwrite %s name=ann prefix=props/"
+	tokens := fmt.Sprintf(format, tokenOf("admin"), tokenOf("read"), tokenOf("write"))
 	driveStudio(t, "fixing.js", embedded(t, "--tokens", writeFile(t, "tokens.txt", []byte(tokens))), models)
 }
 

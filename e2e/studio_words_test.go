@@ -56,8 +56,8 @@ func recipeRefusals() (messages []string) {
 	files := []string{
 		"{faces: 10, maxFaces: 20}", "{targetFaces: 30, maxFaces: 20}", "{keepHidden: yes, removeHidden: yes}", "{lods: 9, autoLods: yes}",
 		"{resolution: 8, vpm: 8}", "{faces: 10, lods: 20}", "{up: z, forward: z}", "{engine: bevy, compress: meshopt}",
-		"{allow: PART_REMOVED, failOn: PART_REMOVED}", "{maxBytes: 1, max-bytes: 2}", "rules: [{node: a}]", "rules: [{node: a, weight: 500}]",
-		"rules: [{node: a, lock: yes, faces: 5}]", "faces: [", "max-byte: 1",
+		"{allow: PART_REMOVED, failOn: PART_REMOVED}", "{maxBytes: 1, max-bytes: 2}",
+		"rules: [{node: a}]", "rules: [{node: a, weight: 500}]", "rules: [{node: a, lock: yes, faces: 5}]", "faces: [", "max-byte: 1",
 	}
 	for name := range choicesOf(&voxkilnv1.Recipe{}) {
 		for _, value := range []string{"-1000000", "0", "1.5", "4000000000", "1e11", "many", "''", "[1, 2]"} {

@@ -233,7 +233,20 @@ func FillIn(message protoreflect.Message, entries []Entry) error {
 			return Errorf("line %d: %v", e.Line, err)
 		}
 	}
+	if rule, ok := message.Interface().(*voxkilnv1.Rule); ok && rule.GetExact() {
+		keepSpaces(rule, entries)
+	}
 	return nil
+}
+
+// keepSpaces gives an exact rule its names as they were written, since a part's name may start or end with a space.
+func keepSpaces(rule *voxkilnv1.Rule, entries []Entry) {
+	names := map[string]*string{"node": rule.Node, "material": rule.Material}
+	for _, e := range entries {
+		if name := names[spelling.Fold(e.Key)]; name != nil && strings.TrimSpace(e.Value.Value) == *name {
+			*name = e.Value.Value
+		}
+	}
 }
 
 // fillColours reads the colours of a recolour, each by the one that it replaces.

@@ -63,7 +63,8 @@ export async function request(path, { method, query = {}, body, signal, secret }
   const headers = new Headers(bearer ? { Authorization: `Bearer ${bearer}` } : {});
   const isForm = body instanceof FormData;
   if (body && !isForm) headers.set('Content-Type', 'application/json');
-  const response = await fetch(address(path, query), { method, headers, signal, body: isForm ? body : JSON.stringify(body) }).catch(error => {
+  const sent = isForm ? body : JSON.stringify(body);
+  const response = await fetch(address(path, query), { method, headers, signal, body: sent }).catch(error => {
     throw signal?.aborted ? error : new ApiError(0);
   });
   if (response.ok) return response;

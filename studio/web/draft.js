@@ -43,8 +43,11 @@ export function newDraft(service, targets) {
   /** A new version inherits the settings that group its files, so they hold here too. */
   function grouping() {
     const inherited = reset.checked ? [] : targets.map(target => givenIn(target.recipe));
-    const { rig = inherited.some(({ rig }) => rig), clips = inherited.flatMap(({ clips = [] }) => /** @type {string[]} */ (clips)) } = recipe.read();
-    return { rig: Boolean(rig), clips: /** @type {string[]} */ (clips) };
+    const given = recipe.read();
+    return {
+      rig: Boolean(given.rig ?? inherited.some(({ rig }) => rig)),
+      clips: /** @type {string[]} */ (given.clips ?? inherited.map(({ clips = [] }) => clips).flat()),
+    };
   }
 
   function summarise() {

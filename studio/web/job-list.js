@@ -64,6 +64,8 @@ export function jobList({ service, signal }, draft) {
       const release = () => streamed.delete(job.id);
       follow(job, update, signal).then(release, release);
     }
+    const latest = new Map(shown.map(({ asset, id }) => [asset, id]));
+    for (const { asset, id } of shown) if (latest.get(asset) !== id) rows.get(id)?.retire();
     return { ...page, items: [...rows.keys()] };
   }
   const jobs = pager(load, ids => ids.length > 0

@@ -32,9 +32,10 @@ export function jobRow(host) {
   const { element, update } = row();
   /** @type {Job} */
   let job;
+  let isLatest = true;
 
   const mayAct = may(host.service, 'write');
-  const canRetry = () => Boolean(mayAct && host.edited && !job.batch && ['failed', 'cancelled'].includes(job.state));
+  const canRetry = () => Boolean(mayAct && isLatest && host.edited && !job.batch && ['failed', 'cancelled'].includes(job.state));
   const changes = () => canRetry() && host.edited ? differences(givenIn(job.recipe), host.edited(job)) : [];
   /** @type {(label: string, action: () => unknown) => Child} */
   const act = (label, action) => button(label, action, { 'aria-label': `${label} ${job.asset}`, 'data-key': job.id });
@@ -50,26 +51,32 @@ export function jobRow(host) {
   /** @returns {import('./row.js').Fixed} */
   function fixed() {
     const canRebake = mayAct && !isOpen(job) && Boolean(job.sourceSha256);
-    const offers = canRebake ? offersFor(job, host.service) : [];
-    const link = canRebake && host.edited
-      && h('a', { class: 'button', href: href('rebake', { job: job.id }), 'aria-label': `Change settings of ${job.asset}` }, 'Change settings');
+    const offers = canRebake && isLatest ? offersFor(job, host.service) : [];
+    const link = canRebake && host.edited && settingsLink(job);
+    const canCancel = mayAct && isOpen(job) && !job.batch;
     const offer = (/** @type {typeof offers[number]} */ { label, settings }, /** @type {number} */ place) =>
       button(`${label} and bake`, () => host.bakeAgain(job, settings), { class: place === 0 && 'primary' });
     return {
       label: labelOf(job),
       remedies: [...offers.map(offer), !job.manifest && link],
-      actions: [mayAct && isOpen(job) && !job.batch && act('Cancel', cancel), canRetry() && act('Retry', retry), job.manifest && link, verdict(job)],
+      actions: [canCancel && act('Cancel', cancel), canRetry() && act('Retry', retry), job.manifest && link, verdict(job)],
     };
   }
 
-  return {
-    element,
-    /** @param {Job} [now] Without it, the row is only brought up to date with the form. */
-    show(now = job) {
-      job = now;
-      update(job.state, [...statusOf(job), retryNote(changes())], fixed);
-    },
-  };
+  /** @param {Job} [now] Without it, the row is only brought up to date with the form. */
+  function show(now = job) {
+    job = now;
+    element.dataset.job = job.id;
+    update(`${job.state} ${isLatest}`, [...statusOf(job), retryNote(changes())], fixed);
+  }
+
+  /** Withdraws the remedies, as a later job of the asset has taken this one's place. */
+  function retire() {
+    isLatest = false;
+    show();
+  }
+
+  return { element, show, retire };
 }
 
 /** @param {Job} job */
@@ -78,6 +85,10 @@ const labelOf = ({ asset, manifest, batch, filename, createdBy, createTime, inhe
   h('p', 'aside', [batch ? 'Re-export' : filename, createdBy && `by ${createdBy}`, moment(createTime)].filter(Boolean).join(' · ')),
   inherited && h('p', 'aside', inheritance(inherited)),
 ];
+
+/** @param {Job} job */
+const settingsLink = ({ id, asset }) =>
+  h('a', { class: 'button', href: href('rebake', { job: id }), 'aria-label': `Change settings of ${asset}` }, 'Change settings');
 
 /** @param {Job} job */
 function verdict({ state, manifest }) {
@@ -94,9 +105,10 @@ function statusOf(job) {
   if (job.state === 'failed' && job.failure) return [h('strong', '', title(job.failure.reason)), explanation(job.failure)];
   if (!job.manifest) return [job.state === 'superseded' ? 'A later change to this asset came first.' : 'Nothing was published.'];
   const { sizeBytes, triangles, voxels } = cost(job.manifest);
+  const detail = voxels ? counted(voxels, 'voxel') : counted(triangles ?? 0, 'triangle');
   const warnings = warningsOf(job.manifest);
   return [
-    `${bytes(job.manifest.source.sizeBytes)} → ${bytes(sizeBytes)}, ${voxels ? counted(voxels, 'voxel') : counted(triangles ?? 0, 'triangle')}`,
+    `${bytes(job.manifest.source.sizeBytes)} → ${bytes(sizeBytes)}, ${detail}`,
     warnings.length > 0 && h('p', 'warnings', warnings.map(warning => `${warning}.`).join(' ')),
   ];
 }

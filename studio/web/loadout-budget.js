@@ -2,7 +2,7 @@
 import { fill, h } from './dom.js';
 import { count } from './format.js';
 import { editLoadout } from './loadout.js';
-import { engines } from './recipe-form.js';
+import { engines } from './settings.js';
 import { choice, field, panel, select } from './widgets.js';
 
 /** @typedef {import('./loadout.js').Draft} Draft */

@@ -83,7 +83,9 @@ export function naming({ prefixes }, targets, remove, changed) {
   function named(source, place, all) {
     const [{ path }] = source.entries;
     const value = given.get(path) ?? suggestion(source, all.length === 1);
-    const input = targets.length > 0 ? select([['', 'Choose an asset'], ...targets.map(({ asset }) => [asset, asset])], value) : h('input', { value });
+    const input = targets.length > 0
+      ? select([['', 'Choose an asset'], ...targets.map(({ asset }) => [asset, asset])], value)
+      : h('input', { value });
     const note = h('small', { id: `name-note-${place}`, 'aria-live': 'polite' });
     input.ariaLabel = `Asset name for ${path}`;
     input.dataset.key = path;

@@ -1,6 +1,7 @@
 // Opens the settings of an asset or a job, to edit them and bake its stored source again.
 import { ApiError, get } from './api.js';
-import { fill, h, href } from './dom.js';
+import { fill, h, href, keepingFocus } from './dom.js';
+import { moment } from './format.js';
 import { jobRow } from './job-row.js';
 import { follow } from './live.js';
 import { lookUp, revisionBy } from './names.js';
@@ -73,6 +74,8 @@ function editor({ service, signal }, job, opened, asked) {
   /** @type {Set<number>} */
   const baked = new Set();
   let warnedOf = 0;
+  /** @type {ReturnType<typeof jobRow> | undefined} */
+  let latest;
 
   const recipe = recipeForm(service, 'Default');
   const consent = h('input', { type: 'checkbox', required: true });
@@ -87,7 +90,8 @@ function editor({ service, signal }, job, opened, asked) {
 
   function listChanges() {
     const all = differences(own, recipe.read());
-    fill(changes, all.length > 0 && h('div', 'from-file', h('p', 'changes', `Changed. ${all.join(' · ')}`), button('Undo', () => put(own))));
+    const undo = button('Undo', () => keepingFocus(element, () => put(own)));
+    fill(changes, all.length > 0 && h('div', 'beside', h('p', 'changes', `Changed. ${all.join(' · ')}`), undo));
   }
 
   /** @param {Standing} standing */
@@ -104,6 +108,8 @@ function editor({ service, signal }, job, opened, asked) {
   /** @param {Job} shown */
   function show(shown) {
     const row = jobRow({ service, bakeAgain: (_, settings) => takeOffer(settings) });
+    latest?.retire();
+    latest = row;
     row.show(shown);
     jobs.prepend(row.element);
     follow(shown, row.show, signal).catch(() => {}); // It ends so only when the page is left, or the job is gone.
@@ -159,7 +165,7 @@ function facts(job, standing) {
   const rows = {
     Asset: revision > 0 ? assetLink(asset) : h('span', 'name', asset),
     Source: (job ?? standing).filename,
-    'Settings of': job ? 'The job below' : revisionBy(standing).replace('r', 'R'),
+    'Settings of': job ? `The job of ${moment(job.createTime)}` : revisionBy(standing).replace('r', 'R'),
     Tags: tagsFor(job, standing).join(', ') || 'None',
   };
   return panel('Source', h('dl', 'facts', Object.entries(rows).flatMap(([term, value]) => [h('dt', '', term), h('dd', '', value)])));

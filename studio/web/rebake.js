@@ -43,7 +43,7 @@ export async function rebake(job, standing, settings, source = job ?? standing) 
   const started = await get(assetPath(standing.asset, 'source'), { method: 'PUT', query, body, signal }).catch(error => {
     const status = error instanceof ApiError && error.status;
     if (status === 404) throw new Error('the source is no longer stored: upload its file again');
-    if (status === 409) throw new Error('another version of this asset is being baked, or has just been published: look at it, and try again');
+    if (status === 409) throw new Error('another version of this asset is being baked, or has just been published: try again soon');
     throw error;
   });
   signal.throwIfAborted();

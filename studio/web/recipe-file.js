@@ -60,7 +60,7 @@ export function recipeFile(read, write) {
     const mine = ++round;
     /** @param {import('./dom.js').Child} news */
     const tell = news => fill(status,
-      h('div', 'from-file', news, button(icon('close'), remove, { class: 'quiet square', 'aria-label': `Remove ${file.name}` })));
+      h('div', 'beside', news, button(icon('close'), remove, { class: 'quiet square', 'aria-label': `Remove ${file.name}` })));
     input.setCustomValidity('This file is still being read.');
     try {
       const settings = await readRecipe({ text: await textOf(file) });

@@ -13,8 +13,6 @@ import { button } from './widgets.js';
 /** @typedef {import('./settings.js').Setting} Setting */
 /** @typedef {import('./setting-controls.js').Control} Control */
 
-export { engines } from './settings.js';
-
 /** A longer list of rules is summed up by its count. */
 const mostListed = 5;
 
@@ -74,7 +72,8 @@ export function recipeForm({ profiles }, unset, companions = []) {
    * @param {string} words
    * @param {() => void} clear
    */
-  const chip = (words, clear) => h('li', '', h('span', '', words), button(icon('close'), () => change(clear), { 'aria-label': `Clear ${words}` }));
+  const chip = (words, clear) =>
+    h('li', '', h('span', '', words), button(icon('close'), () => change(clear), { 'aria-label': `Clear ${words}` }));
 
   /** @type {(setting: Setting, value: Settings[string]) => HTMLElement[]} */
   function chipsOf(setting, value) {

@@ -90,7 +90,8 @@ function checks({ label, hint, kind: { options = [], further = [], say } }) {
   /** @param {string[]} words */
   function tick(words) {
     const spelled = words.map(word => [...options, ...further].find(([value]) => value.toLowerCase() === word.toLowerCase())?.[0] ?? word);
-    const box = (/** @type {string} */ value) => h('input', { type: 'checkbox', value, checked: spelled.includes(value), 'data-key': value });
+    const box = (/** @type {string} */ value) =>
+      h('input', { type: 'checkbox', value, checked: spelled.includes(value), 'data-key': value });
     const shown = new Set([...options.map(([value]) => value), ...spelled]);
     keepingFocus(boxes, () => fill(boxes, [...shown].map(value => choice(say([value]), box(value)))));
   }

@@ -97,6 +97,7 @@ export const levels = {
   ...numbers,
   parse(text) {
     const all = text.split(/[\s,]+/).filter(Boolean);
+    if (/auto/i.test(text)) throw new Error('Clear this, and set “Pick the levels for me” to Yes.');
     if (all.length === 0 || all.some(item => !/^[1-9]\d*$/.test(item))) throw new Error('Give triangle counts, such as 3000, 1000.');
     if (all.length > 8) throw new Error('Give at most 8 levels.');
     return all.map(item => wholeIn(item, mostWhole));

@@ -27,6 +27,7 @@ export const engines = [
 
 const axis = oneOf(['y', 'z', 'x', '-y', '-z', '-x'].map(name => [name, name.toUpperCase()]));
 const positive = decimal(1e-6, 1e6);
+const tolerance = decimal(1e-9, 1e6);
 
 const textures = [['auto', 'Closest look'], ['keep', 'Keep the source’s'], ['bake', 'Bake new ones'], ['none', 'Vertex colours']];
 const units = [['mm', 'Millimetres'], ['cm', 'Centimetres'], ['m', 'Metres'], ['in', 'Inches']];
@@ -85,7 +86,7 @@ export const settingGroups = {
     { name: 'strict', label: 'Fail on too many draw calls or parts', kind: yesOrNo },
   ],
   'What to make': [
-    { name: 'outputs', label: 'Files to make', kind: someOf(outputs), hint: 'Usually the first three. If you tick any, only those are made.' },
+    { name: 'outputs', label: 'Files to make', kind: someOf(outputs), hint: 'Only those that you tick, or else the first three.' },
     { name: 'compress', label: 'Compression', kind: oneOf([['none', 'None'], ['meshopt', 'meshopt']]), wide: true },
     { name: 'imageFormat', label: 'Image format', kind: oneOf([['core', 'PNG and JPEG'], ['ktx2', 'KTX2']]), wide: true },
   ],
@@ -110,7 +111,7 @@ export const settingGroups = {
   ],
   Animation: [
     { name: 'clips', label: 'Clip files', kind: names, hint: 'Files whose motions join the skeleton, as in anims/*.fbx, idle.fbx.' },
-    { name: 'keyframeTolerance', label: 'Keyframe tolerance', unit: 'metres', kind: decimal(1e-9, 1e6), hint: 'How far a point may stray.' },
+    { name: 'keyframeTolerance', label: 'Keyframe tolerance', unit: 'metres', kind: tolerance, hint: 'How far a point may stray.' },
     { name: 'frameRate', label: 'Frame rate', kind: decimal(0.001, 1000), hint: 'The frames a second of a .vox file’s animation.' },
   ],
   'Voxels and rigs': [

@@ -11,6 +11,8 @@ import { assetLink, heading, notice, panel } from './widgets.js';
 
 /** @typedef {import('./types.js').Standing} Standing */
 
+const lead = 'Each model is welded, reduced and baked to fit its profile.';
+
 /** @type {Map<string, import('./draft.js').Draft>} By the assets that they are for, and the token's rights. */
 const drafts = new Map();
 
@@ -19,7 +21,6 @@ session.addEventListener('signout', () => drafts.clear());
 /** @param {import('./types.js').Visit} visit */
 export async function uploadPage(visit) {
   const { service, query, signal } = visit;
-  const lead = 'Each model is welded, reduced and baked to fit its profile.';
   mark(0);
   if (!may(service, 'write')) {
     const refusal = notice('plain', 'Your token can only read. Uploading needs one with the write role.');
@@ -32,15 +33,22 @@ export async function uploadPage(visit) {
   const draft = drafts.get(key) ?? newDraft(service, targets);
   drafts.set(key, draft);
   draft.recheck();
-  const others = h('a', { class: 'button', href: href('upload') }, 'Upload something else');
-  return h('div', 'page',
-    assets.length === 0
-      ? heading('Upload', lead)
-      : heading(assets.length === 1 ? 'Upload a new version' : `Upload ${count(assets.length)} new versions`, lead, others),
-    assets.length === 0 && service.prefixes.length > 0 && notice('plain', `Your token can use names that start with ${startsOf(service.prefixes)}.`),
-    assets.length > 0 && panel('To replace', h('ul', 'targets', targets.map(target))),
-    draft.element,
-    jobList(visit, draft));
+  return h('div', 'page', assets.length > 0 ? versionsIntro(targets) : intro(service), draft.element, jobList(visit, draft));
+}
+
+/** @param {import('./types.js').Service} service */
+const intro = ({ prefixes }) => [
+  heading('Upload', lead),
+  prefixes.length > 0 && notice('plain', `Your token can use names that start with ${startsOf(prefixes)}.`),
+];
+
+/** @param {Standing[]} targets */
+function versionsIntro(targets) {
+  const title = targets.length === 1 ? 'Upload a new version' : `Upload ${count(targets.length)} new versions`;
+  return [
+    heading(title, lead, h('a', { class: 'button', href: href('upload') }, 'Upload something else')),
+    panel('To replace', h('ul', 'targets', targets.map(target))),
+  ];
 }
 
 /** @param {Standing} standing */

@@ -62,15 +62,14 @@ function announce(jobs) {
   const [first] = [...failed, ...warned, ...jobs];
   const more = jobs.length > 1 ? ` ${counted(jobs.length - 1, 'other bake')} ended too.` : '';
   const target = first.manifest ? href('asset', { id: first.asset }) : href('rebake', { job: first.id });
-  const isAway = !tab().ariaCurrent;
-  // On the pages that show the jobs, it is only for screen readers.
-  const shown = isAway
+  // Where the page shows the job, it is only for screen readers.
+  const shown = !document.querySelector(`[data-job="${first.id}"]`)
     ? notice(tone, outcome(first), more, ' ', h('a', { href: target }, first.manifest ? 'See it' : 'Fix it'))
     : h('p', 'spoken', outcome(first), more);
   if (!announcement?.matches('.bad, :focus-within')) announcement?.remove();
   announcement = find('#toasts').appendChild(shown);
   setTimeout(() => shown.remove(), shownFor);
-  if (isAway) mark(Number(tab().dataset.ended ?? 0) + jobs.length);
+  if (!tab().ariaCurrent) mark(Number(tab().dataset.ended ?? 0) + jobs.length);
 }
 
 const tab = () => find('nav a[href="#/upload"]');

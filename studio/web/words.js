@@ -65,4 +65,5 @@ export function inheritance({ revision, recipe = {}, tags }) {
  * Returns the heading of each kind of warning that a bake gave.
  * @param {import('./types.js').Manifest} manifest
  */
-export const warningsOf = ({ findings }) => [...new Set(findings.filter(({ severity }) => severity !== 'info').map(({ code }) => title(code)))];
+export const warningsOf = ({ findings }) =>
+  [...new Set(findings.filter(({ severity }) => severity !== 'info').map(({ code }) => title(code)))];

@@ -107,6 +107,7 @@ async function takesTheRemedies() {
   assert.equal((await bakes('sign', 'Accept the loss and bake')).state, 'succeeded');
   await reads('1 warning', latest('sign'));
   assert.equal(await latest('sign').getByText('Done').count(), 0);
+  await role('button', 'Accept the loss and bake').waitFor({ state: 'detached' });
 
   await pick('toadstool.glb');
   await nameOf('toadstool.glb').fill('tiny');
