@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"image"
 	"image/png"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,6 +64,33 @@ func TestViewsLineUpAndAreDrawnOnce(t *testing.T) {
 			t.Errorf("a view that is gone is not drawn again: %v", err)
 		}
 	}
+}
+
+func TestAnyKeptRevisionIsDrawnAndEqualShotsShareAJob(t *testing.T) {
+	address := embedded(t)
+	glb := writeFile(t, "mesh.glb", model(200))
+	for _, height := range []string{"1", "3"} {
+		voxkiln(t, 0, "upload", glb, "--height", height, "--outputs", "mesh", "--server", address)
+	}
+	route := "POST " + address + "/v1/assets/mesh/views"
+	ask := func(body string) *voxkilnv1.Job {
+		text, _ := call(t, 200, route, []byte(body))
+		return must(dial(t, address).Wait(t.Context(), decode(t, text, &voxkilnv1.RenderViewsResponse{}).Job.Id))
+	}
+	first := ask(`{"revision": 1, "shot": {"turn": 3, "views": ["result", "source"]}}`)
+	second := ask(`{"shot": {"turn": 3, "views": ["result", "source"]}}`)
+	if ratio := second.Views[1].Windows[0].Radius / first.Views[1].Windows[0].Radius; math.Abs(ratio-3) > 0.01 {
+		t.Errorf("the second revision is drawn %v times as large as the first, want 3", ratio)
+	}
+	if again := ask(`{"revision": 2, "shot": {"turn": 3, "part": 7, "views": ["source", "voxels", "result"]}}`); again.Id != second.Id {
+		t.Errorf("the same pictures are drawn by the jobs %s and %s", second.Id, again.Id)
+	}
+	call(t, 404, route, []byte(`{"revision": 3}`))
+	call(t, 400, route, []byte(`{"revision": 0}`))
+	call(t, 400, route, []byte(`{"shot": {"level": 1}}`))
+	voxkiln(t, 0, "delete", "mesh", "--server", address)
+	call(t, 404, route, nil)
+	ask(`{"revision": 2, "shot": {"turn": 0}}`)
 }
 
 func TestRetryAndSearch(t *testing.T) {

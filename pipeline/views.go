@@ -24,6 +24,9 @@ func Views(ctx context.Context, src Source, baked *Result, opt Options) ([]*voxk
 		return nil, nil, err
 	}
 	opt.Recipe = asSource(baked.Manifest.Recipe)
+	if admit := opt.Admit; admit != nil {
+		opt.Admit = func(memory int64) { admit(memory + turntable.Memory(shot)) }
+	}
 	r, err := newRunner(opt, viewing)
 	if err != nil {
 		return nil, nil, err

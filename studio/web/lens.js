@@ -11,7 +11,8 @@ const mostZoom = 16;
  */
 export function lens(changed) {
   const at = { zoom: 1, x: 0, y: 0 };
-  const reset = button('1×', () => zoom(1 / mostZoom), { class: 'quiet', title: 'Show all of it' });
+  const reset = () => zoom(1 / mostZoom);
+  const figure = button('1×', reset, { class: 'quiet', title: 'Show all of it', 'aria-label': '1×: show all of it' });
 
   /** @type {(x: number, y: number) => void} Moves the view by some of its own radii. */
   function pan(x, y) {
@@ -19,8 +20,8 @@ export function lens(changed) {
     const within = (/** @type {number} */ offset) => Math.max(-reach, Math.min(reach, offset));
     at.x = within(at.x + x / at.zoom);
     at.y = within(at.y + y / at.zoom);
-    reset.textContent = `${Number(at.zoom.toFixed(1))}×`;
-    reset.ariaLabel = `${reset.textContent}: show all of it`;
+    figure.textContent = `${Number(at.zoom.toFixed(1))}×`;
+    figure.ariaLabel = `${figure.textContent}: show all of it`;
     changed();
   }
 
@@ -31,10 +32,9 @@ export function lens(changed) {
     pan(x * (at.zoom / before - 1), y * (at.zoom / before - 1));
   }
 
-  reset.ariaLabel = '1×: show all of it';
   const element = h('div', 'lens',
     button(icon('minus'), () => zoom(1 / 2), { class: 'quiet square', 'aria-label': 'Zoom out' }),
-    reset,
+    figure,
     button(icon('plus'), () => zoom(2), { class: 'quiet square', 'aria-label': 'Zoom in' }));
-  return { element, at, pan, zoom };
+  return { element, at, pan, zoom, reset };
 }

@@ -64,7 +64,7 @@ const rigRows = ({ parts }) => parts.map(({ name, parent, voxels }, index) => ({
   index,
   shownAs: index,
   name,
-  role: parent === undefined ? 'Root' : 'Limb',
+  role: parent === undefined ? 'Root' : 'Child',
   lines: [[counted(voxels, 'voxel'), parent !== undefined && `moves with ${parent}`].filter(Boolean).join(' · ')],
   size: voxels,
   error: 0,

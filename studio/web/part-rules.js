@@ -3,7 +3,7 @@ import { fill, h, keepingFocus } from './dom.js';
 import { counted } from './format.js';
 import { icon } from './icons.js';
 import { recipeText } from './settings.js';
-import { button, field, form } from './widgets.js';
+import { button, form } from './widgets.js';
 
 /** @typedef {import('./types.js').MeshPart} MeshPart */
 /** @typedef {{lock?: boolean, weight?: number, remove?: boolean}} Effect */
@@ -46,18 +46,20 @@ export function partRules({ asset, recipe, meshParts }) {
   /** @param {MeshPart} part */
   function offersFor(part) {
     const { effect } = gathered.get(keyOf(part)) ?? {};
-    /** @type {(label: string, name: 'lock' | 'remove', title: string) => HTMLElement} */
-    const toggle = (label, name, title) => button(label, () => set(part, effect?.[name] ? undefined : { [name]: true }),
-      { 'aria-pressed': String(Boolean(effect?.[name])), 'data-key': name, title });
+    /** @type {(label: string, name: 'lock' | 'remove') => HTMLElement} */
+    const toggle = (label, name) => button(label, () => set(part, effect?.[name] ? undefined : { [name]: true }),
+      { 'aria-pressed': String(Boolean(effect?.[name])), 'data-key': name });
     const value = effect?.weight ?? 2;
-    const weight = h('input', { type: 'number', min: 0.01, max: 100, step: 'any', required: true, value, 'data-key': 'weight' });
+    const weight = h('input', { type: 'number', min: 0.01, max: 100, step: 'any', required: true, value, 'aria-label': 'Weight' });
+    weight.dataset.key = 'weight';
     const alike = meshParts.filter(other => keyOf(other) === keyOf(part)).length;
     return [
       h('div', 'actions',
-        toggle('Lock', 'lock', 'Keep its triangles and textures exactly'),
-        meshParts.length > alike && toggle('Remove', 'remove', 'Leave it out')),
+        toggle('Lock', 'lock'),
+        meshParts.length > alike && toggle('Remove', 'remove')),
       form(() => set(part, { weight: weight.valueAsNumber }), 'weight',
-        field('Times its share of triangles', weight), h('button', { 'data-key': 'weigh' }, 'Set weight')),
+        weight, h('button', { 'data-key': 'weigh' }, 'Set weight')),
+      h('p', 'aside', 'A lock keeps it as it is. A weight of 2 about doubles its share of the triangles.'),
       alike > 1 && h('p', 'aside', `A rule holds for all ${alike} parts that have these names.`),
     ];
   }

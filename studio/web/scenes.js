@@ -11,7 +11,7 @@ import { levelsOf, mainView, numberedParts, viewLabels } from './subjects.js';
 /**
  * A Side is one of the two pictures: a view, what lies over it, and the view that numbers its parts.
  * @typedef {{view: string, over?: string, numbers?: string, caption: string}} Side
- * @typedef {{shot: Shot, sides: Side[]}} Scene
+ * @typedef {{shot: Shot, sides: Side[], glance?: boolean}} Scene
  */
 
 /** How much shows of what a selected part stands out from. */
@@ -34,20 +34,21 @@ function sidesOf(manifest, { view, level, uvs }) {
 }
 
 /**
- * Returns the scenes that would show what was chosen, the best first. A pose in a clip is in
- * the frames that play the clip from one side, and in those that go round that pose.
+ * Returns the scenes that would show what was chosen, the best first. A pose in a clip is in the frames that play the clip
+ * from one side, and in those that go round that pose. The last scene may be a glance: one frame, which is soon drawn.
  * @param {Manifest} manifest
  * @param {Choices} choices
  * @returns {Scene[]}
  */
 export function scenesFor(manifest, choices) {
-  const { view, level, variant, cut, pose, turn, image, held } = choices;
+  const { view, level, variant, cut, pose, turn, image, held, playing } = choices;
   const sides = sidesOf(manifest, choices);
   if (view === 'atlas') return [{ shot: { level, image }, sides }];
   const round = { shot: { level, variant, cut, pose }, sides };
-  if (pose?.clip === undefined) return [round];
+  const glance = { shot: { ...round.shot, turn }, sides, glance: true };
+  if (pose?.clip === undefined) return [round, glance];
   const film = { shot: { ...round.shot, pose: { ...pose, seconds: 0 }, play: true, turn }, sides };
-  return held ? [round, film] : [film, round];
+  return playing ? [film] : held ? [round, film, glance] : [film, round, glance];
 }
 
 /** @param {Scene} scene */
@@ -101,5 +102,5 @@ export function composed(room, shot, { view, over, numbers }, choices) {
   const own = parts ? only(frame, parts, part) : frame;
   if (own) return { frame: overlaid(frame, keepsColours ? own : tinted(own, 0.4), 1, faded) };
   const behind = chosenFrame(room, { ...shot, part }, 'part', choices);
-  return { frame: overlaid(frame, behind ? tinted(behind, 0.6) : frame, behind ? 0.9 : 0, faded), partHidden: true };
+  return { frame: overlaid(frame, behind ? tinted(behind, 0.6) : frame, behind ? 0.7 : 0, faded), partHidden: true };
 }

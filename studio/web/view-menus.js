@@ -183,5 +183,5 @@ function factsOf(manifest, { view, level, image }, { images }, levels) {
   }
   if (levels.length < 2) return '';
   const { name, holds, errorMetres } = levels[level];
-  return `${name} has ${holds}${errorMetres ? `, and is off by up to ${metres(errorMetres)}` : ''}.`;
+  return `${name}: ${holds}${errorMetres ? `, off by up to ${metres(errorMetres)}` : ''}.`;
 }

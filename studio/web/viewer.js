@@ -16,6 +16,9 @@ import { waitingNote } from './waiting.js';
 /** @typedef {import('./view-types.js').Choices} Choices */
 /** @typedef {import('./view-types.js').Wish} Wish */
 
+/** Reading a source of this many triangles takes longer than drawing it, so a glance would save no time. */
+const denseSource = 300_000;
+
 /**
  * Shows the asset's preview until its first frames are ready.
  * @param {import('./types.js').Manifest} manifest
@@ -26,7 +29,7 @@ export function viewer(manifest, on, signal) {
   /** @type {Choices} */
   const choices = { view: mainView(manifest), level: 0, turn: 0, held: false, playing: false, beside: false, image: 0, uvs: false };
   const room = darkroom(manifest, signal, show);
-  const turner = turning(turn => choose({ turn, held: !choices.playing || turner.spins(), playing: choices.playing && !turner.spins() }), signal);
+  const turner = turning(turned, signal);
   const screen = stage('Share that shows the source', thumbnail(manifest, signal), { moved: show, turned: turner.by, picked }, signal);
   const tabs = viewTabs(manifest, choose);
   const menus = viewMenus(manifest, choices, choose);
@@ -59,7 +62,16 @@ export function viewer(manifest, on, signal) {
     if (changes.playing || flat) turner.stop();
     if (flat) choices.playing = false;
     if (flat === wasFlat) show();
-    else screen.zoom.zoom(0);
+    else screen.zoom.reset();
+  }
+
+  /**
+   * A clip plays from one side at a time, so it stops while the model keeps turning.
+   * @param {number} turn
+   */
+  function turned(turn) {
+    const playing = choices.playing && !turner.spins();
+    choose({ turn, playing, held: !playing });
   }
 
   /** @type {(side: number, point: {x: number, y: number}) => void} */
@@ -104,7 +116,7 @@ export function viewer(manifest, on, signal) {
       caption: sides[i].caption,
     })), { beside: choices.beside, stale });
     shown = scene;
-    if (!shot.play) standIn = scene;
+    if (shot.turn === undefined) standIn = scene;
 
     const hidden = wholes[0].partHidden && !stale;
     const scale = room.find(shot, sides.at(-1)?.view ?? '')?.scalePercent;
@@ -122,10 +134,11 @@ export function viewer(manifest, on, signal) {
     const scenes = scenesFor(manifest, choices);
     scenes.forEach(learn);
     const isDrawn = (/** @type {Scene | undefined} */ scene) => scene && viewsIn(scene).every(view => room.find(scene.shot, view));
-    const exact = scenes.slice(0, choices.playing ? 1 : 2).find(isDrawn);
+    const exact = scenes.find(isDrawn);
     const scene = exact ?? [standIn].find(isDrawn);
     const improvements = scene ? present(scene, !exact) : [];
-    room.wish([...needs(scenes[0]), ...improvements, ...spares()]);
+    const glances = scenes.filter(({ glance }) => glance && !exact && contents && (manifest.source.triangles ?? 0) < denseSource);
+    room.wish([...[...glances, scenes[0]].flatMap(needs), ...improvements, ...spares()]);
 
     const wait = room.waiting();
     note.show(wait);

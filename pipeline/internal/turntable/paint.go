@@ -44,18 +44,24 @@ func clay(f *render.Frame, pixel int) mesh.Vec3 {
 	return mesh.Vec3{X: 1, Y: 1, Z: 1}.Scale(f.Clay(pixel))
 }
 
-// opened is the lit view of a cut, in which what was cut open is a plain brick red.
+// opened is the lit view of a cut, in which what was cut open is brick red, and hatched.
 func opened(f *render.Frame, y int, row []render.Quad) {
-	const samples = render.Samples
+	const samples, hatchSpacing, hatchWidth = render.Samples, 14, 3
 	f.Shade(y, row)
 	for x := range row {
 		q := &row[x]
 		lit := q.Lit.Scale(1 / float32(max(q.Covered, 1)))
 		for i := range samples * samples {
-			pixel := (samples*y+i/samples)*f.Side + samples*x + i%samples
-			if f.Faces[pixel] != render.NoFace && f.Opened(pixel) {
-				q.Lit = q.Lit.Sub(lit).Add(mesh.Vec3{X: 0.42, Y: 0.16, Z: 0.13}.Scale(f.Clay(pixel)))
+			across, down := samples*x+i%samples, samples*y+i/samples
+			pixel := down*f.Side + across
+			if f.Faces[pixel] == render.NoFace || !f.Opened(pixel) {
+				continue
 			}
+			brick := mesh.Vec3{X: 0.5, Y: 0.2, Z: 0.16}.Scale(f.Clay(pixel))
+			if (across+down)%hatchSpacing < hatchWidth {
+				brick = brick.Scale(0.5)
+			}
+			q.Lit = q.Lit.Sub(lit).Add(brick)
 		}
 	}
 }

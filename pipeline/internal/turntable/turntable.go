@@ -79,6 +79,19 @@ func Draw(ctx context.Context, r Request, stage progress.Stage) ([]Strip, error)
 	return strips, cmp.Or(err, ctx.Err())
 }
 
+// Memory returns about the most bytes that the pictures of a shot take, with their files and the frames that they are drawn in.
+func Memory(shot *voxkilnv1.Shot) int64 {
+	const perPixel, perSample = 6, 16
+	frames, pixels := recipe.Turns, side*side
+	switch {
+	case shot.Play:
+		frames = mostFrames
+	case shot.Window != nil:
+		frames, pixels = 1, closeSide*closeSide
+	}
+	return int64(pixels * (perPixel*frames*len(shot.Views) + perSample*render.Samples*render.Samples*min(frames, mostAtOnce)))
+}
+
 // A shoot draws the frames of a shot of models.
 type shoot struct {
 	Request

@@ -47,7 +47,7 @@ func (r Request) voxels(ctx context.Context, file *voxkilnv1.Artifact) (subject,
 		}
 	}
 	draw := func(grids []*voxelize.Grid) ([]scene.Instance, error) {
-		return r.placed(ctx, grids, palette, r.placeOf(file))
+		return placed(ctx, grids, palette, r.placeOf(file))
 	}
 	opening := sync.OnceValues(func() ([]scene.Instance, error) { return draw(voxels.Opening()) })
 	return func(pose scene.Pose) ([]scene.Instance, error) {
@@ -70,7 +70,7 @@ func (r Request) placeOf(file *voxkilnv1.Artifact) mesh.Matrix {
 }
 
 // placed returns some grids as one block mesh, or as none if they are empty.
-func (r Request) placed(ctx context.Context, grids []*voxelize.Grid, palette []voxelize.Swatch, at mesh.Matrix) ([]scene.Instance, error) {
+func placed(ctx context.Context, grids []*voxelize.Grid, palette []voxelize.Swatch, at mesh.Matrix) ([]scene.Instance, error) {
 	if !slices.ContainsFunc(grids, func(g *voxelize.Grid) bool { return g.Count() > 0 }) {
 		return nil, nil
 	}
@@ -109,7 +109,7 @@ func (r Request) reshaped(ctx context.Context, variant *voxkilnv1.BakedVariant) 
 			}
 			grids = append(grids, g)
 		}
-		instances, err := r.placed(ctx, grids, grids[len(grids)-1].Palette, place)
+		instances, err := placed(ctx, grids, grids[len(grids)-1].Palette, place)
 		if err != nil {
 			return nil, err
 		}
