@@ -108,7 +108,8 @@ func TestViewsOfACottage(t *testing.T) {
 	})
 	t.Run("a cut shows the inside", func(t *testing.T) {
 		for from, percent := range map[string]string{"front": "20", "top": "45"} {
-			for name, view := range s.draw(t, `"turn": 5, "views": ["source", "result"], "cut": {"from": "`+from+`", "percent": `+percent+`}`) {
+			cut := `"cut": {"from": "` + from + `", "percent": ` + percent + `}`
+			for name, view := range s.draw(t, `"turn": 5, "views": ["source", "result"], `+cut) {
 				if gem := view.patch(0, greenPixel); gem.area < 0.6*gemArea || rest[name].patch(0, greenPixel).area > 0 {
 					t.Errorf("cut from the %s, the %s shows %v of the gem", from, name, gem)
 				}
@@ -214,7 +215,8 @@ func TestViewsShowARigsVariantsFromVoxelsOrBlocks(t *testing.T) {
 	t.Parallel()
 	const variants = `recipe={rig: true, vpm: 16, variants: [
 		{name: blue, operations: [{action: paint, shape: box, parts: [b], at: [1, 0, 0], size: [2, 2, 2], colour: "#0000ff"}]},
-		{name: capped, shell: true, operations: [{action: add, shape: box, parts: [b], at: [1, 0.75, 0], size: [1, 0.5, 1], colour: "#00ff00"}]},
+		{name: capped, shell: true, operations: [
+			{action: add, shape: box, parts: [b], at: [1, 0.75, 0], size: [1, 0.5, 1], colour: "#00ff00"}]},
 		{name: green, operations: [{action: recolour, colours: {"#ff0000": "#00ff00"}}]}]}`
 	var nodes []*scene.Node
 	for i, name := range []string{"a", "b"} {
@@ -237,8 +239,8 @@ func TestAnExactRuleSelectsOnePart(t *testing.T) {
 	t.Parallel()
 	var nodes []*scene.Node
 	for i, names := range [][2]string{
-		{"Bolt*", "steel"}, {"Bolt 2", "steel"}, {"Bolt*", "steel"}, {"Bolt*", "st??l"}, {"Bolt*", ""}, {"", ""}, {"", ""}, {"Rock", "stone"},
-		{"Rock_LOD1", "stone"},
+		{"Bolt*", "steel"}, {"Bolt 2", "steel"}, {"Bolt*", "steel"}, {"Bolt*", "st??l"}, {"Bolt*", ""},
+		{"", ""}, {"", ""}, {"Rock", "stone"}, {"Rock_LOD1", "stone"},
 	} {
 		m := scene.DefaultMaterial()
 		m.Name = names[1]

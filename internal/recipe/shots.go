@@ -80,7 +80,7 @@ func checkShot(shot *voxkilnv1.Shot) error {
 	case shot.GetTurn() >= Turns:
 		return Errorf("turn is %d: give one from 0 to %d", shot.GetTurn(), Turns-1)
 	case len(shot.GetVariant())+len(shot.Pose.GetClip()) > longestName:
-		return Errorf("the names of the variant and the clip are over %d bytes long: give them as the source's view lists them", longestName)
+		return Errorf("the variant and the clip have over %d bytes of names: give those that the source's view lists", longestName)
 	case cut != nil && cut.From != voxkilnv1.CutFront && cut.From != voxkilnv1.CutTop:
 		return Errorf("the cut is from %.64q: give front or top", cut.From)
 	case cut != nil && (cut.Percent < 1 || cut.Percent > 99):

@@ -31,8 +31,10 @@ export const download = async ({ asset }, file) => save(await artifact(file.sha2
 /** @param {Manifest} manifest */
 export function filesPanel(manifest) {
   /** @type {(name: string, holds: string, size: number, action: () => unknown) => import('./dom.js').Child[]} */
-  const row = (name, holds, size, action) =>
-    [h('span', 'name', name), holds, bytes(size), button(icon('download'), action, { class: 'quiet square', 'aria-label': `Download ${name}` })];
+  const row = (name, holds, size, action) => [
+    h('span', 'name', name), holds, bytes(size),
+    button(icon('download'), action, { class: 'quiet square', 'aria-label': `Download ${name}` }),
+  ];
   const holds = (/** @type {Artifact} */ { kind, triangles, voxels }) =>
     voxels !== undefined ? counted(voxels, 'voxel') : triangles !== undefined ? counted(triangles, 'triangle') : contents[kind] ?? kind;
   const json = new Blob([JSON.stringify(manifest, null, 2)], { type: 'application/json' });

@@ -22,9 +22,6 @@ const mostListed = 100;
 /** A list of up to this many needs no search. */
 const fewParts = 8;
 
-/** @type {Record<string, string>} */
-const roles = { visual: 'Visual', lod: 'Level', hidden: 'Hidden', collider: 'Collider', navmesh: 'Navmesh', occluder: 'Occluder', trigger: 'Trigger' };
-
 /** @type {Record<string, (a: Row, b: Row) => number>} */
 const orders = { listed: () => 0, size: (a, b) => b.size - a.size, error: (a, b) => b.error - a.error };
 
@@ -44,7 +41,7 @@ function meshRows({ meshParts }) {
       index,
       shownAs: firsts.get(key) ?? index,
       name: partName(part),
-      role: roles[role] ?? role,
+      role: role === 'lod' ? 'Level' : role.replace(/^./, first => first.toUpperCase()),
       lines: [
         [(node || sourceNode) && material, joined && 'joined'].filter(Boolean).join(' · '),
         `${count(facesBefore)} → ${counted(facesAfter, 'triangle')}${error}`,
@@ -105,7 +102,7 @@ export function partList(manifest, mayBake, highlight) {
     const listed = found.slice(0, mostListed);
     if (selected !== undefined && !listed.includes(rows[selected])) listed.unshift(rows[selected]);
     keepingFocus(list, () => fill(list, listed.map(item)));
-    more.textContent = found.length === 0 ? 'No part has that name.' : `These are ${mostListed} of ${count(found.length)}. Search for the others.`;
+    more.textContent = found.length > 0 ? `These are ${mostListed} of ${count(found.length)}. Search for more.` : 'No part has that name.';
     more.hidden = found.length > 0 && found.length <= mostListed;
   }
 

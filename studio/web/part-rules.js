@@ -31,6 +31,7 @@ export function partRules({ asset, recipe, meshParts }) {
   const gathered = new Map();
   const keyOf = (/** @type {MeshPart} */ part) => JSON.stringify(selectorOf(part));
   const offers = h('div', 'offers');
+  const invitation = h('p', 'aside', 'Select a part, here or in the picture, to lock, weight or remove it.');
   const list = h('div', 'gathered');
   const element = h('div', 'part-rules', offers, list);
   /** @type {MeshPart | undefined} */
@@ -80,10 +81,11 @@ export function partRules({ asset, recipe, meshParts }) {
     const query = new URLSearchParams([['asset', asset], ...rules.map(rule => ['rule', written(rule)])]);
     const rows = rules.map(({ part, effect }) => {
       const words = `${effectWords(effect)} ${partName(part)}${part.node && part.material ? `, ${part.material}` : ''}`;
-      return h('li', '', h('span', '', words), button(icon('close'), () => set(part), { class: 'quiet square', 'aria-label': `Undo: ${words}` }));
+      const undo = button(icon('close'), () => set(part), { class: 'quiet square', 'aria-label': `Undo: ${words}` });
+      return h('li', '', h('span', '', words), undo);
     });
     keepingFocus(element, () => {
-      fill(offers, selected ? offersFor(selected) : h('p', 'aside', 'Select a part, here or in the picture, to lock, weight or remove it.'));
+      fill(offers, selected ? offersFor(selected) : invitation);
       fill(list, rules.length > 0 && [
         h('ul', { 'aria-label': 'New rules' }, rows),
         h('a', { class: 'button primary', href: `#/rebake?${query}` }, `Bake again with ${counted(rules.length, 'rule')}`),

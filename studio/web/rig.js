@@ -17,7 +17,9 @@ export function rigPanel({ artifacts, parts, variants }, signal) {
   /** @param {string} name */
   function models(name) {
     const file = artifacts.find(other => other.name === name);
-    if (file && !files.has(name)) files.set(name, artifact(file.sha256, signal).then(async blob => readVox(await blob.arrayBuffer(), file.voxelToAsset)));
+    if (file && !files.has(name)) {
+      files.set(name, artifact(file.sha256, signal).then(async blob => readVox(await blob.arrayBuffer(), file.voxelToAsset)));
+    }
     return files.get(name) ?? [];
   }
 
@@ -53,8 +55,13 @@ export function rigPanel({ artifacts, parts, variants }, signal) {
       palette ? 'Another palette' : `${shell ? 'A shell on' : 'In'} ${changed.map(({ part }) => part).join(', ')}`,
     ], palette);
   }
+
+  /** @param {import('./types.js').Part} part */
+  const partTile = ({ name, artifact: file, voxels, parent }) =>
+    tile(name, [file], [counted(voxels, 'voxel'), parent === undefined ? 'The root' : `Moves with ${parent}`]);
   return h('div', 'stack',
-    panel('The rig’s parts', h('ul', 'tiles large', parts.map(part =>
-      tile(part.name, [part.artifact], [counted(part.voxels, 'voxel'), part.parent === undefined ? 'The root' : `Moves with ${part.parent}`])))),
-    variants.length > 0 && panel('Variants', h('ul', 'tiles large', tile('No variant', parts.map(part => part.artifact), ['The rig as it is']), variants.map(variantTile))));
+    panel('The rig’s parts', h('ul', 'tiles large', parts.map(partTile))),
+    variants.length > 0 && panel('Variants', h('ul', 'tiles large',
+      tile('No variant', parts.map(part => part.artifact), ['The rig as it is']),
+      variants.map(variantTile))));
 }

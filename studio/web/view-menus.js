@@ -118,12 +118,10 @@ export function viewMenus(manifest, choices, choose) {
     h('p', 'aside', `The quality gate’s worst pose is ${poseWords(worst)}.`),
     button('Show the worst pose', () => choose({ pose: worst, playing: false, held: false, beside: true })));
 
-  /** @param {Pose | undefined} pose */
-  function poseName(pose) {
-    const own = contents.clips.find(({ name, namesakes }) => sameClip(pose, { clip: name, namesakes }));
-    if (!own) return pose ? 'The worst pose' : 'At rest';
-    const name = [own.name || 'No name', own.namesakes > 0 && `(${own.namesakes + 1})`].filter(Boolean).join(' ');
-    return `${sameClip(pose, worst) ? '▲ ' : ''}${name}, ${duration(own.seconds)}`;
+  /** @param {import('./view-types.js').Clip} own */
+  function clipName({ name, namesakes, seconds }) {
+    const mark = sameClip({ clip: name, namesakes }, worst) ? '▲ ' : '';
+    return `${mark}${name || 'No name'}${namesakes > 0 ? ` (${namesakes + 1})` : ''}, ${duration(seconds)}`;
   }
 
   return {
@@ -136,7 +134,8 @@ export function viewMenus(manifest, choices, choose) {
       const levels = levelsOf(manifest, choices.view === 'collision' ? mainView(manifest) : choices.view);
       const all = poses();
       const posed = all.findIndex(pose => pose === choices.pose || sameClip(pose, choices.pose));
-      clip.show(all.map(poseName), posed, all.length > 1 && !flat);
+      const stills = ['At rest', 'The worst pose'].slice(0, all.length - known.clips.length);
+      clip.show([...stills, ...known.clips.map(clipName)], posed, all.length > 1 && !flat);
       level.show(levels.map(({ name }) => name), choices.level, levels.length > 1 && hasResult && !reshapes(manifest, choices.variant));
       const names = variantNames();
       const dressed = choices.variant === undefined ? 0 : names.indexOf(choices.variant) + 1;

@@ -151,14 +151,15 @@ async function selectsPartsAndGivesThemRules() {
   await role('link', 'Bake again with 3 rules').click();
   await page.getByText('Node “Walls” with Material “plaster” alone: weight 3').filter({ visible: true }).waitFor();
   await press('Bake again');
-  await role('region', 'Bakes').getByText(/^Done/).waitFor();
+  await role('region', 'Bakes').getByText(/^Done$|^\d+ warning/).waitFor();
   const baked = await manifest(cottage);
   assert.deepEqual(baked.meshParts.map(part => part.facesAfter), [24, 0, 1280]);
 }
 
 async function showsAnImportWithClipFiles() {
   let refuse = true;
-  await page.route('**/views?*', route => refuse ? route.fulfill({ status: 429, json: { message: 'the queue is full' } }) : route.continue());
+  const full = { status: 429, json: { message: 'the queue is full' } };
+  await page.route('**/views?*', route => refuse ? route.fulfill(full) : route.continue());
   await refusing(429, async () => {
     await visit('hero/Hero');
     await sees('The queue is full.');

@@ -39,7 +39,8 @@ func GLB() ([]byte, error) {
 	walls.Children = []*scene.Node{gem, ball}
 
 	keys := &scene.Keyframes{Times: []float32{0, 0.4}, Values: []float32{-0.6, 1.4, 0, 0.6, 1.4, 0}}
-	roll := &scene.Clip{Label: scene.Label{Name: "Roll"}, Channels: []*scene.Channel{{Node: ball, Path: scene.PathTranslation, Sampler: keys}}}
+	roll := &scene.Clip{Label: scene.Label{Name: "Roll"}}
+	roll.Channels = []*scene.Channel{{Node: ball, Path: scene.PathTranslation, Sampler: keys}}
 	return gltf.Write(&scene.Scene{Roots: []*scene.Node{walls}, Clips: []*scene.Clip{roll}, Variants: []*scene.Variant{winter}})
 }
 

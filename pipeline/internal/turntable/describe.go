@@ -38,12 +38,15 @@ func clipsOf(s *scene.Scene) (clips []*voxkilnv1.Clip) {
 	namesakes := map[string]uint32{}
 	for _, c := range s.Clips {
 		if len(c.Channels) > 0 {
-			clips = append(clips, &voxkilnv1.Clip{Name: c.Name, Namesakes: namesakes[c.Name], Seconds: math.Round(1e4*float64(c.End())) / 1e4})
+			clips = append(clips, &voxkilnv1.Clip{Name: c.Name, Namesakes: namesakes[c.Name], Seconds: roundTime(float64(c.End()))})
 			namesakes[c.Name]++
 		}
 	}
 	return clips
 }
+
+// roundTime rounds seconds as a manifest does.
+func roundTime(seconds float64) float64 { return math.Round(1e4*seconds) / 1e4 }
 
 // quality returns that of the shot's level, if it was measured.
 func (r Request) quality() *voxkilnv1.Quality {

@@ -38,7 +38,8 @@ func newPartIndex(m *voxkilnv1.Manifest) *partIndex {
 		}
 	} else {
 		for _, p := range m.MeshParts {
-			x.keys = append(x.keys, partKey{scene.Address{Name: cmp.Or(p.GetSourceNode(), p.Node), Namesake: int(p.GetNamesake())}, p.Material})
+			address := scene.Address{Name: cmp.Or(p.GetSourceNode(), p.Node), Namesake: int(p.GetNamesake())}
+			x.keys = append(x.keys, partKey{address, p.Material})
 		}
 	}
 	for i, key := range slices.Backward(x.keys) {
@@ -66,6 +67,11 @@ func (x *partIndex) find(n *scene.Node, p *scene.Primitive) int {
 	return noPart
 }
 
+// trusts reports whether a node of a result is sure to be the source's node of that name.
+func (x *partIndex) trusts(n *scene.Node) bool {
+	return !x.joined && (x.ofRig || n.Name != "" && n.Address.Namesake == 0)
+}
+
 // only returns the subject that is one part of the source, whether pictures show it or not.
 func (x *partIndex) only(source *scene.Scene, index int) subject {
 	index = x.first[x.keys[index]]
@@ -85,7 +91,7 @@ func (x *partIndex) paint(model, source *shade.Model) paint {
 		for i := range m.Pieces {
 			piece := &m.Pieces[i]
 			known[piece] = x.find(piece.Node, piece.Primitive)
-			if m != source && (known[piece] == noPart || x.joined || !x.ofRig && (piece.Node.Name == "" || piece.Node.Address.Namesake > 0)) {
+			if m != source && (known[piece] == noPart || !x.trusts(piece.Node)) {
 				known[piece] = inDoubt
 			}
 		}

@@ -84,7 +84,8 @@ func (r Request) clipTimes() ([]float64, error) {
 	clips := clipsOf(r.Source)
 	at := slices.IndexFunc(clips, func(c *voxkilnv1.Clip) bool { return c.Name == *pose.Clip && c.Namesakes == pose.Namesakes })
 	if at < 0 {
-		return nil, fault.New(voxkilnv1.ReasonEmptyResult, "name one that the source's view lists", "the source has no clip %.100q", *pose.Clip)
+		const remedy = "name one that the source's view lists"
+		return nil, fault.New(voxkilnv1.ReasonEmptyResult, remedy, "the source has no clip %.100q", *pose.Clip)
 	}
 	length := clips[at].Seconds
 	if length <= 0 {
@@ -94,7 +95,7 @@ func (r Request) clipTimes() ([]float64, error) {
 	times := make([]float64, int(max(min(math.Round(length*framesASecond)+1, mostFrames, affordable), fewestFrames)))
 	step := length / float64(len(times)-1)
 	for i := range times {
-		times[i] = math.Round(1e4*step*float64(i)) / 1e4
+		times[i] = roundTime(step * float64(i))
 	}
 	worst := r.Manifest.Quality.GetWorstPose()
 	if worst != nil && worst.Clip != nil && *worst.Clip == *pose.Clip && worst.Namesakes == pose.Namesakes {
