@@ -23,8 +23,8 @@ import { button, heading, notice, panel, toast } from './widgets.js';
 /** @param {import('./types.js').Visit} visit */
 export async function assetPage(visit) {
   const { query, service, signal } = visit;
-  /** @type {Manifest} */
-  const manifest = await get(assetPath(query.get('id') ?? '', 'manifest'), { signal });
+  /** @type {Manifest} It is served as it was stored, and early ones lack these lists. */
+  const manifest = { meshParts: [], sizeMetres: [], ...await get(assetPath(query.get('id') ?? '', 'manifest'), { signal }) };
   const { asset, revision, recipe, source, tags, artifacts: [first] } = manifest;
   const engine = engines.find(([name]) => name === recipe.engine)?.[1];
   const facts = [`Revision ${revision}`, `${recipe.profile} profile`, engine && `for ${engine}`, `from ${source.name}`];

@@ -136,27 +136,30 @@ async function selectsPartsAndGivesThemRules() {
   assert.match(await page.locator('.part:has(:checked)').innerText(), /^Ball \*\?[^]*Visual[^]*1,280 → \d+ triangles · off by/);
   const picked = await colours();
   assert(picked.right.dark.pixels < plain.right.dark.pixels / 2 && jobs() === before, 'the rest does not fade at once');
-  await press('Lock');
+  await role('spinbutton', 'Weight').fill('3');
+  await press('Set weight');
 
   await page.locator('.part :checked').press('ArrowUp');
   assert((await colours()).right.orange.pixels > 2000, 'the gem does not show through the walls');
   await press('Remove');
   await page.locator('.part :checked').press('ArrowUp');
-  await role('spinbutton', 'Weight').fill('3');
-  await press('Set weight');
+  await press('Lock');
   await press('Show the worst pose');
   await drawn();
   await inspect('asset-clip-and-rules');
 
   await role('link', 'Bake again with 3 rules').click();
-  await page.getByText('Node “Walls” with Material “plaster” alone: weight 3').filter({ visible: true }).waitFor();
+  await page.getByText('Node “Walls” with Material “plaster” alone: lock it').filter({ visible: true }).waitFor();
   await press('Bake again');
   await role('region', 'Bakes').getByText(/^Done$|^\d+ warning/).waitFor();
-  const baked = await manifest(cottage);
-  assert.deepEqual(baked.meshParts.map(part => part.facesAfter), [24, 0, 1280]);
+  const { recipe, meshParts } = await manifest(cottage);
+  assert.deepEqual(recipe.rules[0], { exact: true, node: meshParts[2].node, material: 'paint', weight: 3 });
+  assert.deepEqual(meshParts.map(part => part.facesAfter > 0), [true, false, true]);
 }
 
 async function showsAnImportWithClipFiles() {
+  const early = { ...await manifest('hero/Hero'), meshParts: undefined, sizeMetres: undefined };
+  await page.route('**/manifest?*', route => route.fulfill({ json: early }));
   let refuse = true;
   const full = { status: 429, json: { message: 'the queue is full' } };
   await page.route('**/views?*', route => refuse ? route.fulfill(full) : route.continue());

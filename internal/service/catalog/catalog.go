@@ -31,6 +31,8 @@ type Catalog struct {
 	digests  memo[string, digest]
 	grants   memo[grant, time.Time]
 	searches sync.Map
+	// drawings holds the keys of the views jobs that a listing has met.
+	drawings memo[string, bool]
 	// announce may be nil.
 	announce func(ctx context.Context, batch bool)
 	// wantsEvents says that this process has a webhook.

@@ -3,6 +3,7 @@ package catalog
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -168,6 +169,28 @@ func (c *Catalog) updateJob(ctx context.Context, writer *soleWriter, id string, 
 func (c *Catalog) ListJobs(ctx context.Context, page Page, keep func(*Job) bool) ([]*Job, string, error) {
 	page.sieve = sieveFor[Job](ctx, c)
 	return list(ctx, c.store, jobPrefix, page, keep)
+}
+
+// ListJobsButViews is ListJobs for the jobs of every other kind. Views jobs can far outnumber those, so none is read twice.
+func (c *Catalog) ListJobsButViews(ctx context.Context, page Page, keep func(*Job) bool) ([]*Job, string, error) {
+	inScope := sieveFor[Job](ctx, c)
+	page.sieve = func(infos []store.Info) ([]store.Info, error) {
+		infos = slices.DeleteFunc(infos, func(info store.Info) bool {
+			_, known := c.drawings.get(info.Key)
+			return known
+		})
+		if inScope == nil {
+			return infos, nil
+		}
+		return inScope(infos)
+	}
+	return list(ctx, c.store, jobPrefix, page, func(job *Job) bool {
+		if job.Kind == voxkilnv1.JobViews {
+			c.drawings.set(jobKey(job.Id), true)
+			return false
+		}
+		return keep(job)
+	})
 }
 
 // OpenJobs returns the ids of a lane's jobs that have a marker, oldest first. Every

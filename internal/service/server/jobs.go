@@ -47,8 +47,12 @@ func (s *service) ListJobs(ctx context.Context, request *voxkilnv1.ListJobsReque
 		return nil, invalid("there is no state %.64q: use one of %s", request.State, strings.Join(states, ", "))
 	}
 	var problems []*voxkilnv1.Problem
-	jobs, next, err := s.Catalog.ListJobs(ctx, s.lenientPage(request, &problems), func(job *catalog.Job) bool {
-		kind := job.Kind == request.Kind || request.Kind == "" && job.Kind != voxkilnv1.JobViews
+	list := s.Catalog.ListJobsButViews
+	if request.Kind == voxkilnv1.JobViews {
+		list = s.Catalog.ListJobs
+	}
+	jobs, next, err := list(ctx, s.lenientPage(request, &problems), func(job *catalog.Job) bool {
+		kind := job.Kind == request.Kind || request.Kind == ""
 		return kind && (request.Asset == "" || job.Asset == request.Asset) && (request.State == "" || job.State == request.State)
 	})
 	response := &voxkilnv1.ListJobsResponse{NextPageToken: next, Problems: problems}
