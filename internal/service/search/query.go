@@ -26,6 +26,10 @@ type Place struct {
 	ID   string
 }
 
+func (p Place) compare(other Place) int {
+	return cmp.Or(cmp.Compare(p.Rank, other.Rank), strings.Compare(p.ID, other.ID))
+}
+
 // Place returns an entry's.
 func (o Order) Place(e *Entry) Place {
 	switch o {
@@ -91,27 +95,42 @@ type TagCount struct {
 	Assets int
 }
 
-// Search looks at every entry under the query's prefixes.
-func (t *Table) Search(q Query) Result {
+// Search looks at every entry under the query's prefixes, once.
+func (t *Table) Search(q Query) (result Result) {
 	q.Tags = distinct(q.Tags)
 	words := phraseOf(q.Text)
-	var found []*row
+	if q.After != nil {
+		q.Offset = 0
+	}
+	first := ranking{direction: 1, size: min(q.Offset, len(t.rows)) + q.Limit + 1} // One more shows whether a page follows.
+	first.hits = make([]hit, 0, min(2*first.size, len(t.rows)))
+	if q.Reverse {
+		first.direction = -1
+	}
+	counts := make([]int, len(t.tags))
 	for _, prefix := range q.Prefixes {
-		for _, r := range t.under(prefix) {
-			if q.Admits(&r.Entry) && words.finds(r) {
-				found = append(found, r)
+		from, to := t.span(prefix)
+		for at := from; at < to; at++ {
+			r := t.rows[at]
+			if !q.Admits(&r.Entry) || !words.finds(r) {
+				continue
+			}
+			result.Total++
+			for _, number := range r.tagNumbers {
+				counts[number]++
+			}
+			if place := q.Order.Place(&r.Entry); q.After == nil || first.direction*place.compare(*q.After) > 0 {
+				first.offer(hit{place.Rank, at})
 			}
 		}
 	}
-	result := Result{Total: len(found), Tags: countTags(found, q.MostTags)}
-	hits := q.sorted(found)
-	if q.After == nil {
-		hits = hits[min(q.Offset, len(hits)):]
-	}
+	first.trim()
+	hits := first.hits[min(q.Offset, len(first.hits)):]
 	result.More = len(hits) > q.Limit
 	for _, h := range hits[:min(q.Limit, len(hits))] {
-		result.Entries = append(result.Entries, found[h.at].Entry)
+		result.Entries = append(result.Entries, t.rows[h.at].Entry)
 	}
+	result.Tags = t.commonest(counts, q.MostTags)
 	return result
 }
 
@@ -121,43 +140,46 @@ type hit struct {
 	at   int
 }
 
-// sorted takes rows in the order of their ids, and returns those that follow q.After in the query's order.
-func (q *Query) sorted(rows []*row) []hit {
-	direction := 1
-	if q.Reverse {
-		direction = -1
-	}
-	hits := make([]hit, 0, len(rows))
-	for at, r := range rows {
-		place := q.Order.Place(&r.Entry)
-		if q.After == nil || direction*cmp.Or(cmp.Compare(place.Rank, q.After.Rank), strings.Compare(place.ID, q.After.ID)) > 0 {
-			hits = append(hits, hit{place.Rank, at})
-		}
-	}
-	slices.SortFunc(hits, func(a, b hit) int {
-		if a.rank != b.rank {
-			return direction * cmp.Compare(a.rank, b.rank)
-		}
-		return direction * (a.at - b.at)
-	})
-	return hits
+// A ranking keeps the first hits of an order, which costs far less than sorting them all.
+type ranking struct {
+	direction, size int
+	hits            []hit
+	// last, once hits have been dropped, is the last of those that stayed.
+	last *hit
 }
 
-func countTags(rows []*row, most int) []TagCount {
+func (r *ranking) compare(a, b hit) int {
+	if a.rank != b.rank {
+		return r.direction * cmp.Compare(a.rank, b.rank)
+	}
+	return r.direction * (a.at - b.at)
+}
+
+func (r *ranking) offer(h hit) {
+	if r.last != nil && r.compare(h, *r.last) > 0 {
+		return
+	}
+	r.hits = append(r.hits, h)
+	if len(r.hits) == 2*r.size {
+		r.trim()
+		r.last = new(r.hits[r.size-1])
+	}
+}
+
+func (r *ranking) trim() {
+	slices.SortFunc(r.hits, r.compare)
+	r.hits = r.hits[:min(r.size, len(r.hits))]
+}
+
+// commonest takes the count of each tag by its number.
+func (t *Table) commonest(counts []int, most int) (tags []TagCount) {
 	if most == 0 {
 		return nil
 	}
-	counts := map[string]int{}
-	for _, r := range rows {
-		for i, tag := range r.Tags {
-			if !slices.Contains(r.Tags[:i], tag) { // An upload may give one twice.
-				counts[tag]++
-			}
+	for number, assets := range counts {
+		if assets > 0 {
+			tags = append(tags, TagCount{t.tags[number], assets})
 		}
-	}
-	tags := make([]TagCount, 0, len(counts))
-	for tag, assets := range counts {
-		tags = append(tags, TagCount{tag, assets})
 	}
 	slices.SortFunc(tags, func(a, b TagCount) int { return cmp.Or(b.Assets-a.Assets, strings.Compare(a.Tag, b.Tag)) })
 	return tags[:min(most, len(tags))]

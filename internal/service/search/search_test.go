@@ -2,6 +2,7 @@ package search_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -91,6 +92,25 @@ func TestEachOrderIsTheSameByOffsetAndByPlace(t *testing.T) {
 			}
 			slices.Reverse(want)
 		}
+	}
+}
+
+func TestAPageOfManyIsThatOfAWholeSort(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	entries := make([]search.Entry, 300)
+	for i := range entries {
+		entries[i] = search.Entry{ID: fmt.Sprintf("%03d", i), State: search.Published, SizeBytes: random.Int64N(40)}
+	}
+	table := tableOf(entries...)
+	slices.SortStableFunc(entries, func(a, b search.Entry) int { return int(b.SizeBytes - a.SizeBytes) })
+	for _, reverse := range []bool{false, true} {
+		for offset := 0; offset < len(entries); offset += 10 {
+			got := table.Search(search.Query{Prefixes: everywhere, Order: search.BySize, Reverse: reverse, Offset: offset, Limit: 10})
+			if want := entries[offset:][:10]; !reflect.DeepEqual(got.Entries, want) {
+				t.Fatalf("reversed %t, from %d: got %v, want %v", reverse, offset, got.Entries, want)
+			}
+		}
+		slices.Reverse(entries)
 	}
 }
 

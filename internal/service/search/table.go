@@ -4,6 +4,7 @@ package search
 import (
 	"bytes"
 	"encoding/gob"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -44,11 +45,42 @@ func (e Entry) Equal(other Entry) bool {
 type row struct {
 	Entry
 	name name
+	// tagNumbers has the number of each of its tags, once. Counting those takes no hashing.
+	tagNumbers []uint32
 }
 
 // A Table holds entries in the byte order of their ids. The zero value is empty. It may have many readers, or one writer.
 type Table struct {
 	rows []*row
+	// tags has every tag that a row has had, and numbers the place of each in that.
+	tags    []string
+	numbers map[string]uint32
+}
+
+func (t *Table) newRow(e Entry) *row {
+	r := &row{Entry: e, name: nameOf(e.ID)}
+	r.Tags = slices.Clone(e.Tags)
+	for i, tag := range e.Tags {
+		number := t.number(tag)
+		r.Tags[i] = t.tags[number] // Rows share its bytes.
+		if !slices.Contains(r.tagNumbers, number) {
+			r.tagNumbers = append(r.tagNumbers, number)
+		}
+	}
+	return r
+}
+
+func (t *Table) number(tag string) uint32 {
+	number, known := t.numbers[tag]
+	if !known {
+		if t.numbers == nil {
+			t.numbers = map[string]uint32{}
+		}
+		number = uint32(len(t.tags))
+		t.numbers[tag] = number
+		t.tags = append(t.tags, tag)
+	}
+	return number
 }
 
 // find returns where an id is, or would be.
@@ -64,26 +96,33 @@ func (t *Table) Get(id string) Entry {
 	return Entry{ID: id}
 }
 
-// Set adds, replaces or removes an entry. The table keeps its tags.
+// Set adds, replaces or removes an entry.
 func (t *Table) Set(e Entry) {
 	switch at, found := t.find(e.ID); {
 	case e.State == Absent && found:
 		t.rows = slices.Delete(t.rows, at, at+1)
 	case e.State == Absent:
 	case found:
-		t.rows[at] = &row{e, t.rows[at].name}
+		t.rows[at] = t.newRow(e)
 	default:
-		t.rows = slices.Insert(t.rows, at, &row{e, nameOf(e.ID)})
+		t.rows = slices.Insert(t.rows, at, t.newRow(e))
 	}
 }
 
 // Clone returns a table that later changes to t leave alone.
-func (t *Table) Clone() *Table { return &Table{slices.Clone(t.rows)} }
+func (t *Table) Clone() *Table {
+	return &Table{rows: slices.Clone(t.rows), tags: slices.Clip(t.tags), numbers: maps.Clone(t.numbers)}
+}
 
-// under returns the rows whose ids start with a prefix.
+// span returns where the ids that start with a prefix begin and end.
+func (t *Table) span(prefix string) (from, to int) {
+	from, _ = t.find(prefix)
+	to, _ = t.find(prefix + "\xff") // UTF-8 has no such byte.
+	return from, to
+}
+
 func (t *Table) under(prefix string) []*row {
-	from, _ := t.find(prefix)
-	to, _ := t.find(prefix + "\xff") // UTF-8 has no such byte.
+	from, to := t.span(prefix)
 	return t.rows[from:to]
 }
 
@@ -128,7 +167,7 @@ func Decode(data []byte) (*Table, error) {
 			return nil, err
 		}
 		for _, e := range entries {
-			t.rows = append(t.rows, &row{e, nameOf(e.ID)})
+			t.rows = append(t.rows, t.newRow(e))
 		}
 	}
 	return t, nil
