@@ -125,7 +125,10 @@ func timeSearches(b *testing.B, startFront func(*testing.B) *launch.Process, sto
 	var front *launch.Process
 	ask := func(query string) time.Duration {
 		began := time.Now()
-		response := must(http.Get("http://" + front.Announced + "/v1/assets?pageSize=24&countTags=1000&" + query))
+		response, err := http.Get("http://" + front.Announced + "/v1/assets?pageSize=24&countTags=1000&" + query)
+		if err != nil {
+			panic(err)
+		}
 		defer response.Body.Close()
 		if size := must(io.Copy(io.Discard, response.Body)); response.StatusCode != http.StatusOK || size < 3000 {
 			panic(fmt.Sprint(query, ": ", response.Status, ", ", size, " bytes"))
@@ -162,7 +165,8 @@ func timeSearches(b *testing.B, startFront func(*testing.B) *launch.Process, sto
 			cpu := cpuOf(processes...)
 			for b.Loop() {
 				for range row.edits {
-					must(c.TagAsset(b.Context(), &voxkilnv1.TagAssetRequest{Asset: nthAsset(rand.IntN(*searchAssets)), Add: []string{"edited"}}))
+					asset := nthAsset(rand.IntN(*searchAssets))
+					must(c.TagAsset(b.Context(), &voxkilnv1.TagAssetRequest{Asset: asset, Add: []string{"edited"}}))
 				}
 				times = append(times, ask(row.query))
 			}

@@ -170,6 +170,9 @@ func (t *trial) checkAssets() {
 	}
 	// Damage that nothing has needed yet is still there.
 	repaired, _ := voxkiln(t, 0, "verify", "--repair", "--server", t.address)
+	if strings.Contains(repaired, "search index") {
+		t.Errorf("the index has missed a change: %s", repaired)
+	}
 	voxkiln(t, 0, "gc", "--server", t.address)
 	verified, _ := voxkiln(t, 0, "verify", "--server", t.address)
 	t.Logf("%s%s", repaired, verified)

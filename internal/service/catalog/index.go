@@ -39,7 +39,8 @@ type root struct {
 
 func (r *root) fields() fields {
 	return fields{
-		"lineage": &r.lineage, "table": &r.table, "tableSha256": &r.tableSHA256, "tabled": &r.tabled, "changes": &r.changes, "last": &r.last,
+		"lineage": &r.lineage, "table": &r.table, "tableSha256": &r.tableSHA256, "tabled": &r.tabled,
+		"changes": &r.changes, "last": &r.last,
 	}
 }
 

@@ -43,10 +43,10 @@ func (c *Catalog) readEntry(ctx context.Context, asset string) (*reading, error)
 	switch {
 	case errors.Is(err, ErrUnavailable):
 		return nil, err
-	case err != nil && r.broken != nil:
+	case r.current == nil && r.broken != nil:
 		r.entry.State = search.Unreadable
 		return r, nil
-	case err != nil:
+	case r.current == nil:
 		return r, nil
 	}
 	r.broken = nil

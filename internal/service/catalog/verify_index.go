@@ -33,7 +33,8 @@ func (v *verifier) checkIndex(ctx context.Context, prefix string) error {
 		return err
 	}
 	const named = 5
-	fault := fmt.Sprintf("the search index is wrong about %s, such as %q", figures.Several(len(wrong), "asset"), wrong[:min(named, len(wrong))])
+	examples := wrong[:min(named, len(wrong))]
+	fault := fmt.Sprintf("the search index is wrong about %s, such as %q", figures.Several(len(wrong), "asset"), examples)
 	if !v.Repair {
 		v.Problems = append(v.Problems, &voxkilnv1.Problem{File: rootKey, Message: fault + ": run 'voxkiln verify --repair'"})
 		return nil
