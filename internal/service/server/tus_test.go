@@ -199,7 +199,9 @@ func teamTokens(t *testing.T) *Watched[Tokens] {
 	return must(Watch(func(contents [][]byte) (Tokens, error) { return ParseTokens(contents[0]) }, file))
 }
 
-func as(name string) []string { return []string{"Authorization", "Bearer " + name + "-0123456789abcdef"} }
+func as(name string) []string {
+	return []string{"Authorization", "Bearer " + name + "-0123456789abcdef"}
+}
 
 func TestOneNameCannotHoldEveryPlace(t *testing.T) {
 	r := newTusRig(t, func(c *Config) { c.Tokens, c.Uploads = teamTokens(t), 2 })
