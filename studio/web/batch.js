@@ -40,8 +40,10 @@ const within = (a, b) => a.startsWith(b) ? [a] : b.startsWith(a) ? [b] : [];
 export const changes = ({ recipe }) => described(givenIn(recipe)).join(' · ') || 'No setting is changed';
 
 /** @param {BakeLimits} limits */
-export const limitsInWords = ({ profile, maxFaces, maxBytes, maxGpuBytes }) =>
-  `Limits of ${counted(maxFaces, 'triangle')}, ${bytes(maxBytes)} and ${bytes(maxGpuBytes)} of GPU memory (${profile})`;
+export function limitsInWords({ profile, targetFaces, maxFaces, maxBytes, maxGpuBytes }) {
+  const aim = targetFaces === maxFaces ? '' : `, aiming for ${count(targetFaces)} triangles`;
+  return `Limits of ${counted(maxFaces, 'triangle')}, ${bytes(maxBytes)} and ${bytes(maxGpuBytes)} of GPU memory (${profile}${aim}).`;
+}
 
 /** @param {BakeLimits} limits */
 export const limitFigures = ({ profile, targetFaces, maxFaces, maxBytes, maxGpuBytes, maxTextureSize, maxVoxels }) => [

@@ -43,6 +43,8 @@ function leave() {
 
 /** @param {HTMLElement} page */
 function present(page) {
+  const [title, message] = [page.querySelector('h1'), page.querySelector('.empty > strong')];
+  if (!title) message?.replaceWith(h('h1', '', message.textContent)); // The page is only that message.
   find('nav').hidden = !service;
   fill(find('#holder'), service?.tokensRequired && holder(service));
   fill(find('#account'), service?.tokensRequired && button('Sign out', signOut, { class: 'quiet' }), theme);

@@ -1,13 +1,13 @@
 // The preview of a re-export: what it selects, in all and one by one, and the button that starts it.
 import { list, newKey, post } from './api.js';
 import { changes, figureList, footprint, limitsInWords, scope } from './batch.js';
-import { confirmFirst } from './confirm.js';
+import { ask } from './dialog.js';
 import { fill, h, href, keepingFocus } from './dom.js';
 import { bytes, count, counted } from './format.js';
 import { pager } from './pager.js';
 import { may } from './session.js';
 import { assetLink, badge, button, empty, failed, notice, table } from './widgets.js';
-import { explanation } from './words.js';
+import { complaint, explanation } from './words.js';
 
 /** @typedef {import('./types.js').Reexport} Reexport */
 /** @typedef {import('./types.js').BatchItem} BatchItem */
@@ -64,23 +64,24 @@ export function plan(reexport, service, signal) {
   }
 
   /** @param {Tally} sums */
-  const ask = ({ assets, failing }) => confirmFirst({
-    title: `Re-export ${counted(assets, 'asset')}?`,
-    body: [
+  function askFirst({ assets, failing }) {
+    const confirm = `Re-export ${counted(assets, 'asset')}`;
+    const body = [
       h('p', '', `${scope(reexport, service.prefixes)}. ${changes(reexport)}.`),
       failing > 0 && notice('warn', `${counted(failing, 'asset')} would fail, and stay unchanged.`),
       h('p', 'aside', 'Each result is published as soon as it is baked, and games then load it. Earlier revisions are kept.'),
-    ],
-    verb: `Re-export ${counted(assets, 'asset')}`,
-    action: start,
-  });
+    ];
+    const dialog = ask({ title: `${confirm}?`, body, confirm }, () => start().catch(refuse));
+    /** @type {(error: unknown) => void} */
+    const refuse = error => dialog.show([...body, notice('bad', complaint(error))], { cancel: 'Cancel', confirm: 'Try again' });
+  }
 
   /** @param {Tally} sums */
   const starter = sums => may(service, 'write')
-    ? button('Start re-export', () => ask(sums), { class: 'primary', disabled: sums.failing === sums.assets })
+    ? button('Start re-export', () => askFirst(sums), { class: 'primary', disabled: sums.failing === sums.assets })
     : notice('plain', 'Starting a re-export needs the write role.');
 
-  const element = h('div', { class: 'stack' });
+  const element = h('div', 'stack');
   /** @param {...import('./dom.js').Child} children */
   const show = (...children) => keepingFocus(element, () => fill(element, children));
   async function load() {

@@ -47,6 +47,7 @@ async function keyboardFaults(tab) {
 
 async function savePictures(tab, name) {
   const fullPage = await tab.locator(':modal').count() === 0;
+  await tab.evaluate(() => globalThis.scrollTo(0, 0)); // Or the sticky header would be drawn halfway down.
   for (const colorScheme of ['light', 'dark']) {
     await tab.emulateMedia({ colorScheme });
     await tab.screenshot({ path: path.join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage });

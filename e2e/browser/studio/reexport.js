@@ -52,8 +52,16 @@ async function asksBeforeStarting() {
   await page.keyboard.press('Enter'); // A second press of the same key must not start it.
   await dialog.waitFor({ state: 'hidden' });
   assert.deepEqual((await api('GET', '/v1/batches', adminToken)).batches, []);
+
+  // The service starts the batch, but its answer is lost. Trying again finds the same one.
+  await page.route('**/v1/batches', async route => route.fulfill({ response: await route.fetch(), status: 502 }), { times: 1 });
   await press('Start re-export');
-  await press('Re-export 2 assets');
+  await refusing(502, async () => {
+    await press('Re-export 2 assets');
+    await press('Try again');
+  });
+  await role('region', 'Report').waitFor();
+  assert.equal((await api('GET', '/v1/batches', adminToken)).batches.length, 1);
 }
 
 async function recordsWhatItApplied() {
