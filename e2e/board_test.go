@@ -147,21 +147,6 @@ func TestTheBoardRefusesBeforeDownloading(t *testing.T) {
 	}
 }
 
-func TestTheBoardTakesALooselyTypedAddress(t *testing.T) {
-	t.Parallel()
-	site, _ := exampleSite(t)
-	address := embedded(t, "--cors-origin", site)
-	voxkiln(t, 0, "upload", writeFile(t, "toadstool.glb", model(400)), "--outputs", "mesh", "--textures", "none", "--server", address)
-	views := viewInChromium(t, board(site, "server", address, "", "toadstool"), board(site, "server", address, "toadstool", "a\nb"))
-	if got := views[0]; !slices.Equal(got.Labels, []string{"toadstool"}) || got.RedPixels < 1000 {
-		t.Errorf("with an empty asset and no scheme, the board shows %q, and %d pixels of a toadstool", got.Slots, got.RedPixels)
-	}
-	if got := views[1]; !slices.Equal(got.Labels, []string{"not loaded", "not loaded"}) {
-		t.Errorf("with an id that is not valid, the board shows %q", got.Labels)
-	}
-	contains(t, views[1].Status, `"a\nb" is not valid`)
-}
-
 func TestTheBoardsLevelSwitchesItsTrees(t *testing.T) {
 	t.Parallel()
 	site, _ := exampleSite(t)
@@ -172,7 +157,13 @@ func TestTheBoardsLevelSwitchesItsTrees(t *testing.T) {
 	}
 	upload("tree", must(sample.Tree()), sample.TreeRecipe)
 	upload("windmill", must(sample.Windmill()), sample.WindmillRecipe)
-	view := viewInChromium(t, board(site, "server", "http://"+address))[0]
+	// An empty asset is as none, and the server needs no scheme.
+	views := viewInChromium(t, board(site, "server", address, ""), board(site, "server", address, "tree", "a\nb"))
+	if got := views[1].Labels; !slices.Equal(got, []string{"not loaded", "not loaded"}) {
+		t.Errorf("with an id that is not valid, the board shows %q", got)
+	}
+	contains(t, views[1].Status, `"a\nb" is not valid`)
+	view := views[0]
 	want := []string{"windmill", "not available", "not available", "tree"}
 	if !slices.Equal(view.Labels, want) || len(view.Artifacts) != 4 {
 		t.Fatalf("the board shows %q after %d files, want %q after two models and their shapes", view.Slots, len(view.Artifacts), want)

@@ -38,12 +38,6 @@ func publishSmall(t *testing.T, address, query string, ids ...string) {
 	}
 }
 
-func TestStudioInspectionFindsPlantedFaults(t *testing.T) {
-	t.Parallel()
-	address, folder := teamStudio(t)
-	driveStudio(t, "inspect-self.js", address, folder)
-}
-
 func TestStudioLoadoutIsTrueToWhatIsTyped(t *testing.T) {
 	t.Parallel()
 	address, folder := teamStudio(t)

@@ -4,7 +4,8 @@ import { badge } from './widgets.js';
 
 /** @typedef {import('./types.js').Service} Service */
 
-const mostInLine = 3;
+/** Prefixes that take more characters than this are folded away. */
+const longestLine = 48;
 
 /**
  * Returns text that changes when the token's rights do.
@@ -14,7 +15,8 @@ export const rights = ({ role, name, prefixes, tokensRequired }) => JSON.stringi
 
 /** @param {Service} service */
 export function holder({ role, name, prefixes }) {
-  const reach = h('span', 'aside', `Only ${prefixes.map(prefix => `“${prefix}”`).join(', ')}`);
-  const folded = prefixes.length > mostInLine && h('details', {}, h('summary', {}, `${prefixes.length} prefixes`), reach);
+  const words = `Only ${prefixes.map(prefix => `“${prefix}”`).join(', ')}`;
+  const reach = h('span', 'aside', words);
+  const folded = words.length > longestLine && h('details', {}, h('summary', {}, 'Only some names'), reach);
   return [name && h('span', 'name', name), badge('plain', `${role} role`), folded || prefixes.length > 0 && reach];
 }

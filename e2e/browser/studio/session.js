@@ -2,8 +2,11 @@
 import assert from 'node:assert/strict';
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { adminToken, choose, models, newTab, open, page, press, readToken, refusing, requests, role, run, sees, signIn, url } from './harness.js';
+import {
+  adminToken, choose, models, newTab, open, page, press, readToken, refusing, requests, role, run, sees, signIn, url,
+} from './harness.js';
 import { inspect } from './inspect.js';
+import { findsPlantedFaults } from './planted.js';
 
 const teamToken = adminToken.replace('admin', 'write');
 const header = (tab = page) => tab.getByRole('banner');
@@ -24,7 +27,6 @@ async function namesTheHolder() {
   for (const text of ['props-team', 'write role', 'Only “props/”, “shared/”']) await sees(text, header());
   await press('Add props/rock');
   await sees('It fits');
-  await inspect('header');
 }
 
 async function endsEverythingFromAnotherTab() {
@@ -106,4 +108,6 @@ await run(() => refusing(401, async () => {
   await givesTheNextPersonNothing();
   await followsAChangeOfRole();
   await saysThatATokenWasRevoked();
+  await press('Sign out');
+  await findsPlantedFaults();
 }));

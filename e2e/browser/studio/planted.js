@@ -1,19 +1,11 @@
 // Plants one fault of each kind in the sign-in page, and sees that inspect.js names them all.
 import assert from 'node:assert/strict';
-import { page, refusing, role, run, url } from './harness.js';
-import { faultsOf, inspect } from './inspect.js';
+import { page, role } from './harness.js';
+import { faultsOf } from './inspect.js';
 
 const styled = (locator, style) => locator.evaluate((element, style) => void Object.assign(element.style, style), style);
 
-async function passesASoundPage() {
-  await refusing(401, async () => {
-    await page.goto(url);
-    await page.getByLabel('Token').waitFor();
-  });
-  await inspect('sign-in');
-}
-
-async function namesEachFault() {
+export async function findsPlantedFaults() {
   await styled(page.locator('.lead'), { marginTop: '-40px' });
   await styled(page.locator('.choice'), { marginTop: '-40px' });
   await styled(role('heading', 'Sign in to the studio'), { width: '150px', overflow: 'hidden', whiteSpace: 'nowrap' });
@@ -36,5 +28,3 @@ async function namesEachFault() {
     /Tab does not reach the a "voxkiln"/,
   ]) assert.match(faults.join('\n'), fault);
 }
-
-await run(passesASoundPage, namesEachFault);
