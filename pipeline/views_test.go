@@ -233,6 +233,13 @@ func TestViewsShowARigsVariantsFromVoxelsOrBlocks(t *testing.T) {
 			t.Errorf("%s changes %v of the voxels, and %v of the blocks", name, got, want)
 		}
 	}
+
+	rig := sit(t, voxels.Files["voxels.vox"], "outputs=mesh,voxels", "source-vpm=16")
+	for name, view := range rig.draw(t, `"turn": 0, "views": ["source-parts", "result-parts", "voxels-parts"]`) {
+		if a, b := view.patch(0, ofPart(0)), view.patch(0, ofPart(1)); min(a.area, b.area) < 1 || b.x-a.x < 1.5 {
+			t.Errorf("as a source, the rig has the parts %v and %v in %s", a, b, name)
+		}
+	}
 }
 
 func TestAnExactRuleSelectsOnePart(t *testing.T) {

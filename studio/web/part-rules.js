@@ -56,8 +56,8 @@ export function partRules({ asset, recipe, meshParts }) {
     const alike = meshParts.filter(other => keyOf(other) === keyOf(part)).length;
     return [
       h('div', 'actions',
-        toggle('Lock', 'lock'),
-        meshParts.length > alike && toggle('Remove', 'remove')),
+        toggle('Lock part', 'lock'),
+        meshParts.length > alike && toggle('Remove part', 'remove')),
       form(() => set(part, { weight: weight.valueAsNumber }), 'weight',
         weight, h('button', { 'data-key': 'weigh' }, 'Set weight')),
       h('p', 'aside', 'A lock keeps it as it is. A weight of 2 about doubles its share of the triangles.'),

@@ -120,7 +120,7 @@ export function viewer(manifest, on, signal) {
 
     const hidden = wholes[0].partHidden && !stale;
     const scale = room.find(shot, sides.at(-1)?.view ?? '')?.scalePercent;
-    if (hidden) fill(legend, 'Out of sight, so shown as in the source');
+    if (hidden) fill(legend, whereabouts(manifest, choices.part ?? 0));
     else fill(legend, scale !== undefined && ['Exact', h('span', 'ramp'), `Off by ${percent(scale)} of its size`]);
     const window = still && screen.closeUp();
     const closely = window ? [closeShot(scene, choices, window)] : [];
@@ -176,4 +176,16 @@ export function viewer(manifest, on, signal) {
     /** @param {number | undefined} part An index into the manifest's parts. */
     highlight: part => choose({ part, ...choices.view === 'atlas' && part !== undefined && { view: mainView(manifest) } }),
   };
+}
+
+/**
+ * Says why the source's picture has none of a part.
+ * @param {import('./types.js').Manifest} manifest
+ * @param {number} part
+ */
+function whereabouts({ meshParts, findings }, part) {
+  /** @param {import('./types.js').Finding} finding One that is not a warning is a rule's doing. */
+  const isRemoval = ({ code, severity }) => code === 'PART_REMOVED' && severity === 'info';
+  const removed = meshParts[part]?.facesAfter === 0 && findings.some(isRemoval);
+  return removed ? 'A part that a rule removes is not drawn' : 'Out of sight, so shown as in the source';
 }

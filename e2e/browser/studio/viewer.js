@@ -80,12 +80,11 @@ async function showsEachViewAndLevel() {
 
 async function showsAVariantAndTheInside() {
   await choose('Variant', 'Winter');
-  const winter = await colours();
-  assert(winter.right.blue.pixels > 2000 && winter.right.red.pixels === 0, 'the ball is not blue');
-  await choose('Variant', 'None');
   await choose('Cut-away', 'From the front');
   const { left, right } = await colours();
+  assert(Math.min(left.blue.pixels, right.blue.pixels) > 500, 'the ball is not blue');
   assert(Math.min(left.green.pixels, right.green.pixels) > 2000, 'the gem does not show');
+  await choose('Variant', 'None');
   await choose('Cut-away', 'None');
 }
 
@@ -141,9 +140,9 @@ async function selectsPartsAndGivesThemRules() {
 
   await page.locator('.part :checked').press('ArrowUp');
   assert((await colours()).right.orange.pixels > 2000, 'the gem does not show through the walls');
-  await press('Remove');
+  await press('Remove part');
   await page.locator('.part :checked').press('ArrowUp');
-  await press('Lock');
+  await press('Lock part');
   await press('Show the worst pose');
   await drawn();
   await inspect('asset-clip-and-rules');
