@@ -55,7 +55,7 @@ for tool; do
 		has kubectl || missing="$missing kubernetes-client"
 		;;
 	chromium) has "${CHROMIUM:-chromium}" || from_debian "Install Chromium and put it on PATH, or name a Chrome binary in CHROMIUM." chromium ;;
-	firefox) has "${FIREFOX:-firefox-esr}" || has firefox || from_debian "Install Firefox and put it on PATH, or name it in FIREFOX." firefox-esr ;;
+	firefox) has "${FIREFOX:-firefox-esr}" || has firefox || from_debian "Put Firefox on PATH, or name it in FIREFOX." firefox-esr ;;
 	npm) from_npm . && chmod +x node_modules/fbx2gltf/bin/*/FBX2glTF ;; # Its package does not mark them as programs.
 	npm-peers) from_npm scripts/peers ;;
 	debian-peers) { has gltfpack && has vdb_tool; } || from_debian "Put gltfpack and vdb_tool on PATH: Debian has them in gltfpack and libopenvdb-tools." gltfpack libopenvdb-tools ;;

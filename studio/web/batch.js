@@ -11,7 +11,8 @@ export const footprint = figures =>
   !figures ? '–' : [bytes(figures.sizeBytes), figures.triangles && counted(figures.triangles, 'triangle')].filter(Boolean).join(' · ');
 
 /** @param {string[][]} figures Terms with their values. */
-export const figureList = figures => h('dl', 'figures', figures.map(([term, value]) => h('div', '', h('dt', '', term), h('dd', '', value))));
+export const figureList = figures =>
+  h('dl', 'figures', figures.map(([term, value]) => h('div', '', h('dt', '', term), h('dd', '', value))));
 
 /**
  * Says which assets a re-export selects.
@@ -68,7 +69,8 @@ export function csv(items) {
     ],
     ...items.map(({ asset, state, before, after, failure, limits }) => [
       asset, state, before?.sizeBytes, after?.sizeBytes, before?.triangles, after?.triangles, failure?.reason, failure?.message,
-      limits?.profile, limits?.targetFaces, limits?.maxFaces, limits?.maxBytes, limits?.maxGpuBytes, limits?.maxTextureSize, limits?.maxVoxels,
+      limits?.profile, limits?.targetFaces, limits?.maxFaces, limits?.maxBytes, limits?.maxGpuBytes,
+      limits?.maxTextureSize, limits?.maxVoxels,
     ]),
   ];
   /** @param {string | number | undefined} value */

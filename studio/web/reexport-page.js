@@ -89,10 +89,10 @@ function earlier(signal) {
     ],
     `${count(succeeded)} of ${count(total)}`, count(failed), stateBadge(state),
   ];
+  const none = h('p', 'aside', 'Nothing has been re-exported yet.');
   const batches = pager(
     (token, signal) => list('/v1/batches', 'batches', 10, token, { signal }),
-    all => all.length > 0 ? table(['Started', '#Baked', '#Failed', ''], all.map(row)) : h('p', 'aside', 'Nothing has been re-exported yet.'),
-    signal);
+    all => all.length > 0 ? table(['Started', '#Baked', '#Failed', ''], all.map(row)) : none, signal);
   batches.restart();
   poll(batches.refresh, signal);
   return panel('Earlier re-exports', batches.element);

@@ -89,9 +89,13 @@ export function plan(reexport, service, signal) {
     try {
       const sums = await tally(reexport, ({ assets }) => show(h('p', 'aside', `Counting… ${count(assets)} so far`)), signal);
       if (sums.assets === 0) return show(empty('check', 'No asset matches', 'There is nothing to bake again under these conditions.'));
-      const rows = pager((token, signal) => planned(reexport, 25, token, signal), all => table(['Asset', '#Now', ''], all.map(row)), signal);
+      const rows = pager(
+        (token, signal) => planned(reexport, 25, token, signal),
+        all => table(['Asset', '#Now', ''], all.map(row)), signal);
       rows.restart();
-      const figures = figureList([['Assets', count(sums.assets)], ['Would fail', count(sums.failing)], ['Size now', bytes(sums.sizeBytes)]]);
+      const figures = figureList([
+        ['Assets', count(sums.assets)], ['Would fail', count(sums.failing)], ['Size now', bytes(sums.sizeBytes)],
+      ]);
       show(h('div', 'spread', h('div', { role: 'status' }, figures), starter(sums)), rows.element);
     } catch (error) {
       show(failed(error, load));

@@ -83,4 +83,10 @@ async function judgesNothingWhileACheckHangs() {
   await sees('It does not fit');
 }
 
-await run(showsWholeNamesAndVerdicts, keepsAnotherTabsEdits, keepsACountTypedJustBeforeLeaving, judgesNoSlip, judgesNothingWhileACheckHangs);
+await run(
+  showsWholeNamesAndVerdicts,
+  keepsAnotherTabsEdits,
+  keepsACountTypedJustBeforeLeaving,
+  judgesNoSlip,
+  judgesNothingWhileACheckHangs,
+);
