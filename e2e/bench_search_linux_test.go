@@ -120,7 +120,7 @@ func BenchmarkSearch(b *testing.B) {
 	})
 }
 
-// timeSearches counts the processor time of the front end and of the store's processes.
+// timeSearches counts the processor time of the front end and of the store's processes, with that of any edits.
 func timeSearches(b *testing.B, startFront func(*testing.B) *launch.Process, stores ...*launch.Process) {
 	var front *launch.Process
 	ask := func(query string) time.Duration {
