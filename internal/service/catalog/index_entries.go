@@ -40,13 +40,13 @@ func (c *Catalog) readEntry(ctx context.Context, asset string) (*reading, error)
 	if _, lost := lossOf(err); lost {
 		r.current, err = c.currentCopy(ctx, asset)
 	}
-	switch {
-	case errors.Is(err, ErrUnavailable):
+	if errors.Is(err, ErrUnavailable) {
 		return nil, err
-	case r.current == nil && r.broken != nil:
-		r.entry.State = search.Unreadable
-		return r, nil
-	case r.current == nil:
+	}
+	if r.current == nil {
+		if r.broken != nil {
+			r.entry.State = search.Unreadable
+		}
 		return r, nil
 	}
 	r.broken = nil
