@@ -20,7 +20,7 @@ const mostManifestBytes = 16e6
 // NewTreeLoader returns a loader of a static tree, such as 'voxkiln build' writes. Give it
 // [os.DirFS] of the tree's folder, or [fs.Sub] of an [embed.FS]. An error is always about the options.
 func NewTreeLoader(files fs.FS, options LoaderOptions) (*Loader, error) {
-	return newLoader(tree(func(ctx context.Context, path string) (io.ReadCloser, error) {
+	return newLoader(tree(func(_ context.Context, path string) (io.ReadCloser, error) {
 		file, err := files.Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, errorf(codes.NotFound, "the tree has no %s: build or fetch it again", path)

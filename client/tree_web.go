@@ -121,7 +121,7 @@ func (f *webFile) request() error {
 	if f.received > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", f.received))
 	}
-	response, err := f.host.web.Do(request)
+	response, err := f.host.web.Do(request) //nolint:bodyclose // Close does.
 	if err != nil {
 		return f.broken(err)
 	}

@@ -175,7 +175,8 @@ func (r *manualReader) follow(t *testing.T, step manualStep) {
 		shell.Env = append(slices.Clip(r.env), "GOBIN="+r.bin)
 		succeeds(t, shell)
 	case strings.HasPrefix(line, "npm init -y && npm install three@"):
-		shell.Env = append(slices.Clip(r.env), "npm_config_prefer_offline=true", "npm_config_update_notifier=false", "npm_config_audit=false")
+		shell.Env = append(slices.Clip(r.env), "npm_config_prefer_offline=true", "npm_config_update_notifier=false")
+		shell.Env = append(shell.Env, "npm_config_audit=false")
 		succeeds(t, shell)
 	case line == "voxkiln build --watch":
 		shell.Args[2] = "exec " + line

@@ -32,8 +32,8 @@ func pushCommand(out *output) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "push [FOLDER|FILE]",
 		Short: "Upload what has changed in a project to the service",
-		Long: "Push reads " + project.FileName + ", and uploads each asset whose source or recipe differs from what the service publishes.\n" +
-			"A source that the service has is not sent again. It exits with 1 if an asset fails, or the service has a later version of one.",
+		Long: "Push reads " + project.FileName + ", and uploads each asset whose source or recipe differs from the service's.\n" +
+			"A source that the service has is not sent again. It exits with 1 if an asset fails, or is behind the service's.",
 		Example: "  voxkiln push --dry-run\n  voxkiln push --id-prefix forest/",
 		Args:    cobra.MaximumNArgs(1),
 	}
@@ -152,7 +152,7 @@ type pushLine struct {
 }
 
 func (p *pushing) report(a *push.Asset) error {
-	if a.Err != nil {
+	if a.State == push.Failed || a.State == push.Behind {
 		code := p.words().fail(filepath.Join(p.project.Sources, a.Path), a.Err)
 		if _, failure := errors.AsType[*voxkilnv1.Failure](a.Err); !failure && (a.State == push.Behind || code == exitUsage) {
 			code = exitRefused
@@ -162,7 +162,7 @@ func (p *pushing) report(a *push.Asset) error {
 	switch {
 	case p.json:
 		return p.printJSON(pushLine{assetLine(a.ID, a.Path, string(a.State), a.Manifest, a.Err), a.Job.GetId(), a.Sent})
-	case a.Err != nil || a.State == push.Unchanged:
+	case a.State == push.Failed || a.State == push.Behind || a.State == push.Unchanged:
 	case a.State == push.Published:
 		p.bakedAsset(fmt.Sprintf("%s: published as revision %d", plain(a.ID), a.Manifest.Revision), a.Manifest)
 	case a.State == push.Queued:

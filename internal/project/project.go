@@ -11,7 +11,7 @@ import (
 const (
 	// FileName is that of a project.
 	FileName = "voxkiln.yaml"
-	// LocalFolder, beside that file, holds what belongs to one machine.
+	// LocalFolder is beside that file, and holds what belongs to one machine.
 	LocalFolder = ".voxkiln"
 	// SidecarEnding replaces a model's extension in the name of the file that holds its own settings.
 	SidecarEnding = ".voxkiln.yaml"
