@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -127,6 +128,47 @@ func TestAPushLeavesTheLaterWorkOfOthersAlone(t *testing.T) {
 	if m := published(); m.Revision != 4 || !slices.Equal(m.Tags, []string{"draft", "seat"}) {
 		t.Errorf("after a forced push, the manifest is %v", m)
 	}
+}
+
+func TestAPushOfOneChangeBringsBackNothingThatOthersReplaced(t *testing.T) {
+	t.Parallel()
+	profiles := filepath.Join(t.TempDir(), "profiles.yaml")
+	must(0, os.WriteFile(profiles, []byte("mobile: {maxTextureSize: 64}"), 0o600))
+	address := embedded(t, "--profiles", profiles)
+	files := fstest.MapFS{
+		"voxkiln.yaml":  {Data: []byte("sources: art\noutput: out\nassets: [{match: '**', recipe: {outputs: mesh}}]")},
+		"art/chair.glb": {Data: model(100)},
+	}
+	const chair, sidecar = "art/chair.glb", "art/chair.voxkiln.yaml"
+	ann := newCheckout(t, files, "--server", address)
+	bob := newCheckout(t, files, "--server", address)
+	ann.push(0)
+	bob.save(chair, model(120))
+	contains(t, bob.push(0), "published as revision 2, over revision 1")
+
+	ann.save(sidecar, []byte("height: 2"))
+	contains(t, ann.push(1), "has the source of revision 1", "1 behind")
+	ann.save(chair, []byte("junk"))
+	contains(t, ann.push(1), "1 failed")
+	ann.save(chair, model(100))
+	ann.save(sidecar, nil)
+	contains(t, ann.push(1), "has revision 1", "1 behind") // The bake that failed took a later number than bob's.
+
+	ann.save(chair, model(120))
+	ann.save(sidecar, []byte("height: 2"))
+	contains(t, ann.push(0), "published as revision 4")
+	bob.save(chair, model(140))
+	contains(t, bob.push(1), "has the settings of revision 2", "1 behind")
+	bob.save(chair, model(100)) // He takes back his own change, which nobody has touched.
+	bob.save(sidecar, []byte("height: 2"))
+	if said := bob.push(0); strings.Contains(said, "profile") {
+		t.Errorf("the profile game is the same on both sides, but it says %s", said)
+	}
+
+	voxkiln(t, 0, "delete", "chair", "--server", address)
+	contains(t, bob.push(1), "was deleted from the service", "1 behind")
+	bob.save(sidecar, []byte("profile: mobile"))
+	contains(t, bob.push(0, "--force"), `The service's profile "mobile" is not the project's`, "1 published")
 }
 
 func TestAPushWaitsForTheBakesThatTheLastOneQueued(t *testing.T) {

@@ -76,6 +76,7 @@ func (p *pushing) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	p.noteProfiles(assets)
 	if !p.dryRun {
 		defer func() { err = worse(err, p.push.Save()) }()
 	}
@@ -114,6 +115,17 @@ func (p *pushing) checkToken(plan *project.Plan) error {
 			service.Prefixes, service.Prefixes[0])
 	}
 	return nil
+}
+
+func (p *pushing) noteProfiles(assets []*push.Asset) {
+	noted := map[string]bool{"": true}
+	for _, a := range assets {
+		if !noted[a.OtherProfile] {
+			p.notef("The service's profile %q is not the project's, so assets such as %s may differ from a build's: "+
+				"define it under profiles, as you want it.", a.OtherProfile, plain(a.ID))
+		}
+		noted[a.OtherProfile] = true
+	}
 }
 
 func (p *pushing) sendModel(ctx context.Context, a *project.Asset, header *voxkilnv1.SourceHeader) (*voxkilnv1.Job, error) {
@@ -159,16 +171,20 @@ func (p *pushing) report(a *push.Asset) error {
 		}
 		p.worst = max(p.worst, code)
 	}
+	over := ""
+	if a.Replaces != "" {
+		over = ", over " + plain(a.Replaces)
+	}
 	switch {
 	case p.json:
 		return p.printJSON(pushLine{assetLine(a.ID, a.Path, string(a.State), a.Manifest, a.Err), a.Job.GetId(), a.Sent})
 	case a.State == push.Failed || a.State == push.Behind || a.State == push.Unchanged:
 	case a.State == push.Published:
-		p.bakedAsset(fmt.Sprintf("%s: published as revision %d", plain(a.ID), a.Manifest.Revision), a.Manifest)
+		p.bakedAsset(fmt.Sprintf("%s: published as revision %d%s", plain(a.ID), a.Manifest.Revision, over), a.Manifest)
 	case a.State == push.Queued:
-		p.printf("%s: queued as job %s\n", plain(a.ID), plain(a.Job.Id))
+		p.printf("%s: queued as job %s%s\n", plain(a.ID), plain(a.Job.Id), over)
 	default:
-		p.printf("%s: %s\n", plain(a.ID), a.State)
+		p.printf("%s: %s%s\n", plain(a.ID), a.State, over)
 	}
 	return nil
 }

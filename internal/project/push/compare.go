@@ -2,17 +2,13 @@ package push
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/voxkiln/voxkiln/client"
 	"github.com/voxkiln/voxkiln/internal/project"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -41,28 +37,36 @@ func (p *Push) compare(ctx context.Context, a *Asset) (err error) {
 	if err != nil {
 		return err
 	}
-	bakedFromIt := func(m *voxkilnv1.Manifest) bool {
-		return m.GetSource().GetSha256() == a.parcel.SHA256 && !m.Unbaked && proto.Equal(m.Recipe, resolved)
-	}
+	a.OtherProfile = otherProfile(a.own.Recipe, resolved)
+	wanted := &voxkilnv1.Manifest{Source: &voxkilnv1.Source{Sha256: a.parcel.SHA256}, Recipe: resolved}
 	switch {
 	case open != nil && open.SourceSha256 == a.parcel.SHA256 && sameRecipe(open.Recipe, given) && sameTags(open.Tags, tags):
 		a.State = Queued
 		a.Job = open
 	case a.Manifest == nil:
 		a.State = New
-	case open != nil:
+	case open != nil || !sameBake(a.Manifest, wanted):
 		a.State = Changed
-	case bakedFromIt(a.Manifest) && sameTags(a.Manifest.Tags, tags):
+	case sameTags(a.Manifest.Tags, tags):
 		a.State = Unchanged
 		p.journal.note(a.ID, entry{Revision: a.Manifest.Revision, Tags: a.own.Tags})
-	case bakedFromIt(a.Manifest):
-		a.State = Mistagged
-	case p.Force || a.Manifest.Revision <= last.Revision:
-		a.State = Changed
 	default:
-		return p.compareHistory(ctx, a, bakedFromIt)
+		a.State = Mistagged
 	}
-	return nil
+	if a.State != New && a.State != Changed || p.Force || last.owns(a.Manifest.GetRevision()) {
+		return nil
+	}
+	return p.compareHistory(ctx, a, wanted, last)
+}
+
+// otherProfile returns the name of a recipe's profile if the service makes other settings of it than the project does, or else "".
+func otherProfile(ours, theirs *voxkilnv1.Recipe) string {
+	renamed := proto.CloneOf(theirs)
+	renamed.Profile = ours.Profile
+	if proto.Equal(ours, renamed) {
+		return ""
+	}
+	return theirs.GetProfile()
 }
 
 // openJob returns a job, or nil if it has ended or there is none.
@@ -75,42 +79,6 @@ func (p *Push) openJob(ctx context.Context, id string) (*voxkilnv1.Job, error) {
 		return nil, nil
 	}
 	return job, err
-}
-
-// compareHistory tells a change from a copy that is out of date: one that the service had, before someone else replaced it.
-func (p *Push) compareHistory(ctx context.Context, a *Asset, bakedFromIt func(*voxkilnv1.Manifest) bool) error {
-	var same uint32
-	var latest *client.Revision
-	for r, err := range p.Client.History(ctx, a.ID) {
-		if err != nil {
-			return err
-		}
-		if latest = r; bakedFromIt(r.Manifest) {
-			same = r.Manifest.Revision
-		}
-	}
-	a.State = Changed
-	if same > 0 {
-		a.State = Behind
-		a.Err = fmt.Errorf("the project has revision %d of %q, and %s has replaced it: update the project, or give --force to undo that",
-			same, a.ID, describe(latest))
-	}
-	return nil
-}
-
-func describe(r *client.Revision) string {
-	var details []string
-	if by := r.Publication.GetCreatedBy(); by != "" {
-		details = append(details, "by "+by)
-	}
-	if at := r.Publication.GetPublishTime(); at != nil {
-		details = append(details, "on "+at.AsTime().Local().Format(time.DateOnly))
-	}
-	text := fmt.Sprint("revision ", r.Manifest.Revision)
-	if len(details) > 0 {
-		text += " (" + strings.Join(details, ", ") + ")"
-	}
-	return text
 }
 
 // sameRecipe takes no recipe for an empty one.

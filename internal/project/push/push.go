@@ -23,7 +23,7 @@ import (
 // A State is how far an asset has come.
 type State string
 
-// The states of an asset. One that is behind has a later version on the service. One that is mistagged differs only in its tags.
+// The states of an asset. One that is behind was replaced or deleted on the service. One that is mistagged differs only in its tags.
 const (
 	Unchanged State = "unchanged"
 	Behind    State = "behind"
@@ -47,6 +47,10 @@ type Asset struct {
 	Job *voxkilnv1.Job
 	// Sent says that its source was sent, as the service lacked it.
 	Sent bool
+	// Replaces describes the revision that a change takes the place of, if that came from elsewhere.
+	Replaces string
+	// OtherProfile names its profile if the service has other settings under that name, so that its bake is not the build's.
+	OtherProfile string
 	// Err is why it is behind, or has failed.
 	Err error
 
@@ -144,7 +148,7 @@ func (p *Push) queue(ctx context.Context, a *Asset) (err error) {
 		return err
 	}
 	a.State = Queued
-	p.journal.note(a.ID, entry{Revision: a.Job.Revision, Job: a.Job.Id, Tags: a.own.Tags})
+	p.journal.note(a.ID, p.journal.last(a.ID).with(a.Job, a.own.Tags))
 	return nil
 }
 
