@@ -36,3 +36,26 @@ func TestABuildsExitCodesAndJSON(t *testing.T) {
 	_, stderr = voxkiln(t, 2, "build", dir)
 	contains(t, stderr, "voxkiln.yaml: line 4", `did you mean "loadouts"?`)
 }
+
+func TestARemedyThatNamesAFlagSaysWhatToWriteInAProject(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	must(0, os.CopyFS(dir, fstest.MapFS{
+		"voxkiln.yaml":  {Data: []byte("sources: art\noutput: out\nassets: [{match: '**', recipe: {outputs: mesh}}]")},
+		"art/crate.obj": {Data: []byte(crate)},
+		"art/tower.obj": {Data: []byte("v 0 0 0\nv 900 0 0\nv 0 900 0\nf 1 2 3\n")},
+	}))
+	sidecar, report := filepath.Join(dir, "art", "crate.voxkiln.yaml"), filepath.Join(dir, "report.md")
+	const line = "allow: MATERIALS_MISSING"
+	stdout, stderr := voxkiln(t, 1, "build", dir, "--report", report)
+	contains(t, stderr, `write "`+line+`" in `+sidecar)
+	contains(t, string(must(os.ReadFile(report))), line)
+	contains(t, stdout, "UNLIKELY_SIZE", `for --unit, write "unit: ..." in `)
+	must(0, os.WriteFile(sidecar, []byte(line), 0o600))
+	voxkiln(t, 0, "build", dir)
+
+	_, stderr = voxkiln(t, 2, "build", dir, "--ground")
+	contains(t, stderr, `write "ground: true" in a recipe of voxkiln.yaml`)
+	_, stderr = voxkiln(t, 2, "build", filepath.Join(dir, "art", "crate.obj"))
+	contains(t, stderr, "is a model, and no project")
+}

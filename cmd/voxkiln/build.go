@@ -29,6 +29,8 @@ func buildCommand(out *output) *cobra.Command {
 			"It exits with 1 if an asset or a loadout fails. An asset that fails keeps its last good result.",
 		Example: "  voxkiln build\n  voxkiln build --watch\n  voxkiln build --prune",
 		Args:    cobra.MaximumNArgs(1),
+
+		Annotations: map[string]string{takesProject: "true"},
 	}
 	b := &building{output: out}
 	flags := cmd.Flags()

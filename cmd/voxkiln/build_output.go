@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -30,7 +31,7 @@ func (b *building) withProgress(ctx context.Context, p *project.Project) (_ *bui
 		if a.Err != nil && !b.said.repeatsFailure(a) {
 			worst = max(worst, b.failedAsset(p, a))
 		} else if a.Err == nil && !b.json {
-			b.builtAsset(a)
+			b.builtAsset(p, a)
 		}
 	}
 	result, err := b.builder.Build(ctx, p)
@@ -41,24 +42,32 @@ func (b *building) withProgress(ctx context.Context, p *project.Project) (_ *bui
 // words is for reporting an asset that fails. As JSON, that has its line among the others.
 func (o *output) words() *output { return &output{stdout: o.stdout, stderr: o.stderr} }
 
+func (o *output) failedModel(p *project.Project, model string, err error) int {
+	code := o.words().fail(filepath.Join(p.Sources, model), err)
+	if hint := sidecarHint(p, model, err.Error()); hint != "" {
+		o.notef("  %s", plain(hint))
+	}
+	return code
+}
+
 func (o *output) failedAsset(p *project.Project, a *build.Asset) int {
-	code := o.words().fail(filepath.Join(p.Sources, a.Path), a.Err)
+	code := o.failedModel(p, a.Path, a.Err)
 	if a.After != nil {
 		o.notef("  %s keeps its last good result", plain(a.ID))
 	}
 	return code
 }
 
-func (o *output) builtAsset(a *build.Asset) {
+func (o *output) builtAsset(p *project.Project, a *build.Asset) {
 	if a.State == build.Baked {
-		o.bakedAsset(plain(a.ID)+": baked", a.After)
+		o.bakedAsset(p, a.Path, plain(a.ID)+": baked", a.After)
 	} else {
 		o.printf("%s: %s\n", plain(a.ID), a.State)
 	}
 }
 
 // bakedAsset completes a line with a manifest's cost, and prints its warnings below that.
-func (o *output) bakedAsset(line string, m *voxkilnv1.Manifest) {
+func (o *output) bakedAsset(p *project.Project, model, line string, m *voxkilnv1.Manifest) {
 	if len(m.Artifacts) > 0 {
 		first := m.Artifacts[0]
 		line += ", " + figures.Size(first.GetSizeBytes())
@@ -67,10 +76,15 @@ func (o *output) bakedAsset(line string, m *voxkilnv1.Manifest) {
 		}
 	}
 	o.printf("%s\n", line)
+	hint := ""
 	for _, f := range m.Findings {
 		if f.Severity != voxkilnv1.SeverityInfo {
 			o.findings([]*voxkilnv1.Finding{f})
+			hint = cmp.Or(hint, sidecarHint(p, model, f.Message))
 		}
+	}
+	if hint != "" {
+		o.printf("  %s\n", plain(hint))
 	}
 }
 

@@ -59,6 +59,9 @@ func (r *reporter) write(p *project.Project, result *build.Result) error {
 		if a.Err != nil {
 			built.Failures[a.ID] = withRemedy(a.Err).Error()
 		}
+		if hint := sidecarHint(p, a.Path, built.Failures[a.ID]); hint != "" {
+			built.Failures[a.ID] += "; " + hint
+		}
 	}
 	for _, l := range result.Loadouts {
 		built.Loadouts = append(built.Loadouts, report.Loadout{Name: l.Name, Result: l.Plan})

@@ -36,6 +36,8 @@ func pushCommand(out *output) *cobra.Command {
 			"A source that the service has is not sent again. It exits with 1 if an asset fails, or is behind the service's.",
 		Example: "  voxkiln push --dry-run\n  voxkiln push --id-prefix forest/",
 		Args:    cobra.MaximumNArgs(1),
+
+		Annotations: map[string]string{takesProject: "true"},
 	}
 	p := &pushing{output: out}
 	flags := cmd.Flags()
@@ -165,7 +167,7 @@ type pushLine struct {
 
 func (p *pushing) report(a *push.Asset) error {
 	if a.State == push.Failed || a.State == push.Behind {
-		code := p.words().fail(filepath.Join(p.project.Sources, a.Path), a.Err)
+		code := p.failedModel(p.project, a.Path, a.Err)
 		if _, failure := errors.AsType[*voxkilnv1.Failure](a.Err); !failure && (a.State == push.Behind || code == exitUsage) {
 			code = exitRefused
 		}
@@ -180,7 +182,8 @@ func (p *pushing) report(a *push.Asset) error {
 		return p.printJSON(pushLine{assetLine(a.ID, a.Path, string(a.State), a.Manifest, a.Err), a.Job.GetId(), a.Sent})
 	case a.State == push.Failed || a.State == push.Behind || a.State == push.Unchanged:
 	case a.State == push.Published:
-		p.bakedAsset(fmt.Sprintf("%s: published as revision %d%s", plain(a.ID), a.Manifest.Revision, over), a.Manifest)
+		line := fmt.Sprintf("%s: published as revision %d%s", plain(a.ID), a.Manifest.Revision, over)
+		p.bakedAsset(p.project, a.Path, line, a.Manifest)
 	case a.State == push.Queued:
 		p.printf("%s: queued as job %s%s\n", plain(a.ID), plain(a.Job.Id), over)
 	default:

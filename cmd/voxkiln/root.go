@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/voxkiln/voxkiln/internal/base/spelling"
+	"github.com/voxkiln/voxkiln/internal/project"
 )
 
 func newRoot(out *output) *cobra.Command {
@@ -48,6 +49,9 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok || unknown.GetSpecifiedShortnames() != "" {
 		return err
+	}
+	if line := asSetting(unknown.GetSpecifiedName(), ""); line != "" && cmd.Annotations[takesProject] != "" {
+		return fmt.Errorf("%w: it is a setting, so write %q in a recipe of %s, or in a model's sidecar", err, line, project.FileName)
 	}
 	var names []string
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {

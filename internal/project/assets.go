@@ -47,6 +47,9 @@ func (p *Plan) notef(format string, args ...any) {
 // ID returns that of the model at a path. Accents are composed, as they are when typed, whatever the file system does.
 func ID(path string) string { return norm.NFC.String(stem(path)) }
 
+// SidecarPath returns the usual path of the sidecar for the model at a path.
+func SidecarPath(model string) string { return stem(model) + SidecarEnding }
+
 // refuse fails one asset for a mistake in how the project's files are named or set.
 func (a *Asset) refuse(remedy, format string, args ...any) {
 	a.Err = fault.Unsupported(remedy, format, args...)
@@ -64,6 +67,7 @@ func (p *Project) Plan(ctx context.Context) (*Plan, error) {
 			return nil, err
 		}
 	}
+	pl.dropOtherZips()
 	pl.dropSpareFBX()
 	if err := pl.dropBorrowed(ctx); err != nil {
 		return nil, err
@@ -276,10 +280,14 @@ func (pl *planner) checkIDs() {
 	pl.plan.Assets = kept
 }
 
+// misnamedSidecar matches other endings that a sidecar may have been given, by its author or by Notepad.
+var misnamedSidecar = regexp.MustCompile(`\.voxkiln(|\.yml|\.json|(\.ya?ml)?\.txt)$`)
+
 func (pl *planner) noteUnused(listing *Listing) {
 	for i, rule := range pl.Assets {
 		if !pl.matched[i] && rule.Line > 0 && !rule.skips() {
-			pl.plan.notef("%s: line %d: no model matches %s; a pattern starts within %s, and 'props/**' takes all of a folder.",
+			pl.plan.notef("%s: line %d: no model matches %s; a pattern starts within %s, 'props/**' takes all of a folder, "+
+				"and '**/*.glb' looks in every folder.",
 				pl.File, rule.Line, strings.Join(rule.Match, " or "), pl.Sources)
 		}
 	}
@@ -288,7 +296,7 @@ func (pl *planner) noteUnused(listing *Listing) {
 		switch lower := strings.ToLower(name); {
 		case strings.HasSuffix(lower, SidecarEnding) && !pl.claimed[name]:
 			pl.plan.notef("%s is the sidecar of no model: name it as chair%s is named for chair.glb.", name, SidecarEnding)
-		case strings.HasSuffix(lower, ".voxkiln.yml"):
+		case misnamedSidecar.MatchString(lower):
 			pl.plan.notef("%s is not read: end its name with %s.", name, SidecarEnding)
 		case !foreign && formats.IsForeign(name) && !pl.stems[stem(name)] && pl.wants(name):
 			foreign = true

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
 	"os"
@@ -98,6 +99,8 @@ func TestWhichFilesAreAssets(t *testing.T) {
 		"both cases":  {folders, "art/A.glb art/a.glb", "A.glb a.glb", "differ only in case"},
 		"bad sidecar": {folders, "art/a.glb art/b.glb art/a.voxkiln.yaml=fases:_3", "a.glb! b.glb", ""},
 		"an orphan":   {folders, "art/a.glb art/b.voxkiln.yaml", "a.glb", "b.voxkiln.yaml is the sidecar of no model"},
+		"Notepad's":   {folders, "art/a.glb art/a.voxkiln.yaml.txt", "a.glb", "a.voxkiln.yaml.txt is not read"},
+		"as JSON":     {folders, "art/a.glb art/a.voxkiln.json", "a.glb", "a.voxkiln.json is not read"},
 		"output within": {
 			"sources: .\noutput: public", "a.glb public/old.glb node_modules/three/b.glb", "a.glb", "",
 		},
@@ -133,13 +136,48 @@ func TestWhichFilesAreAssets(t *testing.T) {
 	}
 }
 
+func TestAZipOfTexturesIsNoAsset(t *testing.T) {
+	zipOf := func(names ...string) string {
+		var data strings.Builder
+		archive := zip.NewWriter(&data)
+		for _, name := range names {
+			_, _ = archive.Create(name) // A builder takes all.
+		}
+		_ = archive.Close()
+		return data.String()
+	}
+	plan := mustPlan(t, folders, "art/chair.fbx", "art/chair.zip="+zipOf("maps/", "maps/wood.png", "__MACOSX/._a.glb", "chair.blend"),
+		"art/lamp.ZIP="+zipOf("wood.png", `lamp\Lamp.OBJ`), "art/cut.zip=PK")
+	if got := paths(plan); got != "chair.fbx cut.zip lamp.ZIP" || len(plan.Notes) != 1 || !strings.Contains(plan.Notes[0], "chair.zip") {
+		t.Errorf("got %q with the notes %q", got, plan.Notes)
+	}
+}
+
+func TestEntriesShareSettingsByYAMLsMergeKey(t *testing.T) {
+	plan := mustPlan(t, folders+`assets:
+  - {match: a, recipe: &small {profile: mobile, max-texture-size: 256, height: 1}}
+  - {match: b, recipe: &tall {height: 3, ground: true}}
+  - {match: c, recipe: {<<: *small, maxTextureSize: 128}}
+  - {match: d, recipe: {<<: [*tall, *small]}}
+`, "art/a.glb", "art/b.glb", "art/c.glb", "art/d.glb")
+	for i, want := range []string{"mobile 128 1 false\n", "mobile 256 3 true\n"} {
+		r := plan.Assets[2+i].Recipe
+		if got := fmt.Sprintln(r.GetProfile(), r.GetMaxTextureSize(), r.GetHeight(), r.GetGround()); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestAMistakeHasItsLineAndARemedy(t *testing.T) {
 	const loadout = folders + "loadouts:\n  one:\n    items: [a]\n"
 	for text, want := range map[string]string{
-		"output: public":                                                      `add the folder of the models`,
-		"source: art":                                                         `line 1: .*did you mean "sources"`,
-		"output: x\nsources: arts":                                            `line 2: there is no folder`,
-		"sources: art\noutput: art/":                                          `line 2: .*one of its own`,
+		"output: public":             `add the folder of the models`,
+		"source: art":                `line 1: .*did you mean "sources"`,
+		"output: x\nsources: arts":   `line 2: there is no folder`,
+		"sources: art\noutput: art/": `line 2: .*one of its own`,
+		folders + "<<<<<<< HEAD\nassets: []\n=======\n>>>>>>> b":              `merge conflict that starts on line 3`,
+		folders + "assets: [{match: d\xe9cor}]":                               `line 3 has a letter in another encoding`,
+		folders + `assets: [{match: "props\chair"}]`:                          `write / for each . in the quotes on line 3`,
 		folders + "output: b":                                                 `line 3: output is given on line 2 too`,
 		folders + "profile: mobile":                                           `line 3: .*recipe of an entry`,
 		folders + "assets:\n  match: a":                                       `line 3: assets is a list`,

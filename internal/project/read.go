@@ -7,10 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/voxkiln/voxkiln/internal/format/formats"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 )
 
@@ -25,8 +27,10 @@ func Find(dir string) (string, error) {
 		if _, err := os.Stat(file); !errors.Is(err, fs.ErrNotExist) {
 			return file, err
 		}
-		if _, err := os.Stat(filepath.Join(dir, "voxkiln.yml")); err == nil {
-			return "", recipe.Errorf("%s is not read: rename it to %s", filepath.Join(dir, "voxkiln.yml"), FileName)
+		for _, misnamed := range []string{"voxkiln.yml", FileName + ".txt"} {
+			if _, err := os.Stat(filepath.Join(dir, misnamed)); err == nil {
+				return "", recipe.Errorf("%s is not read: rename it to %s", filepath.Join(dir, misnamed), FileName)
+			}
 		}
 		if whole == filepath.Dir(whole) {
 			return "", recipe.Errorf("there is no %s in this folder or above it: write one with 'voxkiln init'", FileName)
@@ -38,6 +42,9 @@ func Find(dir string) (string, error) {
 
 // Load reads a project's file. A mistake in it is a *recipe.Error that names the file and the line.
 func Load(file string) (*Project, error) {
+	if slices.Contains(formats.Endings(), ending(filepath.Base(file))) {
+		return nil, recipe.Errorf("%s is a model, and no project: leave it out to take all that has changed, or give it to 'voxkiln bake'", file)
+	}
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, recipe.Errorf("there is no file %s: check the path, or write one with 'voxkiln init'", file)

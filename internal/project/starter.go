@@ -61,7 +61,7 @@ func NewStarter(ctx context.Context, dir, sources, output string) (*Starter, err
 	if err != nil {
 		return nil, err
 	}
-	s.Models = listing.Models()
+	s.Models = slices.DeleteFunc(listing.Models(), func(name string) bool { return holdsNoModel(filepath.Join(within(sources), name)) })
 	if sources == "" {
 		s.chooseSources()
 	}

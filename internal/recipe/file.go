@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 	"google.golang.org/protobuf/proto"
@@ -160,10 +161,12 @@ var slips = []struct {
 	pattern *regexp.Regexp
 	remedy  string
 }{
+	{regexp.MustCompile(`(?m)^<{7} `), "resolve the merge conflict that starts on line %d"},
 	{regexp.MustCompile("(?m)^```"), "remove the ``` on line %d"},
 	{regexp.MustCompile(`(?m)^[ \t]*(//|/\*)`), "start the comment on line %d with #"},
 	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "replace the no-break space on line %d with a plain one"},
 	{regexp.MustCompile(`(?m)^ *\t+[\w-]`), "indent line %d with spaces, not tabs"},
+	{regexp.MustCompile(`(?m)^[^#'\n]*"[^"\n]*\\([cdg-mopqswyzA-KMOQ-Z*]|[ux][^[:xdigit:]])`), "write / for each \\ in the quotes on line %d"},
 }
 
 func syntaxRemedy(data []byte) string {
@@ -171,6 +174,9 @@ func syntaxRemedy(data []byte) string {
 		if at := slip.pattern.FindIndex(data); at != nil {
 			return fmt.Sprintf(slip.remedy, 1+bytes.Count(data[:at[0]], []byte("\n")))
 		}
+	}
+	if at := bytes.IndexRune(data, utf8.RuneError); at >= 0 && !bytes.Contains(data, []byte{0}) { // It finds what is not UTF-8.
+		return fmt.Sprintf("line %d has a letter in another encoding, so save the file as UTF-8", 1+bytes.Count(data[:at], []byte("\n")))
 	}
 	return "the file must be YAML or JSON, in UTF-8"
 }
@@ -193,8 +199,33 @@ func EntriesOf(node *yaml.Node, example string) ([]Entry, error) {
 		return nil, Errorf("line %d: expected names with values, such as %q", node.Line, example)
 	}
 	var entries []Entry
+	var merged []*yaml.Node
 	for i := 0; i < len(node.Content); i += 2 {
-		entries = append(entries, Entry{node.Content[i].Value, unalias(node.Content[i+1]), node.Content[i].Line})
+		switch key, value := node.Content[i], unalias(node.Content[i+1]); {
+		case key.Tag != "!!merge":
+			entries = append(entries, Entry{key.Value, value, key.Line})
+		case value.Kind == yaml.SequenceNode:
+			merged = append(merged, value.Content...)
+		default:
+			merged = append(merged, value)
+		}
+	}
+	return withMerged(entries, merged, example)
+}
+
+// withMerged adds the entries of the maps that YAML's key << names. A map's own come first, and then those of the earlier map.
+func withMerged(entries []Entry, merged []*yaml.Node, example string) ([]Entry, error) {
+	given := map[string]bool{}
+	noted := 0
+	for _, node := range merged {
+		for ; noted < len(entries); noted++ {
+			given[spelling.Fold(entries[noted].Key)] = true
+		}
+		more, err := EntriesOf(node, example)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, slices.DeleteFunc(more, func(e Entry) bool { return given[spelling.Fold(e.Key)] })...)
 	}
 	return entries, nil
 }

@@ -90,6 +90,9 @@ type asset struct {
 
 func (a asset) State() string { return stateNames[a.state] }
 
+// HasResult is false for an asset that was removed, or has only ever failed.
+func (a asset) HasResult() bool { return a.manifest != nil }
+
 func (b *Build) asset(id string) asset {
 	now, earlier := b.Now[id], b.Earlier[id]
 	a := asset{ID: id, Failure: b.Failures[id], Costs: costsOf(now, earlier), manifest: now, state: unchanged}

@@ -90,3 +90,12 @@ func TestThePageHoldsItsPicturesAndKeepsTextAsText(t *testing.T) {
 		t.Errorf("it has %d pictures, with the error %v", pictures, err)
 	}
 }
+
+func TestThePageGivesAFailedAssetFiguresOnlyFromItsLastGoodResult(t *testing.T) {
+	b := &report.Build{Now: manifests{"old": weighing(5000)}, Failures: map[string]string{"never": "it is empty", "old": "it is cut short"}}
+	page, _ := b.HTML(func(*voxkilnv1.Artifact) ([]byte, error) { return nil, nil })
+	inOrder(t, string(page), "it is cut short", "last good result", "5.0 KB", "it is empty")
+	if _, rest, _ := strings.Cut(string(page), "it is empty"); strings.Contains(rest, "figure") {
+		t.Errorf("an asset with no result has figures: %s", rest)
+	}
+}

@@ -79,7 +79,7 @@ type Builder struct {
 	Concurrency int
 	Memory      int64
 	Limits      pipeline.Limits
-	// Settle is how long its files must have been left alone before an asset is published.
+	// Settle is how long its files must have been left alone before an asset is published, and how long it must be gone to be pruned.
 	Settle time.Duration
 	// Prune removes what is gone.
 	Prune bool
@@ -159,6 +159,9 @@ func (b *Builder) Build(ctx context.Context, p *project.Project) (*Result, error
 	result.Gone = r.tree.gone(plan.Assets)
 	var doomed []string
 	if b.Prune {
+		if result.Gone, err = r.stillGone(ctx, result.Gone); err != nil {
+			return nil, err
+		}
 		doomed = result.Gone
 		result.Pruned = true
 	}

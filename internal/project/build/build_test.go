@@ -156,6 +156,19 @@ func TestPruneRemovesOnlyWhatItWroteForWhatIsGone(t *testing.T) {
 	}
 }
 
+func TestAWatchDoesNotPruneAModelThatIsBeingSaved(t *testing.T) {
+	t.Parallel()
+	g := newGame(t, "art/a.obj", wedge(4), "art/b.obj", wedge(3))
+	saved := g.build("a baked, b baked").Assets[0]
+	g.remove("art/a.obj")
+	g.remove("art/b.obj")
+	g.save("art/c.obj", wedge(2))
+	b := &Builder{Prune: true, Settle: time.Millisecond, Finished: func(*Asset) { g.save("art/a.obj", wedge(4)) }}
+	if gone := g.buildWith(b, "c baked").Gone; len(gone) != 1 || gone[0] != "b" || !g.has(g.artifactOf(saved)) {
+		t.Errorf("it pruned %q", gone)
+	}
+}
+
 func TestAnInterruptedBuildCanBeServedAndContinued(t *testing.T) {
 	t.Parallel()
 	g := newGame(t, "art/a.obj", wedge(1), "art/b.obj", wedge(2))

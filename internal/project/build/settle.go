@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -39,4 +40,24 @@ func awaitQuiet(ctx context.Context, path string, quiet, shorter time.Duration) 
 		}
 	}
 	return changed
+}
+
+// stillGone returns those of some ids that the project lacks after a while too, since a program may save by removing the old file first.
+func (r *run) stillGone(ctx context.Context, ids []string) ([]string, error) {
+	if r.Settle == 0 || len(ids) == 0 {
+		return ids, nil
+	}
+	select {
+	case <-time.After(r.Settle):
+	case <-ctx.Done():
+	}
+	plan, err := r.project.Plan(ctx)
+	if err != nil {
+		return nil, err
+	}
+	gone := r.tree.gone(plan.Assets)
+	return slices.DeleteFunc(ids, func(id string) bool {
+		_, still := slices.BinarySearch(gone, id)
+		return !still
+	}), nil
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/subtle"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -114,6 +115,9 @@ func optionOf(word string) string {
 	return ""
 }
 
+// swallowedPrefix matches the rest of a line such as "name=team #2 prefix=a/", which would give its token every id.
+var swallowedPrefix = regexp.MustCompile(`(?i)^\s+#[^\s=]+\s.*\bprefix=`)
+
 // readOptions reads what follows the token on a line. Its errors go on from the line's number.
 func (h *holder) readOptions(rest string) error {
 	var prefixes []string
@@ -131,6 +135,10 @@ func (h *holder) readOptions(rest string) error {
 			return fmt.Errorf("has a %s that is not 1 to 200 bytes of printable UTF-8: write it straight after the =", option)
 		case option == "prefix":
 			prefixes = append(prefixes, value)
+		case strings.Contains(strings.ToLower(value), "prefix="):
+			return errors.New("has a prefix= within its name, where it limits nothing: end the name before it, with a space")
+		case swallowedPrefix.MatchString(after):
+			return errors.New("has a prefix= after a #, where it limits nothing: put a name with # in double quotes, or a space after a comment's #")
 		case h.name != "":
 			return errors.New("has two names: keep one")
 		default:
