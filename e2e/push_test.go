@@ -87,7 +87,7 @@ func TestAPushPublishesWhatABuildMakesAndSendsEachSourceOnce(t *testing.T) {
 	contains(t, c.push(0, "--json"), `{"asset":"crimson/props/crate","source":"props/crate.obj","state":"published"`, `"sent":true`)
 
 	c.save("art/cask.voxkiln.yaml", []byte("faces: 900000"))
-	contains(t, c.push(1), "cask.glb", "only an admin's recipe may exceed its profile", "4 unchanged, 1 failed")
+	contains(t, c.push(1), "cask.glb: by the service's profiles", "only an admin's recipe may exceed its profile", "4 unchanged, 1 failed")
 }
 
 func TestAPushLeavesTheLaterWorkOfOthersAlone(t *testing.T) {
@@ -175,16 +175,21 @@ func TestAPushWaitsForTheBakesThatTheLastOneQueued(t *testing.T) {
 	t.Parallel()
 	env := clusterEnvironment(t)
 	address := serve(t, env, "--no-worker").Announced
-	c := newCheckout(t, fstest.MapFS{
+	files := fstest.MapFS{
 		"voxkiln.yaml":  {Data: []byte("sources: art\noutput: out")},
 		"art/chair.glb": {Data: model(100)},
-	}, "--server", address)
+	}
+	c := newCheckout(t, files, "--server", address)
 	first := c.push(0, "--no-wait")
 	contains(t, first, "1 queued, 0 unchanged; 1 source sent")
 	contains(t, c.push(0, "--no-wait"), first[:len("chair: queued as job ")+24], "0 sources sent")
+	contains(t, newCheckout(t, files, c.flags...).push(0, "--no-wait"), first[:len("chair: queued as job ")+24])
+	other := newCheckout(t, files, c.flags...)
+	other.save("art/chair.glb", model(120))
+	contains(t, other.push(1, "--no-wait"), "has reached the service first", "1 behind")
 	start(t, launch.WorkerReady, env, "worker")
 	c.push(0)
 	if m := must(dial(t, address).Manifest(t.Context(), "chair")); m.Revision != 1 {
-		t.Errorf("three pushes published revision %d", m.Revision)
+		t.Errorf("the pushes published revision %d", m.Revision)
 	}
 }

@@ -177,7 +177,7 @@ func TestAMistakeHasItsLineAndARemedy(t *testing.T) {
 		"sources: art\noutput: art/": `line 2: .*one of its own`,
 		folders + "<<<<<<< HEAD\nassets: []\n=======\n>>>>>>> b":              `merge conflict that starts on line 3`,
 		folders + "assets: [{match: d\xe9cor}]":                               `line 3 has a letter in another encoding`,
-		folders + `assets: [{match: "props\chair"}]`:                          `write / for each . in the quotes on line 3`,
+		folders + `assets: [{match: "props\chair"}]`:                          `write / for each . on line 3`,
 		folders + "output: b":                                                 `line 3: output is given on line 2 too`,
 		folders + "profile: mobile":                                           `line 3: .*recipe of an entry`,
 		folders + "assets:\n  match: a":                                       `line 3: assets is a list`,

@@ -43,7 +43,7 @@ func Find(dir string) (string, error) {
 // Load reads a project's file. A mistake in it is a *recipe.Error that names the file and the line.
 func Load(file string) (*Project, error) {
 	if slices.Contains(formats.Endings(), ending(filepath.Base(file))) {
-		return nil, recipe.Errorf("%s is a model, and no project: leave it out to take all that has changed, or give it to 'voxkiln bake'", file)
+		return nil, recipe.Errorf("%s is a model, and no project: leave it out, or give it to 'voxkiln bake' or 'voxkiln upload'", file)
 	}
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -166,7 +166,7 @@ var slips = []struct {
 	{regexp.MustCompile(`(?m)^[ \t]*(//|/\*)`), "start the comment on line %d with #"},
 	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "replace the no-break space on line %d with a plain one"},
 	{regexp.MustCompile(`(?m)^ *\t+[\w-]`), "indent line %d with spaces, not tabs"},
-	{regexp.MustCompile(`(?m)^[^#'\n]*"[^"\n]*\\([cdg-mopqswyzA-KMOQ-Z*]|[ux][^[:xdigit:]])`), "write / for each \\ in the quotes on line %d"},
+	{regexp.MustCompile(`(?m)^[^#'\n]*"[^"\n]*\\([cdg-mopqswyzA-KMOQ-Z*]|[ux][^[:xdigit:]])`), `write / for each \ on line %d`},
 }
 
 func syntaxRemedy(data []byte) string {

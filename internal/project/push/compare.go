@@ -2,6 +2,7 @@ package push
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -37,10 +38,13 @@ func (p *Push) compare(ctx context.Context, a *Asset) (err error) {
 	if err != nil {
 		return err
 	}
+	if !p.Force && open == nil { // What is compared here may be replaced before the upload arrives, or by one that is queued.
+		a.header.ExpectedRevision = new(a.Manifest.GetRevision())
+	}
 	a.OtherProfile = otherProfile(a.own.Recipe, resolved)
 	wanted := &voxkilnv1.Manifest{Source: &voxkilnv1.Source{Sha256: a.parcel.SHA256}, Recipe: resolved}
 	switch {
-	case open != nil && open.SourceSha256 == a.parcel.SHA256 && sameRecipe(open.Recipe, given) && sameTags(open.Tags, tags):
+	case open != nil && a.isBakedBy(open):
 		a.State = Queued
 		a.Job = open
 	case a.Manifest == nil:
@@ -57,6 +61,10 @@ func (p *Push) compare(ctx context.Context, a *Asset) (err error) {
 		return nil
 	}
 	return p.compareHistory(ctx, a, wanted, last)
+}
+
+func (a *Asset) isBakedBy(job *voxkilnv1.Job) bool {
+	return job.SourceSha256 == a.parcel.SHA256 && sameRecipe(job.Recipe, a.header.Recipe) && sameTags(job.Tags, a.header.Tags)
 }
 
 // otherProfile returns the name of a recipe's profile if the service makes other settings of it than the project does, or else "".
@@ -112,5 +120,8 @@ func (r *recipes) of(ctx context.Context, a *project.Asset) (given, resolved *vo
 	ask := sync.OnceValues(func() (*voxkilnv1.Recipe, error) { return r.push.Client.ResolveRecipe(ctx, given) })
 	answer, _ := r.answers.LoadOrStore(a.Recipe, ask)
 	resolved, err = answer.(func() (*voxkilnv1.Recipe, error))()
+	if status.Code(err) == codes.PermissionDenied {
+		err = fmt.Errorf("by the service's profiles, %w", err)
+	}
 	return given, resolved, err
 }

@@ -65,7 +65,7 @@ func (p *Push) compareHistory(ctx context.Context, a *Asset, wanted *voxkilnv1.M
 	}
 	if a.Manifest == nil {
 		if lastLike(sameSource) != nil {
-			a.fallBehind("%q was deleted from the service: remove it from the project, or restore it with 'voxkiln rollback' or --force", a.ID)
+			a.fallBehind("%q was deleted from the service: remove it from the project, or restore it with 'voxkiln rollback'", a.ID)
 		}
 		return nil
 	}

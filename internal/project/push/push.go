@@ -144,12 +144,29 @@ func (p *Push) queue(ctx context.Context, a *Asset) (err error) {
 		a.Job, err = p.Send(ctx, a.own, a.header)
 		a.Sent = err == nil
 	}
+	if status.Code(err) == codes.Aborted {
+		if a.Job, err = p.sameUpload(ctx, a); a.Job == nil && err == nil {
+			a.fallBehind("another change of %q has reached the service first: push again once that is published, or give --force", a.ID)
+			return nil
+		}
+	}
 	if err != nil {
 		return err
 	}
 	a.State = Queued
 	p.journal.note(a.ID, p.journal.last(a.ID).with(a.Job, a.own.Tags))
 	return nil
+}
+
+// sameUpload returns the job of the upload that got in before an asset's, if it bakes the same, or else nil.
+func (p *Push) sameUpload(ctx context.Context, a *Asset) (*voxkilnv1.Job, error) {
+	for job, err := range p.Client.Jobs(ctx, &voxkilnv1.ListJobsRequest{Asset: a.ID, Kind: voxkilnv1.JobBake, PageSize: 1}) {
+		if err != nil || job.Revision > a.Manifest.GetRevision() && a.isBakedBy(job) {
+			return job, err
+		}
+		break
+	}
+	return nil, nil
 }
 
 // Await follows an asset's bake to its end, if it has one.

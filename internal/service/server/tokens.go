@@ -138,7 +138,7 @@ func (h *holder) readOptions(rest string) error {
 		case strings.Contains(strings.ToLower(value), "prefix="):
 			return errors.New("has a prefix= within its name, where it limits nothing: end the name before it, with a space")
 		case swallowedPrefix.MatchString(after):
-			return errors.New("has a prefix= after a #, where it limits nothing: put a name with # in double quotes, or a space after a comment's #")
+			return errors.New("has a prefix= after a #, where it limits nothing: quote the name, or put a space after the #")
 		case h.name != "":
 			return errors.New("has two names: keep one")
 		default:
