@@ -44,7 +44,7 @@ var calls = []struct{ rpc, route, role string }{
 	{"Validate", "POST /v1/validations?faces=0", "write"},
 	{"ResolveRecipe", "POST /v1/recipes:resolve", "read"},
 	{"ReadRecipe", "POST /v1/recipes:read", "read"},
-	{"LookUpAssets", "POST /v1/assets:lookUp", "write"},
+	{"LookUpAssets", "POST /v1/assets:lookUp", "read"},
 	{"GetJob", "GET /v1/jobs/a", "read"},
 	{"ListJobs", "GET /v1/jobs", "read"},
 	{"WatchJob", "GET /v1/jobs/a/events", "read"},

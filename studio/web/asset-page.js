@@ -1,5 +1,6 @@
 // One asset: how it looks, what it costs, what was changed, and its files.
-import { assetPath, get } from './api.js';
+import { ApiError, assetPath, get } from './api.js';
+import { assetNews, removedPage } from './asset-news.js';
 import { cost, meters } from './budget.js';
 import { fill, h, href } from './dom.js';
 import { download, downloadName, filesPanel } from './files.js';
@@ -23,8 +24,13 @@ import { button, heading, notice, panel, toast } from './widgets.js';
 /** @param {import('./types.js').Visit} visit */
 export async function assetPage(visit) {
   const { query, service, signal } = visit;
+  const id = query.get('id') ?? '';
+  const stored = await get(assetPath(id, 'manifest'), { signal }).catch(error => {
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+  });
+  if (!stored) return removedPage(id, visit);
   /** @type {Manifest} It is served as it was stored, and early ones lack these lists. */
-  const manifest = { meshParts: [], sizeMetres: [], ...await get(assetPath(query.get('id') ?? '', 'manifest'), { signal }) };
+  const manifest = { meshParts: [], sizeMetres: [], ...stored };
   const { asset, revision, recipe, source, tags, artifacts: [first] } = manifest;
   const engine = engines.find(([name]) => name === recipe.engine)?.[1];
   const facts = [`Revision ${revision}`, `${recipe.profile} profile`, engine && `for ${engine}`, `from ${source.name}`];
@@ -33,15 +39,17 @@ export async function assetPage(visit) {
     picked: part => parts?.choose(part),
     measured: drawn => fill(size, sizeFacts(manifest.sizeMetres) || sizeFacts(drawn)),
   }, signal);
-  const parts = numberedParts(manifest).length > 0 ? partList(manifest, may(service, 'write'), picture.highlight) : undefined;
+  const parts = numberedParts(manifest).length > 0 ? partList(manifest, visit, picture.highlight) : undefined;
   return h('div', 'page',
     heading(asset,
       [facts.filter(Boolean).join(' · '), ...tags.map(tag => h('a', { class: 'badge plain', href: href('', { tag }) }, tag))],
+      may(service, 'write') && h('a', { class: 'button', href: href('rebake', { asset }) }, icon('sliders'), 'Change settings'),
       ...assetControls(manifest, visit),
       button([icon('plus'), 'Add to loadout'], () => toast(`The loadout now has ${count(addToLoadout(asset))} of this asset.`)),
       h('a', { class: 'button', href: href('reexport', { asset }) }, icon('redo'), 'Re-export'),
       first && button([icon('download'), 'Download'], () => download(manifest, first),
         { class: 'primary', title: downloadName(asset, first.name) })),
+    assetNews(manifest, visit),
     manifest.unbaked && notice('warn', h('strong', '', 'This asset is not baked'),
       'It was imported as it was. Re-export it to bring it within its budget.'),
     h('div', 'split', picture.element, h('div', 'stack', parts?.element, panel('Budget', meters(manifest)))),
@@ -85,7 +93,7 @@ const likeness = quality => panel('Likeness to the source', facts(quality.pieces
   ['Surface moved, of its size', percent(quality.meanGapPercent)],
   ['Outline changed', percent(quality.outlinePercent)],
   ['New holes', percent(quality.holePercent)],
-]));
+]), quality.piecesBroken === undefined && h('p', 'aside', 'A higher match is closer, and 40 dB is very close.'));
 
 /** @param {(string | Node)[][]} pairs */
 const facts = pairs => h('dl', 'facts', pairs.flatMap(([term, value]) => [h('dt', '', term), h('dd', '', value)]));

@@ -1,4 +1,5 @@
 // The Upload page's form: the picked files, their names and their settings. It outlasts a visit to another page.
+import { keepingEntries } from './additions.js';
 import { fill, h } from './dom.js';
 import { dropZone } from './drop-zone.js';
 import { counted, listed } from './format.js';
@@ -32,9 +33,9 @@ export function newDraft(service, targets) {
   const signal = tenure();
   /** @type {Map<string, Settings>} */
   const sentWith = new Map();
-  const tags = h('input', { placeholder: 'As props, forest' });
+  const tags = h('input', { placeholder: 'Such as props, forest' });
   const reset = h('input', { type: 'checkbox' });
-  const recipe = recipeForm(service, 'As before', [tags, reset]);
+  const recipe = recipeForm(service, 'Default', [tags, reset]);
   const warning = h('div', { role: 'status' });
   const bake = h('button', { class: 'primary', disabled: true }, 'Bake');
   const staged = staging(service, targets, grouping, summarise);
@@ -55,6 +56,8 @@ export function newDraft(service, targets) {
     const taken = targets.length > 0 ? 0 : models.filter(({ isTaken }) => isTaken).length;
     const text = taken > 0 ? `${taken === 1 ? 'A name is' : `${taken} names are`} taken, so this replaces ${counted(taken, 'asset')}.` : '';
     if (warning.textContent !== text) fill(warning, text && notice('warn', text));
+    const inherits = !reset.checked && (targets.length > 0 || taken > 0);
+    recipe.showUnsetAs(inherits ? 'As before' : 'Default');
     bake.disabled = models.length === 0;
     bake.textContent = bake.disabled ? 'Bake' : `Bake ${counted(models.length, 'asset')}`;
   }
@@ -77,9 +80,11 @@ export function newDraft(service, targets) {
   const element = form(submit, 'split',
     h('div', 'intake', dropZone(service.formats, staged.add), staged.element),
     panel('Recipe', recipe.element, field('Tags', tags),
-      h('p', 'aside', 'A new version keeps the settings and tags that you leave alone. A new asset takes the defaults.'),
+      h('p', 'aside', 'A new version keeps its tags, its rules and the settings that you leave alone. A new asset takes the defaults.'),
       choice('Start afresh, from the defaults', reset), warning, bake));
   element.addEventListener('input', staged.follow);
+  element.addEventListener('input', summarise);
+  summarise();
 
   /** @type {Draft} */
   const draft = {
@@ -90,8 +95,9 @@ export function newDraft(service, targets) {
     sent: (job, settings = recipe.read()) => sentWith.set(job.id, settings),
     edited(job) {
       const dropped = reset.checked ? givenIn(job.inherited?.recipe) : {};
-      const kept = Object.entries(givenIn(job.recipe)).filter(([name]) => !(name in dropped));
-      return withChanges(Object.fromEntries(kept), sentWith.get(job.id) ?? {}, recipe.read());
+      const kept = Object.fromEntries(Object.entries(givenIn(job.recipe)).filter(([name]) => !(name in dropped)));
+      const before = sentWith.get(job.id) ?? {};
+      return withChanges(kept, before, keepingEntries(kept, before, recipe.read()));
     },
     async takeBack(source) {
       staged.names.keep(source);

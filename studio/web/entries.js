@@ -82,3 +82,21 @@ export function entryWords(list, entry) {
   const exactly = `${selected.join(' with ') || 'The part with no name'}${entry.namesake ? ` (${entry.namesake})` : ''} alone`;
   return `${entry.exact ? exactly : selected.join(' with ')}: ${done.join(', ')}`;
 }
+
+/**
+ * Returns a list with later entries added. An earlier one that selects the same gives up what they set anew, and goes if that is all.
+ * @param {string} list The setting's name.
+ * @param {unknown} earlier
+ * @param {unknown} later
+ * @returns {ListEntry[]}
+ */
+export function joinedEntries(list, earlier, later) {
+  const { selectors, picked = [] } = entryKinds[list];
+  const selecting = [...selectors.map(([key]) => key), ...picked];
+  const [old, added] = /** @type {ListEntry[][]} */ ([earlier ?? [], later ?? []]);
+  const kept = old.map(entry => {
+    const heirs = added.filter(other => selecting.every(key => other[key] === entry[key]));
+    return Object.entries(entry).filter(([key]) => selecting.includes(key) || !heirs.some(heir => key in heir));
+  });
+  return [...kept.filter(pairs => pairs.some(([key]) => !selecting.includes(key))).map(pairs => Object.fromEntries(pairs)), ...added];
+}

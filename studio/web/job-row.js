@@ -25,6 +25,7 @@ import { activity, explanation, inheritance, title, warningsOf } from './words.j
  * @property {() => boolean} [isValid] Shows the user the first field of the page's form that is not.
  * @property {(job: Job) => Settings} [edited] Returns a job's settings, with the changes that the user has made in the page's form.
  * Only a page that has this offers Retry, and links to the job's settings.
+ * @property {number} [replaces] The revision that the job was baked in place of, or 0. Only a page that gives this links to the result.
  */
 
 /** @param {Host} host */
@@ -58,7 +59,7 @@ export function jobRow(host) {
       button(`${label} and bake`, () => host.bakeAgain(job, settings), { class: place === 0 && 'primary' });
     return {
       label: labelOf(job),
-      remedies: [...offers.map(offer), !job.manifest && link],
+      remedies: [...offers.map(offer), !job.manifest && link, ...job.manifest && isLatest ? resultLinks(job.manifest, host.replaces) : []],
       actions: [canCancel && act('Cancel', cancel), canRetry() && act('Retry', retry), job.manifest && link, verdict(job)],
     };
   }
@@ -89,6 +90,18 @@ const labelOf = ({ asset, manifest, batch, filename, createdBy, createTime, inhe
 /** @param {Job} job */
 const settingsLink = ({ id, asset }) =>
   h('a', { class: 'button', href: href('rebake', { job: id }), 'aria-label': `Change settings of ${asset}` }, 'Change settings');
+
+/**
+ * @param {import('./types.js').Manifest} manifest
+ * @param {number} [replaced]
+ */
+const resultLinks = ({ asset: id, revision }, replaced) => replaced === undefined ? [] : [
+  h('a', { class: 'button primary', href: href('asset', { id }) }, 'See the result'),
+  replaced > 0 && replaced < revision && h('a', {
+    class: 'button',
+    href: href('compare', { id, left: `${replaced}`, right: `${revision}` }),
+  }, `Compare with revision ${replaced}`),
+];
 
 /** @param {Job} job */
 function verdict({ state, manifest }) {

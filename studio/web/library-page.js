@@ -10,6 +10,7 @@ import { restore } from './manage.js';
 import { pageControls, problemNotes } from './pager.js';
 import { may } from './session.js';
 import { thumbnail } from './thumbnail.js';
+import { watchEvents } from './watches.js';
 import { assetLink, badge, button, empty, failed, heading } from './widgets.js';
 
 /** @typedef {import('./library-search.js').Search} Search */
@@ -99,6 +100,7 @@ export function libraryPage({ query, signal, service }) {
       may(service, 'write') && button([icon('undo'), 'Restore'], () => restore([manifest], picks.finished), attributes));
   }
 
+  watchEvents.addEventListener('ended', show, { signal });
   show();
   return h('div', 'page library',
     heading('Library', 'Every published asset, and what it costs a game.', upload()),

@@ -7,8 +7,10 @@ import { comparePage } from './compare-page.js';
 import { fill, find, h, href } from './dom.js';
 import { libraryPage } from './library-page.js';
 import { loadoutPage } from './loadout-page.js';
+import { startsOf } from './names.js';
 import { rebakePage } from './rebake-page.js';
 import { reexportPage } from './reexport-page.js';
+import { notePlace, returnToPlace } from './scroll.js';
 import { ending, session, signOut } from './session.js';
 import { signInPage } from './sign-in-page.js';
 import { themeButton } from './theme.js';
@@ -50,7 +52,7 @@ function present(page) {
   fill(find('#account'), service?.tokensRequired && button('Sign out', signOut, { class: 'quiet' }), theme);
   fill(main, page);
   document.title = [page.querySelector('h1')?.textContent, 'voxkiln studio'].filter(Boolean).join(' · ');
-  scrollTo(0, 0);
+  returnToPlace(visit.signal);
   find(service ? 'main' : 'main input, main button').focus({ preventScroll: true });
 }
 
@@ -71,7 +73,9 @@ async function show() {
     const status = error instanceof ApiError && error.status;
     if (status === 401) drawn = signInPage();
     else if (status === 404) drawn = empty('search', 'This is not here', 'It may have been deleted, or not be published yet.', home);
-    else drawn = failed(error, show);
+    else if (status === 403 && service?.prefixes.length) {
+      drawn = empty('alert', 'Your token cannot open this', `It can use only names that start with ${startsOf(service.prefixes)}.`, home);
+    } else drawn = failed(error, show);
   }
   if (!signal.aborted) present(drawn);
 }
@@ -105,6 +109,12 @@ session.addEventListener('signout', () => {
 });
 session.addEventListener('change', restart);
 addEventListener('hashchange', show);
+addEventListener('click', ({ target, ctrlKey, metaKey, shiftKey }) => {
+  const link = target instanceof Element && target.closest('a');
+  if (!link || ctrlKey || metaKey || shiftKey) return;
+  if (link.href === location.href && link.closest('#toasts')) show(); // The browser would do nothing, and leave the page stale.
+  else if (link.hash) notePlace();
+});
 for (const type of ['hashchange', 'focus', 'visibilitychange']) addEventListener(type, recheck);
 setInterval(recheck, recheckInterval);
 // A file that misses the drop zone would otherwise replace the page.

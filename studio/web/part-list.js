@@ -1,7 +1,8 @@
 // Lists an asset's parts and what became of each. One can be selected.
 import { fill, h, keepingFocus } from './dom.js';
 import { count, counted, percent } from './format.js';
-import { partName, partRules, selectorOf } from './part-rules.js';
+import { effectOn, partName, partRules, selectorOf } from './part-rules.js';
+import { may } from './session.js';
 import { badge, button, panel, searchBox, select } from './widgets.js';
 
 /** @typedef {import('./types.js').Manifest} Manifest */
@@ -29,13 +30,14 @@ const orders = { listed: () => 0, size: (a, b) => b.size - a.size, error: (a, b)
  * @param {Manifest} manifest
  * @returns {Row[]}
  */
-function meshRows({ meshParts }) {
+function meshRows(manifest) {
   /** @type {Map<string, number>} */
   const firsts = new Map();
-  return meshParts.map((part, index) => {
+  return manifest.meshParts.map((part, index) => {
     const { node, sourceNode, material, role, facesBefore, facesAfter, gapPercent, joined } = part;
     const key = JSON.stringify(selectorOf(part));
     if (!firsts.has(key)) firsts.set(key, index);
+    const { lock, weight } = effectOn(manifest, part);
     const error = gapPercent === undefined ? '' : gapPercent < 0.005 ? ' · exact' : ` · off by ${percent(gapPercent)}`;
     return {
       index,
@@ -43,7 +45,7 @@ function meshRows({ meshParts }) {
       name: partName(part),
       role: role === 'lod' ? 'Level' : role.replace(/^./, first => first.toUpperCase()),
       lines: [
-        [(node || sourceNode) && material, joined && 'joined'].filter(Boolean).join(' · '),
+        [(node || sourceNode) && material, joined && 'joined', lock ? 'locked' : weight && `weight ${weight}`].filter(Boolean).join(' · '),
         `${count(facesBefore)} → ${counted(facesAfter, 'triangle')}${error}`,
       ],
       gone: facesAfter === 0 && facesBefore > 0,
@@ -69,19 +71,19 @@ const rigRows = ({ parts }) => parts.map(({ name, parent, voxels }, index) => ({
 
 /**
  * @param {Manifest} manifest
- * @param {boolean} mayBake
+ * @param {import('./types.js').Visit} visit
  * @param {(part: number | undefined) => void} highlight
  */
-export function partList(manifest, mayBake, highlight) {
+export function partList(manifest, { service, query }, highlight) {
   const ofMesh = !manifest.source.voxels;
   const rows = ofMesh ? meshRows(manifest) : rigRows(manifest);
-  const rules = ofMesh && mayBake ? partRules(manifest) : undefined;
+  const rules = ofMesh && may(service, 'write') ? partRules(manifest, query) : undefined;
   const search = searchBox('Find a part', '');
   const order = select([['listed', 'As listed'], ['size', 'Largest'], ...ofMesh ? [['error', 'Worst']] : []]);
   order.ariaLabel = 'Order of the parts';
   const list = h('div', { class: 'part-list', role: 'radiogroup', 'aria-label': 'Selected part' });
   const more = h('p', 'aside');
-  const clear = button('Show all', () => {
+  const clear = button('Deselect', () => {
     list.querySelector('input')?.focus({ preventScroll: true });
     choose(undefined);
   }, { class: 'quiet', hidden: true });
@@ -96,8 +98,8 @@ export function partList(manifest, mayBake, highlight) {
     lines.map(line => line && h('span', 'aside', line)));
 
   function show() {
-    const query = search.input.value.trim().toLowerCase();
-    const fits = (/** @type {Row} */ { name, role, lines }) => `${name} ${role} ${lines[0]}`.toLowerCase().includes(query);
+    const sought = search.input.value.trim().toLowerCase();
+    const fits = (/** @type {Row} */ { name, role, lines }) => `${name} ${role} ${lines[0]}`.toLowerCase().includes(sought);
     const found = rows.filter(fits).sort(orders[order.value]);
     const listed = found.slice(0, mostListed);
     if (selected !== undefined && !listed.includes(rows[selected])) listed.unshift(rows[selected]);
@@ -127,5 +129,6 @@ export function partList(manifest, mayBake, highlight) {
     more,
     ofMesh && (rules?.element ?? h('p', 'aside', 'Giving a part a rule needs the write role.')));
   element.classList.add('parts');
+  element.querySelector('h2')?.append(' ', badge('plain', count(rows.length)));
   return { element, choose };
 }

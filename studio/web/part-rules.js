@@ -1,4 +1,4 @@
-// Gathers rules for single parts, to bake the asset again with.
+// Gathers rules for single parts, to bake the asset again with. They are kept in the page's address, so Back and a reload lose none.
 import { fill, h, keepingFocus } from './dom.js';
 import { counted } from './format.js';
 import { icon } from './icons.js';
@@ -6,7 +6,9 @@ import { recipeText } from './settings.js';
 import { button, form } from './widgets.js';
 
 /** @typedef {import('./types.js').MeshPart} MeshPart */
+/** @typedef {import('./types.js').Manifest} Manifest */
 /** @typedef {{lock?: boolean, weight?: number, remove?: boolean}} Effect */
+/** @typedef {Effect & {exact?: boolean, node?: string, material?: string, namesake?: number}} Rule */
 
 /**
  * Returns what an exact rule gives to select a part.
@@ -15,6 +17,11 @@ import { button, form } from './widgets.js';
 export const selectorOf = ({ node, sourceNode, material, namesake }) =>
   ({ exact: true, node: sourceNode || node || undefined, material: material || undefined, namesake });
 
+/** @param {Rule} rule */
+const ruleKey = ({ exact, node, material, namesake }) => JSON.stringify([exact, node, material, namesake]);
+const keyOf = (/** @type {MeshPart} */ part) => ruleKey(selectorOf(part));
+const rulesOf = (/** @type {Manifest} */ { recipe }) => /** @type {Rule[]} */ (recipe.rules ?? []);
+
 /**
  * Returns a part's name, which tells it from any others with the same.
  * @param {MeshPart} part
@@ -22,14 +29,50 @@ export const selectorOf = ({ node, sourceNode, material, namesake }) =>
 export const partName = ({ node, sourceNode, material, namesake }) =>
   `${sourceNode || node || material || 'No name'}${namesake ? ` (${namesake})` : ''}`;
 
-/** @param {Effect} effect */
-const effectWords = ({ lock, remove, weight }) => lock ? 'Lock' : remove ? 'Remove' : `Weight ${weight} for`;
+/**
+ * Returns what a part's own rules did to it in the bake. Rules with patterns are left out.
+ * @param {Manifest} manifest
+ * @param {MeshPart} part
+ * @returns {Effect}
+ */
+export function effectOn(manifest, part) {
+  const key = keyOf(part);
+  return Object.assign({}, ...rulesOf(manifest).filter(rule => rule.exact && ruleKey(rule) === key));
+}
 
-/** @param {import('./types.js').Manifest} manifest */
-export function partRules({ asset, recipe, meshParts }) {
-  /** @type {Map<string, {part: MeshPart, effect: Effect}>} A part has one rule, by its selector. */
-  const gathered = new Map();
-  const keyOf = (/** @type {MeshPart} */ part) => JSON.stringify(selectorOf(part));
+/** @param {Effect} effect */
+function effectWords({ lock, remove, weight }) {
+  if (weight) return `Weight ${weight} for`;
+  if (remove || lock) return remove ? 'Remove' : 'Lock';
+  return lock === false ? 'Unlock' : 'Bring back';
+}
+
+/**
+ * Reads the rules in an address, without those that cannot be read or that the asset has been baked with since.
+ * @param {Manifest} manifest
+ * @param {URLSearchParams} query
+ * @returns {{part: MeshPart, effect: Effect}[]}
+ */
+const rulesIn = (manifest, query) => query.getAll('rule').flatMap(text => {
+  try {
+    const { exact, node, material, namesake, ...effect } = JSON.parse(text);
+    const part = manifest.meshParts.find(other => keyOf(other) === ruleKey({ exact, node, material, namesake }));
+    if (!part) return [];
+    const before = effectOn(manifest, part);
+    return JSON.stringify({ ...before, ...effect }) === JSON.stringify(before) ? [] : [{ part, effect }];
+  } catch {
+    return [];
+  }
+});
+
+/**
+ * @param {Manifest} manifest
+ * @param {URLSearchParams} query
+ */
+export function partRules(manifest, query) {
+  const { asset, meshParts } = manifest;
+  /** A part has one rule, by its selector. */
+  const gathered = new Map(rulesIn(manifest, query).map(rule => [keyOf(rule.part), rule]));
   const offers = h('div', 'offers');
   const invitation = h('p', 'aside', 'Select a part, here or in the picture, to lock, weight or remove it.');
   const list = h('div', 'gathered');
@@ -37,27 +80,35 @@ export function partRules({ asset, recipe, meshParts }) {
   /** @type {MeshPart | undefined} */
   let selected;
 
+  const isRemoved = (/** @type {MeshPart} */ part) => part.facesAfter === 0 && rulesOf(manifest).some(({ remove }) => remove);
+  const queryWith = (/** @type {string} */ name) =>
+    new URLSearchParams([[name, asset], ...[...gathered.values()].map(rule => ['rule', written(rule)])]);
+
   /** @type {(part: MeshPart, effect?: Effect) => void} */
   function set(part, effect) {
     if (effect) gathered.set(keyOf(part), { part, effect });
     else gathered.delete(keyOf(part));
+    history.replaceState(null, '', `#/asset?${queryWith('id')}`);
     show();
   }
 
   /** @param {MeshPart} part */
   function offersFor(part) {
-    const { effect } = gathered.get(keyOf(part)) ?? {};
-    /** @type {(label: string, name: 'lock' | 'remove') => HTMLElement} */
-    const toggle = (label, name) => button(label, () => set(part, effect?.[name] ? undefined : { [name]: true }),
-      { 'aria-pressed': String(Boolean(effect?.[name])), 'data-key': name });
-    const value = effect?.weight ?? 2;
+    const { effect = {} } = gathered.get(keyOf(part)) ?? {};
+    const before = effectOn(manifest, part);
+    /** @type {(label: string, name: 'lock' | 'remove', value: boolean) => HTMLElement} */
+    function toggle(label, name, value) {
+      const isChosen = effectWords(effect) === effectWords({ [name]: value }) && name in effect;
+      return button(label, () => set(part, isChosen ? undefined : { [name]: value }), { 'aria-pressed': `${isChosen}`, 'data-key': name });
+    }
+    const value = effect.weight ?? before.weight ?? 2;
     const weight = h('input', { type: 'number', min: 0.01, max: 100, step: 'any', required: true, value, 'aria-label': 'Weight' });
     weight.dataset.key = 'weight';
     const alike = meshParts.filter(other => keyOf(other) === keyOf(part)).length;
     return [
       h('div', 'actions',
-        toggle('Lock part', 'lock'),
-        meshParts.length > alike && toggle('Remove part', 'remove')),
+        before.lock && !isRemoved(part) ? toggle('Unlock part', 'lock', false) : toggle('Lock part', 'lock', true),
+        isRemoved(part) ? toggle('Bring it back', 'remove', false) : meshParts.length > alike && toggle('Remove part', 'remove', true)),
       form(() => set(part, { weight: weight.valueAsNumber }), 'weight',
         weight, h('button', { 'data-key': 'weigh' }, 'Set weight')),
       h('p', 'aside', 'A lock keeps it as it is. A weight of 2 about doubles its share of the triangles.'),
@@ -70,25 +121,21 @@ export function partRules({ asset, recipe, meshParts }) {
    * @param {{part: MeshPart, effect: Effect}} rule
    */
   function written({ part, effect }) {
-    const earlier = /** @type {Effect[]} */ (recipe.rules ?? []);
-    const unlock = effect.weight && earlier.some(({ lock }) => lock) && { lock: false };
-    const restore = part.facesAfter === 0 && earlier.some(({ remove }) => remove) && { remove: false };
-    return recipeText({ ...selectorOf(part), ...unlock, ...restore, ...effect });
+    const unlock = effect.weight && rulesOf(manifest).some(({ lock }) => lock) && { lock: false };
+    return recipeText({ ...selectorOf(part), ...unlock, ...isRemoved(part) && { remove: false }, ...effect });
   }
 
   function show() {
-    const rules = [...gathered.values()];
-    const query = new URLSearchParams([['asset', asset], ...rules.map(rule => ['rule', written(rule)])]);
-    const rows = rules.map(({ part, effect }) => {
+    const rows = [...gathered.values()].map(({ part, effect }) => {
       const words = `${effectWords(effect)} ${partName(part)}${part.node && part.material ? `, ${part.material}` : ''}`;
       const undo = button(icon('close'), () => set(part), { class: 'quiet square', 'aria-label': `Undo: ${words}` });
       return h('li', '', h('span', '', words), undo);
     });
     keepingFocus(element, () => {
       fill(offers, selected ? offersFor(selected) : invitation);
-      fill(list, rules.length > 0 && [
+      fill(list, rows.length > 0 && [
         h('ul', { 'aria-label': 'New rules' }, rows),
-        h('a', { class: 'button primary', href: `#/rebake?${query}` }, `Bake again with ${counted(rules.length, 'rule')}`),
+        h('a', { class: 'button primary', href: `#/rebake?${queryWith('asset')}` }, `Bake again with ${counted(rows.length, 'rule')}`),
       ]);
     });
   }

@@ -91,6 +91,9 @@ const rewordings = [
   [/(?<=remove |leave it out of )clips\b/g, fieldFor],
   [new RegExp(`(?<![\\w./-])(?:${unmistakable})(?![\\w/-]|\\.\\w)`, 'g'), fieldFor],
 
+  // A limit on a percentage.
+  [/(?<=\d% [^:.]*, over the limit of )\d+(?:\.\d+)?(?![\d%]|[.,]\d)/g, n => `${n}%`],
+
   // Codes, and numbers with exponents.
   [/(?<=fails on the \w+ )[A-Z_]+|[A-Z_]+(?= findings | is in both )/g, code => quoted(findingTitles[code] ?? code)],
   [/(?<![\w.])\d(?:\.\d+)?e[-+](?:0\d|1[0-2])(?!\w|\.\w)/g, n => figure(Number(n))],

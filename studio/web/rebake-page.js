@@ -1,6 +1,7 @@
 // Opens the settings of an asset or a job, to edit them and bake its stored source again.
 import { ApiError, get } from './api.js';
 import { fill, h, href, keepingFocus } from './dom.js';
+import { joinedEntries } from './entries.js';
 import { moment } from './format.js';
 import { jobRow } from './job-row.js';
 import { follow } from './live.js';
@@ -9,9 +10,9 @@ import { rebake, tagsFor } from './rebake.js';
 import { readRecipe } from './recipe-file.js';
 import { recipeForm } from './recipe-form.js';
 import { may } from './session.js';
-import { differences, givenIn, laidOver, settingsIn } from './settings.js';
+import { differences, givenIn, laidOver, settingsIn, settingsQuery } from './settings.js';
 import { assetLink, button, choice, form, heading, notice, panel } from './widgets.js';
-import { complaint } from './words.js';
+import { asGiven, complaint } from './words.js';
 
 /** @typedef {import('./types.js').Job} Job */
 /** @typedef {import('./types.js').Settings} Settings */
@@ -26,9 +27,9 @@ export async function rebakePage(visit) {
   if (!may(service, 'write')) {
     return h('div', 'page', heading(title, ''), notice('plain', 'Your token can only read. Baking needs one with the write role.'));
   }
-  const id = query.get('job');
-  /** @type {Job | undefined} */
-  const job = id ? await get(`/v1/jobs/${encodeURIComponent(id)}`, { signal }) : undefined;
+  /** @type {(id: string | null) => Promise<Job | undefined>} */
+  const jobOf = async id => id ? get(`/v1/jobs/${encodeURIComponent(id)}`, { signal }) : undefined;
+  const [job, resumed] = await Promise.all([jobOf(query.get('job')), jobOf(query.get('bake')).catch(() => undefined)]);
   const asset = job ? job.asset : query.get('asset');
   if (!asset) throw new ApiError(404);
   const [standing] = await lookUp([asset], signal);
@@ -42,7 +43,7 @@ export async function rebakePage(visit) {
   return h('div', 'page',
     heading(title, 'Change the settings, and bake the stored source. Nothing is uploaded, and earlier revisions are kept.'),
     problem,
-    editor(visit, job, standing, asked));
+    editor(visit, job, standing, asked, resumed?.asset === asset ? resumed : undefined));
 }
 
 /**
@@ -55,8 +56,7 @@ async function askedFor(own, query, signal) {
   const settings = laidOver(query.has('reset') ? {} : own, settingsIn(query));
   if (!query.has('rule')) return settings;
   const { rules } = await readRecipe({ rules: query.getAll('rule') }, signal);
-  const all = /** @type {import('./types.js').ListEntry[]} */ ([settings.rules ?? [], rules].flat()).map(rule => JSON.stringify(rule));
-  return { ...settings, rules: all.filter((rule, at) => all.lastIndexOf(rule) === at).map(rule => JSON.parse(rule)) };
+  return { ...settings, rules: joinedEntries('rules', settings.rules, rules) };
 }
 
 /**
@@ -64,8 +64,9 @@ async function askedFor(own, query, signal) {
  * @param {Job | undefined} job
  * @param {Standing} opened The asset as it was when the page opened.
  * @param {Settings} asked
+ * @param {Job} [resumed] The bake that was started here before the page was left.
  */
-function editor({ service, signal }, job, opened, asked) {
+function editor({ service, signal, query }, job, opened, asked, resumed) {
   const { asset } = opened;
   const source = job ?? opened;
   const own = givenIn(source.recipe);
@@ -76,6 +77,8 @@ function editor({ service, signal }, job, opened, asked) {
   let warnedOf = 0;
   /** @type {ReturnType<typeof jobRow> | undefined} */
   let latest;
+  /** The job that was last started here, and the revision that it replaces. */
+  let lastBake = { bake: query.get('bake') ?? '', replaces: query.get('replaces') ?? '' };
 
   const recipe = recipeForm(service, 'Default');
   const consent = h('input', { type: 'checkbox', required: true });
@@ -88,9 +91,19 @@ function editor({ service, signal }, job, opened, asked) {
     listChanges();
   }
 
+  /** Keeps the form and its bake in the address, for Back and for a reload. */
+  function remember() {
+    const settings = recipe.read();
+    const edits = differences(own, settings).length > 0 && { reset: 'true', ...settingsQuery(settings) };
+    if (!signal.aborted) history.replaceState(null, '', href('rebake', { ...job ? { job: job.id } : { asset }, ...lastBake, ...edits }));
+  }
+
   function listChanges() {
     const all = differences(own, recipe.read());
-    const undo = button('Undo', () => keepingFocus(element, () => put(own)));
+    const undo = button('Undo', () => {
+      keepingFocus(element, () => put(own));
+      remember();
+    });
     fill(changes, all.length > 0 && h('div', 'beside', h('p', 'changes', `Changed. ${all.join(' · ')}`), undo));
   }
 
@@ -105,9 +118,12 @@ function editor({ service, signal }, job, opened, asked) {
       choice(`Replace revision ${warnedOf}`, consent))));
   }
 
-  /** @param {Job} shown */
-  function show(shown) {
-    const row = jobRow({ service, bakeAgain: (_, settings) => takeOffer(settings) });
+  /**
+   * @param {Job} shown
+   * @param {number} [replaces]
+   */
+  function show(shown, replaces = 0) {
+    const row = jobRow({ service, replaces, bakeAgain: (_, settings) => takeOffer(settings) });
     latest?.retire();
     latest = row;
     row.show(shown);
@@ -137,9 +153,11 @@ function editor({ service, signal }, job, opened, asked) {
       const started = await rebake(job, standing, recipe.read(), source);
       baked.add(started.revision).add(standing.revision);
       fill(rival);
-      show(started).scrollIntoView({ block: 'center' });
+      lastBake = { bake: started.id, replaces: String(standing.revision) };
+      remember();
+      show(started, standing.revision).scrollIntoView({ block: 'center' });
     } catch (error) {
-      fill(refusal, notice('bad', complaint(error)));
+      fill(refusal, notice('bad', asGiven(complaint(error), recipe.read())));
       refusal.scrollIntoView({ block: 'nearest' });
     } finally {
       bake.ariaBusy = null;
@@ -150,8 +168,13 @@ function editor({ service, signal }, job, opened, asked) {
     h('div', 'stack', facts(job, opened), panel('Bakes', jobs, h('p', 'aside none', 'Each bake appears here, with its progress.'))),
     panel('Recipe', recipe.element, changes, rival, refusal, bake));
   recipe.element.addEventListener('input', listChanges);
+  recipe.element.addEventListener('input', remember);
   put(asked);
   if (job) show(job);
+  if (resumed) {
+    baked.add(resumed.revision);
+    show(resumed, Number(lastBake.replaces));
+  }
   if (!isKnown(opened.revision)) warn(opened);
   return element;
 }

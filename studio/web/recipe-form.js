@@ -104,7 +104,15 @@ export function recipeForm({ profiles }, unset, companions = []) {
   element.addEventListener('invalid', ({ target }) => reveal(/** @type {Element} */ (target)), { capture: true });
   summarise();
   const isValid = () => [...element.querySelectorAll('input')].every(input => input.reportValidity());
-  return { element, read, fill: write, isValid };
+
+  /** @param {string} text What the fields that are left alone show from now on. */
+  function showUnsetAs(text) {
+    for (const blank of element.querySelectorAll('.unset')) {
+      if (blank instanceof HTMLInputElement) blank.placeholder = text;
+      else if (blank.textContent !== text) blank.textContent = text;
+    }
+  }
+  return { element, read, fill: write, isValid, showUnsetAs };
 }
 
 /**

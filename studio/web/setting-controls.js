@@ -35,7 +35,7 @@ function labelled({ label, unit, hint, kind, wide }, control, ...notes) {
 /** @type {(setting: Setting, unset: string) => Control} */
 function text(setting, unset) {
   const { parse = String, write = String, keyboard } = setting.kind;
-  const input = h('input', { placeholder: unset, inputmode: keyboard, autocomplete: 'off', spellcheck: 'false' });
+  const input = h('input', { class: 'unset', placeholder: unset, inputmode: keyboard, autocomplete: 'off', spellcheck: 'false' });
   const problem = h('small', 'problem');
   /** @type {Value} A value that was set stays exact until it is typed over. */
   let value;
@@ -70,6 +70,7 @@ function text(setting, unset) {
 /** @type {(setting: Setting, unset: string) => Control} */
 function menu(setting, unset) {
   const input = select([['', unset], ...setting.kind.options ?? []]);
+  input.options[0].className = 'unset';
   return {
     element: labelled(setting, input),
     get: () => input.value ? setting.kind.decode(input.value) : undefined,

@@ -1,10 +1,11 @@
 // The uploads that the service has not yet accepted. They go on while the user looks at other pages.
+import { addedTo } from './additions.js';
 import { ApiError, newKey } from './api.js';
 import { upload } from './sender.js';
 import { session } from './session.js';
 import { forUpload } from './settings.js';
 import { watch } from './watches.js';
-import { complaint } from './words.js';
+import { asGiven, complaint } from './words.js';
 import { zip } from './zip.js';
 
 /**
@@ -83,10 +84,11 @@ function advance() {
 
 /** @param {Transfer} transfer */
 async function run(transfer) {
-  const { source: { id, entries }, choices: { settings, tags, reset }, isNew, key, stop: { signal } } = transfer;
-  const { words, recipe } = forUpload(settings);
+  const { source: { id, entries }, choices, isNew, key, stop: { signal } } = transfer;
   transfer.state = 'packing';
   try {
+    const { settings, tags, reset } = isNew ? choices : await addedTo(id, choices, signal);
+    const { words, recipe } = forUpload(settings);
     const { file } = entries[0];
     const form = new FormData();
     if (recipe) form.append('recipe', recipe);
@@ -98,12 +100,13 @@ async function run(transfer) {
       transferEvents.dispatchEvent(new Event('change'));
     } });
     if (!transfers.delete(transfer)) return; // The user has signed out.
-    transfer.draft.sent(job, settings);
+    transfer.draft.sent(job, choices.settings);
     watch(job);
     transferEvents.dispatchEvent(new Event('accepted'));
   } catch (error) {
     const isTaken = isNew && error instanceof ApiError && error.status === 409;
-    if (!signal.aborted) Object.assign(transfer, { state: 'failed', problem: isTaken ? taken : complaint(error) });
+    const problem = isTaken ? taken : asGiven(complaint(error), choices.settings);
+    if (!signal.aborted) Object.assign(transfer, { state: 'failed', problem });
   }
   advance();
 }

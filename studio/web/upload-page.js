@@ -1,12 +1,12 @@
 // Takes files and folders, and sends each model in them to be baked.
-import { h, href } from './dom.js';
+import { fill, h, href, keepingFocus } from './dom.js';
 import { newDraft } from './draft.js';
 import { count } from './format.js';
 import { jobList } from './job-list.js';
 import { lookUp, startsOf } from './names.js';
 import { may, session } from './session.js';
 import { described, givenIn } from './settings.js';
-import { mark } from './watches.js';
+import { mark, watchEvents } from './watches.js';
 import { assetLink, heading, notice, panel } from './widgets.js';
 
 /** @typedef {import('./types.js').Standing} Standing */
@@ -33,7 +33,7 @@ export async function uploadPage(visit) {
   const draft = drafts.get(key) ?? newDraft(service, targets);
   drafts.set(key, draft);
   draft.recheck();
-  return h('div', 'page', assets.length > 0 ? versionsIntro(targets) : intro(service), draft.element, jobList(visit, draft));
+  return h('div', 'page', assets.length > 0 ? versionsIntro(targets, signal) : intro(service), draft.element, jobList(visit, draft));
 }
 
 /** @param {import('./types.js').Service} service */
@@ -42,12 +42,20 @@ const intro = ({ prefixes }) => [
   prefixes.length > 0 && notice('plain', `Your token can use names that start with ${startsOf(prefixes)}.`),
 ];
 
-/** @param {Standing[]} targets */
-function versionsIntro(targets) {
+/**
+ * @param {Standing[]} targets
+ * @param {AbortSignal} signal
+ */
+function versionsIntro(targets, signal) {
+  const list = h('ul', 'targets', targets.map(target));
+  watchEvents.addEventListener('ended', async () => {
+    const now = await lookUp(targets.map(({ asset }) => asset), signal).catch(() => undefined);
+    if (now) keepingFocus(list, () => fill(list, now.map(target)));
+  }, { signal });
   const title = targets.length === 1 ? 'Upload a new version' : `Upload ${count(targets.length)} new versions`;
   return [
     heading(title, lead, h('a', { class: 'button', href: href('upload') }, 'Upload something else')),
-    panel('To replace', h('ul', 'targets', targets.map(target))),
+    panel('To replace', list),
   ];
 }
 

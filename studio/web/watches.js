@@ -13,9 +13,13 @@ import { title, warningsOf } from './words.js';
 /** Jobs end roughly in the order in which they began, so each round asks only until it has found this many still open. */
 const mostOpen = 4;
 const shownFor = 10_000;
+const storageKey = 'voxkiln.watched';
 
-/** @type {Set<string>} */
-const watched = new Set();
+/** Sends "ended" when some of the jobs have. */
+export const watchEvents = new EventTarget();
+
+/** The ids of the jobs, which outlast a reload. */
+const watched = new Set(sessionStorage.getItem(storageKey)?.match(/\S+/g));
 let polling = false;
 /** @type {HTMLElement | undefined} */
 let announcement;
@@ -23,6 +27,16 @@ let announcement;
 /** @param {Job} job */
 export function watch(job) {
   watched.add(job.id);
+  store();
+  start();
+}
+
+function store() {
+  if (watched.size > 0) sessionStorage.setItem(storageKey, [...watched].join(' '));
+  else sessionStorage.removeItem(storageKey);
+}
+
+function start() {
   if (!polling) poll(check, tenure());
   polling = true;
 }
@@ -42,7 +56,11 @@ async function check() {
     watched.delete(id);
     if (!(job instanceof Error) && job.state !== 'cancelled') ended.push(job);
   }
-  if (ended.length > 0) announce(ended);
+  store();
+  if (ended.length > 0) {
+    announce(ended);
+    watchEvents.dispatchEvent(new Event('ended'));
+  }
   polling = watched.size > 0;
   return polling;
 }
@@ -88,3 +106,4 @@ session.addEventListener('signout', () => {
   polling = false;
   mark(0);
 });
+if (watched.size > 0) start();

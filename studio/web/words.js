@@ -53,6 +53,14 @@ export const explanation = ({ message, remedy }) => [message, remedy].filter(Boo
 export const complaint = error => reworded(error instanceof Error ? error.message : String(error));
 
 /**
+ * The service takes “Triangles” for both the target and the limit, and a refusal names one of those. This names the field that was set.
+ * @param {string} text
+ * @param {import('./types.js').Settings} settings
+ */
+export const asGiven = (text, { faces, targetFaces, maxFaces }) =>
+  faces && !targetFaces && !maxFaces ? text.replace(/“Triangle (target|limit)”/g, '“Triangles”') : text;
+
+/**
  * Says what an upload took from the version before it.
  * @param {import('./types.js').Inheritance} inherited
  */

@@ -60,6 +60,7 @@ async function retriesWithTheChangedForm() {
   });
   await pick('toadstool.glb');
   await nameOf('toadstool.glb').fill('  toadstool ');
+  assert.equal(await (await option('Triangles')).getAttribute('placeholder'), 'Default');
   await set({ Triangles: '4', Textures: 'Vertex colours', Mesh: true, Tags: 'forest' });
   await page.getByText('More options').click();
   assert.equal((await bakes('toadstool', 'Bake 1 asset')).state, 'failed');
@@ -132,6 +133,7 @@ async function resendsARefusedUpload() {
 async function saysWhichNamesClash() {
   await pick('crate.obj', 'barrel.obj');
   await reads('This name is taken. Baking replaces revision 1, by ada');
+  assert.equal(await (await option('Triangles')).getAttribute('placeholder'), 'As before');
   await nameOf('barrel.obj').fill(' crate');
   await reads('Two models have this name');
   await pick('old/barrel.obj');
@@ -175,6 +177,7 @@ async function bakesAnAssetAgain() {
   await page.getByLabel('What to do').first().selectOption('Keep its textures');
   await press('Add the rule');
   await press('Remove Node “Gem”: weight 2');
+  await page.reload();
   assert.equal((await bakes('props/chest', 'Bake again')).state, 'failed');
   await reads('selects no part');
   await unfold(false);
@@ -185,7 +188,31 @@ async function bakesAnAssetAgain() {
   assert.deepEqual(recipe.rules, [{ node: 'Gem', join: false }, { node: 'Chest', keepTextures: true }]);
 }
 
+/** The asset's page is opened, and then reloaded, before the tab hears that the bake has ended. */
+async function leadsToTheResult() {
+  await page.waitForFunction(() => !globalThis.sessionStorage.getItem('voxkiln.watched')); // Or an earlier job would be announced.
+  let release;
+  const held = new Promise(resolve => { release = resolve; });
+  await page.route(/\/v1\/jobs\/\w+$/, route => held.then(() => route.continue()));
+  await page.route('**/views?*', () => {}); // No picture is needed.
+  const before = await manifest('crate');
+  await page.goto(`${url}/#/rebake?asset=crate&height=3`);
+  await reads('Height: 3');
+  await bakes('crate', 'Bake again');
+  await page.route('**/manifest?*', route => route.fulfill({ json: before }), { times: 2 });
+  await role('link', 'See the result').click();
+  await reads('This page shows revision 1. The asset now has revision 2, by ada');
+  await page.reload();
+  await reads('Revision 1 ·');
+  release();
+  await role('link', 'See it').click();
+  await reads(/^Revision 2 · .* from crate.obj/);
+  await page.unrouteAll({ behavior: 'ignoreErrors' });
+}
+
 async function asksBeforeReplacingANewerRevision() {
+  await page.reload();
+  await reads('Compare with revision 1');
   await publish('props/chest', 'keg.obj', 'reset=true', writeToken);
   await press('Bake again');
   await reads('The asset now has revision 4, by ann');
@@ -216,6 +243,22 @@ async function uploadsNewVersions() {
   await nameOf('barrel.obj').selectOption('tiny');
   const { manifest: { source, recipe } } = await bakes('tiny', 'Bake 2 assets');
   assert.deepEqual([source.name, recipe.textures], ['barrel.obj', 'none']);
+  await reads('from barrel.obj', role('region', 'To replace'));
+}
+
+async function addsToTheTagsAndRulesOfTheLastVersion() {
+  await page.goto(`${url}/#/upload?asset=props/chest`);
+  await role('heading', 'Upload a new version').waitFor();
+  await publish('props/chest', 'chest.glb', 'reset=true&tag=old&rule=node: Gem, lock: true');
+  await pick('chest.glb');
+  await set({ Tags: 'new', 'Applies to': 'Node', Called: 'Lid' });
+  await press('Add the rule');
+  assert.equal((await bakes('props/chest', 'Bake 1 asset')).state, 'failed');
+  await press('Remove Node “Lid”: lock it');
+  await set({ Called: 'Chest' });
+  await press('Add the rule');
+  const { manifest: { tags, recipe } } = await bakes('props/chest', 'Retry props/chest');
+  assert.deepEqual([tags, recipe.rules], [['old', 'new'], [{ node: 'Gem', lock: true }, { node: 'Chest', lock: true }]]);
 }
 
 async function forgetsAllAtSignOut() {
@@ -243,8 +286,18 @@ async function forgetsAllAtSignOut() {
 
   await pick('keg.obj');
   assert.equal(await nameOf('keg.obj').inputValue(), 'props/keg');
+  await set({ Triangles: '100,000' });
+  await refusing(403, async () => {
+    await press('Bake 1 asset');
+    await reads('“Triangles” is 100,000, over the 60,000');
+  });
+  await press('Edit props/keg');
   await nameOf('keg.obj').fill('keg');
   await reads('Your token needs a name that starts with “props/”');
+  await refusing(403, async () => {
+    await page.goto(`${url}/#/asset?id=keg`);
+    await reads('It can use only names that start with “props/”');
+  });
 }
 
 await run(
@@ -257,6 +310,8 @@ await run(
   bakesAnAssetAgain,
   asksBeforeReplacingANewerRevision,
   keepsWhatHasNoField,
+  leadsToTheResult,
   uploadsNewVersions,
+  addsToTheTagsAndRulesOfTheLastVersion,
   forgetsAllAtSignOut,
 );

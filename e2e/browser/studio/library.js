@@ -175,7 +175,15 @@ async function comparesAndRollsBack() {
 }
 
 async function managesOneAsset() {
-  await page.goto(`${url}/#/asset?id=crate33`);
+  await page.goto(`${url}/#/`);
+  await role('link', 'crate33').scrollIntoViewIfNeeded();
+  const place = await page.evaluate(() => globalThis.scrollY);
+  assert(place > 100, 'the card is on the first screen');
+  await role('link', 'crate33').press('Enter');
+  await role('button', 'Download').waitFor();
+  await page.goBack();
+  await page.waitForFunction(y => Math.abs(globalThis.scrollY - y) < 2, place);
+  await page.goForward();
   assert.equal(await role('link', 'New version').getAttribute('href'), '#/upload?asset=crate33');
   await press('Edit tags');
   await page.keyboard.type('heavy, old');
@@ -185,6 +193,23 @@ async function managesOneAsset() {
   await confirm('Remove');
   await startsWith('crate33');
   assert(await page.getByLabel('Removed').isChecked());
+}
+
+async function followsWhatBecomesOfAnAsset() {
+  await refusing(404, async () => {
+    await page.goto(`${url}/#/asset?id=crate33`);
+    await role('heading', '“crate33” has been removed').waitFor();
+  });
+  await press('Restore');
+  await confirm('Restore');
+  await role('link', 'old').waitFor();
+  await page.locator('.viewer[aria-busy="false"]').waitFor();
+  await refusing(404, async () => {
+    await call('DELETE', 'crate33');
+    await sees('The asset has been removed');
+    await press('Show the latest');
+    await role('button', 'Restore').waitFor();
+  });
 }
 
 async function followsTheRole() {
@@ -204,6 +229,8 @@ async function followsTheRole() {
     await role('link', 'Compare revision 1').waitFor();
     assert.deepEqual(await offered().allTextContents(), ofAsset);
   }
+  await role('link', 'Compare revision 1').click();
+  await role('region', 'Figures').waitFor();
 }
 
 await run(
@@ -212,5 +239,6 @@ await run(
   removesAndRestores,
   comparesAndRollsBack,
   managesOneAsset,
+  followsWhatBecomesOfAnAsset,
   followsTheRole,
 );

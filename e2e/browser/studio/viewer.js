@@ -37,6 +37,7 @@ async function opens() {
   await role('heading', 'Library').waitFor();
   await visit(cottage);
   assert.match(await role('region', 'Size').innerText(), /Width\s2\sm\sHeight\s2\.8\sm/);
+  await role('heading', 'Parts 3').waitFor();
   assert.match(await role('region', 'Recipe').innerText(), /Triangle target\s900[^]*Collision\sOne hull/);
   for (const [name, saved] of [['Download', 'glb'], ['Download model.lod1.glb', 'lod1.glb'], ['Download collision.glb', 'collision.glb']]) {
     const [file] = await Promise.all([page.waitForEvent('download'), press(name)]);
@@ -148,12 +149,34 @@ async function selectsPartsAndGivesThemRules() {
   await inspect('asset-clip-and-rules');
 
   await role('link', 'Bake again with 3 rules').click();
+  await role('heading', 'Bake again').waitFor();
+  await page.goBack();
+  await role('link', 'Bake again with 3 rules').click();
   await page.getByText('Node “Walls” with Material “plaster” alone: lock it').filter({ visible: true }).waitFor();
   await press('Bake again');
   await role('region', 'Bakes').getByText(/^Done$|^\d+ warning/).waitFor();
   const { recipe, meshParts } = await manifest(cottage);
   assert.deepEqual(recipe.rules[0], { exact: true, node: meshParts[2].node, material: 'paint', weight: 3 });
   assert.deepEqual(meshParts.map(part => part.facesAfter > 0), [true, false, true]);
+}
+
+async function showsTheRulesInForceAndUndoesThem() {
+  await role('link', 'Compare with revision 1').waitFor();
+  await page.route('**/views?*', () => {}); // No picture is needed.
+  await page.goBack();
+  await sees('Revision 2 ·');
+  assert.equal(await role('list', 'New rules').count(), 0, 'the rules that were baked are offered again');
+  await sees('paint · weight 3');
+  await page.getByText('plaster · locked').click();
+  await press('Unlock part');
+  await page.locator('.part').getByText('Gone').click();
+  await press('Bring it back');
+  await role('link', 'Bake again with 2 rules').click();
+  await role('heading', 'Bake again').waitFor();
+  const rules = await role('list', 'Options that are set').innerText();
+  assert.match(rules, /weight 3[^]*: unlock it[^]*: do not remove it/);
+  assert.doesNotMatch(rules, /: lock it|: remove it/);
+  await page.unroute('**/views?*');
 }
 
 async function showsAnImportWithClipFiles() {
@@ -187,5 +210,6 @@ await run(
   zoomsInSharply,
   playsAndStepsThroughTheClip,
   selectsPartsAndGivesThemRules,
+  showsTheRulesInForceAndUndoesThem,
   showsAnImportWithClipFiles,
 );

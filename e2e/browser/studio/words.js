@@ -50,6 +50,7 @@ for (const [message, wanted] of Object.entries({
   'maxFaces is 1.5: give a whole number': '“Triangle limit” is 1.5: give a whole number',
   'max-bytes is -1e+06, and no value means "unlimited": give a number above 0': '“Largest file” is -1 MB: give a number above 0',
   'it fits at --resolution 48; or raise max-voxels in the recipe': 'it fits at 48 voxels a side; or raise “Most voxels”',
+  '9.4% of the visible surface is lost, over the limit of 1': '9.4% of the visible surface is lost, over the limit of 1%',
   'give --unit mm for 0.9 m': 'give “Source’s unit: Millimetres” for 0.9 m',
   'node "--faces max-bytes $& 1e+06" in max-faces.glb': 'node "--faces max-bytes $& 1e+06" in max-faces.glb',
 })) assert.equal(plain(message), wanted);

@@ -24,7 +24,7 @@ var needs = map[string]role{
 	"RenderViews": reader, "GetService": reader, "ResolveRecipe": reader, "RetryJob": writer,
 	"Metrics": reader, "ServerReflectionInfo": reader,
 	"Upload": writer, "Validate": writer, "CancelJob": writer, "Rollback": writer, "TagAsset": writer,
-	"ReadRecipe": reader, "LookUpAssets": writer,
+	"ReadRecipe": reader, "LookUpAssets": reader,
 	"StartReexport": writer, "CancelBatch": writer, "ResumeBatch": writer,
 }
 
