@@ -7,7 +7,7 @@ import { bytes, counted, moment } from './format.js';
 import { isOpen } from './live.js';
 import { retryNote, row } from './row.js';
 import { may } from './session.js';
-import { differences, givenIn } from './settings.js';
+import { differences, givenIn, withChanges } from './settings.js';
 import { watch } from './watches.js';
 import { assetLink, badge, bar, button, stateBadge } from './widgets.js';
 import { activity, explanation, inheritance, title, warningsOf } from './words.js';
@@ -49,6 +49,12 @@ export function jobRow(host) {
     return host.refresh?.();
   }
 
+  /** @param {Settings} settings */
+  function takeOffer(settings) {
+    if (host.isValid?.() === false) return;
+    return host.bakeAgain(job, host.edited ? withChanges(settings, givenIn(job.recipe), host.edited(job)) : settings);
+  }
+
   /** @returns {import('./row.js').Fixed} */
   function fixed() {
     const canRebake = mayAct && !isOpen(job) && Boolean(job.sourceSha256);
@@ -56,7 +62,7 @@ export function jobRow(host) {
     const link = canRebake && host.edited && settingsLink(job);
     const canCancel = mayAct && isOpen(job) && !job.batch;
     const offer = (/** @type {typeof offers[number]} */ { label, settings }, /** @type {number} */ place) =>
-      button(`${label} and bake`, () => host.bakeAgain(job, settings), { class: place === 0 && 'primary' });
+      button(`${label} and bake`, () => takeOffer(settings), { class: place === 0 && 'primary' });
     return {
       label: labelOf(job),
       remedies: [...offers.map(offer), !job.manifest && link, ...job.manifest && isLatest ? resultLinks(job.manifest, host.replaces) : []],

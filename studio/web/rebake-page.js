@@ -10,7 +10,7 @@ import { rebake, tagsFor } from './rebake.js';
 import { readRecipe } from './recipe-file.js';
 import { recipeForm } from './recipe-form.js';
 import { may } from './session.js';
-import { differences, givenIn, laidOver, settingsIn, settingsQuery } from './settings.js';
+import { differences, givenIn, laidOver, settingsIn, settingsQuery, withChanges } from './settings.js';
 import { assetLink, button, choice, form, heading, notice, panel } from './widgets.js';
 import { asGiven, complaint } from './words.js';
 
@@ -123,7 +123,8 @@ function editor({ service, signal, query }, job, opened, asked, resumed) {
    * @param {number} [replaces]
    */
   function show(shown, replaces = 0) {
-    const row = jobRow({ service, replaces, bakeAgain: (_, settings) => takeOffer(settings) });
+    const sent = recipe.read();
+    const row = jobRow({ service, replaces, bakeAgain: (_, settings) => takeOffer(withChanges(settings, sent, recipe.read())) });
     latest?.retire();
     latest = row;
     row.show(shown);

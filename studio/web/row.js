@@ -31,4 +31,4 @@ export function row() {
  * Says how a retry would differ from the first try.
  * @param {string[]} changes
  */
-export const retryNote = changes => changes.length > 0 && h('p', 'changes', `Retry takes your changes. ${changes.join(' · ')}`);
+export const retryNote = changes => changes.length > 0 && h('p', 'changes', `The next try takes your changes. ${changes.join(' · ')}`);

@@ -67,7 +67,7 @@ async function retriesWithTheChangedForm() {
   await reads('Raise “Triangles”', latest('toadstool'));
   await reads(/by ada · .*\d:\d\d/, latest('toadstool'));
   await set({ Triangles: '8,000' });
-  await reads('Retry takes your changes. Triangles: 8,000', latest('toadstool'));
+  await reads('The next try takes your changes. Triangles: 8,000', latest('toadstool'));
   assert.equal(await filesSentBy(() => bakes('toadstool', 'Retry toadstool')), 0);
   const { recipe, tags } = await manifest('toadstool');
   assert.deepEqual([recipe.maxFaces, recipe.textures, tags], [8000, 'none', ['forest']]);
@@ -105,7 +105,8 @@ async function takesTheRemedies() {
   await set({ Mesh: true });
   await bakes('sign', 'Bake 1 asset');
   await reads('by ticking “A missing image”', latest('sign'));
-  assert.equal((await bakes('sign', 'Accept the loss and bake')).state, 'succeeded');
+  await set({ Triangles: '600' });
+  assert.equal((await bakes('sign', 'Accept the loss and bake')).manifest.recipe.maxFaces, 600);
   await reads('1 warning', latest('sign'));
   assert.equal(await latest('sign').getByText('Done').count(), 0);
   await role('button', 'Accept the loss and bake').waitFor({ state: 'detached' });
@@ -182,9 +183,10 @@ async function bakesAnAssetAgain() {
   await reads('selects no part');
   await unfold(false);
   await inspect('rebake');
+  await set({ Triangles: '750' });
   await bakes('props/chest', 'Remove the rule and bake');
   const { recipe, tags, source } = await manifest('props/chest');
-  assert.deepEqual([recipe.height, recipe.maxFaces, tags, source.name], [undefined, 700, ['a,b'], 'chest.glb']);
+  assert.deepEqual([recipe.height, recipe.maxFaces, tags, source.name], [undefined, 750, ['a,b'], 'chest.glb']);
   assert.deepEqual(recipe.rules, [{ node: 'Gem', join: false }, { node: 'Chest', keepTextures: true }]);
 }
 
