@@ -169,27 +169,6 @@ async function keepsTheFilesAndAnnouncesTheEnd() {
   await page.unroute(/\/v1\/jobs\/\w+$/);
 }
 
-async function bakesAnAssetAgain() {
-  await publish('props/chest', 'chest.glb', 'height=2&faces=900&tag=a,b&rule=node: Gem, weight: 2&rule=node: Gem, join: false');
-  await page.goto(`${url}/#/rebake?${new URLSearchParams({ asset: 'props/chest', faces: '700', rule: 'node: Lid, lock: true' })}`);
-  await reads('Node “Lid”: lock it');
-  assert.equal(await (await option('Triangles')).inputValue(), '700');
-  await set({ 'Height, metres': '', 'Applies to': 'Node', Called: 'Chest' });
-  await page.getByLabel('What to do').first().selectOption('Keep its textures');
-  await press('Add the rule');
-  await press('Remove Node “Gem”: weight 2');
-  await page.reload();
-  assert.equal((await bakes('props/chest', 'Bake again')).state, 'failed');
-  await reads('selects no part');
-  await unfold(false);
-  await inspect('rebake');
-  await set({ Triangles: '750' });
-  await bakes('props/chest', 'Remove the rule and bake');
-  const { recipe, tags, source } = await manifest('props/chest');
-  assert.deepEqual([recipe.height, recipe.maxFaces, tags, source.name], [undefined, 750, ['a,b'], 'chest.glb']);
-  assert.deepEqual(recipe.rules, [{ node: 'Gem', join: false }, { node: 'Chest', keepTextures: true }]);
-}
-
 /** The asset's page is opened, and then reloaded, before the tab hears that the bake has ended. */
 async function leadsToTheResult() {
   await page.waitForFunction(() => !globalThis.sessionStorage.getItem('voxkiln.watched')); // Or an earlier job would be announced.
@@ -210,6 +189,27 @@ async function leadsToTheResult() {
   await role('link', 'See it').click();
   await reads(/^Revision 2 · .* from crate.obj/);
   await page.unrouteAll({ behavior: 'ignoreErrors' });
+}
+
+async function bakesAnAssetAgain() {
+  await publish('props/chest', 'chest.glb', 'height=2&faces=900&tag=a,b&rule=node: Gem, weight: 2&rule=node: Gem, join: false');
+  await page.goto(`${url}/#/rebake?${new URLSearchParams({ asset: 'props/chest', faces: '700', rule: 'node: Lid, lock: true' })}`);
+  await reads('Node “Lid”: lock it');
+  assert.equal(await (await option('Triangles')).inputValue(), '700');
+  await set({ 'Height, metres': '', 'Applies to': 'Node', Called: 'Chest' });
+  await page.getByLabel('What to do').first().selectOption('Keep its textures');
+  await press('Add the rule');
+  await press('Remove Node “Gem”: weight 2');
+  await page.reload();
+  assert.equal((await bakes('props/chest', 'Bake again')).state, 'failed');
+  await reads('selects no part');
+  await unfold(false);
+  await inspect('rebake');
+  await set({ Triangles: '750' });
+  await bakes('props/chest', 'Remove the rule and bake');
+  const { recipe, tags, source } = await manifest('props/chest');
+  assert.deepEqual([recipe.height, recipe.maxFaces, tags, source.name], [undefined, 750, ['a,b'], 'chest.glb']);
+  assert.deepEqual(recipe.rules, [{ node: 'Gem', join: false }, { node: 'Chest', keepTextures: true }]);
 }
 
 async function asksBeforeReplacingANewerRevision() {
@@ -309,10 +309,10 @@ await run(
   resendsARefusedUpload,
   saysWhichNamesClash,
   keepsTheFilesAndAnnouncesTheEnd,
+  leadsToTheResult,
   bakesAnAssetAgain,
   asksBeforeReplacingANewerRevision,
   keepsWhatHasNoField,
-  leadsToTheResult,
   uploadsNewVersions,
   addsToTheTagsAndRulesOfTheLastVersion,
   forgetsAllAtSignOut,

@@ -175,6 +175,7 @@ async function comparesAndRollsBack() {
 }
 
 async function managesOneAsset() {
+  await page.route('**/views?*', () => {}); // No picture is needed from here on.
   await page.goto(`${url}/#/`);
   await role('link', 'crate33').scrollIntoViewIfNeeded();
   const place = await page.evaluate(() => globalThis.scrollY);
@@ -203,7 +204,6 @@ async function followsWhatBecomesOfAnAsset() {
   await press('Restore');
   await confirm('Restore');
   await role('link', 'old').waitFor();
-  await page.locator('.viewer[aria-busy="false"]').waitFor();
   await refusing(404, async () => {
     await call('DELETE', 'crate33');
     await sees('The asset has been removed');
