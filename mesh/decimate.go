@@ -15,6 +15,8 @@ type Part struct {
 	Transform Matrix
 	// Instances is how many times the part is drawn; 0 counts as 1.
 	Instances int
+	// Pictured, if it is given, guides the reduction.
+	Pictured Pictured
 }
 
 func (p *Part) copies() int { return max(1, p.Instances) }
@@ -31,6 +33,8 @@ type DecimateOptions struct {
 	// Rough only estimates costs, fits nothing, and may stop at up to three times Triangles.
 	// It is for a first step that stays far above the final count.
 	Rough bool
+	// Thorough takes more and smaller steps, in two or three times as long.
+	Thorough bool
 	// Progress, if set, hears the share of the work that is done.
 	Progress func(done float64)
 }
@@ -64,37 +68,22 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 		}
 		if left := drawnBy(rest); left < before {
 			parts = rest
-			before = left
 			src = newSource(rest, opt.Triangles, true, opt.ShapeOnly)
 		}
 	}
 	original := src.surface(parts)
+	contours := src.heedPictures(parts, original)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	src.makeWedges(original)
 
 	r := newReducer(src, original, opt)
-	thinTo := max(thinAbove*opt.Triangles, thinMinFaces)
-	slack := 0
-	if opt.Rough {
-		thinTo, slack = opt.Triangles, opt.Triangles/4
-	}
-	if 4*before > 5*thinTo {
-		r.thin(ctx, thinTo)
-	}
-	for r.drawn > opt.Triangles+slack && r.pass() {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if opt.Progress != nil {
-			// A pass takes time in proportion to the faces left, but late ones remove fewer.
-			left := float64(max(0, r.drawn-opt.Triangles)) / float64(before-opt.Triangles)
-			opt.Progress(0.9 * (1 - math.Sqrt(left)))
-		}
+	if err := r.collapse(ctx, opt); err != nil {
+		return nil, err
 	}
 	if !opt.Rough {
-		fit(src, original, &r.surface, r.finalRemap())
+		newFitting(original, &r.surface, r.finalRemap(), contours).fit(src, opt.Thorough)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -107,6 +96,33 @@ func Decimate(ctx context.Context, parts []Part, opt DecimateOptions) ([]Part, e
 		return Decimate(ctx, rest, opt)
 	}
 	return reduced, ctx.Err()
+}
+
+// collapse brings the surface down to the target.
+func (r *reducer) collapse(ctx context.Context, opt DecimateOptions) error {
+	before := r.drawn
+	thinTo := max(thinAbove*opt.Triangles, thinMinFaces)
+	if opt.Thorough {
+		thinTo *= 4
+	}
+	slack := 0
+	if opt.Rough {
+		thinTo, slack = opt.Triangles, opt.Triangles/4
+	}
+	if 4*before > 5*thinTo {
+		r.thin(ctx, thinTo)
+	}
+	for r.drawn > opt.Triangles+slack && r.pass() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if opt.Progress != nil {
+			// A pass takes time in proportion to the faces left, but late ones remove fewer.
+			left := float64(max(0, r.drawn-opt.Triangles)) / float64(before-opt.Triangles)
+			opt.Progress(0.9 * (1 - math.Sqrt(left)))
+		}
+	}
+	return ctx.Err()
 }
 
 // survivors returns the parts with those that vanished emptied, or nil if none did.

@@ -1,9 +1,12 @@
 package mesh
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 const (
-	fitRounds, fitSweeps = 1, 6
+	fitSweeps = 6
 	// fitDamping and valueDamping hold each position and each value to its last
 	// state, as a share of its samples' weight.
 	fitDamping, valueDamping = 0.01, 0.03
@@ -14,21 +17,61 @@ const (
 	chartGap = 0.25
 )
 
+// A fitting pairs a result with samples of its source.
+type fitting struct {
+	original, result *surface
+	samples          []sample
+	contours         []contour
+}
+
+// newFitting takes the point that each of the original's has become, in remap.
+func newFitting(original, result *surface, remap []uint32, contours []contour) *fitting {
+	f := &fitting{original: original, result: result, samples: drawSamples(original, result, remap)}
+	if len(contours) == 0 {
+		return f
+	}
+	var surface, outline float32
+	for i := range f.samples {
+		x := &f.samples[i]
+		root := float32(math.Cbrt(float64(original.points[original.faces[x.from.face].point[0]].importance)))
+		x.weight *= root * root
+		surface += x.weight
+	}
+	f.contours = make([]contour, 0, len(contours))
+	for _, x := range contours {
+		if x.start = remap[x.start]; x.start != none {
+			f.contours = append(f.contours, x)
+			outline += x.weight
+		}
+	}
+	for i := range f.contours {
+		f.contours[i].weight *= contourShare * surface / outline
+	}
+	return f
+}
+
 // fit moves the result's points, and then its wedges' values, to where they
 // are nearest the source in the least-squares sense (Hoppe et al., 1993).
 // Collapses judge only their own step, so this is what removes their drift.
-func fit(src *source, original, result *surface, remap []uint32) {
-	samples := drawSamples(original, result, remap)
+func (f *fitting) fit(src *source, thorough bool) {
+	rounds := 1
+	if len(f.contours) > 0 {
+		rounds++
+	}
+	if thorough {
+		rounds *= 4
+	}
 	for round := 0; ; round++ {
-		frames := result.frames()
-		result.pair(samples, frames)
-		if round == fitRounds {
+		frames := f.result.frames()
+		f.result.pair(f.samples, frames)
+		if round == rounds {
 			break
 		}
-		fitPositions(result, samples, frames)
+		f.result.pairContours(f.contours)
+		fitPositions(f.result, f.samples, f.contours, frames)
 	}
-	if result.channels > 0 {
-		fitValues(src, original, result, samples)
+	if f.result.channels > 0 {
+		fitValues(src, f.original, f.result, f.samples)
 	}
 }
 
@@ -42,16 +85,17 @@ func (m *mass) add(w [3]float32, weight float32) {
 	}
 }
 
-// fitPositions minimises the samples' distances to the planes of their faces.
-func fitPositions(s *surface, samples []sample, frames []frame) {
+// A pointSums holds what pulls a point by itself: contours, and samples beyond the rims of its faces.
+type pointSums struct {
+	form sym3
+	pull Vec3
+}
+
+// fitPositions minimises the samples' distances to the planes of their faces, and the contours' to the outlines.
+func fitPositions(s *surface, samples []sample, contours []contour, frames []frame) {
 	type faceSums struct {
 		mass   mass
 		height [3]float32
-	}
-	// A sample beyond the rim of its face pulls the corners straight toward it.
-	type pointSums struct {
-		form sym3
-		pull Vec3
 	}
 	faces := make([]faceSums, len(s.faces))
 	points := make([]pointSums, len(s.points))
@@ -79,6 +123,8 @@ func fitPositions(s *surface, samples []sample, frames []frame) {
 		}
 	}
 
+	links := s.pullToContours(contours, points)
+
 	moves := make([]Vec3, len(s.points))
 	dampings := make([]float32, len(s.points))
 	for p := range points {
@@ -100,6 +146,10 @@ func fitPositions(s *surface, samples []sample, frames []frame) {
 				row := &sums.mass[c.place()]
 				pull = pull.Add(n.Scale(sums.height[c.place()] -
 					row[c.next()]*n.Dot(moves[f.point[c.next()]]) - row[c.prev()]*n.Dot(moves[f.point[c.prev()]])))
+				if links != nil {
+					link := &links[c.face()]
+					pull = pull.Sub(link[c.place()].apply(moves[f.point[c.next()]])).Sub(link[c.prev()].apply(moves[f.point[c.prev()]]))
+				}
 			}
 			moves[p] = points[p].form.solve(pull, dampings[p], 1)
 		}

@@ -18,9 +18,10 @@ const (
 
 	// roughAbove is the multiple of the target above which costs are only estimated.
 	roughAbove = 12
-	// The shares of all edges that a pass considers, far from the target and near it.
-	roughShare   = 0.45
-	carefulShare = 0.16
+	// The shares of all edges that a pass considers, far from the target, near it, and near it when asked to be thorough.
+	roughShare    = 0.45
+	carefulShare  = 0.16
+	thoroughShare = 0.05
 )
 
 // A reducer collapses a surface's edges in passes. Each pass measures the
@@ -32,6 +33,8 @@ type reducer struct {
 	src                      *source
 	target, drawn            int
 	lockBorders, alwaysRough bool
+	// nearShare is that of the edges which a pass considers near the target.
+	nearShare float32
 
 	// rough passes estimate costs, and find gradients only along seams.
 	rough bool
@@ -70,6 +73,10 @@ func newReducer(src *source, s *surface, opt DecimateOptions) *reducer {
 		ringStart: s.ringStart, rings: s.rings,
 	}}
 	s.ringStart, s.rings = nil, nil
+	r.nearShare = carefulShare
+	if opt.Thorough && !opt.Rough {
+		r.nearShare = thoroughShare
+	}
 	for i := range r.faces {
 		r.drawn += int(r.points[r.faces[i].point[0]].copies)
 	}
@@ -131,7 +138,7 @@ func (r *reducer) passWithinTolerances(edges, tolerated int) bool {
 // strictly cheapest first, which matters most for the last collapses.
 func (r *reducer) wanted(edges int) int {
 	ratio := float32(r.drawn) / float32(r.target)
-	share := min(roughShare, carefulShare*max(1, ratio/2))
+	share := min(roughShare, r.nearShare*max(1, ratio/2))
 	if r.alwaysRough {
 		share = roughShare
 	}

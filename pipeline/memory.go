@@ -30,6 +30,9 @@ func meshMemory(s *scene.Scene, cost scene.Cost, settings *voxkilnv1.Recipe) int
 	kept := min(1, float64(settings.GetTargetFaces())/float64(max(cost.Triangles, 1)))
 	kept *= 1 + levels.Share(settings, int(min(cost.Triangles, int64(settings.GetTargetFaces()))))
 	structure += joinMemory(s, cost, settings)
+	if cost.Triangles > int64(settings.GetTargetFaces()) || kept > 1 {
+		structure += reduce.EdgeMemory(settings)
+	}
 	return structure + arrayMemory(s, kept) + imageMemory(s, settings) + collisionMemory(cost, settings)
 }
 

@@ -9,7 +9,7 @@ import (
 // voxelCommand is bake with no mesh output, and so without the flags that shape one in its help.
 func voxelCommand(out *output) *cobra.Command {
 	cmd := bakeCommand(out, true)
-	for _, name := range []string{"textures", "join", "lock-borders", "keep-hidden", "remove-hidden"} {
+	for _, name := range []string{"textures", "effort", "join", "lock-borders", "keep-hidden", "remove-hidden"} {
 		cmd.Flags().Lookup(name).Hidden = true
 	}
 	cmd.Flags().Lookup("outputs").Usage = outputsHelp(voxkilnv1.KindMesh)

@@ -23,6 +23,7 @@ var settingFlags = []struct{ name, help string }{
 	{"max-texture-size", "shrink textures to at most `N` pixels a side"},
 	{"outputs", outputsHelp("")},
 	{"textures", "`MODE`: auto (the default), keep for the source's UVs, bake for new maps, or none for vertex colours"},
+	{"effort", "the `LEVEL` of work on a reduced mesh's look: fast, normal (the default) or high"},
 	{"engine", "the `NAME` of what must load the result, which picks its encodings: " + strings.Join(recipe.Choices("engine"), ", ")},
 	{"compress", "`MODE`: none, or meshopt for quantised, compressed geometry and clips (default none, or the engine's)"},
 	{"image-format", "`FORMAT`: core for PNG and JPEG, or ktx2 for GPU textures (default the source's, or the engine's)"},

@@ -33,7 +33,7 @@ func checkSettings(r *voxkilnv1.Recipe) error {
 		word *string
 	}{
 		{"textures", r.Textures}, {"fill", r.Fill}, {"compress", r.Compress}, {"image-format", r.ImageFormat}, {"engine", r.Engine},
-		{"collision", r.Collision}, {"unit", r.Unit},
+		{"collision", r.Collision}, {"unit", r.Unit}, {"effort", r.Effort},
 	} {
 		if words := Choices(setting.name); setting.word != nil && !containsFold(words, *setting.word) {
 			return Errorf("%s is %q: %s", setting.name, *setting.word, spelling.Suggest(*setting.word, words))

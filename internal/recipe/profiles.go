@@ -29,8 +29,8 @@ var builtIn = func() map[string]*voxkilnv1.Recipe {
 			MaxDrawCalls: new(uint32(16)), Strict: new(false),
 			Outputs:  outputKinds(func(o Output) bool { return o.Default }),
 			Textures: new(TexturesAuto), KeepHidden: new(false), RemoveHidden: new(false),
-			LockBorders: new(false),
-			Resolution:  new(uint32(64)), FitResolution: new(true),
+			LockBorders: new(false), Effort: new(EffortNormal),
+			Resolution: new(uint32(64)), FitResolution: new(true),
 			Fill: new(FillSolid), SourceVpm: new(32.0), Rig: new(false), MaxParts: new(uint32(12)),
 		}
 	}
@@ -89,6 +89,7 @@ func (p Profiles) layOver(recipe *voxkilnv1.Recipe) (*voxkilnv1.Recipe, error) {
 	}
 	r.FitResolution = new(r.GetFitResolution())
 	r.Textures = new(strings.ToLower(r.GetTextures()))
+	r.Effort = new(strings.ToLower(r.GetEffort()))
 	r.Fill = new(strings.ToLower(r.GetFill()))
 	if r.Unit != nil {
 		r.Unit = new(strings.ToLower(*r.Unit))

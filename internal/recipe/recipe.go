@@ -19,6 +19,13 @@ const (
 	TexturesNone = "none"
 )
 
+// Values of the setting "effort".
+const (
+	EffortFast   = "fast"
+	EffortNormal = "normal"
+	EffortHigh   = "high"
+)
+
 // Values of the setting "compress".
 const (
 	CompressNone    = "none"
@@ -42,6 +49,8 @@ func Choices(setting string) []string {
 	switch setting {
 	case "textures":
 		return []string{TexturesAuto, TexturesKeep, TexturesBake, TexturesNone}
+	case "effort":
+		return []string{EffortFast, EffortNormal, EffortHigh}
 	case "compress":
 		return []string{CompressNone, CompressMeshopt}
 	case "image-format":

@@ -91,6 +91,7 @@ export const settingGroups = {
     { name: 'imageFormat', label: 'Image format', kind: oneOf([['core', 'PNG and JPEG'], ['ktx2', 'KTX2']]), wide: true },
   ],
   Surfaces: [
+    { name: 'effort', label: 'Effort', kind: oneOf([['fast', 'Fast'], ['normal', 'Normal'], ['high', 'High']]), hint: 'High takes longer, and looks closer.' },
     { name: 'keepHidden', label: 'Keep interiors detailed', kind: yesOrNo, excludes: ['removeHidden'] },
     { name: 'removeHidden', label: 'Remove hidden surfaces', kind: yesOrNo, excludes: ['keepHidden'] },
     { name: 'join', label: 'Join meshes', kind: yesOrNo, hint: 'For few draw calls. Joined nodes lose their names.' },

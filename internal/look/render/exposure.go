@@ -72,16 +72,7 @@ type exposureMeter struct {
 }
 
 func (w *exposureMeter) look(m *shade.Model, c Camera) {
-	w.begin(m, c)
-	for i := range m.Pieces {
-		if piece := &m.Pieces[i]; !SeenThrough(piece.Material) {
-			b := w.batchOf(piece)
-			w.fill(b, piece.Material, w.nearest, w.backs)
-			if piece.Material.DoubleSided {
-				w.fill(b, piece.Material, w.backs, w.nearest)
-			}
-		}
-	}
+	w.drawBothWays(m, c)
 	shown := w.shown
 	last := uint32(len(w.sums))
 	clear(shown)

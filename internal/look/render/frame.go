@@ -54,6 +54,20 @@ func (f *Frame) Draw(m *shade.Model, c Camera) {
 	}
 }
 
+// drawBothWays draws the opaque surfaces, and in the frame's backs the view from behind.
+func (f *Frame) drawBothWays(m *shade.Model, c Camera) {
+	f.begin(m, c)
+	for i := range m.Pieces {
+		if piece := &m.Pieces[i]; !SeenThrough(piece.Material) {
+			b := f.batchOf(piece)
+			f.fill(b, piece.Material, f.nearest, f.backs)
+			if piece.Material.DoubleSided {
+				f.fill(b, piece.Material, f.backs, f.nearest)
+			}
+		}
+	}
+}
+
 // begin clears the frame, and puts the model's positions on the screen.
 func (f *Frame) begin(m *shade.Model, c Camera) {
 	f.nearest.clear()

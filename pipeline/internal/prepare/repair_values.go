@@ -122,28 +122,8 @@ func normalise(p *scene.Primitive, a *mesh.Attribute) int {
 		}
 		return n
 	})
-	if !blank.Load() {
-		return wrong
-	}
-	g, sums := p.Geometry, make([]mesh.Vec3, len(p.Geometry.Positions))
-	for at := 0; p.Topology == scene.Triangles && at < len(g.Indices); at += 3 {
-		corners := g.Indices[at : at+3]
-		d := g.Positions[corners[1]].Sub(g.Positions[corners[0]])
-		if a.Name == mesh.Normal {
-			d = d.Cross(g.Positions[corners[2]].Sub(g.Positions[corners[0]]))
-		}
-		for _, v := range corners {
-			sums[v] = sums[v].Add(d.Unit())
-		}
-	}
-	for v, sum := range sums {
-		if a.Vec3(uint32(v)) == (mesh.Vec3{}) {
-			sum = sum.Unit()
-			if sum == (mesh.Vec3{}) {
-				sum.Y = 1
-			}
-			set(uint32(v), sum)
-		}
+	if blank.Load() {
+		fillBlanks(p, a)
 	}
 	return wrong
 }

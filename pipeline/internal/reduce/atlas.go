@@ -22,6 +22,8 @@ type bakedAtlas struct {
 	// side is the largest worth baking. detail is about how many texels the source has along a side.
 	side   int
 	detail float64
+	// mostSamples are taken along each side of a texel.
+	mostSamples int
 
 	// maps are those that the draft has now, which were baked as last says.
 	maps []*picture
@@ -98,6 +100,7 @@ func (s *search) unwrap(ctx context.Context, d *draft, batches []*batch) (err er
 		return err
 	}
 	d.atlas = &bakedAtlas{Unwrapped: unwrapped, batches: batches, side: side, detail: math.Sqrt(max(2*faces, texels))}
+	d.atlas.mostSamples = effortOf(s.settings).mostSamples
 	return nil
 }
 
@@ -106,7 +109,7 @@ func (a *bakedAtlas) bake(ctx context.Context, side int, relief bool) ([]*pictur
 	if a.last == (mapping{side, relief}) {
 		return a.maps, nil
 	}
-	samples := min(max(int(math.Ceil(a.detail/float64(side)-0.25)), 1), 4)
+	samples := min(max(int(math.Ceil(a.detail/float64(side)-0.25)), 1), a.mostSamples)
 	baked, err := a.Bake(ctx, side, samples)
 	if errors.Is(err, texbake.ErrCrowded) {
 		return nil, errCrowded

@@ -57,6 +57,7 @@ func absorb(part *mesh.Part, copied mesh.Part) {
 		part.Transform = copied.Transform
 	}
 	part.Instances += copied.Instances
+	part.Pictured = joinPictured(part.Pictured, copied.Pictured)
 	for i, g := range part.Primitives {
 		g = &mesh.Mesh{Positions: g.Positions, Indices: g.Indices, Attributes: slices.Clone(g.Attributes)}
 		part.Primitives[i] = g

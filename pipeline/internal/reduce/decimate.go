@@ -165,6 +165,7 @@ func (d *draft) reduce(ctx context.Context, instances []scene.Instance, free fun
 	var input distinctParts
 	var members [][]*scene.Primitive
 	var places []int
+	pictured := d.picturedByMesh()
 	uses := usesOf(scene.Select(instances, func(p *scene.Primitive) bool { return !parts.PassesThrough(p) }))
 	for _, group := range joined(uses, d.Movers()) {
 		var primitives []*scene.Primitive
@@ -176,6 +177,9 @@ func (d *draft) reduce(ctx context.Context, instances []scene.Instance, free fun
 			continue
 		}
 		part := mesh.Part{Transform: group[0].largest.World, Instances: group[0].count}
+		for _, u := range group {
+			part.Pictured = joinPictured(part.Pictured, pictured[u.largest.Node.Mesh])
+		}
 		for _, p := range primitives {
 			g := p.Geometry
 			if !free(p) {

@@ -7,17 +7,12 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-const (
-	// A source of far more than leastDetail faces, and than detailFactor times the
-	// faces wanted, is first reduced to that, for every later attempt to start from.
-	leastDetail, detailFactor = 48_000, 8
-	// leastFactor times the faces wanted must be left of that once what is hidden has gone.
-	leastFactor = 3
-)
+// leastFactor times the faces wanted must be left of the detail once what is hidden has gone.
+const leastFactor = 3
 
 // MostDetail returns about the most faces that a recipe's drafts start from, however many the source has.
 func MostDetail(settings *voxkilnv1.Recipe) int {
-	return max(leastDetail, detailFactor*int(settings.GetMaxFaces()))
+	return effortOf(settings).detailFor(int(settings.GetMaxFaces()))
 }
 
 // prepareDetail makes a detail from which that many faces can be had, unless there is one.
@@ -26,7 +21,7 @@ func (s *search) prepareDetail(ctx context.Context, faces int) error {
 		return nil
 	}
 	// What turns out to be hidden has had its share of the faces, so the rest may need a finer start.
-	for enough := max(leastDetail, detailFactor*faces); ; enough *= 4 {
+	for enough := effortOf(s.settings).detailFor(faces); ; enough *= 4 {
 		if err := s.makeDetail(ctx, faces, enough); err != nil || faces <= s.detail.faces {
 			return err
 		}
@@ -44,13 +39,15 @@ func (s *search) makeDetail(ctx context.Context, faces, enough int) error {
 	}
 	coarsened := d.Faces() < s.scene.Faces()
 	if !s.settings.GetKeepHidden() {
-		defer s.stage.Time("hidden")()
 		if err := s.weighHidden(ctx, d); err != nil {
 			return err
 		}
 	}
+	if err := s.findEdges(ctx, d); err != nil {
+		return err
+	}
 	if coarsened {
-		d.faces = min(2*enough/detailFactor, takeCensus(d.Instances()).free/leastFactor) + s.census.reserved(1)
+		d.faces = min(2*enough/effortOf(s.settings).detailFactor, takeCensus(d.Instances()).free/leastFactor) + s.census.reserved(1)
 	}
 	return nil
 }

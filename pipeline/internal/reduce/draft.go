@@ -25,10 +25,15 @@ type draft struct {
 	sources map[*scene.Primitive]*mesh.Mesh
 	// atlas is set when it has baked maps, which are made anew for each size.
 	atlas *bakedAtlas
+	// pictured is nil, or says how each of its meshes shows.
+	pictured []mesh.Pictured
 }
 
 func (d *draft) clone(faces int, textures string) *draft {
-	return &draft{Scene: d.Clone(), findings: slices.Clone(d.findings), normalsAdded: d.normalsAdded, faces: faces, textures: textures}
+	return &draft{
+		Scene: d.Clone(), findings: slices.Clone(d.findings), normalsAdded: d.normalsAdded, pictured: d.pictured,
+		faces: faces, textures: textures,
+	}
 }
 
 // scenes returns the default scene, and then each of the others as if it were.
@@ -56,7 +61,7 @@ func (d *draft) tidy() {
 }
 
 func (r *reducer) decimation(faces int) mesh.DecimateOptions {
-	return mesh.DecimateOptions{Triangles: faces, LockBorders: r.settings.GetLockBorders()}
+	return mesh.DecimateOptions{Triangles: faces, LockBorders: r.settings.GetLockBorders(), Thorough: effortOf(r.settings).thorough}
 }
 
 // A drafter makes a draft of at most that many faces, or nil where its method does not apply.

@@ -36,6 +36,7 @@ type view struct {
 // weighHidden gives each surface an importance by how much of it can be seen from outside.
 // It removes those that cannot be seen at all only if the recipe asks.
 func (r *reducer) weighHidden(ctx context.Context, d *draft) error {
+	defer r.stage.Time("hidden")()
 	defer d.Grow()()
 	views, err := r.views(ctx, d)
 	if err != nil {

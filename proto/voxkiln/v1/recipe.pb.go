@@ -65,6 +65,8 @@ type Recipe struct {
 	AutoLods *bool `protobuf:"varint,55,opt,name=auto_lods,json=autoLods,proto3,oneof" json:"auto_lods,omitempty"`
 	// "files" (the default) for a file for each level of detail, or "chain" for all of them in model.glb, with MSFT_lod.
 	LodLayout *string `protobuf:"bytes,56,opt,name=lod_layout,json=lodLayout,proto3,oneof" json:"lod_layout,omitempty"`
+	// How much time a reduction spends on its look: "fast", "normal" (the default) or "high".
+	Effort *string `protobuf:"bytes,100,opt,name=effort,proto3,oneof" json:"effort,omitempty"`
 	// "none" or "meshopt".
 	Compress *string `protobuf:"bytes,18,opt,name=compress,proto3,oneof" json:"compress,omitempty"`
 	// Keeps every point of an open edge, so that tiles baked apart still meet.
@@ -285,6 +287,13 @@ func (x *Recipe) GetAutoLods() bool {
 func (x *Recipe) GetLodLayout() string {
 	if x != nil && x.LodLayout != nil {
 		return *x.LodLayout
+	}
+	return ""
+}
+
+func (x *Recipe) GetEffort() string {
+	if x != nil && x.Effort != nil {
+		return *x.Effort
 	}
 	return ""
 }
@@ -1022,7 +1031,7 @@ var File_voxkiln_v1_recipe_proto protoreflect.FileDescriptor
 const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\n" +
 	"\x17voxkiln/v1/recipe.proto\x12\n" +
-	"voxkiln.v1\"\xc1\x10\n" +
+	"voxkiln.v1\"\xe9\x10\n" +
 	"\x06Recipe\x12\x1d\n" +
 	"\aprofile\x18\x01 \x01(\tH\x00R\aprofile\x88\x01\x01\x12\x19\n" +
 	"\x05faces\x18\x02 \x01(\rH\x01R\x05faces\x88\x01\x01\x12&\n" +
@@ -1049,36 +1058,37 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x04lods\x18\x11 \x03(\rR\x04lods\x12 \n" +
 	"\tauto_lods\x187 \x01(\bH\x0fR\bautoLods\x88\x01\x01\x12\"\n" +
 	"\n" +
-	"lod_layout\x188 \x01(\tH\x10R\tlodLayout\x88\x01\x01\x12\x1f\n" +
-	"\bcompress\x18\x12 \x01(\tH\x11R\bcompress\x88\x01\x01\x12&\n" +
-	"\flock_borders\x18\x13 \x01(\bH\x12R\vlockBorders\x88\x01\x01\x12\x17\n" +
-	"\x04fill\x18\x14 \x01(\tH\x13R\x04fill\x88\x01\x01\x12\"\n" +
+	"lod_layout\x188 \x01(\tH\x10R\tlodLayout\x88\x01\x01\x12\x1b\n" +
+	"\x06effort\x18d \x01(\tH\x11R\x06effort\x88\x01\x01\x12\x1f\n" +
+	"\bcompress\x18\x12 \x01(\tH\x12R\bcompress\x88\x01\x01\x12&\n" +
+	"\flock_borders\x18\x13 \x01(\bH\x13R\vlockBorders\x88\x01\x01\x12\x17\n" +
+	"\x04fill\x18\x14 \x01(\tH\x14R\x04fill\x88\x01\x01\x12\"\n" +
 	"\n" +
-	"source_vpm\x18\x15 \x01(\x01H\x14R\tsourceVpm\x88\x01\x01\x12\x14\n" +
+	"source_vpm\x18\x15 \x01(\x01H\x15R\tsourceVpm\x88\x01\x01\x12\x14\n" +
 	"\x05scale\x18\x16 \x03(\x01R\x05scale\x12\x15\n" +
-	"\x03rig\x18\x17 \x01(\bH\x15R\x03rig\x88\x01\x01\x12 \n" +
-	"\tmax_parts\x18\x18 \x01(\rH\x16R\bmaxParts\x88\x01\x01\x12*\n" +
+	"\x03rig\x18\x17 \x01(\bH\x16R\x03rig\x88\x01\x01\x12 \n" +
+	"\tmax_parts\x18\x18 \x01(\rH\x17R\bmaxParts\x88\x01\x01\x12*\n" +
 	"\x05parts\x18\x19 \x03(\v2\x14.voxkiln.v1.PartRuleR\x05parts\x12/\n" +
 	"\bvariants\x18\x1a \x03(\v2\x13.voxkiln.v1.VariantR\bvariants\x12\x17\n" +
-	"\x04unit\x18K \x01(\tH\x17R\x04unit\x88\x01\x01\x12\x13\n" +
-	"\x02up\x18\x1b \x01(\tH\x18R\x02up\x88\x01\x01\x12\x1d\n" +
-	"\aforward\x18\x1c \x01(\tH\x19R\aforward\x88\x01\x01\x12\x1b\n" +
-	"\x06height\x18\x1d \x01(\x01H\x1aR\x06height\x88\x01\x01\x12\x1b\n" +
-	"\x06ground\x18\x1e \x01(\bH\x1bR\x06ground\x88\x01\x01\x122\n" +
-	"\x12keyframe_tolerance\x18\x1f \x01(\x01H\x1cR\x11keyframeTolerance\x88\x01\x01\x12(\n" +
-	"\rremove_hidden\x18  \x01(\bH\x1dR\fremoveHidden\x88\x01\x01\x12&\n" +
+	"\x04unit\x18K \x01(\tH\x18R\x04unit\x88\x01\x01\x12\x13\n" +
+	"\x02up\x18\x1b \x01(\tH\x19R\x02up\x88\x01\x01\x12\x1d\n" +
+	"\aforward\x18\x1c \x01(\tH\x1aR\aforward\x88\x01\x01\x12\x1b\n" +
+	"\x06height\x18\x1d \x01(\x01H\x1bR\x06height\x88\x01\x01\x12\x1b\n" +
+	"\x06ground\x18\x1e \x01(\bH\x1cR\x06ground\x88\x01\x01\x122\n" +
+	"\x12keyframe_tolerance\x18\x1f \x01(\x01H\x1dR\x11keyframeTolerance\x88\x01\x01\x12(\n" +
+	"\rremove_hidden\x18  \x01(\bH\x1eR\fremoveHidden\x88\x01\x01\x12&\n" +
 	"\x05rules\x18! \x03(\v2\x10.voxkiln.v1.RuleR\x05rules\x12\x14\n" +
 	"\x05allow\x18\" \x03(\tR\x05allow\x12\x17\n" +
 	"\afail_on\x18# \x03(\tR\x06failOn\x12<\n" +
 	"\rblock_colours\x18$ \x03(\v2\x17.voxkiln.v1.BlockColourR\fblockColours\x12\"\n" +
 	"\n" +
-	"frame_rate\x18( \x01(\x01H\x1eR\tframeRate\x88\x01\x01\x12&\n" +
-	"\fimage_format\x18) \x01(\tH\x1fR\vimageFormat\x88\x01\x01\x12\x1b\n" +
-	"\x06engine\x18* \x01(\tH R\x06engine\x88\x01\x01\x12!\n" +
-	"\tcollision\x18< \x01(\tH!R\tcollision\x88\x01\x01\x12 \n" +
-	"\tmax_hulls\x18= \x01(\rH\"R\bmaxHulls\x88\x01\x01\x12!\n" +
-	"\tconcavity\x18> \x01(\x01H#R\tconcavity\x88\x01\x01\x12\x17\n" +
-	"\x04join\x182 \x01(\bH$R\x04join\x88\x01\x01\x12\x14\n" +
+	"frame_rate\x18( \x01(\x01H\x1fR\tframeRate\x88\x01\x01\x12&\n" +
+	"\fimage_format\x18) \x01(\tH R\vimageFormat\x88\x01\x01\x12\x1b\n" +
+	"\x06engine\x18* \x01(\tH!R\x06engine\x88\x01\x01\x12!\n" +
+	"\tcollision\x18< \x01(\tH\"R\tcollision\x88\x01\x01\x12 \n" +
+	"\tmax_hulls\x18= \x01(\rH#R\bmaxHulls\x88\x01\x01\x12!\n" +
+	"\tconcavity\x18> \x01(\x01H$R\tconcavity\x88\x01\x01\x12\x17\n" +
+	"\x04join\x182 \x01(\bH%R\x04join\x88\x01\x01\x12\x14\n" +
 	"\x05clips\x18P \x03(\tR\x05clipsB\n" +
 	"\n" +
 	"\b_profileB\b\n" +
@@ -1100,7 +1110,8 @@ const file_voxkiln_v1_recipe_proto_rawDesc = "" +
 	"\x0f_fit_resolutionB\f\n" +
 	"\n" +
 	"_auto_lodsB\r\n" +
-	"\v_lod_layoutB\v\n" +
+	"\v_lod_layoutB\t\n" +
+	"\a_effortB\v\n" +
 	"\t_compressB\x0f\n" +
 	"\r_lock_bordersB\a\n" +
 	"\x05_fillB\r\n" +
