@@ -8,13 +8,14 @@ import (
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
+	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 // findEdges notes how each mesh of the detail shows in pictures from all around, so that drafts can keep its outlines.
 // It leaves out those that deform, since one pose says little of their outlines.
 func (s *search) findEdges(ctx context.Context, d *draft) error {
 	views := effortOf(s.settings).edges
-	if views.Pairs == 0 {
+	if views.Pairs == 0 || d.sharesWithLevels() {
 		return nil
 	}
 	defer s.stage.Time("edges")()
@@ -48,6 +49,13 @@ func (s *search) findEdges(ctx context.Context, d *draft) error {
 		drawings[piece].addSighting(o, g.Positions[g.Indices[3*(int(o.Face)-piece.First)]])
 	}
 	return nil
+}
+
+// sharesWithLevels reports whether the draft has an artist's coarser levels. No picture shows
+// those, and they stay in order only if they are weighed as the finest is.
+func (d *draft) sharesWithLevels() bool {
+	isLevel := func(p *scene.Primitive) bool { return p.Role == voxkilnv1.RoleLevel && p.Level == 0 }
+	return slices.ContainsFunc(d.Meshes(), func(m *scene.Mesh) bool { return slices.ContainsFunc(m.Primitives, isLevel) })
 }
 
 // A drawing is the instance that draws a piece of a model, with the way back to its mesh's space.
