@@ -9,7 +9,7 @@ import (
 )
 
 // PipelineVersion is pipeline.Version, which the service needs without the pipeline.
-const PipelineVersion = "4"
+const PipelineVersion = "5"
 
 // Values of the setting "textures".
 const (
