@@ -242,7 +242,7 @@ func tinted(waves float64) []byte {
 func TestTheSizeOfABakedMapFollowsItsContent(t *testing.T) {
 	slow(t)
 	t.Parallel()
-	for waves, want := range map[float64]int{0.5: 128, 6: 256, 90: 512} {
+	for waves, want := range map[float64]int{0.2: 128, 6: 256, 90: 512} {
 		for _, format := range []string{"core", "ktx2"} {
 			b := bake(t, tinted(waves), "image-format="+format, "faces=500", "textures=bake", "max-texture-size=512", "outputs=mesh")
 			if img := b.image(t, scene.SlotBaseColor); img.Width != want || (img.MIME == imaging.MIMEKTX2) != (format == "ktx2") {

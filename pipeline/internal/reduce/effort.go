@@ -21,11 +21,11 @@ type effort struct {
 var efforts = map[string]effort{
 	recipe.EffortFast: {leastDetail: 24_000, detailFactor: 4, mostSamples: 2},
 	recipe.EffortNormal: {
-		edges:       render.Views{Pairs: 12, Side: 256, Stride: 2},
+		edges:       render.Views{Pairs: 24, Side: 256, Stride: 4},
 		leastDetail: 48_000, detailFactor: 8, mostSamples: 4,
 	},
 	recipe.EffortHigh: {
-		edges:       render.Views{Pairs: 48, Side: 448, Stride: 1},
+		edges:       render.Views{Pairs: 96, Side: 448, Stride: 2},
 		leastDetail: 72_000, detailFactor: 12, mostSamples: 4, thorough: true,
 	},
 }
