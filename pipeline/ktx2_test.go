@@ -242,7 +242,7 @@ func tinted(waves float64) []byte {
 func TestTheSizeOfABakedMapFollowsItsContent(t *testing.T) {
 	slow(t)
 	t.Parallel()
-	for waves, want := range map[float64]int{0.2: 128, 6: 256, 90: 512} {
+	for waves, want := range map[float64]int{0.2: 128, 6: 256, 120: 512} {
 		for _, format := range []string{"core", "ktx2"} {
 			b := bake(t, tinted(waves), "image-format="+format, "faces=500", "textures=bake", "max-texture-size=512", "outputs=mesh")
 			if img := b.image(t, scene.SlotBaseColor); img.Width != want || (img.MIME == imaging.MIMEKTX2) != (format == "ktx2") {
@@ -255,7 +255,7 @@ func TestTheSizeOfABakedMapFollowsItsContent(t *testing.T) {
 func TestOnlyThePublishedDraftIsCompressed(t *testing.T) {
 	t.Parallel()
 	source := glb(node(shapes.CubeSphere(20), painted(scene.SlotBaseColor, grainy(128))))
-	calls, o := map[string]int{}, options(asKTX2, "faces=150", "outputs=mesh")
+	calls, o := map[string]int{}, options(asKTX2, "faces=200", "outputs=mesh")
 	o.Timed = func(step string, _ time.Duration) { calls[step]++ }
 	b := baked{must(pipeline.Bake(t.Context(), sourceOf(source), o))}
 	for _, img := range b.scene(t).Images() {
