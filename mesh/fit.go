@@ -45,7 +45,7 @@ func newFitting(original, result *surface, remap []uint32, contours []contour) *
 		}
 	}
 	for i := range f.contours {
-		f.contours[i].weight *= contourShare * surface / outline
+		f.contours[i].weight *= contourShare * surface / max(outline, 1e-9)
 	}
 	return f
 }

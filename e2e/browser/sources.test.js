@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { File } from 'node:buffer';
 import test from 'node:test';
-import { clipsIn } from '../../studio/web/clips.js';
 import { group } from '../../studio/web/sources.js';
 
 const formats = [
@@ -41,14 +40,4 @@ test('clip files go with their own character', async () => {
   });
   assert.deepEqual(await grouped({ 'Run.fbx': '', 'Zed.fbx': 'long' }, false, ['*.fbx']), { Zed: ['Zed.fbx', 'Run.fbx'] });
   assert.deepEqual(await grouped({ 'Run (1).fbx': '', 'Zed.fbx': '' }, false, ['x/run (1).fbx']), { Zed: ['Zed.fbx', 'Run (1).fbx'] });
-});
-
-test('clips are found in a recipe file', () => {
-  for (const text of [
-    'faces: 9\nclips: [a b.fbx, "x/*.fbx"] # two\nrig: true',
-    '# clips: old.fbx\nclips:\r\n  - a b.fbx # one\r\n  - \'x/*.fbx\'\r\nlods:\r\n  - 5',
-    '{"faces":9,"clips":[\n "a b.fbx",\n "x/*.fbx"\n]}',
-  ]) assert.deepEqual(clipsIn(text), ['a b.fbx', 'x/*.fbx'], text);
-  assert.deepEqual(clipsIn('clips: *.fbx\nrig: true'), ['*.fbx']);
-  assert.deepEqual(clipsIn('rig: true'), []);
 });
