@@ -161,7 +161,7 @@ func (l *Loader) LoadAll(ctx context.Context, items []*voxkilnv1.LoadoutItem, pr
 	}
 	manifests, failures := l.readManifests(ctx, items)
 	if ctx.Err() != nil {
-		return nil, ended(ctx)
+		return nil, contextError(ctx)
 	}
 	m := &meter{progress: progress}
 	defer m.stop()
@@ -193,13 +193,9 @@ func (l *Loader) LoadAll(ctx context.Context, items []*voxkilnv1.LoadoutItem, pr
 		for _, c := range claims {
 			c.release()
 		}
-		return nil, ended(ctx)
+		return nil, contextError(ctx)
 	}
 	return outcomes, nil
-}
-
-func ended(ctx context.Context) error {
-	return &callError{status.FromContextError(ctx.Err()), ctx.Err()}
 }
 
 func (l *Loader) request(items []*voxkilnv1.LoadoutItem) (*voxkilnv1.CheckLoadoutRequest, error) {

@@ -147,7 +147,7 @@ func (c claim) wait(ctx context.Context) (data [][]byte, err error) {
 		case <-h.file.done:
 			data, err = append(data, h.file.data), h.file.err
 		case <-ctx.Done():
-			err = ended(ctx)
+			err = contextError(ctx)
 		}
 		if err != nil {
 			c.release()

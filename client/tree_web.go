@@ -83,7 +83,7 @@ func (f *webFile) Read(p []byte) (n int, err error) {
 		_ = f.Close()
 		switch {
 		case f.ctx.Err() != nil:
-			return n, ended(f.ctx)
+			return n, contextError(f.ctx)
 		case !f.resumes:
 			return n, err
 		case n > 0:
