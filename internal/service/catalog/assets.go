@@ -183,12 +183,6 @@ func (c *Catalog) Publish(ctx context.Context, next Revision) (published *voxkil
 			if next.Manifest.RestoredFrom != nil {
 				arriving.floor = 0 // Whatever a collection has left of the history comes back too.
 			}
-		} else if found {
-			// Keeping the revision that leaves, not the one that arrives, means
-			// that the history holds only what readers could have seen.
-			if err := write(ctx, c.store, revisionKey(asset, arriving.replaced), current); err != nil {
-				return err
-			}
 		}
 		*current = arriving
 		published = arriving.Manifest

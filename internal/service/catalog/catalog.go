@@ -23,7 +23,7 @@ var (
 
 // A Catalog is safe for concurrent use, by any number of processes.
 type Catalog struct {
-	store store.Store
+	store noticing
 	// presigner is nil if the store is none.
 	presigner store.Presigner
 	places    places

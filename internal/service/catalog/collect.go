@@ -145,12 +145,14 @@ func (g *collector) markManifest(r *Revision) {
 
 // markCopies spares what a copy names, unless it lags. If it differs from its manifest, it may be the one that is right.
 func (g *collector) markCopies(ctx context.Context) error {
-	return eachRecord(ctx, g.store, copyPrefix, func(r *Revision, _ store.Info) error {
-		asset := r.Manifest.GetAsset()
+	return eachRecord(ctx, g.store, copyPrefix, func(kept *spare, _ store.Info) error {
+		asset := kept.Manifest.GetAsset()
 		g.expect(asset)
-		if r.Manifest.GetRevision() >= g.numbers[asset] {
-			g.need(r.Input, r.Manifest)
-			g.floors[asset] = min(g.floors[asset], r.floor)
+		for _, r := range []*Revision{&kept.Revision, kept.tip()} {
+			if r.Manifest.GetRevision() >= g.numbers[asset] {
+				g.need(r.Input, r.Manifest)
+				g.floors[asset] = min(g.floors[asset], r.floor)
+			}
 		}
 		return nil
 	}, func(_ *UnreadableError, info store.Info) error {
@@ -166,7 +168,11 @@ func (g *collector) markLost(ctx context.Context, key string) error {
 	r, _, err := read[Revision](ctx, g.store, key)
 	broken, unreadable := errors.AsType[*UnreadableError](err)
 	if _, lost := lossOf(err); lost {
-		r, err = g.currentCopy(ctx, asset)
+		var kept *spare
+		kept, err = g.currentCopy(ctx, asset)
+		if kept != nil {
+			r = kept.tip()
+		}
 	}
 	switch {
 	case errors.Is(err, ErrUnavailable):

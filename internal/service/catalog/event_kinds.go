@@ -56,7 +56,7 @@ func (c *Catalog) subjectOf(ctx context.Context, key string) (subject, error) {
 	case strings.HasPrefix(kind, "batch-"):
 		return c.Batch(ctx, id)
 	}
-	made, err := c.standing(ctx, assetOf(key))
+	made, err := c.latest(ctx, assetOf(key)) // Otherwise the change could land after its event was dropped.
 	if err != nil || made.Job == id {
 		return made, err
 	}

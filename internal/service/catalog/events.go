@@ -149,35 +149,47 @@ func updateAndTell[T any, R interface {
 	record[T]
 	subject
 }](ctx context.Context, c *Catalog, s store.Store, key string, change func(r R, found bool) error) (R, error) {
-	expected := ""
-	r, err := update(ctx, s, key, func(r R, found bool) error {
-		expected = ""
-		formerKey, formerBody := r.eventKey(), ""
-		if formerKey != "" {
-			formerBody = r.eventBody()
-		}
-		if err := change(r, found); err != nil || r.eventKey() == formerKey {
-			return err
-		}
-		if wanted, err := c.EventsWanted(ctx); !wanted {
-			return err
-		}
-		if formerKey != "" { // Its writer may have died, and this write removes the proof that it happened.
-			if err := c.fillEvent(ctx, formerKey, formerBody); err != nil {
-				return err
-			}
-		}
-		expected = r.eventKey()
-		if expected == "" {
-			return nil
-		}
-		return c.expectEvent(ctx, expected)
+	event := ""
+	r, err := update(ctx, s, key, func(r R, found bool) (err error) {
+		event, err = c.foretell(ctx, r, func() error { return change(r, found) })
+		return err
 	})
-	if err == nil && expected != "" {
-		_ = c.putEvent(ctx, expected, r.eventBody()) // The change stands without it, and a sender settles the event.
-		c.sawEvent()
+	if err == nil {
+		c.tell(ctx, event, r)
 	}
 	return r, err
+}
+
+// foretell applies change to r, which is yet to be written. If that makes an event, it writes the empty record, and returns its key.
+func (c *Catalog) foretell(ctx context.Context, r subject, change func() error) (event string, _ error) {
+	formerKey, formerBody := r.eventKey(), ""
+	if formerKey != "" {
+		formerBody = r.eventBody()
+	}
+	if err := change(); err != nil || r.eventKey() == formerKey {
+		return "", err
+	}
+	if wanted, err := c.EventsWanted(ctx); !wanted {
+		return "", err
+	}
+	if formerKey != "" { // Its writer may have died, and this write removes the proof that it happened.
+		if err := c.fillEvent(ctx, formerKey, formerBody); err != nil {
+			return "", err
+		}
+	}
+	event = r.eventKey()
+	if event == "" {
+		return "", nil
+	}
+	return event, c.expectEvent(ctx, event)
+}
+
+// tell gives the event that foretell returned its body, once r has been written.
+func (c *Catalog) tell(ctx context.Context, event string, r subject) {
+	if event != "" {
+		_ = c.putEvent(ctx, event, r.eventBody()) // The change stands without it, and a sender settles the event.
+		c.sawEvent()
+	}
 }
 
 // replaceAndTell is replace for a record that is an event.

@@ -38,7 +38,11 @@ func (c *Catalog) readEntry(ctx context.Context, asset string) (*reading, error)
 		r.version = r.broken.version
 	}
 	if _, lost := lossOf(err); lost {
-		r.current, err = c.currentCopy(ctx, asset)
+		var kept *spare
+		kept, err = c.currentCopy(ctx, asset)
+		if kept != nil && (r.broken != nil || !kept.first()) {
+			r.current = kept.tip()
+		}
 	}
 	if errors.Is(err, ErrUnavailable) {
 		return nil, err

@@ -95,6 +95,9 @@ func (c *Catalog) TidyIndex(ctx context.Context) error {
 // fence spends a notice by rewriting the record that it names. If its writer was only slow, that tries again, with a new notice.
 func (c *Catalog) fence(ctx context.Context, notice string) error {
 	asset := assetOf(notice)
+	if _, err := c.latest(ctx, asset); errors.Is(err, ErrUnavailable) { // It finishes a change that has reached the copy.
+		return err
+	}
 	current, err := c.hold(ctx, manifestKey(asset))
 	if current == nil || notice != noticeKey(asset, string(current.version)) {
 		return err

@@ -116,15 +116,23 @@ func write[T any, R record[T]](ctx context.Context, s store.Store, key string, r
 func replace[T any, R record[T]](ctx context.Context, s store.Store, key string, r R, lost store.Version) error {
 	r.stamped().format = formatVersion
 	r.stamped().token = rand.Text()
+	if _, err := swap(ctx, s, key, r, lost); !errors.Is(err, store.ErrConflict) {
+		return err
+	}
+	return nil
+}
+
+// swap writes r as it is stamped, or returns store.ErrConflict if the key no longer has the old version.
+func swap[T any, R record[T]](ctx context.Context, s store.Store, key string, r R, old store.Version) (store.Version, error) {
 	data, err := encode(r)
 	if err != nil {
-		return fmt.Errorf("encode the record %q: %w", key, err)
+		return store.Absent, fmt.Errorf("encode the record %q: %w", key, err)
 	}
-	_, err = s.Swap(ctx, key, data, lost)
+	version, err := s.Swap(ctx, key, data, old)
 	if errors.Is(err, store.ErrConflict) {
-		return nil
+		return store.Absent, err
 	}
-	return storeError(err)
+	return version, storeError(err)
 }
 
 // errUnchanged lets a change end an update without a write.
@@ -157,16 +165,31 @@ func update[T any, R record[T]](ctx context.Context, s store.Store, key string, 
 		stamp.format = formatVersion
 		stamp.serial++
 		stamp.token = token
-		data, err := encode(r)
-		if err != nil {
-			return nil, fmt.Errorf("encode the record %q: %w", key, err)
-		}
-		if _, err := s.Swap(ctx, key, data, version); err == nil {
+		if _, err := swap(ctx, s, key, r, version); err == nil {
 			return r, nil
 		} else if !errors.Is(err, store.ErrConflict) {
-			return nil, storeError(err)
+			return nil, err
 		}
 	}
+}
+
+// A nestedField stores one record, or nil, in another.
+type nestedField[T any, R record[T]] struct{ record *R }
+
+func nested[T any, R record[T]](r *R) *nestedField[T, R] { return &nestedField[T, R]{r} }
+
+func (f *nestedField[T, R]) MarshalJSON() ([]byte, error) {
+	if *f.record == nil {
+		return []byte("null"), nil
+	}
+	return encode(*f.record)
+}
+
+func (f *nestedField[T, R]) UnmarshalJSON(data []byte) (err error) {
+	if string(data) != "null" {
+		*f.record, err = decode[T, R](data)
+	}
+	return err
 }
 
 // A messageField stores a protobuf message in the JSON that the API uses.

@@ -68,7 +68,8 @@ func (e *UnreadableError) Remedy() string {
 	case !e.damaged():
 		return "upgrade voxkiln"
 	case e.Asset() != "":
-		return "run 'voxkiln verify --repair', or else delete the asset and then roll it back to a revision's number, or upload it again"
+		return "run 'voxkiln verify --repair'; if that cannot mend it, " +
+			"delete the asset, and after that upload it again or roll it back to a revision's number"
 	}
 	return "run 'voxkiln verify --repair'"
 }

@@ -137,7 +137,7 @@ func (v *verifier) report(ctx context.Context, broken *UnreadableError, fix repa
 }
 
 func (v *verifier) reportLostManifest(ctx context.Context, broken *UnreadableError) error {
-	remedy := "restore it from a backup, or delete the asset and then upload it again"
+	remedy := "restore it from a backup, or delete the asset, and after that upload it again"
 	last, err := v.lastInHistory(ctx, broken.Asset())
 	if last > 0 {
 		remedy += fmt.Sprintf(" or roll it back: 'voxkiln rollback %q %d' gives the last revision that is kept", broken.Asset(), last)

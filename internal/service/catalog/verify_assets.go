@@ -139,6 +139,9 @@ func (v *verifier) checkHead(ctx context.Context, key string) error {
 	if !missing {
 		return err
 	}
+	if kept, _, _ := read[spare](ctx, v.store, copyKey(asset)); kept != nil && kept.first() {
+		return nil
+	}
 	uncopied, copyErr := v.lacks(ctx, copyKey(asset))
 	replaced, historyErr := v.lastInHistory(ctx, asset)
 	made, jobErr := v.lastMade(ctx, asset)
@@ -160,7 +163,7 @@ func (v *verifier) checkCopyOf(ctx context.Context, current *Revision) error {
 	if !v.Repair {
 		return nil
 	}
-	_, _, err := read[Revision](ctx, v.store, copyKey(current.Manifest.GetAsset()))
+	_, _, err := read[spare](ctx, v.store, copyKey(current.Manifest.GetAsset()))
 	if errors.As(err, new(*UnreadableError)) { // checkCopy reports it.
 		return nil
 	}
@@ -168,7 +171,7 @@ func (v *verifier) checkCopyOf(ctx context.Context, current *Revision) error {
 }
 
 func (v *verifier) checkCopy(ctx context.Context, key string) error {
-	_, err := inspect[Revision](ctx, v, key, func(ctx context.Context, _ *UnreadableError) (string, error) {
+	_, err := inspect[spare](ctx, v, key, func(ctx context.Context, _ *UnreadableError) (string, error) {
 		current, _, err := read[Revision](ctx, v.store, manifestKey(assetOf(key)))
 		if err != nil {
 			return "", err

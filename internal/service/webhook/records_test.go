@@ -35,9 +35,10 @@ type scenario func(ctx context.Context, r *rig) (change func(*catalog.Catalog), 
 func deletion(ctx context.Context, r *rig) (func(*catalog.Catalog), func() bool) {
 	r.publish("a", 1)
 	return func(c *catalog.Catalog) { _, _ = c.Delete(ctx, "a") }, func() bool {
-		_, err := r.catalog.Current(ctx, "a")
+		_, number, err := r.catalog.Previous(ctx, "a") // As for any upload, this finishes a change that has reached the copy.
+		check(r.t, err)
 		r.publish("a", 9)
-		return err != nil
+		return number == 0
 	}
 }
 
