@@ -67,7 +67,7 @@ func frontEnd(t testing.TB, env []string, args ...string) *victim {
 
 func TestChaosInACluster(t *testing.T) {
 	t.Parallel()
-	s3 := must(launch.MinIO(t.TempDir()))
+	s3 := must(launch.MinIO(t.TempDir(), launch.NoMD5))
 	minio := restartable(t, s3.Process)
 	queue := must(launch.Redis())
 	t.Cleanup(queue.Kill)

@@ -125,16 +125,16 @@ func (a *attempt) work() (string, error) {
 }
 
 // compute runs the pipeline on the source, and stores its artifacts.
-func (a *attempt) compute(ctx context.Context) (outcome, error) {
-	dir, err := newScratch()
+func (a *attempt) compute(ctx context.Context) (o outcome, err error) {
+	dir, err := a.takeScratch()
 	if err != nil {
 		return outcome{}, err
 	}
-	defer dir.remove()
+	defer func() { a.releaseScratch(dir, err != nil || o.failure != nil) }()
 	if err := a.persist(ctx, func() error { return errors.Join(a.fetchSource(ctx, dir), a.fetchViewed(ctx, dir)) }); err != nil {
 		return outcome{}, fmt.Errorf("fetch the source: %w", err)
 	}
-	o, err := a.spawn(ctx, dir)
+	o, err = a.spawn(ctx, dir)
 	files := append(artifactsOf(o.views), o.manifest.GetArtifacts()...)
 	if err != nil || len(files) == 0 {
 		return o, err

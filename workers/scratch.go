@@ -1,6 +1,7 @@
 package workers
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,6 +25,34 @@ const (
 type scratch struct {
 	exchange.Dir
 	lock *flock.Flock
+}
+
+// takeScratch returns a folder that is empty, but for any source of the job before.
+func (w *worker) takeScratch() (*scratch, error) {
+	if s, ok := w.spare.Take(); ok {
+		return s, nil
+	}
+	return newScratch()
+}
+
+// releaseScratch ends the use of a folder. Unless that failed, perhaps for lack of space, the next job may write over its source.
+func (w *worker) releaseScratch(s *scratch, failed bool) {
+	source, err := os.Lstat(s.Source())
+	if failed || err != nil || !source.Mode().IsRegular() || s.keepOnlySource() != nil {
+		s.remove()
+		return
+	}
+	w.spare.Keep(s, source.Size(), (*scratch).remove)
+}
+
+func (s *scratch) keepOnlySource() error {
+	entries, err := os.ReadDir(string(s.Dir))
+	for _, entry := range entries {
+		if path := filepath.Join(string(s.Dir), entry.Name()); path != s.Source() && path != s.lock.Path() {
+			err = errors.Join(err, os.RemoveAll(path))
+		}
+	}
+	return err
 }
 
 func newScratch() (*scratch, error) {

@@ -10,12 +10,14 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
+// fetchSource writes over any source that the folder has, so as to use its pages.
 func (a *attempt) fetchSource(ctx context.Context, dir *scratch) error {
-	file, err := os.Create(dir.Source())
+	file, err := os.OpenFile(dir.Source(), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.catalog.CopySource(ctx, a.job.Input.Source, file), file.Close())
+	source := a.job.Input.Source
+	return errors.Join(a.catalog.CopySource(ctx, source, file), file.Truncate(source.Size), file.Close())
 }
 
 // storeArtifacts stores the files that the child wrote, each once it has proved to be what the child says.

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/voxkiln/voxkiln/internal/base/reuse"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/internal/service/telemetry"
@@ -37,6 +38,7 @@ type worker struct {
 	*Manager
 	options WorkOptions
 	memory  *memoryPool
+	spare   reuse.Slot[*scratch]
 }
 
 // Work runs jobs until ctx ends, and lets those that are running drain. It then stops
@@ -48,6 +50,7 @@ func (m *Manager) Work(ctx context.Context, options WorkOptions) error {
 	}
 	removeAbandonedScratch()
 	w := &worker{Manager: m, options: options, memory: &memoryPool{size: options.Memory}}
+	defer w.spare.Clear()
 	lanes, ctx := errgroup.WithContext(ctx)
 	draining, cancel := outlasting(ctx, options.Drain)
 	defer cancel()

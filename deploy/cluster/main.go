@@ -90,7 +90,7 @@ func (c *cluster) start() (string, error) {
 		return "", err
 	}
 	c.keep("Redis", redis.Process)
-	minio, err := launch.MinIO(filepath.Join(c.dir, "minio"))
+	minio, err := launch.MinIO(filepath.Join(c.dir, "minio"), launch.NoMD5)
 	if err != nil {
 		return "", err
 	}

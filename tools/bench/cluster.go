@@ -108,7 +108,7 @@ func (c *cluster) start(voxkiln, dir string) (string, error) {
 		return "", orMissing(err, "Redis")
 	}
 	*c = append(*c, redis.Process)
-	minio, err := launch.MinIO(filepath.Join(dir, "minio"))
+	minio, err := launch.MinIO(filepath.Join(dir, "minio"), launch.NoMD5)
 	if err != nil {
 		return "", orMissing(err, "MinIO")
 	}

@@ -57,8 +57,10 @@ func Run(work Engine) error {
 	if err := limit.set(request.Memory); err != nil {
 		return fmt.Errorf("cap the job's memory: %w", err)
 	}
-	admitted := func() {
-		_ = limit.set(<-granted) // It was set before, and at worst the job starts again with more.
+	admitted := func(estimate int64) {
+		allowed := <-granted
+		_ = limit.set(allowed) // It was set before, and at worst the job starts again with more.
+		useSpareMemory(estimate, allowed)
 	}
 
 	result, err := answer(request, work, admitted)
@@ -77,7 +79,7 @@ func Run(work Engine) error {
 }
 
 // answer writes the job's artifacts, and returns its manifest, report or views in a Job.
-func answer(r exchange.Request, work Engine, admitted func()) (*voxkilnv1.Job, error) {
+func answer(r exchange.Request, work Engine, admitted func(estimate int64)) (*voxkilnv1.Job, error) {
 	recipe := &voxkilnv1.Recipe{}
 	if err := voxkilnv1.DecodeJSON(r.Recipe, recipe); err != nil {
 		return nil, err
@@ -98,7 +100,7 @@ func answer(r exchange.Request, work Engine, admitted func()) (*voxkilnv1.Job, e
 		Progress: func(stage string, done float64) { _ = pipe.Encode(exchange.Progress{Stage: stage, Done: done}) },
 		Admit: func(memory int64) {
 			_ = pipe.Encode(exchange.Progress{Memory: memory})
-			admitted()
+			admitted(memory)
 		},
 	}
 	if r.Kind == voxkilnv1.JobViews {

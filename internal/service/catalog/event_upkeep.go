@@ -29,7 +29,7 @@ func (c *Catalog) EventsWanted(ctx context.Context) (bool, error) {
 	if c.wantsEvents.Load() {
 		return true, nil
 	}
-	info, err := c.store.Stat(ctx, wantedKey)
+	info, err := c.peek(ctx, wantedKey)
 	if errors.Is(err, ErrNotFound) {
 		return false, nil
 	}

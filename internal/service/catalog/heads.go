@@ -88,7 +88,7 @@ func (c *Catalog) deriveHead(ctx context.Context, asset string, h *head) error {
 		return err
 	}
 	if errors.Is(err, ErrNotFound) && h.revision == 0 {
-		_, err := c.store.Stat(ctx, headKey(asset))
+		_, err := c.peek(ctx, headKey(asset))
 		if errors.Is(err, ErrNotFound) { // The asset is new, so no job need be read.
 			return nil
 		}

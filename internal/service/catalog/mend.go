@@ -85,6 +85,15 @@ func (b *Batch) marker() string {
 	return Round{Batch: b.Id, Number: b.Round}.marker()
 }
 
+// peek is Stat for a small object that is often missing. S3 then answers with one request, where Stat must also ask after the bucket.
+func (c *Catalog) peek(ctx context.Context, key string) (store.Info, error) {
+	body, info, err := c.store.Open(ctx, key)
+	if err == nil {
+		_ = body.Close() // Nothing was read.
+	}
+	return info, err
+}
+
 // lacks reports whether a marker, which may be "", is missing.
 func (c *Catalog) lacks(ctx context.Context, marker string) (bool, error) {
 	if marker == "" {

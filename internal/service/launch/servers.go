@@ -69,8 +69,12 @@ func Sentinel(dir string, settings ...string) (*Server, error) {
 	})
 }
 
+// NoMD5 is the flag with which MinIO gives objects random ETags, and not their MD5s. voxkiln reads
+// nothing into an ETag, and MinIO still checks each write against the SHA-256 in its signature.
+const NoMD5 = "--no-compat"
+
 // MinIO starts a MinIO that keeps its data under dir, and contacts no other host.
-func MinIO(dir string) (*Server, error) {
+func MinIO(dir string, flags ...string) (*Server, error) {
 	program, err := find("minio")
 	if err != nil {
 		return nil, err
@@ -81,8 +85,8 @@ func MinIO(dir string) (*Server, error) {
 		"MINIO_UPDATE=off", "MINIO_BROWSER=off", "MINIO_CALLHOME_ENABLE=off")
 	return onFreePort(func(port int) (*Server, error) {
 		address := fmt.Sprintf("127.0.0.1:%d", port)
-		cmd := exec.Command(program, "server", "--address", address,
-			"--certs-dir", filepath.Join(dir, "certs"), filepath.Join(dir, "data"))
+		args := []string{"--address", address, "--certs-dir", filepath.Join(dir, "certs"), filepath.Join(dir, "data")}
+		cmd := exec.Command(program, slices.Concat([]string{"server"}, flags, args)...)
 		cmd.Env = env
 		process, err := Start(cmd, "API: http://"+address)
 		return &Server{Process: process, URL: "http://" + address, AccessKey: accessKey, SecretKey: secretKey}, err

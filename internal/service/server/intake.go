@@ -10,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"math"
-	"os"
 	"strings"
 
 	"google.golang.org/grpc/codes"
@@ -39,11 +38,7 @@ func (s *service) check(ctx context.Context, kind string, header *voxkilnv1.Sour
 		Expected: header.ExpectedRevision,
 		Input:    catalog.Input{Filename: baseName(header.Filename), Recipe: header.Recipe, Tags: header.Tags},
 	}
-	err := cmp.Or(checkKey(header.IdempotencyKey), checkTags(header.Tags), s.checkSize(int64(header.GetSizeBytes())))
-	err = cmp.Or(err, checkHash("the stored source", header.StoredSource), checkHash("the hash of the source", header.Sha256))
-	if kind != voxkilnv1.JobValidate {
-		err = cmp.Or(checkAsset(ctx, header.Asset), err)
-	}
+	err := s.checkHeader(ctx, kind, header)
 	if err == nil && kind != voxkilnv1.JobValidate {
 		err = s.inherit(ctx, &submission)
 	}
@@ -59,6 +54,16 @@ func (s *service) check(ctx context.Context, kind string, header *voxkilnv1.Sour
 	}
 	refusal := s.status(err)
 	return submission, status.Errorf(refusal.Code(), "%s; %s", refusal.Message(), recipe.ResetRemedy(submission.Inherited))
+}
+
+// checkHeader is the part of check that reads nothing from the store.
+func (s *service) checkHeader(ctx context.Context, kind string, header *voxkilnv1.SourceHeader) error {
+	err := cmp.Or(checkKey(header.IdempotencyKey), checkTags(header.Tags), s.checkSize(int64(header.GetSizeBytes())))
+	err = cmp.Or(err, checkHash("the stored source", header.StoredSource), checkHash("the hash of the source", header.Sha256))
+	if kind != voxkilnv1.JobValidate {
+		err = cmp.Or(checkAsset(ctx, header.Asset), err)
+	}
+	return err
 }
 
 // inherit gives a submission the settings and tags of the asset's previous version that it does not give itself.
@@ -103,21 +108,6 @@ func (s *service) checkSize(size int64) error {
 	return nil
 }
 
-// A spool is an upload on disk.
-type spool struct {
-	file *os.File
-	blob catalog.Blob
-}
-
-func newSpool() (*spool, error) {
-	file, err := os.CreateTemp("", "voxkiln-upload-")
-	if err != nil {
-		return nil, fmt.Errorf("spool the upload: %w", err)
-	}
-	_ = os.Remove(file.Name()) // Where an open file can be removed, a crash then leaves nothing.
-	return &spool{file: file}, nil
-}
-
 func (s *service) spool(body io.Reader) (*spool, error) {
 	sp, err := newSpool()
 	if err != nil {
@@ -140,11 +130,6 @@ func (s *service) spool(body io.Reader) (*spool, error) {
 	return sp, nil
 }
 
-func (sp *spool) discard() {
-	_ = sp.file.Close()
-	_ = os.Remove(sp.file.Name())
-}
-
 // receive checks a header, has fill spool the body, and queues the job. fill may complete the header.
 func (s *service) receive(
 	ctx context.Context, kind string, header *voxkilnv1.SourceHeader, fill func() (*spool, error),
@@ -160,7 +145,7 @@ func (s *service) receive(
 	if err != nil {
 		return nil, err
 	}
-	defer sp.discard()
+	defer func() { sp.release(err) }()
 	return s.accept(ctx, kind, header, sp.blob, sp.file)
 }
 
@@ -180,6 +165,11 @@ func (s *service) admit(ctx context.Context, kind string, header *voxkilnv1.Sour
 	if _, err := s.check(ctx, kind, header); err != nil {
 		return err
 	}
+	return s.findRoom(ctx, kind, header, take)
+}
+
+// findRoom is the part of admit that depends on other uploads.
+func (s *service) findRoom(ctx context.Context, kind string, header *voxkilnv1.SourceHeader, take bool) error {
 	err := s.Catalog.CheckExpected(ctx, header.Asset, header.ExpectedRevision)
 	if err != nil && !s.Jobs.Repeats(ctx, header.IdempotencyKey) {
 		return unexpected(err)

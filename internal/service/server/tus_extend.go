@@ -18,7 +18,7 @@ import (
 func (u *tusUpload) extend(ctx context.Context, body io.Reader) (err error) {
 	ctx, end := telemetry.Start(ctx, "upload")
 	defer func() { end(err) }()
-	if err := u.admit(ctx, u.record.Kind, u.record.Header, true); err != nil {
+	if err := u.admitBytes(ctx); err != nil {
 		return err
 	}
 	defer u.leavePlace(ctx)
@@ -30,7 +30,7 @@ func (u *tusUpload) extend(ctx context.Context, body io.Reader) (err error) {
 	if err != nil {
 		return orResumable(err)
 	}
-	defer in.discard()
+	defer func() { in.release(err) }()
 	err = in.receive(ctx, u.closing, body)
 	if err == nil && in.whole() {
 		err = u.finish(ctx, in)
@@ -45,6 +45,19 @@ func (u *tusUpload) extend(ctx context.Context, body io.Reader) (err error) {
 		u.parts = in.parts
 	}
 	return orResumable(err)
+}
+
+// admitBytes is admit for a request with bytes. The first follows the upload's creation, which
+// has just resolved the recipe, and accept does so again. So it spares the store those reads.
+func (u *tusUpload) admitBytes(ctx context.Context) error {
+	kind, header := u.record.Kind, u.record.Header
+	if u.offset() > 0 {
+		return u.admit(ctx, kind, header, true)
+	}
+	if err := u.checkHeader(ctx, kind, header); err != nil {
+		return err
+	}
+	return u.findRoom(ctx, kind, header, true)
 }
 
 func orResumable(err error) error {

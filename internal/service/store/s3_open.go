@@ -63,6 +63,7 @@ func (c S3Config) connect(tries int) (_ *s3Store, folder string, err error) {
 		return nil, "", fmt.Errorf("open %s: %w", c.URL, err)
 	}
 	transport.MaxIdleConnsPerHost = idleConnections
+	transport.DialContext = inBulk(transport.DialContext)
 	core, err := minio.NewCore(endpoint.Host, &minio.Options{
 		Creds: creds, Secure: secure, Transport: transport, MaxRetries: tries,
 	})
