@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -14,6 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
+
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 )
 
 const (
@@ -130,11 +130,14 @@ func (s *submission) report(sent int64) {
 }
 
 func hashOf(ctx context.Context, body *io.SectionReader) (string, error) {
-	hash := sha256.New()
-	if err := copySection(ctx, hash, body, func(int64) {}); err != nil {
-		return "", err
+	hash, size, err := checksum.Of(ctx, io.NewSectionReader(body, 0, body.Size()))
+	switch {
+	case ctx.Err() != nil:
+		return "", contextError(ctx)
+	case err != nil || size < body.Size():
+		return "", fmt.Errorf("read the source: %w", cmp.Or(err, io.EOF))
 	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
+	return hash, nil
 }
 
 // copySection writes a section from its start. It stops with no error if w takes no more.

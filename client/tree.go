@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/base/treepath"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -55,7 +56,7 @@ func (open tree) manifest(ctx context.Context, asset string) (*voxkilnv1.Manifes
 
 func (open tree) artifact(ctx context.Context, a *voxkilnv1.Artifact, watch func(io.Reader) io.Reader) ([]byte, error) {
 	damaged := errorf(codes.DataLoss, "%q has not the size and SHA-256 that its manifest gives: build or fetch the tree again", a.Name)
-	if !treepath.IsHash(a.Sha256) {
+	if !checksum.Valid(a.Sha256) {
 		return nil, damaged
 	}
 	file, err := open(ctx, treepath.Artifact(a.Sha256))

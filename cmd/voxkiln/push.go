@@ -15,6 +15,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/project"
 	"github.com/voxkiln/voxkiln/internal/project/push"
+	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -109,10 +110,8 @@ func (p *pushing) checkToken(plan *project.Plan) error {
 	if service.Role == "read" && !p.dryRun {
 		return usagef("the token has the read role: push with one that may write")
 	}
-	allowed := func(a *project.Asset) bool {
-		return slices.ContainsFunc(service.Prefixes, func(prefix string) bool { return strings.HasPrefix(p.push.Prefix+a.ID, prefix) })
-	}
-	if len(service.Prefixes) > 0 && len(plan.Assets) > 0 && !slices.ContainsFunc(plan.Assets, allowed) {
+	allowed := func(a *project.Asset) bool { return catalog.Scope(service.Prefixes).Has(p.push.Prefix + a.ID) }
+	if len(plan.Assets) > 0 && !slices.ContainsFunc(plan.Assets, allowed) {
 		return usagef("the token may use only ids that start with one of %q, and the project has none: give --id-prefix %q",
 			service.Prefixes, service.Prefixes[0])
 	}

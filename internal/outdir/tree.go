@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"time"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/base/treepath"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -23,7 +24,7 @@ func ArtifactPath(sha256 string) string { return filepath.FromSlash(treepath.Art
 // CheckTree returns the refusal that AddToTree would give, if any, and changes nothing.
 func (f Folder) CheckTree(manifest *voxkilnv1.Manifest) error {
 	for _, artifact := range manifest.GetArtifacts() {
-		if !treepath.IsHash(artifact.GetSha256()) {
+		if !checksum.Valid(artifact.GetSha256()) {
 			return fmt.Errorf("%q has the SHA-256 %.80q, which is not one: re-export the asset", artifact.GetName(), artifact.GetSha256())
 		}
 	}

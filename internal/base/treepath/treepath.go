@@ -9,10 +9,7 @@ import (
 	"strings"
 )
 
-var (
-	word     = regexp.MustCompile(`[A-Za-z0-9]+`)
-	hashForm = regexp.MustCompile(`^[0-9a-f]{64}$`)
-)
+var word = regexp.MustCompile(`[A-Za-z0-9]+`)
 
 // Manifest returns where a tree has an asset's manifest. The words are for people, and the hash
 // tells ids apart. No file system or web server folds, decodes or reserves such a name.
@@ -24,6 +21,3 @@ func Manifest(asset string) string {
 
 // Artifact returns where a tree has the artifact with a hash.
 func Artifact(sha256 string) string { return "artifacts/" + sha256 }
-
-// IsHash reports whether text is a SHA-256 as a manifest writes one.
-func IsHash(text string) bool { return hashForm.MatchString(text) }

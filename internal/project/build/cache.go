@@ -8,7 +8,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/outdir"
 	"github.com/voxkiln/voxkiln/internal/project"
 )
@@ -178,15 +178,8 @@ func hashFile(ctx context.Context, path string) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	sum := sha256.New()
-	for ctx.Err() == nil {
-		if _, err := io.CopyN(sum, file, 8<<20); errors.Is(err, io.EOF) {
-			return hex.EncodeToString(sum.Sum(nil)), nil
-		} else if err != nil {
-			return "", err
-		}
-	}
-	return "", ctx.Err()
+	hash, _, err := checksum.Of(ctx, file)
+	return hash, err
 }
 
 func hashOf(data []byte) string {

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/voxkiln/voxkiln/internal/base/treepath"
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/outdir"
 	"github.com/voxkiln/voxkiln/internal/project"
 )
@@ -106,7 +106,7 @@ func removeUnused(root *os.Root, hashes []string) error {
 		}
 	}
 	for _, hash := range hashes {
-		if treepath.IsHash(hash) && !used[hash] {
+		if checksum.Valid(hash) && !used[hash] {
 			if err := remove(root, outdir.ArtifactPath(hash)); err != nil {
 				return err
 			}

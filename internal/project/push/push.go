@@ -141,6 +141,7 @@ func (p *Push) queue(ctx context.Context, a *Asset) (err error) {
 	stored.StoredSource = a.parcel.SHA256
 	a.Job, err = p.Client.Submit(ctx, stored, io.NewSectionReader(strings.NewReader(""), 0, 0), nil)
 	if status.Code(err) == codes.NotFound {
+		a.header.Sha256 = a.parcel.SHA256 // The source is then not hashed again, and is refused if it has changed since.
 		a.Job, err = p.Send(ctx, a.own, a.header)
 		a.Sent = err == nil
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -37,11 +38,8 @@ func (c *Catalog) OpenArtifact(ctx context.Context, sha256 string) (io.ReadSeekC
 	return c.open(ctx, artifactPrefix, sha256)
 }
 
-// IsSHA256 reports whether text has the form of a Blob's hash.
-func IsSHA256(text string) bool { return isHex(text, 64) }
-
 func (c *Catalog) put(ctx context.Context, prefix string, blob Blob, body io.ReaderAt) error {
-	if !IsSHA256(blob.SHA256) {
+	if !checksum.Valid(blob.SHA256) {
 		return fmt.Errorf("%q is not a SHA-256 hash", blob.SHA256)
 	}
 	for key := prefix + blob.SHA256; ; {
@@ -55,7 +53,7 @@ func (c *Catalog) put(ctx context.Context, prefix string, blob Blob, body io.Rea
 }
 
 func (c *Catalog) open(ctx context.Context, prefix, sha256 string) (io.ReadSeekCloser, int64, error) {
-	if !IsSHA256(sha256) {
+	if !checksum.Valid(sha256) {
 		return nil, 0, ErrNotFound
 	}
 	body, info, err := c.store.Open(ctx, prefix+sha256)

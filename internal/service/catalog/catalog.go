@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/voxkiln/voxkiln/internal/base/wake"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 )
 
@@ -37,16 +38,16 @@ type Catalog struct {
 	announce func(ctx context.Context, batch bool)
 	// wantsEvents says that this process has a webhook.
 	wantsEvents atomic.Bool
-	eventsSeen  chan struct{}
+	eventsSeen  wake.Signal
 	index       *index
 	// indexWork gets a value when the index may have changes to take in.
-	indexWork chan struct{}
+	indexWork wake.Signal
 }
 
 // New returns the catalog in s, which the caller still has to close.
 func New(s store.Store) *Catalog {
-	c := &Catalog{eventsSeen: make(chan struct{}, 1), index: newIndex(), indexWork: make(chan struct{}, 1)}
-	c.store = noticing{s, c.wakeIndex}
+	c := &Catalog{eventsSeen: wake.New(), index: newIndex(), indexWork: wake.New()}
+	c.store = noticing{s, c.indexWork.Send}
 	c.presigner, _ = s.(store.Presigner)
 	return c
 }

@@ -42,13 +42,6 @@ func EventID(key string) string { return "msg_" + shortHash(key) }
 // EventsSeen gets a value when this process records an event, and when OpenWork sees one.
 func (c *Catalog) EventsSeen() <-chan struct{} { return c.eventsSeen }
 
-func (c *Catalog) sawEvent() {
-	select {
-	case c.eventsSeen <- struct{}{}:
-	default:
-	}
-}
-
 // Events lists the events' records, in the order in which their jobs, batches or calls began.
 func (c *Catalog) Events(ctx context.Context) (all []store.Info, err error) {
 	err = eachPage(ctx, c.store, eventPrefix, func(infos []store.Info) error {
@@ -188,7 +181,7 @@ func (c *Catalog) foretell(ctx context.Context, r subject, change func() error) 
 func (c *Catalog) tell(ctx context.Context, event string, r subject) {
 	if event != "" {
 		_ = c.putEvent(ctx, event, r.eventBody()) // The change stands without it, and a sender settles the event.
-		c.sawEvent()
+		c.eventsSeen.Send()
 	}
 }
 
@@ -208,6 +201,6 @@ func replaceAndTell[T any, R interface {
 		return err
 	}
 	_ = c.SettleEvent(ctx, r.eventKey()) // It reads the record, since another's may have won.
-	c.sawEvent()
+	c.eventsSeen.Send()
 	return nil
 }

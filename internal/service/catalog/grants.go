@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 )
 
@@ -25,7 +26,7 @@ func (c *Catalog) CheckGrant(ctx context.Context, sha256 string) error {
 	scope := CallerOf(ctx).Scope
 	if scope.Whole() {
 		return nil
-	} else if !IsSHA256(sha256) {
+	} else if !checksum.Valid(sha256) {
 		return ErrNotFound
 	}
 	wanted := grant{scope.Key("grant"), sha256}

@@ -56,6 +56,6 @@ func (s noticing) notice(ctx context.Context, asset, ended string) error {
 
 // correctIndex has every process read an asset's entry afresh. Its notice is spent from the start.
 func (c *Catalog) correctIndex(ctx context.Context, asset string) error {
-	defer c.wakeIndex()
+	defer c.indexWork.Send()
 	return c.mark(ctx, noticeKey(asset, NewID()))
 }

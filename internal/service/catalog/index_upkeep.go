@@ -48,13 +48,6 @@ func (c *Catalog) KeepIndex(ctx context.Context, failed func(error)) {
 	}
 }
 
-func (c *Catalog) wakeIndex() {
-	select {
-	case c.indexWork <- struct{}{}:
-	default:
-	}
-}
-
 // untidy reports whether the stored index is due to be written. That of a later release is left alone.
 func (ix *index) untidy() bool {
 	if ix.root == nil {

@@ -19,7 +19,7 @@ func (c *Catalog) markOpen(ctx context.Context, key string) error {
 		c.announce(ctx, batch)
 		defer c.announce(ctx, batch)
 	}
-	c.wakeIndex()
+	c.indexWork.Send()
 	return c.mark(ctx, key)
 }
 
@@ -36,7 +36,7 @@ func (c *Catalog) openMarkers(ctx context.Context) (names []string, err error) {
 		return nil
 	})
 	if errors.Is(err, reached) {
-		c.sawEvent()
+		c.eventsSeen.Send()
 		return names, nil
 	}
 	return names, err
@@ -46,7 +46,7 @@ func (c *Catalog) openMarkers(ctx context.Context) (names []string, err error) {
 func (c *Catalog) OpenWork(ctx context.Context) (jobs map[Lane][]string, batches bool, err error) {
 	names, err := c.openMarkers(ctx)
 	if len(names) > 0 { // Other processes may be publishing.
-		c.wakeIndex()
+		c.indexWork.Send()
 	}
 	jobs = map[Lane][]string{}
 	for _, name := range names {

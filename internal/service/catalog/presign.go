@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 )
 
@@ -13,7 +14,7 @@ func (c *Catalog) PresignArtifact(ctx context.Context, sha256 string, lifetime t
 	switch {
 	case c.presigner == nil:
 		return store.Link{}, errors.New("only an S3 store has presigned URLs")
-	case !IsSHA256(sha256):
+	case !checksum.Valid(sha256):
 		return store.Link{}, ErrNotFound
 	}
 	signed, err := c.presigner.Presign(ctx, artifactPrefix+sha256, lifetime)

@@ -51,7 +51,7 @@ func (c *Catalog) Search(ctx context.Context, prefix string, q search.Query, pag
 		untidy = c.index.untidy() || len(c.index.notices) > len(c.index.spent)
 	})
 	if untidy {
-		c.wakeIndex()
+		c.indexWork.Send()
 	}
 	if err != nil {
 		return nil, err

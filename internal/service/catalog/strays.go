@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -17,7 +18,7 @@ func isOwn(key string) bool {
 	folder, name, _ := strings.Cut(key, "/")
 	switch prefix := folder + "/"; prefix {
 	case sourcePrefix, artifactPrefix:
-		return IsSHA256(name)
+		return checksum.Valid(name)
 	case headPrefix, manifestPrefix, copyPrefix:
 		asset := assetOf(key)
 		return asset != "" && name == escapeID(asset)+".json"
@@ -30,7 +31,7 @@ func isOwn(key string) bool {
 		return isID(id) && (key == planKey(id) || key == sheetKey(id, numberOf(key)))
 	case requestPrefix, resultPrefix:
 		hash, isJSON := strings.CutSuffix(name, ".json")
-		return isJSON && IsSHA256(hash)
+		return isJSON && checksum.Valid(hash)
 	case openPrefix:
 		lane, id, _ := strings.Cut(name, "/")
 		round, isRound := roundOf(id)
@@ -41,7 +42,7 @@ func isOwn(key string) bool {
 		return isUploadKey(key)
 	case doomedPrefix:
 		blob, id, _ := strings.Cut(name, ".")
-		return isID(name) || isID(id) && IsSHA256(path.Base(blob)) && isOwn(blob)
+		return isID(name) || isID(id) && checksum.Valid(path.Base(blob)) && isOwn(blob)
 	}
 	return key == wantedKey
 }

@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -71,10 +72,10 @@ func uploadKey(ctx context.Context, id string) string {
 func isUploadKey(key string) bool {
 	folder, name, _ := strings.Cut(strings.TrimPrefix(key, uploadPrefix), "/")
 	half, isJSON := strings.CutSuffix(name, ".json")
-	return isHex(folder, halfDigits) && (name == partsName || IsSHA256(name) || isJSON && isHex(half, halfDigits))
+	return isHex(folder, halfDigits) && (name == partsName || checksum.Valid(name) || isJSON && isHex(half, halfDigits))
 }
 
-func isPiece(info store.Info) bool { return IsSHA256(path.Base(info.Key)) }
+func isPiece(info store.Info) bool { return checksum.Valid(path.Base(info.Key)) }
 
 // CreateUpload records an upload of the caller's, or returns the one that has its id already.
 func (c *Catalog) CreateUpload(ctx context.Context, wanted Upload) (*Upload, error) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/service/store"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -229,7 +230,7 @@ func (v *verifier) checkBlob(ctx context.Context, prefix string, blob Blob) erro
 }
 
 func (c *Catalog) checkSize(ctx context.Context, prefix string, blob Blob) error {
-	if !IsSHA256(blob.SHA256) {
+	if !checksum.Valid(blob.SHA256) {
 		return ErrNotFound
 	}
 	info, err := c.store.Stat(ctx, prefix+blob.SHA256)

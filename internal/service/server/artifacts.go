@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
@@ -55,10 +56,9 @@ func (s *service) Download(request *voxkilnv1.DownloadRequest, stream grpc.Serve
 
 func (s *service) getArtifact(w http.ResponseWriter, r *http.Request) error {
 	hash := r.PathValue("sha256")
-	if r.Method == http.MethodGet && r.URL.Query().Get("redirect") == "true" && catalog.IsSHA256(hash) {
-		if sent, err := s.redirect(w, r, hash); sent || err != nil {
-			return err
-		}
+	hosted := s.Presign > 0 || s.ArtifactBase != ""
+	if hosted && r.Method == http.MethodGet && r.URL.Query().Get("redirect") == "true" && checksum.Valid(hash) {
+		return s.redirect(w, r, hash)
 	}
 	body, size, err := s.openArtifact(r.Context(), hash)
 	if err != nil {
@@ -87,28 +87,24 @@ func (s *service) getArtifact(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// redirect sends a caller to the CDN or the bucket, if the service is set up for either. Only a
-// caller that asks is sent on, so a CDN may have this route as its origin.
-func (s *service) redirect(w http.ResponseWriter, r *http.Request, hash string) (sent bool, err error) {
+// redirect sends a caller to the CDN or the bucket. Only a caller that asks is sent on, so a CDN may have this route as its origin.
+func (s *service) redirect(w http.ResponseWriter, r *http.Request, hash string) error {
 	if err := s.Catalog.CheckGrant(r.Context(), hash); err != nil {
-		return false, noArtifact(err, hash)
+		return noArtifact(err, hash)
 	}
 	location := s.ArtifactBase + hash
 	lifetime := time.Hour
-	switch {
-	case s.Presign > 0:
+	if s.Presign > 0 {
 		link, err := s.Catalog.PresignArtifact(r.Context(), hash, s.Presign)
 		if err != nil {
-			return false, err
+			return err
 		}
 		location = link.URL
 		lifetime = link.Lifetime / 2
-	case s.ArtifactBase == "":
-		return false, nil
 	}
 	w.Header().Set("Cache-Control", fmt.Sprint("private, max-age=", int(lifetime.Seconds())))
 	s.varyByToken(w)
 	w.Header().Set("Location", location)
 	w.WriteHeader(http.StatusTemporaryRedirect)
-	return true, nil
+	return nil
 }

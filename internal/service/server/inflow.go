@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/voxkiln/voxkiln/internal/base/wake"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 )
 
@@ -76,7 +77,7 @@ func (in *inflow) save(ctx context.Context, busy bool) error {
 
 // receive reads a body to its end, or until closing ends, and saves pieces meanwhile.
 func (in *inflow) receive(ctx, closing context.Context, body io.Reader) error {
-	arrived, saved := make(chan struct{}, 1), make(chan struct{}, 1)
+	arrived, saved := wake.New(), wake.New()
 	saving, fail := context.WithCancelCause(ctx)
 	go func() { fail(in.keepSaving(ctx, arrived, saved)) }()
 	var err error
@@ -91,7 +92,7 @@ func (in *inflow) receive(ctx, closing context.Context, body io.Reader) error {
 			}
 		default:
 			err = in.read(body, buffer)
-			signal(arrived)
+			arrived.Send()
 		}
 	}
 	close(arrived)
@@ -105,14 +106,6 @@ func (in *inflow) receive(ctx, closing context.Context, body io.Reader) error {
 		return nil
 	}
 	return err
-}
-
-// signal does nothing if the last one is yet to be seen.
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }
 
 // read moves some bytes to the file, and returns io.EOF with the last.
@@ -135,7 +128,7 @@ func (in *inflow) read(body io.Reader, buffer []byte) error {
 }
 
 // keepSaving saves each piece as it falls due, until arrived is closed.
-func (in *inflow) keepSaving(ctx context.Context, arrived <-chan struct{}, saved chan<- struct{}) error {
+func (in *inflow) keepSaving(ctx context.Context, arrived, saved wake.Signal) error {
 	quiet := time.NewTimer(quietTime)
 	defer quiet.Stop()
 	for last := time.Now(); ; {
@@ -161,7 +154,7 @@ func (in *inflow) keepSaving(ctx context.Context, arrived <-chan struct{}, saved
 			return err
 		}
 		last = time.Now()
-		signal(saved)
+		saved.Send()
 	}
 }
 

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"io"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
 func checkHash(what, sha256 string) error {
-	if sha256 != "" && !catalog.IsSHA256(sha256) {
+	if sha256 != "" && !checksum.Valid(sha256) {
 		return invalid("%s is %.80q: give its SHA-256, as 64 lower-case hexadecimal digits", what, sha256)
 	}
 	return nil

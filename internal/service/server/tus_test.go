@@ -18,6 +18,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/voxkiln/voxkiln/internal/base/checksum"
 	"github.com/voxkiln/voxkiln/internal/base/space"
 	"github.com/voxkiln/voxkiln/internal/service/catalog"
 	"github.com/voxkiln/voxkiln/internal/service/store"
@@ -109,7 +110,7 @@ func (r tusRig) wantJob(finished answer, source string) *catalog.Job {
 
 func (r tusRig) pieces() (keys []string) {
 	for _, info := range must(r.store.List(r.t.Context(), "uploads/", "", 100)) {
-		if catalog.IsSHA256(path.Base(info.Key)) {
+		if checksum.Valid(path.Base(info.Key)) {
 			keys = append(keys, info.Key)
 		}
 	}
