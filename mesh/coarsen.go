@@ -29,34 +29,24 @@ func (src *source) shortCut(ctx context.Context, parts []Part, faces int) (rest 
 func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part {
 	positions := make([]Vec3, src.vertices())
 	src.eachRun(func(p *primitive, first uint32, lo, hi int) {
-		for v := lo; v < hi; v++ {
-			positions[int(first)+v] = p.toWork.Point(p.Positions[v])
-		}
+		p.toWork.AppendPoints(positions[int(first)+lo:][:0], p.Positions[lo:hi])
 	})
 	ids, order := spatialOrder(positions)
 	nodes := make([]node, len(ids))
 	rings := make([]ring, len(ids))
 	src.eachRun(func(p *primitive, first uint32, lo, hi int) {
-		importance, tolerance := p.Attribute(Importance), p.Attribute(Tolerance)
 		copies := uint32(parts[p.part].copies())
-		for v := uint32(lo); v < uint32(hi); v++ {
-			n := node{position: positions[first+v], importance: 1}
-			if importance != nil {
-				n.importance = importance.Values[v]
-			}
-			for g, group := range src.layout {
-				if a := p.weighed[g]; a != nil {
-					for k, x := range a.At(v)[:min(a.Width, group.width)] {
-						n.fold(group.at+k, x*p.weights[g])
-					}
+		held := p.Attribute(Tolerance) != nil
+		var few [256]node
+		for ; lo < hi; lo += len(few) {
+			own := few[:min(len(few), hi-lo)]
+			src.describe(p, lo, own)
+			for i, id := range ids[int(first)+lo:][:len(own)] {
+				own[i].position = positions[int(first)+lo+i]
+				nodes[id] = own[i]
+				if !held || own[i].reach > 0 {
+					rings[id].copies = copies
 				}
-			}
-			if tolerance != nil {
-				n.reach = thinReach * tolerance.Values[v] * float32(src.scale)
-			}
-			nodes[ids[first+v]] = n
-			if tolerance == nil || n.reach > 0 {
-				rings[ids[first+v]].copies = copies
 			}
 		}
 	})
@@ -93,6 +83,32 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 		out[p.part].Primitives = append(out[p.part].Primitives, m)
 	}
 	return out
+}
+
+// describe sets the nodes of a primitive's vertices from first on, all but their positions.
+func (src *source) describe(p *primitive, first int, nodes []node) {
+	for i := range nodes {
+		nodes[i] = node{importance: 1}
+	}
+	if a := p.Attribute(Importance); a != nil {
+		for i, x := range a.Values[first:][:len(nodes)] {
+			nodes[i].importance = x
+		}
+	}
+	if a := p.Attribute(Tolerance); a != nil {
+		for i, x := range a.Values[first:][:len(nodes)] {
+			nodes[i].reach = thinReach * x * float32(src.scale)
+		}
+	}
+	for g, group := range src.layout {
+		a := p.weighed[g]
+		for k := 0; a != nil && k < min(a.Width, group.width); k++ {
+			values, width, weight := a.Values[first*a.Width+k:], a.Width, p.weights[g]
+			for i := range nodes {
+				nodes[i].fold(group.at+k, values[i*width]*weight)
+			}
+		}
+	}
 }
 
 // withFaces returns the primitive with other faces, whose corners are nodes. They are put in

@@ -3,8 +3,9 @@ package mesh
 import (
 	"math"
 	"math/bits"
-	"runtime"
+	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
@@ -17,217 +18,135 @@ const (
 
 // keyed is a list of items that can be compared.
 type keyed interface {
-	// hash fills out with the hashes of the items from first on.
-	hash(first int, out []uint32)
-	equal(a, b uint32) bool
+	// hash mixes the items from first on into some hashes.
+	hash(first int, hashes []uint64)
+	// match reports whether each item from first on equals the one that others names for it.
+	match(first int, others []uint32) bool
 }
 
-// dedupe numbers the distinct items in order of first appearance. It returns
-// each item's number, and the first item with each number.
+// dedupe numbers the distinct items in order of first appearance. It returns each item's number, and the first item with each number.
 //
-// Copies usually lie close together, so each run is reduced alone, in cache and
-// in parallel, and only the survivors meet.
+// It groups them by their hashes alone, and then checks the groups. In the rare case that one is mixed it starts again
+// from another seed, so the answer is exact, and no file can be made to collide.
 func dedupe(n int, items keyed) (ids, firsts []uint32) {
 	ids = make([]uint32, n)
-	survivors := make([][]entry, parallel.Count(n, runLength))
+	for {
+		runs := dedupeRuns(items, rand.Uint64(), ids)
+		firsts = mergeRuns(runs)
+		var mixed atomic.Bool
+		parallel.With(len(runs), func() []uint32 { return make([]uint32, min(n, runLength)) }, func(others []uint32, i int) {
+			own := ids[i*runLength : min(n, (i+1)*runLength)]
+			numbers := runs[i].items
+			for k, id := range own {
+				own[k] = numbers[id]
+				others[k] = firsts[numbers[id]]
+			}
+			if len(firsts) < n && !items.match(i*runLength, others[:len(own)]) {
+				mixed.Store(true)
+			}
+		})
+		if !mixed.Load() {
+			return ids, firsts
+		}
+	}
+}
+
+// A sieved run holds its survivors, the items that were not seen to repeat another there.
+type sieved struct {
+	hashes []uint64
+	items  []uint32
+}
+
+// dedupeRuns sets each item's id to its place among its run's survivors. Copies usually
+// lie close together, so a cache of the latest hashes removes most, with no branch to guess.
+func dedupeRuns(items keyed, seed uint64, ids []uint32) []sieved {
 	type scratch struct {
-		hashes []uint32
-		table  table
+		sieved
+		cache []uint16
 	}
-	parallel.With(len(survivors), func() *scratch {
-		return &scratch{make([]uint32, min(n, runLength)), newTable(min(n, runLength))}
+	longest := min(len(ids), runLength)
+	runs := make([]sieved, parallel.Count(len(ids), runLength))
+	parallel.With(len(runs), func() *scratch {
+		return &scratch{sieved{make([]uint64, longest), make([]uint32, longest)}, make([]uint16, 1<<bits.Len(uint(longest-1)))}
 	}, func(s *scratch, run int) {
-		lo := run * runLength
-		hashes := s.hashes[:min(runLength, n-lo)]
-		items.hash(lo, hashes)
-		s.table.reset()
-		for i, h := range hashes {
-			ids[lo+i] = s.table.number(entry{h, uint32(lo + i)}, items)
+		first := run * runLength
+		own := ids[first:min(len(ids), first+runLength)]
+		hashes, kept, cache := s.hashes[:len(own)], s.items[:len(own)], s.cache
+		for i := range hashes {
+			hashes[i] = seed
 		}
-		survivors[run] = append([]entry(nil), s.table.entries...)
+		items.hash(first, hashes)
+		clear(cache)
+		var count uint32
+		for i, hash := range hashes {
+			slot := &cache[hash&uint64(len(cache)-1)]
+			id := uint32(*slot)
+			hashes[count], kept[count] = hash, uint32(first+i)
+			if hashes[id] != hash {
+				id = count
+			}
+			*slot, own[i] = uint16(id), id
+			count = max(count, id+1)
+		}
+		runs[run] = sieved{slices.Clone(hashes[:count]), slices.Clone(kept[:count])}
 	})
-
-	starts := make([]uint32, len(survivors)+1)
-	for i, run := range survivors {
-		starts[i+1] = starts[i] + uint32(len(run))
-	}
-	all := slices.Concat(survivors...)
-	numbers := firstOccurrences(all, items)
-	firsts = make([]uint32, 0, len(all))
-	for i, first := range numbers {
-		numbers[i] = numbers[first]
-		if first == uint32(i) {
-			numbers[i] = uint32(len(firsts))
-			firsts = append(firsts, all[i].item)
-		}
-	}
-	parallel.Ranges(n, runLength, func(lo, hi int) {
-		run := numbers[starts[lo/runLength]:]
-		for i := lo; i < hi; i++ {
-			ids[i] = run[ids[i]]
-		}
-	})
-	return ids, firsts
+	return runs
 }
 
-// firstOccurrences returns the place of the first entry that is equal to each. Every
-// thread takes a share of the hashes, which does not change the answer.
-func firstOccurrences(all []entry, items keyed) []uint32 {
+// mergeRuns replaces the runs' items with their numbers, and returns the first item with each number.
+func mergeRuns(runs []sieved) (firsts []uint32) {
 	const batch = 64
-	places := make([]uint32, len(all))
-	shares := uint64(max(1, min(runtime.GOMAXPROCS(0), 8, len(all)/runLength)))
-	parallel.Each(int(shares), func(share int) {
-		own := func(e entry) int { return int(1 - min(1, uint64(e.hash)*shares>>32^uint64(share))) }
-		count := 0
-		for _, e := range all {
-			count += own(e)
+	total := 0
+	for _, run := range runs {
+		total += len(run.items)
+	}
+	t := table{slots: make([]uint64, total+total/2+1)}
+	firsts = make([]uint32, 0, total)
+	for _, run := range runs {
+		for i, hash := range run.hashes {
+			if i%batch == 0 {
+				t.prefetch(run.hashes[i:min(i+batch, len(run.hashes))])
+			}
+			number := t.number(hash, uint32(len(firsts)))
+			if int(number) == len(firsts) {
+				firsts = append(firsts, run.items[i])
+			}
+			run.items[i] = number
 		}
-		t := newTable(count)
-		firsts := make([]uint32, 0, count)
-		for at := 0; at < len(all); {
-			var few [batch]uint32
-			n := 0
-			for ; at < len(all) && n < batch; at++ {
-				few[n] = uint32(at)
-				n += own(all[at])
-			}
-			// This brings their slots into the cache all at once, where number would wait for each.
-			for _, i := range few[:n] {
-				t.prefetched += t.slots[all[i].hash&uint32(len(t.slots)-1)]
-			}
-			for _, i := range few[:n] {
-				number := t.number(all[i], items)
-				if int(number) == len(firsts) {
-					firsts = append(firsts, i)
-				}
-				places[i] = firsts[number]
-			}
-		}
-	})
-	return places
+	}
+	return firsts
 }
 
-type entry struct{ hash, item uint32 }
-
-// A table is an open-addressed set of items.
+// A table is an open-addressed set. The high half of a hash finds a slot, which holds the low half above a number plus one.
 type table struct {
-	slots   []uint32 // an index into entries, plus one
-	entries []entry
+	slots []uint64
 	// prefetched keeps the compiler from dropping reads that only fill the cache.
-	prefetched uint32
+	prefetched uint64
 }
 
-func newTable(capacity int) table {
-	return table{slots: make([]uint32, 1<<bits.Len(uint(capacity+capacity/2))), entries: make([]entry, 0, capacity)}
-}
+func (t *table) home(hash uint64) int { return int(hash >> 32 * uint64(len(t.slots)) >> 32) }
 
-func (t *table) reset() {
-	clear(t.slots)
-	t.entries = t.entries[:0]
-}
-
-// number returns the index of the entry equal to e, adding it if there is none.
-func (t *table) number(e entry, items keyed) uint32 {
-	mask := uint32(len(t.slots) - 1)
-	for at := e.hash & mask; ; at = (at + 1) & mask {
-		slot := t.slots[at]
-		if slot == 0 {
-			t.entries = append(t.entries, e)
-			t.slots[at] = uint32(len(t.entries))
-			return uint32(len(t.entries) - 1)
-		}
-		if old := t.entries[slot-1]; old.hash == e.hash && items.equal(old.item, e.item) {
-			return slot - 1
-		}
+// prefetch brings some slots into the cache all at once, where number would wait for each.
+func (t *table) prefetch(hashes []uint64) {
+	var sum uint64
+	for _, hash := range hashes {
+		sum += t.slots[t.home(hash)]
 	}
+	t.prefetched = sum
 }
 
-func mix(h, x uint32) uint32 {
-	wide := uint64(h^x) * 0x9E3779B97F4A7C15
-	return uint32(wide >> 32)
-}
-
-// floatKey gives the two zeros, which compare equal, the same bits.
-func floatKey(x float32) uint64 { return uint64(math.Float32bits(x + 0)) }
-
-// hashFloats continues a hash with four numbers. The two products are independent, and so quick.
-func hashFloats(h uint32, x, y, z, w float32) uint32 {
-	xy := (floatKey(x)<<32 | floatKey(y)) * 0x9E3779B97F4A7C15
-	zw := (floatKey(z)<<32 | floatKey(w)) * 0xC2B2AE3D27D4EB4F
-	sum := xy + bits.RotateLeft64(zw, 23) + uint64(h)
-	return uint32((sum ^ sum>>32) * 0xD6E8FEB86659FD93 >> 32)
-}
-
-func hashVec(h uint32, p Vec3) uint32 { return hashFloats(h, p.X, p.Y, p.Z, 0) }
-
-// vertexKeys compares vertices by position, if they have one, and by attributes.
-type vertexKeys Mesh
-
-func (m *vertexKeys) hash(first int, out []uint32) {
-	clear(out)
-	if m.Positions != nil {
-		for i, p := range m.Positions[first : first+len(out)] {
-			out[i] = hashVec(0, p)
+// number returns that of a hash, which gets next if it is new.
+func (t *table) number(hash uint64, next uint32) uint32 {
+	for at := t.home(hash); ; at++ {
+		if at == len(t.slots) {
+			at = 0
 		}
-	}
-	for _, a := range m.Attributes {
-		for k := 0; k < a.Width; k += 4 {
-			// A narrow attribute repeats its last number.
-			values := a.Values[first*a.Width+k:]
-			y, z, w := min(1, a.Width-k-1), min(2, a.Width-k-1), min(3, a.Width-k-1)
-			for i, h := range out {
-				at := i * a.Width
-				out[i] = hashFloats(h, values[at], values[at+y], values[at+z], values[at+w])
-			}
+		switch slot := t.slots[at]; {
+		case slot == 0:
+			t.slots[at] = hash<<32 | uint64(next+1)
+			return next
+		case uint32(slot>>32) == uint32(hash):
+			return uint32(slot) - 1
 		}
 	}
 }
-
-func (m *vertexKeys) equal(a, b uint32) bool {
-	if m.Positions != nil && m.Positions[a] != m.Positions[b] {
-		return false
-	}
-	for i := range m.Attributes {
-		values := m.Attributes[i].Values
-		width := m.Attributes[i].Width
-		x, y := values[int(a)*width:], values[int(b)*width:]
-		switch width {
-		case 3:
-			if x[2] != y[2] || x[1] != y[1] || x[0] != y[0] {
-				return false
-			}
-		case 4:
-			if x[3] != y[3] || x[2] != y[2] || x[1] != y[1] || x[0] != y[0] {
-				return false
-			}
-		default:
-			if !slices.Equal(x[:width], y[:width]) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// faceKeys compares triangles, whichever corner they start at.
-type faceKeys []uint32
-
-func (f faceKeys) lowestFirst(face int) [3]uint32 {
-	a, b, c := f[3*face], f[3*face+1], f[3*face+2]
-	switch min(a, b, c) {
-	case a:
-		return [3]uint32{a, b, c}
-	case b:
-		return [3]uint32{b, c, a}
-	}
-	return [3]uint32{c, a, b}
-}
-
-func (f faceKeys) hash(first int, out []uint32) {
-	for i := range out {
-		t := f.lowestFirst(first + i)
-		out[i] = mix(mix(mix(1, t[0]), t[1]), t[2])
-	}
-}
-
-func (f faceKeys) equal(a, b uint32) bool { return f.lowestFirst(int(a)) == f.lowestFirst(int(b)) }

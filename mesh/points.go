@@ -35,14 +35,18 @@ func findPoints(primitives []*Mesh) *pointSet {
 	return s
 }
 
-func (s *pointSet) hash(first int, out []uint32) {
-	for i := range out {
-		out[i] = hashVec(s.pose(uint32(first+i)), s.positions[first+i])
+func (s *pointSet) hash(first int, hashes []uint64) {
+	for i := 0; s.poses != nil && i < len(hashes); i++ {
+		hashes[i] = mix(hashes[i], uint64(s.poses[first+i]), 0)
 	}
+	columns{columnOf(s.positions)}.hash(first, hashes)
 }
 
-func (s *pointSet) equal(a, b uint32) bool {
-	return s.positions[a] == s.positions[b] && s.pose(a) == s.pose(b)
+func (s *pointSet) match(first int, others []uint32) bool {
+	if s.poses != nil && !matchEach(first, others, func(a, b uint32) bool { return s.poses[a] == s.poses[b] }) {
+		return false
+	}
+	return columns{columnOf(s.positions)}.match(first, others)
 }
 
 func (s *pointSet) pose(vertex uint32) uint32 {
@@ -98,28 +102,27 @@ type poseKeys struct {
 	offsets [][]*Attribute
 }
 
-func (k *poseKeys) hash(first int, out []uint32) {
-	(&vertexKeys{Attributes: []Attribute{k.skin}}).hash(first, out)
-	for len(out) > 0 {
+func (k *poseKeys) hash(first int, hashes []uint64) {
+	columnsOf(k.skin).hash(first, hashes)
+	for len(hashes) > 0 {
 		targets, vertex, left := k.locate(uint32(first))
-		own := out[:min(len(out), left)]
+		own := hashes[:min(len(hashes), left)]
 		for _, offsets := range targets {
-			for i, h := range own {
-				own[i] = hashVec(h, offsetAt(offsets, vertex+uint32(i)))
-			}
+			offsetsOf(offsets).hash(int(vertex), own)
 		}
-		first, out = first+len(own), out[len(own):]
+		first, hashes = first+len(own), hashes[len(own):]
 	}
 }
 
-func (k *poseKeys) equal(a, b uint32) bool {
-	if !slices.Equal(k.skin.At(a), k.skin.At(b)) {
-		return false
-	}
+func (k *poseKeys) match(first int, others []uint32) bool {
+	return columnsOf(k.skin).match(first, others) && matchEach(first, others, k.morphAlike)
+}
+
+func (k *poseKeys) morphAlike(a, b uint32) bool {
 	ofA, a, _ := k.locate(a)
 	ofB, b, _ := k.locate(b)
 	for target := range ofA {
-		if offsetAt(ofA[target], a) != offsetAt(ofB[target], b) {
+		if offsetsOf(ofA[target]).at(int(a)) != offsetsOf(ofB[target]).at(int(b)) {
 			return false
 		}
 	}
@@ -132,11 +135,14 @@ func (k *poseKeys) locate(vertex uint32) (targets []*Attribute, own uint32, left
 	return k.offsets[next-1], vertex - k.start[next-1], int(k.start[next] - vertex)
 }
 
-func offsetAt(offsets *Attribute, vertex uint32) Vec3 {
-	if offsets == nil {
-		return Vec3{}
+// still is the offsets of a target that moves nothing.
+var still = column{values: make([]float32, 3), width: 3}
+
+func offsetsOf(a *Attribute) *column {
+	if a == nil {
+		return &still
 	}
-	return offsets.Vec3(vertex)
+	return &column{a.Values, a.Width, 3}
 }
 
 // writeSkinKeys lists each vertex's joints and weights in one form, since

@@ -11,7 +11,9 @@ DATA constants<>+16(SB)/4, $0x7ffffff0 // the bits of a cost that a price keeps
 DATA constants<>+20(SB)/4, $const_maxPrice
 DATA constants<>+24(SB)/4, $const_lanes
 DATA constants<>+28(SB)/4, $const_stuck
-GLOBL constants<>(SB), RODATA|NOPTR, $32
+DATA constants<>+32(SB)/4, $0x39d1b717 // minAspect squared
+DATA constants<>+36(SB)/4, $0x3efae148 // thinCosine squared
+GLOBL constants<>(SB), RODATA|NOPTR, $40
 
 // From its start this numbers the lanes, and from one on it gives each lane's next.
 DATA order<>+0(SB)/8, $0x0000000100000000
@@ -47,6 +49,10 @@ GLOBL order<>(SB), RODATA|NOPTR, $36
 
 // Y15 is every macro's scratch.
 #define NEIGHBOUR(i, r) MOVL (ring_ids+4*i)(DX), r; SHLQ $5, r
+
+#define NEIGHBOURS \
+	NEIGHBOUR(0, AX); NEIGHBOUR(1, BX); NEIGHBOUR(2, CX); NEIGHBOUR(3, R8); \
+	NEIGHBOUR(4, R9); NEIGHBOUR(5, R10); NEIGHBOUR(6, R11); NEIGHBOUR(7, R12)
 
 // OFFSETS loads three numbers from a place in each neighbour, less the centre's.
 #define OFFSETS(at, x, y, z) \
@@ -101,14 +107,7 @@ TEXT ·priceVectors(SB), 0, $640-32
 	MOVQ nodes+0(FP), SI
 	MOVQ centre+8(FP), DI
 	MOVQ r+16(FP), DX
-	NEIGHBOUR(0, AX)
-	NEIGHBOUR(1, BX)
-	NEIGHBOUR(2, CX)
-	NEIGHBOUR(3, R8)
-	NEIGHBOUR(4, R9)
-	NEIGHBOUR(5, R10)
-	NEIGHBOUR(6, R11)
-	NEIGHBOUR(7, R12)
+	NEIGHBOURS
 	OFFSETS(node_position, Y0, Y1, Y2)
 	OFFSETS(node_values, Y3, Y4, Y5)
 	VMOVUPS Y0, EX
@@ -214,5 +213,59 @@ TEXT ·priceVectors(SB), 0, $640-32
 	VPBLENDVB Y4, Y3, Y7, Y3
 	MOVQ prices+24(FP), AX
 	VMOVDQU Y3, (AX)
+	VZEROUPPER
+	RET
+
+// SHIFT takes one coordinate of a and of b from the node at DI to that at AX.
+#define SHIFT(at, a, b) \
+	VBROADCASTSS (node_position+at)(AX), Y14; VBROADCASTSS (node_position+at)(DI), Y15; VSUBPS Y15, Y14, Y14; \
+	VSUBPS Y14, a, a; VSUBPS Y14, b, b
+
+// func suspectVectors(nodes, from, to *node, r *ring) (faces uint8)
+//
+// It has a bit for each face of a padded ring that keepsFaces would refuse or doubt, and may have one for those that go.
+TEXT ·suspectVectors(SB), NOSPLIT, $0-33
+	MOVQ nodes+0(FP), SI
+	MOVQ to+16(FP), DI
+	MOVQ r+24(FP), DX
+	NEIGHBOURS
+	OFFSETS(node_position, Y0, Y1, Y2)
+
+	// a is Y0 to Y2, b is Y3 to Y5, after is Y6 to Y8, and Y12 the least size.
+	VMOVDQU order<>+4(SB), Y14
+	VPERMPS Y0, Y14, Y3
+	VPERMPS Y1, Y14, Y4
+	VPERMPS Y2, Y14, Y5
+	CROSS(Y0, Y1, Y2, Y3, Y4, Y5, Y6, Y7, Y8)
+	DOT(Y0, Y1, Y2, Y0, Y1, Y2, Y13)
+	VPERMPS Y13, Y14, Y14
+	VADDPS Y14, Y13, Y13
+	VBROADCASTSS constants<>+32(SB), Y12
+	VMULPS Y13, Y12, Y12
+	VMULPS Y13, Y12, Y12
+
+	// before is Y9 to Y11. Y0 is the size, Y1 that before, and Y2 how they agree.
+	MOVQ from+8(FP), AX
+	SHIFT(0, Y0, Y3)
+	SHIFT(4, Y1, Y4)
+	SHIFT(8, Y2, Y5)
+	CROSS(Y0, Y1, Y2, Y3, Y4, Y5, Y9, Y10, Y11)
+	DOT(Y6, Y7, Y8, Y6, Y7, Y8, Y0)
+	DOT(Y9, Y10, Y11, Y9, Y10, Y11, Y1)
+	DOT(Y6, Y7, Y8, Y9, Y10, Y11, Y2)
+
+	VMINPS Y1, Y12, Y12
+	VCMPPS $0x19, Y12, Y0, Y12 // not at least
+	VXORPS Y3, Y3, Y3
+	VCMPPS $0x1a, Y3, Y2, Y3   // not over
+	VBROADCASTSS constants<>+36(SB), Y4
+	VMULPS Y0, Y4, Y4
+	VMULPS Y1, Y4, Y4
+	VMULPS Y2, Y2, Y2
+	VCMPPS $0x19, Y4, Y2, Y2
+	VORPS Y3, Y2, Y2
+	VORPS Y12, Y2, Y2
+	VMOVMSKPS Y2, AX
+	MOVB AX, faces+32(FP)
 	VZEROUPPER
 	RET

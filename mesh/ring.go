@@ -1,5 +1,7 @@
 package mesh
 
+import "slices"
+
 const (
 	// lanes is the most neighbours of a node that can go: one for each lane of a vector.
 	lanes = 8
@@ -26,8 +28,11 @@ func (r *ring) add(corner uint32) {
 	r.count = min(r.count, maxValence) + 1
 }
 
+// A stepTable guesses, by a neighbour's lowest bits, which of a ring's faces starts from it.
+type stepTable [1 << 10]uint8
+
 // close puts the neighbours in order, and reports whether they form one closed fan.
-func (r *ring) close(faces [][3]uint32) bool {
+func (r *ring) close(faces [][3]uint32, steps *stepTable) bool {
 	n := int(r.count)
 	r.count = 0
 	if n < 3 || n > maxValence || r.copies == 0 {
@@ -38,15 +43,14 @@ func (r *ring) close(faces [][3]uint32) bool {
 		c := corner(id)
 		f := &faces[c.face()]
 		from[i], to[i] = f[c.next()], f[c.prev()]
+		steps[from[i]%uint32(len(steps))] = uint8(i)
 	}
 	at := from[0]
 	used := 0
 	for i := range r.ids[:n] {
-		step := 15
-		for k, p := range from[:n] {
-			if p == at {
-				step = k
-			}
+		step := int(steps[at%uint32(len(steps))])
+		if from[step&15] != at {
+			step = slices.Index(from[:n], at)
 		}
 		r.ids[i] = at
 		at = to[step&15]
@@ -61,10 +65,10 @@ func (r *ring) close(faces [][3]uint32) bool {
 
 // pad repeats the first neighbour in the lanes that are left.
 func (r *ring) pad() {
-	first := r.ids[0]
+	first, count := r.ids[0], int(r.count)
 	for i := 3; i < lanes; i++ {
 		id := r.ids[i]
-		if i >= int(r.count) {
+		if i >= count {
 			id = first
 		}
 		r.ids[i] = id
@@ -94,4 +98,20 @@ func (r *ring) splice(old uint32, with []uint32) {
 		copy(r.ids[at:], with)
 		r.count += uint8(len(with) - 1)
 	}
+}
+
+// rewirePortably gives u's neighbours, which are listed in order, to the first of them.
+// It refuses if the two share any but those on either side, as the surface would be pinched.
+func rewirePortably(rings []ring, u uint32, around []uint32) bool {
+	v, first, between, last := around[0], around[1], around[2:len(around)-1], around[len(around)-1]
+	if slices.ContainsFunc(between, func(p uint32) bool { return rings[v].find(p) >= 0 }) {
+		return false
+	}
+	rings[v].splice(u, between)
+	rings[first].splice(u, nil)
+	rings[last].splice(u, nil)
+	for _, p := range between {
+		rings[p].replace(u, v)
+	}
+	return true
 }

@@ -42,7 +42,7 @@ func snapCracks(primitives []*Mesh, points *pointSet, balances []uint32) []uint3
 	heads := make([]uint32, 2<<bits.Len(uint(len(open)))) // an index into open, plus one
 	next := make([]uint32, len(open))
 	head := func(x, y, z int32) *uint32 {
-		return &heads[mix(mix(mix(1, uint32(x)), uint32(y)), uint32(z))&uint32(len(heads)-1)]
+		return &heads[scramble(scramble(scramble(uint32(x))^uint32(y))^uint32(z))>>4&uint32(len(heads)-1)]
 	}
 	joined := false
 	for i, p := range open {

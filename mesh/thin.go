@@ -19,6 +19,8 @@ const (
 	thinSamples = 1 << 10
 	// thinPatch is the nodes that one task sweeps.
 	thinPatch = 1 << 13
+	// thinCosine is the furthest that a merge may turn a face.
+	thinCosine = 0.7
 
 	// A node's cost is unpriced once its ring has changed, and stuck while it cannot go.
 	unpriced, stuck = 0, math.MaxUint32 - 1
@@ -51,9 +53,10 @@ func newThinner(nodes []node, rings []ring, faces [][3]uint32) *thinner {
 		}
 	}
 	parallel.Ranges(len(nodes), runLength/4, func(lo, hi int) {
+		var steps stepTable
 		for p := lo; p < hi; p++ {
 			t.remap[p] = uint32(p)
-			if !rings[p].close(faces) {
+			if !rings[p].close(faces, &steps) {
 				t.costs[p] = fixed
 			}
 		}
@@ -207,13 +210,13 @@ func (t *thinner) merge(u uint32, at int) bool {
 	own := &t.rings[u]
 	n := int(own.count)
 	v := own.ids[at]
-	// The other neighbours, in order from v. The two ends are also v's.
+	// The neighbours, in order from v. The two beside it are also its own.
 	var turned [2 * lanes]uint32
 	*(*[lanes]uint32)(turned[:]) = [lanes]uint32(own.ids[:])
 	*(*[lanes]uint32)(turned[n:]) = [lanes]uint32(own.ids[:])
-	others := turned[at+1 : at+n]
+	around := turned[at : at+n]
 	survivor := &t.rings[v]
-	first, between, last := others[0], others[1:n-2], others[n-2]
+	first, last := around[1], around[n-1]
 	valence := int(survivor.count) + n - 4 // v's, after the merge
 	if survivor.count == 0 || valence < 3 || valence > maxValence {
 		return false
@@ -226,25 +229,11 @@ func (t *thinner) merge(u uint32, at int) bool {
 			return false
 		}
 	}
-	for _, p := range between {
-		if survivor.find(p) >= 0 {
-			return false
-		}
-	}
-	if !t.keepsFaces(u, v, others) {
+	if !t.surelyKeepsFaces(u, uint8(at)) && !t.keepsFaces(u, v, around[1:]) || !rewire(t.rings, u, around) {
 		return false
 	}
-
-	survivor.splice(u, between)
-	t.rings[first].splice(u, nil)
-	t.rings[last].splice(u, nil)
-	for _, p := range between {
-		t.rings[p].replace(u, v)
-	}
 	for _, p := range own.ids[:lanes] {
-		if t.costs[p] != fixed {
-			t.costs[p] = unpriced
-		}
+		t.costs[p] = -uint32((uint64(t.costs[p]) + 1) >> 32) // unpriced, unless it is fixed
 	}
 	t.costs[u] = fixed
 	t.remap[u] = v
@@ -254,7 +243,6 @@ func (t *thinner) merge(u uint32, at int) bool {
 
 // keepsFaces reports whether no face between the others flips or becomes a sliver when u moves to v.
 func (t *thinner) keepsFaces(u, v uint32, others []uint32) bool {
-	const cosine = 0.7
 	to := t.nodes[v].position
 	from, a := t.nodes[u].position.Sub(to), t.nodes[others[0]].position.Sub(to)
 	var afters [lanes]Vec3
@@ -269,7 +257,7 @@ func (t *thinner) keepsFaces(u, v uint32, others []uint32) bool {
 		if size < minAspect*minAspect*long*long && size < before.Dot(before) {
 			return false
 		}
-		if agree <= 0 || agree*agree < cosine*cosine*size*before.Dot(before) {
+		if agree <= 0 || agree*agree < thinCosine*thinCosine*size*before.Dot(before) {
 			afters[doubtful] = after
 			doubtful++
 		}
@@ -278,7 +266,7 @@ func (t *thinner) keepsFaces(u, v uint32, others []uint32) bool {
 	}
 	// A sliver's own direction is noise, so a face may also turn to agree with the whole fan.
 	for _, after := range afters[:doubtful] {
-		if agree := after.Dot(sum); agree <= 0 || agree*agree < cosine*cosine*after.Dot(after)*sum.Dot(sum) {
+		if agree := after.Dot(sum); agree <= 0 || agree*agree < thinCosine*thinCosine*after.Dot(after)*sum.Dot(sum) {
 			return false
 		}
 	}

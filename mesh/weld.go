@@ -82,13 +82,13 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 
 // mergeEqual returns a copy of m in which no two vertices are equal.
 func mergeEqual(m *Mesh) *Mesh {
-	ids, firsts := dedupe(len(m.Positions), (*vertexKeys)(m))
+	ids, firsts := dedupe(len(m.Positions), vertexKeys(m))
 	return m.renumber(ids, firsts)
 }
 
 // mergeAmong makes m's faces use one of each set of equal vertices in a list. The others are left unused.
 func mergeAmong(m *Mesh, vertices []uint32) {
-	ids, firsts := dedupe(len(vertices), (*vertexKeys)(m.Pick(vertices)))
+	ids, firsts := dedupe(len(vertices), vertexKeys(m.Pick(vertices)))
 	if len(firsts) == len(vertices) {
 		return
 	}

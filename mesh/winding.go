@@ -12,11 +12,13 @@ const overlayCosine = 0.95
 // edgeKeys compares edges, each the two points that it goes from and to, whichever way they go.
 type edgeKeys [][2]uint32
 
-func (e edgeKeys) hash(first int, out []uint32) {
-	for i, ends := range e[first : first+len(out)] {
-		out[i] = mix(mix(1, min(ends[0], ends[1])), max(ends[0], ends[1]))
+func (e edgeKeys) hash(first int, hashes []uint64) {
+	for i, ends := range e[first : first+len(hashes)] {
+		hashes[i] = mix(hashes[i], uint64(min(ends[0], ends[1])), uint64(max(ends[0], ends[1])))
 	}
 }
+
+func (e edgeKeys) match(first int, others []uint32) bool { return matchEach(first, others, e.equal) }
 
 func (e edgeKeys) equal(a, b uint32) bool {
 	return e[a] == e[b] || e[a] == [2]uint32{e[b][1], e[b][0]}

@@ -1,0 +1,15 @@
+//go:build !amd64 || purego
+
+package mesh
+
+func priceRing(nodes []node, centre *node, r *ring, prices *[lanes]uint32) {
+	pricePortably(nodes, centre, r, prices)
+}
+
+func (c *column) hash(first int, hashes []uint64) { c.hashPortably(first, hashes) }
+
+func (c *column) match(first int, others []uint32) bool { return c.matchPortably(first, others) }
+
+func (t *thinner) surelyKeepsFaces(uint32, uint8) bool { return false }
+
+func rewire(rings []ring, u uint32, around []uint32) bool { return rewirePortably(rings, u, around) }
