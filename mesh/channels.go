@@ -87,8 +87,7 @@ func (p *primitive) weigh(layout []channelGroup) {
 		case group.name == joints:
 			a, weight = p.jointSum(), skinWeight
 		case a != nil:
-			inSpace := areaOf(p.Mesh, func(v uint32) Vec3 { return p.toWork.Point(p.Positions[v]) })
-			inImage := areaOf(p.Mesh, func(v uint32) Vec3 { return Vec3{a.At(v)[0], a.At(v)[1], 0} })
+			inSpace, inImage := p.areaUnder(&p.toWork), p.areaIn(a)
 			// UVs that point into a palette have no area to speak of.
 			weight *= float32(max(1e-6, math.Sqrt(inSpace/max(inImage, 0.01))))
 		}

@@ -43,14 +43,6 @@ const (
 // Triangles returns the number of faces.
 func (m *Mesh) Triangles() int { return len(m.Indices) / 3 }
 
-// Area returns that of the faces.
-func (m *Mesh) Area() (area float64) {
-	for f := 0; f+2 < len(m.Indices); f += 3 {
-		area += twiceArea(m.Positions[m.Indices[f]], m.Positions[m.Indices[f+1]], m.Positions[m.Indices[f+2]])
-	}
-	return area / 2
-}
-
 // Attribute returns the mesh's own attribute of that name, or nil.
 func (m *Mesh) Attribute(name string) *Attribute { return m.find(name, 0) }
 

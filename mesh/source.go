@@ -3,8 +3,6 @@ package mesh
 import (
 	"math"
 	"slices"
-
-	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
 // A source is the decimator's input, with the vertices of all its primitives
@@ -62,7 +60,7 @@ func newSource(parts []Part, target int, smooth, shapeOnly bool) *source {
 			src.primitives = append(src.primitives, primitive{Mesh: m, part: i, toWork: toWork, faceted: smooth && isFaceted(m)})
 			src.start = append(src.start, vertices)
 			vertices += uint32(len(m.Positions))
-			area += float64(part.copies()) * areaOf(m, func(v uint32) Vec3 { return toWork.Point(m.Positions[v]) })
+			area += float64(part.copies()) * m.areaUnder(&toWork)
 		}
 	}
 	scale := 1.0
@@ -102,30 +100,6 @@ func centred(part Part) Matrix {
 	c := box.Center()
 	shift[12], shift[13], shift[14] = -float64(c.X), -float64(c.Y), -float64(c.Z)
 	return m.Mul(&shift)
-}
-
-// areaOf sums the areas of m's triangles, with their vertices placed by at.
-func areaOf(m *Mesh, at func(v uint32) Vec3) float64 {
-	sums := make([]float64, parallel.Count(m.Triangles(), runLength))
-	parallel.Ranges(m.Triangles(), runLength, func(lo, hi int) {
-		var sum float64
-		for f := 3 * lo; f < 3*hi; f += 3 {
-			sum += twiceArea(at(m.Indices[f]), at(m.Indices[f+1]), at(m.Indices[f+2]))
-		}
-		sums[lo/runLength] = sum
-	})
-	var total float64
-	for _, sum := range sums {
-		total += sum / 2
-	}
-	return total
-}
-
-func twiceArea(a, b, c Vec3) float64 {
-	u, v := b.Sub(a), c.Sub(a)
-	ux, uy, uz, vx, vy, vz := float64(u.X), float64(u.Y), float64(u.Z), float64(v.X), float64(v.Y), float64(v.Z)
-	x, y, z := uy*vz-uz*vy, uz*vx-ux*vz, ux*vy-uy*vx
-	return math.Sqrt(x*x + y*y + z*z)
 }
 
 // isFaceted reports whether nearly every triangle of m is shaded flat.

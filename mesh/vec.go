@@ -50,11 +50,16 @@ func EmptyBox() Box {
 func Bounds(points []Vec3) Box {
 	b := EmptyBox()
 	for _, p := range points {
-		if !b.holds(p) {
-			b = b.Extend(p)
-		}
+		b.Grow(p)
 	}
 	return b
+}
+
+// Grow is Extend in place. It is the quicker where b mostly holds p already.
+func (b *Box) Grow(p Vec3) {
+	if !b.holds(p) {
+		*b = b.Extend(p)
+	}
 }
 
 func (b *Box) holds(p Vec3) bool {

@@ -13,6 +13,8 @@ var ballast []byte
 func collectOften() {
 	if os.Getenv("GOGC") == "" {
 		ballast = make([]byte, 32<<20)
+		debug.SetGCPercent(-1)
+		useHugePages(256<<20)
 		debug.SetGCPercent(40)
 	}
 }

@@ -2,7 +2,11 @@
 // volume hierarchy. A tree is safe for concurrent use.
 package bvh
 
-import "github.com/voxkiln/voxkiln/mesh"
+import (
+	"slices"
+
+	"github.com/voxkiln/voxkiln/mesh"
+)
 
 // width is how many children a node can have, and how many lines a packet holds.
 const width = 8
@@ -49,6 +53,15 @@ type Hit struct {
 	U, V float32
 	// Distance is along the line, where it may be negative, or from the point.
 	Distance float32
+}
+
+// Holds reports whether it is the tree of just those faces.
+func (t *Tree) Holds(positions []mesh.Vec3, indices []uint32) bool {
+	return same(t.indices, indices) && same(t.positions, positions)
+}
+
+func same[T comparable](a, b []T) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
 
 func (t *Tree) corners(face uint32) (a, b, c mesh.Vec3) {

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/geom/bvh"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -39,17 +40,19 @@ type sample struct {
 
 // NewOrder samples the sources. Layers are close within 1% of the diagonal of them all, and the one on top is
 // that which has the other behind it. The samples depend only on the sources. It fails only if ctx ends.
-func NewOrder(ctx context.Context, sources []Surface) (*Order, error) {
+// A known tree, which may be nil, spares it building one if that holds just the sources' faces.
+func NewOrder(ctx context.Context, sources []Surface, known *bvh.Tree) (*Order, error) {
 	o := &Order{counts: make([]int, len(sources)), portraits: make([][]portrait, len(sources))}
-	all := newPile(sources)
+	all := newPile(sources, known)
 	box := mesh.Bounds(all.Positions)
 	o.reach = closeShare * box.Size().Len()
 	o.rounding = roundingShare * max(box.Size().Len(), box.Center().Len())
+	byFace := (&mesh.Mesh{Positions: all.Positions, Indices: all.Indices}).Areas()
 	areas := make([]float64, len(sources))
 	var total float64
 	for i := range sources {
-		for f := range uint32(sources[i].faces()) {
-			areas[i] += float64(sources[i].cross(f).Len())
+		for _, area := range byFace[all.first[i]:all.first[i+1]] {
+			areas[i] += 2 * float64(area)
 		}
 		total += areas[i]
 	}
@@ -63,7 +66,7 @@ func NewOrder(ctx context.Context, sources []Surface) (*Order, error) {
 		o.counts[i] = max(int(allSamples*areas[i]/total), min(least, 8*sources[i].faces()))
 		steps[i] = areas[i] / float64(o.counts[i])
 		if ctx.Err() == nil {
-			found[i] = o.sample(all, i, steps[i])
+			found[i] = o.sample(all, byFace, i, steps[i])
 		}
 	})
 	if err := ctx.Err(); err != nil {
@@ -77,15 +80,16 @@ func NewOrder(ctx context.Context, sources []Surface) (*Order, error) {
 }
 
 // sample takes a point for each step of a source's doubled area, and returns those that lie on another layer.
-func (o *Order) sample(all *pile, source int, step float64) (samples []sample) {
+func (o *Order) sample(all *pile, areas []float32, source int, step float64) (samples []sample) {
 	var near []uint32
 	var passed float64
 	taken := 0
+	// The multiples of irrational numbers spread evenly, and fall in step with no mesh.
+	next := fraction(0, math.Phi) * step
 	for f := all.first[source]; f < all.first[source+1] && step > 0; f++ {
-		passed += float64(all.cross(f).Len())
-		// The multiples of irrational numbers spread evenly, and fall in step with no mesh.
-		for ; (float64(taken)+fraction(taken, math.Phi))*step < passed; taken++ {
+		for passed += 2 * float64(areas[f]); next < passed; next = (float64(taken) + fraction(taken, math.Phi)) * step {
 			u, v := fraction(taken, 0.7548776662), fraction(taken, 0.5698402910)
+			taken++
 			if u+v > 1 {
 				u, v = 1-u, 1-v
 			}
@@ -127,7 +131,7 @@ func (o *Order) Crossed(ctx context.Context, results []Surface) ([]float64, erro
 	if len(o.samples) == 0 {
 		return shares, nil
 	}
-	all := newPile(results[:min(len(results), len(shares))])
+	all := newPile(results[:min(len(results), len(shares))], nil)
 	parallel.Each(len(all.shells), func(i int) { all.rename(i, o.portraits[i]) })
 	crossed := make([]bool, len(o.samples))
 	parallel.Ranges(len(o.samples), runLength, func(lo, hi int) {

@@ -58,7 +58,7 @@ func crossed(sheets ...layers.Sheet) []float64 {
 		results = append(results, layers.Surface{Positions: s.Reduced.Positions, Indices: s.Reduced.Indices})
 	}
 	// They fail only if the context ends.
-	order, _ := layers.NewOrder(context.Background(), sources)
+	order, _ := layers.NewOrder(context.Background(), sources, nil)
 	shares, _ := order.Crossed(context.Background(), results)
 	return shares
 }

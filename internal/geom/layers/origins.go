@@ -35,14 +35,28 @@ func (sheet *placedSheet) origins() []*origin {
 	}
 	reduced := place(sheet.Reduced, &sheet.toStack)
 	matches := matchShells(portray(reduced, sheet.shells, sheet.shellCount, paints), portray(source, shellOf, count, sourcePaints))
-	indices := make([][]uint32, count)
-	for f := range slices.Chunk(source.Indices, 3) {
-		indices[shellOf[f[0]]] = append(indices[shellOf[f[0]]], f...)
-	}
+	indices := byShell(source.Indices, shellOf, count)
 	for i, m := range matches {
 		if m.shell != unmatched {
 			origins[i] = newOrigin(Surface{source.Positions, indices[m.shell]})
 		}
 	}
 	return origins
+}
+
+// byShell returns the indices of each shell's faces.
+func byShell(indices, shellOf []uint32, count int) [][]uint32 {
+	sizes := make([]int, count)
+	for f := 0; f < len(indices); f += 3 {
+		sizes[shellOf[indices[f]]] += 3
+	}
+	lists, room := make([][]uint32, count), make([]uint32, len(indices))
+	for shell, size := range sizes {
+		lists[shell], room = room[:0:size], room[size:]
+	}
+	for ; len(indices) >= 3; indices = indices[3:] {
+		list := &lists[shellOf[indices[0]]]
+		*list = append(*list, indices[0], indices[1], indices[2])
+	}
+	return lists
 }

@@ -37,21 +37,31 @@ type meeting struct {
 	height, cosine float32
 }
 
-func newPile(surfaces []Surface) *pile {
-	p := &pile{surfaces: surfaces, first: []uint32{0}, shells: make([]shells, len(surfaces))}
-	for _, s := range surfaces {
-		p.Indices = slices.Grow(p.Indices, len(s.Indices))
-		for _, v := range s.Indices {
-			p.Indices = append(p.Indices, v+uint32(len(p.Positions)))
+func newPile(surfaces []Surface, known *bvh.Tree) *pile {
+	p := &pile{surfaces: surfaces, first: []uint32{0}, shells: make([]shells, len(surfaces)), tree: known}
+	for i, s := range surfaces {
+		if i == 0 { // Clipped, they are copied only if more follows.
+			p.Surface = Surface{slices.Clip(s.Positions), slices.Clip(s.Indices)}
+		} else {
+			p.add(s)
 		}
-		p.Positions = append(p.Positions, s.Positions...)
 		p.first = append(p.first, uint32(p.faces()))
 	}
-	p.tree = bvh.New(p.Positions, p.Indices)
+	if known == nil || !known.Holds(p.Positions, p.Indices) {
+		p.tree = bvh.New(p.Positions, p.Indices)
+	}
 	parallel.Each(len(surfaces), func(i int) {
 		p.shells[i].of, p.shells[i].count = mesh.Shells(&mesh.Mesh{Positions: surfaces[i].Positions, Indices: surfaces[i].Indices})
 	})
 	return p
+}
+
+func (p *pile) add(s Surface) {
+	p.Indices = slices.Grow(p.Indices, len(s.Indices))
+	for _, v := range s.Indices {
+		p.Indices = append(p.Indices, v+uint32(len(p.Positions)))
+	}
+	p.Positions = append(p.Positions, s.Positions...)
 }
 
 func (p *pile) portraits(surface int) []portrait {

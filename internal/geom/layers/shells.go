@@ -39,25 +39,39 @@ func portray(s Surface, shellOf []uint32, count int, paints [2]*mesh.Attribute) 
 		all[i].box = mesh.EmptyBox()
 	}
 	for v, at := range s.Positions {
-		all[shellOf[v]].box = all[shellOf[v]].box.Extend(at)
+		all[shellOf[v]].box.Grow(at)
 	}
-	for f := range uint32(s.faces()) {
-		corners := s.Indices[3*int(f):][:3]
+	// weights holds the area around each vertex, if there is paint.
+	var weights []float32
+	if paints != [2]*mesh.Attribute{} {
+		weights = make([]float32, len(s.Positions))
+	}
+	for corners := s.Indices; len(corners) >= 3; corners = corners[3:] {
 		p := &all[shellOf[corners[0]]]
-		a, b, c := s.corners(f)
-		normal := b.Sub(a).Cross(c.Sub(a)).Scale(0.5)
+		a := s.Positions[corners[0]]
+		ab, ac := s.Positions[corners[1]].Sub(a), s.Positions[corners[2]].Sub(a)
+		normal := ab.Cross(ac).Scale(0.5)
 		area := normal.Len()
-		middle := a.Add(b).Add(c).Scale(1. / 3).Sub(p.box.Min)
+		middle := ab.Add(ac).Scale(1. / 3).Add(a.Sub(p.box.Min))
 		p.area += area
 		p.centre = p.centre.Add(middle.Scale(area))
 		p.normal = p.normal.Add(normal)
 		p.bulge += normal.Dot(middle)
-		for k, paint := range paints {
-			for i := 0; paint != nil && i < 3; i++ {
-				var value [3]float32
-				copy(value[:], paint.At(corners[i]))
-				p.paint[k] = p.paint[k].Add(mesh.Vec3{X: value[0], Y: value[1], Z: value[2]}.Scale(area / 3))
+		if weights != nil {
+			weights[corners[0]] += area
+			weights[corners[1]] += area
+			weights[corners[2]] += area
+		}
+	}
+	for k, paint := range paints {
+		for v := 0; paint != nil && v < len(weights); v++ {
+			at := paint.At(uint32(v))
+			value := mesh.Vec3{X: at[0], Y: at[1]}
+			if len(at) > 2 {
+				value.Z = at[2]
 			}
+			sum := &all[shellOf[v]].paint[k]
+			*sum = sum.Add(value.Scale(weights[v] / 3))
 		}
 	}
 	for i := range all {

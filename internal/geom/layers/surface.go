@@ -18,10 +18,7 @@ type Surface struct {
 
 // place returns a mesh's surface under a transform, with its fronts still in front if that mirrors.
 func place(m *mesh.Mesh, by *mesh.Matrix) Surface {
-	s := Surface{make([]mesh.Vec3, len(m.Positions)), m.Indices}
-	for v, p := range m.Positions {
-		s.Positions[v] = by.Point(p)
-	}
+	s := Surface{by.AppendPoints(nil, m.Positions), m.Indices}
 	if by.Determinant() < 0 {
 		s.Indices = slices.Clone(s.Indices)
 		for f := range slices.Chunk(s.Indices, 3) {

@@ -55,7 +55,7 @@ func shoot(f *render.Frame, m *shade.Model, camera render.Camera) *shot {
 			p, q := &s.pixels[y*side+x], &quads[x]
 			p.inside = inside[x]
 			if q.Covered > 0 {
-				share := 1 / float32(q.Covered)
+				share := 1 / q.Covered
 				encode(&p.lit, q.Lit.Scale(share))
 				encode(&p.base, q.Base.Scale(share))
 				p.covered = uint8(q.Covered)

@@ -9,8 +9,14 @@ import (
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 )
 
-// exposureUnit is a face seen head on. Whole numbers add up the same in any order.
-const exposureUnit = 1 << 10
+const (
+	// exposureUnit is a face seen head on. Whole numbers add up the same in any order.
+	exposureUnit = 1 << 10
+	// A face's corners are tried as well as its middle from largeFace up, which is twice an area in pixels.
+	largeFace = 4
+	// A point is seen up to depthSlack pixels behind what is drawn there.
+	depthSlack = 1.5
+)
 
 // Exposure returns how much of each face can be seen from all around: about 1
 // in the open, and 0 for one that no view shows. Surfaces that can be seen
@@ -86,44 +92,43 @@ func (w *exposureMeter) look(m *shade.Model, c Camera) {
 	for i := range m.Pieces {
 		// A back is judged by its depth only if it is not drawn, or the inner of two close walls would pass.
 		piece := &m.Pieces[i]
-		w.count(piece, piece.Material.DoubleSided && SeenThrough(piece.Material))
+		bothSides := piece.Material.DoubleSided && SeenThrough(piece.Material)
+		face, end := piece.First, piece.First+piece.Primitive.Geometry.Triangles()
+		if !bothSides {
+			face = w.countQuickly(face, end)
+		}
+		for ; face < end; face++ {
+			w.countFace(face, bothSides)
+		}
 	}
 }
 
-// count adds the cosine at which each view sees each face of a piece. A face that
-// covers no pixel's centre is seen if nothing lies much nearer.
-func (w *exposureMeter) count(piece *shade.Piece, bothSides bool) {
-	// Corners are tried too from this area up.
-	const large = 4
+// countFace adds the cosine at which each view sees a face. One that covers no pixel's centre is seen if nothing lies much nearer.
+func (w *exposureMeter) countFace(face int, bothSides bool) {
 	layers := [2]*layer{&w.nearest, &w.backs}
-	screen := w.screen
-	indices := w.model.Indices
-	for face, end := piece.First, piece.First+piece.Primitive.Geometry.Triangles(); face < end; face++ {
-		v := indices[3*face:][:3]
-		a, b, c := &screen[v[0]], &screen[v[1]], &screen[v[2]]
-		area := math.Float32bits((b.X-a.X)*(c.Y-a.Y) - (b.Y-a.Y)*(c.X-a.X))
-		view := 1 - area>>31
-		size := math.Float32frombits(area &^ (1 << 31))
-		shown := w.shown[face]
-		middle := vertex{X: (a.X + b.X + c.X) * (1. / 3), Y: (a.Y + b.Y + c.Y) * (1. / 3), Z: (a.Z + b.Z + c.Z) * (1. / 3)}
-		shown |= bit(w.near(layers[view], middle.X, middle.Y, middle.Z)) << view
-		if size >= large && shown>>view&1 == 0 && w.nearCorners(layers[view], &middle, a, b, c) {
-			shown |= 1 << view
-		}
-		l := layers[1-view]
-		if bothSides && (w.near(l, middle.X, middle.Y, middle.Z) || size >= large && w.nearCorners(l, &middle, a, b, c)) {
-			shown |= 2 >> view
-		}
-		if size > 0 {
-			w.sums[face] += uint32(shown&1+shown>>1) * (1 + min(uint32(size*w.weights[face]), exposureUnit))
-		}
+	v := w.model.Indices[3*face:][:3]
+	a, b, c := &w.screen[v[0]], &w.screen[v[1]], &w.screen[v[2]]
+	area := math.Float32bits((b.X-a.X)*(c.Y-a.Y) - (b.Y-a.Y)*(c.X-a.X))
+	view := 1 - area>>31
+	size := math.Float32frombits(area &^ (1 << 31))
+	shown := w.shown[face]
+	middle := vertex{X: (a.X + b.X + c.X) * (1. / 3), Y: (a.Y + b.Y + c.Y) * (1. / 3), Z: (a.Z + b.Z + c.Z) * (1. / 3)}
+	shown |= bit(w.near(layers[view], middle.X, middle.Y, middle.Z)) << view
+	if size >= largeFace && shown>>view&1 == 0 && w.nearCorners(layers[view], &middle, a, b, c) {
+		shown |= 1 << view
+	}
+	l := layers[1-view]
+	if bothSides && (w.near(l, middle.X, middle.Y, middle.Z) || size >= largeFace && w.nearCorners(l, &middle, a, b, c)) {
+		shown |= 2 >> view
+	}
+	if size > 0 {
+		w.sums[face] += uint32(shown&1+shown>>1) * (1 + uint32(min(size*w.weights[face], exposureUnit)))
 	}
 }
 
 // near reports whether nothing lies much in front of a point.
 func (w *exposureMeter) near(l *layer, x, y, z float32) bool {
-	const slack = 1.5 // pixels
-	return z*l.toward <= l.depths[min(uint(int(y)*w.Side+int(x)), uint(len(l.depths)-1))]+slack
+	return z*l.toward <= l.depths[min(uint(int(y)*w.Side+int(x)), uint(len(l.depths)-1))]+depthSlack
 }
 
 func (w *exposureMeter) nearCorners(l *layer, middle, a, b, c *vertex) bool {

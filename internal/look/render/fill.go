@@ -60,6 +60,7 @@ func span(a, b, c, side float32) (from, to int) {
 }
 
 // fillPortably draws the batch, at the pixels where covers agrees if it is set.
+// Of two faces at one depth the first shows, so the order of drawing does not matter.
 // The conversions keep products from fusing, so that it rounds as fillVectors does.
 func (b *batch) fillPortably(covers func(face uint32, x, y int, u, v float32) bool) {
 	side := float32(b.side)
@@ -100,7 +101,8 @@ func (b *batch) fillPortably(covers func(face uint32, x, y int, u, v float32) bo
 				}
 				i := y*int(b.side) + x
 				depth := z + float32(u*zU) + float32(v*zV)
-				if depth < into.depths[i] && (covers == nil || covers(face, x, y, u, v)) {
+				nearer := depth < into.depths[i] || depth == into.depths[i] && int32(face) < int32(into.faces[i])
+				if nearer && (covers == nil || covers(face, x, y, u, v)) {
 					into.depths[i], into.faces[i] = depth, face
 				}
 			}

@@ -2,6 +2,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
+#include "vectors_amd64.h"
 
 // What span adds to left, top, right and bottom.
 DATA margins<>+0(SB)/8, $0x3efff2e53efff2e5 // 0.4999
@@ -25,10 +26,6 @@ DATA down<>+16(SB)/8, $0x3fc000003fc00000
 DATA down<>+24(SB)/8, $0x3fc000003fc00000
 GLOBL down<>(SB), RODATA|NOPTR, $32
 
-#define EIGHT(name, bits) \
-	DATA name<>+0(SB)/8, $bits; DATA name<>+8(SB)/8, $bits; DATA name<>+16(SB)/8, $bits; DATA name<>+24(SB)/8, $bits; \
-	GLOBL name<>(SB), RODATA|NOPTR, $32
-
 EIGHT(least, 0xb8d1b717b8d1b717) // -slack
 EIGHT(most, 0x3f8003473f800347)  // 1 + slack
 EIGHT(two, 0x4000000040000000)
@@ -37,10 +34,6 @@ EIGHT(four, 0x4080000040800000)
 // An area that no box reaches: 2^40.
 DATA vast<>+0(SB)/4, $0x53800000
 GLOBL vast<>(SB), RODATA|NOPTR, $4
-
-#define LESS $0x11
-#define AT_MOST $0x12
-#define AT_LEAST $0x1d
 
 // The frame holds what each block of one face needs, in all eight lanes.
 #define FACE 0(SP)
@@ -53,36 +46,37 @@ GLOBL vast<>(SB), RODATA|NOPTR, $4
 #define VY 224(SP)
 #define SIDE 256(SP)
 #define END 272(SP)
-#define NUMBER 280(SP)
 
 // A sliver's box has more than SLIVER_BOX pixels, and SLIVER_RATIO more for each half pixel of its area.
 #define SLIVER_BOX 512
 #define SLIVER_RATIO 12
 
-// func fillVectors(b *batch) (stopped uint32)
+// func fillVectors(b *batch, faces []uint32) (drawn int)
 //
 // It is fillPortably, on blocks of 4 x 2 pixels.
-TEXT ·fillVectors(SB), NOSPLIT, $288-12
+TEXT ·fillVectors(SB), NOSPLIT, $280-40
 	MOVQ b+0(FP), DI
-	MOVQ batch_indices(DI), SI
-	MOVQ (batch_indices+8)(DI), AX
-	LEAQ -8(SI)(AX*4), AX
+	MOVQ faces_base+8(FP), SI
+	MOVQ faces_len+16(FP), AX
+	LEAQ (SI)(AX*4), AX
 	MOVQ AX, END
-	MOVL batch_first(DI), AX
-	MOVL AX, NUMBER
 	MOVL batch_side(DI), R8
 	VPBROADCASTD batch_side(DI), X0
 	VCVTDQ2PS X0, X0
 	VMOVUPS X0, SIDE
-	VXORPS X15, X15, X15
 	JMP more
 
 face:
 	// X0, X1 and X2 are the corners.
+	VXORPS X15, X15, X15
 	MOVQ batch_screen(DI), DX
-	MOVL (SI), AX
-	MOVL 4(SI), BX
-	MOVL 8(SI), CX
+	MOVL (SI), CX
+	SUBL batch_first(DI), CX
+	IMULQ $12, CX
+	ADDQ batch_indices(DI), CX
+	MOVL (CX), AX
+	MOVL 4(CX), BX
+	MOVL 8(CX), CX
 	SHLQ $4, AX
 	SHLQ $4, BX
 	SHLQ $4, CX
@@ -169,7 +163,7 @@ blocks:
 	VPERMILPS $0x55, Y0, Y6
 	VMOVUPS Y5, PX
 	VMOVUPS Y6, PY
-	VPBROADCASTD NUMBER, Y5
+	VPBROADCASTD (SI), Y5
 	VMOVUPS Y5, FACE
 
 	// R11 is the first pixel of a row of blocks, R12 its width, and R13 the rows left.
@@ -223,7 +217,11 @@ block:
 	VINSERTF128 $1, (R9)(BX*4), Y6, Y6
 	VMOVUPS (R10)(AX*4), X7
 	VINSERTF128 $1, (R10)(BX*4), Y7, Y7
+	VCMPPS EQUAL, Y6, Y3, Y4
+	VPCMPGTD FACE, Y7, Y15
+	VANDPS Y15, Y4, Y15
 	VCMPPS LESS, Y6, Y3, Y4
+	VORPS Y15, Y4, Y4
 	VANDPS Y4, Y5, Y5
 	VBLENDVPS Y5, Y3, Y6, Y6
 	VBLENDVPS Y5, FACE, Y7, Y7
@@ -243,15 +241,15 @@ block:
 	JGT row
 
 next:
-	ADDQ $12, SI
-	INCL NUMBER
+	ADDQ $4, SI
 
 more:
 	CMPQ SI, END
 	JCS face
 
 done:
-	MOVL NUMBER, AX
-	MOVL AX, stopped+8(FP)
+	SUBQ faces_base+8(FP), SI
+	SHRQ $2, SI
+	MOVQ SI, drawn+32(FP)
 	VZEROUPPER
 	RET

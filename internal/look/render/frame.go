@@ -1,8 +1,6 @@
 package render
 
 import (
-	"slices"
-
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -74,30 +72,15 @@ func (f *Frame) begin(m *shade.Model, c Camera) {
 	if f.backs.depths != nil {
 		f.backs.clear()
 	}
-	screen := slices.Grow(f.screen[:0], len(m.Positions))[:len(m.Positions)]
 	f.model = m
 	f.camera = c
-	f.screen = screen
+	f.screen = f.lens().projectAll(m.Positions, f.screen)
 	f.textured, f.unlit = false, false
 	for i := range m.Pieces {
 		material := m.Pieces[i].Material
 		f.textured = f.textured || len(material.Textures) > 0
 		f.unlit = f.unlit || Unlit(material)
 	}
-	half := float32(f.Side) / 2
-	centre := c.Centre
-	right, down, away := f.axes()
-	for i, p := range m.Positions {
-		p = p.Sub(centre)
-		screen[i].X, screen[i].Y = half+p.Dot(right), half+p.Dot(down)
-		screen[i].Z = p.Dot(away)
-	}
-}
-
-// axes returns the screen's, scaled to pixels.
-func (f *Frame) axes() (right, down, away mesh.Vec3) {
-	c, half := &f.camera, float32(f.Side)/2
-	return c.Right.Scale(half / c.Radius), c.Up.Scale(-half / c.Radius), c.Back.Scale(-half / c.Radius)
 }
 
 // dither holds the alpha that a blended surface needs to cover each of 4 x 4 pixels, in 32nds.
@@ -144,16 +127,17 @@ const together = 0.25
 
 // Inside counts, for each quad of a row of an inspection, the pixels whose nearest surface is the back of a face.
 func (f *Frame) Inside(y int, counts []uint8) {
-	clear(counts)
-	for first := 2 * y * f.Side; first < 2*(y+1)*f.Side; first += f.Side {
-		backs := f.backs.depths[first:][:f.Side]
-		for x, nearest := range f.nearest.depths[first:][:len(backs)] {
-			back := backs[x]
-			if back <= nearest && back != farthest && (back < nearest-together || f.backs.faces[first+x] == f.Faces[first+x]) {
-				counts[x/2]++
-			}
-		}
+	first := 2 * y * f.Side
+	counts = counts[:f.Side/2]
+	for x := f.insideQuickly(first, counts); x < len(counts); x++ {
+		at := first + 2*x
+		counts[x] = f.inside(at) + f.inside(at+1) + f.inside(at+f.Side) + f.inside(at+f.Side+1)
 	}
+}
+
+func (f *Frame) inside(pixel int) uint8 {
+	back, nearest := f.backs.depths[pixel], f.nearest.depths[pixel]
+	return bit(back <= nearest && back != farthest && (back < nearest-together || f.backs.faces[pixel] == f.Faces[pixel]))
 }
 
 // weights returns the place of a point of the screen on a face, and a number that is negative if the face shows its back.

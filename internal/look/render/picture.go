@@ -59,7 +59,7 @@ func Picture(m *shade.Model, side int) *image.NRGBA {
 func Develop(out *image.NRGBA, left, y int, row []Quad) {
 	for x := range row {
 		if q := &row[x]; q.Covered > 0 {
-			c := q.Lit.Scale(1 / float32(q.Covered))
+			c := q.Lit.Scale(1 / q.Covered)
 			alpha := uint8(255 * q.Covered / (Samples * Samples))
 			out.SetNRGBA(left+x, y, color.NRGBA{R: srgb.Encode(c.X), G: srgb.Encode(c.Y), B: srgb.Encode(c.Z), A: alpha})
 		}

@@ -90,7 +90,7 @@ func TestOnlyAnOpenOrReversedModelShowsItsInside(t *testing.T) {
 	} {
 		all, inside := survey(c.Model)
 		if disc := math.Pi * 100 * 100; math.Abs(float64(all.Covered)/disc-1) > 0.01 || math.Abs(float64(inside)/disc-c.share) > 0.01 {
-			t.Errorf("%s: %d pixels are covered, and %d show the inside", name, all.Covered, inside)
+			t.Errorf("%s: %v pixels are covered, and %v show the inside", name, all.Covered, inside)
 		}
 	}
 }
@@ -129,10 +129,10 @@ func TestQuadsHaveTheLooksOfTheirPixels(t *testing.T) {
 		}
 		for x := range row {
 			if row[x].Covered != want[x].Covered {
-				t.Fatalf("quad %d, %d has %d pixels, want %d", x, y, row[x].Covered, want[x].Covered)
+				t.Fatalf("quad %v, %v has %v pixels, want %v", x, y, row[x].Covered, want[x].Covered)
 			}
 			miss += row[x].Lit.Sub(want[x].Lit).Len()
-			covered += row[x].Covered
+			covered += int(row[x].Covered)
 		}
 	}
 	if covered < side*side || miss/float32(covered) > 2e-4 {

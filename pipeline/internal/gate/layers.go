@@ -24,7 +24,7 @@ func (s *survey) surveyLayers(ctx context.Context) (err error) {
 			}
 		}
 	}
-	s.order, err = layers.NewOrder(ctx, surfaces)
+	s.order, err = layers.NewOrder(ctx, surfaces, s.whole.Tree())
 	if err != nil {
 		return err
 	}

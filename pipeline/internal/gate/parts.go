@@ -48,6 +48,7 @@ type counterpart struct {
 	primitives []*scene.Primitive
 	faces      int
 	model      *shade.Model
+	areas      []float32
 	// tree is nil if no face has any area.
 	tree *bvh.Tree
 	// renamed is set if none of its materials has the part's name.
@@ -140,10 +141,11 @@ func (t *trial) counterpart(p *part, drawn []scene.Instance, paired bool) (*coun
 		return nil, err
 	}
 	c.model, c.faces = model, model.Faces()
+	c.areas = (&mesh.Mesh{Positions: model.Positions, Indices: model.Indices}).Areas()
 	var solid []uint32
-	for corners := range slices.Chunk(model.Indices, 3) {
-		if parts.FaceArea(model.Positions, corners) > 0 {
-			solid = append(solid, corners...)
+	for face, area := range c.areas {
+		if area > 0 {
+			solid = append(solid, model.Indices[3*face:][:3]...)
 		}
 	}
 	if len(solid) > 0 {
@@ -301,11 +303,11 @@ func (t *trial) compare(p *part, u *unit, theirs *counterpart, paired bool) (gap
 // colourError compares the mean colours.
 func (c *counterpart) colourError(p *part) float64 {
 	var area float64
-	for corners := range slices.Chunk(c.model.Indices, 3) {
-		area += parts.FaceArea(c.model.Positions, corners)
+	for _, own := range c.areas {
+		area += float64(own)
 	}
 	var colour meanColour
-	colour.add(&surface{Model: c.model}, area)
+	colour.add(&surface{Model: c.model, Layout: parts.Layout{Areas: c.areas}}, area)
 	return colour.difference(&p.colour)
 }
 

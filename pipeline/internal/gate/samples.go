@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"iter"
 	"math"
 	"slices"
 
@@ -27,7 +26,7 @@ func (s *surface) shellUnit(number uint32, samples int) *unit {
 	if s.byShell == nil {
 		s.sortByShell()
 	}
-	spots := s.spots(slices.Values(s.byShell[number]), samples, s.Shells[number].Area)
+	spots := s.spots(s.byShell[number], samples, s.Shells[number].Area)
 	if len(spots) == 0 {
 		return nil
 	}
@@ -36,19 +35,17 @@ func (s *surface) shellUnit(number uint32, samples int) *unit {
 
 func (s *surface) sortByShell() {
 	s.byShell = make([][]uint32, len(s.Shells))
-	for face := range allFaces(s.Model) {
+	sizes := make([]int, len(s.Shells))
+	for f := 0; f < len(s.Indices); f += 3 {
+		sizes[s.ShellOf[s.Indices[f]]]++
+	}
+	room := make([]uint32, s.Faces())
+	for number, size := range sizes {
+		s.byShell[number], room = room[:0:size], room[size:]
+	}
+	for face := range uint32(s.Faces()) {
 		number := s.ShellOf[s.Indices[3*face]]
 		s.byShell[number] = append(s.byShell[number], face)
-	}
-}
-
-func allFaces(m *shade.Model) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		for face := range uint32(m.Faces()) {
-			if !yield(face) {
-				return
-			}
-		}
 	}
 }
 
@@ -58,13 +55,21 @@ type spot struct {
 	u, v float32
 }
 
-// spots spreads about count places evenly over faces of that area. It leaves out those that cannot
-// be seen, and returns none if hardly any can, as another look might find none.
-func (s *surface) spots(faces iter.Seq[uint32], count int, area float64) (spots []spot) {
+// spots spreads about count places evenly over faces of that area, or over all if faces is nil. It leaves out
+// those that cannot be seen, and returns none if hardly any can, as another look might find none.
+func (s *surface) spots(faces []uint32, count int, area float64) (spots []spot) {
 	const leastSeen = 0.1
-	due := 0.5
-	for face := range faces {
-		due += float64(count) * parts.FaceArea(s.Positions, s.Indices[3*face:]) / area
+	areas, total := s.Areas, len(s.Areas)
+	if faces != nil {
+		total = len(faces)
+	}
+	due, perArea := 0.5, float64(count)/area
+	for i := range total {
+		face := uint32(i)
+		if faces != nil {
+			face = faces[i]
+		}
+		due += float64(areas[face]) * perArea
 		for ; due >= 1; due-- {
 			if s.seen == nil || s.seen[face] > 0 {
 				u, v := shade.Spread(len(spots))
@@ -127,7 +132,7 @@ type meanColour struct {
 }
 
 func (c *meanColour) add(s *surface, area float64) {
-	looks := looksAt(s.Model, s.spots(allFaces(s.Model), colourSamples, area))
+	looks := looksAt(s.Model, s.spots(nil, colourSamples, area))
 	for _, look := range looks {
 		weight := look.Base.A * float32(area) / float32(len(looks))
 		c.light = c.light.Add(mesh.Vec3{X: look.Base.R, Y: look.Base.G, Z: look.Base.B}.Scale(weight))

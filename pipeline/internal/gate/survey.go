@@ -148,7 +148,7 @@ func (s *sampler) measure(p *part, in scene.Instance) error {
 		if model.Faces() > 0 {
 			own.Layout = parts.LayOut(model.Positions, model.Indices)
 		}
-		spots := own.spots(allFaces(model), s.count, own.Whole.Area)
+		spots := own.spots(nil, s.count, own.Whole.Area)
 		if len(spots) == 0 {
 			continue
 		}

@@ -29,21 +29,24 @@ type Layout struct {
 	Shells []Extent
 	// ShellOf is by vertex.
 	ShellOf []uint32
+	// Areas are by face.
+	Areas []float32
 }
 
 // LayOut measures faces whose vertices are in place.
 func LayOut(positions []mesh.Vec3, indices []uint32) Layout {
-	shellOf, count := mesh.Shells(&mesh.Mesh{Positions: positions, Indices: indices})
-	l := Layout{Shells: make([]Extent, count), ShellOf: shellOf}
+	shape := &mesh.Mesh{Positions: positions, Indices: indices}
+	shellOf, count := mesh.Shells(shape)
+	l := Layout{Shells: make([]Extent, count), ShellOf: shellOf, Areas: shape.Areas()}
 	boxes := make([]mesh.Box, count)
 	for i := range boxes {
 		boxes[i] = mesh.EmptyBox()
 	}
 	for v, p := range positions {
-		boxes[shellOf[v]] = boxes[shellOf[v]].Extend(p)
+		boxes[shellOf[v]].Grow(p)
 	}
-	for f := 0; f < len(indices); f += 3 {
-		l.Shells[shellOf[indices[f]]].Area += FaceArea(positions, indices[f:])
+	for face, area := range l.Areas {
+		l.Shells[shellOf[indices[3*face]]].Area += float64(area)
 	}
 	all := mesh.EmptyBox()
 	for i, box := range boxes {
@@ -55,12 +58,6 @@ func LayOut(positions []mesh.Vec3, indices []uint32) Layout {
 		}
 	}
 	return l
-}
-
-// FaceArea returns that of the face whose corners come first in a list.
-func FaceArea(positions []mesh.Vec3, corners []uint32) float64 {
-	a := positions[corners[0]]
-	return float64(positions[corners[1]].Sub(a).Cross(positions[corners[2]].Sub(a)).Len()) / 2
 }
 
 // SmallestShown returns the Breadth of the smallest thing that shows in a level of detail

@@ -55,6 +55,9 @@ func dropLostVertices(p *scene.Primitive) int {
 	g := p.Geometry
 	lost := func(v uint32) bool { at := g.Positions[v]; return !sound(at.X) || !sound(at.Y) || !sound(at.Z) }
 	count := countAll(len(g.Positions), func(lo, hi int) (n int) {
+		if surelyWithin(mesh.Floats(g.Positions[lo:hi]), -farthest, farthest) {
+			return 0
+		}
 		for v := lo; v < hi; v++ {
 			if lost(uint32(v)) {
 				n++
@@ -83,9 +86,34 @@ func dropLostVertices(p *scene.Primitive) int {
 	return count
 }
 
+// surelyWithin is a quick test that nearly all sound values pass. Either low is 0, or it is -high and the ends do not count.
+func surelyWithin(values []float32, low, high float32) bool {
+	// Positive floats sort as their bits do, so adding room carries into the sign of any that is too high. A word holds two.
+	const both, signs = 1<<32 | 1, 1<<63 | 1<<31
+	kept, room := ^uint64(0), uint64(1<<31-1-math.Float32bits(high))*both
+	if low < 0 {
+		kept, room = kept&^signs, room+both
+	}
+	pair := func(a, b float32) uint64 {
+		word := (uint64(math.Float32bits(a)) | uint64(math.Float32bits(b))<<32) & kept
+		return word | (word + room)
+	}
+	var all uint64
+	for ; len(values) >= 8; values = values[8:] {
+		all |= pair(values[0], values[1]) | pair(values[2], values[3]) | pair(values[4], values[5]) | pair(values[6], values[7])
+	}
+	for _, x := range values {
+		all |= pair(x, x)
+	}
+	return all&signs == 0
+}
+
 // clamp holds values to a range, zeroes those that are not numbers, and counts both.
 func clamp(values []float32, low, high float32) int {
 	return countAll(len(values), func(lo, hi int) (n int) {
+		if surelyWithin(values[lo:hi], low, high) {
+			return 0
+		}
 		for i, x := range values[lo:hi] {
 			if x >= low && x <= high {
 				continue
@@ -105,8 +133,10 @@ func normalise(p *scene.Primitive, a *mesh.Attribute) int {
 	var blank atomic.Bool
 	set := func(v uint32, to mesh.Vec3) { copy(a.At(v), []float32{to.X, to.Y, to.Z}) }
 	wrong := countAll(len(p.Geometry.Positions), func(lo, hi int) (n int) {
+		values, width := a.Values, a.Width
 		for v := uint32(lo); v < uint32(hi); v++ {
-			d := a.Vec3(v)
+			at := (*[3]float32)(values[int(v)*width:])
+			d := mesh.Vec3{X: at[0], Y: at[1], Z: at[2]}
 			if off := math.Abs(float64(d.Dot(d)) - 1); off > 1e-4 {
 				set(v, d.Unit())
 				if d.Unit() == (mesh.Vec3{}) {
@@ -116,7 +146,7 @@ func normalise(p *scene.Primitive, a *mesh.Attribute) int {
 					n++
 				}
 			}
-			if a.Width == 4 {
+			if width == 4 {
 				a.At(v)[3] = float32(math.Copysign(1, float64(a.At(v)[3])))
 			}
 		}

@@ -143,12 +143,13 @@ type amount struct{ area, faces float64 }
 func (v *view) measure(deep, rest *amount) {
 	scale := math.Pow(scaleOf(&v.largest.World), 2)
 	for i, g := range v.geometry {
+		areas := g.Areas()
 		for face, seen := range v.seen[i] {
 			to := rest
 			if seen == buried {
 				to = deep
 			}
-			to.area += float64(v.count) * scale * parts.FaceArea(g.Positions, g.Indices[3*face:])
+			to.area += float64(v.count) * scale * float64(areas[face])
 			to.faces += float64(v.count)
 		}
 	}

@@ -50,7 +50,7 @@ func opened(f *render.Frame, y int, row []render.Quad) {
 	f.Shade(y, row)
 	for x := range row {
 		q := &row[x]
-		lit := q.Lit.Scale(1 / float32(max(q.Covered, 1)))
+		lit := q.Lit.Scale(1 / max(q.Covered, 1))
 		for i := range samples * samples {
 			across, down := samples*x+i%samples, samples*y+i/samples
 			pixel := down*f.Side + across
