@@ -124,7 +124,7 @@ func (c *collapser) choose(price float32) (Vec3, bool) {
 			return Vec3{}, false
 		}
 	}
-	best := c.place(&c.edge)
+	best, _ := c.place(&c.edge)
 	for _, end := range [2]Vec3{{}, c.span} {
 		off := best.Sub(end)
 		if off.Dot(off) <= snapShare*snapShare*c.span.Dot(c.span) && c.cost(&c.edge, end) <= snapSlack*c.cost(&c.edge, best) {

@@ -107,7 +107,7 @@ func (s *surface) scout(p uint32, top *summit) (rose bool, towardCut uint32) {
 		next, prev := s.positions[f.point[c.next()]].Sub(top.position), s.positions[f.point[c.prev()]].Sub(top.position)
 		sides := [3]float32{centreSide, next.Dot(top.across), prev.Dot(top.across)}
 		if (sides[0] < 0) == (sides[1] < 0) && (sides[1] < 0) == (sides[2] < 0) {
-			if far := next.Dot(next) + 4*sides[1]*sides[1]; far < least {
+			if far := next.Dot(next) + 4*sides[1]*sides[1]; !top.found && far < least {
 				towardCut, least = f.point[c.next()], far
 			}
 			continue

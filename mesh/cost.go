@@ -44,7 +44,7 @@ func (r *reducer) price() (edges, tolerated int) {
 			if r.rough {
 				cost = r.estimate(e)
 			} else {
-				cost = r.cost(e, r.place(e))
+				_, cost = r.place(e)
 			}
 			excess := r.excess(e, cost)
 			cost *= r.importance(e)
@@ -125,42 +125,61 @@ func (r *reducer) volume(e *edge) (n Vec3, offset, weight float32) {
 	return n.Sub(counted), qv.normal.Dot(e.span), weight
 }
 
-// place returns the offset from u at which the collapse costs least.
-func (r *reducer) place(e *edge) Vec3 {
+// place returns the offset from u at which the collapse costs least, and about that cost.
+func (r *reducer) place(e *edge) (x Vec3, cost float32) {
 	if r.points[e.u].locked {
-		return Vec3{}
+		return Vec3{}, r.cost(e, Vec3{})
 	} else if r.points[e.v].locked {
-		return e.span
+		return e.span, r.cost(e, e.span)
 	}
+	// A step from the edge's middle adds step·(form step - 2 pull) to the cost there.
 	qu, qv := &r.quadrics[e.u], &r.quadrics[e.v]
+	middle := e.span.Scale(0.5)
+	toU, toV := qu.form.apply(middle), qv.form.apply(middle)
+	n, offset, weight := r.volume(e)
+	swept := n.Dot(middle) - offset
+	pull := toV.Sub(toU).Sub(n.Scale(weight * swept))
+	cost = toU.Add(toV).Dot(middle) + weight*swept*swept
 	form := qu.form
 	form.add(&qv.form)
-	pull := qv.form.apply(e.span)
 	damping := placementDamping * form.trace()
-	n, offset, weight := r.volume(e)
 	form.addOuter(n, weight)
-	pull = pull.Add(n.Scale(weight * offset))
 	for i := 0; !r.rough && i < len(e.pairs); i++ {
-		a, b := e.pairs[i][0], e.pairs[i][1]
-		weight := harmonic(r.areas[a], r.areas[b])
-		va, vb := r.value(a), r.value(b)
-		ga, gb := r.gradient(a), r.gradient(b)
-		for j, slope := range gb {
-			apart := ga[j].Sub(slope)
-			form.addOuter(apart, weight)
-			pull = pull.Sub(apart.Scale(weight * (va[j] - vb[j] + slope.Dot(e.span))))
-		}
+		morePull, more := r.addMismatch(&form, e.pairs[i][0], e.pairs[i][1], middle)
+		pull, cost = pull.Add(morePull), cost+more
 	}
-	middle := e.span.Scale(0.5)
-	step := form.solve(pull.Sub(form.apply(middle)), damping, 2)
+	step := form.solve(pull, damping, 2)
 	// Far from the edge, the planes say little about the surface.
 	reach := e.span.Dot(e.span) + 0.25*(qu.area+qv.area)
 	if far := step.Dot(step); far > reach {
 		step = step.Scale(sqrt(reach / far))
 	} else if math.IsNaN(float64(far)) {
-		return middle
+		step = Vec3{}
 	}
-	return middle.Add(step)
+	if cost += form.form(step) - 2*pull.Dot(step); cost < 0 { // by rounding
+		cost = 0
+	}
+	return middle.Add(step), cost + lengthWeight*(qu.area+qv.area)*e.span.Dot(e.span)
+}
+
+// addMismatch adds to a form how the values of two wedges come apart with a step from the middle of
+// their edge, which is that far from the first. It returns their pull there, and their cost.
+func (r *reducer) addMismatch(form *sym3, a, b uint32, middle Vec3) (pull Vec3, cost float32) {
+	var squares, products Vec3
+	gb := r.gradient(b)
+	ga, va, vb := r.gradient(a)[:len(gb)], r.value(a)[:len(gb)], r.value(b)[:len(gb)]
+	for j, slope := range gb {
+		apart := ga[j].Sub(slope)
+		miss := va[j] - vb[j] + ga[j].Add(slope).Dot(middle)
+		squares = squares.Add(Vec3{apart.X * apart.X, apart.Y * apart.Y, apart.Z * apart.Z})
+		products = products.Add(Vec3{apart.X * apart.Y, apart.X * apart.Z, apart.Y * apart.Z})
+		pull = pull.Sub(apart.Scale(miss))
+		cost += miss * miss
+	}
+	weight := harmonic(r.areas[a], r.areas[b])
+	squares, products = squares.Scale(weight), products.Scale(weight)
+	form.add(&sym3{squares.X, products.X, products.Y, squares.Y, products.Z, squares.Z})
+	return pull.Scale(weight), weight * cost
 }
 
 // cost returns the error of collapsing e to an offset x from u.

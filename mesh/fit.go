@@ -13,8 +13,6 @@ const (
 	// nearMiss is the distance beyond which a sample pulls no harder, so that a
 	// feature which has gone does not drag the surface after it.
 	nearMiss = 0.02
-	// chartGap is the squared difference in UVs, over a face's area, that means another chart.
-	chartGap = 0.25
 )
 
 // A fitting pairs a result with samples of its source.
@@ -31,9 +29,12 @@ func newFitting(original, result *surface, remap []uint32, contours []contour) *
 		return f
 	}
 	var surface, outline float32
+	var importance, root float32
 	for i := range f.samples {
 		x := &f.samples[i]
-		root := float32(math.Cbrt(float64(original.points[original.faces[x.from.face].point[0]].importance)))
+		if own := original.points[original.faces[x.from.face].point[0]].importance; own != importance {
+			importance, root = own, cubeRoot(own)
+		}
 		x.weight *= root * root
 		surface += x.weight
 	}
@@ -61,9 +62,10 @@ func (f *fitting) fit(src *source, thorough bool) {
 	if thorough {
 		rounds *= 4
 	}
+	var fans fans
 	for round := 0; ; round++ {
 		frames := f.result.frames()
-		f.result.pair(f.samples, frames)
+		f.result.pair(f.samples, frames, &fans)
 		if round == rounds {
 			break
 		}
@@ -78,11 +80,26 @@ func (f *fitting) fit(src *source, thorough bool) {
 // A mass sums, over a face's samples, the products of its corners' weights.
 type mass [3][3]float32
 
-func (m *mass) add(w [3]float32, weight float32) {
-	for i := range m {
-		wi := w[i] * weight
-		m[i][0], m[i][1], m[i][2] = m[i][0]+wi*w[0], m[i][1]+wi*w[1], m[i][2]+wi*w[2]
+func (m *mass) add(w *[3]float32, weight float32) {
+	a, b, c := w[0]*weight, w[1]*weight, w[2]*weight
+	m[0][0] += a * w[0]
+	m[0][1] += a * w[1]
+	m[0][2] += a * w[2]
+	m[1][1] += b * w[1]
+	m[1][2] += b * w[2]
+	m[2][2] += c * w[2]
+}
+
+// mirror completes it, as add fills only one half.
+func (m *mass) mirror() { m[1][0], m[2][0], m[2][1] = m[0][1], m[0][2], m[1][2] }
+
+// cubeRoot is right to about five digits, for a positive number.
+func cubeRoot(x float32) float32 {
+	root := math.Float32frombits(math.Float32bits(x)/3 + 127<<23*2/3 - 1<<18) // A third of the exponent is within 4%.
+	for range 2 {
+		root = (2*root + x/(root*root)) * (1. / 3)
 	}
+	return root
 }
 
 // A pointSums holds what pulls a point by itself: contours, and samples beyond the rims of its faces.
@@ -111,10 +128,11 @@ func fitPositions(s *surface, samples []sample, contours []contour, frames []fra
 		weight := x.weight / sqrt(off2+nearMiss*nearMiss)
 		if height*height >= 0.5*off2 || off2 < 1e-10 {
 			sums := &faces[x.to.face]
-			sums.mass.add(w, weight)
-			for k := range w {
-				sums.height[k] += weight * w[k] * height
-			}
+			sums.mass.add(&w, weight)
+			height *= weight
+			sums.height[0] += height * w[0]
+			sums.height[1] += height * w[1]
+			sums.height[2] += height * w[2]
 			continue
 		}
 		for k, p := range &s.faces[x.to.face].point {
@@ -123,6 +141,9 @@ func fitPositions(s *surface, samples []sample, contours []contour, frames []fra
 		}
 	}
 
+	for i := range faces {
+		faces[i].mass.mirror()
+	}
 	links := s.pullToContours(contours, points)
 
 	moves := make([]Vec3, len(s.points))
@@ -202,90 +223,3 @@ func (s *surface) nudge(p uint32, move Vec3) {
 	}
 }
 
-// fitValues minimises the differences between the samples' attributes and the result's.
-func fitValues(src *source, original, s *surface, samples []sample) {
-	n := s.channels
-	masses := make([]mass, len(s.faces))
-	pulls := make([]float32, len(s.values)) // by wedge, as are changes
-	miss := make([]float32, n)
-	for i := range samples {
-		x := &samples[i]
-		if x.to.face == none {
-			continue
-		}
-		from, to := &original.faces[x.from.face], &s.faces[x.to.face]
-		if !src.sameMaterial(original.origins[from.wedge[0]], s.origins[to.wedge[0]]) {
-			continue
-		}
-		clear(miss)
-		original.addValues(miss, x.from, 1)
-		s.addValues(miss, x.to, -1)
-		var slid float32
-		for _, d := range miss[src.uvFrom:] {
-			slid += d * d
-		}
-		if slid > 0 && slid > chartGap*uvWeight*uvWeight*s.cross(to).Len() { // it lies in another chart
-			continue
-		}
-		w := x.to.weights()
-		masses[x.to.face].add(w, x.weight)
-		for k, wedge := range &to.wedge {
-			pull := pulls[int(wedge)*n:][:n]
-			share := x.weight * w[k]
-			for j, d := range miss {
-				pull[j] += share * d
-			}
-		}
-	}
-
-	own := make([]float32, len(s.origins))
-	for i := range s.faces {
-		f := &s.faces[i]
-		area := s.cross(f).Len() / 2
-		for k, wedge := range &f.wedge {
-			own[wedge] += masses[i][k][k] + valueDamping*area/6
-		}
-	}
-	// Each step settles one wedge, and hands what that changes on to its neighbours.
-	for range fitSweeps {
-		for p := range s.points {
-			if !s.points[p].touched {
-				continue
-			}
-			ring := s.ring(uint32(p))
-			for _, first := range ring[:min(len(ring), walkFaces)] {
-				wedge := s.faces[first.face()].wedge[first.place()]
-				pull := pulls[int(wedge)*n:][:n]
-				moved := false
-				values := s.value(wedge)
-				for j := 0; j < n && own[wedge] > 0; j++ {
-					miss[j] = pull[j] / own[wedge]
-					values[j] += miss[j]
-					moved = moved || pull[j] != 0
-					pull[j] = 0
-				}
-				for i := 0; moved && i < len(ring); i++ {
-					c := ring[i]
-					if f := &s.faces[c.face()]; f.wedge[c.place()] == wedge {
-						row := &masses[c.face()][c.place()]
-						next, prev := pulls[int(f.wedge[c.next()])*n:][:n], pulls[int(f.wedge[c.prev()])*n:][:n]
-						for j, step := range miss {
-							next[j] -= row[c.next()] * step
-							prev[j] -= row[c.prev()] * step
-						}
-					}
-				}
-			}
-		}
-	}
-}
-
-// addValues adds the values at a spot, times scale, to sum.
-func (s *surface) addValues(sum []float32, where spot, scale float32) {
-	wedges := &s.faces[where.face].wedge
-	w := where.weights()
-	a, b, c := s.value(wedges[0]), s.value(wedges[1]), s.value(wedges[2])
-	for j := range sum {
-		sum[j] += scale * (w[0]*a[j] + w[1]*b[j] + w[2]*c[j])
-	}
-}

@@ -66,3 +66,13 @@ func rewire(rings []ring, u uint32, around []uint32) bool {
 
 //go:noescape
 func rewireVectors(rings *ring, u uint32, around []uint32) bool
+
+func (f *fan) nearest(offset, normal *Vec3) uint32 {
+	if cpu.X86.HasAVX2 {
+		return nearestVectors(f, offset, normal)
+	}
+	return f.nearestPortably(offset, normal)
+}
+
+//go:noescape
+func nearestVectors(f *fan, offset, normal *Vec3) uint32

@@ -13,3 +13,5 @@ func (c *column) match(first int, others []uint32) bool { return c.matchPortably
 func (t *thinner) surelyKeepsFaces(uint32, uint8) bool { return false }
 
 func rewire(rings []ring, u uint32, around []uint32) bool { return rewirePortably(rings, u, around) }
+
+func (f *fan) nearest(offset, normal *Vec3) uint32 { return f.nearestPortably(offset, normal) }

@@ -97,7 +97,7 @@ func (src *source) anchors(original, result *surface) []anchor {
 		}
 		x.normal = x.normal.Unit()
 		for range 4 {
-			original.walk(&x, frames)
+			original.walk(&x, frames, nil)
 		}
 		if x.to.face != none {
 			anchors[i].shares = x.to.weights()

@@ -2,6 +2,8 @@ package mesh
 
 import (
 	"math"
+	"math/bits"
+	"math/rand/v2"
 )
 
 // Pictured is how a part shows in pictures from all around, in its own space. The zero value says nothing.
@@ -39,28 +41,47 @@ const (
 
 // eachPictured calls visit with each part that has been pictured, and a function that finds its points.
 func (src *source) eachPictured(parts []Part, s *surface, visit func(*Pictured, *Matrix, func(vertex Vec3) (uint32, bool))) {
-	type place struct {
-		part int
-		at   Vec3
-	}
-	var points map[place]uint32
+	var table pointTable
 	for i := range src.primitives {
 		p := &src.primitives[i]
 		pictured := &parts[p.part].Pictured
 		if i > 0 && src.primitives[i-1].part == p.part || len(pictured.Contrasts) == 0 {
 			continue
 		}
-		if points == nil {
-			points = make(map[place]uint32, len(s.points))
-			for point := range s.points {
-				owner, _ := src.primitiveOf(s.points[point].origin)
-				points[place{src.primitives[owner].part, s.positions[point]}] = uint32(point)
-			}
+		if table.slots == nil {
+			table = newPointTable(src, s)
 		}
 		visit(pictured, &p.toWork, func(vertex Vec3) (uint32, bool) {
-			point, found := points[place{p.part, p.toWork.Point(vertex)}]
-			return point, found
+			slot := table.slot(uint32(p.part), p.toWork.Point(vertex))
+			return *slot - 1, *slot != 0
 		})
+	}
+}
+
+// A pointTable finds a surface's points by their parts and positions. A slot holds a point plus one.
+type pointTable struct {
+	positions    []Vec3
+	parts, slots []uint32
+	seed         uint64
+}
+
+func newPointTable(src *source, s *surface) pointTable {
+	t := pointTable{s.positions, make([]uint32, len(s.points)), make([]uint32, 2<<bits.Len(uint(len(s.points)))), rand.Uint64()}
+	for p := range s.points {
+		owner, _ := src.primitiveOf(s.points[p].origin)
+		t.parts[p] = uint32(src.primitives[owner].part)
+		*t.slot(t.parts[p], s.positions[p]) = uint32(p + 1)
+	}
+	return t
+}
+
+// slot returns that of a place, which is empty if no point lies there.
+func (t *pointTable) slot(part uint32, at Vec3) *uint32 {
+	key := func(x float32) uint64 { return uint64(math.Float32bits(x + 0)) }
+	for hash := mix(t.seed, key(at.X)<<32|key(at.Y), key(at.Z)<<32|uint64(part)); ; hash++ {
+		if slot := &t.slots[hash&uint64(len(t.slots)-1)]; *slot == 0 || t.positions[*slot-1] == at && t.parts[*slot-1] == part {
+			return slot
+		}
 	}
 }
 
@@ -70,6 +91,7 @@ func (src *source) heedPictures(parts []Part, s *surface) (contours []contour) {
 	src.eachPictured(parts, s, func(pictured *Pictured, toWork *Matrix, pointAt func(Vec3) (uint32, bool)) {
 		if contrasts == nil {
 			contrasts = make([]float32, len(s.points))
+			contours = make([]contour, 0, sightingsOf(parts))
 		}
 		for _, c := range pictured.Contrasts {
 			if p, found := pointAt(c.Vertex); found {
@@ -86,6 +108,13 @@ func (src *source) heedPictures(parts []Part, s *surface) (contours []contour) {
 		src.weighSalience(s, contrasts)
 	}
 	return s.sharpen(contours)
+}
+
+func sightingsOf(parts []Part) (count int) {
+	for i := range parts {
+		count += len(parts[i].Pictured.Sightings)
+	}
+	return count
 }
 
 // weighSalience takes the contrast on each area for its salience. A primitive with none, such as
@@ -113,7 +142,7 @@ func (src *source) weighSalience(s *surface, contrasts []float32) {
 	var mean, total float64
 	for p, point := range s.points {
 		if shows[owners[p]] {
-			shares[p] = float64(areas[p]) * float64(point.copies) * math.Cbrt(float64(point.importance))
+			shares[p] = float64(areas[p]) * float64(point.copies) * float64(cubeRoot(point.importance))
 			spread[p] /= around[p] + 1e-30
 			mean += shares[p] * float64(spread[p])
 			total += shares[p]

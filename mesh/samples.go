@@ -2,13 +2,16 @@ package mesh
 
 import (
 	"math"
-	"slices"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
 )
 
-// samplesPerPoint is how many samples of the source each point of the result answers for.
-const samplesPerPoint = 32
+const (
+	// samplesPerPoint is how many samples of the source each point of the result answers for.
+	samplesPerPoint = 32
+	// sampleRun is the faces that one task draws them from.
+	sampleRun = 1 << 12
+)
 
 // A sample is a spot on the source, paired with the nearest spot on the result.
 type sample struct {
@@ -29,10 +32,10 @@ type spot struct {
 
 func (s spot) weights() [3]float32 { return [3]float32{1 - s.u - s.v, s.u, s.v} }
 
-func (s *surface) at(where spot) Vec3 {
-	p := &s.faces[where.face].point
-	a := s.positions[p[0]]
-	return a.Add(s.positions[p[1]].Sub(a).Scale(where.u)).Add(s.positions[p[2]].Sub(a).Scale(where.v))
+func (s spot) nearestCorner() uint {
+	// Weights are not negative, but by rounding, so they sort as their bits do. The lowest two can carry the corner.
+	key := func(weight float32, corner int32) int32 { return int32(math.Float32bits(weight))&^3 | corner }
+	return uint(max(key(1-s.u-s.v, 0), key(s.u, 1), key(s.v, 2)) & 3)
 }
 
 // drawSamples spreads samples over the parts of original that have changed, as
@@ -56,58 +59,65 @@ func drawSamples(original, result *surface, remap []uint32) []sample {
 		density[p] = samplesPerPoint / (area + 1e-30)
 	}
 
-	runs := make([][]sample, parallel.Count(len(areas), runLength))
-	parallel.Ranges(len(areas), runLength, func(lo, hi int) {
-		var expected float32
-		for i := lo; i < hi; i++ {
-			if survivor := remap[original.faces[i].point[0]]; survivor != none {
-				expected += min(3*areas[i]*density[survivor], 3*samplesPerPoint)
-			}
-		}
-		run := make([]sample, 0, int(1.1*expected)%(1<<24))
-		owed := float32(0.5)
+	// Each area now gives way to the samples that are due there.
+	counts := areas
+	firsts := make([]int, parallel.Count(len(counts), sampleRun)+1)
+	parallel.Ranges(len(counts), sampleRun, func(lo, hi int) {
+		owed, total := float32(0.5), 0
 		for i := lo; i < hi; i++ {
 			f := &original.faces[i]
 			a, b, c := remap[f.point[0]], remap[f.point[1]], remap[f.point[2]]
-			if a == none || b == none || c == none || !result.points[a].touched && !result.points[b].touched && !result.points[c].touched {
-				continue
-			}
-			perArea := density[a] + density[b] + density[c]
-			if due := areas[i] * perArea; due <= 3*samplesPerPoint+1 { // or it has overflowed
-				owed += due
-			}
-			if owed < 1 {
-				continue
-			}
-			normal := original.cross(f).Scale(0.5 / (areas[i] + 1e-30))
-			for ; owed >= 1; owed-- {
-				from := scatter(uint32(i), len(run))
-				start := a
-				if w := from.weights(); w[1] > max(w[0], w[2]) {
-					start = b
-				} else if w[2] > w[0] {
-					start = c
+			if a != none && b != none && c != none && (result.points[a].touched || result.points[b].touched || result.points[c].touched) {
+				if due := areas[i] * (density[a] + density[b] + density[c]); due <= 3*samplesPerPoint+1 { // or it has overflowed
+					owed += due
 				}
-				run = append(run, sample{
-					position: original.at(from), normal: normal, weight: 1 / perArea,
-					from: from, to: spot{face: none}, start: start,
-				})
+			}
+			count := int(owed)
+			counts[i] = float32(count)
+			owed -= counts[i]
+			total += count
+		}
+		firsts[lo/sampleRun+1] = total
+	})
+	for i := 1; i < len(firsts); i++ {
+		firsts[i] += firsts[i-1]
+	}
+
+	samples := make([]sample, firsts[len(firsts)-1])
+	parallel.Ranges(len(counts), sampleRun, func(lo, hi int) {
+		next := firsts[lo/sampleRun]
+		for i := lo; i < hi; i++ {
+			if count := int(counts[i]); count > 0 {
+				original.sampleFace(uint32(i), samples[next:next+count], next, remap, density)
+				next += count
 			}
 		}
-		runs[lo/runLength] = run
 	})
-	return slices.Concat(runs...)
+	return samples
+}
+
+// sampleFace fills some samples, of which the first is the nth.
+func (s *surface) sampleFace(face uint32, samples []sample, n int, remap []uint32, density []float32) {
+	p := &s.faces[face].point
+	starts := [3]uint32{remap[p[0]], remap[p[1]], remap[p[2]]}
+	weight := 1 / (density[starts[0]] + density[starts[1]] + density[starts[2]])
+	origin := s.positions[p[0]]
+	u, v := s.positions[p[1]].Sub(origin), s.positions[p[2]].Sub(origin)
+	normal := u.Cross(v).Unit()
+	for i := range samples {
+		x, from := &samples[i], scatter(face, n+i)
+		x.position, x.normal, x.weight = origin.Add(u.Scale(from.u)).Add(v.Scale(from.v)), normal, weight
+		x.from, x.to.face, x.start = from, none, starts[from.nearestCorner()]
+	}
 }
 
 // scatter returns the nth of a sequence of spots that covers a triangle evenly.
 func scatter(face uint32, n int) spot {
 	// The steps are 2^32 over the plastic number and its square.
 	const stepU, stepV = 3242174889, 2447445414
-	u, v := float32(uint32(n)*stepU+1<<31)/(1<<32), float32(uint32(n)*stepV+1<<31)/(1<<32)
-	if u+v > 1 {
-		u, v = 1-u, 1-v
-	}
-	return spot{face, u, v}
+	u, v := uint32(n)*stepU+1<<31, uint32(n)*stepV+1<<31
+	beyond := -uint32((uint64(u) + uint64(v)) >> 32) // Those past the diagonal are turned about its middle.
+	return spot{face, float32(u^beyond) / (1 << 32), float32(v^beyond) / (1 << 32)}
 }
 
 // A frame holds what it takes to find the nearest spot of one face.
@@ -173,10 +183,11 @@ func nearestAlong(p, edge Vec3) (t, distance2 float32) {
 
 // pair finds each sample's nearest spot by walking over the result, so that it
 // never lands on another part, or on the far side of a thin wall.
-func (s *surface) pair(samples []sample, frames []frame) {
+func (s *surface) pair(samples []sample, frames []frame, fans *fans) {
+	fans.lay(s, frames)
 	parallel.Ranges(len(samples), runLength/8, func(lo, hi int) {
 		for i := lo; i < hi; i++ {
-			s.walk(&samples[i], frames)
+			s.walk(&samples[i], frames, fans)
 		}
 	})
 }
@@ -185,9 +196,12 @@ const (
 	walkSteps = 6
 	// walkFaces bounds the work at the hub of a large fan.
 	walkFaces = 64
+	// leastAgreement is a cosine between a sample's normal and its face's.
+	leastAgreement = -0.2
 )
 
-func (s *surface) walk(x *sample, frames []frame) {
+// walk tries every face around each point, unless it has fans.
+func (s *surface) walk(x *sample, frames []frame, fans *fans) {
 	best := float32(math.MaxFloat32)
 	over := false
 	around := x.start
@@ -197,29 +211,23 @@ func (s *surface) walk(x *sample, frames []frame) {
 	}
 	for step := 0; step < walkSteps && !over; step++ {
 		ring := s.ring(around)
+		if fans != nil {
+			ring = fans.nearest(around, ring, x.position.Sub(s.positions[around]), x.normal)
+		}
 		for _, c := range ring[:min(len(ring), walkFaces)] {
 			f := &frames[c.face()]
-			if f.normal.Dot(x.normal) < -0.2 {
+			if f.normal.Dot(x.normal) < leastAgreement {
 				continue
 			}
 			if u, v, d2, inside := f.nearest(x.position); d2 < best {
 				x.to, best, over = spot{c.face(), u, v}, d2, inside
 			}
 		}
-		if x.to.face == none || s.nearestPoint(x.to) == around {
+		if over || x.to.face == none || s.nearestPoint(x.to) == around {
 			return
 		}
 		around = s.nearestPoint(x.to)
 	}
 }
 
-func (s *surface) nearestPoint(where spot) uint32 {
-	p := &s.faces[where.face].point
-	w := where.weights()
-	if w[0] >= w[1] && w[0] >= w[2] {
-		return p[0]
-	} else if w[1] >= w[2] {
-		return p[1]
-	}
-	return p[2]
-}
+func (s *surface) nearestPoint(where spot) uint32 { return s.faces[where.face].point[where.nearestCorner()] }

@@ -72,3 +72,16 @@ func mayMeet(positions []Vec3, pieceOf []uint32) (vertices []uint32) {
 	}
 	return vertices
 }
+
+// ShellBounds returns the box of each of the shells that Shells found.
+func ShellBounds(positions []Vec3, shellOf []uint32, count int) []Box {
+	boxes := slices.Repeat([]Box{EmptyBox()}, count)
+	for lo, hi := 0, 0; lo < len(shellOf); lo = hi {
+		shell := shellOf[lo]
+		for hi < len(shellOf) && shellOf[hi] == shell {
+			hi++
+		}
+		boxes[shell] = boxes[shell].extendAll(positions[lo:hi])
+	}
+	return boxes
+}

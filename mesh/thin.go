@@ -15,6 +15,8 @@ const (
 	// thinShare is the most of the nodes that one sweep takes to be cheap enough, and
 	// thinYield about how many of those it removes.
 	thinShare, thinYield = 0.5, 0.6
+	// While there are over thinFar times the faces wanted, all merges are cheap, and a sweep takes thinFarShare.
+	thinFar, thinFarShare = 3.5, 0.85
 	// thinSamples is about how many nodes are priced to choose a sweep's limit.
 	thinSamples = 1 << 10
 	// thinPatch is the nodes that one task sweeps.
@@ -83,7 +85,11 @@ func (t *thinner) thin(ctx context.Context, faces int) []uint32 {
 		if !(surplus > nearEnough) {
 			break
 		}
-		t.limit = costs[int(float64(len(costs))*min(thinShare, surplus/thinYield))]
+		share := thinShare
+		if drawn > thinFar*float64(faces) {
+			share = thinFarShare
+		}
+		t.limit = costs[int(float64(len(costs))*min(share, surplus/thinYield))]
 		if t.sweepAll(live) == 0 {
 			break
 		}
@@ -160,8 +166,12 @@ func (t *thinner) sweepAll(live [][]uint32) (removed int) {
 
 // sweepPatch tries some nodes, and returns those whose rings leave the size nodes from first.
 func (t *thinner) sweepPatch(nodes []uint32, first, size uint32) (rest []uint32) {
+	const ahead = 128
 	var prices [lanes]uint32
-	for _, u := range nodes {
+	for i, u := range nodes {
+		if i%ahead == 0 {
+			t.prefetch(nodes[min(i+ahead, len(nodes)):min(i+2*ahead, len(nodes))])
+		}
 		r := &t.rings[u]
 		if t.costs[u] > t.limit || r.grown == t.sweep {
 			continue
@@ -188,6 +198,16 @@ func (t *thinner) sweepPatch(nodes []uint32, first, size uint32) (rest []uint32)
 		}
 	}
 	return rest
+}
+
+// prefetch brings some nodes into the cache all at once, where a sweep would wait for each. Its result means nothing.
+//
+//go:noinline
+func (t *thinner) prefetch(nodes []uint32) (sum uint32) {
+	for _, u := range nodes {
+		sum += t.rings[u].copies + math.Float32bits(t.nodes[u].reach)
+	}
+	return sum
 }
 
 // price sets the cost of merging u into each neighbour, with the neighbour's place in its lowest bits, and returns the least.

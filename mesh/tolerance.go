@@ -44,7 +44,8 @@ func (r *reducer) excess(e *edge, cost float32) float32 {
 	if tolerance == 0 || !divided && cost < tolerance*tolerance*(qu.area+qv.area) {
 		return 0
 	}
-	over := r.deviation(e, r.positions[e.u].Add(r.place(e)), divided) / float64(tolerance)
+	x, _ := r.place(e)
+	over := r.deviation(e, r.positions[e.u].Add(x), divided) / float64(tolerance)
 	return float32(min(over*over, mostOver))
 }
 

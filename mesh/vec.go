@@ -47,23 +47,17 @@ func EmptyBox() Box {
 }
 
 // Bounds returns the smallest box around points.
-func Bounds(points []Vec3) Box {
-	b := EmptyBox()
+func Bounds(points []Vec3) Box { return EmptyBox().extendAll(points) }
+
+func (b Box) extendAll(points []Vec3) Box {
+	low, high := b.Min, b.Max
 	for _, p := range points {
-		b.Grow(p)
+		if !(p.X >= low.X && p.X <= high.X && p.Y >= low.Y && p.Y <= high.Y && p.Z >= low.Z && p.Z <= high.Z) {
+			b = b.Extend(p)
+			low, high = b.Min, b.Max
+		}
 	}
 	return b
-}
-
-// Grow is Extend in place. It is the quicker where b mostly holds p already.
-func (b *Box) Grow(p Vec3) {
-	if !b.holds(p) {
-		*b = b.Extend(p)
-	}
-}
-
-func (b *Box) holds(p Vec3) bool {
-	return p.X >= b.Min.X && p.X <= b.Max.X && p.Y >= b.Min.Y && p.Y <= b.Max.Y && p.Z >= b.Min.Z && p.Z <= b.Max.Z
 }
 
 // Extend returns the smallest box that holds b and p.

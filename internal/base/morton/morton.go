@@ -22,39 +22,80 @@ var spread = func() (table [Cells]uint32) {
 func Code(x, y, z uint32) uint32 { return spread[x%Cells] | spread[y%Cells]<<1 | spread[z%Cells]<<2 }
 
 // Sort puts items and their codes into toItems and toCodes, stably, on all cores. It overwrites items and codes.
+//
+// Things mostly come near their neighbours, so sorting by the highest digit first writes to few places at a time.
+// The rest of the work is then within a cell, and in the cache.
 func Sort(toItems, toCodes, items, codes []uint32) {
-	sortDigit(toItems, toCodes, items, codes, 0)
-	sortDigit(items, codes, toItems, toCodes, cellBits)
-	sortDigit(toItems, toCodes, items, codes, 2*cellBits)
+	to, from := list{toItems, toCodes}, list{items, codes}
+	ends := sortHighest(to, from)
+	parallel.Ranges(Cells, max(Cells*sortRun/(len(codes)+1), 1), func(lo, hi int) {
+		for cell := lo; cell < hi; cell++ {
+			sortCell(to.slice(ends[cell], ends[cell+1]), from.slice(ends[cell], ends[cell+1]))
+		}
+	})
 }
 
-// sortDigit is one pass of a radix sort.
-func sortDigit(toItems, toCodes, items, codes []uint32, shift uint) {
-	starts := make([][Cells]uint32, parallel.Count(len(codes), sortRun))
-	parallel.Ranges(len(codes), sortRun, func(lo, hi int) {
+type list struct{ items, codes []uint32 }
+
+func (l list) slice(lo, hi uint32) list { return list{l.items[lo:hi], l.codes[lo:hi]} }
+
+// scatter puts each item at the place that next has for its digit.
+func (l list) scatter(to list, next *[Cells]uint32, shift uint) {
+	items := l.items[:len(l.codes)]
+	for i, code := range l.codes {
+		digit := code >> (shift % 32) % Cells
+		at := next[digit]
+		to.items[at], to.codes[at] = items[i], code
+		next[digit] = at + 1
+	}
+}
+
+// sortHighest sorts by the highest digit, and returns where each cell's items start, and then their number.
+func sortHighest(to, from list) (ends [Cells + 1]uint32) {
+	const shift = 2 * cellBits
+	starts := make([][Cells]uint32, parallel.Count(len(from.codes), sortRun))
+	parallel.Ranges(len(from.codes), sortRun, func(lo, hi int) {
 		counts := &starts[lo/sortRun]
-		shift := shift % 32
-		for _, code := range codes[lo:hi] {
+		for _, code := range from.codes[lo:hi] {
 			counts[code>>shift%Cells]++
 		}
 	})
-	total := uint32(0)
+	var total uint32
 	for digit := range Cells {
 		for i := range starts {
-			count := starts[i][digit]
-			starts[i][digit] = total
-			total += count
+			starts[i][digit], total = total, total+starts[i][digit]
 		}
+		ends[digit+1] = total
 	}
-	parallel.Ranges(len(codes), sortRun, func(lo, hi int) {
-		next := &starts[lo/sortRun]
-		shift := shift % 32
-		items := items[lo:hi]
-		for i, code := range codes[lo:hi] {
-			at := next[code>>shift%Cells]
-			toItems[at] = items[i]
-			toCodes[at] = code
-			next[code>>shift%Cells] = at + 1
-		}
+	parallel.Ranges(len(from.codes), sortRun, func(lo, hi int) {
+		from.slice(uint32(lo), uint32(hi)).scatter(to, &starts[lo/sortRun], shift)
 	})
+	return ends
+}
+
+// sortCell sorts by the two lower digits, or a few items by insertion.
+func sortCell(l, spare list) {
+	const few = 48
+	if len(l.codes) <= few {
+		for i, code := range l.codes {
+			item := l.items[i]
+			for ; i > 0 && l.codes[i-1] > code; i-- {
+				l.items[i], l.codes[i] = l.items[i-1], l.codes[i-1]
+			}
+			l.items[i], l.codes[i] = item, code
+		}
+		return
+	}
+	var low, middle [Cells]uint32
+	for _, code := range l.codes {
+		low[code%Cells]++
+		middle[code>>cellBits%Cells]++
+	}
+	var lows, middles uint32
+	for digit := range Cells {
+		low[digit], lows = lows, lows+low[digit]
+		middle[digit], middles = middles, middles+middle[digit]
+	}
+	l.scatter(spare, &low, 0)
+	spare.scatter(l, &middle, cellBits)
 }

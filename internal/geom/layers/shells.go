@@ -35,11 +35,8 @@ type portrait struct {
 // portray returns the portraits of a surface's shells. Each of the paints may be nil.
 func portray(s Surface, shellOf []uint32, count int, paints [2]*mesh.Attribute) []portrait {
 	all := make([]portrait, count)
-	for i := range all {
-		all[i].box = mesh.EmptyBox()
-	}
-	for v, at := range s.Positions {
-		all[shellOf[v]].box.Grow(at)
+	for i, box := range mesh.ShellBounds(s.Positions, shellOf, count) {
+		all[i].box = box
 	}
 	// weights holds the area around each vertex, if there is paint.
 	var weights []float32

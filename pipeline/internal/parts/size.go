@@ -38,18 +38,11 @@ func LayOut(positions []mesh.Vec3, indices []uint32) Layout {
 	shape := &mesh.Mesh{Positions: positions, Indices: indices}
 	shellOf, count := mesh.Shells(shape)
 	l := Layout{Shells: make([]Extent, count), ShellOf: shellOf, Areas: shape.Areas()}
-	boxes := make([]mesh.Box, count)
-	for i := range boxes {
-		boxes[i] = mesh.EmptyBox()
-	}
-	for v, p := range positions {
-		boxes[shellOf[v]].Grow(p)
-	}
 	for face, area := range l.Areas {
 		l.Shells[shellOf[indices[3*face]]].Area += float64(area)
 	}
 	all := mesh.EmptyBox()
-	for i, box := range boxes {
+	for i, box := range mesh.ShellBounds(positions, shellOf, count) {
 		l.Shells[i].Diagonal = float64(box.Size().Len())
 		l.Whole.Area += l.Shells[i].Area
 		if l.Shells[i].Area > 0 {
