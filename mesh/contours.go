@@ -78,7 +78,7 @@ type summit struct {
 func (s *surface) climb(x *contour) {
 	const steps = 8
 	x.normal = Vec3{}
-	top := summit{contour: x}
+	top := summit{contour: x, height: -math.MaxFloat32}
 	for around, step := x.start, 0; step < steps; step++ {
 		rose, towardCut := s.scout(around, &top)
 		if !top.found {
@@ -98,34 +98,55 @@ func (s *surface) climb(x *contour) {
 // scout raises a summit by the faces around a point. It also returns the neighbour to try if the plane cuts none of them.
 func (s *surface) scout(p uint32, top *summit) (rose bool, towardCut uint32) {
 	towardCut = p
-	least := float32(math.MaxFloat32)
+	least := uint32(none)
 	centre := s.positions[p].Sub(top.position)
-	centreSide := centre.Dot(top.across)
+	side, height := centre.Dot(top.across), centre.Dot(top.out)
 	ring := s.ring(p)
-	for _, c := range ring[:min(len(ring), walkFaces)] {
-		f := &s.faces[c.face()]
-		next, prev := s.positions[f.point[c.next()]].Sub(top.position), s.positions[f.point[c.prev()]].Sub(top.position)
-		sides := [3]float32{centreSide, next.Dot(top.across), prev.Dot(top.across)}
-		if (sides[0] < 0) == (sides[1] < 0) && (sides[1] < 0) == (sides[2] < 0) {
-			if far := next.Dot(next) + 4*sides[1]*sides[1]; !top.found && far < least {
-				towardCut, least = f.point[c.next()], far
-			}
-			continue
+	for ring = ring[:min(len(ring), walkFaces)]; len(ring) > 0; ring = ring[min(len(ring), lanes):] {
+		c := s.cut(ring[:min(len(ring), lanes)], top.contour, side, height)
+		switch {
+		case c.height > top.height+1e-6:
+			at := ring[c.edge%lanes]
+			top.height, top.found, rose = c.height, true, true
+			top.corner, top.along = cornerOf(int(at.face()), int(uint32(at.place())+c.edge/lanes)%3), c.along
+		case !top.found && c.nearest < least:
+			at := ring[c.nearest%lanes]
+			towardCut, least = s.faces[at.face()].point[at.next()], c.nearest
 		}
-		heights := [3]float32{centre.Dot(top.out), next.Dot(top.out), prev.Dot(top.out)}
-		places := [3]uint{c.place(), c.next(), c.prev()}
+	}
+	return rose, towardCut
+}
+
+// A cut is the highest place where a contour's plane meets an edge of some faces, one to a lane.
+type cut struct {
+	// height is minus infinity if there is none. edge and along then mean nothing.
+	height, along float32
+	// edge is the face's lane, plus lanes times how many corners on from the ring's the edge starts.
+	edge uint32
+	// nearest is the bits of how far the nearest neighbour is from the contour and its plane, with its lane in the lowest three.
+	nearest uint32
+}
+
+// cutPortably takes up to lanes corners at one point, and how far that lies across and out from the contour.
+func (s *surface) cutPortably(ring []corner, x *contour, side, height float32) cut {
+	best := cut{height: float32(math.Inf(-1)), nearest: none}
+	for lane, c := range ring {
+		f := &s.faces[c.face()]
+		next, prev := s.positions[f.point[c.next()]].Sub(x.position), s.positions[f.point[c.prev()]].Sub(x.position)
+		sides := [3]float32{side, next.Dot(x.across), prev.Dot(x.across)}
+		heights := [3]float32{height, next.Dot(x.out), prev.Dot(x.out)}
+		best.nearest = min(best.nearest, math.Float32bits(next.Dot(next)+(2*sides[1])*(2*sides[1]))&^(lanes-1)|uint32(lane))
 		for from, to := range [3]int{1, 2, 0} {
 			if (sides[from] < 0) == (sides[to] < 0) {
 				continue
 			}
-			along := sides[from] / (sides[from] - sides[to])
-			if height := heights[from] + along*(heights[to]-heights[from]); !top.found || height > top.height+1e-6 {
-				top.height, top.found, rose = height, true, true
-				top.corner, top.along = cornerOf(int(c.face()), int(places[from])), along
+			along, edge := sides[from]/(sides[from]-sides[to]), uint32(lanes*from+lane)
+			if h := heights[from] + along*(heights[to]-heights[from]); h > best.height || h == best.height && edge < best.edge {
+				best.height, best.along, best.edge = h, along, edge
 			}
 		}
 	}
-	return rose, towardCut
+	return best
 }
 
 // settle pairs a contour with the edge from a to b, unless that is far off, or runs nearly along its line of pixels.

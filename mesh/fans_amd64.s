@@ -58,6 +58,7 @@ TEXT ·nearestVectors(SB), NOSPLIT, $0-28
 	VPMINUD      X4, X3, X3
 	VPSHUFD      $0xb1, X3, X4
 	VPMINUD      X4, X3, X3
-	VMOVD        X3, ret+24(FP)
+	VMOVD        X3, AX
+	MOVL         AX, ret+24(FP)
 	VZEROUPPER
 	RET

@@ -76,3 +76,14 @@ func (f *fan) nearest(offset, normal *Vec3) uint32 {
 
 //go:noescape
 func nearestVectors(f *fan, offset, normal *Vec3) uint32
+
+func (s *surface) cut(ring []corner, x *contour, side, height float32) (c cut) {
+	if !cpu.X86.HasAVX2 {
+		return s.cutPortably(ring, x, side, height)
+	}
+	cutVectors(&s.positions[0], &s.faces[0], ring, x, side, height, &c)
+	return c
+}
+
+//go:noescape
+func cutVectors(positions *Vec3, faces *face, ring []corner, x *contour, side, height float32, c *cut)

@@ -83,7 +83,22 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 // mergeEqual returns a copy of m in which no two vertices are equal.
 func mergeEqual(m *Mesh) *Mesh {
 	ids, firsts := dedupe(len(m.Positions), vertexKeys(m))
-	return m.renumber(ids, firsts)
+	if len(m.Indices) > len(ids) || !countsUp(m.Indices) {
+		return m.renumber(ids, firsts)
+	}
+	out := m.Pick(firsts)
+	out.Indices = ids[:len(m.Indices)]
+	return out
+}
+
+// countsUp reports whether each corner has the next vertex, as in an export that shares none.
+func countsUp(indices []uint32) bool {
+	for i, v := range indices {
+		if v != uint32(i) {
+			return false
+		}
+	}
+	return true
 }
 
 // mergeAmong makes m's faces use one of each set of equal vertices in a list. The others are left unused.

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/voxkiln/voxkiln/internal/base/filename"
+	"github.com/voxkiln/voxkiln/internal/base/heap"
 	"github.com/voxkiln/voxkiln/internal/outdir"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -96,7 +97,10 @@ func bakeOne(ctx context.Context, out *output, in input, folder outdir.Folder, o
 	start := time.Now()
 	bar := out.startProgress(opt.Asset)
 	opt.Progress = bar.update
-	bake := func(source pipeline.Source) (*pipeline.Result, error) { return pipeline.Bake(ctx, source, opt) }
+	bake := func(source pipeline.Source) (*pipeline.Result, error) {
+		heap.UseHugePages(heap.Most)
+		return pipeline.Bake(ctx, source, opt)
+	}
 	result, err := withSource(in, opt.Limits, bake)
 	bar.finish()
 	if err != nil {

@@ -12,9 +12,8 @@ var ballast []byte
 // collectOften suits a bake. Its heap is mostly arrays without pointers, so collecting is cheap, and keeps the peak low.
 func collectOften() {
 	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 32<<20)
-		debug.SetGCPercent(-1)
-		useHugePages(256<<20)
+		debug.SetGCPercent(-1) // The ballast itself is no reason to collect.
+		ballast = make([]byte, 48<<20)
 		debug.SetGCPercent(40)
 	}
 }

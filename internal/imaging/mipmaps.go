@@ -60,33 +60,28 @@ func (p *Picture) halve(from tile.Level) tile.Level {
 func (p *Picture) halveRow(from tile.Level, to *image.NRGBA, seen []uint8, y int) {
 	const faint = 0.01 // What is never seen, or is clear, keeps a colour for filtering.
 	table, width := p.Content.Levels(), to.Rect.Dx()
-	rows := [2][]uint8{from.Pixels.Pix[2*y*from.Pixels.Stride:], from.Pixels.Pix[(2*y+1)*from.Pixels.Stride:]}
+	above, below := from.Pixels.Pix[2*y*from.Pixels.Stride:], from.Pixels.Pix[(2*y+1)*from.Pixels.Stride:]
 	for x := range width {
-		var red, green, blue, alpha, alphaWeights, weights float32
-		var most uint8
-		for k := range 4 {
-			texel := (*[4]uint8)(rows[k/2][8*x+4*(k%2):])
-			weight := float32(1)
-			if seen != nil {
-				importance := from.Importance[(2*y+k/2)*2*width+2*x+k%2]
-				most = max(most, importance)
-				weight = float32(importance) + faint
-			}
-			alpha += weight * float32(texel[3])
-			alphaWeights += weight
-			if p.Content == Translucent {
-				weight *= float32(texel[3]) + faint
-			}
-			red += weight * table[texel[0]]
-			green += weight * table[texel[1]]
-			blue += weight * table[texel[2]]
-			weights += weight
-		}
+		upper, lower := (*[8]uint8)(above[8*x:]), (*[8]uint8)(below[8*x:])
+		var a, b, c, d float32 = 1, 1, 1, 1
 		if seen != nil {
-			seen[y*width+x] = most
+			first, second := (*[2]uint8)(from.Importance[4*y*width+2*x:]), (*[2]uint8)(from.Importance[(4*y+2)*width+2*x:])
+			seen[y*width+x] = max(first[0], first[1], second[0], second[1])
+			a, b, c, d = float32(first[0])+faint, float32(first[1])+faint, float32(second[0])+faint, float32(second[1])+faint
 		}
-		texel, share := (*[4]uint8)(to.Pix[y*to.Stride+4*x:]), 1/weights
-		texel[3] = uint8(alpha/alphaWeights + 0.5)
+		texel := (*[4]uint8)(to.Pix[y*to.Stride+4*x:])
+		texel[3] = upper[3]
+		if upper[3] != upper[7] || upper[3] != lower[3] || upper[3] != lower[7] {
+			texel[3] = uint8((a*float32(upper[3])+b*float32(upper[7])+c*float32(lower[3])+d*float32(lower[7]))/(a+b+c+d) + 0.5)
+		}
+		if p.Content == Translucent {
+			a, b = a*(float32(upper[3])+faint), b*(float32(upper[7])+faint)
+			c, d = c*(float32(lower[3])+faint), d*(float32(lower[7])+faint)
+		}
+		share := 1 / (a + b + c + d)
+		red := a*table[upper[0]] + b*table[upper[4]] + c*table[lower[0]] + d*table[lower[4]]
+		green := a*table[upper[1]] + b*table[upper[5]] + c*table[lower[1]] + d*table[lower[5]]
+		blue := a*table[upper[2]] + b*table[upper[6]] + c*table[lower[2]] + d*table[lower[6]]
 		if p.Normals {
 			storeNormal(texel, red*share, green*share, blue*share)
 		} else {

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/mesh"
 )
 
 // Two layers are entangled, and have no order, if over entangledShare of their pairs lie where their sources cross.
@@ -39,11 +40,12 @@ func newMemory(s *stack) *memory {
 // order gives the pairs their verdicts, and returns those that have an order to keep.
 func (m *memory) order(ctx context.Context, pairs []*pair) []*pair {
 	pairs = m.suspects(pairs)
+	box := m.aroundUnjudged(pairs)
 	parallel.Ranges(len(pairs), runLength, func(lo, hi int) {
 		if ctx.Err() != nil {
 			return
 		}
-		probe := probe{memory: m}
+		probe := probe{memory: m, box: box}
 		for _, p := range pairs[lo:hi] {
 			if !p.judged {
 				p.verdict = probe.judge(p)
@@ -62,6 +64,22 @@ func (m *memory) order(ctx context.Context, pairs []*pair) []*pair {
 		m.reconcile(pairs[lo:hi])
 	}
 	return slices.DeleteFunc(m.withoutJunctions(pairs), func(p *pair) bool { return !m.matters(p) })
+}
+
+// aroundUnjudged returns a box that holds all of the sources that judging some pairs can meet.
+func (m *memory) aroundUnjudged(pairs []*pair) mesh.Box {
+	box := mesh.EmptyBox()
+	for _, p := range pairs {
+		for _, face := range [2]uint32{p.own, p.other} {
+			if !p.judged {
+				a, b, c := m.corners(face)
+				own := mesh.Box{Min: a, Max: a}.Extend(b).Extend(c)
+				margin := mesh.Vec3{X: 1, Y: 1, Z: 1}.Scale(2 * m.faces[face].stray)
+				box = box.Extend(own.Min.Sub(margin)).Extend(own.Max.Add(margin))
+			}
+		}
+	}
+	return box
 }
 
 // suspects drops the pairs within layers that pass through nothing. Those cannot be out of order,

@@ -1,6 +1,7 @@
 package layers
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -11,17 +12,61 @@ import (
 // An origin is the part of a source that a layer came from, in the stack's space.
 type origin struct {
 	Surface
-	tree func() *bvh.Tree
+	// tree is nil until it is needed. It holds the faces that touch a box, which near lists.
+	lock sync.Mutex
+	box  mesh.Box
+	near Surface
+	tree *bvh.Tree
 }
 
-func newOrigin(s Surface) *origin {
-	return &origin{s, sync.OnceValue(func() *bvh.Tree { return bvh.New(s.Positions, s.Indices) })}
+// within returns some of its faces, and their tree, which include all that touch a box.
+// A dense source is mostly asked about one small place, so the first box alone gets a tree of its own.
+func (o *origin) within(box mesh.Box) (*Surface, *bvh.Tree) {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	switch {
+	case o.tree == nil:
+		o.box, o.near = box, o.touching(box)
+	case o.box.Union(box) != o.box && o.near.faces() < o.faces():
+		o.near = o.Surface
+	default:
+		return &o.near, o.tree
+	}
+	o.tree = bvh.New(o.near.Positions, o.near.Indices)
+	return &o.near, o.tree
+}
+
+// touching returns the faces whose boxes touch one, or all if those are many or none.
+func (s *Surface) touching(box mesh.Box) Surface {
+	// beyond has a bit for each side of the box that a vertex lies past.
+	beyond := func(v uint32) uint32 {
+		low, high := s.Positions[v].Sub(box.Min), box.Max.Sub(s.Positions[v])
+		sign := func(x float32) uint32 { return math.Float32bits(x) >> 31 }
+		return sign(low.X) | sign(low.Y)<<1 | sign(low.Z)<<2 | sign(high.X)<<3 | sign(high.Y)<<4 | sign(high.Z)<<5
+	}
+	if len(s.Indices) < len(s.Positions) { // It is a small shell among others.
+		return *s
+	}
+	sides := make([]uint8, len(s.Positions))
+	for v := range sides {
+		sides[v] = uint8(beyond(uint32(v)))
+	}
+	near := Surface{Positions: s.Positions}
+	for f := s.Indices; len(f) >= 3 && 2*len(near.Indices) < len(s.Indices); f = f[3:] {
+		if sides[f[0]]&sides[f[1]]&sides[f[2]] == 0 {
+			near.Indices = append(near.Indices, f[:3]...)
+		}
+	}
+	if near.Indices == nil || 2*len(near.Indices) >= len(s.Indices) {
+		return *s
+	}
+	return near
 }
 
 // origins returns that of each of the sheet's shells. One that is like no shell of the source gets all of it.
 func (sheet *placedSheet) origins() []*origin {
 	source := place(sheet.Source, &sheet.toStack)
-	origins := slices.Repeat([]*origin{newOrigin(source)}, sheet.shellCount)
+	origins := slices.Repeat([]*origin{{Surface: source}}, sheet.shellCount)
 	if sheet.shellCount == 1 {
 		return origins
 	}
@@ -38,7 +83,7 @@ func (sheet *placedSheet) origins() []*origin {
 	indices := byShell(source.Indices, shellOf, count)
 	for i, m := range matches {
 		if m.shell != unmatched {
-			origins[i] = newOrigin(Surface{source.Positions, indices[m.shell]})
+			origins[i] = &origin{Surface: Surface{source.Positions, indices[m.shell]}}
 		}
 	}
 	return origins

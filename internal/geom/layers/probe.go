@@ -41,6 +41,8 @@ func (s span) bothSides() bool { return s.least < 0 && s.most > 0 }
 // A probe is one task's scratch space for asking the sources.
 type probe struct {
 	*memory
+	// box holds every place that this round asks about.
+	box mesh.Box
 	// guesses are the source faces last found on each side.
 	guesses [2]uint32
 }
@@ -74,7 +76,7 @@ func (b *probe) ask(p *pair, at *spot) verdict {
 	x, y, z := b.corners(p.own)
 	from := x.Add(y.Sub(x).Scale(at.own.Y)).Add(z.Sub(x).Scale(at.own.Z))
 	starts := [2]mesh.Vec3{from, from.Add(p.axis.Scale(at.gap))}
-	var sources [2]*origin
+	var trees [2]*bvh.Tree
 	var lines [2]bvh.Line
 	var heights [2]float64
 	var normals [2]mesh.Vec3
@@ -82,15 +84,15 @@ func (b *probe) ask(p *pair, at *spot) verdict {
 	for side, face := range [2]uint32{p.own, p.other} {
 		f := &b.faces[face]
 		layer := &b.layers[f.layer]
-		source := b.origins[layer.sheet]()[layer.shell]
+		source, tree := b.origins[layer.sheet]()[layer.shell].within(b.box)
 		facing := sign(f.normal.Dot(p.axis))
 		line := bvh.Line{Origin: starts[side], Direction: p.axis.Scale(facing), Behind: f.stray, Ahead: f.stray}
-		hit, found := source.tree().Cross(line, min(b.guesses[side], uint32(source.faces()-1)))
+		hit, found := tree.Cross(line, min(b.guesses[side], uint32(source.faces()-1)))
 		if !found {
 			return verdict{silent: true}
 		}
 		b.guesses[side] = hit.Face
-		sources[side], lines[side] = source, line
+		trees[side], lines[side] = tree, line
 		heights[side] = source.height(hit.Face, from, p.axis)
 		normals[side] = source.cross(hit.Face).Unit().Scale(facing)
 		distances[side] = abs(hit.Distance)
@@ -101,7 +103,7 @@ func (b *probe) ask(p *pair, at *spot) verdict {
 	}
 	// A line that passes the rim of a face's source may meet another part of it, further off.
 	for side := 0; side < 2 && gap*at.gap < 0; side++ {
-		_, nearer := sources[side].tree().Nearest(starts[side], lines[side].Direction, distances[side]/2-clearanceShare)
+		_, nearer := trees[side].Nearest(starts[side], lines[side].Direction, distances[side]/2-clearanceShare)
 		if nearer && distances[side] > 2*clearanceShare {
 			return verdict{silent: true}
 		}

@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/voxkiln/voxkiln/internal/base/heap"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/project"
 	"github.com/voxkiln/voxkiln/pipeline"
@@ -82,6 +83,7 @@ func (r *run) attempt(ctx context.Context, j *job) (*attempt, error) {
 
 	baking, stop := context.WithCancel(ctx)
 	defer stop()
+	heap.UseHugePages(heap.Most)
 	a := &attempt{inputs: inputs{Pipeline: pipeline.Version, Recipe: j.settings, Source: j.Path}}
 	a.baked, a.err = pipeline.Bake(baking, source, pipeline.Options{
 		Asset: j.ID, Recipe: j.Recipe, Limits: r.Limits,

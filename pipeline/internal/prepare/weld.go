@@ -1,6 +1,8 @@
 package prepare
 
 import (
+	"runtime"
+
 	"github.com/voxkiln/voxkiln/internal/base/figures"
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/recipe"
@@ -8,11 +10,27 @@ import (
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
+// Once manyVertices have been merged, their memory is reclaimed at once. It is most of the heap, which would otherwise grow beyond it.
+const manyVertices = 1 << 20
+
+func verticesOf(s *scene.Scene) (count int) {
+	for _, m := range s.Meshes() {
+		for _, p := range m.Primitives {
+			count += len(p.Geometry.Positions)
+		}
+	}
+	return count
+}
+
 // Weld merges equal vertices, closes cracks and makes winding consistent, whether or not anything will be decimated.
 // It refuses a scene that is then empty, or piled too deep.
 func Weld(s *scene.Scene, limits recipe.Limits) (*scene.Scene, fault.Findings, error) {
 	var findings fault.Findings
+	before := verticesOf(s)
 	total := s.Weld()
+	if before-verticesOf(s) >= manyVertices {
+		runtime.GC()
+	}
 	if total.Snapped > 0 {
 		findings.Add(fault.CracksClosed, "%s points were moved by under 0.001%% of their mesh's size to close cracks",
 			figures.Count(total.Snapped))
