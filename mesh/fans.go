@@ -19,7 +19,9 @@ type directions struct{ x, y, z [lanes]float32 }
 
 func (d *directions) set(lane int, v Vec3) { d.x[lane], d.y[lane], d.z[lane] = v.X, v.Y, v.Z }
 
-func (d *directions) dot(lane int, v Vec3) float32 { return v.Dot(Vec3{d.x[lane], d.y[lane], d.z[lane]}) }
+func (d *directions) dot(lane int, v Vec3) float32 {
+	return v.Dot(Vec3{d.x[lane], d.y[lane], d.z[lane]})
+}
 
 // fans find the nearest face around any point of a surface. Those of point p start at all[first[p]].
 type fans struct {

@@ -222,4 +222,3 @@ func (s *surface) nudge(p uint32, move Vec3) {
 		move = move.Scale(0.5)
 	}
 }
-

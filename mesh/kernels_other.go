@@ -16,4 +16,6 @@ func rewire(rings []ring, u uint32, around []uint32) bool { return rewirePortabl
 
 func (f *fan) nearest(offset, normal *Vec3) uint32 { return f.nearestPortably(offset, normal) }
 
-func (s *surface) cut(ring []corner, x *contour, side, height float32) cut { return s.cutPortably(ring, x, side, height) }
+func (s *surface) cut(ring []corner, x *contour, side, height float32) cut {
+	return s.cutPortably(ring, x, side, height)
+}

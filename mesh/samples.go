@@ -230,4 +230,6 @@ func (s *surface) walk(x *sample, frames []frame, fans *fans) {
 	}
 }
 
-func (s *surface) nearestPoint(where spot) uint32 { return s.faces[where.face].point[where.nearestCorner()] }
+func (s *surface) nearestPoint(where spot) uint32 {
+	return s.faces[where.face].point[where.nearestCorner()]
+}

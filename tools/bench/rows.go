@@ -37,8 +37,8 @@ const meshOnly = "bake --outputs mesh --textures none"
 
 func (b *bench) simplifying(in input, words string) func() row {
 	return func() row {
-		r := versus(b.own(in, words), b.npmGltfpack(in))
-		r.others = []*trial{b.nativeGltfpack(in), b.gltfTransform(in)}
+		r := versus(b.own(in, words), b.nativeGltfpack(in))
+		r.others = []*trial{b.npmGltfpack(in), b.gltfTransform(in)}
 		return r
 	}
 }
@@ -59,10 +59,10 @@ func (b *bench) targets() []plan {
 		hulls = given(filepath.Base(b.hulls), b.hulls)
 	}
 	return []plan{
-		{"mesh-138", target{Time: 0.5}, b.simplifying(raw138, meshOnly)},
-		{"mesh-830", target{Time: 0.4, PeakBytes: 300 * mebibyte}, b.simplifying(raw830, meshOnly)},
+		{"mesh-138", target{Time: 0.9}, b.simplifying(raw138, meshOnly)},
+		{"mesh-830", target{Time: 0.5, PeakBytes: 200 * mebibyte}, b.simplifying(raw830, meshOnly)},
 		{"bake-138", target{Time: 3}, b.simplifying(raw138, "bake")},
-		{"bake-830", target{Time: 1.5, PeakBytes: 450 * mebibyte}, b.simplifying(raw830, "bake")},
+		{"bake-830", target{Time: 1.2, PeakBytes: 450 * mebibyte}, b.simplifying(raw830, "bake")},
 		{"voxels-512", target{Time: 0.15}, b.voxelising(raw138, 512, "--fill surface")},
 		{"voxels-256", target{Time: 0.3}, b.voxelising(raw138, 256, "--fill solid")},
 		{"voxels-2048", target{PeakBytes: 1024 * mebibyte}, func() row {
@@ -84,7 +84,7 @@ func (b *bench) targets() []plan {
 		{"threads", target{Time: 1 / 1.6}, func() row {
 			return versus(b.own(raw830, "bake", "GOMAXPROCS=2"), b.own(raw830, "bake", "GOMAXPROCS=1"))
 		}},
-		{"cluster", target{Time: 1.3}, func() row {
+		{"cluster", target{Time: 1.2}, func() row {
 			models := b.variants(raw138)
 			return versus(b.clustered(models), slices.Compact([]*trial{b.locally(models, 1), b.locally(models, runtime.NumCPU())})...)
 		}},

@@ -14,7 +14,7 @@ func TestCodesInterleaveAndSortStably(t *testing.T) {
 		t.Errorf("the code is %b", got)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, n := range []int{0, 1, 100_000} {
+	for _, n := range []int{0, 1, 300, 100_000} {
 		items := make([]uint32, n)
 		codes := make([]uint32, n)
 		for i := range items {

@@ -39,7 +39,9 @@ func With[S any](n int, scratch func() S, do func(s S, i int)) {
 		failure atomic.Pointer[any]
 	)
 	for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+		unstarted.RLock()
 		helpers.Go(func() {
+			unstarted.RUnlock()
 			defer func() {
 				if cause := recover(); cause != nil {
 					failure.Store(&cause)
@@ -56,6 +58,16 @@ func With[S any](n int, scratch func() S, do func(s S, i int)) {
 		}
 	}()
 	work()
+}
+
+// unstarted is read-locked for each of a loop's threads that has yet to get a core.
+var unstarted sync.RWMutex
+
+// GiveWay lets every loop that is waiting for a core have the caller's first. Work that nothing waits for yet
+// calls it often, and so fills the time that the rest leaves idle.
+func GiveWay() {
+	unstarted.Lock()
+	defer unstarted.Unlock()
 }
 
 // Start calls do beside its caller. wait returns when do has, and resumes its panic, if any.

@@ -54,12 +54,12 @@ func (r *Reference) Metres(percent float64) float64 {
 func (r *Reference) Prepare(ctx context.Context) {
 	f := newFrame()
 	for view := 0; view < views && ctx.Err() == nil; view++ {
-		r.shot(f, view)
+		r.shot(f, view, parallel.GiveWay)
 	}
 }
 
-func (r *Reference) shot(f *render.Frame, view int) *shot {
-	r.drawn[view].Do(func() { r.shots[view] = shoot(f, r.model, r.cameras[view]) })
+func (r *Reference) shot(f *render.Frame, view int, pause func()) *shot {
+	r.drawn[view].Do(func() { r.shots[view] = shoot(f, r.model, r.cameras[view], pause) })
 	return r.shots[view]
 }
 
@@ -71,11 +71,11 @@ func (r *Reference) Compare(ctx context.Context, m *shade.Model) (*voxkilnv1.Qua
 		if ctx.Err() != nil {
 			return
 		}
-		result := shoot(f, m, r.cameras[view])
+		result := shoot(f, m, r.cameras[view], func() {})
 		if ctx.Err() != nil {
 			return
 		}
-		source := r.shot(f, view)
+		source := r.shot(f, view, func() {})
 		tallies[view] = compare(source, result)
 		from[view] = r.distances(ctx, source, result, m)
 		to[view] = r.distances(ctx, result, source, r.model)

@@ -43,12 +43,14 @@ type probe struct {
 
 func newFrame() *render.Frame { return render.NewInspection(2 * side) }
 
-func shoot(f *render.Frame, m *shade.Model, camera render.Camera) *shot {
+// shoot calls pause before each row.
+func shoot(f *render.Frame, m *shade.Model, camera render.Camera, pause func()) *shot {
 	f.Draw(m, camera)
 	s := &shot{pixels: make([]pixel, side*side), probes: make([]probe, 0, side*side/pointSpacing/pointSpacing)}
 	var quads [side]render.Quad
 	var inside [side]uint8
 	for y := range side {
+		pause()
 		f.Shade(y, quads[:])
 		f.Inside(y, inside[:])
 		for x := range quads {

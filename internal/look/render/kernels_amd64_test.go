@@ -3,6 +3,7 @@
 package render
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
 )
 
@@ -82,6 +84,58 @@ func TestVectorsLightAsPortableCodeDoes(t *testing.T) {
 		portable.lightPortably(n)
 		if !slices.Equal(vector.gain[:n], portable.gain[:n]) || !slices.Equal(vector.sheen[:n], portable.sheen[:n]) {
 			t.Fatalf("trial %d: the gains are %v and %v", trial, vector.gain[:n], portable.gain[:n])
+		}
+	}
+}
+
+// The faces are of all sizes, and pass through one another. Odd sides leave quads over at the end of a row.
+func TestVectorsSeeAModelAsPortableCodeDoes(t *testing.T) {
+	random := needVectors(t)
+	defer func() { cpu.X86.HasAVX2 = true }()
+	point := func(size float32) mesh.Vec3 {
+		return mesh.Vec3{X: random.Float32(), Y: random.Float32(), Z: random.Float32()}.Scale(size)
+	}
+	for trial := range 6 {
+		g := &mesh.Mesh{Attributes: []mesh.Attribute{{Name: mesh.Color, Width: 3}}}
+		for face := range 2001 {
+			for at := point(1); len(g.Indices) < 3*face+3; {
+				colour := point(1)
+				g.Indices = append(g.Indices, uint32(len(g.Positions)))
+				g.Positions = append(g.Positions, at.Add(point([]float32{0.02, 0.08, 0.3}[face%3])))
+				g.Attributes[0].Values = append(g.Attributes[0].Values, colour.X, colour.Y, colour.Z)
+			}
+		}
+		material := scene.DefaultMaterial()
+		material.DoubleSided = trial%2 == 1
+		in := scene.Instance{World: mesh.Identity(), Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: g, Material: material}}}}
+		model, err := shade.NewModel([]scene.Instance{in}, shade.NewImages())
+		if err != nil {
+			t.Fatal(err)
+		}
+		side := 61 + trial
+		see := func(vectors bool) (quads []Quad, inside []uint8, exposure []float32) {
+			cpu.X86.HasAVX2 = vectors
+			f := NewInspection(2 * side)
+			f.Draw(model, Around(model).From(Front))
+			f.textured = trial%3 == 2
+			quads, inside = make([]Quad, side*side), make([]uint8, side*side)
+			for y := range side {
+				f.Shade(y, quads[y*side:][:side])
+				f.Inside(y, inside[y*side:][:side])
+			}
+			exposure, _ = Exposure(context.Background(), model, 3, side)
+			return quads, inside, exposure
+		}
+		quads, inside, exposure := see(true)
+		wantQuads, wantInside, wantExposure := see(false)
+		if !slices.Equal(quads, wantQuads) || !slices.ContainsFunc(quads, func(q Quad) bool { return q.Covered == 3 && q.Lit.X > 0 }) {
+			t.Errorf("trial %d: the colours differ, or are missing", trial)
+		}
+		if !slices.Equal(inside, wantInside) || !slices.Contains(inside, 4) {
+			t.Errorf("trial %d: the insides differ, or are missing", trial)
+		}
+		if !slices.Equal(exposure, wantExposure) || !slices.Contains(exposure, 0) || slices.Max(exposure) < 0.5 {
+			t.Errorf("trial %d: the exposures differ, or are all alike", trial)
 		}
 	}
 }
