@@ -42,8 +42,8 @@ func (src *source) thinned(ctx context.Context, parts []Part, faces int) []Part 
 			own := few[:min(len(few), hi-lo)]
 			src.describe(p, lo, own)
 			for i, id := range ids[int(first)+lo:][:len(own)] {
-				own[i].position = positions[int(first)+lo+i]
 				nodes[id] = own[i]
+				nodes[id].position = positions[int(first)+lo+i]
 				if !held || own[i].reach > 0 {
 					rings[id].copies = copies
 				}

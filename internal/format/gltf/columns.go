@@ -143,8 +143,11 @@ func (r *reader) readInterleaved(def *primitiveDef, positions *accessorDef) erro
 		if err := errors.Join(r.ctx.Err(), r.charge(4*int64(all.count)*int64(columns[i].width))); err != nil {
 			return err
 		}
-		columns[i].out = make([]float32, all.count*columns[i].width)
-		r.interleaved[indices[i]] = columns[i].out
+	}
+	// Clearing fresh memory takes as long as filling it.
+	parallel.Each(len(columns), func(i int) { columns[i].out = make([]float32, all.count*columns[i].width) })
+	for i, c := range columns {
+		r.interleaved[indices[i]] = c.out
 	}
 	return decodeColumns(all, columns...)
 }

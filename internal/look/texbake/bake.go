@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/geom/atlas"
 	"github.com/voxkiln/voxkiln/internal/geom/bvh"
 	"github.com/voxkiln/voxkiln/internal/imaging"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
@@ -69,10 +70,26 @@ type baker struct {
 	tile    image.Point
 }
 
+// A packing is the charts' layout for one side.
+type packing struct {
+	atlas.Layout
+	side int
+	fits bool
+}
+
+// Pack lays the charts out ahead of a Bake of that side. It mostly takes one core, so it is best done beside other work.
+func (u *Unwrapped) Pack(side int) {
+	if u.packed.side != side {
+		u.packed.side = side
+		u.packed.Layout, u.packed.fits = u.atlas.Pack(side, min(max(3*float64(side)/1024, 2*margin), 6))
+	}
+}
+
 // Bake fills maps of side x side texels, each texel from samples x samples points, at most 4 x 4.
 func (u *Unwrapped) Bake(ctx context.Context, side, samples int) (*Baked, error) {
-	layout, fits := u.atlas.Pack(side, min(max(3*float64(side)/1024, 2*margin), 6))
-	if !fits {
+	u.Pack(side)
+	layout := u.packed.Layout
+	if !u.packed.fits {
 		return nil, ErrCrowded
 	}
 	b := &baker{Baked: u.newBaked(side), sources: u.sources, facets: make([]facet, len(layout.UVs))}

@@ -76,7 +76,9 @@ func (s *sampler) takeTile(left, top int) (more bool) {
 			}
 			normal := unit(f.normal.at(c.u, c.v))
 			c.owner = unowned
-			s.pending = append(s.pending, texel{y*len(row) + x, f, c.u, c.v, normal})
+			s.pending = append(s.pending, texel{}) // A struct that has just been built is slow to copy.
+			t := &s.pending[len(s.pending)-1]
+			t.at, t.facet, t.u, t.v, t.normal = y*len(row)+x, f, c.u, c.v, normal
 			// Filtering takes less of a texel, the further that is beyond its face.
 			near := 1 - root(c.distance2)/margin
 			s.Seen[y*len(row)+x] = uint8(max(imaging.FullySeen*f.seen*near*near, 1))
@@ -150,22 +152,26 @@ func (s *sampler) flush() {
 		}
 	}
 	share := 1 / float32(samples)
+	// Short loops let the processor work on several texels' roots at once.
+	var locals [shade.MostLooks]mesh.Vec3
+	for k := range s.pending {
+		locals[k] = s.pending[k].local(sum(&l.Normal[0], &l.Normal[1], &l.Normal[2], k*samples, samples))
+	}
 	for k := range s.pending {
 		t := &s.pending[k]
 		from := k * samples
-		var base, shading mesh.Vec3
+		var base mesh.Vec3
 		var alpha, weights float32
 		for i := from; i < from+samples; i++ {
 			weight := l.Alpha[i] + 1e-3
 			base = base.Add(vector(&l.Base, i).Scale(weight))
-			shading = shading.Add(vector(&l.Normal, i))
 			alpha += l.Alpha[i]
 			weights += weight
 		}
 		alpha *= share
 		s.storeColour(Base, t.at, base.Scale(1/weights), level(alpha))
 		widen(&s.ranges[Base][3], alpha)
-		s.storeData(Normal, t.at, t.local(shading).Add(mesh.Vec3{X: 1, Y: 1, Z: 1}).Scale(0.5))
+		s.storeData(Normal, t.at, locals[k].Add(mesh.Vec3{X: 1, Y: 1, Z: 1}).Scale(0.5))
 		if s.images[Surface] != nil {
 			s.storeData(Surface, t.at, sum(&l.Occlusion, &l.Roughness, &l.Metallic, from, samples).Scale(share))
 		}

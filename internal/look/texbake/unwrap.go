@@ -25,6 +25,7 @@ type Target struct {
 
 // Unwrapped is targets cut into charts, ready to bake at any size.
 type Unwrapped struct {
+	packed  packing
 	sources []*shade.Model
 	atlas   *atlas.Atlas
 	// meshes are the targets', split along the seams and with normals.

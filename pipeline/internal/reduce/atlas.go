@@ -99,6 +99,9 @@ func (s *search) unwrap(ctx context.Context, d *draft, batches []*batch) (err er
 	if err != nil {
 		return err
 	}
+	if ctx.Err() == nil {
+		unwrapped.Pack(side)
+	}
 	d.atlas = &bakedAtlas{Unwrapped: unwrapped, batches: batches, side: side, detail: math.Sqrt(max(2*faces, texels))}
 	d.atlas.mostSamples = effortOf(s.settings).mostSamples
 	return nil
