@@ -98,8 +98,9 @@ func (r Request) clipTimes() ([]float64, error) {
 		times[i] = roundTime(step * float64(i))
 	}
 	worst := r.Manifest.Quality.GetWorstPose()
-	if worst != nil && worst.Clip != nil && *worst.Clip == *pose.Clip && worst.Namesakes == pose.Namesakes {
-		times[int(min(math.Round(worst.Seconds/step), float64(len(times)-1)))] = worst.Seconds
+	inClip := worst != nil && worst.Clip != nil && *worst.Clip == *pose.Clip && worst.Namesakes == pose.Namesakes
+	if inClip && worst.Seconds > 0 && worst.Seconds < length { // It takes the place of the nearest frame, but for the ends.
+		times[min(max(int(math.Round(worst.Seconds/step)), 1), len(times)-2)] = worst.Seconds
 	}
 	return times, nil
 }
