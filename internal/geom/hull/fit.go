@@ -11,7 +11,7 @@ import (
 func Fit(points []mesh.Vec3, opt Options, slack float32) *Hull {
 	const enoughVertices, rounds = 512, 4
 	whole := Of(points, Options{Vertices: enoughVertices, Tolerance: opt.Tolerance / 2, Thickness: opt.Thickness})
-	h := Of(whole.corners(), opt)
+	h := whole.coarser(opt, 2*slack)
 	shortfall, reach := h.shortfall(whole.Positions)
 	slack = max(slack, shortfall/2)
 	for round := 0; round < rounds && shortfall > 1.05*slack; round++ {
@@ -19,6 +19,28 @@ func Fit(points []mesh.Vec3, opt Options, slack float32) *Hull {
 		shortfall, reach = h.shortfall(whole.Positions)
 	}
 	return Of(h.corners(), opt)
+}
+
+// coarser returns a hull of some of the corners. On a round shape the furthest first can leave one wide gap
+// by chance, so while it falls short by more than enough, it tries again without each share of them in turn.
+func (h *Hull) coarser(opt Options, enough float32) *Hull {
+	const shares = 6
+	corners := h.corners()
+	best := Of(corners, opt)
+	least, _ := best.shortfall(h.Positions)
+	for share := 0; share < shares && least > enough && len(corners) > 2*opt.Vertices; share++ {
+		var some []mesh.Vec3
+		for i, p := range corners {
+			if i%shares != share {
+				some = append(some, p)
+			}
+		}
+		try := Of(some, opt)
+		if shortfall, _ := try.shortfall(h.Positions); shortfall < least {
+			best, least = try, shortfall
+		}
+	}
+	return best
 }
 
 // shortfall returns how far outside the furthest of some points is, and how far that one is from the centre.
