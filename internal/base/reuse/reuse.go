@@ -1,5 +1,5 @@
 // Package reuse keeps a temporary file for a moment after its use, for the next piece of work. To write over
-// a file's cached pages takes about a third of the processor time that new ones do.
+// a file's cached pages takes under half the processor time that new ones do.
 package reuse
 
 import (

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -212,6 +213,12 @@ func (s aged) Stat(ctx context.Context, key string) (store.Info, error) {
 		info.Modified = info.Modified.Add(-s.by)
 	}
 	return info, err
+}
+
+func (s aged) Open(ctx context.Context, key string) (io.ReadSeekCloser, store.Info, error) {
+	body, info, err := s.Store.Open(ctx, key)
+	info.Modified = info.Modified.Add(-s.by)
+	return body, info, err
 }
 
 func TestEventsAreRecordedAndKeptOnlyWhileTheyAreWanted(t *testing.T) {
