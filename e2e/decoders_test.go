@@ -53,7 +53,7 @@ func TestLoadersKeepToTheirDecoders(t *testing.T) {
 	t.Parallel()
 	site, _ := exampleSite(t)
 	address := embedded(t, "--cors-origin", site)
-	voxkiln(t, 0, "upload", writeFile(t, "packed.glb", tumbler()), "--outputs", "mesh", "--textures", "keep",
+	voxkiln(t, 0, "upload", writeFile(t, "packed.glb", stillEgg()), "--outputs", "mesh", "--textures", "keep",
 		"--engine", "three", "--server", address)
 	importModels(t, address, map[string][]byte{"draco": dracoBall(t), "pointing": dracoBall(t, "KHR_animation_pointer")})
 
@@ -89,7 +89,7 @@ func TestLoadersKeepToTheirDecoders(t *testing.T) {
 func TestAnAssetMovesBetweenEngines(t *testing.T) {
 	t.Parallel()
 	address := embedded(t)
-	source := writeFile(t, "egg.glb", tumbler())
+	source := writeFile(t, "egg.glb", stillEgg())
 	expect := func(want string, args ...string) {
 		t.Helper()
 		voxkiln(t, 0, append(args, "--server", address)...)

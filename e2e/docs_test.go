@@ -254,13 +254,9 @@ func TestTheManualsCommandsRun(t *testing.T) {
 
 // printTutorialStatus opens the address that it is given, and prints the page's status line.
 const printTutorialStatus = `
-import { execSync } from 'node:child_process';
-import { chromium } from 'playwright-core';
+import { launchChromium } from './browser/chromium.js';
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM || execSync('command -v chromium').toString().trim(),
-  args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update'],
-});
+const browser = await launchChromium({ webgl: true });
 try {
   const page = await browser.newPage({ viewport: { width: 320, height: 200 } });
   page.setDefaultTimeout(120_000);

@@ -10,10 +10,10 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/voxkiln/voxkiln/internal/format/gltf"
 	"github.com/voxkiln/voxkiln/internal/recipe"
@@ -33,8 +33,8 @@ func pngOf(side int, at func(u, v float64) (r, g, b float64)) *scene.Image {
 	return must(scene.NewImage(encoded.Bytes()))
 }
 
-// tumbler is an egg with a reddish colour map and a rippled normal map, which a clip turns, slides and stretches.
-func tumbler() []byte {
+// newEgg has a reddish colour map and a rippled normal map.
+func newEgg() *scene.Node {
 	m := scene.DefaultMaterial()
 	m.Metallic = 0
 	grain := rand.New(rand.NewPCG(1, 1)) // Without it the PNG is smaller than any KTX2, and a tight budget keeps that.
@@ -50,9 +50,15 @@ func tumbler() []byte {
 	ball := shapes.Bare(shapes.Icosphere(3))
 	ball = shapes.With(ball, mesh.Normal, func(at mesh.Vec3) []float32 { return []float32{at.X, at.Y, at.Z} })
 	ball = shapes.With(ball, "TEXCOORD_0", func(at mesh.Vec3) []float32 { return []float32{0.5 + 0.49*at.X, 0.5 + 0.49*at.Y} })
-	egg := &scene.Node{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: ball, Material: m}}}}
+	return &scene.Node{Mesh: &scene.Mesh{Primitives: []*scene.Primitive{{Geometry: ball, Material: m}}}}
+}
 
-	clip := &scene.Clip{}
+// stillEgg bakes several times faster than a tumbler, as it is judged in one pose.
+func stillEgg() []byte { return must(gltf.Write(&scene.Scene{Roots: []*scene.Node{newEgg()}})) }
+
+// tumbler is an egg that a clip turns, slides and stretches.
+func tumbler() []byte {
+	egg, clip := newEgg(), &scene.Clip{}
 	for _, path := range []scene.Path{scene.PathRotation, scene.PathTranslation, scene.PathScale} {
 		keys := &scene.Keyframes{}
 		for i := range 301 {
@@ -109,30 +115,30 @@ func basisModes(glb []byte) string {
 
 func TestEnginesDrawWhatIsBakedForThem(t *testing.T) {
 	t.Parallel()
+	moving, still := writeFile(t, "moving.glb", tumbler()), writeFile(t, "still.glb", stillEgg())
+	bake := func(t *testing.T, source string, args ...string) []byte {
+		return must(os.ReadFile(baked(t, source, append(args, "--textures", "keep")...)))
+	}
+	core := bake(t, moving, "--engine", "core")
+	contains(t, string(core), `"componentType":5122`)
 	for _, engine := range []string{"three", "babylon"} {
 		t.Run(engine, func(t *testing.T) {
 			t.Parallel()
-			site, tree := exampleSite(t)
-			source := filepath.Join(tree, "source.glb")
-			if err := os.WriteFile(source, tumbler(), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			bake := func(folder string, args ...string) []byte {
-				dir := filepath.Join(tree, folder)
-				voxkiln(t, 0, append([]string{"bake", source, "-o", dir, "--outputs", "mesh", "--textures", "keep"}, args...)...)
-				return must(os.ReadFile(filepath.Join(dir, "model.glb")))
-			}
-			contains(t, string(bake("core", "--engine", "core")), `"componentType":5122`)
-			packed := bake("packed", "--engine", engine)
+			packed := bake(t, moving, "--engine", engine)
 			contains(t, string(packed), recipe.ExtMeshopt, recipe.ExtQuantisation, recipe.ExtKTX2, `"byteStride":16,`)
 			contains(t, basisModes(packed), "UASTC")
 			// A bake turns to ETC1S when it is short of bytes. If it never does, it fails on its budget in the end.
-			for tight := packed; !strings.Contains(basisModes(tight), "ETC1S") || len(tight) == len(packed); {
-				tight = bake("tight", "--engine", engine, "--max-bytes", fmt.Sprint(len(tight)*92/100))
+			tight := packed
+			for !strings.Contains(basisModes(tight), "ETC1S") || len(tight) == len(packed) {
+				tight = bake(t, still, "--engine", engine, "--max-bytes", fmt.Sprint(len(tight)*92/100))
 			}
+			site, tree := exampleSite(t)
+			must(0, os.CopyFS(tree, fstest.MapFS{
+				"source.glb": {Data: tumbler()}, "core.glb": {Data: core}, "packed.glb": {Data: packed}, "tight.glb": {Data: tight},
+			}))
 
-			views := viewInEngine(t, engine, site, "/tree/source.glb", "/tree/packed/model.glb", "/tree/tight/model.glb",
-				"/tree/source.glb#1", "/tree/packed/model.glb#1", "/tree/core/model.glb#1")
+			views := viewInEngine(t, engine, site, "/tree/source.glb", "/tree/packed.glb", "/tree/tight.glb",
+				"/tree/source.glb#1", "/tree/packed.glb#1", "/tree/core.glb#1")
 			if moved := difference(views[0].Colours, views[3].Colours); moved < 50 || difference(views[0].Lit, views[0].Colours) < 50 {
 				t.Errorf("the clip changes the source's picture by %d, or the light does not", moved)
 			}

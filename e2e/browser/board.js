@@ -2,18 +2,11 @@
 // Opens the example board at each address, and prints a JSON list of what it shows and what it requested.
 // Where a slot was refused for the total, it then unloads the first and retries that one, and prints that too.
 // If SCREENSHOTS names a folder, it saves a picture of each there.
-import { execFileSync } from 'node:child_process';
 import path from 'node:path';
-import { chromium } from 'playwright-core';
+import { launchChromium } from './chromium.js';
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
-  args: [
-    '--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update',
-    // A page under this name is on loopback, and yet is not a secure context.
-    '--host-resolver-rules=MAP game.test 127.0.0.1', '--no-proxy-server',
-  ],
-});
+// A page under this name is on loopback, and yet is not a secure context.
+const browser = await launchChromium({ webgl: true, args: ['--host-resolver-rules=MAP game.test 127.0.0.1', '--no-proxy-server'] });
 
 // Runs in the page. The toadstool's cap is the only strong red on the board.
 async function look(png) {

@@ -1,14 +1,10 @@
 // Usage: node cache.js SITE SERVER TOKEN SHA256
 // From a page of SITE, with the browser's cache on, loads the asset "a" and prints as JSON how each step ended.
 // Between two of them it posts to SITE's /expire, after which the signed URLs so far must be dead.
-import { execFileSync } from 'node:child_process';
-import { chromium } from 'playwright-core';
+import { launchChromium } from './chromium.js';
 
 const [site, ...args] = process.argv.slice(2);
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
-  args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update', '--no-proxy-server'],
-});
+const browser = await launchChromium({ args: ['--no-proxy-server'] });
 try {
   const page = await browser.newPage();
   await page.goto(`${site}/client/js/`);

@@ -1,20 +1,16 @@
 // Usage: node inspect.js FILE[?variant=NAME][&seconds=N]...
 // Prints a JSON list of what the Khronos validator, and three.js in Chromium, make of each file.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import validator from 'gltf-validator';
-import { chromium } from 'playwright-core';
+import { launchChromium } from './chromium.js';
 
 const root = path.join(import.meta.dirname, '../..');
 const imports = { three: '/node_modules/three/build/three.module.js', 'three/addons/': '/node_modules/three/examples/jsm/' };
 const requests = process.argv.slice(2).map(argument => argument.split('?'));
 const files = requests.map(([file]) => file);
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
-  args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update'],
-});
+const browser = await launchChromium({ webgl: true });
 try {
   const page = await browser.newPage();
   // Every request is answered from disk, so there is no server.

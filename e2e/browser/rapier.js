@@ -2,6 +2,7 @@
 // Stands the shapes on a floor at Y = 0 in Rapier, lets each ball of a JSON list loose alone, and prints where each is after three seconds.
 import { readFileSync } from 'node:fs';
 import process from 'node:process';
+import { setFlagsFromString } from 'node:v8';
 import RAPIER from '@dimforge/rapier3d-compat';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 
@@ -33,6 +34,8 @@ function simulate(hulls, ball) {
   return { at: body.translation(), speed: Math.hypot(x, y, z) };
 }
 
+// Optimising Rapier would take five times as long as running it.
+setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
 await RAPIER.init();
 const { scene } = await new GLTFLoader().parseAsync(new Uint8Array(readFileSync(process.argv[2])).buffer, '');
 const hulls = scene.children.map(node => new Float32Array(node.geometry.attributes.position.clone().array));

@@ -1,16 +1,12 @@
 // Usage: node run.js ORIGIN ENGINE PATH[#SECONDS]...
 // Draws each GLB in three.js or Babylon.js, in Chromium. ORIGIN serves the repository and the files.
 // It prints JSON: the views, the engine's lists of extensions, and whatever went wrong on the page.
-import { execFileSync } from 'node:child_process';
-import { chromium } from 'playwright-core';
+import { launchChromium } from '../chromium.js';
 
 const [origin, engine, ...files] = process.argv.slice(2);
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM || execFileSync('sh', ['-c', 'command -v chromium']).toString().trim(),
-  args: [
-    '--use-angle=swiftshader', '--enable-unsafe-swiftshader', '--disable-background-networking', '--disable-component-update',
-    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server', // No request can leave this machine.
-  ],
+const browser = await launchChromium({
+  webgl: true,
+  args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server'], // No request can leave this machine.
 });
 try {
   const page = await browser.newPage();

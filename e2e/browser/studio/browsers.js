@@ -4,10 +4,7 @@ import { execFileSync } from 'node:child_process';
 const onPath = (...names) => execFileSync('sh', ['-c', names.map(name => `command -v ${name}`).join(' || ')]).toString().trim();
 
 export const browsers = {
-  chromium: async () => (await import('playwright-core')).chromium.launch({
-    executablePath: process.env.CHROMIUM || onPath('chromium'),
-    args: ['--disable-gpu', '--disable-background-networking', '--disable-component-update'],
-  }),
+  chromium: async () => (await import('../chromium.js')).launchChromium(),
 
   // This channel is a stock Firefox, which Playwright drives by WebDriver BiDi. The package is an earlier playwright-core,
   // since 1.66 opens every context with emulation.setMediaFeaturesOverride, which Firefox ESR 153 does not have.
