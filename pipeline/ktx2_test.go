@@ -231,22 +231,36 @@ func TestGlossKeepsMoreOfANormalMap(t *testing.T) {
 	}
 }
 
-// tinted is a dense ball whose vertex colours have some waves across it.
-func tinted(waves float64) []byte {
-	ball := shapes.With(shapes.Bare(shapes.Icosphere(6)), mesh.Color, func(at mesh.Vec3) []float32 {
+// waved is a dense ball whose vertex colours have some waves across it.
+func waved(waves float64) []byte {
+	ball := shapes.With(shapes.Bare(shapes.Icosphere(5)), mesh.Color, func(at mesh.Vec3) []float32 {
 		return []float32{float32(0.5 + 0.45*math.Sin(waves*float64(at.X))), 0.3, float32(0.5 + 0.45*math.Sin(waves*float64(at.Y)))}
 	})
 	return glb(node(ball, nil))
 }
 
+// hooped is a dense ball with a few sharp hoops of black and white.
+func hooped() []byte {
+	ball := shapes.With(shapes.Bare(shapes.Icosphere(5)), mesh.Color, func(at mesh.Vec3) []float32 {
+		grey := float32(int(2*at.X+2) % 2)
+		return []float32{grey, grey, grey}
+	})
+	for face := range slices.Chunk(ball.Attribute(mesh.Color).Values, 9) {
+		copy(face, slices.Repeat(face[:3], 3))
+	}
+	return glb(node(ball, nil))
+}
+
+// Each halving here loses at most a fifth of what would be noticed, or over five times that.
+// The hoops also take few bytes in KTX2, where noise would be halved to save some.
 func TestTheSizeOfABakedMapFollowsItsContent(t *testing.T) {
 	slow(t)
 	t.Parallel()
-	for waves, want := range map[float64]int{0.2: 128, 6: 256, 120: 512} {
+	for want, source := range map[int][]byte{128: waved(0.1), 256: waved(6), 512: hooped()} {
 		for _, format := range []string{"core", "ktx2"} {
-			b := bake(t, tinted(waves), "image-format="+format, "faces=500", "textures=bake", "max-texture-size=512", "outputs=mesh")
+			b := bake(t, source, "image-format="+format, "faces=500", "textures=bake", "max-texture-size=512", "outputs=mesh")
 			if img := b.image(t, scene.SlotBaseColor); img.Width != want || (img.MIME == imaging.MIMEKTX2) != (format == "ktx2") {
-				t.Errorf("%v waves as %s give %v, want %d wide", waves, format, img.Header, want)
+				t.Errorf("%s gives %v, want %d wide", format, img.Header, want)
 			}
 		}
 	}
@@ -254,8 +268,13 @@ func TestTheSizeOfABakedMapFollowsItsContent(t *testing.T) {
 
 func TestOnlyThePublishedDraftIsCompressed(t *testing.T) {
 	t.Parallel()
-	source := glb(node(shapes.CubeSphere(20), painted(scene.SlotBaseColor, grainy(128))))
-	calls, o := map[string]int{}, options(asKTX2, "faces=200", "outputs=mesh")
+	// The kept image is 12 dB short of ending the contest. A new map must hold all six sides in as many texels, so it loses by 4 dB.
+	chequers := picture(128, func(x, y int) color.NRGBA {
+		grey := uint8(30 + (x/16+y/16)%2*200)
+		return color.NRGBA{grey, grey, grey, 255}
+	})
+	source := glb(node(shapes.CubeSphere(20), painted(scene.SlotBaseColor, chequers)))
+	calls, o := map[string]int{}, options(asKTX2, "faces=400", "max-texture-size=128", "outputs=mesh")
 	o.Timed = func(step string, _ time.Duration) { calls[step]++ }
 	b := baked{must(pipeline.Bake(t.Context(), sourceOf(source), o))}
 	for _, img := range b.scene(t).Images() {
