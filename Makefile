@@ -3,13 +3,14 @@ export CGO_ENABLED := 0
 
 TEST_GROUPS := test-driving test-raced test-computing test-purego test-js
 
-.PHONY: test check $(TEST_GROUPS) chaos bench bench-service build dist compile lint generate tools cluster
+.PHONY: test check $(TEST_GROUPS) chaos bench bench-service build dist compile compile-raced first-lint lint generate tools cluster
 
-# Debug information only slows a first build here.
-test check: export GOFLAGS += -gcflags=all=-dwarf=false
+# Compiling is half of a first run. So there is no debug information, and these modules, in which tests spend little time, are not optimised.
+UNOPTIMISED := github.com/redis github.com/hibiken github.com/minio/minio-go github.com/prometheus github.com/grpc-ecosystem \
+	github.com/santhosh-tekuri github.com/spf13 github.com/tus go.opentelemetry.io go.yaml.in google.golang.org/grpc
+test check: export GOFLAGS += -ldflags=-s -gcflags=all=-dwarf=false $(UNOPTIMISED:%='-gcflags=%/...=-dwarf=false -N -l')
 test:
-	@$(MAKE) --no-print-directory -j 2 tools compile
-	scripts/lint.sh
+	@$(MAKE) --no-print-directory -j 3 first-lint compile-raced
 	@$(MAKE) --no-print-directory --keep-going -j 5 $(TEST_GROUPS)
 
 check: lint
@@ -20,7 +21,14 @@ $(TEST_GROUPS):
 
 # Every later step shares what this compiles while the tools download.
 compile:
-	go build ./...
+	GOGC=400 go build ./...
+
+first-lint: tools compile
+	scripts/lint.sh
+
+# This takes the cores that downloads and linters leave idle.
+compile-raced:
+	GOGC=400 nice -n 19 scripts/test.sh compile-raced
 
 SEED ?= 1
 BAKES ?= 2000

@@ -3,6 +3,9 @@
 set -eu
 cd "$(dirname "$0")/.."
 
+# The Go tools are faster with a larger heap.
+export GOGC="${GOGC:-400}" GOMEMLIMIT="${GOMEMLIMIT:-3GiB}"
+
 run() {
 	echo "+ $*"
 	"$@"
@@ -23,6 +26,6 @@ run node_modules/.bin/eslint .
 run node_modules/.bin/tsc
 run node_modules/.bin/tsc --project e2e/browser/engines
 run go mod tidy -diff
-run go vet ./...
-run env GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l -dwarf=false' ./...
+# Both run go vet's checks: the first on this system's files, the second on those of Windows, and on assembly and generated code.
 run golangci-lint run --allow-parallel-runners ./...
+run go run -exec 'env GOOS=windows GOARCH=amd64' ./tools/vet ./...
