@@ -8,6 +8,20 @@ import { launchChromium } from './chromium.js';
 // A page under this name is on loopback, and yet is not a secure context.
 const browser = await launchChromium({ webgl: true, args: ['--host-resolver-rules=MAP game.test 127.0.0.1', '--no-proxy-server'] });
 
+// Runs in the page. While a clip plays, the board would draw in software without a pause. So its frames wait for drawFrame, or two seconds.
+function rationFrames() {
+  const request = requestAnimationFrame;
+  const waiting = [];
+  globalThis.requestAnimationFrame = callback => waiting.push(callback);
+  globalThis.drawFrame = () => new Promise(resolve => request(time => {
+    resolve();
+    for (const callback of waiting.splice(0)) callback(time);
+  }));
+  const now = () => globalThis.drawFrame().then(later);
+  const later = () => setTimeout(now, 2000);
+  later();
+}
+
 // Runs in the page. The toadstool's cap is the only strong red on the board.
 async function look(png) {
   const image = await createImageBitmap(new Blob([Uint8Array.from(atob(png), c => c.charCodeAt(0))]));
@@ -26,12 +40,13 @@ try {
   for (const url of process.argv.slice(2)) {
     const page = await browser.newPage({ viewport: { width: 1100, height: 700 } });
     page.setDefaultTimeout(120_000);
+    await page.addInitScript(rationFrames);
     const artifacts = [];
     page.on('request', request => artifacts.push(...(request.url().match(/(?<=artifacts\/)\w+/) ?? [])));
     const crashed = new Promise((_, reject) => page.on('pageerror', reject));
     const record = async () => {
       await Promise.race([crashed, page.waitForSelector('ol[aria-busy=false]')]);
-      await page.evaluate(() => new Promise(requestAnimationFrame));
+      await page.evaluate(() => globalThis.drawFrame());
       const png = await page.screenshot(process.env.SCREENSHOTS ? { path: path.join(process.env.SCREENSHOTS, `board-${views.length}.png`) } : {});
       views.push({ ...(await page.evaluate(look, png.toString('base64'))), artifacts: artifacts.splice(0) });
     };
