@@ -44,13 +44,16 @@ func (manifestSink) Get(context.Context, string) ([]byte, store.Version, error) 
 	return nil, store.Absent, store.ErrNotFound
 }
 
-func (manifestSink) Stat(context.Context, string) (store.Info, error) {
-	return store.Info{}, store.ErrNotFound
+func (manifestSink) Open(context.Context, string) (io.ReadSeekCloser, store.Info, error) {
+	return nil, store.Info{}, store.ErrNotFound
 }
 
 func (manifestSink) Put(context.Context, string, io.ReaderAt, int64) error { return nil }
 
 func (s manifestSink) Swap(_ context.Context, key string, data []byte, _ store.Version) (store.Version, error) {
+	if !strings.HasPrefix(key, "manifests/") {
+		return store.Absent, nil
+	}
 	return store.Absent, cmp.Or(s.write(key, data), errSunk)
 }
 
