@@ -11,36 +11,17 @@ import (
 func Fit(points []mesh.Vec3, opt Options, slack float32) *Hull {
 	const enoughVertices, rounds = 512, 4
 	whole := Of(points, Options{Vertices: enoughVertices, Tolerance: opt.Tolerance / 2, Thickness: opt.Thickness})
-	h := whole.coarser(opt, 2*slack)
+	h := Of(whole.corners(), opt)
 	shortfall, reach := h.shortfall(whole.Positions)
-	slack = max(slack, shortfall/2)
-	for round := 0; round < rounds && shortfall > 1.05*slack; round++ {
-		h = Of(h.swollen(1+(shortfall-slack)/reach, whole.Bounds), opt)
+	// The box may hold back the vertices that would close the widest gap, while the rest go further out with each round.
+	var swelled float32
+	for round := 0; round < rounds && shortfall > 1.05*max(slack, swelled); round++ {
+		step := min(shortfall-slack, (shortfall-swelled)/2)
+		swelled += step
+		h = Of(h.swollen(1+step/reach, whole.Bounds), opt)
 		shortfall, reach = h.shortfall(whole.Positions)
 	}
 	return Of(h.corners(), opt)
-}
-
-// coarser returns a hull of some of the corners. On a round shape the furthest first can leave one wide gap
-// by chance, so while it falls short by more than enough, it tries again without each share of them in turn.
-func (h *Hull) coarser(opt Options, enough float32) *Hull {
-	const shares = 6
-	corners := h.corners()
-	best := Of(corners, opt)
-	least, _ := best.shortfall(h.Positions)
-	for share := 0; share < shares && least > enough && len(corners) > 2*opt.Vertices; share++ {
-		var some []mesh.Vec3
-		for i, p := range corners {
-			if i%shares != share {
-				some = append(some, p)
-			}
-		}
-		try := Of(some, opt)
-		if shortfall, _ := try.shortfall(h.Positions); shortfall < least {
-			best, least = try, shortfall
-		}
-	}
-	return best
 }
 
 // shortfall returns how far outside the furthest of some points is, and how far that one is from the centre.
