@@ -31,7 +31,7 @@ func meshMemory(s *scene.Scene, cost scene.Cost, settings *voxkilnv1.Recipe) int
 	kept *= 1 + levels.Share(settings, int(min(cost.Triangles, int64(settings.GetTargetFaces()))))
 	structure += joinMemory(s, cost, settings)
 	if cost.Triangles > int64(settings.GetTargetFaces()) || kept > 1 {
-		structure += reduce.EdgeMemory(settings)
+		structure += reduce.EdgeMemory(settings) + reduce.OpenworkMemory(settings)
 	}
 	return structure + arrayMemory(s, kept) + imageMemory(s, settings) + collisionMemory(cost, settings)
 }

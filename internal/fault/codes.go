@@ -85,6 +85,7 @@ var (
 	PartsUnlisted      = info("PARTS_UNLISTED",
 		"The asset has over 10,000 parts, or 2 MB of their names, and the manifest lists only those")
 	Remeshed             = warning("REMESHED", "A new surface wraps a mesh that fell apart when it was reduced")
+	CardsAdded           = info("CARDS_ADDED", "Masked cards restore the leaves or bars that a coarse mesh could not hold")
 	NormalsAdded         = info("NORMALS_ADDED", "A mesh with no normals was reduced, and given smooth ones")
 	ManyDrawCalls        = warning("MANY_DRAW_CALLS", "The model is over `max-draw-calls`")
 	OtherSceneOverBudget = warning("OTHER_SCENE_OVER_BUDGET",

@@ -61,6 +61,7 @@ export const findingTitles = {
   PREVIEW_SHRUNK: 'The thumbnail was made smaller',
   REFERENCE_DROPPED: 'It names something that it does not have',
   REMESHED: 'The surface was rebuilt',
+  CARDS_ADDED: 'Cards restore fine outlines',
   RESOLUTION_LOWERED: 'The voxels are coarser than planned',
   SHAPES_UNATTACHED: 'A collision shape follows another part',
   SHELL_CANNOT_REMOVE: 'A shell cannot cut into its part',

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/voxkiln/voxkiln/internal/base/parallel"
+	"github.com/voxkiln/voxkiln/internal/geom/bvh"
 	"github.com/voxkiln/voxkiln/internal/look/render"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
@@ -67,6 +68,7 @@ func (r *Reference) shot(f *render.Frame, view int, pause func()) *shot {
 func (r *Reference) Compare(ctx context.Context, m *shade.Model) (*voxkilnv1.Quality, error) {
 	var tallies [views]tally
 	var from, to [views][]float64
+	surface := sync.OnceValue(func() *bvh.Forest { return r.surfaceOf(m) })
 	parallel.With(views, newFrame, func(f *render.Frame, view int) {
 		if ctx.Err() != nil {
 			return
@@ -77,8 +79,8 @@ func (r *Reference) Compare(ctx context.Context, m *shade.Model) (*voxkilnv1.Qua
 		}
 		source := r.shot(f, view, func() {})
 		tallies[view] = compare(source, result)
-		from[view] = r.distances(ctx, source, result, m)
-		to[view] = r.distances(ctx, result, source, r.model)
+		from[view] = r.distances(ctx, source, result, m, surface())
+		to[view] = r.distances(ctx, result, source, r.model, r.model.Forest())
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -120,14 +122,18 @@ func damageFigures(q *voxkilnv1.Quality) []*float64 {
 func round(figure float64) float64 { return math.Round(figure*1e4) / 1e4 }
 
 // distances returns how far the points of a shot are from a model, as shares of the diagonal. same is that model's shot of the same view.
-func (r *Reference) distances(ctx context.Context, from, same *shot, to *shade.Model) (distances []float64) {
-	forest := to.Forest()
+func (r *Reference) distances(ctx context.Context, from, same *shot, to *shade.Model, forest *bvh.Forest) (distances []float64) {
+	guessing := forest == to.Forest()
 	for i, p := range from.probes {
 		if i%side == 0 && ctx.Err() != nil {
 			break
 		}
 		if p.face != render.NoFace {
-			hit, _ := forest.Nearest(p.at, float32(r.diagonal), same.probes[i].face)
+			guess := uint32(render.NoFace)
+			if guessing {
+				guess = same.probes[i].face
+			}
+			hit, _ := forest.Nearest(p.at, float32(r.diagonal), guess)
 			distances = append(distances, float64(hit.Distance)/r.diagonal)
 		}
 	}

@@ -54,6 +54,8 @@ type Baked struct {
 	// images lacks the maps that cannot vary, and blank is the range of a target with only those in it.
 	images [Maps]*image.NRGBA
 	blank  Range
+	// alphas are those of the masks, if there are any.
+	alphas []uint8
 }
 
 // ErrCrowded says that the charts are too many for the size of the atlas.
@@ -65,6 +67,8 @@ type baker struct {
 	sources []*shade.Model
 	reaches []float32
 	facets  []facet
+	// firsts holds the first facet of each target.
+	firsts []int
 	// offsets place a texel's samples about its centre, and tile is how many texels share a search of the source.
 	offsets []point
 	tile    image.Point
@@ -105,9 +109,11 @@ func (u *Unwrapped) Bake(ctx context.Context, side, samples int) (*Baked, error)
 		}
 		b.Meshes[i] = withBuried(b.Meshes[i], u.buried[i])
 		b.reaches = append(b.reaches, reachOf(own))
+		b.firsts = append(b.firsts, first)
 		first += len(own)
 		sourceFaces += u.sources[i].Faces()
 	}
+	b.expect(u.masks)
 	for i := range samples * samples {
 		inTexel := point{float32(i%samples) + 0.5, float32(i/samples) + 0.5}.scale(1 / float32(samples))
 		b.offsets = append(b.offsets, inTexel.sub(point{0.5, 0.5}))
@@ -125,6 +131,9 @@ func (u *Unwrapped) Bake(ctx context.Context, side, samples int) (*Baked, error)
 		s.top = i * bandRows
 		s.bottom = min(side, (i+1)*bandRows)
 		s.assign(b.facets, near[i])
+		if u.masks != nil {
+			s.mask(u.masks)
+		}
 		s.bakeBand()
 		merging.Lock()
 		defer merging.Unlock()

@@ -13,6 +13,9 @@ import (
 func (b *Baked) Image(m Map) *image.NRGBA {
 	img := b.images[m]
 	Fill(img.Pix, b.Seen, img.Rect.Dx())
+	if m == Base {
+		b.applyMask(img.Pix)
+	}
 	return img
 }
 

@@ -21,6 +21,8 @@ type Target struct {
 	Scale float32
 	// Buried, if set, marks the faces that get no texels of their own. They come last in the baked mesh, which has no morph targets.
 	Buried []bool
+	// Mask, if set, gives the base map its alpha. The target then has no buried faces.
+	Mask *Mask
 }
 
 // Unwrapped is targets cut into charts, ready to bake at any size.
@@ -34,6 +36,8 @@ type Unwrapped struct {
 	buried []*mesh.Mesh
 	// seen is how much the texels of each face are.
 	seen []float32
+	// masks are by target, if they have any.
+	masks []*Mask
 }
 
 // Unwrap cuts the targets into charts.
@@ -80,6 +84,9 @@ func Unwrap(ctx context.Context, targets []Target) (*Unwrapped, error) {
 		}
 		u.meshes = append(u.meshes, m)
 		u.sources = append(u.sources, t.Source)
+		if t.Mask != nil {
+			u.masks = append(u.masks, t.Mask)
+		}
 		chartOf = chartOf[t.Mesh.Triangles():]
 	}
 	return u, nil

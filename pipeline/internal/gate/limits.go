@@ -86,7 +86,12 @@ func (v *Verdict) blamesParts() bool {
 
 // OnlyPartsFail reports whether some part is gone or damaged, in a model whose shape as a whole is sound.
 func (v *Verdict) OnlyPartsFail() bool {
-	return v.blamesParts() && !slices.ContainsFunc(v.shapeChecks(), func(c budget.Check) bool { return !c.Holds() })
+	return v.blamesParts() && !v.Misshapen()
+}
+
+// Misshapen reports whether the pictures show damage that no better colours could mend.
+func (v *Verdict) Misshapen() bool {
+	return slices.ContainsFunc(v.shapeChecks(), func(c budget.Check) bool { return !c.Holds() })
 }
 
 // Failure refuses a file that has not passed. remedy says how to give it more faces or bytes.

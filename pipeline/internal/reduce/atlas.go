@@ -24,6 +24,8 @@ type bakedAtlas struct {
 	detail float64
 	// mostSamples are taken along each side of a texel.
 	mostSamples int
+	// cards is the atlas of the draft's cards, if it has any.
+	cards *bakedAtlas
 
 	// maps are those that the draft has now, which were baked as last says.
 	maps []*picture
@@ -79,7 +81,7 @@ func (s *search) unwrap(ctx context.Context, d *draft, batches []*batch) (err er
 		rename(b.Geometry, map[string]string{firstUVs: ownUVs})
 		u := uses[b.Primitive]
 		scale := float32(scaleOf(&u.largest.World))
-		targets = append(targets, texbake.Target{Mesh: b.Geometry, Source: b.look, Scale: scale, Buried: buried[b.Primitive]})
+		targets = append(targets, texbake.Target{Mesh: b.Geometry, Source: b.look, Scale: scale, Buried: buried[b.Primitive], Mask: b.mask})
 	}
 	var faces, texels float64
 	for _, t := range targets {
@@ -119,6 +121,10 @@ func (a *bakedAtlas) bake(ctx context.Context, side int, relief bool) ([]*pictur
 	} else if err != nil {
 		return nil, err
 	}
+	cards, err := a.bakeCards(ctx, side, relief)
+	if err != nil {
+		return nil, err
+	}
 	ranges := map[string]*texbake.Range{}
 	for i, b := range a.batches {
 		key := b.materialKey()
@@ -143,7 +149,7 @@ func (a *bakedAtlas) bake(ctx context.Context, side int, relief bool) ([]*pictur
 		}
 		b.dress(baked.Meshes[i], m)
 	}
-	a.maps = slices.DeleteFunc(maps.pictures[:], func(p *picture) bool { return p == nil })
+	a.maps = append(slices.DeleteFunc(maps.pictures[:], func(p *picture) bool { return p == nil }), cards...)
 	a.last = mapping{side, relief}
 	return a.maps, nil
 }
@@ -201,7 +207,7 @@ func (b *bakedMaps) attach(m *scene.Material, slot scene.Slot, which texbake.Map
 	if b.pictures[which] == nil {
 		name := [...]string{"base colour", "normal", "occlusion, roughness, metalness", "emission"}[which]
 		p := &picture{
-			Picture: &imaging.Picture{Pixels: b.Image(which), Content: which.Content(), Normals: which == texbake.Normal, Seen: b.Seen},
+			Picture: &imaging.Picture{Pixels: b.Image(which), Content: which.Content(), Normals: which == texbake.Normal, Seen: b.SeenIn(which)},
 			image:   &scene.Image{Label: scene.Label{Name: name}},
 			baked:   true, serial: int(which),
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/look/render"
 	"github.com/voxkiln/voxkiln/internal/look/shade"
+	"github.com/voxkiln/voxkiln/internal/look/texbake"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
@@ -58,6 +59,9 @@ type batch struct {
 	// wraps is set if it is a share of a new skin, to all the primitives under that. It then has their
 	// whole look in its maps, and lacks the attributes that maps do not replace.
 	wraps []*scene.Primitive
+	// mask is set if it is cards, which are drawn beside another primitive.
+	mask   *texbake.Mask
+	beside *scene.Primitive
 }
 
 // findBakeable returns the source's primitives that may take new maps. Left to choose, voxkiln bakes no texture that tiles.
@@ -77,11 +81,13 @@ func (r *reducer) findBakeable() map[*scene.Primitive]bool {
 
 // rebaking reduces the model by its shape alone, and unwraps it to take new maps.
 func (s *search) rebaking(ctx context.Context, faces int) (*draft, error) {
-	return s.baking(ctx, faces, nil)
+	d, err := s.baking(ctx, faces, nil, nil)
+	s.rebaked = d != nil && d.atlas != nil
+	return d, err
 }
 
-// baking is rebaking with a step that may first reshape the batches, and that reports whether it did.
-func (s *search) baking(ctx context.Context, faces int, reshape func(*draft, []*batch) (bool, error)) (*draft, error) {
+// baking is rebaking with a step that may first reshape the batches, and that reports whether it did, or with a mending after.
+func (s *search) baking(ctx context.Context, faces int, reshape func(*draft, []*batch) (bool, error), m *mending) (*draft, error) {
 	if len(s.bakeable()) == 0 {
 		return nil, nil
 	}
@@ -100,7 +106,7 @@ func (s *search) baking(ctx context.Context, faces int, reshape func(*draft, []*
 	for _, b := range batches {
 		before[b] = b.Geometry
 	}
-	opt := s.decimation(faces)
+	opt := s.decimation(faces - m.spared())
 	opt.ShapeOnly = true
 	if err := s.decimate(ctx, d, opt); err != nil {
 		return nil, err
@@ -110,6 +116,9 @@ func (s *search) baking(ctx context.Context, faces int, reshape func(*draft, []*
 	})
 	if len(batches) == 0 && s.settings.GetTextures() != recipe.TexturesBake {
 		return nil, nil
+	}
+	if m != nil {
+		return m.finish(ctx, d, batches, before)
 	}
 	if wasted, err := s.mapsWasted(ctx, d); err != nil || wasted {
 		return nil, err

@@ -85,6 +85,9 @@ func (s *search) best(ctx context.Context, faces int) (*candidate, error) {
 		if err := s.tryAll(ctx, group, faces); err != nil {
 			return nil, err
 		}
+		if err := s.mendOpenwork(ctx, faces); err != nil {
+			return nil, err
+		}
 	}
 	return s.leader, nil
 }

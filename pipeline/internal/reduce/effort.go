@@ -16,17 +16,19 @@ type effort struct {
 	// mostSamples are taken along each side of a texel.
 	mostSamples int
 	thorough    bool
+	// openOutline is the outlinePercent from which a thin model is mended as openwork, or 0 if none is.
+	openOutline float64
 }
 
 var efforts = map[string]effort{
 	recipe.EffortFast: {leastDetail: 24_000, detailFactor: 4, mostSamples: 2},
 	recipe.EffortNormal: {
 		edges:       render.Views{Pairs: 24, Side: 256, Stride: 4},
-		leastDetail: 48_000, detailFactor: 8, mostSamples: 4,
+		leastDetail: 48_000, detailFactor: 8, mostSamples: 4, openOutline: 4,
 	},
 	recipe.EffortHigh: {
 		edges:       render.Views{Pairs: 96, Side: 448, Stride: 2},
-		leastDetail: 72_000, detailFactor: 12, mostSamples: 4, thorough: true,
+		leastDetail: 72_000, detailFactor: 12, mostSamples: 4, thorough: true, openOutline: 2,
 	},
 }
 

@@ -27,7 +27,7 @@ func (s *search) remeshing() (groups [][]drafter) {
 				return nil, nil
 			}
 			cells := int(fineness * min(max(math.Sqrt(float64(faces)), 14), 134))
-			return s.baking(ctx, faces, func(d *draft, batches []*batch) (bool, error) { return s.wrapAll(ctx, d, batches, cells) })
+			return s.baking(ctx, faces, func(d *draft, batches []*batch) (bool, error) { return s.wrapAll(ctx, d, batches, cells) }, nil)
 		}})
 	}
 	return groups

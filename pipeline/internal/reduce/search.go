@@ -44,6 +44,8 @@ type search struct {
 	// rehearsed is the last number of faces that was, and crowded is set if many primitives were weak in the last try.
 	rehearsed int
 	crowded   bool
+	// rebaked is set from the making of a baked draft until its outlines have been mended.
+	rebaked bool
 }
 
 type byteLimits struct {
@@ -125,7 +127,7 @@ func (s *search) run(ctx context.Context) (*candidate, error) {
 			s.crowded = len(s.firmness) >= manyWeak
 		case smallest != nil:
 			return nil, smallest.Failure("the smallest " + s.file + " short of damage")
-		case c.squeezed && len(c.verdict.Weak) == 0:
+		case c.squeezed && len(c.verdict.Weak) == 0 && !c.verdict.Misshapen():
 			return nil, s.damaged(c, "raise --max-bytes or --max-gpu-bytes", budget.MoreBytes(s.settings))
 		case faces >= most:
 			return nil, s.damaged(c, s.moreFaces(s.whole(faces)), s.moreFacesFix(s.whole(faces)))
