@@ -36,7 +36,8 @@ func sprig(stems, leaves int) *mesh.Mesh {
 			size := 0.05 + 0.06*random.Float32()
 			at := along.Scale(0.25 + 0.75*float32(leaf)/float32(leaves)).Add(long.Scale(size))
 			ball := shapes.Bumpy(1, 0.1*random.Float64())
-			pieces = append(pieces, stretched(ball, at, long.Scale(size), thick.Cross(long).Scale(0.02+0.02*random.Float32()), thick.Scale(0.005)))
+			wide := thick.Cross(long).Scale(0.02 + 0.02*random.Float32())
+			pieces = append(pieces, stretched(ball, at, long.Scale(size), wide, thick.Scale(0.005)))
 		}
 	}
 	return mesh.Join(pieces...)
@@ -83,7 +84,9 @@ func TestAClearCardDoesNotStandInForALostLimb(t *testing.T) {
 func TestAMisshapenResultAsksForFacesThoughItIsShortOfBytes(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
-	noise := picture(128, func(_, _ int) color.NRGBA { return color.NRGBA{R: uint8(random.IntN(40)), G: uint8(random.IntN(40)), A: 255} })
+	noise := picture(128, func(_, _ int) color.NRGBA {
+		return color.NRGBA{R: uint8(random.IntN(40)), G: uint8(random.IntN(40)), A: 255}
+	})
 	flakes := scatter(500, shapes.Bare(shapes.Ground(1, func(_, _ float64) float64 { return 0 })), 0.06)
 	flakes = shapes.With(flakes, "TEXCOORD_0", func(at mesh.Vec3) []float32 { return []float32{at.X, at.Z} })
 	source := glb(node(flakes, painted(scene.SlotBaseColor, noise)))

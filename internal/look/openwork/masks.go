@@ -171,7 +171,8 @@ func (s *Study) Cut(ctx context.Context, m *mesh.Mesh) (*Cards, error) {
 	cards := &Cards{Mesh: &mesh.Mesh{}, Pixel: 1 / s.pixelsPerUnit(), centre: s.sphere.Centre}
 	for i := 0; i < len(s.cards) && err == nil; i++ {
 		old := s.cards[i]
-		wider := &card{corner: old.point(-rim, -rim), across: old.across, down: old.down, width: old.width + 2*rim, height: old.height + 2*rim}
+		wider := &card{corner: old.point(-rim, -rim), across: old.across, down: old.down}
+		wider.width, wider.height = old.width+2*rim, old.height+2*rim
 		if c := d.mask(wider); c != nil {
 			cards.add(c, s)
 		}

@@ -207,10 +207,11 @@ func (b *bakedMaps) attach(m *scene.Material, slot scene.Slot, which texbake.Map
 	if b.pictures[which] == nil {
 		name := [...]string{"base colour", "normal", "occlusion, roughness, metalness", "emission"}[which]
 		p := &picture{
-			Picture: &imaging.Picture{Pixels: b.Image(which), Content: which.Content(), Normals: which == texbake.Normal, Seen: b.SeenIn(which)},
+			Picture: &imaging.Picture{Pixels: b.Image(which), Content: which.Content(), Normals: which == texbake.Normal},
 			image:   &scene.Image{Label: scene.Label{Name: name}},
 			baked:   true, serial: int(which),
 		}
+		p.Seen = b.SeenIn(which)
 		b.pictures[which] = p
 		if which == texbake.Base && b.translucent {
 			p.Content, p.Alpha = imaging.Translucent, true
