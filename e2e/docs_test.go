@@ -126,7 +126,7 @@ func TestTheManualsOutputIsComparedStrictly(t *testing.T) {
 
 // elsewhere matches the commands that build, install, serve files or reach another machine. Only voxkiln's flags in them are checked.
 var elsewhere = regexp.MustCompile(
-	`^(\(?cd|mkdir|(\w+=\S+ )*go [a-z]+|make|npm|python3|sha256sum|tar|install|docker|kubectl) |example\.com|--listen :`)
+	`^(\(?cd|mkdir|(\w+=\S+ )*go [a-z]+|make|npm|python3|sha256sum|tar|install|docker|kubectl|minio) |example\.com|--listen :`)
 
 // A manualReader follows one page, with a folder and a service of its own.
 type manualReader struct {
