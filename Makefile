@@ -5,7 +5,7 @@ TEST_GROUPS := test-driving test-raced test-computing test-purego test-js
 
 .PHONY: test check $(TEST_GROUPS) chaos bench bench-service build dist compile compile-raced first-lint lint generate tools cluster
 
-# Compiling is half of a first run. So there is no debug information, and these modules, in which tests spend little time, are not optimised.
+# Compiling takes much of a first run. So there is no debug information, and these modules, where tests spend little time, are unoptimised.
 UNOPTIMISED := github.com/redis github.com/hibiken github.com/minio/minio-go github.com/prometheus github.com/grpc-ecosystem \
 	github.com/santhosh-tekuri github.com/spf13 github.com/tus go.opentelemetry.io go.yaml.in google.golang.org/grpc
 test check: export GOFLAGS += -ldflags=-s -gcflags=all=-dwarf=false $(UNOPTIMISED:%='-gcflags=%/...=-dwarf=false -N -l')

@@ -8,7 +8,7 @@ import { launchChromium } from './chromium.js';
 // A page under this name is on loopback, and yet is not a secure context.
 const browser = await launchChromium({ webgl: true, args: ['--host-resolver-rules=MAP game.test 127.0.0.1', '--no-proxy-server'] });
 
-// Runs in the page. While a clip plays, the board would draw in software without a pause. So its frames wait for drawFrame, or two seconds.
+// Runs in the page. While a clip plays, the board would draw without a pause. So its frames wait for drawFrame, or two seconds.
 function rationFrames() {
   const request = requestAnimationFrame;
   const waiting = [];
