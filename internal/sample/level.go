@@ -11,7 +11,7 @@ import (
 
 // TreeRecipe and WindmillRecipe make those two ready for the example board's level.
 const (
-	TreeRecipe     = "{engine: three, outputs: [mesh, impostor, collision, preview], lods: [1500, 500], lod-layout: chain, concavity: 0.06}"
+	TreeRecipe     = "{engine: three, outputs: [mesh, impostor, collision, preview], lods: [1500, 700], lod-layout: chain, concavity: 0.06}"
 	WindmillRecipe = "{engine: three, outputs: [mesh, collision, preview], join: true, concavity: 0.03}"
 )
 
