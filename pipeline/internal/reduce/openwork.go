@@ -29,7 +29,7 @@ const (
 func (s *search) isOpenwork(c *candidate) bool {
 	const thinness = 12
 	// Nothing mends a model whose outline or holes are as far off as these.
-	const hopelessOutline, hopelessHoles = 35, 8
+	const hopelessOutline, hopelessHoles = 70, 8
 	least := effortOf(s.settings).openOutline
 	if c == nil || c.over != nil || least == 0 || s.mendable(c) || s.settings.GetLockBorders() || s.settings.GetKeepHidden() {
 		return false
@@ -42,7 +42,7 @@ func (s *search) isOpenwork(c *candidate) bool {
 }
 
 // mendOpenwork follows the first baked draft of a number of faces. If that is openwork, it enters
-// one whose vertices are fitted to pictures of the source, and one that has cards besides.
+// one whose vertices are fitted to pictures of the source, and then, unless that is enough, one that has cards besides.
 func (s *search) mendOpenwork(ctx context.Context, faces int) error {
 	rebaked := s.rebaked
 	s.rebaked = false
@@ -54,6 +54,9 @@ func (s *search) mendOpenwork(ctx context.Context, faces int) error {
 		counts = append(counts, min(int(cardShare*float64(faces-s.census.reserved(s.levelShare)))/openwork.CardFaces, mostCards))
 	}
 	for _, cards := range slices.Compact(counts) {
+		if s.leader.sound() && !s.isOpenwork(s.leader) {
+			break
+		}
 		drafting := func(ctx context.Context, faces int) (*draft, error) {
 			return s.baking(ctx, faces, nil, &mending{search: s, cards: cards})
 		}
