@@ -75,6 +75,7 @@ func (s *search) best(ctx context.Context, faces int) (*candidate, error) {
 	}
 	s.prefetch(ctx)
 	s.field, s.leader = nil, nil
+	unmended := false
 	for _, group := range s.drafters(faces) {
 		if s.leader != nil && s.settles(s.leader, s.whole(faces)) {
 			break
@@ -85,7 +86,14 @@ func (s *search) best(ctx context.Context, faces int) (*candidate, error) {
 		if err := s.tryAll(ctx, group, faces); err != nil {
 			return nil, err
 		}
-		if err := s.mendOpenwork(ctx, faces); err != nil {
+		later, err := s.mendOpenwork(ctx, faces)
+		if err != nil {
+			return nil, err
+		}
+		unmended = unmended || later
+	}
+	if unmended && s.leader != nil && !s.settles(s.leader, false) {
+		if err := s.tryMendings(ctx, faces); err != nil {
 			return nil, err
 		}
 	}

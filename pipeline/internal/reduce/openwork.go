@@ -41,14 +41,23 @@ func (s *search) isOpenwork(c *candidate) bool {
 	return outline >= max(least, thinness*c.verdict.MeanGapPercent) && outline < hopelessOutline && c.verdict.HolePercent < hopelessHoles
 }
 
-// mendOpenwork follows the first baked draft of a number of faces. If that is openwork, it enters
-// one whose vertices are fitted to pictures of the source, and then, unless that is enough, one that has cards besides.
-func (s *search) mendOpenwork(ctx context.Context, faces int) error {
+// mendOpenwork follows the first baked draft of a number of faces. One that has lost much of its outline may be a heap,
+// which a new skin suits better. That is left until remeshing has failed, which it reports.
+func (s *search) mendOpenwork(ctx context.Context, faces int) (later bool, err error) {
+	const heapOutline = 35
 	rebaked := s.rebaked
 	s.rebaked = false
 	if !rebaked || s.whole(faces) || !s.isOpenwork(s.leader) {
-		return nil
+		return false, nil
 	}
+	if s.leader.verdict.OutlinePercent >= heapOutline {
+		return true, nil
+	}
+	return false, s.tryMendings(ctx, faces)
+}
+
+// tryMendings enters a draft whose vertices are fitted to pictures of the source, and then, unless that is enough, one with cards too.
+func (s *search) tryMendings(ctx context.Context, faces int) error {
 	counts := []int{0}
 	if s.takesCards() {
 		counts = append(counts, min(int(cardShare*float64(faces-s.census.reserved(s.levelShare)))/openwork.CardFaces, mostCards))
@@ -71,7 +80,8 @@ func (s *search) mendOpenwork(ctx context.Context, faces int) error {
 func OpenworkMemory(settings *voxkilnv1.Recipe) int64 {
 	const coarse, pictures = 3000, 96 << 20
 	bakes := settings.GetTextures() == recipe.TexturesAuto || settings.GetTextures() == recipe.TexturesBake
-	if !bakes || effortOf(settings).openOutline == 0 || settings.GetTargetFaces() > coarse {
+	hasLevels := !recipe.Chains(settings) && (len(settings.GetLods()) > 0 || settings.GetAutoLods())
+	if !bakes || effortOf(settings).openOutline == 0 || settings.GetTargetFaces() > coarse && !hasLevels {
 		return 0
 	}
 	return pictures
