@@ -96,7 +96,7 @@ func TestLooseLeavesAreRefusedOrGetMoreFaces(t *testing.T) {
 	if f := refusal(t, voxkilnv1.ReasonQualityTooLow, source, "faces=200", "outputs=mesh"); f.figure <= f.limit {
 		t.Errorf("got %+v", f)
 	}
-	b := bake(t, source, "target-faces=200", "outputs=mesh")
+	b := bake(t, source, "target-faces=200", "outputs=mesh", "effort=fast")
 	if !b.found("FACES_RAISED") || !b.Manifest.Quality.Passed || b.artifact("model.glb").GetTriangles() <= 200 {
 		t.Errorf("got %v", b.Manifest)
 	}
