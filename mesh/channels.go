@@ -61,6 +61,12 @@ func (src *source) layOut() {
 	}
 }
 
+// writesValues reports whether any channel reaches the result. Normals may only guide the reduction.
+func (src *source) writesValues() bool {
+	lit := slices.ContainsFunc(src.primitives, func(p primitive) bool { return !p.unlit })
+	return slices.ContainsFunc(src.layout, func(g channelGroup) bool { return lit || g.name != Normal })
+}
+
 // varyingWidth returns how many of a's leading components hold all its variation.
 func varyingWidth(a *Attribute) int {
 	for k := a.Width - 1; k >= 0; k-- {

@@ -7,18 +7,32 @@ DATA numbers<>+0(SB)/8, $0x0706050403020100
 GLOBL numbers<>(SB), RODATA|NOPTR, $8
 
 // By a corner's place, these are those of the next corner, and from one on of the previous.
-DATA places<>+0(SB)/8, $0x0000000200000001
-DATA places<>+8(SB)/8, $0x0000000100000000
-DATA places<>+16(SB)/4, $0
-GLOBL places<>(SB), RODATA|NOPTR, $20
+DATA places<>+0(SB)/4, $0x01000201
+GLOBL places<>(SB), RODATA|NOPTR, $4
+
+DATA three<>+0(SB)/8, $-1
+DATA three<>+8(SB)/8, $0xffffffff
+GLOBL three<>(SB), RODATA|NOPTR, $16
 
 DATA uncut<>+0(SB)/4, $0xff800000 // minus infinity
 GLOBL uncut<>(SB), RODATA|NOPTR, $4
 
-#define GATHER(from, index, out) VPCMPEQD Y15, Y15, Y15; VPXOR out, out, out; VPGATHERDD Y15, from(index*4), out
+// POINT loads the position of the point whose number lies at an address. X14 masks off what follows it.
+#define POINT(from, x) MOVL from, BX; LEAQ (BX)(BX*2), BX; VMASKMOVPS (R8)(BX*4), X14, x
 
-// OFFSET loads one coordinate of the points in Y8, less the contour's.
-#define OFFSET(at, out) GATHER(at(R8), Y8, out); VBROADCASTSS (contour_position+at)(DI), Y15; VSUBPS Y15, out, out
+// FACE loads the next corner and the previous of a lane's face, or of the last, which CX numbers.
+#define FACE(lane, next, previous) \
+	MOVL $lane, AX; CMPL AX, CX; CMOVLHI CX, AX; MOVL (SI)(AX*4), AX; \
+	MOVL AX, R10; ANDL $3, R10; SHRL $2, AX; IMULQ $face__size, AX; ADDQ R9, AX; \
+	MOVBLZX (R11)(R10*1), BX; POINT((AX)(BX*4), next); \
+	MOVBLZX 1(R11)(R10*1), BX; POINT((AX)(BX*4), previous)
+
+// FACES loads those of two lanes that are four apart.
+#define FACES(lane, xNext, yNext, xPrevious, yPrevious) \
+	FACE(lane, xNext, xPrevious); FACE((lane+4), X8, X9); \
+	VINSERTF128 $1, X8, yNext, yNext; VINSERTF128 $1, X9, yPrevious, yPrevious
+
+#define OFFSET(at, x) VBROADCASTSS (contour_position+at)(DI), Y15; VSUBPS Y15, x, x
 
 #define TERM(from, x, out) VBROADCASTSS from(DI), Y15; VMULPS x, Y15, out
 
@@ -26,10 +40,10 @@ GLOBL uncut<>(SB), RODATA|NOPTR, $4
 #define DOT(at, out) \
 	TERM(at, Y9, out); TERM((at+4), Y10, Y15); VADDPS Y15, out, out; TERM((at+8), Y11, Y15); VADDPS Y15, out, out
 
-// FAR finds the side and the height of another corner of each face. It needs their places in Y6, and the faces' in Y7.
-#define FAR(which, side, height) \
-	VBROADCASTI128 places<>+(4*which)(SB), Y9; VPERMILPS Y6, Y9, Y9; VPADDD Y7, Y9, Y9; \
-	GATHER((R9), Y9, Y10); VPADDD Y10, Y10, Y8; VPADDD Y10, Y8, Y8; \
+// FAR sorts eight corners by axis into Y9 to Y11, and finds their sides and heights.
+#define FAR(a, b, c, d, side, height) \
+	VUNPCKLPS b, a, Y8; VUNPCKHPS b, a, a; VUNPCKLPS d, c, b; VUNPCKHPS d, c, c; \
+	VSHUFPS $0x44, b, Y8, Y9; VSHUFPS $0xee, b, Y8, Y10; VSHUFPS $0x44, c, a, Y11; \
 	OFFSET(0, Y9); OFFSET(4, Y10); OFFSET(8, Y11); \
 	DOT(contour_across, side); DOT(contour_out, height)
 
@@ -54,27 +68,24 @@ TEXT ·cutVectors(SB), NOSPLIT, $96-64
 	MOVQ positions+0(FP), R8
 	MOVQ faces+8(FP), R9
 	MOVQ ring_base+16(FP), SI
-	MOVQ ring_len+24(FP), AX
+	MOVQ ring_len+24(FP), CX
 	MOVQ x+40(FP), DI
 	MOVQ c+56(FP), DX
+	DECQ CX
+	LEAQ places<>(SB), R11
 
-	VPMOVZXBD    numbers<>(SB), Y12
-	VMOVD        AX, X7
-	VPBROADCASTD X7, Y7
-	VPCMPGTD     Y12, Y7, Y7
-	VPMASKMOVD   (SI), Y7, Y6
-	VPBROADCASTD -4(SI)(AX*4), Y8
-	VPBLENDVB    Y7, Y6, Y8, Y6
-	VPSRLD       $2, Y6, Y8
-	VPADDD       Y8, Y8, Y7
-	VPADDD       Y8, Y7, Y7
-	VPADDD       Y7, Y7, Y7
+	VMOVUPS three<>(SB), X14
+	FACES(0, X1, Y1, X2, Y2)
+	FACES(1, X4, Y4, X5, Y5)
+	FACES(2, X0, Y0, X6, Y6)
+	FACES(3, X3, Y3, X7, Y7)
 
-	// Y0 to Y2 are the sides of the point, the next corner and the previous one, and Y3 to Y5 their heights.
+	// Y0 to Y2 become the sides of the point, the next corner and the previous one, and Y3 to Y5 their heights.
+	FAR(Y2, Y5, Y6, Y7, Y2, Y5)
+	FAR(Y1, Y4, Y0, Y3, Y1, Y4)
 	VBROADCASTSS side+48(FP), Y0
 	VBROADCASTSS height+52(FP), Y3
-	FAR(1, Y2, Y5)
-	FAR(0, Y1, Y4)
+	VPMOVZXBD    numbers<>(SB), Y12
 
 	VMULPS  Y9, Y9, Y9
 	VMULPS  Y10, Y10, Y10

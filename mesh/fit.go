@@ -63,16 +63,18 @@ func (f *fitting) fit(src *source, thorough bool) {
 		rounds *= 4
 	}
 	var fans fans
-	for round := 0; ; round++ {
+	pair := func() []frame {
 		frames := f.result.frames()
 		f.result.pair(f.samples, frames, &fans)
-		if round == rounds {
-			break
-		}
+		return frames
+	}
+	for range rounds {
+		frames := pair()
 		f.result.pairContours(f.contours)
 		fitPositions(f.result, f.samples, f.contours, frames)
 	}
-	if f.result.channels > 0 {
+	if src.writesValues() {
+		pair()
 		fitValues(src, f.original, f.result, f.samples)
 	}
 }

@@ -25,6 +25,7 @@ type primitive struct {
 	part int
 	// toWork maps the part into the surface's space, and fromWork back.
 	toWork, fromWork Matrix
+	mirrored         bool
 	// faceted is set when the primitive is shaded flat only because it is dense
 	// enough to look smooth. Its normals are then made anew.
 	faceted bool
@@ -73,6 +74,7 @@ func newSource(parts []Part, target int, smooth, shapeOnly bool) *source {
 		p := &src.primitives[i]
 		p.toWork = (&Matrix{0: scale, 5: scale, 10: scale, 15: 1}).Mul(&p.toWork)
 		p.fromWork, _ = p.toWork.Inverse()
+		p.mirrored = p.toWork.Determinant() < 0
 		p.weigh(src.layout)
 		p.unlit = shapeOnly && p.faceted && p.Attribute(Normal) == nil
 		if p.unlit {

@@ -108,7 +108,7 @@ func (p *primitive) ownNormal(n Vec3) Vec3 {
 	m := &p.toWork
 	x, y, z := float64(n.X), float64(n.Y), float64(n.Z)
 	own := Vec3{float32(m[0]*x + m[1]*y + m[2]*z), float32(m[4]*x + m[5]*y + m[6]*z), float32(m[8]*x + m[9]*y + m[10]*z)}
-	if m.Determinant() < 0 {
+	if p.mirrored {
 		return own.Unit().Scale(-1)
 	}
 	return own.Unit()

@@ -103,10 +103,24 @@ func (s *nearestQuery) try(face uint32) {
 			return
 		}
 	}
+	if beyond(p, ab, ac, s.least) {
+		return
+	}
 	if u, v, d2 := Closest(p, ab, ac); d2 < s.least {
 		s.best = Hit{Face: face, U: u, V: v}
 		s.least, s.found = d2, true
 	}
+}
+
+// beyond is a quick test that a point is surely over a squared distance from the triangle with those sides from the origin.
+// The triangle lies behind the plane through its foremost corner, as seen from the point toward its middle.
+func beyond(p, ab, ac mesh.Vec3, distance2 float32) bool {
+	away := p.Sub(ab.Add(ac).Scale(1. / 3))
+	// The bits of a negative number are a negative integer.
+	bits := func(x float32) int32 { return int32(math.Float32bits(x)) }
+	foremost := math.Float32frombits(uint32(max(bits(ab.Dot(away)), bits(ac.Dot(away)), 0)))
+	gap := float64(p.Dot(away) - 1.001*foremost)
+	return gap > 0 && gap*gap > 1.001*float64(distance2)*float64(away.Dot(away))
 }
 
 // Closest returns the point u*ab + v*ac, of the triangle with those sides from

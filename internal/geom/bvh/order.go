@@ -11,12 +11,7 @@ const sortRun = 1 << 15
 
 // order sorts faces along a Morton curve through their box, and gives their places on it.
 func (t *Tree) order(faces, codes []uint32) {
-	parts := make([]mesh.Box, parallel.Count(len(faces), sortRun))
-	parallel.Ranges(len(faces), sortRun, func(lo, hi int) { parts[lo/sortRun] = t.bound(faces[lo:hi]) })
-	box := mesh.EmptyBox()
-	for _, part := range parts {
-		box = box.Union(part)
-	}
+	box := t.around(faces)
 	size := box.Size()
 	origin := box.Min.Scale(3)
 	scale := (morton.Cells - 1) / (3 * max(size.X, size.Y, size.Z))
@@ -35,4 +30,18 @@ func (t *Tree) order(faces, codes []uint32) {
 		}
 	})
 	morton.Sort(faces, codes, spareFaces, spareCodes)
+}
+
+// around returns a box that holds some faces. That of the positions is quicker to find, if the faces are all that there are.
+func (t *Tree) around(faces []uint32) mesh.Box {
+	if 3*len(faces) == len(t.indices) && len(t.positions) < len(faces) {
+		return mesh.Bounds(t.positions)
+	}
+	parts := make([]mesh.Box, parallel.Count(len(faces), sortRun))
+	parallel.Ranges(len(faces), sortRun, func(lo, hi int) { parts[lo/sortRun] = t.bound(faces[lo:hi]) })
+	box := mesh.EmptyBox()
+	for _, part := range parts {
+		box = box.Union(part)
+	}
+	return box
 }

@@ -45,7 +45,8 @@ func (f *Frame) Shade(y int, row []Quad) {
 	defer shaders.Put(s)
 	s.studio = newStudio(&f.camera)
 	above, below := f.Faces[2*y*f.Side:][:2*len(row)], f.Faces[(2*y+1)*f.Side:][:2*len(row)]
-	for x, n := 0, 0; x < len(row); {
+	for x := 0; x < len(row); {
+		var n int
 		if x, n = s.list(above, below, x, !f.textured); n == 0 {
 			continue
 		}
