@@ -77,7 +77,7 @@ func (src *source) build(p *primitive, s *surface, faces []*face, ids []uint32) 
 		}
 	}
 	motion.write()
-	merged := mergeEqual(m)
+	merged := MergeEqual(m)
 	dropDuplicates(merged)
 	return merged
 }

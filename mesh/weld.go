@@ -30,7 +30,7 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 	var stats WeldStats
 	welded := make([]*Mesh, len(primitives))
 	for i, m := range primitives {
-		welded[i] = mergeEqual(m)
+		welded[i] = MergeEqual(m)
 	}
 	points := findPoints(welded)
 	balances := points.balances(welded)
@@ -80,8 +80,8 @@ func Weld(primitives ...*Mesh) ([]*Mesh, WeldStats) {
 	return welded, stats
 }
 
-// mergeEqual returns a copy of m in which no two vertices are equal.
-func mergeEqual(m *Mesh) *Mesh {
+// MergeEqual returns a copy of m in which no two vertices are equal.
+func MergeEqual(m *Mesh) *Mesh {
 	ids, firsts := dedupe(len(m.Positions), vertexKeys(m))
 	if len(m.Indices) > len(ids) || !countsUp(m.Indices) {
 		return m.renumber(ids, firsts)

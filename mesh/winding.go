@@ -184,7 +184,7 @@ func turnOver(m *Mesh, wrong []bool) *Mesh {
 			}
 		}
 	}
-	return dropUnused(mergeEqual(out))
+	return dropUnused(MergeEqual(out))
 }
 
 // followers marks the vertices whose normals side with their wrong faces, more than with their others.

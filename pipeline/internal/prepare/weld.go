@@ -7,30 +7,34 @@ import (
 	"github.com/voxkiln/voxkiln/internal/fault"
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
+	"github.com/voxkiln/voxkiln/mesh"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
-// Once manyVertices have been merged, their memory is reclaimed at once. It is most of the heap, which would otherwise grow beyond it.
-const manyVertices = 1 << 20
-
-func verticesOf(s *scene.Scene) (count int) {
+// shedCopies merges the equal vertices of each large mesh that shares none, and reclaims their memory at once.
+// That is most of the heap, which would otherwise grow beyond it.
+func shedCopies(s *scene.Scene) {
+	const manyVertices = 1 << 20
+	shed := false
 	for _, m := range s.Meshes() {
-		for _, p := range m.Primitives {
-			count += len(p.Geometry.Positions)
+		primitives, _ := m.Surfaces()
+		for _, p := range primitives {
+			if vertices := len(p.Geometry.Positions); !p.Locked && vertices >= max(manyVertices, len(p.Geometry.Indices)) {
+				p.Geometry, shed = mesh.MergeEqual(p.Geometry), true
+			}
 		}
 	}
-	return count
+	if shed {
+		runtime.GC()
+	}
 }
 
 // Weld merges equal vertices, closes cracks and makes winding consistent, whether or not anything will be decimated.
 // It refuses a scene that is then empty, or piled too deep.
 func Weld(s *scene.Scene, limits recipe.Limits) (*scene.Scene, fault.Findings, error) {
 	var findings fault.Findings
-	before := verticesOf(s)
+	shedCopies(s)
 	total := s.Weld()
-	if before-verticesOf(s) >= manyVertices {
-		runtime.GC()
-	}
 	if total.Snapped > 0 {
 		findings.Add(fault.CracksClosed, "%s points were moved by under 0.001%% of their mesh's size to close cracks",
 			figures.Count(total.Snapped))
