@@ -9,7 +9,7 @@ const (
 	maxStretch = 1.06
 	// A round finds contacts, and then moves each body roundSweeps times. Long outlines get fewer rounds,
 	// so that rounds times nodes stays near nodeRounds.
-	roundSweeps, minRounds, maxRounds, nodeRounds = 3, 3, 14, 20_000
+	roundSweeps, minRounds, maxRounds, nodeRounds = 3, 3, 14, 12_000
 	// The barrier's reach and repulsion fall from round to round. They are in mean gaps, but lastReach is a share of the side.
 	firstReach, lastReach         = 2.5, 1.0 / 128
 	firstRepulsion, lastRepulsion = 2.0, 0.02
