@@ -9,7 +9,7 @@ import (
 )
 
 // PipelineVersion is pipeline.Version, which the service needs without the pipeline.
-const PipelineVersion = "5"
+const PipelineVersion = "6"
 
 // Values of the setting "textures".
 const (
