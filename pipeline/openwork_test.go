@@ -15,8 +15,8 @@ import (
 	"github.com/voxkiln/voxkiln/pipeline"
 )
 
-// sprig returns stems that fan out from a stone, each with thin leaves of differing sizes.
-func sprig(stems, leaves int) *mesh.Mesh {
+// sprig returns stems that fan out from a stone, each with leaves of differing sizes. If it is fused, they are all one piece.
+func sprig(stems, leaves int, fused bool) *mesh.Mesh {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []*mesh.Mesh{shapes.Place(shapes.Bare(shapes.Icosphere(2)), 0.15, mesh.Vec3{})}
 	stretched := func(m *mesh.Mesh, at, long, wide, thick mesh.Vec3) *mesh.Mesh {
@@ -29,28 +29,56 @@ func sprig(stems, leaves int) *mesh.Mesh {
 		along := shapes.V(cos, 0.4+2*float64(stem)/float64(stems), sin).Unit()
 		across := along.Cross(mesh.Vec3{Y: 1}).Unit()
 		up := along.Cross(across)
-		pieces = append(pieces, stretched(shapes.Icosphere(1), along.Scale(0.5), along.Scale(0.5), across.Scale(0.012), up.Scale(0.012)))
+		pieces = append(pieces, stretched(shapes.Icosphere(1), along.Scale(0.5), along.Scale(0.5), across.Scale(0.03), up.Scale(0.03)))
 		for leaf := range leaves {
 			long := across.Scale(float32(1 - 2*(leaf%2))).Add(along.Scale(random.Float32())).Add(up.Scale(random.Float32() - 0.5)).Unit()
 			thick := long.Cross(along).Unit()
 			size := 0.05 + 0.06*random.Float32()
 			at := along.Scale(0.25 + 0.75*float32(leaf)/float32(leaves)).Add(long.Scale(size))
 			ball := shapes.Bumpy(1, 0.1*random.Float64())
-			wide := thick.Cross(long).Scale(0.02 + 0.02*random.Float32())
-			pieces = append(pieces, stretched(ball, at, long.Scale(size), wide, thick.Scale(0.005)))
+			wide := thick.Cross(long).Scale(0.04 + 0.02*random.Float32())
+			pieces = append(pieces, stretched(ball, at, long.Scale(size), wide, thick.Scale(0.025)))
+		}
+	}
+	for i := 1; fused && i < len(pieces); i++ {
+		onto := pieces[0]
+		if stem := (i-1)/(leaves+1)*(leaves+1) + 1; stem != i {
+			onto = pieces[stem]
+		}
+		var from, to mesh.Vec3
+		least := float32(math.MaxFloat32)
+		for _, p := range pieces[i].Positions {
+			for _, q := range onto.Positions {
+				if gap := p.Sub(q).Len(); gap < least {
+					from, to, least = p, q, gap
+				}
+			}
+		}
+		for v, p := range pieces[i].Positions {
+			if p == from {
+				pieces[i].Positions[v] = to
+			}
 		}
 	}
 	return mesh.Join(pieces...)
+}
+
+func TestLeavesThatAnArtistModelledGetNoCards(t *testing.T) {
+	t.Parallel()
+	b := bake(t, glb(node(sprig(6, 16, false), matte())), "faces=700", "outputs=mesh", "max-texture-size=256")
+	if b.found("CARDS_ADDED") {
+		t.Errorf("got %v", b.Manifest)
+	}
 }
 
 func TestCardsRestoreTheLeavesOfACoarsePlant(t *testing.T) {
 	t.Parallel()
 	leaf := matte()
 	leaf.Name = "Leaf"
-	plant := sprig(6, 16)
-	b := bake(t, glb(node(plant, leaf)), "faces=300", "outputs=mesh", "max-texture-size=256")
+	plant := sprig(6, 16, true)
+	b := bake(t, glb(node(plant, leaf)), "faces=700", "outputs=mesh", "max-texture-size=256")
 	primitives := b.scene(t).Meshes()[0].Primitives
-	if !b.found("CARDS_ADDED") || len(primitives) != 2 || b.artifact("model.glb").GetTriangles() > 300 {
+	if !b.found("CARDS_ADDED") || len(primitives) != 2 || b.artifact("model.glb").GetTriangles() > 700 {
 		t.Fatalf("got %v", b.Manifest)
 	}
 	body, cards := primitives[0], primitives[1]

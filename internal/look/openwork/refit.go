@@ -54,6 +54,7 @@ func (s *Study) Refit(ctx context.Context, m *mesh.Mesh, how Refit) error {
 			}
 			points[v] = points[v].Add(descents[v].step(slope, step).Scale(length))
 			from := s.toPixels(m.Positions[v])
+			points[v] = clamped(points[v], s.box.Extend(from))
 			if move, reach := points[v].Sub(from), how.Reach[v]*s.pixelsPerUnit(); move.Len() > reach {
 				points[v] = from.Add(move.Scale(reach / move.Len()))
 			}
@@ -65,6 +66,11 @@ func (s *Study) Refit(ctx context.Context, m *mesh.Mesh, how Refit) error {
 		}
 	}
 	return nil
+}
+
+// clamped keeps a point in a box. A sliver covers hardly a pixel, so no picture would stop its end from wandering off.
+func clamped(p mesh.Vec3, b mesh.Box) mesh.Vec3 {
+	return mesh.Vec3{X: min(max(p.X, b.Min.X), b.Max.X), Y: min(max(p.Y, b.Min.Y), b.Max.Y), Z: min(max(p.Z, b.Min.Z), b.Max.Z)}
 }
 
 // A descent is Adam (Kingma and Ba, 2015), with one scale for all of a point's directions.

@@ -110,8 +110,9 @@ func (v *Verdict) Failure(file string, faces int64, remedy string) error {
 	if where != "" {
 		where = " (" + where + ")"
 	}
+	shown := max(c.Figure, c.Limit+0.1) // Rounded down, it would seem to be within the limit.
 	f := fault.New(voxkilnv1.ReasonQualityTooLow, remedy, "%s would be damaged at %s faces%s: %.1f%s, over the limit of %v",
-		file, figures.Count(faces), where, c.Figure, c.Unit, c.Limit)
+		file, figures.Count(faces), where, shown, c.Unit, c.Limit)
 	f.Figure, f.Limit = &c.Figure, &c.Limit
 	return f
 }

@@ -75,7 +75,6 @@ func (s *search) best(ctx context.Context, faces int) (*candidate, error) {
 	}
 	s.prefetch(ctx)
 	s.field, s.leader = nil, nil
-	unmended := false
 	for _, group := range s.drafters(faces) {
 		if s.leader != nil && s.settles(s.leader, s.whole(faces)) {
 			break
@@ -86,14 +85,7 @@ func (s *search) best(ctx context.Context, faces int) (*candidate, error) {
 		if err := s.tryAll(ctx, group, faces); err != nil {
 			return nil, err
 		}
-		later, err := s.mendOpenwork(ctx, faces)
-		if err != nil {
-			return nil, err
-		}
-		unmended = unmended || later
-	}
-	if unmended && s.leader != nil && !s.settles(s.leader, false) {
-		if err := s.tryMendings(ctx, faces); err != nil {
+		if err := s.mendOpenwork(ctx, faces); err != nil {
 			return nil, err
 		}
 	}
@@ -257,6 +249,9 @@ func (s *search) fitAndJudge(ctx context.Context, d *draft, kept []*kept, limits
 			if err != nil {
 				return nil, err
 			}
+		}
+		if s.unmended != nil && !c.mends(s.unmended) {
+			return best, nil
 		}
 		if best == nil || c.beats(best) {
 			best = c

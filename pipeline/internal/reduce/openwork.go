@@ -14,6 +14,8 @@ import (
 	"github.com/voxkiln/voxkiln/internal/recipe"
 	"github.com/voxkiln/voxkiln/internal/scene"
 	"github.com/voxkiln/voxkiln/mesh"
+	"github.com/voxkiln/voxkiln/pipeline/internal/gate"
+	"github.com/voxkiln/voxkiln/pipeline/internal/parts"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 )
 
@@ -29,7 +31,7 @@ const (
 func (s *search) isOpenwork(c *candidate) bool {
 	const thinness = 12
 	// Nothing mends a model whose outline or holes are as far off as these.
-	const hopelessOutline, hopelessHoles = 70, 8
+	const hopelessOutline, hopelessHoles = 20, 8
 	least := effortOf(s.settings).openOutline
 	if c == nil || c.over != nil || least == 0 || s.mendable(c) || s.settings.GetLockBorders() || s.settings.GetKeepHidden() {
 		return false
@@ -41,23 +43,41 @@ func (s *search) isOpenwork(c *candidate) bool {
 	return outline >= max(least, thinness*c.verdict.MeanGapPercent) && outline < hopelessOutline && c.verdict.HolePercent < hopelessHoles
 }
 
-// mendOpenwork follows the first baked draft of a number of faces. One that has lost much of its outline may be a heap,
-// which a new skin suits better. That is left until remeshing has failed, which it reports.
-func (s *search) mendOpenwork(ctx context.Context, faces int) (later bool, err error) {
-	const heapOutline = 35
-	rebaked := s.rebaked
-	s.rebaked = false
-	if !rebaked || s.whole(faces) || !s.isOpenwork(s.leader) {
-		return false, nil
+// fused reports whether most of a draft is one piece, as a generated or scanned model is. Bars and
+// leaves that an artist has modelled one by one look ragged as cards, and a refit bends them.
+func (d *draft) fused() bool {
+	const leastShare = 0.75
+	var all, largest float64
+	for _, u := range usesOf(d.Shown()) {
+		if primitives, _ := u.largest.Mesh.Surfaces(); len(primitives) > 0 {
+			shape := shapeOf(primitives)
+			layout := parts.LayOut(u.largest.World.AppendPoints(nil, shape.Positions), shape.Indices)
+			all += layout.Whole.Area
+			for _, shell := range layout.Shells {
+				largest = max(largest, shell.Area)
+			}
+		}
 	}
-	if s.leader.verdict.OutlinePercent >= heapOutline {
-		return true, nil
-	}
-	return false, s.tryMendings(ctx, faces)
+	return largest >= leastShare*all
 }
 
-// tryMendings enters a draft whose vertices are fitted to pictures of the source, and then, unless that is enough, one with cards too.
-func (s *search) tryMendings(ctx context.Context, faces int) error {
+// mends reports whether a candidate is so much better than a plain one, and so near its source, that it may compete.
+// Cards could otherwise fill just enough of a wreck to pass the gate.
+func (c *candidate) mends(plain *gate.Verdict) bool {
+	const leastGainDb, mostOutline = 0.5, 8
+	return c.over == nil && c.verdict.LitDb >= plain.LitDb+leastGainDb && c.verdict.OutlinePercent <= min(plain.OutlinePercent, mostOutline)
+}
+
+// mendOpenwork follows the first baked draft of a number of faces. It enters one whose vertices
+// are fitted to pictures of the source, and then, unless that is enough, one with cards too.
+func (s *search) mendOpenwork(ctx context.Context, faces int) error {
+	rebaked := s.rebaked
+	s.rebaked = false
+	if !rebaked || s.whole(faces) || !s.isOpenwork(s.leader) || !s.detail.fused() {
+		return nil
+	}
+	s.unmended = s.leader.verdict
+	defer func() { s.unmended, s.rebaked = nil, false }()
 	counts := []int{0}
 	if s.takesCards() {
 		counts = append(counts, min(int(cardShare*float64(faces-s.census.reserved(s.levelShare)))/openwork.CardFaces, mostCards))

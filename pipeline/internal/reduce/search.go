@@ -46,6 +46,8 @@ type search struct {
 	crowded   bool
 	// rebaked is set from the making of a baked draft until its outlines have been mended.
 	rebaked bool
+	// unmended is the verdict on the best plain candidate, while they are being mended.
+	unmended *gate.Verdict
 }
 
 type byteLimits struct {
