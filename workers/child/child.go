@@ -11,7 +11,6 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/voxkiln/voxkiln/internal/base/heap"
 	"github.com/voxkiln/voxkiln/pipeline"
 	voxkilnv1 "github.com/voxkiln/voxkiln/proto/voxkiln/v1"
 	"github.com/voxkiln/voxkiln/workers/internal/exchange"
@@ -58,7 +57,6 @@ func Run(work Engine) error {
 	if err := limit.set(request.Memory); err != nil {
 		return fmt.Errorf("cap the job's memory: %w", err)
 	}
-	heap.UseHugePages(request.Memory / 4) // They count towards the cap, and a larger array cannot use them.
 	admitted := func(estimate int64) {
 		allowed := <-granted
 		_ = limit.set(allowed) // It was set before, and at worst the job starts again with more.

@@ -37,66 +37,35 @@ func Exposure(ctx context.Context, m *shade.Model, pairs, side int) ([]float32, 
 			weights[face] = exposureUnit / (ab.Cross(ac).Len() + 1e-6)
 		}
 	})
-	sums := make([]uint32, len(weights))
-	// Every other pair is as evenly spread, and is enough for a model that hides next to nothing.
-	done := 0
-	for first := 0; first < 2 && (done == 0 || hidesSome(m, sums)); first++ {
-		var cameras []Camera
-		for pair := first; pair < pairs; pair += 2 {
-			cameras = append(cameras, sphere.From(directions[pair]))
-		}
-		expose(ctx, m, cameras, side, weights, sums)
-		done += len(cameras)
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	exposure := make([]float32, len(weights))
-	for face, sum := range sums {
-		exposure[face] = 2 * float32(sum) / float32(exposureUnit*done)
-	}
-	return exposure, nil
-}
-
-// hidesSome reports whether more than a few faces, or all those of any piece, have yet to be seen.
-func hidesSome(m *shade.Model, sums []uint32) bool {
-	const nextToNothing = 0.002
-	hidden := 0
-	for i := range m.Pieces {
-		own, before := sums[m.Pieces[i].First:][:m.Pieces[i].Primitive.Geometry.Triangles()], hidden
-		for _, sum := range own {
-			hidden += int(bit(sum == 0))
-		}
-		if hidden-before == len(own) {
-			return true
-		}
-	}
-	return float64(hidden) > nextToNothing*float64(len(sums))
-}
-
-// expose adds to sums what some pairs of views show.
-func expose(ctx context.Context, m *shade.Model, cameras []Camera, side int, weights []float32, sums []uint32) {
 	var (
-		lock   sync.Mutex
-		meters []*exposureMeter
+		lock     sync.Mutex
+		watchers []*exposureMeter
 	)
-	parallel.With(len(cameras), func() *exposureMeter {
+	parallel.With(pairs, func() *exposureMeter {
 		w := &exposureMeter{Frame: NewFrame(side), weights: weights, shown: make([]uint8, len(weights)), sums: make([]uint32, len(weights))}
 		w.backs = newLayer(side, -1)
 		lock.Lock()
 		defer lock.Unlock()
-		meters = append(meters, w)
+		watchers = append(watchers, w)
 		return w
-	}, func(w *exposureMeter, i int) {
+	}, func(w *exposureMeter, pair int) {
 		if ctx.Err() == nil {
-			w.look(m, cameras[i])
+			w.look(m, sphere.From(directions[pair]))
 		}
 	})
-	for _, w := range meters {
-		for face, sum := range w.sums {
-			sums[face] += sum
-		}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
+
+	exposure := make([]float32, len(weights))
+	for face := range exposure {
+		var sum uint32
+		for _, w := range watchers {
+			sum += w.sums[face]
+		}
+		exposure[face] = 2 * float32(sum) / float32(exposureUnit*pairs)
+	}
+	return exposure, nil
 }
 
 // An exposureMeter adds up what some pairs of views show. Its frame's backs are the view from behind.
