@@ -15,8 +15,8 @@ const (
 	// thinShare is the most of the nodes that one sweep takes to be cheap enough, and
 	// thinYield about how many of those it removes.
 	thinShare, thinYield = 0.5, 0.6
-	// While there are over thinFar times the faces wanted, all merges are cheap, and a sweep takes thinFarShare.
-	thinFar, thinFarShare = 3.5, 0.85
+	// While there are over thinFar times the faces wanted, and over thinMany, all merges are cheap, and a sweep takes thinFarShare.
+	thinFar, thinMany, thinFarShare = 3.5, 160_000, 0.85
 	// thinSamples is about how many nodes are priced to choose a sweep's limit.
 	thinSamples = 1 << 10
 	// thinPatch is the nodes that one task sweeps.
@@ -86,7 +86,7 @@ func (t *thinner) thin(ctx context.Context, faces int) []uint32 {
 			break
 		}
 		share := thinShare
-		if drawn > thinFar*float64(faces) {
+		if drawn > max(thinFar*float64(faces), thinMany) {
 			share = thinFarShare
 		}
 		t.limit = costs[int(float64(len(costs))*min(share, surplus/thinYield))]
