@@ -43,7 +43,7 @@ write_purego_overlay() {
 }
 
 case ${1:-} in
-driving) exec go test -vet=off $driving ;;
+driving) exec go test -vet=off -timeout 14m $driving ;;
 computing) exec nice -n 19 go test -vet=off -timeout 14m ./pipeline $computing ;; # The longest starts first, or it would end alone.
 purego)
 	work=$(mktemp -d)

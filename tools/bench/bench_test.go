@@ -119,8 +119,9 @@ func TestRealCommands(t *testing.T) {
 			t.Fatalf("%v: %s", err, stdout)
 		}
 		mesh, cluster := r.Rows[0], r.Rows[1]
-		own, peer := mesh.Commands[0], mesh.Commands[1]
-		if mesh.Verdict != notRun || len(own.Seconds) != 2 || own.Made != "200 triangles" || !strings.Contains(peer.Error, "npm-peers") {
+		own, native, npm := mesh.Commands[0], mesh.Commands[1], mesh.Commands[2]
+		judged := (mesh.Verdict == notRun) == (native.Error != "") // Only some machines have that peer.
+		if !judged || len(own.Seconds) != 2 || own.Made != "200 triangles" || !strings.Contains(npm.Error, "npm-peers") {
 			t.Errorf("%+v", mesh)
 		}
 		if cluster.Figures.Time == 0 || slices.ContainsFunc(cluster.Commands, func(s summary) bool { return s.Made != "2 assets" }) {
