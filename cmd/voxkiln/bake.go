@@ -98,7 +98,7 @@ func bakeOne(ctx context.Context, out *output, in input, folder outdir.Folder, o
 	bar := out.startProgress(opt.Asset)
 	opt.Progress = bar.update
 	bake := func(source pipeline.Source) (*pipeline.Result, error) {
-		heap.UseHugePages(heap.Most)
+		heap.UseHugePages()
 		return pipeline.Bake(ctx, source, opt)
 	}
 	result, err := withSource(in, opt.Limits, bake)

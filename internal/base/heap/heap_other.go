@@ -2,4 +2,4 @@
 
 package heap
 
-func useHugePages(int64) {}
+func useHugePages() {}

@@ -83,7 +83,7 @@ func (r *run) attempt(ctx context.Context, j *job) (*attempt, error) {
 
 	baking, stop := context.WithCancel(ctx)
 	defer stop()
-	heap.UseHugePages(heap.Most)
+	heap.UseHugePages()
 	a := &attempt{inputs: inputs{Pipeline: pipeline.Version, Recipe: j.settings, Source: j.Path}}
 	a.baked, a.err = pipeline.Bake(baking, source, pipeline.Options{
 		Asset: j.ID, Recipe: j.Recipe, Limits: r.Limits,
